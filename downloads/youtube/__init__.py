@@ -1,0 +1,1 @@
+"""Links, the API client and its stand-in. Nothing here knows of Django models."""
