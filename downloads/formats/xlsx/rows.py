@@ -1,0 +1,76 @@
+"""The comments' rows as sheet XML, without an object for each cell."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import IO, Any, NamedTuple
+from zoneinfo import ZoneInfo
+
+from ..export import Row
+from .text import xml_texts
+
+ROWS_AT_ONCE = 250
+SHEET_ROWS = 1_048_576  # Excel's limit, header included
+# Python needs zip64 for a part of 2 GiB, and Excel and LibreOffice may offer to "repair" that.
+SHEET_BYTES = 2_000_000_000
+DAY = timedelta(days=1)
+
+
+class StyleIds(NamedTuple):
+    plain: int
+    wrapped: int
+    date: int
+
+
+def stream(rows: Iterator[Row], part: IO[bytes], styles: StyleIds, zone: ZoneInfo) -> int:
+    """Write rows under the header until they end or the sheet is full; return the last number."""
+    last, size = 1, 0
+    while size < SHEET_BYTES:
+        chunk = list(islice(rows, min(ROWS_AT_ONCE, SHEET_ROWS - last)))
+        if not chunk:
+            break
+        size += part.write(b"".join(_elements(chunk, last + 1, styles, zone)))
+        last += len(chunk)
+    return last
+
+
+def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> Iterator[bytes]:
+    plain, wrapped, date = (f's="{style}"' for style in styles)
+    numbers = map(str, range(first, first + len(rows)))
+    columns = [_xml_values(column, zone) for column in zip(*rows, strict=True)]
+    for (
+        n, comment, parent, video, author, channel, text,
+        likes, replies, published, updated, by_uploader, has_image, url,
+    ) in zip(numbers, *columns, strict=True):  # fmt: skip
+        parent_cell = parent and f'<c r="B{n}" {plain} t="inlineStr"><is><t>{parent}</t></is></c>'
+        yield (
+            f'<row r="{n}">'
+            f'<c r="A{n}" {plain} t="inlineStr"><is><t>{comment}</t></is></c>'
+            f"{parent_cell}"
+            f'<c r="C{n}" {plain} t="inlineStr"><is><t>{video}</t></is></c>'
+            f'<c r="D{n}" {plain} t="inlineStr"><is><t xml:space="preserve">{author}</t></is></c>'
+            f'<c r="E{n}" {plain} t="inlineStr"><is><t>{channel}</t></is></c>'
+            f'<c r="F{n}" {wrapped} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+            f'<c r="G{n}" {plain}><v>{likes}</v></c>'
+            f'<c r="H{n}" {plain}><v>{replies}</v></c>'
+            f'<c r="I{n}" {date}><v>{published}</v></c>'
+            f'<c r="J{n}" {date}><v>{updated}</v></c>'
+            f'<c r="K{n}" {plain} t="b"><v>{"1" if by_uploader else "0"}</v></c>'
+            f'<c r="L{n}" {plain} t="b"><v>{"1" if has_image else "0"}</v></c>'
+            f'<c r="M{n}" {plain} t="inlineStr"><is><t>{url}</t></is></c>'
+            "</row>"
+        ).encode()
+
+
+def _xml_values(column: Sequence[Any], zone: ZoneInfo) -> Sequence[object]:
+    if isinstance(column[0], str):
+        return xml_texts(column)
+    if isinstance(column[0], datetime):
+        return _serial_days(column, zone)
+    return column
+
+
+def _serial_days(moments: Iterable[datetime], zone: ZoneInfo) -> list[str]:
+    # Subtracting two times of one zone compares their wall clocks, which is what a cell shows.
+    epoch = datetime(1899, 12, 30, tzinfo=zone)
+    return [f"{(moment.astimezone(zone) - epoch) / DAY:.9f}" for moment in moments]
