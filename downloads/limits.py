@@ -1,0 +1,19 @@
+"""How much one person may bring at once. Each limit sits well above real use."""
+
+MEGABYTE = 1024 * 1024
+
+# A full submission of links, each with a title and a description, is a few megabytes.
+UPLOAD_BYTES = 10 * MEGABYTE
+
+# A workbook is a zip archive, so a small upload can unpack to gigabytes.
+# This holds a full submission with a hundred columns beside each link.
+UNPACKED_BYTES = 50 * MEGABYTE
+
+# A video costs at least two units, so this many use up a day's default quota.
+LINKS_PER_SUBMISSION = 5_000
+
+# As many as YouTube lets a playlist hold.
+VIDEOS_PER_BATCH = 5_000
+
+# Two full batches: one can wait while the other runs.
+UNFINISHED_TASKS_PER_PERSON = 10_000

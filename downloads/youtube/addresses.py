@@ -1,0 +1,181 @@
+"""What one web address points to on YouTube."""
+
+import re
+from enum import StrEnum
+from typing import NamedTuple
+from urllib.parse import parse_qsl, quote, unquote
+
+from django.utils.translation import gettext as _
+
+
+class Kind(StrEnum):
+    VIDEO = "video"
+    PLAYLIST = "playlist"
+    CHANNEL = "channel"
+    HANDLE = "handle"
+    USERNAME = "username"
+
+
+class Link(NamedTuple):
+    kind: Kind
+    value: str
+
+    @property
+    def url(self) -> str:
+        return f"https://www.youtube.com/{_PATHS[self.kind]}{quote(self.value)}"
+
+
+class LinkError(ValueError):
+    """Input that cannot be used. Its text is one translated line, with the cause and the cure."""
+
+
+class ForeignAddressError(LinkError):
+    """An address on another site."""
+
+    def __str__(self) -> str:
+        return _("This is not a YouTube link. Paste the address of a video, playlist or channel.")
+
+
+# Python's \w leaves out the vowel marks and accents that many scripts need.
+HANDLE_CHARACTER = r"[\w.·\u0300-\u036f\u0900-\u0eff\u1000-\u109f\u1780-\u17ff-]"
+
+_PATHS = {
+    Kind.VIDEO: "watch?v=",
+    Kind.PLAYLIST: "playlist?list=",
+    Kind.CHANNEL: "channel/",
+    Kind.HANDLE: "@",
+    Kind.USERNAME: "user/",
+}
+_PARTS = re.compile(
+    r"(?:https?://)?(?:[^/?#@]*@)?(?P<host>[^/?#:]*)[^/?#]*(?P<path>[^?#]*)\??(?P<query>[^#]*)",
+    re.IGNORECASE,
+)
+_YOUTUBE_HOST = re.compile(r"(?:.*\.)?(?:youtube\.com|youtube-nocookie\.com|youtu\.be)")
+_WRAPPER_HOST = re.compile(
+    r"(?:www\.)?google\.com(?:\.\w\w)?|lm?\.facebook\.com|\w+\.safelinks\.protection\.outlook\.com"
+)
+_WRAPPER_PAGES = {"redirect", "attribution_link", "oembed", "signin", "m", "ml", "url", "l.php", ""}
+_WRAPPER_KEYS = ("continue", "next", "url", "u", "q")
+_MOST_WRAPPERS = 5
+_VIDEO_PAGES = {"watch", "shorts", "live", "embed", "video", "v", "vi", "e"}
+_ID = re.compile(r"[\w-]*", re.ASCII)
+_NAME = re.compile(f"{HANDLE_CHARACTER}*")
+
+
+class _Address(NamedTuple):
+    host: str
+    page: str
+    item: str
+    query: dict[str, str]
+
+
+def parse_address(text: str) -> Link:
+    """Return what the address points to, or raise LinkError."""
+    address = _unwrap(_split(text))
+    if not _YOUTUBE_HOST.fullmatch(address.host):
+        raise ForeignAddressError
+    link = _video_or_playlist(address) or _channel(address)
+    if link is None:
+        raise LinkError(_why_unusable(address))
+    return link
+
+
+def _split(text: str) -> _Address:
+    parts = _PARTS.match(text.replace("&amp;", "&"))
+    assert parts  # Every part is optional.
+    page, item, *_rest = [*filter(None, unquote(parts["path"]).split("/")), "", ""]
+    page = page if page.startswith("@") or _is_short(parts["host"]) else page.lower()
+    return _Address(parts["host"].lower(), page, item, dict(parse_qsl(parts["query"])))
+
+
+def _is_short(host: str) -> bool:
+    return host.lower().endswith("youtu.be")
+
+
+def _unwrap(address: _Address) -> _Address:
+    for _attempt in range(_MOST_WRAPPERS):
+        target = next((address.query[key] for key in _WRAPPER_KEYS if key in address.query), "")
+        if not (target and _is_wrapper(address)):
+            break
+        address = _split(address.host + target if target.startswith("/") else target)
+    return address
+
+
+def _is_wrapper(address: _Address) -> bool:
+    known = _YOUTUBE_HOST.fullmatch(address.host) or _WRAPPER_HOST.fullmatch(address.host)
+    return bool(known) and address.page in _WRAPPER_PAGES
+
+
+def _video_or_playlist(address: _Address) -> Link | None:
+    host, page, item, query = address
+    if "v" in query:
+        return _video(query["v"])
+    if _is_short(host) and page:
+        return _video(page)
+    # These two embed pages happen to be eleven characters long.
+    if page in _VIDEO_PAGES and item not in {"", "videoseries", "live_stream"}:
+        return _video(item)
+    if "list" in query:
+        return _playlist(query["list"])
+    if page == "playlist":
+        return _playlist(item)
+    return _video("") if page in _VIDEO_PAGES else None
+
+
+def _video(text: str) -> Link:
+    video_id = _leading(_ID, text)
+    if len(video_id) < 11:
+        raise LinkError(_("The video id is missing or cut short. Copy the whole link again."))
+    if len(video_id) > 11:
+        raise LinkError(_("The video id is too long. Put a space after the link or copy it again."))
+    return Link(Kind.VIDEO, video_id)
+
+
+def _playlist(text: str) -> Link:
+    playlist_id = _leading(_ID, text)
+    if playlist_id in {"WL", "LL", "LM", "HL"}:
+        raise LinkError(_("This is a private list. Put its videos in a public playlist first."))
+    if playlist_id.startswith("RD") and not playlist_id.startswith("RDCLAK"):
+        raise LinkError(_("This is a Mix, which differs for each viewer. Paste its videos."))
+    if not 12 <= len(playlist_id) <= 64:
+        raise LinkError(_("The playlist id is cut short or damaged. Copy the whole link again."))
+    return Link(Kind.PLAYLIST, playlist_id)
+
+
+def _channel(address: _Address) -> Link | None:
+    if "lb" in address.query:  # One of the channel's posts.
+        return None
+    if address.page.startswith("@"):
+        return _named(Kind.HANDLE, address.page[1:])
+    if address.page == "user":
+        return _named(Kind.USERNAME, address.item)
+    if address.page != "channel":
+        return None
+    channel_id = _leading(_ID, address.item)
+    if len(channel_id) != 24 or not channel_id.startswith("UC"):
+        raise LinkError(_("The channel id is cut short or damaged. Copy the whole link again."))
+    return Link(Kind.CHANNEL, channel_id)
+
+
+def _named(kind: Kind, text: str) -> Link:
+    name = _leading(_NAME, text).rstrip(".")
+    if not 1 <= len(name) <= 60:
+        raise LinkError(_("The channel's name is missing or damaged. Copy the whole link again."))
+    return Link(kind, name)
+
+
+def _leading(pattern: re.Pattern[str], text: str) -> str:
+    match = pattern.match(text)
+    return match[0] if match else ""
+
+
+def _why_unusable(address: _Address) -> str:
+    if address.page == "clip":
+        return _("This is a clip. Paste the link of the video itself.")
+    if address.page == "post" or "lb" in address.query:
+        return _("This is a community post, which YouTube's API does not offer. Paste a video.")
+    if address.page in {"results", "hashtag"}:
+        return _("This is a search page. Open a video from it and paste that link.")
+    if address.page == "c":
+        return _("YouTube's API cannot look up this kind of address. Paste the channel's @handle.")
+    return _("This YouTube page cannot be used. Paste a video, a playlist or a channel's @handle.")

@@ -1,0 +1,61 @@
+"""Ids and handles that come without an address, and how to tell them from words."""
+
+import re
+from enum import Enum, auto
+
+from downloads.youtube.addresses import HANDLE_CHARACTER, Kind, Link
+
+VIDEO_ID = re.compile(r"[\w-]{11}", re.ASCII)
+
+_CHANNEL_ID = re.compile(r"UC[\w-]{22}", re.ASCII)
+_PLAYLIST_ID = re.compile(
+    r"PL[0-9A-F]{16}|PL[\w-]{32}|(?:UU|UU[A-Z]{2}|FL)[\w-]{22}|OLAK5uy_[\w-]{33}", re.ASCII
+)
+_HANDLE = re.compile(rf"[@＠]((?!\.){HANDLE_CHARACTER}{{1,30}}?)\.?")
+_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
+_SYLLABLES = re.compile(r"(?=.*[aeiouy])..+|[0-9]+", re.IGNORECASE)
+# An id spells 64 bits, which leaves its last character only sixteen values.
+_LAST_CHARACTERS = "AEIMQUYcgkosw048"
+
+
+class Shape(Enum):
+    """What an eleven-character token looks like."""
+
+    RANDOM = auto()  # kJ7x_Qp2LmA
+    CODE = auto()  # Episode_101, INV-2024-01
+    WORD = auto()  # Description, commentText, 13800138000
+
+
+def shape_of(token: str) -> Shape:
+    if not re.search("[A-Za-z]", token):
+        return Shape.WORD
+    if not (token.islower() or token.isupper() or _reads_as_words(token)):
+        return Shape.RANDOM
+    has_digit = re.search("[0-9]", token)
+    return Shape.CODE if has_digit or token.startswith("-") else Shape.WORD
+
+
+def _reads_as_words(token: str) -> bool:
+    pieces = _PIECE.findall(re.sub("^[ie](?=[A-Z][a-z]{2})", "", token))  # iPhone, eBook
+    is_title = all(part.istitle() or part.islower() for part in re.split("[_-]", token))
+    if token.isalpha() and is_title:
+        return True
+    return len(pieces) <= 3 and all(map(_is_word, pieces))
+
+
+def _is_word(piece: str) -> bool:
+    return bool(_SYLLABLES.fullmatch(piece)) or piece in {"YT", "TV", "CSV", "PDF", "HD", "yt"}
+
+
+def could_be_video_id(token: str) -> bool:
+    return bool(VIDEO_ID.fullmatch(token)) and token[-1] in _LAST_CHARACTERS and not token.isdigit()
+
+
+def parse_bare_list(token: str) -> Link | None:
+    """Return the playlist or channel that the whole token names, if any."""
+    if _CHANNEL_ID.fullmatch(token):
+        return Link(Kind.CHANNEL, token)
+    if _PLAYLIST_ID.fullmatch(token):
+        return Link(Kind.PLAYLIST, token)
+    handle = _HANDLE.fullmatch(token)
+    return Link(Kind.HANDLE, handle[1]) if handle else None

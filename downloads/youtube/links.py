@@ -1,0 +1,141 @@
+"""Find the YouTube links in whatever a person pastes."""
+
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from downloads import limits
+from downloads.youtube.addresses import ForeignAddressError, Kind, Link, LinkError, parse_address
+from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, parse_bare_list, shape_of
+from downloads.youtube.scanning import addresses_in, clean, is_lone_address, unwrap
+
+__all__ = ["Found", "Kind", "Link", "LinkError", "Refusal", "find_links", "require_links"]
+
+_ID_SEPARATOR = re.compile(r"[\s,;，；、]+")
+_LONGEST_QUOTE = 200
+
+
+class Refusal(NamedTuple):
+    text: str
+    message: str
+
+
+class Found(NamedTuple):
+    links: list[Link]
+    refused: list[Refusal]
+
+
+Finding = Link | Refusal
+
+
+def find_links(text: str) -> Found:
+    """Return the links in first-seen order, each once, and what had to be refused."""
+    return _sort_out(_distinct(scan_text(text)))
+
+
+def require_links(text: str) -> Found:
+    """Like find_links, but raise LinkError if there is no usable link or there are too many."""
+    nothing = _("No YouTube link found. Paste the address of a video, playlist or channel.")
+    return require(scan_text(text), if_nothing=nothing)
+
+
+def require(findings: Iterable[Finding], *, if_nothing: str) -> Found:
+    found = _sort_out(_within_limit(_distinct(findings)))
+    if not found.links:
+        raise LinkError(found.refused[0].message if found.refused else if_nothing)
+    return found
+
+
+def scan_text(text: str) -> Iterator[Finding]:
+    among_ids = False
+    words: list[str] = []
+    for line in clean(text).splitlines():
+        token = unwrap(line)
+        if ids := _video_ids(token):
+            among_ids = True
+            yield from (Link(Kind.VIDEO, video_id) for video_id in ids)
+        elif could_be_video_id(token):
+            words.append(token)
+        elif link := parse_bare_list(token):
+            yield link
+        else:
+            yield from scan_addresses(line)
+            yield from refuse_foreign(line)
+    # Now and then a real id reads like a word, and it must not vanish from a list of ids.
+    yield from map(refuse_word, words if among_ids else ())
+
+
+def scan_addresses(text: str) -> Iterator[Finding]:
+    """Yield a link or a refusal for every YouTube address in the text."""
+    for address in addresses_in(text):
+        try:
+            yield parse_address(address)
+        except ForeignAddressError:
+            continue
+        except LinkError as error:
+            yield refuse(address, str(error))
+
+
+def refuse_foreign(line: str) -> Iterator[Refusal]:
+    """Yield a refusal if the line is one address, on another site."""
+    if is_lone_address(line) and not any(scan_addresses(line)):
+        yield refuse(unwrap(line), str(ForeignAddressError()))
+
+
+def refuse_word(token: str) -> Refusal:
+    return refuse(token, _("This looks like a word. If it is a video id, give the whole link."))
+
+
+def refuse(text: str, message: str) -> Refusal:
+    quote = text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+    return Refusal(quote, message)
+
+
+def _video_ids(line: str) -> list[str]:
+    """Return the ids of a line that holds nothing else."""
+    tokens = _ID_SEPARATOR.split(line)
+    if all(VIDEO_ID.fullmatch(token) and shape_of(token) != Shape.WORD for token in tokens):
+        return tokens
+    return []
+
+
+def _distinct(findings: Iterable[Finding]) -> Iterator[Finding]:
+    seen: set[Hashable] = set()
+    for finding in findings:
+        identity = _identity(finding)
+        if identity not in seen:
+            seen.add(identity)
+            yield finding
+
+
+def _identity(finding: Finding) -> Hashable:
+    """Ids are case-sensitive, and names are not."""
+    if isinstance(finding, Link) and finding.kind in {Kind.HANDLE, Kind.USERNAME}:
+        return finding.kind, finding.value.casefold()
+    return finding
+
+
+def _within_limit(findings: Iterable[Finding]) -> Iterator[Finding]:
+    count = 0
+    for finding in findings:
+        count += isinstance(finding, Link)
+        check_link_count(count)
+        yield finding
+
+
+def check_link_count(count: int) -> None:
+    if count > limits.LINKS_PER_SUBMISSION:
+        message = _("There are more than %(limit)s links. Split them into smaller lists.")
+        raise LinkError(message % {"limit": f"{limits.LINKS_PER_SUBMISSION:,}"})
+
+
+def _sort_out(findings: Iterable[Finding]) -> Found:
+    found = Found([], [])
+    for finding in findings:
+        if isinstance(finding, Link):
+            found.links.append(finding)
+        else:
+            found.refused.append(finding)
+    return found

@@ -1,0 +1,58 @@
+"""Where the web addresses in a piece of text begin and end."""
+
+import re
+from collections.abc import Iterator
+
+from downloads.youtube.addresses import HANDLE_CHARACTER
+
+_INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc]")
+_MARKDOWN_ESCAPE = re.compile(r"\\(?=[_&=.-])")
+_WRAPPING = " \t\u00a0\u3000\"'`*<>()[]“”‘’「」《》（）【】,;.!，；。！、•"
+
+# Accented, Greek and Cyrillic letters belong to the host, so that a look-alike is seen whole.
+_LETTER = "a-z0-9\u00c0-\u052f"
+_LABEL = f"[{_LETTER}][{_LETTER}-]{{0,62}}+"
+# Repeats are bounded or possessive, which keeps the search linear.
+_ADDRESS = re.compile(
+    rf"""
+    (?: https?://(?:[a-z0-9.:%_-]{{1,99}}+@)? | (?<![{_LETTER}@])(?<![{_LETTER}][.-]) )
+    {_LABEL}(?:\.(?!https?://){_LABEL}){{1,8}}+ (?!@) (?::[0-9]{{1,5}})?
+    (?: /(?:@|c/|user/) (?P<name>(?:(?!https?://){HANDLE_CHARACTER}|%)++) )?
+    (?: (?=[/?\#]) (?: &amp; | =https?:// | (?!https?://)[a-z0-9_.~:/?\#@&=%+-] )++ )?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_LATIN_BEFORE_CHINESE = re.compile("[A-Za-z0-9_.-]{3,}+(?=[\u4e00-\u9fff])")
+_PLAINLY_AN_ADDRESS = re.compile(r"https?://|www\.|[^/]*\.[a-z]{2,}/", re.IGNORECASE)
+
+
+def clean(text: str) -> str:
+    """Drop what copying from a chat or a document leaves inside a link."""
+    return _MARKDOWN_ESCAPE.sub("", _INVISIBLE.sub("", text))
+
+
+def unwrap(line: str) -> str:
+    """Drop a bullet, and the quotes, brackets and punctuation around a line."""
+    return line.strip().removeprefix("- ").strip(_WRAPPING)
+
+
+def addresses_in(line: str) -> Iterator[str]:
+    if "." in line:
+        for match in _ADDRESS.finditer(line):
+            yield line[match.start() : _end_of(match)].rstrip(".:?")
+
+
+def _end_of(match: re.Match[str]) -> int:
+    """A handle may mix scripts, so Chinese ends it only where the writer uses no spaces."""
+    before = match.string[match.start() - 1] if match.start() else " "
+    if match["name"] and not before.isascii():
+        latin = _LATIN_BEFORE_CHINESE.match(match["name"])
+        if latin:
+            return match.start("name") + latin.end()
+    return match.end()
+
+
+def is_lone_address(line: str) -> bool:
+    """Whether the line is an address and no more. A file name or a price is not one."""
+    text = unwrap(line)
+    return bool(_PLAINLY_AN_ADDRESS.match(text)) and len(text.split(maxsplit=1)) == 1
