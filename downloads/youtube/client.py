@@ -1,0 +1,168 @@
+"""The YouTube Data API, as the few calls that an export needs."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Self, TypeVar
+
+from . import parsing
+from .errors import Closed, TokenRefused, Transient, Unavailable, Unexpected
+from .records import Comment, PlaylistPage, Replies, ReplyPage, ThreadPage, VideoDetails
+from .transport import Transport
+
+T = TypeVar("T")
+Page = TypeVar("Page", ThreadPage, ReplyPage, PlaylistPage)
+Params = dict[str, str]
+Parser = Callable[[parsing.Json], T]
+
+COMMENT_PARAMS = {"maxResults": "100", "textFormat": "plainText"}
+CHANNEL_FILTERS = {"channel": "id", "handle": "forHandle", "username": "forUsername"}
+VIDEOS_PER_CALL = 50
+UNEXPECTED_RETRIES = 2
+EMPTY_PAGE_RETRIES = 2
+REPLY_RESTARTS = 2
+BARREN_REPLY_PAGES = 10
+PROBE_TIMEOUT = 5
+
+
+class Client:
+    """Safe to share between threads. A passing fault is retried after each of `retry_waits`."""
+
+    def __init__(
+        self,
+        base_url: str,
+        key: str,
+        *,
+        proxy: str = "",
+        retry_waits: Sequence[float] = (0.5, 1, 2, 4),
+        timeout: float = 20,
+    ) -> None:
+        self._transport = Transport(base_url, key, proxy)
+        self._retry_waits = tuple(retry_waits)
+        self._timeout = timeout
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """From any thread: waiting retries and later calls raise `Closed`."""
+        self._transport.close()
+
+    @property
+    def units(self) -> int:
+        """Quota spent: every request that reached the API, failed ones too."""
+        return self._transport.units
+
+    def probe(self) -> None:
+        """Try the key and the network with a single request."""
+        self._call_once("videos", {"part": "id", "id": "0" * 11}, parsing.items, PROBE_TIMEOUT)
+
+    def video(self, id: str) -> VideoDetails:
+        if found := self.videos([id]):
+            return found[0]
+        raise Unavailable("videoNotFound: no public video has this id", reason="videoNotFound")
+
+    def videos(self, ids: Iterable[str]) -> list[VideoDetails]:
+        """Unknown and private videos are left out."""
+        unique = list(dict.fromkeys(ids))
+        found: list[VideoDetails] = []
+        for start in range(0, len(unique), VIDEOS_PER_CALL):
+            some = ",".join(unique[start : start + VIDEOS_PER_CALL])
+            found += self._call(
+                "videos", {"part": "snippet,statistics", "id": some}, parsing.videos
+            )
+        return found
+
+    def threads(
+        self, video_id: str, token: str = "", *, relevance: bool = False, replies: bool = True
+    ) -> ThreadPage:
+        params = {
+            "videoId": video_id,
+            "part": "snippet,replies" if replies else "snippet",
+            "order": "relevance" if relevance else "time",
+            **COMMENT_PARAMS,
+        }
+        return self._page("commentThreads", params, token, parsing.thread_page)
+
+    def replies(self, parent_id: str) -> Replies:
+        """Every reply in a thread, once each and oldest first."""
+        found: dict[str, Comment] = {}
+        ended = False
+        for _ in range(1 + REPLY_RESTARTS):
+            try:
+                ended = self._collect_replies(parent_id, found)
+            except TokenRefused:
+                continue
+            break
+        return Replies(sorted(found.values(), key=attrgetter("published_at")), looped=not ended)
+
+    def playlist_page(self, playlist_id: str, token: str = "") -> PlaylistPage:
+        params = {"playlistId": playlist_id, "part": "snippet,contentDetails", "maxResults": "50"}
+        return self._page("playlistItems", params, token, parsing.playlist_page)
+
+    def uploads(self, kind: str, value: str) -> str:
+        """The playlist of a channel's uploads. `kind` is "channel", "handle" or "username"."""
+        params = {CHANNEL_FILTERS[kind]: value, "part": "contentDetails"}
+        if found := self._call("channels", params, parsing.upload_lists):
+            return found[0]
+        raise Unavailable("channelNotFound: there is no such channel", reason="channelNotFound")
+
+    def _collect_replies(self, parent_id: str, found: dict[str, Comment]) -> bool:
+        """Add each page to `found`. False if the pages go round in a circle."""
+        token, used, seen, barren = "", set[str](), set[str](), 0
+        # Counting pages with nothing new also catches a circle of ever-changing tokens.
+        while token not in used and barren < BARREN_REPLY_PAGES:
+            used.add(token)
+            comments, token = self._reply_page(parent_id, token)
+            fresh = {comment.id: comment for comment in comments if comment.id not in seen}
+            found.update(fresh)
+            seen.update(fresh)
+            barren = 0 if fresh else barren + 1
+            if not token:
+                return True
+        return False
+
+    def _reply_page(self, parent_id: str, token: str) -> ReplyPage:
+        params = {"parentId": parent_id, "part": "snippet", **COMMENT_PARAMS}
+        parse = partial(parsing.reply_page, parent_id=parent_id)
+        return self._page("comments", params, token, parse)
+
+    def _page(self, resource: str, params: Params, token: str, parse: Parser[Page]) -> Page:
+        if not token:
+            return self._call(resource, params, parse)
+        params = {**params, "pageToken": token}
+        # A token sometimes leads to an empty last page before the real end.
+        for _ in range(EMPTY_PAGE_RETRIES):
+            page = self._call(resource, params, parse)
+            if page[0] or page.next_token:
+                return page
+            self._wait(min(self._retry_waits, default=0))
+        return self._call(resource, params, parse)
+
+    def _call(self, resource: str, params: Params, parse: Parser[T]) -> T:
+        for retries, wait in enumerate(self._retry_waits):
+            try:
+                return self._call_once(resource, params, parse, self._timeout)
+            except Transient:
+                pass
+            except Unexpected:
+                if retries >= UNEXPECTED_RETRIES:
+                    raise
+            self._wait(wait)
+        return self._call_once(resource, params, parse, self._timeout)
+
+    def _call_once(self, resource: str, params: Params, parse: Parser[T], timeout: float) -> T:
+        body = self._transport.get(resource, params, timeout)
+        try:
+            return parse(json.loads(body))
+        except parsing.SHAPE_ERRORS:
+            line = f"HTTP 200 badBody: not the JSON that {resource} should return"
+            raise Transient(line, status=200, reason="badBody") from None
+
+    def _wait(self, seconds: float) -> None:
+        if self._transport.closed.wait(seconds):
+            raise Closed

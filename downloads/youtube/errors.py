@@ -1,0 +1,141 @@
+"""What can go wrong with a call, sorted by what the caller should do about it."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import Any
+
+
+class Closed(Exception):
+    """The client was closed. This is no `ApiError`: nothing went wrong at YouTube."""
+
+
+class ApiError(Exception):
+    """A failed call. Its text is one short technical line that holds no secret."""
+
+    def __init__(self, line: str = "", *, status: int | None = None, reason: str = "") -> None:
+        super().__init__(line)
+        self.status = status
+        self.reason = reason
+
+
+class QuotaExceeded(ApiError):
+    """The day's quota is spent."""
+
+
+class BadKey(ApiError):
+    """The key is wrong, expired or restricted, or its project has the API switched off."""
+
+
+class Transient(ApiError):
+    """A passing fault: the same call may work later."""
+
+
+class Unreachable(Transient):
+    """No connection could be made, so the call cost nothing."""
+
+
+class TokenRefused(ApiError):
+    """The page token no longer works: start again from the first page."""
+
+
+class ThreadDeleted(ApiError):
+    """The thread whose replies were asked for is gone."""
+
+
+class Unexpected(ApiError):
+    """A reason that we know nothing about."""
+
+
+class Unavailable(ApiError):
+    """Final for this video, playlist or channel. `code` says why."""
+
+    @property
+    def code(self) -> str:
+        return UNAVAILABLE_CODES[self.reason]
+
+
+UNAVAILABLE_CODES = {
+    "commentsDisabled": "comments_disabled",
+    "forbidden": "members_only",
+    "videoNotFound": "video_not_found",
+    "playlistNotFound": "playlist_not_found",
+    "channelNotFound": "channel_not_found",
+}
+KINDS: dict[str, type[ApiError]] = {
+    "quotaExceeded": QuotaExceeded,
+    "dailyLimitExceeded": QuotaExceeded,
+    "keyInvalid": BadKey,
+    "keyExpired": BadKey,
+    "accessNotConfigured": BadKey,
+    "SERVICE_DISABLED": BadKey,
+    "rateLimitExceeded": Transient,
+    "userRateLimitExceeded": Transient,
+    "RATE_LIMIT_EXCEEDED": Transient,
+    "processingFailure": Transient,
+    "invalidPageToken": TokenRefused,
+    "commentNotFound": ThreadDeleted,
+    **dict.fromkeys(UNAVAILABLE_CODES, Unavailable),
+}
+PER_DAY = re.compile(r"per[ _-]?day|\bdaily\b", re.IGNORECASE)
+LINE_LENGTH = 240
+
+
+def error_for(status: int, body: bytes, secrets: Iterable[str] = ()) -> ApiError:
+    """The error that a failed response stands for, with `secrets` kept out of it."""
+    try:
+        document = json.loads(body)
+    except (ValueError, RecursionError):
+        return Transient(
+            f"HTTP {status} notJson: the body is not JSON", status=status, reason="notJson"
+        )
+    error = document.get("error") if isinstance(document, dict) else None
+    error = error if isinstance(error, dict) else {}
+    kind, reason = _classify(status, error)
+    if reason not in KINDS:
+        reason = one_line(reason, secrets)
+    message = one_line(str(error.get("message", "")), secrets)
+    line = f"HTTP {status} {reason}: {message}".removesuffix(": ")
+    return kind(line, status=status, reason=reason)
+
+
+def one_line(text: str, secrets: Iterable[str] = ()) -> str:
+    """Someone else's words, made fit for a log or a database."""
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "[hidden]")
+    printable = "".join(char if char.isprintable() else " " for char in text)
+    return " ".join(printable.split())[:LINE_LENGTH]
+
+
+def _classify(status: int, error: dict[str, Any]) -> tuple[type[ApiError], str]:
+    reasons = _reasons(error.get("details")) + _reasons(error.get("errors"))
+    first = reasons[0] if reasons else "unknown"
+    if status >= 500 or status == 408:
+        return Transient, first
+    if status == 429:
+        return (QuotaExceeded if _names_daily_limit(error, reasons) else Transient), first
+    for reason in reasons:
+        if kind := _kind(reason, error):
+            return kind, reason
+    return Unexpected, first
+
+
+def _kind(reason: str, error: dict[str, Any]) -> type[ApiError] | None:
+    if reason.startswith("API_KEY_"):
+        return BadKey
+    if reason == "forbidden" and "unregistered callers" in str(error.get("message")):
+        return BadKey  # no key arrived, which must not pass for a members-only video
+    if reason == "forbidden" and error.get("details"):
+        return None
+    return KINDS.get(reason)
+
+
+def _names_daily_limit(error: dict[str, Any], reasons: list[str]) -> bool:
+    # The limit is named in the message or in the metadata of a detail.
+    return "dailyLimitExceeded" in reasons or bool(PER_DAY.search(str(error)))
+
+
+def _reasons(entries: object) -> list[str]:
+    if not isinstance(entries, list):
+        return []
+    return [str(each["reason"]) for each in entries if isinstance(each, dict) and "reason" in each]
