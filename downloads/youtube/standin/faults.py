@@ -1,0 +1,141 @@
+"""Everything that the real API is known to do wrong, and when the stand-in does it."""
+
+import random
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from .messages import Delivery, Request, Response, error_response
+
+
+class Fault(Enum):
+    QUOTA_EXCEEDED = auto()
+    DAILY_LIMIT = auto()
+    DAILY_LIMIT_429 = auto()
+    KEY_INVALID = auto()
+    KEY_INVALID_LEGACY = auto()
+    KEY_BLOCKED = auto()
+    KEY_MISSING = auto()
+    SERVICE_DISABLED = auto()
+    ACCESS_NOT_CONFIGURED = auto()
+    SERVER_ERROR = auto()
+    TOO_MANY_REQUESTS = auto()
+    RATE_LIMIT = auto()
+    USER_RATE_LIMIT = auto()
+    PROCESSING_FAILURE = auto()
+    INVALID_TOKEN = auto()
+    COMMENT_NOT_FOUND = auto()
+    COMMENTS_DISABLED = auto()
+    MEMBERS_ONLY = auto()
+    VIDEO_NOT_FOUND = auto()
+    PLAYLIST_NOT_FOUND = auto()
+    UNKNOWN_REASON = auto()
+
+    CUT_CONNECTION = auto()
+    CUT_BODY = auto()
+    STALL = auto()  # no answer until the client hangs up or the stand-in stops
+    NOT_JSON = auto()
+    WRONG_SHAPE = auto()
+
+    EMPTY_PAGE = auto()  # no items and no token, before the real end
+    GAP_PAGE = auto()  # no items, but a token that goes on
+    SHORT_PAGE = auto()
+    SELF_TOKEN = auto()  # the next token is the one that was sent
+    DUPLICATES = auto()  # the page begins with the end of the one before
+    REVERSED_PAGE = auto()
+
+
+RESPONSES = {
+    Fault.QUOTA_EXCEEDED: error_response(403, "quotaExceeded", "The quota is used up."),
+    Fault.DAILY_LIMIT: error_response(403, "dailyLimitExceeded", "The day's limit is reached."),
+    Fault.DAILY_LIMIT_429: error_response(429, "rateLimitExceeded", "Over 'Queries per day'."),
+    Fault.KEY_INVALID: error_response(400, "badRequest", "Not a valid key.", "API_KEY_INVALID"),
+    Fault.KEY_INVALID_LEGACY: error_response(400, "keyInvalid", "Not a valid key."),
+    Fault.KEY_BLOCKED: error_response(403, "forbidden", "Blocked.", "API_KEY_SERVICE_BLOCKED"),
+    Fault.KEY_MISSING: error_response(403, "forbidden", "Closed to unregistered callers."),
+    Fault.SERVICE_DISABLED: error_response(
+        403, "accessNotConfigured", "The API is switched off.", "SERVICE_DISABLED"
+    ),
+    Fault.ACCESS_NOT_CONFIGURED: error_response(403, "accessNotConfigured", "The API is off."),
+    Fault.SERVER_ERROR: error_response(503, "backendError", "The backend failed."),
+    Fault.TOO_MANY_REQUESTS: error_response(429, "rateLimitExceeded", "Over 'Queries per minute'."),
+    Fault.RATE_LIMIT: error_response(403, "rateLimitExceeded", "Too many requests."),
+    Fault.USER_RATE_LIMIT: error_response(403, "userRateLimitExceeded", "Too many requests."),
+    Fault.PROCESSING_FAILURE: error_response(400, "processingFailure", "Could not process this."),
+    Fault.INVALID_TOKEN: error_response(400, "invalidPageToken", "Not a valid page token."),
+    Fault.COMMENT_NOT_FOUND: error_response(404, "commentNotFound", "No such comment."),
+    Fault.COMMENTS_DISABLED: error_response(403, "commentsDisabled", "Comments are off."),
+    Fault.MEMBERS_ONLY: error_response(403, "forbidden", "These comments are not open to you."),
+    Fault.VIDEO_NOT_FOUND: error_response(404, "videoNotFound", "No such video."),
+    Fault.PLAYLIST_NOT_FOUND: error_response(404, "playlistNotFound", "No such playlist."),
+    Fault.UNKNOWN_REASON: error_response(403, "somethingNew", "Nobody has seen this before."),
+    Fault.CUT_CONNECTION: Response(200, b"", delivery=Delivery.HANG_UP),
+    Fault.CUT_BODY: Response(200, b'{"items": []}', delivery=Delivery.HALF),
+    Fault.STALL: Response(200, b"", delivery=Delivery.NEVER),
+    Fault.NOT_JSON: Response(200, b"<h1>Try again</h1>", ("Content-Type: text/html",)),
+    Fault.WRONG_SHAPE: Response(200, b'{"items": [{"id": "only an id"}]}'),
+}
+# These can only strike a request for a later page, so they wait for one.
+NEED_A_TOKEN = {Fault.INVALID_TOKEN, Fault.EMPTY_PAGE, Fault.SELF_TOKEN, Fault.DUPLICATES}
+# A client that retries loses nothing to these. A stall would cost it a whole time-out.
+PASSING = (
+    Fault.SERVER_ERROR,
+    Fault.TOO_MANY_REQUESTS,
+    Fault.RATE_LIMIT,
+    Fault.USER_RATE_LIMIT,
+    Fault.PROCESSING_FAILURE,
+    Fault.CUT_CONNECTION,
+    Fault.CUT_BODY,
+    Fault.NOT_JSON,
+    Fault.WRONG_SHAPE,
+    Fault.EMPTY_PAGE,
+    Fault.GAP_PAGE,
+    Fault.SHORT_PAGE,
+    Fault.DUPLICATES,
+)
+
+
+@dataclass
+class Injection:
+    fault: Fault | Response
+    resource: str | None
+    after: int
+    times: int | None
+    when: Callable[[Request], bool] | None
+    seen: int = 0
+
+    def matches(self, request: Request) -> bool:
+        return (
+            self.resource in (None, request.resource)
+            and _can_strike(self.fault, request)
+            and (self.when is None or self.when(request))
+        )
+
+    def take_turn(self) -> bool:
+        """Count a matching request, and say whether the fault strikes it."""
+        self.seen += 1
+        turn = self.seen - self.after
+        return turn > 0 and (self.times is None or turn <= self.times)
+
+
+class FaultPlan:
+    def __init__(self) -> None:
+        self.injections: list[Injection] = []
+        self.rate = 0.0
+        self.random = random.Random(0)
+        self._lock = threading.Lock()
+
+    def fault_for(self, request: Request) -> Fault | Response | None:
+        for injection in tuple(self.injections):
+            if injection.matches(request):  # outside the lock, as a test's `when` may block
+                with self._lock:
+                    if injection.take_turn():
+                        return injection.fault
+        if self.rate and self.random.random() < self.rate:
+            return self.random.choice([each for each in PASSING if _can_strike(each, request)])
+        return None
+
+
+def _can_strike(fault: Fault | Response, request: Request) -> bool:
+    return bool(request.token) or fault not in NEED_A_TOKEN
