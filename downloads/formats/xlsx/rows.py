@@ -19,7 +19,9 @@ DAY = timedelta(days=1)
 class StyleIds(NamedTuple):
     plain: int
     wrapped: int
-    date: int
+    number: int
+    time: int
+    boolean: int
 
 
 def stream(rows: Iterator[Row], part: IO[bytes], styles: StyleIds, zone: ZoneInfo) -> int:
@@ -35,13 +37,13 @@ def stream(rows: Iterator[Row], part: IO[bytes], styles: StyleIds, zone: ZoneInf
 
 
 def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> Iterator[bytes]:
-    plain, wrapped, date = (f's="{style}"' for style in styles)
-    numbers = map(str, range(first, first + len(rows)))
+    plain, wrapped, number, time, boolean = (f's="{style}"' for style in styles)
+    row_numbers = map(str, range(first, first + len(rows)))
     columns = [_xml_values(column, zone) for column in zip(*rows, strict=True)]
     for (
         n, comment, parent, video, author, channel, text,
         likes, replies, published, updated, by_uploader, has_image, url,
-    ) in zip(numbers, *columns, strict=True):  # fmt: skip
+    ) in zip(row_numbers, *columns, strict=True):  # fmt: skip
         parent_cell = parent and f'<c r="B{n}" {plain} t="inlineStr"><is><t>{parent}</t></is></c>'
         yield (
             f'<row r="{n}">'
@@ -51,12 +53,12 @@ def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> 
             f'<c r="D{n}" {plain} t="inlineStr"><is><t xml:space="preserve">{author}</t></is></c>'
             f'<c r="E{n}" {plain} t="inlineStr"><is><t>{channel}</t></is></c>'
             f'<c r="F{n}" {wrapped} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
-            f'<c r="G{n}" {plain}><v>{likes}</v></c>'
-            f'<c r="H{n}" {plain}><v>{replies}</v></c>'
-            f'<c r="I{n}" {date}><v>{published}</v></c>'
-            f'<c r="J{n}" {date}><v>{updated}</v></c>'
-            f'<c r="K{n}" {plain} t="b"><v>{"1" if by_uploader else "0"}</v></c>'
-            f'<c r="L{n}" {plain} t="b"><v>{"1" if has_image else "0"}</v></c>'
+            f'<c r="G{n}" {number}><v>{likes}</v></c>'
+            f'<c r="H{n}" {number}><v>{replies}</v></c>'
+            f'<c r="I{n}" {time}><v>{published}</v></c>'
+            f'<c r="J{n}" {time}><v>{updated}</v></c>'
+            f'<c r="K{n}" {boolean} t="b"><v>{"1" if by_uploader else "0"}</v></c>'
+            f'<c r="L{n}" {boolean} t="b"><v>{"1" if has_image else "0"}</v></c>'
             f'<c r="M{n}" {plain} t="inlineStr"><is><t>{url}</t></is></c>'
             "</row>"
         ).encode()
@@ -73,4 +75,5 @@ def _xml_values(column: Sequence[Any], zone: ZoneInfo) -> Sequence[object]:
 def _serial_days(moments: Iterable[datetime], zone: ZoneInfo) -> list[str]:
     # Subtracting two times of one zone compares their wall clocks, which is what a cell shows.
     epoch = datetime(1899, 12, 30, tzinfo=zone)
-    return [f"{(moment.astimezone(zone) - epoch) / DAY:.9f}" for moment in moments]
+    # Every digit counts: LibreOffice shows a time that is a hair early as the second before.
+    return [repr((moment.astimezone(zone) - epoch) / DAY) for moment in moments]

@@ -70,7 +70,8 @@ def _after_rows(sheet: Worksheet) -> bytes:
 def _xml(sheet: Worksheet) -> str:
     buffer = BytesIO()
     WorksheetWriter(sheet, buffer).write()
-    return keep_returns(buffer.getvalue().decode())
+    # Without lxml, openpyxl protects neither carriage returns nor a text that is all blanks.
+    return keep_returns(buffer.getvalue().decode()).replace("<t>", '<t xml:space="preserve">')
 
 
 def _open_last_sheet(archive: ZipFile, workbook: Workbook) -> AbstractContextManager[IO[bytes]]:
