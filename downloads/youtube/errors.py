@@ -71,7 +71,6 @@ KINDS: dict[str, type[ApiError]] = {
     "SERVICE_DISABLED": BadKey,
     "rateLimitExceeded": Transient,
     "userRateLimitExceeded": Transient,
-    "RATE_LIMIT_EXCEEDED": Transient,
     "processingFailure": Transient,
     "invalidPageToken": TokenRefused,
     "commentNotFound": ThreadDeleted,

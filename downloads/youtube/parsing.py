@@ -87,7 +87,7 @@ def _comment(item: Json, parent_id: str) -> Comment:
 
 
 def _video(item: Json) -> VideoDetails:
-    snippet = item["snippet"]
+    snippet = item.get("snippet", {})
     count = item.get("statistics", {}).get("commentCount")
     return VideoDetails(
         id=_text(item["id"]),

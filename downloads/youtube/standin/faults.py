@@ -74,7 +74,7 @@ RESPONSES = {
     Fault.CUT_BODY: Response(200, b'{"items": []}', delivery=Delivery.HALF),
     Fault.STALL: Response(200, b"", delivery=Delivery.NEVER),
     Fault.NOT_JSON: Response(200, b"<h1>Try again</h1>", ("Content-Type: text/html",)),
-    Fault.WRONG_SHAPE: Response(200, b'{"items": [{"id": "only an id"}]}'),
+    Fault.WRONG_SHAPE: Response(200, b'{"items": "not a list"}'),
 }
 # These can only strike a request for a later page, so they wait for one.
 NEED_A_TOKEN = {Fault.INVALID_TOKEN, Fault.EMPTY_PAGE, Fault.SELF_TOKEN, Fault.DUPLICATES}

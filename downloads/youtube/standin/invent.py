@@ -1,5 +1,6 @@
 """Made-up people, words and numbers. Each is a pure function of a roll of the dice."""
 
+import math
 from base64 import urlsafe_b64encode
 from functools import lru_cache
 from hashlib import blake2b
@@ -74,7 +75,7 @@ def reply_count(dice: int) -> int:
         return 0
     if share < 975:
         return 1 + min(rest % 5, rest // 5 % 5)
-    return round(6 * 50 ** _fraction(rest) ** 2)
+    return round(6 * math.pow(50, _fraction(rest) ** 2))
 
 
 def likes(dice: int) -> int:

@@ -1,0 +1,128 @@
+import threading
+from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from downloads.youtube import transport
+from downloads.youtube.client import Client
+from downloads.youtube.errors import Closed, Transient, Unreachable
+from downloads.youtube.proxy import is_loopback
+from downloads.youtube.standin import Fault, Response, StandIn
+
+from .conftest import KEY, NO_WAITS, VIDEO
+
+
+@pytest.fixture
+def proxy():
+    """A stand-in reads a proxied request like any other, so a second one plays the proxy."""
+    with StandIn([VIDEO]) as proxy:
+        yield proxy
+
+
+@pytest.fixture
+def far_away(monkeypatch):
+    monkeypatch.setattr(transport, "is_loopback", lambda url: False)
+
+
+def test_the_key_goes_in_a_header_and_gzip_is_asked_for(api, client):
+    client.threads(VIDEO.id)
+    [request] = api.requests
+    assert request.headers["x-goog-api-key"] == KEY
+    assert KEY not in str(request.params)
+    assert "gzip" in request.headers["accept-encoding"]
+    assert "gzip" in request.headers["user-agent"]
+
+
+def test_twelve_threads_keep_twelve_connections(api, client):
+    together = threading.Barrier(12, timeout=30)
+    api.inject(Fault.SERVER_ERROR, when=lambda request: together.wait() < 0)
+    with ThreadPoolExecutor(12) as pool:
+        for _ in range(3):
+            assert len(list(pool.map(client.video, [VIDEO.id] * 12))) == 12
+    assert len({request.client_port for request in api.requests}) == 12
+    assert client.units == 36
+
+
+def test_a_redirect_is_not_followed(api, client):
+    api.inject(Response(302, b"", (f"Location: {api.url}/videos?id=x",)))
+    with pytest.raises(Transient, match="HTTP 302"):
+        client.probe()
+    assert api.count() == 1
+
+
+def test_an_outage_costs_nothing_and_ends(api, client):
+    api.stop()
+    with pytest.raises(Unreachable):
+        client.video(VIDEO.id)
+    api.start()
+    assert client.video(VIDEO.id).id == VIDEO.id
+    assert client.units == 1
+
+
+def test_a_failed_handshake_is_unreachable(api):
+    with Client(api.url.replace("http", "https"), KEY, retry_waits=(), timeout=0.2) as client:
+        with pytest.raises(Unreachable):
+            client.video(VIDEO.id)
+        assert client.units == 0
+
+
+def test_closing_wakes_a_waiting_retry(api):
+    asked = threading.Event()
+    api.inject(Fault.SERVER_ERROR, when=lambda request: asked.set() or True)
+    with ThreadPoolExecutor(1) as pool, Client(api.url, KEY, retry_waits=(60,)) as client:
+        call = pool.submit(client.video, VIDEO.id)
+        assert asked.wait(30)
+        client.close()
+        assert isinstance(call.exception(30), Closed)
+
+
+def test_a_closed_client_sends_nothing(api, client):
+    client.close()
+    with pytest.raises(Closed):
+        client.probe()
+    assert api.count() == 0
+
+
+@pytest.mark.parametrize("scheme", ["http://", ""])
+def test_the_proxy_gets_its_credentials(api, proxy, far_away, scheme):
+    with Client(api.url, KEY, proxy=f"{scheme}ann:p%40ss/w@127.0.0.1:{proxy.port}") as client:
+        client.probe()
+    [request] = proxy.requests
+    assert request.headers["proxy-authorization"] == f"Basic {b64encode(b'ann:p@ss/w').decode()}"
+    assert api.count() == 0
+
+
+def test_loopback_is_never_proxied(api, proxy):
+    with Client(api.url, KEY, proxy=f"127.0.0.1:{proxy.port}") as client:
+        client.probe()
+    assert (api.count(), proxy.count()) == (1, 0)
+
+
+@pytest.mark.parametrize("trouble", ["down", "refuses", "socks"])
+def test_proxy_trouble_is_unreachable_and_names_no_password(api, proxy, far_away, trouble):
+    proxy.inject(Response(407, b"ann:hunter2?"), times=None)
+    if trouble == "down":
+        proxy.stop()
+    scheme = "socks5" if trouble == "socks" else "http"
+    address = f"{scheme}://ann:hunter2@127.0.0.1:{proxy.port}"
+    with Client(api.url, KEY, proxy=address, retry_waits=NO_WAITS) as client:
+        with pytest.raises(Unreachable) as caught:
+            client.video(VIDEO.id)
+        assert "hunter2" not in str(caught.value)
+        assert client.units == 0
+
+
+@pytest.mark.parametrize(
+    ("host", "expected"),
+    [
+        ("localhost:80", True),
+        ("LOCALHOST.", True),
+        ("127.0.0.2", True),
+        ("[::1]:80", True),
+        ("localhost.invalid", False),
+        ("127.0.0.1.invalid", False),
+    ],
+)
+def test_which_hosts_are_loopback(host, expected):
+    assert is_loopback(f"http://{host}/youtube/v3") is expected
