@@ -53,7 +53,7 @@ def scan_text(text: str) -> Iterator[Finding]:
     words: list[str] = []
     for line in clean(text).splitlines():
         token = unwrap(line)
-        if ids := _video_ids(token):
+        if ids := bare_video_ids(token):
             among_ids = True
             yield from (Link(Kind.VIDEO, video_id) for video_id in ids)
         elif could_be_video_id(token):
@@ -93,7 +93,7 @@ def refuse(text: str, message: str) -> Refusal:
     return Refusal(quote, message)
 
 
-def _video_ids(line: str) -> list[str]:
+def bare_video_ids(line: str) -> list[str]:
     """Return the ids of a line that holds nothing else."""
     tokens = _ID_SEPARATOR.split(line)
     if all(VIDEO_ID.fullmatch(token) and shape_of(token) != Shape.WORD for token in tokens):

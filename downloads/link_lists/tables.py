@@ -1,0 +1,171 @@
+"""Which of a table's cells ask for a download, and which only describe one."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from django.utils.translation import gettext as _
+
+from downloads.link_lists.cells import Reading, Row, read_cell, refuse_mangled
+from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, shape_of
+from downloads.youtube.links import (
+    Finding,
+    Kind,
+    Link,
+    Refusal,
+    check_link_count,
+    refuse,
+    refuse_foreign,
+    refuse_word,
+)
+
+_ID_HEADING = re.compile(
+    r"(?:(?:youtube|yt)?(?:video|视频|視頻|影片)|youtube|yt)[\W_]*(?:ids?|编号|編號)(?: ?[(（].*)?",
+    re.IGNORECASE,
+)
+_EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
+_CHANNEL_ADDRESS = re.compile("/(?:@|c/|channel/|user/)")
+
+Readings = dict[int, Reading]
+
+
+@dataclass
+class _Columns:
+    """The numbers of the columns that have each role."""
+
+    used: set[int] = field(default_factory=set)
+    links: set[int] = field(default_factory=set)
+    videos: set[int] = field(default_factory=set)
+    ids: set[int] = field(default_factory=set)
+    beside_videos: set[int] = field(default_factory=set)
+
+
+def scan_table(table: Iterable[Row]) -> Iterator[Finding]:
+    rows = list(_stop_past_limit(_read_rows(table)))
+    columns = _survey(rows)
+    for row in rows:
+        yield from _scan_row(row, columns)
+
+
+def _read_rows(table: Iterable[Row]) -> Iterator[Readings]:
+    read = lru_cache(maxsize=10_000)(read_cell)
+    id_columns: set[int] = set()
+    for cells in filter(None, table):
+        row = {column: read(cell) for column, cell in cells.items()}
+        if headed := _id_headings(row):
+            id_columns = headed
+        else:
+            yield _with_declared_ids(row, id_columns)
+
+
+def _id_headings(row: Readings) -> set[int]:
+    headed = {column for column, cell in row.items() if _is_id_heading(cell.token)}
+    # With a value beside it, "Video id" labels its row and not its column.
+    if headed and any(cell.findings or _has_random_id(cell) for cell in row.values()):
+        return set()
+    return headed
+
+
+def _is_id_heading(text: str) -> bool:
+    return len(text) < 50 and bool(_ID_HEADING.fullmatch(re.sub(r"[\s_:-]", "", text)))
+
+
+def _with_declared_ids(row: Readings, id_columns: set[int]) -> Readings:
+    for column in id_columns & row.keys():
+        cell = row[column]
+        ids = [cell.token] if VIDEO_ID.fullmatch(cell.token) else cell.ids
+        if ids:
+            row[column] = Reading(cell.token, [Link(Kind.VIDEO, value) for value in ids], [])
+        elif cell.token and not cell.findings and not _names_video(row):
+            row[column] = Reading(cell.token, [_refuse_id(cell.token)], [])
+    return row
+
+
+def _refuse_id(text: str) -> Refusal:
+    if text in _EXCEL_ERRORS:
+        return refuse_mangled(text)
+    return refuse(text, _("This is not an 11-character video id. Put the whole link in its cell."))
+
+
+def _stop_past_limit(rows: Iterable[Readings]) -> Iterator[Readings]:
+    """Videos are always taken, so too many of them settle it before the table's end."""
+    videos: set[Finding] = set()
+    for row in rows:
+        videos.update(found for cell in row.values() for found in cell.findings if _is_video(found))
+        check_link_count(len(videos))
+        yield row
+
+
+def _survey(rows: list[Readings]) -> _Columns:
+    columns = _Columns()
+    for row in rows:
+        videos = {column for column, cell in row.items() if _stands_for_video(cell)}
+        ids = set() if _names_video(row) else {n for n in row if _has_random_id(row[n])}
+        columns.used.update(row)
+        columns.links.update(column for column, cell in row.items() if cell.findings)
+        columns.ids |= ids
+        columns.videos |= videos | ids
+        columns.beside_videos.update(row if videos or ids else ())
+    columns.beside_videos -= columns.videos
+    return columns
+
+
+def _scan_row(row: Readings, columns: _Columns) -> list[Finding]:
+    cells = _findings_by_column(row, columns)
+    findings = [found for cell in cells.values() for found in cell]
+    if any(map(_is_video, findings)):
+        return [found for found in findings if not _is_list(found)]
+    own = {found for column in cells.keys() - columns.beside_videos for found in cells[column]}
+    if own:
+        return [found for found in findings if found in own or not _is_list(found)]
+    return [_refuse_neighbour(found) if isinstance(found, Link) else found for found in findings]
+
+
+def _findings_by_column(row: Readings, columns: _Columns) -> dict[int, list[Finding]]:
+    if _names_video(row):
+        return {column: cell.findings for column, cell in row.items()}
+    return {column: row[column].findings or list(_guess(row, column, columns)) for column in row}
+
+
+def _guess(row: Readings, column: int, columns: _Columns) -> Iterator[Finding]:
+    """Read a cell that holds no YouTube address by what the rest of its column holds."""
+    cell = row[column]
+    among_ids = column in columns.ids
+    if cell.ids and (among_ids or len(columns.used) == 1):
+        yield from (Link(Kind.VIDEO, value) for value in cell.ids)
+    elif among_ids and could_be_video_id(cell.token):
+        yield refuse_word(cell.token)
+    elif cell.token in _EXCEL_ERRORS and (column in columns.videos or len(row) == 1):
+        yield _refuse_id(cell.token)
+    elif len(row) == 1 or (column in columns.links and column not in columns.beside_videos):
+        yield from refuse_foreign(cell.token)
+
+
+def _refuse_neighbour(link: Link) -> Refusal:
+    message = _("This row has no video. To download all of this link, paste it on its own.")
+    return refuse(link.url, message)
+
+
+def _names_video(row: Readings) -> bool:
+    return any(_is_video(found) for cell in row.values() for found in cell.findings)
+
+
+def _stands_for_video(cell: Reading) -> bool:
+    """A broken video counts too, or the channel beside it would be taken in its place."""
+    return cell.token == "#NAME?" or any(
+        not _CHANNEL_ADDRESS.search(found.text) if isinstance(found, Refusal) else _is_video(found)
+        for found in cell.findings
+    )
+
+
+def _is_video(finding: Finding) -> bool:
+    return isinstance(finding, Link) and finding.kind == Kind.VIDEO
+
+
+def _is_list(finding: Finding) -> bool:
+    return isinstance(finding, Link) and finding.kind != Kind.VIDEO
+
+
+def _has_random_id(cell: Reading) -> bool:
+    return any(shape_of(value) == Shape.RANDOM for value in cell.ids)
