@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import IO
 from xml.etree.ElementTree import Element, iterparse
 
-import defusedxml.ElementTree  # type: ignore[import-untyped]
+import defusedxml.ElementTree
 from openpyxl.formula.translate import Translator
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
 from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS

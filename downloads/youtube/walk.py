@@ -1,0 +1,149 @@
+"""Overlaps the three parts of a fetch: the page chain, the replies, and the caller's storing."""
+
+import threading
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+from downloads.youtube.background import CHECK_SECONDS, in_background, wait_for
+from downloads.youtube.chain import LOOKAHEAD, Chain, Cursor, Gap, Step
+from downloads.youtube.errors import Closed, ThreadDeleted, Transient, Unreachable
+from downloads.youtube.records import Replies, Thread
+
+PARALLEL_REPLIES = 8
+REPLY_BACKLOG = 32
+
+
+class Page(NamedTuple):
+    """Threads with all their replies. Without a cursor, they were saved from an unfinished page."""
+
+    threads: list[Thread]
+    cursor: Cursor | None = None
+    last: bool = False
+    gap: Gap | None = None
+
+
+class _Pending(NamedTuple):
+    step: Step
+    replies: dict[str, Future[Replies]]
+
+
+class Walk:
+    """Yields whole pages in order, never more than LOOKAHEAD ahead of the caller.
+
+    Once `wind_up` says so, no further page is begun and those under way are finished. `check`
+    is called while waiting, and abandons the walk by raising.
+    """
+
+    def __init__(
+        self,
+        chain: Chain,
+        *,
+        wind_up: Callable[[], bool] = lambda: False,
+        check: Callable[[], None] = lambda: None,
+        on_chain_end: Callable[[], None] = lambda: None,
+        skip_failing_replies: bool = False,
+    ) -> None:
+        self.chain = chain
+        self.wind_up = wind_up
+        self.check = check
+        self.on_chain_end = on_chain_end
+        self.skip_failing_replies = skip_failing_replies
+        self._pending: SimpleQueue[_Pending | BaseException | None] = SimpleQueue()
+        self._lookahead = threading.Semaphore(LOOKAHEAD)
+        self._backlog = threading.Semaphore(REPLY_BACKLOG)
+        self._parallel = threading.Semaphore(PARALLEL_REPLIES)
+        self._halted = threading.Event()
+
+    def pages(self) -> Generator[Page, None, None]:
+        in_background(self._follow_chain)
+        try:
+            while pending := self._next():
+                if isinstance(pending, BaseException):
+                    raise pending
+                if error := self._first_error(pending):
+                    yield from self._salvage(pending)
+                    raise error
+                yield _assemble(pending)
+                self._lookahead.release()
+        finally:
+            self._halt()
+
+    def _halt(self) -> None:
+        self._halted.set()
+        self._lookahead.release()
+
+    def _next(self) -> _Pending | BaseException | None:
+        while True:
+            self.check()
+            with suppress(Empty):
+                return self._pending.get(timeout=CHECK_SECONDS)
+
+    def _first_error(self, pending: _Pending) -> BaseException | None:
+        wait_for(pending.replies.values(), self.check)
+        return next(filter(None, (each.exception() for each in pending.replies.values())), None)
+
+    def _salvage(self, failed: _Pending) -> Iterator[Page]:
+        """Keep the replies that were paid for. The next slice skips their threads."""
+        self._halt()
+        if self.chain.scope.relevance or self.chain.scope.newest:
+            return  # These rely on threads being stored in order.
+        pending: _Pending | BaseException | None = failed
+        while isinstance(pending, _Pending):
+            self._first_error(pending)
+            page = _assemble(pending)
+            yield Page(page.threads, gap=page.gap if page.gap is Gap.REPLIES_MISSING else None)
+            pending = self._next()
+
+    def _follow_chain(self) -> None:
+        try:
+            while self._lookahead.acquire() and not self._halted.is_set():
+                step = self.chain.step()
+                self._pending.put(_Pending(step, self._request_replies(step.threads)))
+                if step.last or self.wind_up():
+                    break
+        except BaseException as error:
+            self._pending.put(error)
+        finally:
+            self._pending.put(None)
+            self.on_chain_end()
+
+    def _request_replies(self, threads: list[Thread]) -> dict[str, Future[Replies]]:
+        short = [each for each in threads if each.is_short] if self.chain.scope.replies else []
+        return {each.comment.id: self._request(each.comment.id) for each in short}
+
+    def _request(self, thread_id: str) -> Future[Replies]:
+        self._backlog.acquire()
+        future = in_background(self._replies, thread_id)
+        future.add_done_callback(lambda _: self._backlog.release())
+        return future
+
+    def _replies(self, thread_id: str) -> Replies:
+        try:
+            with self._parallel:
+                if self._halted.is_set():
+                    raise Closed
+                return self.chain.client.replies(thread_id)
+        except ThreadDeleted:
+            return Replies([], looped=False)
+        except Transient as error:
+            if isinstance(error, Unreachable) or not self.skip_failing_replies:
+                raise
+            return Replies([], looped=True)
+
+
+def _assemble(pending: _Pending) -> Page:
+    """Join threads and replies, leaving out the threads whose replies did not come."""
+    threads, gap = [], None
+    for thread in pending.step.threads:
+        future = pending.replies.get(thread.comment.id)
+        if not future:
+            threads.append(thread)
+        elif not future.exception():
+            fetched = future.result()
+            by_id = {reply.id: reply for reply in [*fetched.comments, *thread.replies]}
+            threads.append(thread._replace(replies=list(by_id.values())))
+            gap = Gap.REPLIES_MISSING if fetched.looped else gap
+    return Page(threads, pending.step.cursor, pending.step.last, gap or pending.step.gap)
