@@ -1,0 +1,42 @@
+from ipaddress import ip_address
+from typing import Any
+
+from django.conf import settings
+from django.contrib import auth
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.contrib.auth.views import LoginView
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.request import split_domain_port
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
+
+
+class SignIn(LoginView):
+    template_name = "accounts/sign_in.html"
+    redirect_authenticated_user = True
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(**kwargs, one_click=allows_one_click(self.request))
+
+
+def allows_one_click(request: HttpRequest) -> bool:
+    """Only in the demo, and only for a browser on this machine: not through a proxy on it."""
+    return (
+        settings.DEMO
+        and ip_address(request.META["REMOTE_ADDR"]).is_loopback
+        and split_domain_port(request.get_host())[0] in ("localhost", "127.0.0.1", "[::1]")
+        and not any(header in request.headers for header in PROXY_HEADERS)
+    )
+
+
+@login_not_required
+@require_POST
+def demo_sign_in(request: HttpRequest) -> HttpResponse:
+    staff = User.objects.filter(is_staff=True, is_active=True).order_by("pk").first()
+    if not (staff and allows_one_click(request)):
+        raise Http404
+    auth.login(request, staff, backend="django.contrib.auth.backends.ModelBackend")
+    return redirect("home")

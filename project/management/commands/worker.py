@@ -1,0 +1,18 @@
+from typing import Any
+
+from django.core.management import BaseCommand
+
+from project import first_run
+from project.jobs.cluster import Worker
+from project.supervisor import supervise
+
+
+class Command(BaseCommand):
+    help = "Run the django-q2 cluster that works off the queue, and restart it if it hangs."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        first_run.require_api_key()
+        first_run.prepare_database()
+        self.stdout.write("The worker is running. Ctrl-C stops it.")
+        self.stdout.flush()
+        supervise([Worker()])

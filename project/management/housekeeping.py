@@ -1,0 +1,25 @@
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from django.core.management import BaseCommand, CommandParser
+
+from project import first_run
+
+
+class HousekeepingCommand(BaseCommand):
+    """Runs a scheduled function by hand, and prints the counts that it returns."""
+
+    function: ClassVar[Callable[..., dict[str, int]]]
+    verb: ClassVar[str]
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--dry-run", action="store_true", help="count, and change nothing")
+
+    def handle(self, *args: Any, dry_run: bool, **options: Any) -> None:
+        first_run.prepare_database()
+        counts = type(self).function(dry_run=dry_run)
+        self.stdout.write(
+            f"Dry run. Would have {self.verb}:" if dry_run else f"{self.verb.title()}:"
+        )
+        for kind, count in counts.items():
+            self.stdout.write(f"  {count} {kind}")

@@ -1,0 +1,217 @@
+"""Django's settings. docs/settings.md lists the ones that an operator can change."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from project import environment as env
+
+PROJECT_DIR = Path(__file__).resolve().parent
+
+DEMO = env.flag("THREADSHEET_DEMO")
+DEBUG = env.flag("THREADSHEET_DEBUG")
+DATA_DIR = env.data_dir(demo=DEMO)
+SECRET_KEY = env.text("SECRET_KEY") or env.stored_secret_key(DATA_DIR)
+
+# The demo never touches the real API or the real installation's servers. The command that
+# starts its stand-in fills in the address.
+if DEMO:
+    YOUTUBE_API_KEY = "demo"
+    YOUTUBE_API_URL = "http://127.0.0.1:0"
+    DATABASE_URL = REDIS_URL = STORAGE_BACKEND = ""
+else:
+    YOUTUBE_API_KEY = env.api_key()
+    YOUTUBE_API_URL = env.web_address(
+        "YOUTUBE_API_URL", "https://youtube.googleapis.com/youtube/v3"
+    )
+    DATABASE_URL = env.text("DATABASE_URL")
+    REDIS_URL = env.text("REDIS_URL")
+    STORAGE_BACKEND = env.text("STORAGE_BACKEND")
+
+HTTPS_PROXY = env.text("HTTPS_PROXY") or env.text("https_proxy")
+YOUTUBE_RETRY_WAITS: tuple[float, ...] = (0.5, 1, 2, 4)
+
+DAILY_QUOTA = env.number("DAILY_QUOTA", 10_000)
+QUEUE_CONCURRENCY = env.number("QUEUE_CONCURRENCY", 1)
+QUEUE_SLICE_SECONDS: float = env.number("QUEUE_SLICE_SECONDS", 60)
+QUEUE_LEASE_SECONDS: float = env.number("QUEUE_LEASE_SECONDS", 30)
+REUSE_MINUTES = env.number("REUSE_MINUTES", 60, least=0)
+RETENTION_DAYS = env.number("RETENTION_DAYS", 30, most=30)
+
+EXPORT_FORMATS = {
+    "xlsx": "downloads.formats.xlsx.write",
+    "csv": "downloads.formats.csv.write",
+    "jsonl": "downloads.formats.jsonl.write",
+    **env.pairs("EXPORT_FORMATS"),
+}
+
+# Addresses
+
+SITE_URL = env.web_address("SITE_URL")
+_site = urlsplit(SITE_URL)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_site.hostname])]
+CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"] if SITE_URL else []
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+TRUSTED_PROXY = env.text("TRUSTED_PROXY", "127.0.0.1" if SITE_URL else "")
+
+# Storage
+
+DATABASES: dict[str, dict[str, Any]] = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "threadsheet.sqlite3",
+        "CONN_MAX_AGE": 600,
+        "CONN_HEALTH_CHECKS": True,
+        "OPTIONS": {},
+        **(env.database(DATABASE_URL) if DATABASE_URL else {}),
+    }
+}
+if DATABASE_URL.startswith("mysql"):
+    DATABASES["default"]["OPTIONS"] |= {
+        "charset": "utf8mb4",
+        "connect_timeout": 5,
+        "init_command": "SET sql_mode='STRICT_TRANS_TABLES', innodb_lock_wait_timeout=20",
+    }
+else:
+    DATABASES["default"]["OPTIONS"] |= {
+        # A deferred transaction that turns into a write fails at once under contention.
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+    }
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+CACHES: dict[str, dict[str, Any]]
+if REDIS_URL:
+    CACHES = {
+        "default": {
+            "BACKEND": "django_redis.cache.RedisCache",
+            "LOCATION": REDIS_URL,
+            "KEY_PREFIX": "threadsheet",
+            # A frozen Redis must cost a page a moment, not the request.
+            "OPTIONS": {"SOCKET_CONNECT_TIMEOUT": 0.2, "SOCKET_TIMEOUT": 0.2},
+        }
+    }
+else:
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+            "LOCATION": "cache",
+            "OPTIONS": {"MAX_ENTRIES": 20_000},
+        }
+    }
+
+MEDIA_ROOT = DATA_DIR / "files"
+STORAGES: dict[str, dict[str, Any]] = {
+    "default": {
+        "BACKEND": STORAGE_BACKEND or "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": env.pairs("STORAGE_OPTIONS") if STORAGE_BACKEND else {},
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
+
+# Served from where they are installed, so there is no collectstatic step.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+
+# Jobs
+
+Q_CLUSTER = {
+    "name": "default",
+    "orm": "default",
+    "broker_class": "project.jobs.broker.Broker",
+    # Slices fill at most the cap. The rest serve the poller, cache jobs and housekeeping.
+    "workers": QUEUE_CONCURRENCY + 3,
+    "queue_limit": 1,
+    "poll": 0.1,
+    "timeout": 30,
+    "retry": 60,
+    "save_limit": -1,
+    "ack_failures": True,
+    "catch_up": False,
+    # Naming no real cache stops it from writing statistics twice a second.
+    "cache": "none",
+}
+POLLER = "downloads.queue.jobs.poll"
+# The function, and the minutes between its runs.
+SCHEDULES = {
+    "downloads.housekeeping.expiry.expire_tasks": 10,
+    "downloads.housekeeping.cleanup.cleanup_files": 60,
+}
+
+# The site
+
+INSTALLED_APPS = [
+    "project",
+    "downloads",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "django_q",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "project.preferences.time_zone_middleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "project.urls"
+WSGI_APPLICATION = "project.wsgi.application"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # The wheel carries the templates inside the package.
+        "DIRS": [(env.SOURCE_DIR if env.IN_CHECKOUT else PROJECT_DIR) / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "project.context.site",
+            ]
+        },
+    }
+]
+
+AUTHENTICATION_BACKENDS = [
+    "django.contrib.auth.backends.ModelBackend",
+    "downloads.access.OwnerBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "home"
+LOGOUT_REDIRECT_URL = "login"
+
+LANGUAGE_CODE = "en"
+LANGUAGE_COOKIE_AGE = 365 * 24 * 3600
+LANGUAGES = [("en", "English"), ("zh-hans", "简体中文")]
+TIME_ZONE = "UTC"
+USE_TZ = True
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "ERROR"},
+        "waitress.queue": {"level": "ERROR"},
+    },
+}
