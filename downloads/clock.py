@@ -1,0 +1,34 @@
+"""The queue's time. Hosts' clocks differ, so it is the database's."""
+
+from datetime import UTC, date, datetime, time, timedelta
+from zoneinfo import ZoneInfo
+
+from django.db import connection
+from django.utils import timezone
+
+QUOTA_ZONE = ZoneInfo("America/Los_Angeles")
+
+
+def now() -> datetime:
+    if connection.vendor == "sqlite":
+        return timezone.now()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT UTC_TIMESTAMP(6)")
+        moment: datetime = cursor.fetchone()[0]
+    return moment.replace(tzinfo=UTC)
+
+
+def quota_day(moment: datetime) -> date:
+    return moment.astimezone(QUOTA_ZONE).date()
+
+
+def last_reset(moment: datetime) -> datetime:
+    return _midnight(quota_day(moment))
+
+
+def next_reset(moment: datetime) -> datetime:
+    return _midnight(quota_day(moment) + timedelta(days=1))
+
+
+def _midnight(day: date) -> datetime:
+    return datetime.combine(day, time.min, QUOTA_ZONE).astimezone(UTC)

@@ -1,0 +1,138 @@
+"""What a person asked for. Tasks store it as JSON, in `task_conditions`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+from django.conf import settings
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from downloads.youtube.scope import Scope
+
+LARGEST_NUMBER = 2_000_000_000  # Fits an integer column.
+
+
+class InvalidConditions(ValueError):
+    pass
+
+
+class Order(TextChoices):
+    TIME = "time", _("Newest first")
+    OLDEST = "oldest", _("Oldest first")
+    LIKES = "likes", _("Most liked first")
+    RELEVANCE = "relevance", _("YouTube's ranking (YouTube cuts it short)")
+
+
+@dataclass(frozen=True)
+class Filters:
+    """Narrows stored comments down, at no cost in quota. Both ends of the period are inside it."""
+
+    search: str = ""
+    author: str = ""
+    start: datetime | None = None
+    until: datetime | None = None
+    least_likes: int | None = None
+    top_level_only: bool = False
+    one_per_author: bool = False
+    without_uploader: bool = False
+
+    def __bool__(self) -> bool:
+        return self != Filters()
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> Self:
+        return cls(
+            search=_get(data, "search", str, ""),
+            author=_get(data, "author", str, ""),
+            start=_get_time(data, "start"),
+            until=_get_time(data, "until"),
+            least_likes=_get(data, "least_likes", int),
+            top_level_only=_get(data, "top_level_only", bool, False),
+            one_per_author=_get(data, "one_per_author", bool, False),
+            without_uploader=_get(data, "without_uploader", bool, False),
+        )
+
+
+@dataclass(frozen=True)
+class Conditions:
+    order: str = Order.TIME.value
+    format: str = "xlsx"
+    time_zone: str = "UTC"
+    newest: int | None = None
+    since: datetime | None = None
+    replies: bool = True
+    filters: Filters = field(default_factory=Filters)
+
+    def __post_init__(self) -> None:
+        if self.order not in Order.values:
+            raise InvalidConditions(f"unknown order {self.order!r}")
+        if self.format not in settings.EXPORT_FORMATS:
+            raise InvalidConditions(f"unknown format {self.format!r}")
+        if self.newest is not None and not 0 < self.newest <= LARGEST_NUMBER:
+            raise InvalidConditions(f"the number of threads must be from 1 to {LARGEST_NUMBER:,}")
+        if self.scope.relevance and self.scope.has_cutoff:
+            raise InvalidConditions("the order relevance cannot be limited by number or date")
+        try:
+            ZoneInfo(self.time_zone)
+        except (KeyError, OSError, ValueError) as error:
+            raise InvalidConditions(f"unknown time zone {self.time_zone!r}") from error
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.order == Order.RELEVANCE, self.newest, self.since, self.replies)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"order": str(self.order), "format": self.format} | _set_fields(self)
+
+    @classmethod
+    def from_json(cls, data: object) -> Self:
+        if not isinstance(data, dict) or not {"order", "format"} <= data.keys():
+            raise InvalidConditions("the order or the format is missing")
+        return cls(
+            order=_get(data, "order", str),
+            format=_get(data, "format", str),
+            time_zone=_get(data, "time_zone", str, "UTC"),
+            newest=_get(data, "newest", int),
+            since=_get_time(data, "since"),
+            replies=_get(data, "replies", bool, True),
+            filters=Filters.from_json(_get(data, "filters", dict, {})),
+        )
+
+
+def _set_fields(record: Conditions | Filters) -> dict[str, Any]:
+    """The fields that differ from their defaults, as JSON."""
+    defaults = type(record)()
+    values = {each.name: getattr(record, each.name) for each in fields(record)}
+    return {
+        name: _to_json(value) for name, value in values.items() if value != getattr(defaults, name)
+    }
+
+
+def _to_json(value: object) -> object:
+    if isinstance(value, datetime):
+        return value.astimezone(UTC).isoformat()
+    return _set_fields(value) if isinstance(value, Filters) else value
+
+
+def _get(data: Mapping[str, Any], name: str, kind: type, default: object = None) -> Any:
+    value = data.get(name)
+    if value is not None and not isinstance(value, kind):
+        raise InvalidConditions(f"{name} cannot be {value!r}")
+    return default if value is None else value
+
+
+def _get_time(data: Mapping[str, Any], name: str) -> datetime | None:
+    if not (text := _get(data, name, str)):
+        return None
+    try:
+        moment = datetime.fromisoformat(text)
+    except ValueError as error:
+        raise InvalidConditions(f"{name} cannot be {text!r}") from error
+    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

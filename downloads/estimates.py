@@ -1,0 +1,64 @@
+"""Progress and likely cost, from YouTube's own comment count. That count is an estimate too."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from django.conf import settings
+
+from downloads.models import Snapshot
+
+# Real videos have come to between 32 and 97 comments a unit.
+USUAL_ROWS_PER_UNIT = 60
+UNITS_TO_TRUST_OWN_RATE = 20
+RELEVANCE_THREADS = 2000
+
+
+@dataclass(frozen=True)
+class Estimate:
+    rows: int
+    rows_left: int | None  # None where YouTube gives no count.
+    units_left: int
+
+    @property
+    def expected_rows(self) -> int | None:
+        return None if self.rows_left is None else self.rows + self.rows_left
+
+    @property
+    def percent(self) -> int | None:
+        return self.rows * 100 // self.expected_rows if self.expected_rows else None
+
+    @property
+    def days_left(self) -> int:
+        """Whole days of quota."""
+        return math.ceil(self.units_left / int(settings.DAILY_QUOTA))
+
+
+def estimate(snapshot: Snapshot) -> Estimate:
+    rows = snapshot.row_count
+    if snapshot.finished_at:
+        return Estimate(rows, 0, 0)
+    if snapshot.youtube_count is None:
+        return Estimate(rows, None, 1)
+    left = max(_expected_rows(snapshot, snapshot.youtube_count) - rows, 1)
+    trusted = rows and snapshot.units >= UNITS_TO_TRUST_OWN_RATE
+    rate = rows / snapshot.units if trusted else USUAL_ROWS_PER_UNIT
+    return Estimate(rows, left, math.ceil(left / rate))
+
+
+def total(estimates: Iterable[Estimate]) -> Estimate:
+    parts = list(estimates)
+    return Estimate(
+        sum(each.rows for each in parts),
+        sum(each.rows_left or 0 for each in parts),
+        sum(each.units_left for each in parts),
+    )
+
+
+def _expected_rows(snapshot: Snapshot, youtube_count: int) -> int:
+    """A limit by date cannot be foreseen, so this is then an upper bound."""
+    threads = snapshot.newest or (RELEVANCE_THREADS if snapshot.relevance else None)
+    if not threads:
+        return youtube_count
+    rows_per_thread = snapshot.row_count / snapshot.thread_count if snapshot.thread_count else 1
+    return min(youtube_count, round(threads * rows_per_thread))

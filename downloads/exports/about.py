@@ -1,0 +1,96 @@
+"""The About sheet. Like the columns, it is the same in every language, so programs can read it."""
+
+from collections.abc import Iterator
+
+from django.conf import settings
+from django.utils import translation
+
+from downloads.exports import descriptions
+from downloads.exports.contents import Contents, Part
+from downloads.formats import About, Cell
+from downloads.reasons import explain
+
+Fact = tuple[str, Cell]
+
+VIDEO_COLUMNS = (
+    "Video id",
+    "Title",
+    "Channel",
+    "Status",
+    "Reason",
+    "Comments up to",
+    "Rows here",
+    "YouTube's own count",
+)
+
+
+def about(contents: Contents) -> About:
+    with translation.override(settings.LANGUAGE_CODE):
+        if contents.batch:
+            return About(list(_batch_facts(contents)), list(_video_table(contents)))
+        return About(list(_video_facts(contents)))
+
+
+def _video_facts(contents: Contents) -> Iterator[Fact]:
+    [part] = contents.parts
+    yield "Video", part.video.name
+    yield "Video id", part.video.youtube_id
+    yield "Link", part.video.url
+    yield "Channel", part.video.channel_title
+    yield from _outcome(contents)
+    yield "YouTube's own count", part.snapshot.youtube_count if part.snapshot else None
+    yield "Comments up to", contents.up_to
+    yield from _method(contents)
+
+
+def _batch_facts(contents: Contents) -> Iterator[Fact]:
+    assert contents.batch
+    yield "Videos", len(contents.parts)
+    yield from _outcome(contents)
+    for address, reason in contents.batch.unread_lists:
+        yield "List not read", f"{address}: {explain(reason)}"
+    if contents.batch.newest_videos:
+        yield "Newest videos of each list", contents.batch.newest_videos
+    yield "Comments up to", contents.up_to
+    yield from _method(contents)
+
+
+def _outcome(contents: Contents) -> Iterator[Fact]:
+    yield "Status", _status(contents.shortfall)
+    if contents.shortfall:
+        yield "Reason", explain(contents.shortfall)
+    yield "Rows here", contents.row_count
+
+
+def _method(contents: Contents) -> Iterator[Fact]:
+    conditions = contents.conditions
+    yield "Time zone", conditions.time_zone
+    yield "Order", f"{conditions.order}: {descriptions.order(conditions)}"
+    yield "Conditions", "; ".join(descriptions.limits(conditions)) or "All comments and replies"
+    if settings.DEMO:
+        yield "Source", "Threadsheet's demo. All of this data is made up."
+    else:
+        yield "Source", "YouTube Data API v3. YouTube's own count is an estimate."
+
+
+def _video_table(contents: Contents) -> Iterator[tuple[Cell, ...]]:
+    yield VIDEO_COLUMNS
+    yield from map(_video_row, contents.parts)
+
+
+def _video_row(part: Part) -> tuple[Cell, ...]:
+    video, snapshot = part.video, part.snapshot
+    return (
+        video.youtube_id,
+        video.title,
+        video.channel_title,
+        _status(part.shortfall) if snapshot else "missing",
+        explain(part.shortfall),
+        snapshot.started_at if snapshot else None,
+        part.row_count,
+        snapshot.youtube_count if snapshot else None,
+    )
+
+
+def _status(shortfall: str) -> str:
+    return "partial" if shortfall else "complete"

@@ -1,0 +1,22 @@
+from downloads.models.batch import Batch, BatchEntry
+from downloads.models.control import FetchPause, QueueControl, QuotaUse, Turn
+from downloads.models.snapshot import Comment, Snapshot
+from downloads.models.task import DownloadTask
+from downloads.models.video import Video
+from downloads.models.work import UNFINISHED, Status, Work
+
+__all__ = [
+    "UNFINISHED",
+    "Batch",
+    "BatchEntry",
+    "Comment",
+    "DownloadTask",
+    "FetchPause",
+    "QueueControl",
+    "QuotaUse",
+    "Snapshot",
+    "Status",
+    "Turn",
+    "Video",
+    "Work",
+]

@@ -1,0 +1,90 @@
+from datetime import datetime
+from typing import ClassVar, Self
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.urls import reverse
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from downloads.models.snapshot import retention
+from downloads.models.task import DownloadTask
+from downloads.models.work import UNFINISHED, Work
+from downloads.youtube.links import Kind, Link
+
+
+class BatchQuerySet(models.QuerySet["Batch"]):
+    def ready(self, *, may_fetch: bool) -> Self:
+        """The batches that have lists to expand or a combined file to write."""
+        unfinished = BatchEntry.objects.filter(batch=OuterRef("pk"), task__status__in=UNFINISHED)
+        only_writes = Q(stored_only=True) | Q(~Exists(unfinished), expanded=True)
+        return self.filter(only_writes | Q(expanded=False) if may_fetch else only_writes)
+
+
+class Batch(Work):
+    """The tasks of one submission, and their combined file."""
+
+    links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
+    newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)
+    fresh = models.BooleanField(default=False, editable=False)
+    # The same links and scope give the same fingerprint, so a repeat finds this batch.
+    fingerprint = models.CharField(max_length=64, editable=False, db_index=True)
+    expanded = models.BooleanField(_("lists expanded"), default=False)
+    cursor = models.JSONField(default=dict, editable=False)
+    # [address, Reason] for each list that could not be read.
+    unread_lists = models.JSONField(default=list, editable=False)
+    # The start of the oldest snapshot in its file.
+    comments_up_to = models.DateTimeField(null=True, editable=False)
+    tasks: "models.ManyToManyField[DownloadTask, BatchEntry]" = models.ManyToManyField(
+        DownloadTask, through="BatchEntry", related_name="batches"
+    )
+
+    objects: ClassVar = BatchQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("batch")
+        verbose_name_plural = _("batches")
+        indexes = [
+            models.Index(fields=["status", "user", "-stored_only", "queued_at"], name="batch_line")
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("batch", args=[self.pk])
+
+    @property
+    def sources(self) -> list[Link]:
+        return [Link(Kind(kind), value) for kind, value in self.links]
+
+    @property
+    def name(self) -> str:
+        if len(self.links) == 1:
+            [link] = self.sources
+            return f"@{link.value}" if link.kind == Kind.HANDLE else link.value
+        return gettext("%(count)s links") % {"count": len(self.links)}
+
+    @property
+    def needs_api(self) -> bool:
+        return not (self.stored_only or self.expanded)
+
+    @property
+    def expires_at(self) -> datetime:
+        return (self.comments_up_to or self.queued_at) + retention()
+
+    def tasks_in_order(self) -> models.QuerySet[DownloadTask]:
+        tasks = DownloadTask.objects.filter(entries__batch=self).order_by("entries__pk")
+        return tasks.select_related("video", "snapshot")
+
+
+class BatchEntry(models.Model):
+    """A person has one unfinished task a video, so one task can be in several batches."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="entries")
+    task = models.ForeignKey(DownloadTask, models.CASCADE, related_name="entries")
+
+    class Meta:
+        verbose_name = _("batch entry")
+        verbose_name_plural = _("batch entries")
+        constraints = [models.UniqueConstraint(fields=["batch", "task"], name="task_once_a_batch")]
+
+    def __str__(self) -> str:
+        return f"{self.batch_id}/{self.task_id}"

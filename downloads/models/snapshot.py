@@ -1,0 +1,104 @@
+import unicodedata
+from datetime import datetime, timedelta
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from downloads.models.fields import ExactCharField, ExactTextField
+from downloads.models.video import Video
+from downloads.reasons import Reason
+from downloads.youtube.scope import Scope
+
+
+def retention() -> timedelta:
+    return timedelta(days=settings.RETENTION_DAYS)
+
+
+def fold(text: str) -> str:
+    """Text as searches compare it. Folding here, not in SQL, makes all databases agree."""
+    return unicodedata.normalize("NFKC", text).casefold().replace("\0", "")
+
+
+class Snapshot(models.Model):
+    """One fetch of one video. It holds the comments up to `started_at`."""
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="snapshots")
+
+    relevance = models.BooleanField(default=False)
+    newest = models.PositiveIntegerField(null=True)
+    since = models.DateTimeField(null=True)
+    replies = models.BooleanField(default=True)
+
+    started_at = models.DateTimeField(default=timezone.now, db_index=True)
+    finished_at = models.DateTimeField(null=True)
+    cursor = models.JSONField(default=dict)
+    gap = models.CharField(max_length=32, blank=True)  # A Reason, if comments are missing.
+    # No task can join it any more, and its comments are being deleted.
+    discarded = models.BooleanField(default=False)
+
+    video_checked = models.BooleanField(default=False)
+    youtube_count = models.PositiveIntegerField(null=True)
+    thread_count = models.PositiveIntegerField(default=0)
+    row_count = models.PositiveIntegerField(default=0)
+    units = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        verbose_name = _("snapshot")
+        verbose_name_plural = _("snapshots")
+        indexes = [models.Index(fields=["finished_at", "started_at"], name="snapshot_unfinished")]
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.pk}"
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.relevance, self.newest, self.since, self.replies)
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.cursor or self.row_count)
+
+    @property
+    def shortfall(self) -> str:
+        """The Reason why it is partial as it stands, or "" if it is complete."""
+        return self.gap if self.finished_at else Reason.UNFINISHED
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.started_at + retention()
+
+
+class Comment(models.Model):
+    id = models.BigAutoField(primary_key=True)  # Also the order of arrival.
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="comments", db_index=False)
+    comment_id = ExactCharField(max_length=160)
+    parent_id = ExactCharField(max_length=160, blank=True)  # Empty for a thread's first comment.
+    author = ExactTextField(blank=True)
+    author_channel_id = ExactCharField(max_length=64, blank=True)
+    text = ExactTextField(blank=True)
+    likes = models.IntegerField(default=0)
+    reply_count = models.IntegerField(default=0)
+    published_at = models.DateTimeField()
+    updated_at = models.DateTimeField()
+    by_uploader = models.BooleanField(default=False)
+    has_image = models.BooleanField(default=False)
+    folded_author = ExactTextField(blank=True)
+    folded_text = ExactTextField(blank=True)
+
+    class Meta:
+        verbose_name = _("comment")
+        verbose_name_plural = _("comments")
+        constraints = [
+            models.UniqueConstraint(fields=["snapshot", "comment_id"], name="comment_once")
+        ]
+        indexes = [
+            models.Index(fields=["snapshot", "parent_id", "published_at"], name="comment_by_time"),
+            models.Index(
+                fields=["snapshot", "parent_id", "likes", "published_at"], name="comment_by_likes"
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.comment_id

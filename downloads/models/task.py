@@ -1,0 +1,69 @@
+from datetime import datetime
+from typing import ClassVar, Self
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from django.urls import reverse
+from django.utils.translation import gettext_lazy as _
+
+from downloads.models.snapshot import Snapshot, retention
+from downloads.models.video import Video
+from downloads.models.work import Work
+
+
+class TaskQuerySet(models.QuerySet["DownloadTask"]):
+    def ready(self, *, may_fetch: bool) -> Self:
+        """The tasks that a worker could get further with."""
+        only_writes = Q(stored_only=True) | Q(snapshot__finished_at__isnull=False)
+        if not may_fetch:
+            return self.filter(only_writes)
+        fetchers = DownloadTask.objects.filter(
+            snapshot=OuterRef("snapshot"), stored_only=False, lease_until__isnull=False
+        )
+        return self.filter(only_writes | ~Exists(fetchers))
+
+
+class DownloadTask(Work):
+    video = models.ForeignKey(Video, models.CASCADE, related_name="tasks", verbose_name=_("video"))
+    snapshot = models.ForeignKey(
+        Snapshot,
+        models.SET_NULL,
+        related_name="tasks",
+        null=True,
+        blank=True,
+        verbose_name=_("snapshot"),
+    )
+    # True on an unfinished fetching task, else NULL. MySQL has no conditional constraints.
+    open_fetch = models.BooleanField(null=True, editable=False)
+
+    objects: ClassVar = TaskQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("task")
+        verbose_name_plural = _("tasks")
+        constraints = [
+            models.UniqueConstraint(fields=["user", "video", "open_fetch"], name="one_open_fetch")
+        ]
+        indexes = [
+            models.Index(fields=["status", "user", "-stored_only", "queued_at"], name="task_line"),
+            models.Index(fields=["status", "queued_at"], name="task_by_wait"),
+        ]
+
+    def get_absolute_url(self) -> str:
+        return reverse("task", args=[self.pk])
+
+    @property
+    def name(self) -> str:
+        return self.video.name
+
+    @property
+    def needs_api(self) -> bool:
+        return not self.stored_only and not (self.snapshot and self.snapshot.finished_at)
+
+    @property
+    def has_comments(self) -> bool:
+        return bool(self.snapshot and self.snapshot.row_count)
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.snapshot.expires_at if self.snapshot else self.queued_at + retention()

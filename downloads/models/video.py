@@ -1,0 +1,30 @@
+from django.db import models
+from django.utils.translation import gettext_lazy as _
+
+from downloads.models.fields import ExactCharField
+
+
+class Video(models.Model):
+    youtube_id = ExactCharField(_("YouTube id"), max_length=32, unique=True)
+    title = models.CharField(_("title"), max_length=255, blank=True)
+    channel_id = ExactCharField(_("channel id"), max_length=64, blank=True)
+    channel_title = models.CharField(_("channel"), max_length=255, blank=True)
+    comment_count = models.PositiveIntegerField(_("YouTube's comment count"), null=True, blank=True)
+    # When the API gave the fields above. They are blanked once they are too old to keep.
+    refreshed_at = models.DateTimeField(_("refreshed"), null=True, blank=True, db_index=True)
+
+    class Meta:
+        verbose_name = _("video")
+        verbose_name_plural = _("videos")
+
+    def __str__(self) -> str:
+        # Not the title: the admin log keeps this text for longer than API data may be kept.
+        return self.youtube_id
+
+    @property
+    def name(self) -> str:
+        return self.title or self.youtube_id
+
+    @property
+    def url(self) -> str:
+        return f"https://www.youtube.com/watch?v={self.youtube_id}"

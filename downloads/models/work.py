@@ -1,0 +1,104 @@
+from contextlib import suppress
+from datetime import datetime
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from downloads import reasons
+from downloads.conditions import Conditions, InvalidConditions
+
+
+class Status(models.TextChoices):
+    WAITING = "WAITING", _("Waiting")
+    DOING = "DOING", _("Doing")
+    SUCCESS = "SUCCESS", _("Success")
+    FAILED = "FAILED", _("Failed")
+    CANCEL = "CANCEL", _("Cancelled")
+    EXPIRED = "EXPIRED", _("Expired")
+
+
+UNFINISHED = (Status.WAITING, Status.DOING)
+RETRYABLE = (Status.FAILED, Status.CANCEL, Status.EXPIRED)
+
+
+class Work(models.Model):
+    """What tasks and batches share: both are claimed, leased and fenced, and end in a file.
+
+    Only `downloads.queue` writes these fields.
+    """
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, verbose_name=_("person"))
+    status = models.CharField(_("status"), max_length=8, choices=Status, default=Status.WAITING)
+    task_conditions = models.JSONField(_("conditions"), default=dict, null=True, blank=True)
+    task_create_time = models.DateTimeField(_("submitted"), default=timezone.now, db_index=True)
+    # It writes a file from what is stored, and never calls the API.
+    stored_only = models.BooleanField(_("from stored comments"), default=False)
+
+    queued_at = models.DateTimeField(_("queued"), default=timezone.now)
+    not_before = models.DateTimeField(_("not before"), null=True, blank=True)
+    # Counts claims. With the lease, it is the fence.
+    attempt = models.PositiveIntegerField(_("slices run"), default=0)
+    # A slot is taken while this is set, even if the status has changed under the worker.
+    lease_until = models.DateTimeField(_("lease until"), null=True, blank=True, db_index=True)
+    failures = models.PositiveIntegerField(_("attempts without progress"), default=0)
+
+    reason = models.CharField(_("reason"), max_length=32, blank=True)
+    last_error = models.TextField(_("last error"), blank=True)
+    finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
+    file = models.FileField(_("file"), max_length=200, blank=True)
+    row_count = models.PositiveIntegerField(_("rows"), null=True, blank=True)
+    # An `export` command waited for it and has yet to get the result, so a rerun returns to it.
+    awaited = models.BooleanField(default=False, editable=False)
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self._meta.verbose_name} {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def conditions(self) -> Conditions:
+        return Conditions.from_json(self.task_conditions)
+
+    @property
+    def valid_conditions(self) -> Conditions | None:
+        with suppress(InvalidConditions):
+            return self.conditions
+        return None
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.status in UNFINISHED
+
+    @property
+    def is_retryable(self) -> bool:
+        return self.status in RETRYABLE
+
+    @property
+    def is_partial(self) -> bool:
+        return self.status == Status.SUCCESS and bool(self.reason)
+
+    @property
+    def has_file(self) -> bool:
+        return self.status == Status.SUCCESS and self.expires_at > timezone.now()
+
+    @property
+    def explanation(self) -> str:
+        return reasons.explain(self.reason)
+
+    @property
+    def name(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def needs_api(self) -> bool:
+        raise NotImplementedError
+
+    @property
+    def expires_at(self) -> datetime:
+        raise NotImplementedError

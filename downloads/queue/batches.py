@@ -1,0 +1,113 @@
+"""Submits several videos, or lists of them, as one batch."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from django.contrib.auth.models import User
+
+from downloads.conditions import Conditions
+from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Work
+from downloads.queue import submit, transitions
+from downloads.queue.lock import locked
+from downloads.youtube.links import Kind, Link
+
+# More videos than this are queued by a worker, so that submitting always answers at once.
+QUEUED_AT_ONCE = 50
+
+
+def submit_links(
+    user: User,
+    links: Sequence[Link],
+    conditions: Conditions,
+    *,
+    newest_videos: int | None = None,
+    fresh: bool = False,
+) -> DownloadTask | Batch:
+    """One video becomes a task. Anything else becomes a batch, or rejoins its unfinished one."""
+    video_ids = [link.value for link in links if link.kind == Kind.VIDEO]
+    if len(links) == len(video_ids) == 1:
+        return submit.submit_video(user, video_ids[0], conditions, fresh=fresh)
+    same = {"user": user, "fingerprint": fingerprint(links, conditions, newest_videos)}
+    with locked() as queue:
+        submit.note_submission(user, queue.now)
+        unfinished = Batch.objects.filter(**same, stored_only=False, status__in=UNFINISHED)
+        if not fresh and (batch := unfinished.last()):
+            _update(batch, conditions)
+            return batch
+        submit.require_room(user.pk, video_ids)
+        batch = Batch.objects.create(
+            **same,
+            links=[list(link) for link in links],
+            task_conditions=conditions.to_json(),
+            newest_videos=newest_videos,
+            fresh=fresh,
+            task_create_time=queue.now,
+            queued_at=queue.now,
+        )
+        if len(links) == len(video_ids) <= QUEUED_AT_ONCE:
+            _queue_at_once(batch, video_ids, queue.now)
+        return batch
+
+
+def submit_stored_work(user: User, source: Work, conditions: Conditions) -> DownloadTask | Batch:
+    """Queue a file of what is stored for a task or a batch, as it stands."""
+    if isinstance(source, DownloadTask):
+        return submit.submit_stored(user, source, conditions)
+    assert isinstance(source, Batch)
+    with locked() as queue:
+        source.refresh_from_db()
+        submit.note_submission(user, queue.now)
+        same = {"user": user, "fingerprint": source.fingerprint, "stored_only": True}
+        waiting = Batch.objects.filter(**same, status=Status.WAITING)
+        if batch := next((each for each in waiting if each.valid_conditions == conditions), None):
+            return batch
+        batch = Batch.objects.create(
+            **same,
+            links=source.links,
+            newest_videos=source.newest_videos,
+            expanded=source.expanded,
+            unread_lists=source.unread_lists,
+            task_conditions=conditions.to_json(),
+            task_create_time=queue.now,
+            queued_at=queue.now,
+        )
+        _enter(batch, source.entries.order_by("pk").values_list("task", flat=True))
+        return batch
+
+
+def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: int | None) -> str:
+    scope = Conditions.from_json(conditions.to_json()).scope  # With its time in UTC.
+    request = sorted(f"{kind} {value}" for kind, value in links), scope, newest_videos
+    return hashlib.sha256(repr(request).encode()).hexdigest()
+
+
+def add_videos(batch: Batch, youtube_ids: Iterable[str], now: datetime) -> list[DownloadTask]:
+    """The caller holds the queue's lock."""
+    conditions = batch.conditions
+    tasks = [
+        submit.queue_video(batch.user_id, each, conditions, now, fresh=batch.fresh)
+        for each in youtube_ids
+    ]
+    _enter(batch, [task.pk for task in tasks])
+    return tasks
+
+
+def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
+    tasks = add_videos(batch, youtube_ids, now)
+    # What is left for a worker is to look the videos up, 50 for one unit.
+    batch.cursor = {"link": len(youtube_ids)}
+    batch.expanded = all(task.snapshot and task.snapshot.video_checked for task in tasks)
+    batch.save(update_fields=["cursor", "expanded"])
+
+
+def _enter(batch: Batch, task_ids: Iterable[int]) -> None:
+    entries = [BatchEntry(batch=batch, task_id=each) for each in task_ids]
+    BatchEntry.objects.bulk_create(entries, ignore_conflicts=True)
+
+
+def _update(batch: Batch, conditions: Conditions) -> None:
+    if batch.task_conditions != conditions.to_json():
+        batch.task_conditions = conditions.to_json()
+        batch.save(update_fields=["task_conditions"])
+        transitions.hand_back(batch)

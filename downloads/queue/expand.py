@@ -1,0 +1,161 @@
+"""A batch's first step: read its lists, queue a task for each video, and look the videos up."""
+
+from dataclasses import asdict, dataclass, field
+from functools import partial
+
+from downloads import limits
+from downloads.models import Batch, Snapshot
+from downloads.queue import batches, storing, submit
+from downloads.queue.api_use import ApiUse
+from downloads.queue.lease import Lease
+from downloads.reasons import Reason
+from downloads.youtube.errors import TokenRefused, Unavailable
+from downloads.youtube.links import Kind, Link
+from downloads.youtube.records import PlaylistPage
+
+VIDEOS_PER_CALL = 50
+MOST_RESTARTS = 2
+
+
+class TooManyVideos(Exception):
+    pass
+
+
+@dataclass
+class Listing:
+    """How far the current list has been read."""
+
+    playlist_id: str = ""
+    token: str = ""
+    pages: int = 0
+    restarts: int = 0
+    times: dict[str, float] = field(default_factory=dict)  # Each video's time of publishing.
+    order: list[str] = field(default_factory=list)  # MySQL does not keep a JSON object's order.
+
+
+class Expansion:
+    """Every step ends in a checkpoint. No task is queued until all lists fit the limits."""
+
+    def __init__(self, use: ApiUse, batch: Batch) -> None:
+        self.use = use
+        self.batch = batch
+        self.links = batch.sources
+        self.link: int = batch.cursor.get("link", 0)
+        self.listing = Listing(**batch.cursor.get("listing", {}))
+        self.to_queue: list[str] = batch.cursor.get("to_queue", [])
+        self.looked_up: int = batch.cursor.get("looked_up", 0)
+
+    def step(self) -> None:
+        if self.link < len(self.links):
+            self._read_links()
+            with self.use.checkpoint():
+                self._save()
+        elif self.to_queue:
+            self._queue_some()
+        else:
+            self._look_up_some()
+
+    def _read_links(self) -> None:
+        if self.links[self.link].kind != Kind.VIDEO:
+            self._read_list(self.links[self.link])
+        while self.link < len(self.links) and self.links[self.link].kind == Kind.VIDEO:
+            self._end_link([self.links[self.link].value])
+        self.to_queue = list(dict.fromkeys(self.to_queue))
+        too_many = len(self.to_queue) > limits.VIDEOS_PER_BATCH
+        if too_many or not submit.has_room(self.batch.user_id, self.to_queue):
+            raise TooManyVideos
+
+    def _read_list(self, link: Link) -> None:
+        try:
+            page = self._next_page(link)
+        except Unavailable as error:
+            self._end_list(link, error.code)
+        except TokenRefused:
+            restarts = self.listing.restarts + 1
+            if restarts > MOST_RESTARTS:
+                self._end_list(link, Reason.LIST_CUT)
+            else:
+                self.listing.token, self.listing.pages, self.listing.restarts = "", 0, restarts
+        else:
+            self._take(link, page)
+
+    def _next_page(self, link: Link) -> PlaylistPage:
+        client, listing = self.use.client, self.listing
+        if link.kind == Kind.PLAYLIST:
+            listing.playlist_id = link.value
+        elif not listing.playlist_id:
+            listing.playlist_id = self.use.call(
+                partial(client.uploads, link.kind.value), link.value
+            )
+        return self.use.call(client.playlist_page, listing.playlist_id, listing.token)
+
+    def _take(self, link: Link, page: PlaylistPage) -> None:
+        listing, wanted = self.listing, self.batch.newest_videos
+        for entry in page.entries:
+            if entry.video_id not in listing.times and (entry.available or not wanted):
+                listing.order.append(entry.video_id)
+                time = entry.published_at.timestamp() if entry.published_at else 0
+                listing.times[entry.video_id] = time
+        # A channel lists its newest first. A playlist has any order, so it is read to its end.
+        enough = wanted and link.kind != Kind.PLAYLIST and len(listing.order) >= wanted
+        listing.pages += 1
+        if enough or not page.next_token:
+            self._end_list(link)
+        elif not wanted and len(listing.order) > limits.VIDEOS_PER_BATCH:
+            raise TooManyVideos
+        elif page.next_token == listing.token or listing.pages > len(listing.order) + 20:
+            self._end_list(link, Reason.LIST_CUT)  # Its tokens go round in a circle.
+        else:
+            listing.token = page.next_token
+
+    def _end_list(self, link: Link, reason: str = "") -> None:
+        if reason:
+            self.batch.unread_lists.append([link.url, str(reason)])
+        found, wanted = self.listing.order, self.batch.newest_videos
+        if wanted:
+            found = sorted(found, key=self.listing.times.__getitem__, reverse=True)[:wanted]
+        self.listing = Listing()
+        self._end_link(found)
+
+    def _end_link(self, youtube_ids: list[str]) -> None:
+        self.to_queue += youtube_ids
+        self.link += 1
+
+    def _queue_some(self) -> None:
+        some, self.to_queue = self.to_queue[:VIDEOS_PER_CALL], self.to_queue[VIDEOS_PER_CALL:]
+        with self.use.checkpoint() as queue:
+            batches.add_videos(self.batch, some, queue.now)
+            self._save()
+
+    def _look_up_some(self) -> None:
+        """This gives the batch its estimate, and saves each task its own look-up."""
+        unchecked = Snapshot.objects.filter(
+            tasks__entries__batch=self.batch, video_checked=False, pk__gt=self.looked_up
+        )
+        some = list(unchecked.select_related("video").order_by("pk")[:VIDEOS_PER_CALL])
+        by_video = {snapshot.video.youtube_id: snapshot for snapshot in some}
+        found = self.use.call(self.use.client.videos, list(by_video)) if some else []
+        with self.use.checkpoint() as queue:
+            for details in found:
+                storing.store_details(details, by_video[details.id], queue.now)
+            self.looked_up = some[-1].pk if some else self.looked_up
+            self.batch.expanded = len(some) < VIDEOS_PER_CALL
+            self._save()
+
+    def _save(self) -> None:
+        self.batch.cursor = {
+            "link": self.link,
+            "listing": asdict(self.listing),
+            "to_queue": self.to_queue,
+            "looked_up": self.looked_up,
+        }
+        self.batch.save(update_fields=["cursor", "expanded", "unread_lists"])
+        self.use.lease.note_progress()
+
+
+def expand(lease: Lease[Batch]) -> None:
+    with ApiUse(lease) as use:
+        expansion = Expansion(use, lease.work)
+        expansion.step()
+        while not (lease.work.expanded or use.should_wind_up()):
+            expansion.step()

@@ -1,0 +1,123 @@
+"""A worker's hold on a claimed task or batch."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import Any, Generic, Self, TypeVar
+
+from django.conf import settings
+from django.db import Error, connection
+from django.db.models import QuerySet
+
+from downloads import clock
+from downloads.models import Status, Work
+from downloads.queue import transitions
+from downloads.queue.lock import Queue, locked
+from project import shutdown
+
+logger = logging.getLogger(__name__)
+
+WATCH_SECONDS = 0.5
+WIND_UP_SECONDS = 2
+
+W = TypeVar("W", bound=Work)
+
+
+class Interrupted(Exception):
+    """The slice must stop at once: the work is no longer ours, or the process is ending."""
+
+
+class Lease(Generic[W]):
+    """While it is entered, a thread renews it and watches for a cancel."""
+
+    def __init__(self, work: W) -> None:
+        self.work = work
+        self._began = self._renewed = time.monotonic()
+        self._give_up_at = float("inf")
+        self._over = threading.Event()
+        self._keeper = threading.Thread(target=self._keep, daemon=True)
+
+    def __enter__(self) -> Self:
+        self._keeper.start()
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._over.set()
+
+    def should_wind_up(self) -> bool:
+        spent = time.monotonic() - self._began
+        return shutdown.requested() or spent >= settings.QUEUE_SLICE_SECONDS
+
+    def check(self) -> None:
+        """Raise Interrupted if the slice must stop. It makes no query, so call it often."""
+        now = time.monotonic()
+        if shutdown.requested():
+            self._give_up_at = min(self._give_up_at, now + WIND_UP_SECONDS)
+        lapsed = now - self._renewed >= settings.QUEUE_LEASE_SECONDS
+        if self._over.is_set() or lapsed or now >= self._give_up_at:
+            raise Interrupted
+
+    @contextmanager
+    def fenced(self) -> Iterator[Queue]:
+        """A transaction that happens only if the work is still ours, and still the same."""
+        with locked() as queue:
+            if not self._is_ours(queue.now):
+                raise Interrupted
+            yield queue
+
+    def note_progress(self) -> None:
+        """Call it inside the fence."""
+        if self.work.failures:
+            self.work.failures = 0
+            self.work.save(update_fields=["failures"])
+
+    def release(self, outcome: Callable[[Any, datetime], None] | None = None) -> bool:
+        """Free the slot. Return whether the work was still ours, and so got its outcome."""
+        with locked() as queue:
+            ours = self._is_ours(queue.now)
+            if work := self._held(queue.now).first():
+                self._held(queue.now).update(lease_until=None)
+                if ours and outcome:
+                    outcome(work, queue.now)
+                elif work.status == Status.DOING:
+                    transitions.hand_back(work)
+        return ours
+
+    def is_held(self, now: datetime) -> bool:
+        """True until it lapses or is released, even after a cancel."""
+        return self._held(now).exists()
+
+    def _held(self, now: datetime) -> QuerySet[Any]:
+        works: QuerySet[Any] = type(self.work)._default_manager.all()
+        return works.filter(pk=self.work.pk, attempt=self.work.attempt, lease_until__gt=now)
+
+    def _is_ours(self, now: datetime) -> bool:
+        state = self._held(now).values_list("status", "task_conditions")
+        return list(state) == [(Status.DOING, self.work.task_conditions)]
+
+    def _keep(self) -> None:
+        pause = min(WATCH_SECONDS, settings.QUEUE_LEASE_SECONDS / 4)
+        try:
+            while not self._over.wait(pause):
+                self._watch()
+        finally:
+            connection.close()
+
+    def _watch(self) -> None:
+        try:
+            if not self._is_ours(clock.now()):
+                self._over.set()
+            elif time.monotonic() - self._renewed > settings.QUEUE_LEASE_SECONDS / 4:
+                self._renew()
+        except Error as error:
+            logger.warning("Could not renew the lease on %s: %s", self.work, error)
+            connection.close()
+
+    def _renew(self) -> None:
+        began = time.monotonic()
+        with locked() as queue:
+            if self._held(queue.now).update(lease_until=transitions.lease_end(queue.now)):
+                self._renewed = began

@@ -1,0 +1,55 @@
+"""Why a task waits, failed or is partial. The code is stored; each reader gets their language."""
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+
+class Reason(TextChoices):
+    # Waiting
+    RETRYING = "retrying", _("Something went wrong for a moment. It will be tried again shortly.")
+
+    # Failed
+    COMMENTS_DISABLED = "comments_disabled", _("Comments are turned off for this video.")
+    MEMBERS_ONLY = "members_only", _("Only channel members can read this video's comments.")
+    VIDEO_NOT_FOUND = "video_not_found", _("This video is private, deleted or never existed.")
+    PLAYLIST_NOT_FOUND = "playlist_not_found", _("This list is private, deleted or empty.")
+    CHANNEL_NOT_FOUND = "channel_not_found", _("This channel was not found.")
+    NO_VIDEOS = "no_videos", _("None of the videos could be fetched.")
+    TOO_MANY_VIDEOS = (
+        "too_many_videos",
+        _("There are more videos than a batch or a person may queue. Ask for fewer at a time."),
+    )
+    INVALID_CONDITIONS = (
+        "invalid_conditions",
+        _("This download's options are missing or invalid. Submit the link again."),
+    )
+    API_ERROR = "api_error", _("YouTube refused the request. What was fetched is kept for a retry.")
+    TOO_MANY_ATTEMPTS = (
+        "too_many_attempts",
+        _("Several attempts in a row got no further. What was fetched is kept for a retry."),
+    )
+    DISK_FULL = (
+        "disk_full",
+        _("The server's disk is full. Once there is room, a retry uses what was fetched."),
+    )
+
+    # Partial
+    UNFINISHED = "unfinished", _("The file was made before the fetch had finished.")
+    NOT_FETCHED = "not_fetched", _("Not all of these comments are stored.")
+    QUOTA_ENDED = "quota_ended", _("The day's API quota ended before the fetch had finished.")
+    OUT_OF_TIME = "out_of_time", _("The fetch could not finish before its comments would expire.")
+    TOKEN_REFUSED = "token_refused", _("YouTube kept refusing to go on to the older comments.")
+    THREADS_LOOPED = "threads_looped", _("YouTube kept repeating a page of comments.")
+    REPLIES_MISSING = "replies_missing", _("YouTube would not give all replies of some threads.")
+    ENDED_EARLY = "ended_early", _("YouTube's list ended on an empty page, far short of its count.")
+    RELEVANCE_CUT = "relevance_cut", _("YouTube cuts its own ranking short.")
+    LIST_CUT = "list_cut", _("YouTube would not give the rest of this list.")
+    VIDEOS_MISSING = "videos_missing", _("Some videos are missing or partial.")
+
+
+# Facts about a video, which a retry is unlikely to change.
+LASTING = {Reason.COMMENTS_DISABLED, Reason.MEMBERS_ONLY, Reason.VIDEO_NOT_FOUND}
+
+
+def explain(code: str) -> str:
+    return str(Reason(code).label) if code in Reason.values else code
