@@ -1,0 +1,57 @@
+"""The progress bar. It reads the database, so it also follows work that a worker is doing."""
+
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.db import Error, connection
+
+from downloads import progress
+from downloads.models import Status, Work
+
+REFRESH_SECONDS = 0.25
+
+
+@contextmanager
+def progress_bar(work: Work) -> Iterator[None]:
+    if not sys.stderr.isatty():
+        yield
+        return
+    done = threading.Event()
+    drawer = threading.Thread(target=_draw, args=(work, done), daemon=True)
+    drawer.start()
+    try:
+        yield
+    finally:
+        done.set()
+        drawer.join()
+
+
+def _draw(work: Work, done: threading.Event) -> None:
+    # Imported here: a command without a terminal should not pay for loading rich.
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[rows]}"))
+    with Progress(
+        *columns, TimeElapsedColumn(), console=Console(stderr=True), transient=True
+    ) as bar:
+        row = bar.add_task("Starting", total=None, rows="")
+        while not done.wait(REFRESH_SECONDS):
+            with suppress(Error, type(work).DoesNotExist):
+                current = type(work)._default_manager.get(pk=work.pk)
+                state = progress.of(current)
+                bar.update(row, description=_activity(current, state))
+                if (estimate := state.estimate) and estimate.rows:
+                    bar.update(row, completed=estimate.rows, total=estimate.expected_rows)
+                    bar.update(row, rows=f"{estimate.rows:,} comments")
+    connection.close()
+
+
+def _activity(work: Work, state: progress.Progress) -> str:
+    if state.hold:
+        return "Paused"
+    if state.ahead:
+        return f"Waiting behind {state.ahead}"
+    return "Writing" if work.status == Status.DOING and not work.needs_api else "Fetching"

@@ -1,0 +1,102 @@
+"""Reads the command's arguments. Anything wrong with them is found here, before any quota goes."""
+
+from argparse import ArgumentParser
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from downloads import limits
+from downloads.conditions import Conditions, InvalidConditions, Order
+from downloads.submission import gather_links
+from downloads.terminal import bad_input, output
+from downloads.youtube.links import Found, LinkError, find_links, require_links
+from project.preferences import time_zone_of
+
+# No form accepts this name, so nobody can sign up as it.
+BUILT_IN_ACCOUNT = "(command line)"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("links", nargs="*", metavar="LINK", help="a video, playlist or channel")
+    add("-o", "--output", type=Path, metavar="FILE", help="its ending sets the format")
+    add("--from", dest="list_file", type=Path, metavar="FILE", help="a .txt, .csv or .xlsx list")
+    add("--format", help="the format where no file name gives one; default: xlsx")
+    add("--order", default=Order.TIME.value, metavar="O", help=", ".join(Order.values))
+    add("--newest", type=int, metavar="N", help="only the newest N threads")
+    add("--since", metavar="DATE", help="only threads since 2026-03-09 or 2026-03-09T16:30")
+    add("--no-replies", action="store_true", help="only top-level comments")
+    add("--newest-videos", type=int, metavar="N", help="only the newest N videos of each list")
+    add("--time-zone", metavar="ZONE", help="such as Asia/Shanghai; default: the user's, or UTC")
+    add("--user", metavar="NAME", help="the account that owns the task")
+    add("--fresh", action="store_true", help="fetch now, even if there is a recent copy")
+    add("--no-wait", action="store_true", help="only submit")
+    add("--wait-for-quota", action="store_true", help="wait for the reset when quota ends")
+    add("--demo", action="store_true", help="use made-up videos and no key")
+
+
+def links(options: dict[str, Any]) -> Found:
+    text, path = "\n".join(options["links"]), options["list_file"]
+    try:
+        for argument in options["links"]:
+            _require_usable(argument)
+        if not path:
+            return gather_links(text)
+        with path.open("rb") as file:
+            return gather_links(text, file)
+    except LinkError as error:
+        raise bad_input(error) from error
+    except OSError as error:
+        raise bad_input(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _require_usable(argument: str) -> None:
+    for refusal in find_links(argument).refused:
+        raise bad_input(f"{refusal.text}: {refusal.message}")
+    try:
+        require_links(argument)
+    except LinkError as error:
+        raise bad_input(f"{argument[:100]}: {error}") from error
+
+
+def owner(name: str | None) -> User:
+    if name is None:
+        locked_out = {"is_active": False, "password": make_password(None)}
+        return User.objects.get_or_create(username=BUILT_IN_ACCOUNT, defaults=locked_out)[0]
+    if user := User.objects.filter(username=name).first():
+        return user
+    raise bad_input(f"There is no account named {name!r}.")
+
+
+def conditions(options: dict[str, Any], user: User) -> Conditions:
+    videos = options["newest_videos"]
+    if videos is not None and not 0 < videos <= limits.VIDEOS_PER_BATCH:
+        raise bad_input(f"--newest-videos must be from 1 to {limits.VIDEOS_PER_BATCH:,}.")
+    try:
+        layout = Conditions(
+            order=options["order"].lower(),
+            format=output.format_of(options["output"], options["format"]),
+            time_zone=options["time_zone"] or time_zone_of(user.pk),
+        )
+        since = _since(options["since"], layout) if options["since"] else None
+        return replace(
+            layout, newest=options["newest"], since=since, replies=not options["no_replies"]
+        )
+    except InvalidConditions as error:
+        raise bad_input(f"Bad options: {error}.") from error
+
+
+def _since(text: str, layout: Conditions) -> datetime:
+    try:
+        moment = datetime.fromisoformat(text)
+        moment = moment.replace(tzinfo=moment.tzinfo or layout.zone).astimezone(UTC)
+    except (OverflowError, ValueError) as error:
+        raise bad_input(f"--since needs a date like 2026-03-09, not {text!r}.") from error
+    if moment > timezone.now():
+        raise bad_input(f"--since {text} is in the future.")
+    return moment
