@@ -1,0 +1,38 @@
+"""Who may see and do what. Missing and forbidden both answer 404."""
+
+from typing import Any, TypeVar
+
+from django.contrib.auth.backends import BaseBackend
+from django.http import Http404, HttpRequest
+from django.shortcuts import get_object_or_404
+
+from downloads.models import DownloadTask, Work
+
+OPEN = "downloads.open_task"  # See its page, its comments and its file.
+CONTROL = "downloads.control_task"  # Cancel and retry it.
+
+W = TypeVar("W", bound=Work)
+
+
+class OwnerBackend(BaseBackend):
+    def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
+        if perm not in (OPEN, CONTROL) or not isinstance(obj, Work) or not user_obj.is_active:
+            return False
+        if obj.user_id == user_obj.pk:
+            return True
+        may_change = f"downloads.change_{obj._meta.model_name}"
+        return bool(user_obj.is_staff and (perm == OPEN or user_obj.has_perm(may_change)))
+
+
+def work_or_404(request: HttpRequest, kind: type[W], pk: int, permission: str = OPEN) -> W:
+    works = kind._default_manager.all()
+    if kind is DownloadTask:
+        works = works.select_related("video", "snapshot")
+    work = get_object_or_404(works, pk=pk)
+    if not request.user.has_perm(permission, work):
+        raise Http404
+    return work
+
+
+def task_or_404(request: HttpRequest, pk: int, permission: str = OPEN) -> DownloadTask:
+    return work_or_404(request, DownloadTask, pk, permission)

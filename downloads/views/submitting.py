@@ -1,0 +1,82 @@
+"""The front page and its link box."""
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_POST
+
+from downloads import clock, demo
+from downloads.forms import SubmitForm
+from downloads.models import Batch, DownloadTask, Status
+from downloads.queue import holds, line, snapshots
+from downloads.queue.batches import submit_links
+from downloads.queue.lock import peek
+from downloads.queue.submit import Refused
+from downloads.youtube.links import Kind, Refusal
+from project.people import person
+
+RECENT_TASKS = 5
+REFUSALS_SHOWN = 5
+
+
+def home(request: HttpRequest) -> HttpResponse:
+    if request.method != "POST":
+        return _page(request, SubmitForm(initial={"links": request.GET.get("links", "")}))
+    form = SubmitForm(request.POST, request.FILES)
+    if form.is_valid():
+        try:
+            return redirect(_submit(request, form))
+        except Refused as refusal:
+            form.add_error("links", str(refusal))
+    return _page(request, form)
+
+
+@require_POST
+def copy_choice(request: HttpRequest) -> HttpResponse:
+    """Names the recent copy, if there is one, while the link is still being typed."""
+    form, copy = SubmitForm(request.POST), None
+    if form.is_valid() and [link.kind for link in form.found.links] == [Kind.VIDEO]:
+        copy = snapshots.reusable(form.found.links[0].value, form.conditions().scope, clock.now())
+    context = {"form": form, "copy": copy if copy and copy.has_begun else None}
+    return render(request, "downloads/copy_choice.html", context)
+
+
+def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
+    user = person(request)
+    recent = DownloadTask.objects.filter(user=user).select_related("video", "snapshot")
+    context = {
+        "form": form,
+        "hold": holds.on_fetches_of(user.pk, peek()),
+        "examples": demo.examples() if settings.DEMO else [],
+        "tasks": recent.order_by("-pk")[:RECENT_TASKS],
+    }
+    return render(request, "downloads/home.html", context)
+
+
+def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
+    work = submit_links(
+        person(request),
+        form.found.links,
+        form.conditions(),
+        newest_videos=form.cleaned_data["newest_videos"],
+        fresh=form.cleaned_data["fresh"],
+    )
+    ahead = line.ahead_of(work, peek()) if work.status == Status.WAITING else 0
+    queued = ngettext(
+        "Queued, with %(count)s task ahead.", "Queued, with %(count)s tasks ahead.", ahead
+    )
+    messages.success(request, queued % {"count": ahead})
+    _warn_of(request, form.found.refused)
+    return work
+
+
+def _warn_of(request: HttpRequest, refused: list[Refusal]) -> None:
+    for refusal in refused[:REFUSALS_SHOWN]:
+        messages.warning(request, _("Left out %(text)s: %(message)s") % refusal._asdict())
+    if len(refused) > REFUSALS_SHOWN:
+        messages.warning(
+            request, _("%(count)s links were left out in all.") % {"count": len(refused)}
+        )
