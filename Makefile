@@ -1,0 +1,34 @@
+PYTHON ?= python3
+VENV := .venv
+PY := $(VENV)/bin/python
+PIP := $(PY) -m pip install --quiet --disable-pip-version-check
+
+.PHONY: run test lint messages bench
+
+# Without a key this is the demo. Pass options like this: make run ARGS="--port 8080"
+run: $(VENV)/run.stamp
+	@exec $(PY) manage.py serve $$($(PY) -c \
+		'from project.environment import text; print("" if text("YOUTUBE_API_KEY") else "--demo")') $(ARGS)
+
+test: $(VENV)/dev.stamp
+	@$(PY) -m tests.run $(ARGS)
+
+lint: $(VENV)/dev.stamp
+	$(VENV)/bin/ruff check .
+	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
+
+$(VENV)/created.stamp:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Threadsheet needs Python 3.11 or newer: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv $(VENV)
+	@touch $@
+
+$(VENV)/run.stamp: requirements.txt $(VENV)/created.stamp
+	$(PIP) -r requirements.txt
+	@touch $@
+
+# mysqlclient needs a compiler and the client library. Without them, the tests run on SQLite alone.
+$(VENV)/dev.stamp: requirements-dev.txt requirements-mysql.txt $(VENV)/run.stamp
+	$(PIP) -r requirements-dev.txt
+	@$(PIP) -r requirements-mysql.txt 2>/dev/null || echo "mysqlclient could not be built."
+	@touch $@

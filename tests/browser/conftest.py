@@ -1,0 +1,57 @@
+"""A real `serve --demo` process, and Chromium."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+MANAGE = Path(__file__).parents[2] / "manage.py"
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def demo_url(tmp_path_factory):
+    if os.environ.get("TEST_DATABASE_URL"):
+        pytest.skip("The demo always runs on SQLite, so the first half has covered this.")
+    folder = tmp_path_factory.mktemp("demo")
+    env = os.environ | {"DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "project.settings"}
+    command = [sys.executable, MANAGE, "serve", "--demo", "--port", "0"]
+    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(line.split()[1] for line in server.stdout if "Address:" in line)
+        finally:
+            server.terminate()
+
+
+# Playwright runs an event loop, inside which Django refuses queries. So it ends with each module.
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not program and not os.environ.get("CI"):
+        pytest.skip("Chromium is not installed.")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=QUIET)
+
+
+@pytest.fixture
+def enter_demo(demo_url, browser):
+    """Opens a signed-in page. Options such as `viewport` go to Playwright's context."""
+    contexts = []
+
+    def enter(**options):
+        contexts.append(browser.new_context(base_url=demo_url, **options))
+        page = contexts[-1].new_page()
+        page.goto("/")
+        page.locator('form[action$="/demo/"] button').click()
+        page.wait_for_url(demo_url)
+        return page
+
+    yield enter
+    for context in contexts:
+        context.close()

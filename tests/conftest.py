@@ -1,0 +1,69 @@
+"""The cast (owner, friend, outsider, staff), the stand-in API, and the queue's clock."""
+
+from datetime import timedelta
+
+import pytest
+from django.core.cache import cache
+from django.test import Client
+
+from downloads import clock
+from downloads.youtube.standin import StandIn
+
+
+@pytest.fixture
+def site(transactional_db, settings, tmp_path):
+    """An empty installation. Its writes really commit, since the queue uses threads."""
+    settings.DATA_DIR = tmp_path / "data"
+    settings.DATA_DIR.mkdir()
+    settings.MEDIA_ROOT = settings.DATA_DIR / "files"
+    cache.clear()
+
+
+@pytest.fixture
+def api(site, settings):
+    with StandIn(key=settings.YOUTUBE_API_KEY) as stand_in:
+        settings.YOUTUBE_API_URL = stand_in.url
+        yield stand_in
+
+
+@pytest.fixture
+def owner(site, django_user_model):
+    return django_user_model.objects.create_user("owner", password="a password")
+
+
+@pytest.fixture
+def friend(site, django_user_model):
+    return django_user_model.objects.create_user("friend", password="a password")
+
+
+@pytest.fixture
+def outsider(site, django_user_model):
+    return django_user_model.objects.create_user("outsider", password="a password")
+
+
+@pytest.fixture
+def staff(site, django_user_model):
+    return django_user_model.objects.create_superuser("staff", password="a password")
+
+
+@pytest.fixture
+def signed_in():
+    def client_for(user):
+        client = Client()
+        client.force_login(user, backend="django.contrib.auth.backends.ModelBackend")
+        return client
+
+    return client_for
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Moves the queue's clock, which then runs on: `travel(to=moment)` or `travel(days=1)`."""
+    real_now, offset = clock.now, timedelta()
+
+    def move(to=None, **span):
+        nonlocal offset
+        offset = to - real_now() if to else offset + timedelta(**span)
+
+    monkeypatch.setattr(clock, "now", lambda: real_now() + offset)
+    return move

@@ -1,0 +1,89 @@
+"""Steps that many tests share. They go through the product's own functions."""
+
+import io
+import json
+import time
+
+from python_calamine import CalamineWorkbook
+
+from downloads.conditions import Conditions
+from downloads.queue.claim import claim
+from downloads.queue.run import run_slice
+from downloads.queue.submit import submit_video
+from downloads.youtube.standin import FakeVideo
+
+
+def add_video(api, threads=10, id="testVideo01", **options):
+    video = FakeVideo(id, threads, **options)
+    api.add(video)
+    return video
+
+
+def submit(user, video, *, fresh=False, format="jsonl", **conditions):
+    return submit_video(user, video.id, Conditions(format=format, **conditions), fresh=fresh)
+
+
+def run_one_slice():
+    work = claim()
+    assert work, "nothing could be claimed"
+    run_slice(work)
+    return reloaded(work)
+
+
+def work_off(most_slices=500):
+    """Run slices here until nothing can be claimed."""
+    for _ in range(most_slices):
+        if not (work := claim()):
+            return
+        run_slice(work)
+    raise AssertionError("the queue never came to rest")
+
+
+def reloaded(record):
+    return type(record).objects.get(pk=record.pk)
+
+
+def exported(user, video, **conditions):
+    """A task that has been submitted and run as far as it goes."""
+    task = submit(user, video, **conditions)
+    work_off()
+    return reloaded(task)
+
+
+def rows_of(work):
+    """The rows of a JSON Lines file."""
+    with reloaded(work).file.open("rb") as file:
+        return [json.loads(line) for line in file]
+
+
+def ids_of(work):
+    return [row["comment_id"] for row in rows_of(work)]
+
+
+def ids_in(threads):
+    return [comment.id for thread in threads for comment in (thread.comment, *thread.replies)]
+
+
+def true_ids(video):
+    """Every comment's id, in the default order."""
+    return ids_in(video.truth())
+
+
+def sheets_of(content):
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    return {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+
+
+def about_of(work):
+    """The labelled facts on a workbook's About sheet."""
+    with reloaded(work).file.open("rb") as file:
+        return {row[0]: row[1] for row in sheets_of(file.read())["About"] if row[0]}
+
+
+def wait_until(condition, seconds=30):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not so after {seconds} seconds"
+        time.sleep(0.05)
+    return value
