@@ -1,0 +1,8 @@
+from project.management.housekeeping import HousekeepingCommand
+from social.recount import recount
+
+
+class Command(HousekeepingCommand):
+    help = "Count follows and likes again, and repair the stored counts that have drifted."
+    function = recount
+    verb = "repaired"

@@ -1,0 +1,69 @@
+"""Reads. Single lookups go through the cache. Access never does."""
+
+from typing import NamedTuple
+
+from django.contrib.auth.models import AnonymousUser, User
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from downloads.models import DownloadTask, Status, Video
+from downloads.models.snapshot import retention
+from social.cache import keys, read_through
+from social.models import Audience, Follow, Like, PersonCounts, VideoCounts
+
+
+class Counts(NamedTuple):
+    followers: int = 0
+    following: int = 0
+    likes: int = 0
+
+
+def is_following(user: User, target: User) -> bool:
+    return read_through(
+        keys.follow(user.pk, target.pk),
+        lambda: Follow.objects.filter(follower=user.pk, target=target.pk).exists(),
+    )
+
+
+def are_friends(user: User, other: User) -> bool:
+    return is_following(user, other) and is_following(other, user)
+
+
+def has_liked(user: User, video: Video) -> bool:
+    return read_through(
+        keys.like(user.pk, video.pk),
+        lambda: Like.objects.filter(user=user.pk, video=video.pk).exists(),
+    )
+
+
+def person_counts(user: User) -> Counts:
+    def load() -> tuple[int, ...]:
+        return PersonCounts.objects.filter(pk=user.pk).values_list(*Counts._fields).first() or ()
+
+    return Counts(*read_through(keys.person(user.pk), load))
+
+
+def like_count(video: Video) -> int:
+    def load() -> int:
+        return VideoCounts.objects.filter(pk=video.pk).values_list("likes", flat=True).first() or 0
+
+    return read_through(keys.video(video.pk), load)
+
+
+def shared_tasks(viewer: User | AnonymousUser) -> QuerySet[DownloadTask]:
+    """The shared exports that the viewer may open, their own included."""
+    if not viewer.is_active:
+        return DownloadTask.objects.none()
+    follows_owner = Exists(Follow.objects.filter(follower=viewer.pk, target=OuterRef("user")))
+    followed_back = Exists(Follow.objects.filter(follower=OuterRef("user"), target=viewer.pk))
+    may_open = (
+        Q(share__audience=Audience.EVERYONE) | Q(user=viewer.pk) | Q(follows_owner, followed_back)
+    )
+    return _unexpired_exports().filter(may_open, share__isnull=False)
+
+
+def _unexpired_exports() -> QuerySet[DownloadTask]:
+    """`DownloadTask.has_file` in SQL: the date counts, whether or not housekeeping has run."""
+    cutoff = timezone.now() - retention()
+    in_date = Q(snapshot__started_at__gt=cutoff) | Q(snapshot=None, queued_at__gt=cutoff)
+    return DownloadTask.objects.filter(in_date, status=Status.SUCCESS)

@@ -1,0 +1,100 @@
+"""Follows and likes. A relation, its counts and its cache job commit together."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
+from django.utils.translation import gettext as _
+
+from downloads.models import Video
+from social import cache
+from social.cache import keys
+from social.models import Control, Follow, Like, Relation
+from social.services import counts
+from social.services.deadlocks import retry_deadlocks
+
+
+class SelfFollow(ValueError):
+    def __init__(self) -> None:
+        super().__init__(_("You cannot follow yourself."))
+
+
+class Kind(NamedTuple):
+    """A relation's own cache key, and the counts at its two ends."""
+
+    key: Callable[[int, int], str]
+    actor: counts.Tally
+    subject: counts.Tally
+
+    def keys(self, pairs: list[tuple[int, int]]) -> Iterator[str]:
+        for actor, subject in pairs:
+            yield from (self.key(actor, subject), self.actor.key(actor), self.subject.key(subject))
+
+
+KINDS: dict[type[Relation], Kind] = {
+    Follow: Kind(keys.follow, counts.FOLLOWING, counts.FOLLOWERS),
+    Like: Kind(keys.like, counts.LIKES_GIVEN, counts.LIKES_RECEIVED),
+}
+
+
+def follow(user: User, target: User) -> None:
+    if user.pk == target.pk:
+        raise SelfFollow
+    _add(Follow, user, target)
+
+
+def unfollow(user: User, target: User) -> None:
+    _remove(Follow, user, target)
+
+
+def like(user: User, video: Video) -> None:
+    _add(Like, user, video)
+
+
+def unlike(user: User, video: Video) -> None:
+    _remove(Like, user, video)
+
+
+def discount(rows: QuerySet[Relation]) -> None:
+    """Take rows that are about to be deleted out of the counts and the cache."""
+    kind = KINDS[rows.model]
+    pairs = list(set(rows.order_by().values_list(kind.actor.end, kind.subject.end)))
+    kind.actor.subtract(actor for actor, subject in pairs)
+    kind.subject.subtract(subject for actor, subject in pairs)
+    cache.invalidate(kind.keys(pairs))
+
+
+@retry_deadlocks
+def _add(model: type[Relation], actor: User, subject: Model) -> None:
+    kind, ends = KINDS[model], _ends(model, actor, subject)
+    with Control.locked():
+        if model._default_manager.filter(**ends).exists():
+            _repeat(kind, actor, subject)
+        elif _still_exists(actor) and _still_exists(subject):
+            model._default_manager.create(**ends)
+            kind.actor.add_one(actor.pk)
+            kind.subject.add_one(subject.pk)
+            cache.invalidate(kind.keys([(actor.pk, subject.pk)]))
+
+
+@retry_deadlocks
+def _remove(model: type[Relation], actor: User, subject: Model) -> None:
+    deleted, _by_model = model._default_manager.filter(**_ends(model, actor, subject)).delete()
+    if not deleted:
+        _repeat(KINDS[model], actor, subject)
+
+
+def _repeat(kind: Kind, actor: User, subject: Model) -> None:
+    """The write being repeated may have committed and not yet have deleted its keys."""
+    cache.delete_at_commit(list(kind.keys([(actor.pk, subject.pk)])))
+
+
+def _ends(model: type[Relation], actor: User, subject: Model) -> dict[str, Model]:
+    kind = KINDS[model]
+    return {kind.actor.end: actor, kind.subject.end: subject}
+
+
+def _still_exists(row: Model) -> bool:
+    """Deleting it would have taken the relation along, so coming second changes nothing."""
+    return row._meta.base_manager.filter(pk=row.pk).exists()

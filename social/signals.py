@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models.signals import post_save, pre_delete
+from django.dispatch import receiver
+
+from downloads.models import DownloadTask, Status, Video
+from social.models import Control, Follow, Like, PersonCounts, Share, VideoCounts
+
+
+# Django sends pre_delete inside the delete's transaction, so the lock is held until the person
+# or video has gone, and no new relation can slip in.
+@receiver(pre_delete, sender=User)
+def remove_person(instance: User, **kwargs: Any) -> None:
+    with Control.locked():
+        Follow.objects.filter(follower=instance).delete()
+        Follow.objects.filter(target=instance).delete()
+        Like.objects.filter(user=instance).delete()
+        PersonCounts.objects.filter(user=instance).delete()
+
+
+@receiver(pre_delete, sender=Video)
+def remove_video(instance: Video, **kwargs: Any) -> None:
+    with Control.locked():
+        Like.objects.filter(video=instance).delete()
+        VideoCounts.objects.filter(video=instance).delete()
+
+
+@receiver(post_save, sender=DownloadTask)
+def end_share(instance: DownloadTask, created: bool, update_fields: Any, **kwargs: Any) -> None:
+    """A share is of one file. The file that a retry writes is private again."""
+    status_saved = update_fields is None or "status" in update_fields
+    if status_saved and not created and instance.status != Status.SUCCESS:
+        Share.objects.filter(task=instance).delete()
