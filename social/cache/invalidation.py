@@ -28,7 +28,7 @@ def invalidate(keys: Iterable[str]) -> None:
     if len(names) > MOST_KEYS:
         names = [EVERYTHING]
     if names:
-        _enqueue(names)
+        _enqueue("delete_again", names)
         delete_at_commit(names)
 
 
@@ -37,13 +37,17 @@ def delete_at_commit(keys: list[str]) -> None:
 
 
 def delete_again(keys: object = None, *unexpected: object) -> None:
-    """The job. Once a delete has failed, the first job to get through invalidates everything."""
+    """The job that every write queues."""
     if unexpected or not _is_key_list(keys):
         logger.error("Dropped a malformed cache job: %.200r", (keys, *unexpected))
-    elif breaker.is_resting and keys != [EVERYTHING]:
+    elif breaker.is_resting or not _delete_second(keys):
         _retry_later()
-    else:
-        _delete_second(keys)
+
+
+def retry(due: object = None) -> None:
+    """The one job that all failed deletes share, so that an outage builds no backlog."""
+    if not _delete_second([EVERYTHING]):
+        _retry_later(running=due)
 
 
 def _is_key_list(keys: object) -> TypeGuard[list[str]]:
@@ -59,32 +63,34 @@ def _delete_first(keys: list[str]) -> None:
         _retry_later()
 
 
-def _delete_second(keys: list[str]) -> None:
+def _delete_second(keys: list[str]) -> bool:
+    """After a failure, the first job to get through does the retry's work, wherever that waits."""
     after_failure = Control.objects.exclude(cache_retry_at=None).exists()
     try:
         store.delete([*keys, EVERYTHING] if after_failure else keys)
     except CacheDown:
-        _retry_later()
-    else:
-        if after_failure:
-            Control.objects.update(cache_retry_at=None)
+        return False
+    if after_failure:
+        Control.objects.update(cache_retry_at=None)
+    return True
 
 
-def _retry_later() -> None:
-    """All failed deletes share one retry, so an outage builds no backlog."""
-    if _retry_is_coming():
+def _retry_later(running: object = None) -> None:
+    if _retry_is_coming(running):
         return
     with Control.locked():
-        if not _retry_is_coming():
-            Control.objects.update(cache_retry_at=clock.now() + timedelta(seconds=DELAY_SECONDS))
-            _enqueue([EVERYTHING])
+        if not _retry_is_coming(running):
+            due = clock.now() + timedelta(seconds=DELAY_SECONDS)
+            Control.objects.update(cache_retry_at=due)
+            _enqueue("retry", due.isoformat())
 
 
-def _retry_is_coming() -> bool:
-    """A retry that is already due does not count: it may have run before this failure."""
-    return Control.objects.filter(cache_retry_at__gt=clock.now()).exists()
+def _retry_is_coming(running: object) -> bool:
+    """One that is due may have run already. A fast clock starts one early: that is no help."""
+    due = Control.objects.values_list("cache_retry_at", flat=True).first()
+    return bool(due and due > clock.now() and due.isoformat() != running)
 
 
-def _enqueue(keys: list[str]) -> None:
-    job = f"{__name__}.delete_again"
-    jobs.enqueue(job, keys, priority=jobs.Priority.CRITICAL, delay=DELAY_SECONDS)
+def _enqueue(job: str, argument: object) -> None:
+    priority = jobs.Priority.CRITICAL
+    jobs.enqueue(f"{__name__}.{job}", argument, priority=priority, delay=DELAY_SECONDS)

@@ -1,7 +1,7 @@
 """Follows and likes. A relation, its counts and its cache job commit together."""
 
 from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
@@ -56,7 +56,7 @@ def unlike(user: User, video: Video) -> None:
     _remove(Like, user, video)
 
 
-def discount(rows: QuerySet[Relation]) -> None:
+def discount(rows: QuerySet[Any, Any]) -> None:
     """Take rows that are about to be deleted out of the counts and the cache."""
     kind = KINDS[rows.model]
     pairs = list(set(rows.order_by().values_list(kind.actor.end, kind.subject.end)))

@@ -1,0 +1,59 @@
+"""Staff can look and delete. Adding or editing here would go around the counts and the cache."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Model
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+from project import jobs
+from social.models import Follow, Like, Share
+
+
+class SocialAdmin(admin.ModelAdmin):
+    ordering = ["-pk"]
+    list_per_page = 50
+    # Each of these would count the whole table again.
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        waiting = jobs.waiting(jobs.Priority.CRITICAL)
+        subtitle = _("Cache jobs waiting: %(count)s") % {"count": waiting}
+        return super().changelist_view(request, {"subtitle": subtitle, **(extra_context or {})})
+
+
+@admin.register(Follow)
+class FollowAdmin(SocialAdmin):
+    list_display = ["id", "follower", "target", "created_at"]
+    list_select_related = ["follower", "target"]
+    search_fields = ["follower__username", "target__username"]
+
+
+@admin.register(Like)
+class LikeAdmin(SocialAdmin):
+    list_display = ["id", "user", "video", "video__title", "created_at"]
+    list_select_related = ["user", "video"]
+    search_fields = ["user__username", "video__youtube_id", "video__title"]
+
+
+@admin.register(Share)
+class ShareAdmin(SocialAdmin):
+    list_display = ["id", "task", "task__user", "task__video", "audience", "created_at"]
+    list_filter = ["audience"]
+    list_select_related = ["task__user", "task__video"]
+    search_fields = ["task__user__username", "task__video__youtube_id"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        """A share must not stand in the way of deleting its owner."""
+        view = request.resolver_match.url_name if request.resolver_match else ""
+        return (view or "").startswith("auth_user_") or super().has_delete_permission(request, obj)

@@ -1,0 +1,16 @@
+import pytest
+
+from downloads.models import Video
+from social.cache.outage import breaker
+
+
+@pytest.fixture(autouse=True)
+def _fresh_breaker():
+    breaker.__init__()
+    yield
+    breaker.__init__()
+
+
+@pytest.fixture
+def clip(site):
+    return Video.objects.create(youtube_id="likedVideo1", title="A video")
