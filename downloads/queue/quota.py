@@ -12,7 +12,7 @@ from downloads import clock
 from downloads.models import QuotaUse, Turn
 
 RESERVE = 1 / 5
-LITTLE = 1 / 20  # Whoever has spent less of the day's quota may draw on the reserve.
+LITTLE = 1 / 10  # Whoever has spent less of the day's quota may draw on the reserve.
 SHARING_PERIOD = timedelta(days=7)
 RELEASE_BEFORE_RESET = timedelta(hours=1)
 

@@ -1,0 +1,179 @@
+"""Submitting, resubmitting, and sharing one fetch."""
+
+from dataclasses import replace
+
+import pytest
+from django.db import IntegrityError
+from django_q.models import OrmQ
+
+from downloads import limits
+from downloads.models import DownloadTask, Snapshot, Status, Video
+from downloads.queue import actions
+from downloads.queue.claim import claim
+from downloads.queue.run import run_slice
+from downloads.queue.submit import Refused, submit_stored
+from downloads.reasons import Reason
+from tests.helpers import (
+    about_of,
+    add_video,
+    exported,
+    ids_of,
+    reloaded,
+    run_one_slice,
+    submit,
+    true_ids,
+    work_off,
+)
+
+
+@pytest.fixture
+def video(api, settings):
+    settings.QUEUE_SLICE_SECONDS = 0  # One page a slice.
+    return add_video(api, 350)
+
+
+def test_submitting_wakes_a_worker_and_calls_no_api(api, owner, video):
+    assert submit(owner, video).status == Status.WAITING
+    assert [job.func() for job in OrmQ.objects.all()] == ["downloads.queue.jobs.look_for_work"]
+    assert api.count() == 0
+
+
+def test_submitting_again_updates_the_task_and_keeps_its_place_and_progress(api, owner, video):
+    first = submit(owner, video, format="csv")
+    run_one_slice()
+    second = submit(owner, video, order="time")
+    assert (second.pk, second.queued_at) == (first.pk, first.queued_at)
+    work_off()
+    assert ids_of(first) == true_ids(video)
+    assert api.count() == video.fewest_units()
+
+
+def test_a_worker_on_the_old_conditions_publishes_nothing(owner, api):
+    video = add_video(api)
+    task = submit(owner, video, format="csv")
+    stale = claim()
+    submit(owner, video, format="jsonl")
+    assert claim() is None, "the slot stays taken until that worker lets go"
+    run_slice(stale)
+    assert (reloaded(task).status, reloaded(task).file.name) == (Status.WAITING, "")
+    work_off()
+    assert ids_of(task) == true_ids(video)
+
+
+def test_the_database_refuses_a_second_unfinished_fetch(owner, video):
+    task = submit(owner, video)
+    with pytest.raises(IntegrityError):
+        DownloadTask.objects.create(user=owner, video=task.video, open_fetch=True)
+
+
+def test_a_finished_task_stays_as_history(owner, video):
+    assert exported(owner, video).pk != submit(owner, video).pk
+
+
+@pytest.mark.parametrize(
+    "conditions",
+    [
+        None,
+        {},
+        [],
+        "time",
+        {"order": "time"},
+        {"order": "sideways", "format": "xlsx"},
+        {"order": "time", "format": "pdf"},
+        {"order": ["time"], "format": "xlsx"},
+        {"order": "time", "format": "xlsx", "newest": -1},
+        {"order": "time", "format": "xlsx", "since": "yesterday"},
+        {"order": "time", "format": "xlsx", "time_zone": "../Mars"},
+        {"order": "time", "format": "xlsx", "filters": {"least_likes": "many"}},
+    ],
+    ids=str,
+)
+def test_invalid_conditions_fail_and_block_nobody(owner, api, conditions, signed_in):
+    other = Video.objects.create(youtube_id="otherVideo1")
+    broken = DownloadTask.objects.create(user=owner, video=other, task_conditions=conditions)
+    good = submit(owner, add_video(api))
+    assert run_one_slice() == good
+    broken = reloaded(broken)
+    assert (broken.status, broken.reason) == (Status.FAILED, Reason.INVALID_CONDITIONS)
+    assert broken.explanation in signed_in(owner).get(broken.get_absolute_url()).text.replace(
+        "&#x27;", "'"
+    )
+
+
+def test_two_people_at_once_share_one_fetch(api, owner, friend, video, settings):
+    settings.QUEUE_CONCURRENCY = 3
+    tasks = submit(owner, video), submit(friend, video)
+    first = claim()
+    assert claim() is None, "a snapshot has one fetcher"
+    run_slice(first)
+    work_off()
+    assert [ids_of(task) for task in tasks] == [true_ids(video)] * 2
+    assert api.count() == video.fewest_units()
+
+
+def test_one_persons_cancel_does_not_harm_the_other(api, owner, friend, video):
+    cancelled, kept = submit(owner, video), submit(friend, video)
+    run_one_slice()
+    actions.cancel(cancelled)
+    work_off()
+    assert ids_of(kept) == true_ids(video)
+    assert api.count() == video.fewest_units()
+
+
+@pytest.mark.parametrize(
+    ("minutes", "fresh", "fetches"), [(59, False, 1), (61, False, 2), (1, True, 2)]
+)
+def test_a_recent_copy_is_reused(api, owner, friend, video, travel, minutes, fresh, fetches):
+    exported(owner, video)
+    travel(minutes=minutes)
+    assert ids_of(exported(friend, video, fresh=fresh)) == true_ids(video)
+    assert api.count() == fetches * video.fewest_units()
+
+
+def test_an_old_fetch_is_joined_only_while_someone_still_wants_it(
+    owner, friend, outsider, video, travel
+):
+    first = submit(owner, video)
+    run_one_slice()
+    travel(days=2)
+    second = submit(friend, video)
+    assert second.snapshot == first.snapshot
+    actions.cancel(first), actions.cancel(second)
+    assert submit(outsider, video).snapshot != first.snapshot
+
+
+def test_a_snapshot_holds_the_comments_up_to_when_it_really_began(owner, video, travel):
+    task = submit(owner, video)
+    travel(hours=5)
+    work_off()
+    assert (reloaded(task).snapshot.started_at - task.queued_at).total_seconds() >= 5 * 3600
+
+
+def test_another_format_of_an_old_fetch_costs_nothing(api, owner, video, travel):
+    source = exported(owner, video, format="csv")
+    travel(days=10)
+    another = submit_stored(owner, source, replace(source.conditions, format="jsonl"))
+    assert submit_stored(owner, source, another.conditions) == another
+    work_off()
+    assert ids_of(another) == true_ids(video)
+    assert (api.count(), Snapshot.objects.count()) == (video.fewest_units(), 1)
+    with pytest.raises(Refused):
+        submit_stored(owner, source, replace(source.conditions, order="relevance"))
+
+
+def test_a_file_of_what_there_is_so_far_says_that_it_is_partial(owner, video):
+    source = submit(owner, video, format="xlsx")
+    run_one_slice()
+    so_far = submit_stored(owner, source, source.conditions)
+    assert run_one_slice() == so_far, "it goes before the fetch that it shows"
+    about = about_of(so_far)
+    assert (about["Status"], about["Reason"]) == ("partial", Reason.UNFINISHED.label)
+    assert about["Rows here"] == source.snapshot.row_count < about["YouTube's own count"]
+
+
+def test_past_the_limit_only_updates_are_accepted(api, owner, video, monkeypatch):
+    monkeypatch.setattr(limits, "UNFINISHED_TASKS_PER_PERSON", 1)
+    task = submit(owner, video)
+    assert submit(owner, video, format="csv") == task
+    with pytest.raises(Refused, match="unfinished downloads"):
+        submit(owner, add_video(api, id="otherVideo1"))

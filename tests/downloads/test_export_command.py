@@ -1,0 +1,206 @@
+import csv
+import json
+from datetime import UTC, datetime
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from downloads.models import Batch, DownloadTask, Status
+from downloads.queue import pauses
+from downloads.youtube.standin import Fault
+from project import shutdown
+from tests.helpers import add_video, sheets_of, submit, true_ids, work_off
+
+LINK = "https://youtu.be/testVideo01"
+
+
+class Result(NamedTuple):
+    status: int
+    said: str
+
+
+@pytest.fixture(autouse=True)
+def in_a_folder(api, tmp_path, monkeypatch, travel):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(shutdown, "request_on_signals", lambda: None)
+    travel(to=datetime.now(UTC).replace(hour=18))  # Clear of the quota's reset.
+
+
+def run(*arguments):
+    said = StringIO()
+    try:
+        call_command(*arguments, stdout=said, stderr=said)
+    except CommandError as error:
+        return Result(error.returncode, said.getvalue() + str(error))
+    except SystemExit as ending:
+        return Result(ending.code, said.getvalue())
+    return Result(0, said.getvalue())
+
+
+def export(*arguments):
+    return run("export", *arguments)
+
+
+def ids_in_file(name="out.jsonl"):
+    return [json.loads(line)["comment_id"] for line in Path(name).read_bytes().splitlines()]
+
+
+def test_by_default_it_writes_a_workbook_named_after_the_video(api):
+    video = add_video(api, 120, title="拉面 / noodles")
+    assert export(LINK).status == 0
+    sheets = sheets_of(Path("拉面 noodles [testVideo01].xlsx").read_bytes())
+    assert [row[0] for row in sheets["Comments"][1:]] == true_ids(video)
+    account = DownloadTask.objects.get().user
+    assert (account.is_active, account.has_usable_password()) == (False, False)
+
+
+def test_the_format_follows_the_ending_and_an_id_may_begin_with_a_dash(api, owner):
+    video = add_video(api, id="-7dashVideo")
+    assert export("-o", "OUT.CSV", "--user", "owner", "--", video.id).status == 0
+    with Path("OUT.CSV").open(encoding="utf-8-sig", newline="") as file:
+        assert [row["comment_id"] for row in csv.DictReader(file)] == true_ids(video)
+    assert DownloadTask.objects.get().user == owner
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ([], "No YouTube link"),
+        (["https://example.org/1"], "not a YouTube link"),
+        ([LINK, "nonsense"], "nonsense"),
+        ([LINK, "-o", "missing/out.xlsx"], "No such file or directory"),
+        ([LINK, "-o", "."], "folder"),
+        ([LINK, "-o", "out.pdf"], "no format .pdf"),
+        ([LINK, "-o", "out.csv", "--format", "xlsx"], "does not match"),
+        ([LINK, "--order", "sideways"], "unknown order"),
+        ([LINK, "--order", "relevance", "--newest", "5"], "cannot be limited"),
+        ([LINK, "--newest", "0"], "must be from 1"),
+        ([LINK, "--newest-videos", "0"], "must be from 1"),
+        ([LINK, "--since", "01/02/2024"], "like 2026-03-09"),
+        ([LINK, "--time-zone", "Mars/Olympus"], "unknown time zone"),
+        ([LINK, "--user", "nobody"], "no account named"),
+        (["--from", "missing.txt"], "Cannot read missing.txt"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_line_before_any_quota_is_spent(api, arguments, cause):
+    status, said = export(*arguments)
+    assert (status, said.count("\n"), api.count(), DownloadTask.objects.count()) == (2, 0, 0, 0)
+    assert cause in said
+
+
+def test_a_missing_key_is_named(settings):
+    settings.YOUTUBE_API_KEY = ""
+    status, said = export(LINK)
+    assert (status, "YOUTUBE_API_KEY is not set" in said) == (2, True)
+
+
+def test_a_bad_key_exits_with_2_and_a_rerun_notices_the_fix(api, settings):
+    add_video(api)
+    api.key = "another key"
+    status, said = export(LINK)
+    assert (status, DownloadTask.objects.get().status) == (2, Status.WAITING)
+    assert settings.YOUTUBE_API_KEY not in said
+    api.key = settings.YOUTUBE_API_KEY
+    assert export(LINK).status == 0
+
+
+def test_a_failure_leaves_an_existing_file_alone(api):
+    add_video(api, comments_off=True)
+    Path("out.csv").write_text("earlier")
+    status, said = export(LINK, "-o", "out.csv")
+    assert (status, Path("out.csv").read_text()) == (1, "earlier")
+    assert "Comments are turned off" in said
+
+
+@pytest.mark.parametrize("cause", ["Staff have paused", "cannot be reached"])
+def test_a_staff_pause_or_no_network_exits_with_1_and_the_task_stays_queued(api, cause):
+    pauses.pause() if "Staff" in cause else api.stop()
+    status, said = export(LINK)
+    assert (status, cause in said, DownloadTask.objects.get().status) == (1, True, Status.WAITING)
+
+
+@pytest.mark.parametrize("a_worker_finishes_it", [False, True])
+def test_when_quota_ends_the_same_command_continues_later(api, travel, a_worker_finishes_it):
+    video = add_video(api, 700, replies=lambda _: 0)
+    api.quota = 4
+    status, said = export(LINK, "-o", "out.jsonl")
+    assert (status, ids_in_file()) == (3, true_ids(video)[:300])
+    assert "Fetching goes on at" in said
+
+    api.quota = None
+    travel(days=1)
+    if a_worker_finishes_it:
+        work_off()
+    assert export(LINK, "-o", "out.jsonl").status == 0
+    assert ids_in_file() == true_ids(video)
+    assert api.count() == video.fewest_units() + 1  # The refused request.
+
+    assert export(LINK, "-o", "out.jsonl").status == 0
+    assert api.count() == 2 * video.fewest_units() + 1, "a delivered result is not used again"
+
+
+def test_it_can_wait_for_quota(api, travel, monkeypatch):
+    video = add_video(api, 700)
+    api.quota = 4
+
+    def overnight():
+        api.quota = None
+        travel(days=1)
+
+    monkeypatch.setattr("downloads.management.commands.export.require_running", overnight)
+    status, said = export(LINK, "-o", "out.jsonl", "--wait-for-quota")
+    assert (status, ids_in_file(), "Waiting" in said) == (0, true_ids(video), True)
+
+
+def test_a_batch_run_again_the_next_day_pays_for_no_finished_video_twice(api, travel):
+    videos = [add_video(api, 150, id=f"video{n:06}", replies=lambda _: 0) for n in range(3)]
+    Path("list.txt").write_text("\n".join(f"youtu.be/{video.id}" for video in videos))
+    api.quota = 4
+    assert export("--from", "list.txt", "-o", "out.jsonl").status == 3
+    assert len(ids_in_file()) == 250
+
+    api.quota = None
+    travel(days=1)
+    assert export("--from", "list.txt", "-o", "out.jsonl").status == 0
+    assert ids_in_file() == [each for video in videos for each in true_ids(video)]
+    assert (api.count(), Batch.objects.filter(stored_only=False).count()) == (1 + 6 + 1, 1)
+
+
+def test_a_rerun_tries_only_the_failed_videos_of_a_batch(api, travel):
+    ids = [add_video(api, 3, id=f"videO{n:06}").id for n in range(2)]
+    api.inject(Fault.UNKNOWN_REASON, "commentThreads", after=1, times=None)
+    assert export(*ids, "-o", "out.jsonl").status == 3
+    api.clear_faults()
+    travel(days=1)
+    spent = api.count("commentThreads")
+    assert export(*ids, "-o", "out.jsonl").status == 0
+    assert api.count("commentThreads") == spent + 1
+
+
+def test_no_wait_only_submits(api, owner):
+    submit(owner, add_video(api, id="otherVideo1"))
+    status, said = export(
+        LINK, "--no-wait", "--newest", "5", "--since", "2024-03-10", "--no-replies"
+    )
+    task = DownloadTask.objects.last()
+    assert (status, said, api.count()) == (0, f"Queued task {task.pk}, with 1 ahead of it.\n", 0)
+    assert (task.conditions.newest, task.conditions.replies) == (5, False)
+    assert task.conditions.since == datetime(2024, 3, 10, tzinfo=UTC)
+
+
+def test_without_a_worker_other_peoples_tasks_do_not_block_it(api, owner):
+    theirs = submit(owner, add_video(api, id="otherVideo1"))
+    add_video(api)
+    assert export(LINK).status == 0
+    assert DownloadTask.objects.get(pk=theirs.pk).status == Status.WAITING
+
+
+def test_the_queue_command(api, owner):
+    submit(owner, add_video(api))
+    assert "Staff have paused" in run("queue", "pause").said
+    assert "WAITING:      1" in run("queue", "status").said
+    assert "Queue:        open" in run("queue", "resume").said

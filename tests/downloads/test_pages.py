@@ -1,0 +1,199 @@
+from datetime import UTC, datetime
+from html import unescape
+from urllib.parse import unquote
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from downloads.models import Batch, DownloadTask, Snapshot, Status
+from downloads.queue import actions
+from tests.helpers import (
+    about_of,
+    add_video,
+    exported,
+    reloaded,
+    rows_of,
+    run_one_slice,
+    sheets_of,
+    submit,
+    work_off,
+)
+
+
+@pytest.fixture
+def browser(owner, signed_in):
+    return signed_in(owner)
+
+
+def text_of(response):
+    return " ".join(unescape(response.text).split())
+
+
+def test_submitting_answers_with_the_tasks_ahead_and_calls_no_api(api, browser, friend):
+    submit(friend, add_video(api, id="otherVideo1"))
+    page = browser.post("/", {"links": "看这个 https://youtu.be/testVideo01，好看"}, follow=True)
+    task = DownloadTask.objects.last()
+    assert page.redirect_chain == [(f"/tasks/{task.pk}/", 302)]
+    assert "Queued, with 1 task ahead." in page.text
+    assert (task.task_conditions, api.count()) == ({"order": "time", "format": "xlsx"}, 0)
+
+
+def test_the_forms_options_become_conditions_in_the_persons_zone(browser):
+    browser.post("/time-zone/", {"time_zone": "Asia/Shanghai"})
+    options = {
+        "format": "csv",
+        "order": "likes",
+        "newest": 7,
+        "since": "2024-03-10",
+        "no_replies": "on",
+    }
+    browser.post("/", {"links": "youtu.be/testVideo01", **options})
+    assert DownloadTask.objects.get().task_conditions == {
+        "format": "csv",
+        "order": "likes",
+        "newest": 7,
+        "since": "2024-03-09T16:00:00+00:00",
+        "replies": False,
+        "time_zone": "Asia/Shanghai",
+    }
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"links": ""}, "No YouTube link found"),
+        ({"links": "https://example.org/watch?v=testVideo01"}, "not a YouTube link"),
+        ({"links": "youtube.com/clip/UgkxSomething"}, "clip"),
+        ({"order": "relevance", "newest": 5}, "cannot be limited"),
+        ({"newest": 0}, "greater than or equal to 1"),
+        ({"since": "2999-01-01"}, "in the future"),
+        ({"format": "pdf"}, "valid choice"),
+        ({"links": "", "file": SimpleUploadedFile("list.csv", b"")}, "file is empty"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_names_its_cause_and_keeps_what_was_typed(browser, fields, message):
+    fields = {"links": "youtu.be/testVideo01"} | fields
+    page = browser.post("/", fields)
+    assert message in text_of(page)
+    assert f"{fields['links']}</textarea>" in page.text
+    assert not DownloadTask.objects.exists()
+
+
+def test_the_box_and_an_upload_make_one_batch_and_refusals_are_told(api, browser):
+    add_video(api, id="listedVid01", title="Listed"), add_video(api, comments_off=True)
+    upload = SimpleUploadedFile(
+        "list.csv", b"name;link\na;youtu.be/listedVid01\nb;youtu.be/testVideo01"
+    )
+    typed = "youtu.be/testVideo01\nyoutube.com/results?search_query=x"
+    page = browser.post("/", {"links": typed, "file": upload}, follow=True)
+    assert "Left out youtube.com/results" in page.text
+    work_off()
+    url = Batch.objects.get().get_absolute_url()
+    for words in ["2 / 2", "Listed", "Comments are turned off", "Download the partial file"]:
+        assert words in browser.get(url).text
+    assert "Comments" in sheets_of(browser.get(f"{url}file/").getvalue())
+    assert url in browser.get("/batches/").text
+
+
+@pytest.mark.parametrize("kind", ["tasks", "batches"])
+def test_only_the_owner_and_staff_get_anything(api, browser, outsider, signed_in, client, kind):
+    add_video(api)
+    browser.post("/", {"links": "youtu.be/testVideo01 youtu.be/otherVideo1"})
+    work_off()
+    url = f"/{kind}/{(Batch if kind == 'batches' else DownloadTask).objects.first().pk}/"
+    viewer = signed_in(User.objects.create_user("viewer", is_staff=True))
+    for page in (url, f"{url}file/"):
+        codes = [
+            each.get(page).status_code for each in (browser, viewer, signed_in(outsider), client)
+        ]
+        assert codes == [200, 200, 404, 302]
+    for action in ("cancel", "retry", "another-file"):
+        assert signed_in(outsider).post(f"{url}{action}/").status_code == 404
+        assert browser.get(f"{url}{action}/").status_code == 405
+    assert viewer.post(f"{url}retry/").status_code == 404
+
+
+def test_a_title_stays_text_in_the_page_and_makes_a_good_file_name(api, owner, browser):
+    task = exported(owner, add_video(api, title='<b>抽奖</b>: "a/b"\r\n\u202e' + "长" * 90))
+    assert "<b>抽奖" not in browser.get(task.get_absolute_url()).text
+    header = browser.get(f"/tasks/{task.pk}/file/")["Content-Disposition"]
+    name = unquote(header.removeprefix("attachment; filename*=utf-8''"))
+    assert name == f"b 抽奖 b a b {'长' * 44} [testVideo01].jsonl"
+
+
+def test_cancel_then_a_partial_file_that_says_so_everywhere(api, owner, browser, settings):
+    settings.QUEUE_SLICE_SECONDS = 0
+    task = submit(owner, add_video(api, 300), format="xlsx")
+    run_one_slice()
+    assert browser.get(f"/tasks/{task.pk}/file/").status_code == 404
+    assert "what there is so far" in browser.post(f"/tasks/{task.pk}/cancel/", follow=True).text
+    url = browser.post(f"/tasks/{task.pk}/another-file/").url
+    so_far = run_one_slice()
+    assert "Download the partial file" in browser.get(url).text
+    assert "partial.xlsx" in browser.get(f"{url}file/")["Content-Disposition"]
+    assert about_of(so_far)["Status"] == "partial"
+    browser.post(f"/tasks/{task.pk}/retry/")
+    assert reloaded(task).status == Status.WAITING
+
+
+def test_a_colliding_retry_leads_to_the_other_task(api, owner, browser):
+    video = add_video(api)
+    actions.cancel(first := submit(owner, video))
+    second = submit(owner, video)
+    assert browser.post(f"/tasks/{first.pk}/retry/").url == second.get_absolute_url()
+
+
+def test_the_chosen_zone_is_named_and_used_in_files(api, owner, browser):
+    moment = datetime(2024, 3, 9, 16, 30, tzinfo=UTC)
+    task = exported(owner, add_video(api, 1, newest=moment))
+    browser.post("/time-zone/", {"time_zone": "Asia/Shanghai"})
+    assert "Time zone: Asia/Shanghai" in browser.get(task.get_absolute_url()).text
+    browser.post(f"/tasks/{task.pk}/another-file/", {"format": "jsonl"})
+    assert rows_of(run_one_slice())[0]["published_at"] == "2024-03-10T00:30:00+08:00"
+    browser.post(f"/tasks/{task.pk}/another-file/", {"format": "xlsx"})
+    assert about_of(run_one_slice())["Time zone"] == "Asia/Shanghai"
+
+
+def test_a_file_past_its_date_is_refused_even_before_housekeeping(api, owner, browser):
+    task = exported(owner, add_video(api))
+    Snapshot.objects.update(started_at=datetime(2020, 1, 1, tzinfo=UTC))
+    assert browser.get(f"/tasks/{task.pk}/file/").status_code == 404
+
+
+def test_everyone_is_told_of_a_pause_and_only_staff_see_the_fix(
+    api, owner, browser, staff, signed_in
+):
+    api.key = "another key"
+    task = exported(owner, add_video(api))
+    for url in ("/", task.get_absolute_url()):
+        assert "refuses this site's API key" in text_of(browser.get(url))
+        assert "YOUTUBE_API_KEY" not in browser.get(url).text
+        assert "YOUTUBE_API_KEY" in signed_in(staff).get(url).text
+        assert "key-for-tests" not in signed_in(staff).get(url).text
+
+
+def test_a_long_fetch_shows_its_days(api, owner, browser, settings):
+    settings.QUEUE_SLICE_SECONDS, settings.DAILY_QUOTA = 0, 100
+    task = submit(owner, add_video(api, 52_000, replies=lambda _: 0))
+    run_one_slice()
+    assert "about 9 days of quota" in text_of(browser.get(task.get_absolute_url()))
+
+
+def test_my_downloads_are_mine_alone_paged_and_cost_no_query_a_row(api, owner, friend, browser):
+    def queries():
+        with CaptureQueriesContext(connection) as made:
+            browser.get("/tasks/")
+        return len(made)
+
+    submit(friend, add_video(api, id="theirVideo1"))
+    submit(owner, add_video(api, id="firstVideo1"))
+    with_one = queries()
+    tasks = [submit(owner, add_video(api, id=f"video{n:06}")) for n in range(25)]
+    assert queries() == with_one
+    assert f"?before={tasks[0].pk}" in browser.get("/tasks/").text
+    last_page = browser.get(f"/tasks/?before={tasks[0].pk}").text
+    assert ("firstVideo1" in last_page, "theirVideo1" in last_page) == (True, False)

@@ -1,0 +1,102 @@
+"""Settings, first run and health, as an operator meets them."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from django.contrib.auth import authenticate
+from django.core import checks
+from django.core.management import call_command
+
+from downloads.queue import jobs
+from project import first_run
+from project.environment import SOURCE_DIR
+
+
+@pytest.fixture
+def manage(tmp_path):
+    def run(*arguments, **settings):
+        own = {"DATA_DIR": str(tmp_path / "new/data"), "DJANGO_SETTINGS_MODULE": "project.settings"}
+        blank = dict.fromkeys(["DATABASE_URL", "REDIS_URL", "SECRET_KEY"], "")
+        env = os.environ | own | blank | settings
+        command = [sys.executable, SOURCE_DIR / "manage.py", *arguments]
+        return subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("RETENTION_DAYS", "31"),
+        ("QUEUE_CONCURRENCY", "0"),
+        ("DAILY_QUOTA", "lots"),
+        ("SITE_URL", "example.org"),
+        ("DATABASE_URL", "postgres://someone:secret@127.0.0.1/db"),
+        ("DATA_DIR", f"{os.devnull}/data"),
+        ("YOUTUBE_API_KEY", ""),
+        ("YOUTUBE_API_KEY", "“secret”"),
+    ],
+)
+def test_a_bad_setting_gets_one_line_and_status_2(manage, name, value):
+    result = manage("export", "youtu.be/testVideo01", **{name: value})
+    [line] = result.stderr.splitlines()
+    assert (result.returncode, name in line, "secret" in line) == (2, True, False)
+
+
+def test_migrate_sets_everything_up_from_a_missing_folder(manage, tmp_path):
+    assert manage("migrate").returncode == 0
+    assert (tmp_path / "new/data/secret_key").stat().st_mode & 0o077 == 0
+    script = (
+        "from django.core.cache import cache; print(cache.add(1, 1), Schedule.objects.exists())"
+    )
+    assert manage("shell", "-c", script).stdout.split()[-2:] == ["True", "True"]
+
+
+def test_settings_come_from_the_env_file_and_the_environment_wins(manage, tmp_path):
+    (tmp_path / "env").write_text("\ufeffDAILY_QUOTA=777\r\nREUSE_MINUTES=5\r\n")
+    script = "from django.conf import settings as s; print(s.DAILY_QUOTA, s.REUSE_MINUTES, s.DEBUG)"
+    result = manage("shell", "-c", script, ENV_FILE=str(tmp_path / "env"), REUSE_MINUTES="9")
+    assert result.stdout.split()[-3:] == ["777", "9", "False"]
+
+
+def test_the_demo_needs_no_key_keeps_apart_and_invents_nothing(manage, tmp_path):
+    result = manage("export", "--demo", "-o", "out.csv", "demoSmall01", YOUTUBE_API_KEY="")
+    assert (result.returncode, "made-up" in result.stdout) == (0, True)
+    assert [path.name for path in (tmp_path / "new/data").iterdir()] == ["demo"]
+    result = manage("export", "--demo", "youtu.be/Ab3_dE-f9Hk")
+    assert (result.returncode, "console.cloud.google.com" in result.stderr) == (2, True)
+
+
+def test_the_first_staff_account_is_made_once(site, rf):
+    password = first_run.create_first_account()
+    assert authenticate(rf.get("/"), username="admin", password=password).is_superuser
+    assert first_run.create_first_account() is None
+
+
+def test_healthz_reports_database_cache_and_poller(site, client, travel, settings):
+    jobs.poll()
+    response = client.get("/healthz")
+    assert response.status_code == 200
+    assert response.json() == {"database": "ok", "cache": "ok", "poller": "ok"}
+
+    travel(minutes=1)
+    settings.CACHES = {
+        "default": {
+            "BACKEND": "django_redis.cache.RedisCache",
+            "LOCATION": "unix:///dev/null/no-redis",
+        }
+    }
+    response = client.get("/healthz")
+    assert response.status_code == 503
+    assert response.json() == {"database": "ok", "cache": "down", "poller": "down"}
+
+
+def test_an_added_format_that_does_not_load_is_reported(settings):
+    settings.EXPORT_FORMATS = {"tsv": "nowhere.write"}
+    assert "downloads.E001" in [error.id for error in checks.run_checks()]
+
+
+def test_the_migrations_match_the_models(site):
+    call_command("makemigrations", "--check", "--dry-run", verbosity=0)
