@@ -5,14 +5,17 @@ from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
 
 from project import health, preferences
+from project.accounts import privacy
 
 admin.site.site_header = admin.site.site_title = _("Threadsheet admin")
 
 urlpatterns = [
     path("", include("downloads.urls")),
+    path("", include("social.urls")),
     path("accounts/", include("project.accounts.urls")),
     path("admin/", admin.site.urls),
     path("language/", login_not_required(set_language), name="set_language"),
     path("time-zone/", preferences.choose_time_zone, name="time-zone"),
+    path("privacy/", privacy.page, name="privacy"),
     path("healthz", health.report, name="healthz"),
 ]

@@ -12,6 +12,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
+PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
 class SignIn(LoginView):
@@ -19,7 +20,9 @@ class SignIn(LoginView):
     redirect_authenticated_user = True
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(**kwargs, one_click=allows_one_click(self.request))
+        return super().get_context_data(
+            **kwargs, one_click=allows_one_click(self.request), allow_signup=settings.ALLOW_SIGNUP
+        )
 
 
 def allows_one_click(request: HttpRequest) -> bool:
@@ -38,5 +41,5 @@ def demo_sign_in(request: HttpRequest) -> HttpResponse:
     staff = User.objects.filter(is_staff=True, is_active=True).order_by("pk").first()
     if not (staff and allows_one_click(request)):
         raise Http404
-    auth.login(request, staff, backend="django.contrib.auth.backends.ModelBackend")
+    auth.login(request, staff, backend=PASSWORD_BACKEND)
     return redirect("home")

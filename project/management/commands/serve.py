@@ -13,6 +13,7 @@ from project.environment import ENV_FILE
 from project.jobs.cluster import Worker
 from project.supervisor import Service, supervise
 from project.webserver import WebServer
+from social.demo import seed_once
 
 
 class Command(BaseCommand):
@@ -32,6 +33,7 @@ class Command(BaseCommand):
         password = first_run.create_first_account()
         services: list[Service] = [web] if no_worker else [web, Worker()]
         if settings.DEMO:
+            seed_once()
             services.append(demo.StandInService())
         self.announce(web, password)
         supervise(services)

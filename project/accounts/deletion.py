@@ -1,0 +1,27 @@
+"""Removes a person, and what is stored about them."""
+
+from axes.models import AccessAttempt, AccessFailureLog, AccessLog
+from django.contrib.auth.models import User
+
+from downloads.queue.lock import locked
+
+
+class LastSuperuser(Exception):
+    """Nobody would be left to run the site."""
+
+
+def is_last_superuser(user: User) -> bool:
+    others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk)
+    return user.is_superuser and not others.exists()
+
+
+def delete_account(user: User) -> None:
+    """Tasks, files and relations go by cascade, and unused comments with the next housekeeping."""
+    # A running slice meets its fence before or after this, never halfway. The lock also keeps
+    # the last two superusers from leaving at once.
+    with locked():
+        if is_last_superuser(user):
+            raise LastSuperuser
+        for sign_ins in (AccessAttempt, AccessFailureLog, AccessLog):
+            sign_ins.objects.filter(username=user.username).delete()
+        user.delete()

@@ -1,0 +1,85 @@
+"""The demo's made-up people, with their follows, likes and shared exports."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+from django.contrib.auth.models import User
+
+from downloads.conditions import Conditions
+from downloads.models import DownloadTask, Video
+from downloads.queue import actions
+from downloads.queue.claim import claim
+from downloads.queue.run import run_slice
+from downloads.queue.submit import Refused, submit_video
+from downloads.youtube.standin import StandIn, samples
+from social import services
+from social.models import Audience
+
+ADA, BRUNO, XIAOYU = "ada.made-up", "bruno.made-up", "小雨.made-up"
+VISITOR = ""  # The demo's own account, whatever it is called.
+
+# Not the front page's samples: a recent copy of one would spare the visitor its fetch.
+BICYCLE, TOMATOES, SHELVES = "demoBikeFix", "demoGarden1", "demoShelves"
+
+# Ada is the visitor's friend. Xiaoyu becomes one when followed back, which opens an export.
+FOLLOWS = {VISITOR: [ADA, BRUNO], ADA: [VISITOR, BRUNO], BRUNO: [ADA], XIAOYU: [VISITOR, ADA]}
+SHARES = [
+    (ADA, SHELVES, "xlsx", Audience.FRIENDS),
+    (BRUNO, TOMATOES, "xlsx", Audience.EVERYONE),
+    (XIAOYU, BICYCLE, "csv", Audience.FRIENDS),
+]
+LIKES = {XIAOYU: [TOMATOES], BRUNO: [SHELVES, TOMATOES], ADA: [TOMATOES]}
+
+
+def seed_once() -> None:
+    """Run before the workers start. What the visitor then changes or deletes stays so."""
+    done = settings.DATA_DIR / "seeded"
+    visitor = User.objects.filter(is_staff=True, is_active=True).order_by("pk").first()
+    if visitor and not done.exists():
+        cast = {VISITOR: visitor} | {name: _made_up(name) for name in (ADA, BRUNO, XIAOYU)}
+        _share_exports(cast)
+        _relate(cast)
+        done.touch()
+
+
+def _made_up(name: str) -> User:
+    """Without a password, nobody can sign in as them."""
+    return User.objects.filter(username=name).first() or User.objects.create_user(name)
+
+
+def _share_exports(cast: dict[str, User]) -> None:
+    with _quick_stand_in():
+        for name, youtube_id, format, audience in SHARES:
+            task = submit_video(cast[name], youtube_id, Conditions(format=format))
+            _run_or_cancel(task)
+            with suppress(services.NotShareable):
+                services.share(task, audience)
+
+
+def _run_or_cancel(task: DownloadTask) -> None:
+    while work := claim([DownloadTask.objects.filter(pk=task.pk)]):
+        run_slice(work)
+    with suppress(Refused):  # It has finished, unless an earlier run left the queue paused.
+        actions.cancel(task)
+
+
+def _relate(cast: dict[str, User]) -> None:
+    for name, targets in FOLLOWS.items():
+        for target in targets:
+            services.follow(cast[name], cast[target])
+    for name, youtube_ids in LIKES.items():
+        for youtube_id in youtube_ids:
+            services.like(cast[name], Video.objects.get(youtube_id=youtube_id))
+
+
+@contextmanager
+def _quick_stand_in() -> Iterator[None]:
+    """The demo's own stand-in is not running yet, and is slow on purpose."""
+    usual_url = settings.YOUTUBE_API_URL
+    with StandIn(channels=[samples.SAMPLE_CHANNEL]) as api:
+        settings.YOUTUBE_API_URL = api.url
+        try:
+            yield
+        finally:
+            settings.YOUTUBE_API_URL = usual_url

@@ -1,0 +1,1 @@
+"""The rows of each page. A list costs the same few queries however many rows it has."""

@@ -1,0 +1,93 @@
+"""The likes and shares of the people whom a viewer follows, newest first."""
+
+import heapq
+import re
+from dataclasses import dataclass
+from operator import attrgetter
+
+from django.contrib.auth.models import User
+from django.db import connection
+from django.db.models import OuterRef, Subquery
+
+from downloads.models import DownloadTask
+from project.paging import PAGE_SIZE, Page
+from social.lists import exports, people, videos
+from social.models import Like, Share
+
+# Likes and shares are numbered apart, so a page's key holds a place in each.
+KEY = re.compile(r"([0-9]{1,18})\.([0-9]{1,18})")
+TOP = 10**18
+WANTED = PAGE_SIZE + 1  # One more shows whether there is a next page.
+
+ONE_PERSONS_LIKES = f"""
+    SELECT id FROM (
+        SELECT id FROM {Like._meta.db_table}
+        WHERE user_id = %s AND id < %s ORDER BY id DESC LIMIT {WANTED}
+    ) newest"""
+
+
+@dataclass(frozen=True)
+class Liked:
+    like: Like
+    video: videos.VideoCard
+
+
+@dataclass(frozen=True)
+class Shared:
+    export: DownloadTask
+
+
+def page(viewer: User, before: str) -> Page[Liked | Shared]:
+    key = KEY.fullmatch(before)
+    likes = _likes(viewer, int(key[1]) if key else TOP)
+    shares = _shares(viewer, int(key[2]) if key else TOP)
+    merged: list[Like | Share] = list(
+        heapq.merge(likes, shares, key=attrgetter("created_at"), reverse=True)
+    )
+    shown, rest = merged[:PAGE_SIZE], merged[PAGE_SIZE:]
+    next_key = f"{_place(Like, rest)}.{_place(Share, rest)}" if rest else None
+    return Page(_events(viewer, shown), not key, next_key)
+
+
+def _place(kind: type[Like | Share], rest: list[Like | Share]) -> int:
+    """Just above the first row of this kind that did not fit, or 0 if none is left."""
+    return next((row.pk + 1 for row in rest if isinstance(row, kind)), 0)
+
+
+def _events(viewer: User, rows: list[Like | Share]) -> list[Liked | Shared]:
+    cards = videos.cards(viewer, [row.video_id for row in rows if isinstance(row, Like)])
+    return [
+        Liked(row, cards[row.video_id]) if isinstance(row, Like) else Shared(row.task)
+        for row in rows
+    ]
+
+
+def _shares(viewer: User, before: int) -> list[Share]:
+    followed = people.following(viewer).values("target")
+    shares = exports.shares(viewer).filter(task__user__in=followed, pk__lt=before)
+    return list(shares.order_by("-pk")[:WANTED])
+
+
+def _likes(viewer: User, before: int) -> list[Like]:
+    """A plain join would sort all that these people ever liked, or scan everyone else's likes."""
+    ids = _newest_likes_of(_latest_likers(viewer, before), before)
+    return list(Like.objects.filter(pk__in=ids).select_related("user").order_by("-pk"))
+
+
+def _latest_likers(viewer: User, before: int) -> list[int]:
+    """A page cannot hold likes by more people than it has rows."""
+    likes = Like.objects.filter(user=OuterRef("target"), pk__lt=before).order_by("-pk")
+    followed = people.following(viewer).annotate(latest=Subquery(likes.values("pk")[:1]))
+    ranked = followed.order_by("-latest").values_list("target", "latest")[:WANTED]
+    return [user_id for user_id, latest in ranked if latest]
+
+
+def _newest_likes_of(user_ids: list[int], before: int) -> list[int]:
+    """One short index range a person. On SQLite, the ORM cannot limit the parts of a union."""
+    if not user_ids:
+        return []
+    ranges = " UNION ALL ".join([ONE_PERSONS_LIKES] * len(user_ids))
+    values = [value for user_id in user_ids for value in (user_id, before)]
+    with connection.cursor() as cursor:
+        cursor.execute(f"{ranges} ORDER BY id DESC LIMIT {WANTED}", values)
+        return [pk for (pk,) in cursor.fetchall()]
