@@ -85,7 +85,8 @@ class Work(models.Model):
 
     @property
     def has_file(self) -> bool:
-        return self.status == Status.SUCCESS and self.expires_at > timezone.now()
+        published = self.status == Status.SUCCESS and bool(self.file)
+        return published and self.expires_at > timezone.now()
 
     @property
     def explanation(self) -> str:
