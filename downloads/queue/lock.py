@@ -1,12 +1,15 @@
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import NamedTuple
 
-from django.db import transaction
+from django.conf import settings
+from django.db import Error, connection, transaction
 
 from downloads import clock
 from downloads.models import QueueControl
+
+LEAST_IDLE_SECONDS = 5
 
 
 class Queue(NamedTuple):
@@ -17,11 +20,44 @@ class Queue(NamedTuple):
 @contextmanager
 def locked() -> Iterator[Queue]:
     """A transaction that has the queue to itself. One lock means no lock order to get wrong."""
-    with transaction.atomic():
-        control, _ = QueueControl.objects.select_for_update().get_or_create(pk=1)
-        yield Queue(control, clock.now())
+    with _ended_if_idle(), transaction.atomic():
+        yield Queue(_lock_control(), clock.now())
 
 
 def peek() -> Queue:
     """The queue's state for display. It may change at any moment."""
     return Queue(QueueControl.current(), clock.now())
+
+
+def _lock_control() -> QueueControl:
+    rows = QueueControl.objects.select_for_update()
+    with suppress(QueueControl.DoesNotExist):
+        return rows.get(pk=1)
+    # On MySQL, rivals whose plain inserts fail keep a shared lock each, and then deadlock.
+    key = ["pk"] if connection.features.supports_update_conflicts_with_target else None
+    rows.bulk_create(
+        [QueueControl(pk=1)], update_conflicts=True, update_fields=["last_tick"], unique_fields=key
+    )
+    return rows.get(pk=1)
+
+
+@contextmanager
+def _ended_if_idle() -> Iterator[None]:
+    """A host that freezes or drops off the network would otherwise keep the lock for hours."""
+    if connection.vendor != "mysql" or connection.in_atomic_block:
+        yield
+        return
+    # Half a lease, so that the other workers can still renew theirs.
+    seconds = max(int(settings.QUEUE_LEASE_SECONDS / 2), LEAST_IDLE_SECONDS)
+    _execute(f"SET SESSION wait_timeout = {seconds}")
+    try:
+        yield
+    finally:
+        if connection.connection:
+            with suppress(Error):
+                _execute("SET SESSION wait_timeout = DEFAULT")
+
+
+def _execute(statement: str) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(statement)
