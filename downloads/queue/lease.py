@@ -46,6 +46,7 @@ class Lease(Generic[W]):
 
     def __exit__(self, *exc_info: object) -> None:
         self._over.set()
+        self._keeper.join(WATCH_SECONDS)  # It may be renewing, with the queue locked.
 
     def should_wind_up(self) -> bool:
         spent = time.monotonic() - self._began

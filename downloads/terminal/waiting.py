@@ -50,6 +50,7 @@ def require_running() -> None:
         raise CommandError(message, returncode=FAILED)
 
 
+@shutdown.winding_up_on_suspend()
 def _step(work: Work) -> Hold | None:
     if claimed := claim(only=_own(work)):
         run_slice(claimed)
