@@ -1,0 +1,115 @@
+import re
+import signal
+import socket
+import sys
+from urllib.parse import urlsplit
+
+import pytest
+import urllib3
+from django.conf import global_settings
+from django.contrib.auth.models import User
+
+from downloads.models import Status
+from tests.faults.processes import MANAGE, is_alive, send
+from tests.faults.steps import (
+    PATIENCE,
+    SHORT_LEASE,
+    add_pages,
+    assert_ends_whole,
+    stall_after,
+    start_worker,
+    wait_for_pages,
+)
+from tests.helpers import reloaded, submit, wait_until
+
+SERVE = ("serve", "--port", "0")
+
+
+def address_of(server):
+    return wait_until(lambda: re.search(r"Address: +(\S+)", server.output), PATIENCE)[1]
+
+
+def wait_until_healthy(server):
+    url = f"{address_of(server)}healthz"
+    wait_until(lambda: urllib3.request("GET", url, timeout=PATIENCE).status == 200, PATIENCE)
+
+
+def assert_nothing_left(server):
+    wait_until(lambda: not server.family(), 15)
+    socket.create_server(("127.0.0.1", urlsplit(address_of(server)).port)).close()
+
+
+@pytest.fixture
+def stalled_task(api, owner):
+    stall_after(api, 2)
+    return submit(owner, add_pages(api, 5))
+
+
+@pytest.mark.parametrize("under_make", [False, True])
+def test_ctrl_c_leaves_nothing(processes, stalled_task, under_make):
+    if under_make:
+        recipe = f"run:\n\t@exec '{sys.executable}' '{MANAGE}' {' '.join(SERVE)}\n"
+        (processes.folder / "Makefile").write_text(recipe)
+    server = processes.start_program(["make", "run"]) if under_make else processes.start(*SERVE)
+    wait_for_pages(stalled_task, 2)
+
+    server.press(signal.SIGINT)
+
+    assert server.wait(15) in (0, -signal.SIGINT if under_make else 0)
+    assert_nothing_left(server)
+    assert reloaded(stalled_task).status == Status.WAITING
+    assert "Traceback" not in server.output
+
+
+def test_a_killed_supervisor_leaves_no_orphans_and_frees_its_port(processes, stalled_task):
+    server = processes.start(*SERVE)
+    wait_for_pages(stalled_task, 2)
+    wait_until_healthy(server)
+
+    server.send(signal.SIGKILL)
+
+    assert_nothing_left(server)
+    assert reloaded(stalled_task).status == Status.WAITING
+
+
+def test_no_orphans_when_the_services_leaders_are_killed_too(processes):
+    server = processes.start(*SERVE)
+    wait_until_healthy(server)
+    leaders = server.process.children()
+
+    server.send(signal.SIGSTOP)
+    for process in [*leaders, server.process]:
+        process.kill()
+
+    assert_nothing_left(server)
+
+
+def test_a_hung_cluster_is_restarted(processes, api, owner):
+    worker = start_worker(processes, **SHORT_LEASE)
+    video, cluster = add_pages(api, 2), worker.family()[1:]
+    task = submit(owner, video)
+    assert_ends_whole(task, video)
+
+    for process in cluster:
+        send(process, signal.SIGSTOP)
+    wait_until(lambda: not any(map(is_alive, cluster)), PATIENCE)
+
+    assert_ends_whole(submit(owner, video, fresh=True), video)
+    assert "died or hung" in worker.output
+
+
+def test_serve_checks_the_key_and_shows_the_first_password_once(processes, settings):
+    first = processes.start(*SERVE)
+    wait_until_healthy(first)
+    first.send(signal.SIGTERM)
+    assert first.wait() == 0
+    second = processes.start(*SERVE, "--no-worker", YOUTUBE_API_KEY="a-wrong-key")
+    wait_until(lambda: "API key:" in second.output, PATIENCE)
+
+    settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
+    [password] = re.findall(r"password (\w+)", first.output)
+    assert User.objects.get(username="admin").check_password(password)
+    assert "password" not in second.output
+    assert re.findall(r"API key: +(\w+)", first.output + second.output) == ["works", "REFUSED"]
+    assert settings.YOUTUBE_API_KEY not in first.output
+    assert "a-wrong-key" not in second.output
