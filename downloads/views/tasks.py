@@ -5,6 +5,7 @@ from django.shortcuts import render
 
 from downloads import progress
 from downloads.access import CONTROL, task_or_404
+from downloads.browse.section import Section
 from downloads.forms import FileForm
 from downloads.models import DownloadTask
 from project.paging import newest_first
@@ -17,7 +18,9 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    return render(request, "downloads/task.html", context(request, task_or_404(request, pk)))
+    task = task_or_404(request, pk)
+    comments = {"section": Section(task, request.GET)}
+    return render(request, "downloads/task.html", context(request, task) | comments)
 
 
 def status(request: HttpRequest, pk: int) -> HttpResponse:

@@ -1,0 +1,1 @@
+"""Looking at a task's stored comments: the filter form, pages of comments, and their summary."""

@@ -1,0 +1,28 @@
+"""From a minute on a zone's clocks to instants. Clocks skip some minutes and show others twice."""
+
+from datetime import UTC, datetime, timedelta, tzinfo
+
+MINUTE = timedelta(minutes=1)
+
+
+def first_instant(minute: datetime, zone: tzinfo) -> datetime:
+    """When the clocks first reach this minute, or jump past it."""
+    while not _exists(minute, zone):
+        minute += MINUTE
+    return minute.replace(tzinfo=zone, fold=0).astimezone(UTC)
+
+
+def last_instant(minute: datetime, zone: tzinfo) -> datetime:
+    """The last moment before the clocks leave this minute behind for good."""
+    while not _exists(minute, zone):
+        minute -= MINUTE
+    return minute.replace(second=59, microsecond=999_999, tzinfo=zone, fold=1).astimezone(UTC)
+
+
+def reading(moment: datetime, zone: tzinfo) -> datetime:
+    """The minute that the clocks show."""
+    return moment.astimezone(zone).replace(second=0, microsecond=0, tzinfo=None)
+
+
+def _exists(minute: datetime, zone: tzinfo) -> bool:
+    return reading(minute.replace(tzinfo=zone).astimezone(UTC), zone) == minute
