@@ -4,15 +4,16 @@ import heapq
 import re
 from dataclasses import dataclass
 from operator import attrgetter
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import connection
-from django.db.models import OuterRef, Subquery
+from django.db.models import Max, OuterRef, QuerySet, Subquery
 
 from downloads.models import DownloadTask
 from project.paging import PAGE_SIZE, Page
 from social.lists import exports, people, videos
-from social.models import Like, Share
+from social.models import Follow, Like, Share
 
 # Likes and shares are numbered apart, so a page's key holds a place in each.
 KEY = re.compile(r"([0-9]{1,18})\.([0-9]{1,18})")
@@ -76,10 +77,17 @@ def _likes(viewer: User, before: int) -> list[Like]:
 
 def _latest_likers(viewer: User, before: int) -> list[int]:
     """A page cannot hold likes by more people than it has rows."""
-    likes = Like.objects.filter(user=OuterRef("target"), pk__lt=before).order_by("-pk")
-    followed = people.following(viewer).annotate(latest=Subquery(likes.values("pk")[:1]))
-    ranked = followed.order_by("-latest").values_list("target", "latest")[:WANTED]
-    return [user_id for user_id, latest in ranked if latest]
+    latest = _latest_like_of_each(people.following(viewer), Like.objects.filter(pk__lt=before))
+    return [user_id for user_id, like_id in latest.order_by("-latest")[:WANTED] if like_id]
+
+
+def _latest_like_of_each(follows: QuerySet[Follow], likes: QuerySet[Like]) -> QuerySet[Any, Any]:
+    """Each database skips through the index in one of these forms, and scans it in the other."""
+    if connection.vendor == "mysql":
+        followed = list(follows.values_list("target", flat=True))
+        return likes.filter(user__in=followed).values_list("user").annotate(latest=Max("pk"))
+    newest = likes.filter(user=OuterRef("target")).order_by("-pk").values("pk")[:1]
+    return follows.annotate(latest=Subquery(newest)).values_list("target", "latest")
 
 
 def _newest_likes_of(user_ids: list[int], before: int) -> list[int]:
