@@ -50,7 +50,7 @@ class _HintedTable(BaseTable):
         super().__init__(table_name, alias)
         self.index = index
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
         table, params = super().as_sql(compiler, connection)
         hint = "FORCE INDEX ({})" if connection.vendor == "mysql" else "INDEXED BY {}"
         return f"{table} {hint.format(connection.ops.quote_name(self.index))}", params

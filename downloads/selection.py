@@ -1,6 +1,6 @@
 """Which stored comments a task's conditions select. Pages and files both read them from here."""
 
-from django.db.models import Case, CharField, F, Q, QuerySet, Value, When, Window
+from django.db.models import Case, CharField, Q, QuerySet, Value, When, Window
 from django.db.models.functions import Left, RowNumber, StrIndex, Trim
 
 from downloads import keyset
@@ -89,7 +89,7 @@ def _by_author(found: QuerySet[Comment], author: str) -> QuerySet[Comment]:
 
 
 def _first_of_each_author(found: QuerySet[Comment]) -> QuerySet[Comment]:
-    author = [F("author_channel_id"), NAME_IF_NO_CHANNEL]
+    author = ("author_channel_id", NAME_IF_NO_CHANNEL)
     rank = Window(RowNumber(), partition_by=author, order_by=["published_at", "id"])
     firsts = found.annotate(rank=rank).filter(rank=1)
     return Comment.objects.filter(pk__in=firsts.values("pk"))

@@ -77,8 +77,8 @@ class FilterForm(forms.Form):
     one_per_author = forms.BooleanField(label=_("One comment an author"), required=False)
     without_uploader = forms.BooleanField(label=_("Without the uploader"), required=False)
 
-    def __init__(self, orders: list[Order], *args: Any, **options: Any) -> None:
-        super().__init__(*args, auto_id="filter_%s", **options)
+    def __init__(self, orders: list[Order], **options: Any) -> None:
+        super().__init__(auto_id="filter_%s", **options)
         select = cast(forms.Select, self.fields["sort"].widget)
         select.choices = [(order.value, order.label) for order in orders]
 

@@ -28,7 +28,7 @@ class Query:
             return cls(FilterForm(orders, initial=initial), conditions, {})
         params = {name: str(data[name]) for name in FilterForm.base_fields if data.get(name)}
         params["sort"] = conditions.order
-        form = FilterForm(orders, params)
+        form = FilterForm(orders, data=params)
         if form.is_valid():
             conditions = replace(conditions, filters=form.filters())
         return cls(form, conditions, params)

@@ -1,0 +1,94 @@
+import json
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from downloads.youtube.standin import samples
+
+
+def switch_queue(console, button):
+    console.goto("/admin/downloads/downloadtask/")
+    console.get_by_role("button", name=button).click()
+
+
+def open_fetched(page):
+    page.get_by_role("button", name="Multilingual").click()
+    for _ in range(600):
+        if page.locator("#download").count():
+            return
+        page.wait_for_timeout(200)
+        page.reload()
+    raise AssertionError("the download never finished")
+
+
+def test_comments_arrive_without_disturbing_the_reader(enter_demo):
+    page, console = enter_demo(), enter_demo()
+    switch_queue(console, "Pause the queue")
+    page.get_by_role("button", name="Large").click()
+    expect(page.get_by_text("They will appear here")).to_be_visible()
+    switch_queue(console, "Resume the queue")
+
+    more = page.get_by_role("link", name="More replies").first
+    more.click()
+    opened = page.locator("[data-comment]:focus")
+    expect(opened).to_be_visible()
+    reply = page.locator(f'[data-comment="{opened.get_attribute("data-comment")}"]')
+    search = page.get_by_label("Search the comments")
+    search.fill("half a wo")
+
+    tally = page.locator("#tally")
+    expect(tally).to_contain_text(f"{samples.LARGE.threads:,} threads", timeout=180_000)
+    expect(page.locator("#comments-watcher")).to_have_count(0)
+    expect(search).to_be_focused()
+    expect(search).to_have_value("half a wo")
+    expect(reply).to_be_visible()
+
+
+def test_listing_a_giveaways_entrants(enter_demo):
+    page = enter_demo()
+    open_fetched(page)
+    page.get_by_label("Search the comments").fill("抽奖")
+    page.get_by_text("More filters").click()
+    page.get_by_label("One comment an author").check()
+    page.get_by_label("Until", exact=True).fill("2025-06-15T12:00")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator("#tally")).to_contain_text("comments match")
+    matches = int(page.locator("#tally").inner_text().split()[0])
+
+    page.get_by_label("Export as").select_option("jsonl")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Export these").click()
+    with page.expect_download() as started:
+        page.locator("#download").click()
+    rows = [json.loads(line) for line in started.value.path().read_bytes().splitlines()]
+    assert len({row["author_channel_id"] for row in rows}) == len(rows) == matches > 0
+    assert all("抽奖" in row["text"] for row in rows)
+    expect(page.get_by_label("Search the comments")).to_have_value("抽奖")
+
+
+def test_the_summary_and_replies_are_links_without_javascript(enter_demo):
+    page = enter_demo(java_script_enabled=False)
+    open_fetched(page)
+    page.get_by_text("Chart, most liked and most active").click()
+    page.get_by_role("link", name="Open the summary").click()
+    expect(page.get_by_role("img", name="A bar chart")).to_be_visible()
+    page.get_by_role("link", name="Back to the comments").click()
+    more = page.get_by_role("link", name="More replies")
+    while not more.count():
+        with page.expect_navigation():
+            page.get_by_role("link", name="Next page").click()
+    more.first.click()
+    expect(page.get_by_role("heading", name="Replies")).to_be_visible()
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_it_fits_a_phone_and_is_accessible(enter_demo, scheme):
+    page = enter_demo(color_scheme=scheme, viewport={"width": 360, "height": 740})
+    open_fetched(page)
+    page.goto(f"{page.url}?least_likes=1&until=2999-01-01T00:00")
+    page.get_by_text("Chart, most liked and most active").click()
+    page.get_by_text("The chart as a table").click()
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    violations = Axe().run(page, context="#comments").response["violations"]
+    assert [each["id"] for each in violations] == []
