@@ -35,7 +35,8 @@ def measure_all(api, redis):
         for down in (nullcontext, stopped, frozen):
             page(user, redis, down)
         for down in (stopped, frozen):
-            recovery(user, redis, down)
+            for seconds in (0, 1, 8):
+                recovery(user, redis, down, seconds)
     popular_person(user)
 
 
@@ -67,15 +68,17 @@ def page(user, redis, down):
     breaker.__init__()
 
 
-def recovery(user, redis, down):
-    """The writes commit together just before Redis returns, so that all their jobs still wait."""
+def recovery(user, redis, down, seconds):
+    """The writes commit together, `seconds` before Redis returns, so their jobs form a backlog."""
     wait_until(lambda: not cache_jobs().exists(), 120)
     videos = _videos(BACKLOG)
     assert not any(has_liked(user, video) for video in videos)
-    with down(redis), transaction.atomic():
-        for video in videos:
-            like(user, video)
-        _lose_all_but_the_first_delete()
+    with down(redis):
+        with transaction.atomic():
+            for video in videos:
+                like(user, video)
+            _lose_all_but_the_first_delete()
+        time.sleep(seconds)
     breaker.__init__()  # As a process that saw nothing of the outage.
     with _timed(f"Fresh again after Redis {down.__name__}, {cache_jobs().count()} jobs waiting"):
         wait_until(lambda: has_liked(user, videos[-1]))
