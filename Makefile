@@ -13,6 +13,13 @@ run: $(VENV)/run.stamp
 test: $(VENV)/dev.stamp
 	@$(PY) -m tests.run $(ARGS)
 
+bench: $(VENV)/dev.stamp
+	@$(PY) -m tests.benchmarks $(ARGS)
+
+# Brings the translations up to date with the code. It needs no gettext.
+messages: $(VENV)/dev.stamp
+	@$(PY) -m tools.messages
+
 lint: $(VENV)/dev.stamp
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
