@@ -53,10 +53,10 @@ def row_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[list[Row
 
 
 def _thread_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[list[Record]]:
-    threads = selection.threads(snapshot, conditions.scope).values_list(*FIELDS)
+    threads = selection.threads_to_page(snapshot, conditions.scope, conditions.order)
     ordering = selection.THREAD_ORDERINGS[conditions.order]
     key = None
-    while batch := keyset.after(threads, ordering, key, THREADS_PER_BATCH):
+    while batch := keyset.after(threads.values_list(*FIELDS), ordering, key, THREADS_PER_BATCH):
         yield batch
         key = [batch[-1][FIELDS.index(field.removeprefix("-"))] for field in ordering]
 
