@@ -66,4 +66,4 @@ def _unexpired_exports() -> QuerySet[DownloadTask]:
     """`DownloadTask.has_file` in SQL: the date counts, whether or not housekeeping has run."""
     cutoff = timezone.now() - retention()
     in_date = Q(snapshot__started_at__gt=cutoff) | Q(snapshot=None, queued_at__gt=cutoff)
-    return DownloadTask.objects.filter(in_date, status=Status.SUCCESS)
+    return DownloadTask.objects.filter(in_date, status=Status.SUCCESS).exclude(file="")

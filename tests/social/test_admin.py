@@ -17,7 +17,9 @@ def join_in(friend, clip):
     def act(person):
         follow(person, friend)
         like(person, clip)
-        task = DownloadTask.objects.create(user=person, video=clip, status=Status.SUCCESS)
+        task = DownloadTask.objects.create(
+            user=person, video=clip, status=Status.SUCCESS, file="a.csv"
+        )
         share(task, Audience.FRIENDS)
 
     return act

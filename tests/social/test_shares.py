@@ -5,7 +5,7 @@ from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 
 from downloads.access import CONTROL, OPEN
-from downloads.models import Batch, Snapshot, Status
+from downloads.models import Batch, DownloadTask, Snapshot, Status
 from downloads.queue import actions
 from social.cache import store
 from social.models import Audience, Share
@@ -97,3 +97,9 @@ def test_a_retried_task_is_private_again(task, friend):
     work_off()
     assert reloaded(task).status == Status.SUCCESS
     assert not friend.has_perm(OPEN, task)
+
+
+def test_a_task_without_a_file_is_not_listed(task, friend):
+    share(task, Audience.EVERYONE)
+    DownloadTask.objects.update(file="")
+    assert not shared_tasks(friend)
