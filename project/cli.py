@@ -1,10 +1,11 @@
 """The entry point behind both `manage.py` and `threadsheet`."""
 
+import gc
 import os
 import sys
 from itertools import takewhile
 
-from django.conf import settings
+import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
@@ -17,8 +18,18 @@ def main() -> None:
         arguments.remove("--demo")
         os.environ["THREADSHEET_DEMO"] = "1"
     try:
-        settings.INSTALLED_APPS  # noqa: B018
+        _set_up_django()
     except ImproperlyConfigured as error:
         print(f"Bad settings: {error}", file=sys.stderr)
         sys.exit(2)
     execute_from_command_line(arguments)
+
+
+def _set_up_django() -> None:
+    """Also tunes Python for a fetch, in which every pause of the page chain's thread adds up."""
+    gc.disable()
+    django.setup()
+    gc.freeze()  # What is loaded now lives for ever, so no collection need look at it.
+    gc.set_threshold(20_000)
+    gc.enable()
+    sys.setswitchinterval(0.0005)

@@ -7,10 +7,12 @@ from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import CharField, IntegerField, QuerySet
+from django.db.models.functions import Cast
 
 from downloads import keyset, selection
 from downloads.conditions import Conditions
@@ -20,45 +22,60 @@ from downloads.models import Comment, Snapshot
 THREADS_PER_BATCH = 2000
 REPLIES_PER_BATCH = 5000
 
-FIELDS = (
+# Times and flags are read raw: Django's converters would take longer than all the rest together.
+COLUMNS = (
     "id",
     "comment_id",
     "parent_id",
+    "likes",
+    "reply_count",
+    Cast("published_at", CharField()),
+    Cast("updated_at", CharField()),
+    Cast("by_uploader", IntegerField()),
+    Cast("has_image", IntegerField()),
     "author",
     "author_channel_id",
     "text",
-    "likes",
-    "reply_count",
-    "published_at",
-    "updated_at",
-    "by_uploader",
-    "has_image",
 )
-ID, COMMENT_ID, PARENT_ID, REPLY_COUNT, PUBLISHED_AT = map(
-    FIELDS.index, ["id", "comment_id", "parent_id", "reply_count", "published_at"]
-)
+ID, COMMENT_ID, PARENT_ID, LIKES, REPLY_COUNT, PUBLISHED_AT = range(6)
 
 Record = tuple[Any, ...]
 
 
 def row_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[list[Row]]:
-    video_id, link = snapshot.video.youtube_id, f"{snapshot.video.url}&lc="
+    to_row = _row_maker(snapshot)
     passes = _filter(snapshot, conditions) if conditions.filters else None
     for threads in _thread_batches(snapshot, conditions):
         for records in _with_replies(snapshot, threads) if conditions.replies else [threads]:
-            yield [
-                Row._make((each[1], each[2], video_id, *each[3:], link + each[COMMENT_ID]))
-                for each in (filter(passes, records) if passes else records)
-            ]
+            yield list(map(to_row, filter(passes, records)))
+
+
+def _row_maker(snapshot: Snapshot) -> Callable[[Record], Row]:
+    video_id, link = snapshot.video.youtube_id, f"{snapshot.video.url}&lc="
+
+    def to_row(record: Record) -> Row:
+        _, id_, parent, likes, replies, posted, edited, own, image, author, channel, text = record
+        return Row(
+            id_, parent, video_id, author, channel, text, likes, replies,
+            _utc(posted), _utc(edited), own == 1, image == 1, link + id_,
+        )  # fmt: skip
+
+    return to_row
+
+
+def _utc(text: str) -> datetime:
+    return datetime.fromisoformat(text + "Z")
 
 
 def _thread_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[list[Record]]:
     threads = selection.threads_to_page(snapshot, conditions.scope, conditions.order)
     ordering = selection.THREAD_ORDERINGS[conditions.order]
     key = None
-    while batch := keyset.after(threads.values_list(*FIELDS), ordering, key, THREADS_PER_BATCH):
+    while batch := keyset.after(threads.values_list(*COLUMNS), ordering, key, THREADS_PER_BATCH):
         yield batch
-        key = [batch[-1][FIELDS.index(field.removeprefix("-"))] for field in ordering]
+        last = batch[-1]
+        values = {"id": last[ID], "likes": last[LIKES], "published_at": _utc(last[PUBLISHED_AT])}
+        key = [values[field.removeprefix("-")] for field in ordering]
 
 
 def _with_replies(snapshot: Snapshot, threads: list[Record]) -> Iterator[list[Record]]:
@@ -85,7 +102,7 @@ def _groups(threads: list[Record]) -> Iterator[list[Record]]:
 def _replies(snapshot: Snapshot, thread_ids: list[str]) -> dict[str, list[Record]]:
     by_thread = defaultdict(list)
     replies = Comment.objects.filter(snapshot=snapshot, parent_id__in=thread_ids)
-    for reply in replies.values_list(*FIELDS):
+    for reply in keyset.along(replies, "comment_by_time").values_list(*COLUMNS):
         by_thread[reply[PARENT_ID]].append(reply)
     return by_thread
 

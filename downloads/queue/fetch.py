@@ -15,6 +15,7 @@ from downloads.queue.lease import Interrupted, Lease
 from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
 from downloads.youtube.chain import Chain, Cursor, Gap
+from downloads.youtube.sieve import Sieve
 from downloads.youtube.walk import Page, Walk
 
 # YouTube's count is an estimate. Below this share of it, an empty last page is not believed.
@@ -48,10 +49,11 @@ def _walk(use: ApiUse, snapshot: Snapshot) -> Walk:
 
     cursor = Cursor(**snapshot.cursor)
     return Walk(
-        Chain(use.client, snapshot.video.youtube_id, snapshot.scope, cursor, stored),
+        Chain(use.client, snapshot.video.youtube_id, snapshot.scope, cursor),
+        Sieve(snapshot.scope, cursor, stored),
         wind_up=use.should_wind_up,
         check=use.lease.check,
-        on_chain_end=connections.close_all,
+        on_sieve_end=connections.close_all,
         # One thread's replies must not cost the rest of the video.
         skip_failing_replies=use.lease.work.failures == MOST_FAILURES - 1,
     )

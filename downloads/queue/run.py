@@ -13,6 +13,7 @@ from typing import Any
 from django.conf import settings
 from django.db import Error, connection
 
+from downloads import formats
 from downloads.models import Batch, Work
 from downloads.queue import pauses, transitions
 from downloads.queue.expand import TooManyVideos, expand
@@ -57,6 +58,8 @@ def _advance(lease: Lease[Any]) -> None:
         if isinstance(work, Batch):
             expand(lease)
         else:
+            # openpyxl takes a while to load, and a fetch is mostly waiting.
+            in_background(formats.writer, work.conditions.format)
             fetch(lease, work.snapshot)
         # An expanded batch has its tasks to wait for.
         if work.needs_api or isinstance(work, Batch):

@@ -1,8 +1,9 @@
 """Requests on daemon threads, so that a stalled one holds up neither a cancel nor an exit."""
 
 import threading
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future, wait
+from queue import SimpleQueue
 from typing import TypeVar
 
 CHECK_SECONDS = 0.1
@@ -21,6 +22,21 @@ def in_background(function: Callable[..., T], *arguments: object) -> Future[T]:
 
     threading.Thread(target=resolve, daemon=True).start()
     return future
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, produced on another thread that does not wait for them to be used."""
+    made: SimpleQueue[list[T]] = SimpleQueue()
+
+    def produce() -> None:
+        for item in items:
+            made.put([item])
+
+    producer = in_background(produce)
+    producer.add_done_callback(lambda _: made.put([]))
+    while batch := made.get():
+        yield from batch
+    producer.result()  # Raises what it raised.
 
 
 def wait_for(futures: Collection[Future[T]], check: Callable[[], None]) -> None:

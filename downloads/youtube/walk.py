@@ -7,10 +7,11 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import NamedTuple
 
-from downloads.youtube.background import CHECK_SECONDS, in_background, wait_for
+from downloads.youtube.background import CHECK_SECONDS, ahead, in_background, wait_for
 from downloads.youtube.chain import LOOKAHEAD, Chain, Cursor, Gap, Step
 from downloads.youtube.errors import Closed, ThreadDeleted, Transient, Unreachable
 from downloads.youtube.records import Replies, Thread
+from downloads.youtube.sieve import Sieve
 
 PARALLEL_REPLIES = 8
 REPLY_BACKLOG = 32
@@ -40,16 +41,18 @@ class Walk:
     def __init__(
         self,
         chain: Chain,
+        sieve: Sieve,
         *,
         wind_up: Callable[[], bool] = lambda: False,
         check: Callable[[], None] = lambda: None,
-        on_chain_end: Callable[[], None] = lambda: None,
+        on_sieve_end: Callable[[], None] = lambda: None,
         skip_failing_replies: bool = False,
     ) -> None:
         self.chain = chain
+        self.sieve = sieve
         self.wind_up = wind_up
         self.check = check
-        self.on_chain_end = on_chain_end
+        self.on_sieve_end = on_sieve_end
         self.skip_failing_replies = skip_failing_replies
         self._pending: SimpleQueue[_Pending | BaseException | None] = SimpleQueue()
         self._lookahead = threading.Semaphore(LOOKAHEAD)
@@ -58,7 +61,7 @@ class Walk:
         self._halted = threading.Event()
 
     def pages(self) -> Generator[Page, None, None]:
-        in_background(self._follow_chain)
+        in_background(self._sift_steps)
         try:
             while pending := self._next():
                 if isinstance(pending, BaseException):
@@ -97,18 +100,25 @@ class Walk:
             yield Page(page.threads, gap=page.gap if page.gap is Gap.REPLIES_MISSING else None)
             pending = self._next()
 
-    def _follow_chain(self) -> None:
+    def _follow_chain(self) -> Iterator[Step]:
+        while self._lookahead.acquire() and not self._halted.is_set():
+            yield (step := self.chain.step())
+            if step.last or self.wind_up():
+                return
+
+    def _sift_steps(self) -> None:
+        steps = self._follow_chain()
         try:
-            while self._lookahead.acquire() and not self._halted.is_set():
-                step = self.chain.step()
+            # With a cut-off, only the sieve can tell whether another page is needed.
+            for step in map(self.sieve.sift, steps if self.sieve.scope.has_cutoff else ahead(steps)):
                 self._pending.put(_Pending(step, self._request_replies(step.threads)))
-                if step.last or self.wind_up():
+                if step.last:
                     break
         except BaseException as error:
             self._pending.put(error)
         finally:
             self._pending.put(None)
-            self.on_chain_end()
+            self.on_sieve_end()
 
     def _request_replies(self, threads: list[Thread]) -> dict[str, Future[Replies]]:
         short = [each for each in threads if each.is_short] if self.chain.scope.replies else []

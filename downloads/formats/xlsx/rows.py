@@ -39,7 +39,8 @@ def stream(rows: Iterator[Row], part: IO[bytes], styles: StyleIds, zone: ZoneInf
 def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> Iterator[bytes]:
     plain, wrapped, number, time, boolean = (f's="{style}"' for style in styles)
     row_numbers = map(str, range(first, first + len(rows)))
-    columns = [_xml_values(column, zone) for column in zip(*rows, strict=True)]
+    days = _serial_days({time for row in rows for time in (row.published_at, row.updated_at)}, zone)
+    columns = [_xml_values(column, days) for column in zip(*rows, strict=True)]
     for (
         n, comment, parent, video, author, channel, text,
         likes, replies, published, updated, by_uploader, has_image, url,
@@ -64,16 +65,16 @@ def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> 
         ).encode()
 
 
-def _xml_values(column: Sequence[Any], zone: ZoneInfo) -> Sequence[object]:
+def _xml_values(column: Sequence[Any], days: dict[datetime, str]) -> Sequence[object]:
     if isinstance(column[0], str):
         return xml_texts(column)
     if isinstance(column[0], datetime):
-        return _serial_days(column, zone)
+        return [days[moment] for moment in column]
     return column
 
 
-def _serial_days(moments: Iterable[datetime], zone: ZoneInfo) -> list[str]:
+def _serial_days(moments: Iterable[datetime], zone: ZoneInfo) -> dict[datetime, str]:
     # Subtracting two times of one zone compares their wall clocks, which is what a cell shows.
     epoch = datetime(1899, 12, 30, tzinfo=zone)
     # Every digit counts: LibreOffice shows a time that is a hair early as the second before.
-    return [repr((moment.astimezone(zone) - epoch) / DAY) for moment in moments]
+    return {moment: repr((moment.astimezone(zone) - epoch) / DAY) for moment in moments}

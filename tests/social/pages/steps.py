@@ -28,7 +28,7 @@ def new_share(user, video, audience="EVERYONE"):
     """The rows of a shared export, for tests that need many and open none."""
     snapshot = Snapshot.objects.create(video=video, video_checked=True)
     task = DownloadTask.objects.create(
-        user=user, video=video, snapshot=snapshot, status=Status.SUCCESS, row_count=1
+        user=user, video=video, snapshot=snapshot, status=Status.SUCCESS, row_count=1, file="a.csv"
     )
     return Share.objects.create(task=task, audience=audience)
 

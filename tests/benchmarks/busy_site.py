@@ -1,0 +1,87 @@
+"""The submit and task pages of a real `serve`, idle and during a large export."""
+
+import itertools
+import re
+import time
+
+import urllib3
+from django.conf import settings
+from django.test import Client
+
+from downloads.conditions import Conditions
+from downloads.models import DownloadTask, Status
+from downloads.queue import actions, pauses
+from downloads.queue.submit import submit_stored, submit_video
+from tests.benchmarks.measuring import p95, processes, report_growth, timed
+from tests.helpers import reloaded, wait_until
+
+SAMPLES = 100
+THINKING_SECONDS = 0.03
+CSRF_TOKEN = "x" * 32
+
+
+class Visitor:
+    def __init__(self, address, task):
+        client = Client()
+        client.force_login(task.user, backend="django.contrib.auth.backends.ModelBackend")
+        session = client.cookies[settings.SESSION_COOKIE_NAME].value
+        headers = {
+            "Cookie": f"sessionid={session}; csrftoken={CSRF_TOKEN}",
+            "X-CSRFToken": CSRF_TOKEN,
+        }
+        self.http = urllib3.connection_from_url(address, headers=headers, retries=False)
+        self.task = task
+        self.links = (f"youtu.be/visit{number:06}" for number in itertools.count())
+
+    def submit(self):
+        assert self.http.request("POST", "/", fields={"links": next(self.links)}).status == 302
+
+    def look(self):
+        assert b'data-status="SUCCESS"' in self.http.request("GET", f"/tasks/{self.task.pk}/").data
+
+    def measure(self):
+        """The p95 of each. What it submits only waits: the queue is paused, or its slot taken."""
+        times = {self.submit: [], self.look: []}
+        for _ in range(SAMPLES):
+            for action, series in times.items():
+                series.append(timed(action))
+                time.sleep(THINKING_SECONDS)
+        for task in DownloadTask.objects.filter(status=Status.WAITING):
+            actions.cancel(task)
+        return [p95(series) for series in times.values()]
+
+
+def report_pages(api, video, small_task, large_task):
+    user = large_task.user
+    loads = {
+        "fetching at 50 ms": (0.05, lambda: submit_video(user, video.id, Conditions(), fresh=True)),
+        "fetching at 0 ms": (0, lambda: submit_video(user, video.id, Conditions(), fresh=True)),
+        "writing": (0, lambda: submit_stored(user, large_task, Conditions(format="xlsx"))),
+    }
+    with processes(QUEUE_SLICE_SECONDS=3600) as started:
+        server = started.start("serve", "--port", "0")
+        visitor = Visitor(
+            wait_until(lambda: re.search(r"http://\S+", server.output))[0], small_task
+        )
+        measure_idle(visitor)  # Warms the server up.
+        for name, (latency, start) in loads.items():
+            api.reset(latency)
+            idle, busy = measure_idle(visitor), measure_during(visitor, start())
+            for page, *figures in zip(["submit", "task page"], idle, busy, strict=True):
+                report_growth(f"{page} p95 while {name}, over idle", *figures, at_most=1.5)
+
+
+def measure_idle(visitor):
+    pauses.pause()
+    figures = visitor.measure()
+    pauses.resume()
+    return figures
+
+
+def measure_during(visitor, task):
+    wait_until(lambda: reloaded(task).status == Status.DOING)
+    figures = visitor.measure()
+    assert reloaded(task).status == Status.DOING, "the export ended before the measurement"
+    actions.cancel(task)
+    wait_until(lambda: not reloaded(task).lease_until)
+    return figures
