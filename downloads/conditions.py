@@ -1,7 +1,7 @@
 """What a person asked for. Tasks store it as JSON, in `task_conditions`."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
 from typing import Any, Self
 from zoneinfo import ZoneInfo
@@ -87,6 +87,13 @@ class Conditions:
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
+
+    def with_scope(self, scope: Scope) -> Self:
+        loses_ranking = self.scope.relevance and not scope.relevance
+        order = Order.TIME.value if loses_ranking else self.order
+        return replace(
+            self, order=order, newest=scope.newest, since=scope.since, replies=scope.replies
+        )
 
     def to_json(self) -> dict[str, Any]:
         return {"order": str(self.order), "format": self.format} | _set_fields(self)

@@ -3,8 +3,9 @@
 from importlib import import_module
 
 from axes.models import AccessFailureLog, AccessLog
+from django.apps import apps
 from django.contrib import admin
-from django.utils.translation import gettext_noop
+from django.utils.translation import gettext_lazy, gettext_noop
 from django_q.models import Success
 
 for library in ("axes", "django_q"):
@@ -13,8 +14,13 @@ for library in ("axes", "django_q"):
 # With our settings, nothing is ever written to these.
 admin.site.unregister([AccessFailureLog, AccessLog, Success])
 
+apps.get_app_config("axes").verbose_name = gettext_lazy("Sign-in throttling")
+
 # The libraries have no Chinese for these labels. Named here, they get it from our catalogue.
 LIBRARY_LABELS = [
+    gettext_noop("Model name"),
+    gettext_noop("Add link"),
+    gettext_noop("Change or view list link"),
     gettext_noop("access attempt"),
     gettext_noop("access attempts"),
     gettext_noop("Attempt Time"),

@@ -6,15 +6,16 @@ from zoneinfo import available_timezones
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import render
+from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from project.models import Preferences
 from project.people import person
+from project.redirects import local_path
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
@@ -49,6 +50,4 @@ def choose_time_zone(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/time_zone.html", {"form": form})
     Preferences.objects.update_or_create(user=person(request), defaults=form.cleaned_data)
     messages.success(request, _("Times are now in %(time_zone)s.") % form.cleaned_data)
-    back = request.GET.get("next", "")
-    is_local = back.startswith("/") and url_has_allowed_host_and_scheme(back, None)
-    return redirect(back if is_local else "home")
+    return HttpResponseRedirect(local_path(request.GET.get("next", "")) or reverse("home"))

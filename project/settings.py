@@ -5,6 +5,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
+from django.utils.translation import gettext_lazy as _
+
+from downloads import limits
 from project import environment as env
 
 PROJECT_DIR = Path(__file__).resolve().parent
@@ -119,6 +122,7 @@ WHITENOISE_USE_FINDERS = True
 
 Q_CLUSTER = {
     "name": "default",
+    "label": _("Background jobs"),
     "orm": "default",
     "broker_class": "project.jobs.broker.Broker",
     # Slices fill at most the cap. The rest serve the poller, cache jobs and housekeeping.
@@ -173,6 +177,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+# A paste into the link box may be as large as an uploaded list.
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD_BYTES
 ROOT_URLCONF = "project.urls"
 WSGI_APPLICATION = "project.wsgi.application"
 TEMPLATES = [

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
@@ -7,7 +8,10 @@ from django.views.i18n import set_language
 from project import health, preferences
 from project.accounts import privacy
 
-admin.site.site_header = admin.site.site_title = _("Threadsheet admin")
+admin.site.site_title = _("Threadsheet admin")
+admin.site.site_header = (
+    _("Threadsheet demo: made-up data") if settings.DEMO else admin.site.site_title
+)
 
 urlpatterns = [
     path("", include("downloads.urls")),

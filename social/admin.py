@@ -6,8 +6,10 @@ from django.contrib import admin
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from project import jobs
+from project.people import is_deleting_a_person
 from social.models import Follow, Like, Share
 
 
@@ -41,19 +43,30 @@ class FollowAdmin(SocialAdmin):
 
 @admin.register(Like)
 class LikeAdmin(SocialAdmin):
-    list_display = ["id", "user", "video", "video__title", "created_at"]
+    list_display = ["id", "user", "video", "title", "created_at"]
     list_select_related = ["user", "video"]
     search_fields = ["user__username", "video__youtube_id", "video__title"]
+
+    @admin.display(description=gettext_lazy("title"))
+    def title(self, like: Like) -> str:
+        return like.video.title
 
 
 @admin.register(Share)
 class ShareAdmin(SocialAdmin):
-    list_display = ["id", "task", "task__user", "task__video", "audience", "created_at"]
+    list_display = ["id", "task", "owner", "video", "audience", "created_at"]
     list_filter = ["audience"]
     list_select_related = ["task__user", "task__video"]
     search_fields = ["task__user__username", "task__video__youtube_id"]
 
+    @admin.display(description=gettext_lazy("person"))
+    def owner(self, share: Share) -> str:
+        return share.task.user.username
+
+    @admin.display(description=gettext_lazy("video"))
+    def video(self, share: Share) -> str:
+        return share.task.name
+
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         """A share must not stand in the way of deleting its owner."""
-        view = request.resolver_match.url_name if request.resolver_match else ""
-        return (view or "").startswith("auth_user_") or super().has_delete_permission(request, obj)
+        return is_deleting_a_person(request) or super().has_delete_permission(request, obj)

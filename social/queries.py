@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
 
-from downloads.models import DownloadTask, Status, Video
-from downloads.models.snapshot import retention
+from downloads.models import DownloadTask, Video
 from social.cache import keys, read_through
 from social.models import Audience, Follow, Like, PersonCounts, VideoCounts
 
@@ -59,11 +57,6 @@ def shared_tasks(viewer: User | AnonymousUser) -> QuerySet[DownloadTask]:
     may_open = (
         Q(share__audience=Audience.EVERYONE) | Q(user=viewer.pk) | Q(follows_owner, followed_back)
     )
-    return _unexpired_exports().filter(may_open, share__isnull=False)
-
-
-def _unexpired_exports() -> QuerySet[DownloadTask]:
-    """`DownloadTask.has_file` in SQL: the date counts, whether or not housekeeping has run."""
-    cutoff = timezone.now() - retention()
-    in_date = Q(snapshot__started_at__gt=cutoff) | Q(snapshot=None, queued_at__gt=cutoff)
-    return DownloadTask.objects.filter(in_date, status=Status.SUCCESS).exclude(file="")
+    return DownloadTask.objects.with_file().filter(
+        may_open, share__isnull=False, user__is_active=True
+    )

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.core.cache import cache
 from django.test import Client
+from django.utils import translation
 
 from downloads import clock
 from downloads.youtube.standin import StandIn
@@ -67,3 +68,9 @@ def travel(monkeypatch):
 
     monkeypatch.setattr(clock, "now", lambda: real_now() + offset)
     return move
+
+
+@pytest.fixture(autouse=True)
+def english():
+    """A request leaves its language active on the thread."""
+    translation.deactivate()

@@ -43,7 +43,7 @@ class ReasonFilter(admin.SimpleListFilter):
 class TaskAdmin(WorkAdmin):
     list_display = ["id", "title", "user", "badge", "progress", "task_create_time"]
     list_display_links = ["id", "title"]
-    list_filter = ["status", ReasonFilter, "stored_only"]
+    list_filter = ["status", ReasonFilter]
     # Joined, MariaDB would start from the people and sort every task.
     list_select_related = ()
     search_fields = ["user__username", "video__youtube_id", "video__title"]
@@ -73,11 +73,11 @@ class TaskAdmin(WorkAdmin):
 
     @admin.display(description=_("progress"))
     def progress(self, task: DownloadTask) -> str:
-        rows = task.snapshot.row_count if task.snapshot else 0
+        rows = f"{task.rows_so_far:,}"
         if task.is_unfinished and (percent := percent_done(task)) is not None:
             bar = '<progress max="100" value="{0}" aria-label="{0}%"></progress> {1}'
-            return format_html(bar, percent, f"{rows:,}")
-        return f"{rows if task.row_count is None else task.row_count:,}"
+            return format_html(bar, percent, rows)
+        return rows
 
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None

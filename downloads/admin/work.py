@@ -17,6 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads.models import Work
 from downloads.queue import actions
 from downloads.queue.submit import Refused
+from project.people import is_deleting_a_person
 
 # An action runs inside the request, a few milliseconds a row.
 MOST_ROWS_PER_ACTION = 5000
@@ -41,8 +42,7 @@ class WorkAdmin(admin.ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Work | None = None) -> bool:
         """Never by itself, but it must not stand in the way of deleting its owner."""
-        view = request.resolver_match.url_name if request.resolver_match else ""
-        return (view or "").startswith("auth_user_")
+        return is_deleting_a_person(request)
 
     @admin.display(description=_("status"), ordering="status")
     def badge(self, work: Work) -> str:

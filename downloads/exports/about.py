@@ -49,6 +49,8 @@ def _batch_facts(contents: Contents) -> Iterator[Fact]:
     yield from _outcome(contents)
     for address, reason in contents.batch.unread_lists:
         yield "List not read", f"{address}: {explain(reason)}"
+    for text, message in contents.batch.left_out:
+        yield "Link left out", f"{text}: {message}"
     if contents.batch.newest_videos:
         yield "Newest videos of each list", contents.batch.newest_videos
     yield "Comments up to", contents.up_to
@@ -67,6 +69,9 @@ def _method(contents: Contents) -> Iterator[Fact]:
     yield "Time zone", conditions.time_zone
     yield "Order", f"{conditions.order}: {descriptions.order(conditions)}"
     yield "Conditions", "; ".join(descriptions.limits(conditions)) or "All comments and replies"
+    until, up_to = conditions.filters.until, contents.up_to
+    if until and up_to and up_to < until:
+        yield "Warning", "The fetch began before the end of the period, so comments may be missing."
     if settings.DEMO:
         yield "Source", "Threadsheet's demo. All of this data is made up."
     else:

@@ -24,6 +24,7 @@ _ID_HEADING = re.compile(
     r"(?:(?:youtube|yt)?(?:video|视频|視頻|影片)|youtube|yt)[\W_]*(?:ids?|编号|編號)(?: ?[(（].*)?",
     re.IGNORECASE,
 )
+_EXPORT_HEADINGS = {"comment_id", "video_id", "text", "url"}
 _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
 _CHANNEL_ADDRESS = re.compile("/(?:@|c/|channel/|user/)")
 
@@ -51,10 +52,13 @@ def scan_table(table: Iterable[Row]) -> Iterator[Finding]:
 def _read_rows(table: Iterable[Row]) -> Iterator[Readings]:
     read = lru_cache(maxsize=10_000)(read_cell)
     id_columns: set[int] = set()
+    is_export = False
     for cells in filter(None, table):
-        row = {column: read(cell) for column, cell in cells.items()}
+        # In one of our own exports, any other link is one that a commenter wrote.
+        row = {n: read(cell) for n, cell in cells.items() if not is_export or n in id_columns}
         if headed := _id_headings(row):
             id_columns = headed
+            is_export = is_export or {cell.token for cell in row.values()} >= _EXPORT_HEADINGS
         else:
             yield _with_declared_ids(row, id_columns)
 

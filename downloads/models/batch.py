@@ -25,6 +25,8 @@ class Batch(Work):
     """The tasks of one submission, and their combined file."""
 
     links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
+    # [text, message] for each link that was refused at submission.
+    left_out = models.JSONField(default=list, editable=False)
     newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)
     fresh = models.BooleanField(default=False, editable=False)
     # The same links and scope give the same fingerprint, so a repeat finds this batch.

@@ -4,14 +4,21 @@ from typing import ClassVar, Self
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from downloads.models.snapshot import Snapshot, retention
 from downloads.models.video import Video
-from downloads.models.work import Work
+from downloads.models.work import Status, Work
 
 
 class TaskQuerySet(models.QuerySet["DownloadTask"]):
+    def with_file(self) -> Self:
+        """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
+        cutoff = timezone.now() - retention()
+        in_date = Q(snapshot__started_at__gt=cutoff) | Q(snapshot=None, queued_at__gt=cutoff)
+        return self.filter(in_date, status=Status.SUCCESS).exclude(file="")
+
     def ready(self, *, may_fetch: bool) -> Self:
         """The tasks that a worker could get further with."""
         only_writes = Q(stored_only=True) | Q(snapshot__finished_at__isnull=False)
@@ -59,6 +66,13 @@ class DownloadTask(Work):
     @property
     def needs_api(self) -> bool:
         return not self.stored_only and not (self.snapshot and self.snapshot.finished_at)
+
+    @property
+    def rows_so_far(self) -> int:
+        """In its file if it has one, else in its snapshot."""
+        if self.status == Status.SUCCESS:
+            return self.row_count or 0
+        return self.snapshot.row_count if self.snapshot else 0
 
     @property
     def has_comments(self) -> bool:

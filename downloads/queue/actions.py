@@ -1,16 +1,20 @@
 """Cancel, retry and expire, for owners, staff and housekeeping alike."""
 
+from contextlib import suppress
 from datetime import datetime
+from typing import Any
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from downloads.models import UNFINISHED, Batch, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE
-from downloads.queue import submit, transitions
+from downloads.queue import batches, submit, transitions
 from downloads.queue.lock import locked
 from downloads.queue.submit import Refused
 from downloads.queue.wake import wake
+from downloads.reasons import Reason
+from downloads.youtube.scope import Scope
 
 
 class AlreadyQueued(Refused):
@@ -20,14 +24,14 @@ class AlreadyQueued(Refused):
 
 
 def cancel(work: Work) -> None:
-    """A batch is cancelled together with its unfinished tasks."""
+    """A batch is cancelled together with the unfinished tasks that are its alone."""
     with locked() as queue:
         work.refresh_from_db()
         if not work.is_unfinished:
             raise Refused(_("It has already finished."))
         transitions.cancel(work, queue.now)
         if isinstance(work, Batch) and not work.stored_only:
-            for task in work.tasks.filter(status__in=UNFINISHED):
+            for task in _own_tasks(work).filter(status__in=UNFINISHED):
                 transitions.cancel(task, queue.now)
 
 
@@ -38,7 +42,7 @@ def retry(work: Work) -> None:
         if isinstance(work, Batch):
             _retry_batch(work, queue.now)
         elif isinstance(work, DownloadTask):
-            submit.require_room(work.user_id, [""])
+            submit.require_room(work.user_id, more=1)
             _retry_task(work, queue.now)
         wake()
 
@@ -54,40 +58,60 @@ def expire(work: Work) -> None:
 
 def has_failures(batch: Batch) -> bool:
     """Whether a retry has anything to do."""
-    return batch.is_retryable or _failed_tasks(batch).exists()
+    if batch.is_retryable or batch.stored_only:
+        return batch.is_retryable
+    return batch.is_partial or batch.tasks.filter(status__in=RETRYABLE).exists()
 
 
-def _failed_tasks(batch: Batch) -> QuerySet[DownloadTask]:
-    failed = batch.tasks.filter(status__in=RETRYABLE)
-    return failed.none() if batch.stored_only else failed
+def _own_tasks(batch: Batch) -> QuerySet[DownloadTask]:
+    """Those that were not queued before it, and that no other batch is waiting for."""
+    others = Batch.objects.filter(status__in=UNFINISHED, stored_only=False).exclude(pk=batch.pk)
+    tasks = batch.tasks.filter(task_create_time__gte=batch.task_create_time)
+    return tasks.exclude(batches__in=others)
 
 
 def _retry_task(task: DownloadTask, now: datetime) -> None:
     if not task.is_retryable:
         raise Refused(_("Only a failed, cancelled or expired download can be retried."))
     stored_only = task.stored_only and task.snapshot_id is not None
-    rivals = DownloadTask.objects.filter(user=task.user_id, video=task.video_id, open_fetch=True)
-    if not stored_only and (other := rivals.first()):
+    if not stored_only and (other := submit.open_fetch(task.user_id, task.video.youtube_id)):
         raise AlreadyQueued(other)
     transitions.requeue(task, now, stored_only=stored_only)
 
 
 def _retry_batch(batch: Batch, now: datetime) -> None:
-    tasks = list(_failed_tasks(batch))
-    if not (tasks or batch.is_retryable):
+    if not has_failures(batch):
         raise Refused(_("None of its videos has failed."))
-    submit.require_room(batch.user_id, [""] * len(tasks))
-    for task in tasks:
-        try:
-            _retry_task(task, now)
-        except AlreadyQueued as collision:
-            batch.entries.filter(task=task).update(task=collision.other)
+    if not batch.valid_conditions:
+        raise Refused(Reason.INVALID_CONDITIONS.label)
+    stored_only = batch.stored_only and batch.status != Status.EXPIRED
+    if not stored_only:
+        _retry_videos(batch, now)
     if batch.is_unfinished:
         transitions.hand_back(batch)
-    elif batch.expanded and (batch.stored_only or batch.entries.exists()):
-        transitions.requeue(batch, now, comments_up_to=None)
-    else:
-        cursor = batch.cursor if batch.status == Status.CANCEL or batch.entries.exists() else {}
-        unread = batch.unread_lists if cursor else []
-        again = {"expanded": False, "cursor": cursor, "unread_lists": unread}
-        transitions.requeue(batch, now, comments_up_to=None, **again)
+        return
+    # Reading the lists again adds only the videos that the batch lacks.
+    has_all_videos = batch.expanded and not batch.unread_lists and batch.entries.exists()
+    unread: dict[str, Any] = {"expanded": False, "cursor": {}, "unread_lists": []}
+    lists = {} if stored_only or has_all_videos else unread
+    transitions.requeue(batch, now, stored_only=stored_only, comments_up_to=None, **lists)
+
+
+def _retry_videos(batch: Batch, now: datetime) -> None:
+    scope = batch.conditions.scope
+    short = [
+        task for task in batch.tasks_in_order() if task.is_retryable or not _covers(task, scope)
+    ]
+    submit.require_room(batch.user_id, more=len(short))
+    for task in short:
+        with suppress(Refused):
+            _retry_task(task, now)
+        if not (task.is_unfinished and _covers(task, scope)):
+            successor = batches.queue_for(batch, task.video.youtube_id, now)
+            batch.entries.filter(task=task).update(task=successor)
+
+
+def _covers(task: DownloadTask, scope: Scope) -> bool:
+    """False if the video has since been submitted again, for less than its batch wants."""
+    own = task.valid_conditions
+    return bool(own and own.scope.widened(scope) == own.scope)

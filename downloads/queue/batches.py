@@ -10,10 +10,11 @@ from downloads.conditions import Conditions
 from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Work
 from downloads.queue import submit, transitions
 from downloads.queue.lock import locked
-from downloads.youtube.links import Kind, Link
+from downloads.youtube.links import Kind, Link, Refusal
 
 # More videos than this are queued by a worker, so that submitting always answers at once.
 QUEUED_AT_ONCE = 50
+MOST_LEFT_OUT = 1000
 
 
 def submit_links(
@@ -23,6 +24,7 @@ def submit_links(
     *,
     newest_videos: int | None = None,
     fresh: bool = False,
+    left_out: Sequence[Refusal] = (),
 ) -> DownloadTask | Batch:
     """One video becomes a task. Anything else becomes a batch, or rejoins its unfinished one."""
     video_ids = [link.value for link in links if link.kind == Kind.VIDEO]
@@ -35,11 +37,12 @@ def submit_links(
         if not fresh and (batch := unfinished.last()):
             _update(batch, conditions)
             return batch
-        submit.require_room(user.pk, video_ids)
+        submit.require_room(user.pk, videos=video_ids)
         batch = Batch.objects.create(
             **same,
             links=[list(link) for link in links],
             task_conditions=conditions.to_json(),
+            left_out=[list(refusal) for refusal in left_out[:MOST_LEFT_OUT]],
             newest_videos=newest_videos,
             fresh=fresh,
             task_create_time=queue.now,
@@ -65,6 +68,7 @@ def submit_stored_work(user: User, source: Work, conditions: Conditions) -> Down
         batch = Batch.objects.create(
             **same,
             links=source.links,
+            left_out=source.left_out,
             newest_videos=source.newest_videos,
             expanded=source.expanded,
             unread_lists=source.unread_lists,
@@ -82,15 +86,22 @@ def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: in
     return hashlib.sha256(repr(request).encode()).hexdigest()
 
 
-def add_videos(batch: Batch, youtube_ids: Iterable[str], now: datetime) -> list[DownloadTask]:
-    """The caller holds the queue's lock."""
-    conditions = batch.conditions
-    tasks = [
-        submit.queue_video(batch.user_id, each, conditions, now, fresh=batch.fresh)
-        for each in youtube_ids
-    ]
+def add_videos(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> list[DownloadTask]:
+    """Queue those that the batch lacks. The caller holds the queue's lock."""
+    present = batch.tasks.filter(video__youtube_id__in=youtube_ids)
+    known = set(present.values_list("video__youtube_id", flat=True))
+    tasks = [queue_for(batch, each, now) for each in youtube_ids if each not in known]
     _enter(batch, [task.pk for task in tasks])
     return tasks
+
+
+def queue_for(batch: Batch, youtube_id: str, now: datetime) -> DownloadTask:
+    """Unlike a video submitted by itself, a batch never cuts down a task that is already queued."""
+    conditions = batch.conditions
+    queued = submit.open_fetch(batch.user_id, youtube_id)
+    if queued and (own := queued.valid_conditions):
+        conditions = own.with_scope(own.scope.widened(conditions.scope))
+    return submit.queue_video(batch.user_id, youtube_id, conditions, now, fresh=batch.fresh)
 
 
 def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:

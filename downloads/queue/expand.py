@@ -62,7 +62,7 @@ class Expansion:
             self._end_link([self.links[self.link].value])
         self.to_queue = list(dict.fromkeys(self.to_queue))
         too_many = len(self.to_queue) > limits.VIDEOS_PER_BATCH
-        if too_many or not submit.has_room(self.batch.user_id, self.to_queue):
+        if too_many or not submit.has_room(self.batch.user_id, videos=self.to_queue):
             raise TooManyVideos
 
     def _read_list(self, link: Link) -> None:

@@ -1,5 +1,6 @@
 """Puts a person's request into the queue. Nothing here calls the API."""
 
+from collections.abc import Collection
 from datetime import datetime
 
 from django.contrib.auth.models import User
@@ -21,7 +22,7 @@ def submit_video(
     user: User, youtube_id: str, conditions: Conditions, *, fresh: bool = False
 ) -> DownloadTask:
     with locked() as queue:
-        require_room(user.pk, [youtube_id])
+        require_room(user.pk, videos=[youtube_id])
         task = queue_video(user.pk, youtube_id, conditions, queue.now, fresh=fresh)
         note_submission(user, queue.now)
     return task
@@ -40,7 +41,7 @@ def submit_stored(user: User, source: DownloadTask, conditions: Conditions) -> D
         )
         if task := next((each for each in same if each.valid_conditions == conditions), None):
             return task
-        require_room(user.pk, [""])
+        require_room(user.pk, more=1)
         note_submission(user, queue.now)
         return DownloadTask.objects.create(
             user=user,
@@ -58,7 +59,7 @@ def queue_video(
 ) -> DownloadTask:
     """Create the person's task for this video, or update it. The caller holds the lock."""
     video = Video.objects.get_or_create(youtube_id=youtube_id)[0]
-    if task := DownloadTask.objects.filter(user_id=user_id, video=video, open_fetch=True).first():
+    if task := open_fetch(user_id, youtube_id):
         _update(task, conditions, now, fresh=fresh)
         return task
     return DownloadTask.objects.create(
@@ -72,6 +73,11 @@ def queue_video(
     )
 
 
+def open_fetch(user_id: int, youtube_id: str) -> DownloadTask | None:
+    tasks = DownloadTask.objects.filter(user_id=user_id, video__youtube_id=youtube_id)
+    return tasks.filter(open_fetch=True).first()
+
+
 def _update(task: DownloadTask, conditions: Conditions, now: datetime, *, fresh: bool) -> None:
     before = task.snapshot_id, task.task_conditions
     if fresh or not snapshots.suits(task, conditions.scope):
@@ -82,15 +88,16 @@ def _update(task: DownloadTask, conditions: Conditions, now: datetime, *, fresh:
         transitions.hand_back(task)  # A worker that has it meets the fence and lets go.
 
 
-def has_room(user_id: int, youtube_ids: list[str]) -> bool:
+def has_room(user_id: int, *, videos: Collection[str] = (), more: int = 0) -> bool:
+    """Whether the person may queue these videos, which may update a task, and `more` new tasks."""
     unfinished = DownloadTask.objects.filter(user_id=user_id, status__in=UNFINISHED)
-    excess = unfinished.count() + len(youtube_ids) - limits.UNFINISHED_TASKS_PER_PERSON
-    updated = unfinished.filter(open_fetch=True, video__youtube_id__in=youtube_ids)
+    excess = unfinished.count() + len(videos) + more - limits.UNFINISHED_TASKS_PER_PERSON
+    updated = unfinished.filter(open_fetch=True, video__youtube_id__in=videos)
     return excess <= 0 or excess <= updated.count()
 
 
-def require_room(user_id: int, youtube_ids: list[str]) -> None:
-    if not has_room(user_id, youtube_ids):
+def require_room(user_id: int, *, videos: Collection[str] = (), more: int = 0) -> None:
+    if not has_room(user_id, videos=videos, more=more):
         message = _("You can have %(limit)s unfinished downloads. Wait for some, or cancel some.")
         raise Refused(message % {"limit": f"{limits.UNFINISHED_TASKS_PER_PERSON:,}"})
 

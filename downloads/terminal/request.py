@@ -14,6 +14,7 @@ from downloads import limits
 from downloads.conditions import Conditions, InvalidConditions, Order
 from downloads.submission import gather_links
 from downloads.terminal import bad_input, output
+from downloads.youtube.bare_ids import VIDEO_ID
 from downloads.youtube.links import Found, LinkError, find_links, require_links
 from project.preferences import time_zone_of
 
@@ -41,9 +42,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def links(options: dict[str, Any]) -> Found:
-    text, path = "\n".join(options["links"]), options["list_file"]
+    arguments = list(map(_as_link, options["links"]))
+    text, path = "\n".join(arguments), options["list_file"]
     try:
-        for argument in options["links"]:
+        for argument in arguments:
             _require_usable(argument)
         if not path:
             return gather_links(text)
@@ -53,6 +55,12 @@ def links(options: dict[str, Any]) -> Found:
         raise bad_input(error) from error
     except OSError as error:
         raise bad_input(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _as_link(argument: str) -> str:
+    """In a list, a token such as commentText is a heading. As an argument, it is meant as an id."""
+    is_mixed_case = not (argument[1:].islower() or argument.isupper() or argument.isdigit())
+    return f"youtu.be/{argument}" if VIDEO_ID.fullmatch(argument) and is_mixed_case else argument
 
 
 def _require_usable(argument: str) -> None:

@@ -19,7 +19,7 @@ from downloads.youtube.links import Kind, Refusal
 from project.people import person
 
 RECENT_TASKS = 5
-REFUSALS_SHOWN = 5
+REFUSALS_SHOWN = 20
 
 
 def home(request: HttpRequest) -> HttpResponse:
@@ -63,13 +63,15 @@ def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
         form.conditions(),
         newest_videos=form.cleaned_data["newest_videos"],
         fresh=form.cleaned_data["fresh"],
+        left_out=form.found.refused,
     )
     ahead = line.ahead_of(work, peek()) if work.status == Status.WAITING else 0
     queued = ngettext(
         "Queued, with %(count)s task ahead.", "Queued, with %(count)s tasks ahead.", ahead
     )
-    messages.success(request, queued % {"count": ahead})
-    _warn_of(request, form.found.refused)
+    messages.success(request, queued % {"count": ahead}, extra_tags="queued")
+    if isinstance(work, DownloadTask):  # A batch's page lists them for good.
+        _warn_of(request, form.found.refused)
     return work
 
 

@@ -110,7 +110,9 @@ class Walk:
         steps = self._follow_chain()
         try:
             # With a cut-off, only the sieve can tell whether another page is needed.
-            for step in map(self.sieve.sift, steps if self.sieve.scope.has_cutoff else ahead(steps)):
+            for step in map(
+                self.sieve.sift, steps if self.sieve.scope.has_cutoff else ahead(steps)
+            ):
                 self._pending.put(_Pending(step, self._request_replies(step.threads)))
                 if step.last:
                     break

@@ -4,19 +4,16 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
-from django.utils.http import url_has_allowed_host_and_scheme
+
+from project.redirects import local_path
 
 
 def button_or_back(
     request: HttpRequest, template: str, context: dict[str, Any], *, fallback: str
 ) -> HttpResponse:
-    back = _local_path(request.POST.get("next", "")) or fallback
+    back = local_path(request.POST.get("next", "")) or fallback
     if "HX-Request" not in request.headers:
         return HttpResponseRedirect(back)
     response = render(request, template, {**context, "back": back})
     response["HX-Trigger"] = "relation-changed"  # A profile then reloads its counts.
     return response
-
-
-def _local_path(url: str) -> str | None:
-    return url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else None

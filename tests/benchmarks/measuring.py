@@ -67,7 +67,9 @@ def run_process(*command):
 
 
 def run_export(video, output, *options):
-    return run_process(sys.executable, MANAGE, "export", "-o", output, *options, f"youtu.be/{video.id}")
+    return run_process(
+        sys.executable, MANAGE, "export", "-o", output, *options, f"youtu.be/{video.id}"
+    )
 
 
 def processes(**environment):

@@ -204,3 +204,9 @@ def test_the_queue_command(api, owner):
     assert "Staff have paused" in run("queue", "pause").said
     assert "WAITING:      1" in run("queue", "status").said
     assert "Queue:        open" in run("queue", "resume").said
+
+
+def test_an_argument_that_reads_like_two_words_is_still_an_id(api):
+    video = add_video(api, id="summerTrips")
+    assert (export(video.id, "-o", "out.jsonl").status, ids_in_file()) == (0, true_ids(video))
+    assert export("Description").status == 2

@@ -95,8 +95,32 @@ def test_the_box_and_an_upload_make_one_batch_and_refusals_are_told(api, browser
     url = Batch.objects.get().get_absolute_url()
     for words in ["2 / 2", "Listed", "Comments are turned off", "Download the partial file"]:
         assert words in browser.get(url).text
-    assert "Comments" in sheets_of(browser.get(f"{url}file/").getvalue())
+    about = sheets_of(browser.get(f"{url}file/").getvalue())["About"]
+    assert [row[1][:19] for row in about if row[0] == "Link left out"] == ["youtube.com/results"]
     assert url in browser.get("/batches/").text
+
+
+@pytest.mark.parametrize("format", ["xlsx", "csv"])
+def test_uploading_an_export_queues_its_video_and_not_what_commenters_linked(
+    api, owner, browser, format
+):
+    task = exported(
+        owner, add_video(api, texts=["see https://youtu.be/spamVideo01"]), format=format
+    )
+    browser.post("/", {"file": SimpleUploadedFile(f"export.{format}", task.file.read())})
+    assert [each.video for each in DownloadTask.objects.all()] == [task.video] * 2
+    assert not Batch.objects.exists()
+
+
+def test_a_paste_of_several_megabytes_is_read(browser):
+    browser.post("/", {"links": "很长的标题\n" * 200_000 + "youtu.be/testVideo01"})
+    assert DownloadTask.objects.count() == 1
+
+
+def test_a_file_warns_when_its_fetch_began_before_the_end_of_its_period(api, owner, browser):
+    task = exported(owner, add_video(api))
+    browser.post(f"/tasks/{task.pk}/export/", {"format": "xlsx", "until": "2999-01-01T00:00"})
+    assert "began before the end" in about_of(run_one_slice())["Warning"]
 
 
 @pytest.mark.parametrize("kind", ["tasks", "batches"])

@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
 
 from downloads.conditions import Conditions
 from downloads.housekeeping.expiry import expire_tasks
@@ -20,7 +21,7 @@ from downloads.reasons import explain
 from downloads.terminal import BAD_INPUT, FAILED, PARTIAL, bad_input, output, rejoining, request
 from downloads.terminal.bar import progress_bar
 from downloads.terminal.waiting import require_running, work_on
-from downloads.youtube.links import Link
+from downloads.youtube.links import Found
 from project import first_run, shutdown
 
 QUOTA_HOLDS = (Cause.QUOTA, Cause.RESERVE)
@@ -51,30 +52,34 @@ class Command(BaseCommand):
             self.say(f"Left out {refusal.text}: {refusal.message}")
         try:
             if options["no_wait"]:
-                self.report_place(self.submit(user, found.links, conditions))
+                self.report_place(self.submit(user, found, conditions))
             else:
-                self.export(user, found.links, conditions)
+                self.export(user, found, conditions)
         except Refused as refusal:
             raise bad_input(refusal) from refusal
+        except OperationalError as error:
+            raise CommandError(f"The database is unusable: {error}", returncode=FAILED) from error
 
-    def submit(self, user: User, links: list[Link], conditions: Conditions) -> Work:
+    def submit(self, user: User, found: Found, conditions: Conditions) -> Work:
         choices = {name: self.options[name] for name in ("newest_videos", "fresh")}
-        return submit_links(user, links, conditions, **choices)
+        return submit_links(user, found.links, conditions, left_out=found.refused, **choices)
 
     def report_place(self, work: Work) -> None:
         ahead = line.ahead_of(work, peek()) if work.status == Status.WAITING else 0
         self.stdout.write(f"Queued {work}, with {ahead} ahead of it.")
 
-    def export(self, user: User, links: list[Link], conditions: Conditions) -> None:
+    def export(self, user: User, found: Found, conditions: Conditions) -> None:
         shutdown.request_on_signals()
         if not peek().control.poller_is_alive:
             expire_tasks()  # Without a worker, nothing else would keep to the 30 days.
-        earlier = rejoining.uncollected(user, links, conditions, self.options["newest_videos"])
+        earlier = rejoining.uncollected(
+            user, found.links, conditions, self.options["newest_videos"]
+        )
         work = earlier if earlier and not self.options["fresh"] else None
         if work and rejoining.deserves_another_try(work):
             with suppress(Refused):
                 actions.retry(work)
-        is_rerun, work = bool(work), work or self.submit(user, links, conditions)
+        is_rerun, work = bool(work), work or self.submit(user, found, conditions)
         rejoining.set_awaited(work, True)
         with _api(), progress_bar(work):
             hold = self.finish(work)

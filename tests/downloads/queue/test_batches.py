@@ -4,6 +4,7 @@ import pytest
 
 from downloads import limits, progress
 from downloads.conditions import Conditions
+from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import DownloadTask, Status
 from downloads.queue import actions
 from downloads.queue.batches import submit_links, submit_stored_work
@@ -13,6 +14,7 @@ from downloads.youtube.standin import FakeChannel, FakePlaylist, FakeVideo, Faul
 from tests.helpers import (
     add_video,
     exported,
+    ids_in,
     ids_of,
     reloaded,
     run_one_slice,
@@ -216,3 +218,65 @@ def test_a_task_that_was_cut_down_since_does_not_pass_for_the_whole_video(api, o
     submit(owner, videos[1], newest=3)
     work_off()
     assert reloaded(batch).reason == Reason.VIDEOS_MISSING
+    actions.retry(batch)
+    work_off()
+    assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
+
+
+@pytest.mark.parametrize("own_limit", [{}, {"newest": 3}, {"order": "relevance"}], ids=str)
+def test_a_batch_widens_a_queued_task_but_never_cuts_it_down(api, owner, own_limit):
+    videos = make_videos(2, threads=20)
+    links = links_to(api, videos)
+    alone = submit(owner, videos[0], **own_limit)
+    batch = submit_links(owner, links, Conditions(format="csv", newest=5, replies=False))
+    work_off()
+    threads = 5 if "newest" in own_limit else 20
+    assert ids_of(alone) == ids_in(list(videos[0].truth())[:threads])
+    assert (reloaded(batch).row_count, reloaded(batch).is_partial) == (10, False)
+
+
+def test_cancel_all_spares_tasks_that_are_wanted_elsewhere(api, owner):
+    videos = make_videos(4)
+    alone, shared, other, own = links_to(api, videos)
+    submit(owner, videos[0])
+    batch = submit_batch(owner, [alone, shared, own])
+    submit_batch(owner, [shared, other])
+    actions.cancel(batch)
+    assert [task.status for task in batch.tasks_in_order()] == ["WAITING", "WAITING", "CANCEL"]
+
+
+def test_a_video_retried_by_itself_gets_into_the_combined_file(api, owner):
+    videos = make_videos(2)
+    batch = submit_batch(owner, links_to(api, videos))
+    actions.cancel(first := batch.tasks_in_order().first())
+    work_off()
+    actions.retry(first)
+    work_off()
+    assert actions.has_failures(reloaded(batch))
+    spent = api.count()
+    actions.retry(batch)
+    work_off()
+    assert (ids_of(batch), api.count()) == (all_ids(videos), spent)
+
+
+def test_a_retry_reads_a_failed_list_again_and_adds_only_what_is_new(api, owner):
+    videos = make_videos(2)
+    batch = submit_batch(owner, [*links_to(api, videos[:1]), PLAYLIST])
+    work_off()
+    api.add(FakePlaylist(PLAYLIST.value, videos))
+    actions.retry(batch)
+    work_off()
+    assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
+
+
+def test_an_expired_file_in_another_format_is_fetched_again(api, owner, travel):
+    videos = make_videos(2)
+    batch = submit_batch(owner, links_to(api, videos), format="csv")
+    work_off()
+    another = submit_stored_work(owner, batch, Conditions(format="jsonl"))
+    work_off()
+    travel(days=31)
+    expire_tasks()
+    actions.retry(another)
+    work_off()
+    assert ids_of(another) == all_ids(videos)
