@@ -3,12 +3,13 @@ VENV := .venv
 PY := $(VENV)/bin/python
 PIP := $(PY) -m pip install --quiet --disable-pip-version-check
 
+DEMO_FLAG := from project import environment as env; env.load(); env.api_key() or print("--demo")
+
 .PHONY: run test lint messages bench
 
 # Without a key this is the demo. Pass options like this: make run ARGS="--port 8080"
 run: $(VENV)/run.stamp
-	@exec $(PY) manage.py serve $$($(PY) -c \
-		'from project.environment import text; print("" if text("YOUTUBE_API_KEY") else "--demo")') $(ARGS)
+	@exec $(PY) manage.py serve $$($(PY) -c '$(DEMO_FLAG)' 2>/dev/null) $(ARGS)
 
 test: $(VENV)/dev.stamp
 	@$(PY) -m tests.run $(ARGS)

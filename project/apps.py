@@ -20,5 +20,5 @@ def finish_migrating(**kwargs: Any) -> None:
     """Make `migrate` the only set-up step."""
     from project.jobs.schedules import create_schedules
 
-    call_command("createcachetable", verbosity=0)
+    call_command("createcachetable", "cache", verbosity=0)  # With Redis too, which may be dropped.
     create_schedules()

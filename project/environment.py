@@ -3,20 +3,29 @@
 import os
 import secrets
 import tempfile
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 from django.core.exceptions import ImproperlyConfigured
+from dotenv import load_dotenv
 
 SOURCE_DIR = Path(__file__).resolve().parent.parent
 IN_CHECKOUT = (SOURCE_DIR / "manage.py").exists()
 ENV_FILE = Path(os.environ.get("ENV_FILE") or (SOURCE_DIR if IN_CHECKOUT else Path.cwd()) / ".env")
 
-environ.Env.read_env(ENV_FILE, encoding="utf-8-sig", parse_comments=True)
+
+def load() -> None:
+    """What is already in the environment wins."""
+    try:
+        load_dotenv(ENV_FILE, encoding="utf-8-sig", interpolate=False)
+    except (OSError, UnicodeDecodeError):
+        raise ImproperlyConfigured(f"{ENV_FILE} must be a readable UTF-8 file.") from None
 
 
 def text(name: str, default: str = "") -> str:
@@ -43,13 +52,36 @@ def number(name: str, default: int, *, least: int = 1, most: int | None = None) 
     raise ImproperlyConfigured(f"{name} must be a whole number {bounds}, not {raw!r}.")
 
 
-def web_address(name: str, default: str = "") -> str:
+def url(name: str, schemes: Sequence[str] = ("http", "https"), default: str = "") -> str:
+    """The message never repeats the value, which may hold a password."""
     address = text(name, default).rstrip("/")
     with suppress(ValueError):
         parts = urlsplit(address)
-        if not address or (parts.scheme in ("http", "https") and parts.hostname):
+        is_file = parts.scheme in ("sqlite", "unix")
+        has_place = is_file or (parts.netloc and (parts.port or 0) >= 0 and "@" not in parts.path)
+        if not address or (parts.scheme in schemes and has_place and not parts.fragment):
             return address
-    raise ImproperlyConfigured(f"{name} must be an address that starts with http:// or https://.")
+    raise ImproperlyConfigured(
+        f"{name} must be an address that starts with {schemes[0]}://, "
+        "with any punctuation in a password percent-encoded."
+    )
+
+
+def origin(name: str) -> str:
+    """A site's address as browsers send it."""
+    parts = urlsplit(url(name).lower())
+    if parts.path:
+        raise ImproperlyConfigured(f"{name} cannot have a path: give the site a host of its own.")
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return parts.scheme and f"{parts.scheme}://{parts.netloc.removesuffix(usual_port)}"
+
+
+def peer(name: str, default: str) -> str:
+    address = text(name, default)
+    try:
+        return address if address in ("", "*") else str(ip_address(address))
+    except ValueError:
+        raise ImproperlyConfigured(f"{name} must be one IP address, or * for any.") from None
 
 
 def api_key() -> str:
@@ -89,9 +121,8 @@ def _create_once(path: Path, content: str) -> None:
         path.hardlink_to(draft.name)
 
 
-def database(url: str) -> dict[str, Any]:
-    if urlsplit(url).scheme not in ("mysql", "sqlite"):
-        raise ImproperlyConfigured("DATABASE_URL must start with mysql:// (also for MariaDB).")
-    if url.startswith("mysql") and not find_spec("MySQLdb"):
+def database(address: str) -> dict[str, Any]:
+    if address.startswith("mysql") and not find_spec("MySQLdb"):
         raise ImproperlyConfigured("MySQL needs its driver: pip install mysqlclient")
-    return dict(environ.Env.db_url_config(url))
+    # Hosting services write ssl-mode, as MySQL's own client does.
+    return dict(environ.Env.db_url_config(address.replace("ssl-mode=", "ssl_mode=")))

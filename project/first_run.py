@@ -5,6 +5,7 @@ import secrets
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.core import checks
 from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
@@ -15,7 +16,14 @@ BAD_INPUT = 2
 FIRST_ACCOUNT = "admin"
 
 
-def require_api_key() -> None:
+def prepare() -> None:
+    _require_api_key()
+    for fault in checks.run_checks(tags=["extensions"]):
+        raise CommandError(f"{fault.msg} {fault.hint}", returncode=BAD_INPUT)
+    prepare_database()
+
+
+def _require_api_key() -> None:
     if not settings.YOUTUBE_API_KEY:
         raise CommandError(
             f"YOUTUBE_API_KEY is not set. Create a key for the YouTube Data API v3 at "

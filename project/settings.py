@@ -10,6 +10,8 @@ from django.utils.translation import gettext_lazy as _
 from downloads import limits
 from project import environment as env
 
+env.load()
+
 PROJECT_DIR = Path(__file__).resolve().parent
 
 DEMO = env.flag("THREADSHEET_DEMO")
@@ -25,11 +27,11 @@ if DEMO:
     DATABASE_URL = REDIS_URL = STORAGE_BACKEND = ""
 else:
     YOUTUBE_API_KEY = env.api_key()
-    YOUTUBE_API_URL = env.web_address(
-        "YOUTUBE_API_URL", "https://youtube.googleapis.com/youtube/v3"
+    YOUTUBE_API_URL = env.url(
+        "YOUTUBE_API_URL", default="https://youtube.googleapis.com/youtube/v3"
     )
-    DATABASE_URL = env.text("DATABASE_URL")
-    REDIS_URL = env.text("REDIS_URL")
+    DATABASE_URL = env.url("DATABASE_URL", ["mysql", "sqlite"])
+    REDIS_URL = env.url("REDIS_URL", ["redis", "rediss", "unix"])
     STORAGE_BACKEND = env.text("STORAGE_BACKEND")
 
 HTTPS_PROXY = env.text("HTTPS_PROXY") or env.text("https_proxy")
@@ -51,12 +53,12 @@ EXPORT_FORMATS = {
 
 # Addresses
 
-SITE_URL = env.web_address("SITE_URL")
+SITE_URL = env.origin("SITE_URL")
 _site = urlsplit(SITE_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_site.hostname])]
-CSRF_TRUSTED_ORIGINS = [f"{_site.scheme}://{_site.netloc}"] if SITE_URL else []
+CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
-TRUSTED_PROXY = env.text("TRUSTED_PROXY", "127.0.0.1" if SITE_URL else "")
+TRUSTED_PROXY = env.peer("TRUSTED_PROXY", "127.0.0.1" if SITE_URL else "")
 
 # Storage
 

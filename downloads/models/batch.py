@@ -28,7 +28,6 @@ class Batch(Work):
     # [text, message] for each link that was refused at submission.
     left_out = models.JSONField(default=list, editable=False)
     newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)
-    fresh = models.BooleanField(default=False, editable=False)
     # The same links and scope give the same fingerprint, so a repeat finds this batch.
     fingerprint = models.CharField(max_length=64, editable=False, db_index=True)
     expanded = models.BooleanField(_("lists expanded"), default=False)

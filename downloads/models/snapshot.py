@@ -32,6 +32,7 @@ class Snapshot(models.Model):
     replies = models.BooleanField(default=True)
 
     started_at = models.DateTimeField(default=timezone.now, db_index=True)
+    advanced_at = models.DateTimeField(null=True)  # When a page was last stored.
     finished_at = models.DateTimeField(null=True)
     cursor = models.JSONField(default=dict)
     gap = models.CharField(max_length=32, blank=True)  # A Reason, if comments are missing.

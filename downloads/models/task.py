@@ -68,6 +68,10 @@ class DownloadTask(Work):
         return not self.stored_only and not (self.snapshot and self.snapshot.finished_at)
 
     @property
+    def comments_up_to(self) -> datetime | None:
+        return self.snapshot.started_at if self.snapshot and self.snapshot.has_begun else None
+
+    @property
     def rows_so_far(self) -> int:
         """In its file if it has one, else in its snapshot."""
         if self.status == Status.SUCCESS:

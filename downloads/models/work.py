@@ -51,6 +51,8 @@ class Work(models.Model):
     row_count = models.PositiveIntegerField(_("rows"), null=True, blank=True)
     # An `export` command waited for it and has yet to get the result, so a rerun returns to it.
     awaited = models.BooleanField(default=False, editable=False)
+    # It was asked not to reuse a copy. A rerun that asks the same goes on with it.
+    fresh = models.BooleanField(default=False, editable=False)
 
     class Meta:
         abstract = True

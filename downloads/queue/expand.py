@@ -28,6 +28,7 @@ class Listing:
     playlist_id: str = ""
     token: str = ""
     pages: int = 0
+    unread: int = 0  # By YouTube's count.
     restarts: int = 0
     times: dict[str, float] = field(default_factory=dict)  # Each video's time of publishing.
     order: list[str] = field(default_factory=list)  # MySQL does not keep a JSON object's order.
@@ -99,7 +100,10 @@ class Expansion:
         # A channel lists its newest first. A playlist has any order, so it is read to its end.
         enough = wanted and link.kind != Kind.PLAYLIST and len(listing.order) >= wanted
         listing.pages += 1
-        if enough or not page.next_token:
+        listing.unread = (listing.unread if listing.token else page.total) - len(page.entries)
+        if not (page.entries or page.next_token) and listing.unread > 0:
+            self._end_list(link, Reason.LIST_CUT)
+        elif enough or not page.next_token:
             self._end_list(link)
         elif not wanted and len(listing.order) > limits.VIDEOS_PER_BATCH:
             raise TooManyVideos

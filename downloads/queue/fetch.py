@@ -15,11 +15,13 @@ from downloads.queue.lease import Interrupted, Lease
 from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
 from downloads.youtube.chain import Chain, Cursor, Gap
+from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected
 from downloads.youtube.sieve import Sieve
 from downloads.youtube.walk import Page, Walk
 
 # YouTube's count is an estimate. Below this share of it, an empty last page is not believed.
 PLAUSIBLE_SHARE = 0.8
+CHECKPOINT_FIELDS = ["row_count", "thread_count", "gap", "cursor", "advanced_at", "finished_at"]
 
 
 def fetch(lease: Lease[DownloadTask], snapshot: Snapshot) -> None:
@@ -54,9 +56,15 @@ def _walk(use: ApiUse, snapshot: Snapshot) -> Walk:
         wind_up=use.should_wind_up,
         check=use.lease.check,
         on_sieve_end=connections.close_all,
-        # One thread's replies must not cost the rest of the video.
-        skip_failing_replies=use.lease.work.failures == MOST_FAILURES - 1,
+        skip_replies_on=_reply_faults_to_skip(use.lease.work, snapshot),
     )
+
+
+def _reply_faults_to_skip(task: DownloadTask, snapshot: Snapshot) -> tuple[type[ApiError], ...]:
+    """One thread's replies must not cost the rest of the video, once they have had their tries."""
+    is_last_attempt = task.failures == MOST_FAILURES - 1
+    has_failed_before = snapshot.tasks.exclude(last_error="").exists()
+    return (Unavailable, *[Transient] * is_last_attempt, *[Unexpected] * has_failed_before)
 
 
 def _store(use: ApiUse, snapshot: Snapshot, page: Page) -> None:
@@ -73,7 +81,8 @@ def _store(use: ApiUse, snapshot: Snapshot, page: Page) -> None:
             snapshot.cursor = asdict(page.cursor)
         if page.last:
             _finish(snapshot, page, queue.now)
-        snapshot.save(update_fields=["row_count", "thread_count", "gap", "cursor", "finished_at"])
+        snapshot.advanced_at = queue.now
+        snapshot.save(update_fields=CHECKPOINT_FIELDS)
         if page.threads or (page.cursor and page.cursor.page):
             use.lease.note_progress()
 
@@ -84,7 +93,7 @@ def _finish(snapshot: Snapshot, page: Page, now: datetime) -> None:
     if snapshot.relevance and page.cursor and page.cursor.page > 1:
         if snapshot.youtube_count is None or _accounted_for(snapshot) < snapshot.youtube_count:
             snapshot.gap = snapshot.gap or Reason.RELEVANCE_CUT
-    elif page.gap is Gap.ENDED_EARLY and not snapshot.scope.has_cutoff:
+    elif page.gap is Gap.ENDED_EARLY:
         expected = (snapshot.youtube_count or 0) * PLAUSIBLE_SHARE
         snapshot.gap = Reason.ENDED_EARLY if _accounted_for(snapshot) < expected else snapshot.gap
 

@@ -39,7 +39,9 @@ def can_fetch(queue: Queue, user_id: int) -> bool:
 
 
 def ahead_of(work: Work, queue: Queue) -> int:
-    """How many tasks are running or get a slice before this waiting one does."""
+    """How many tasks are running or get a slice before this one does."""
+    if work.status != Status.WAITING:
+        return 0
     # A pause that holds this task up as well changes nobody's place.
     same_pause = work.needs_api and not can_fetch(queue, work.user_id)
     turns = _people_in_turn(everything())

@@ -12,6 +12,8 @@ from downloads.reasons import Reason
 from downloads.youtube.scope import Scope
 
 TIME_TO_DOWNLOAD = timedelta(days=3)
+# A fetch that only waits for quota moves every day. One whose `export` was never rerun does not.
+ABANDONED_AFTER = timedelta(days=2)
 
 
 def choose(video: Video, scope: Scope, now: datetime, *, fresh: bool = False) -> Snapshot:
@@ -26,7 +28,7 @@ def reusable(youtube_id: str, scope: Scope, now: datetime) -> Snapshot | None:
     """The newest fetch that is recent or still going on, and that a new task can join."""
     recent = Q(started_at__gt=now - timedelta(minutes=settings.REUSE_MINUTES))
     copies = Snapshot.objects.filter(
-        recent | Q(_is_wanted(), finished_at=None),
+        recent | Q(_is_wanted(), ~Q(advanced_at__lt=now - ABANDONED_AFTER), finished_at=None),
         # Another try may well close any other gap.
         Q(finished_at=None) | Q(gap__in=["", Reason.RELEVANCE_CUT]),
         video__youtube_id=youtube_id,

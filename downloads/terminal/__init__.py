@@ -2,8 +2,9 @@
 
 from django.core.management import CommandError
 
+from project.first_run import BAD_INPUT as BAD_INPUT
+
 FAILED = 1
-BAD_INPUT = 2
 PARTIAL = 3
 
 

@@ -32,6 +32,10 @@ def require_writable(output: Path | None) -> None:
         raise bad_input(f"Cannot write {output or 'here'}: {error.strerror}.") from error
 
 
+def holds_something(output: Path | None) -> bool:
+    return bool(output and output.exists() and output.stat().st_size)
+
+
 def save(work: Work, output: Path | None) -> Path:
     """An existing file is replaced only by a whole one."""
     target = output or Path(download_name(work))

@@ -1,38 +1,71 @@
-"""Lets a rerun of `export` pick up what an earlier run left behind."""
+"""Lets a rerun of `export` go on with what an earlier run left undelivered."""
 
-from collections.abc import Sequence
-
-from django.contrib.auth.models import User
+from contextlib import suppress
 
 from downloads import reasons
-from downloads.conditions import Conditions
 from downloads.models import Batch, DownloadTask, Status, Work
-from downloads.models.work import RETRYABLE
-from downloads.queue import batches
-from downloads.youtube.links import Kind, Link
+from downloads.models.work import RETRYABLE, UNFINISHED
+from downloads.queue import actions, batches
+from downloads.queue.submit import Refused
+from downloads.terminal.request import Request
+from downloads.youtube.links import Kind
 
 
-def set_awaited(work: Work, awaited: bool) -> None:
-    type(work)._default_manager.filter(pk=work.pk).update(awaited=awaited)
+class Rejoined:
+    """The task or batch that answers a request. It is awaited until `delivered` is called."""
+
+    def __init__(self, request: Request) -> None:
+        earlier = _undelivered(request)
+        self.was_retried = False
+        if not earlier:
+            self.work = request.submit(fresh=request.fresh)
+            self._mark(awaited=True, fresh=request.fresh)
+        elif earlier.is_unfinished:
+            self.work = request.submit(fresh=False)  # It may have a new format or order.
+        else:
+            self.work = earlier
+            self._retry_once()
+
+    def delivered(self) -> None:
+        """A batch with failures that may pass is kept for one more run."""
+        self._mark(awaited=not self.was_retried and _deserves_another_try(self.work))
+
+    def _retry_once(self) -> None:
+        if _deserves_another_try(self.work):
+            with suppress(Refused):
+                actions.retry(self.work)
+            self.was_retried = True
+
+    def _mark(self, **flags: bool) -> None:
+        type(self.work)._default_manager.filter(pk=self.work.pk).update(**flags)
 
 
-def uncollected(
-    user: User, links: Sequence[Link], conditions: Conditions, newest_videos: int | None
-) -> Work | None:
-    """The same request, finished by a worker after the command had stopped waiting."""
-    finished = {"user": user, "awaited": True, "status": Status.SUCCESS}
+def _undelivered(request: Request) -> Work | None:
     found: Work | None
+    links, awaited = request.found.links, {"user": request.user, "awaited": True}
     if [link.kind for link in links] == [Kind.VIDEO]:
-        found = DownloadTask.objects.filter(**finished, video__youtube_id=links[0].value).last()
+        tasks = DownloadTask.objects.filter(**awaited, video__youtube_id=links[0].value)
+        found = tasks.last()
     else:
-        fingerprint = batches.fingerprint(links, conditions, newest_videos)
-        found = Batch.objects.filter(**finished, fingerprint=fingerprint).last()
-    earlier = found.valid_conditions if found and found.has_file else None
-    return found if earlier and earlier.scope == conditions.scope else None
+        fingerprint = batches.fingerprint(links, request.conditions, request.newest_videos)
+        found = Batch.objects.filter(**awaited, fingerprint=fingerprint).last()
+    return found if found and _answers(found, request) else None
 
 
-def deserves_another_try(work: Work) -> bool:
-    """Whether it is a batch in which a video failed for a reason that may have passed."""
-    if not isinstance(work, Batch):
+def _answers(work: Work, request: Request) -> bool:
+    """A run with --fresh goes on only with work that was itself begun fresh."""
+    earlier = work.valid_conditions
+    if not earlier or earlier.scope != request.conditions.scope or request.fresh > work.fresh:
         return False
-    return work.tasks.filter(status__in=RETRYABLE).exclude(reason__in=reasons.LASTING).exists()
+    return work.status in UNFINISHED or work.has_file or _failed_to_write(work)
+
+
+def _deserves_another_try(work: Work) -> bool:
+    if not isinstance(work, Batch):
+        return _failed_to_write(work)
+    failed = work.tasks.filter(status__in=RETRYABLE).exclude(reason__in=reasons.LASTING)
+    return _failed_to_write(work) or failed.exists()
+
+
+def _failed_to_write(work: Work) -> bool:
+    return work.status == Status.FAILED and work.reason == reasons.Reason.DISK_FULL

@@ -1,10 +1,10 @@
 """Reads the command's arguments. Anything wrong with them is found here, before any quota goes."""
 
 from argparse import ArgumentParser
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
@@ -12,14 +12,47 @@ from django.utils import timezone
 
 from downloads import limits
 from downloads.conditions import Conditions, InvalidConditions, Order
+from downloads.models import Work
+from downloads.queue.batches import submit_links
 from downloads.submission import gather_links
 from downloads.terminal import bad_input, output
 from downloads.youtube.bare_ids import VIDEO_ID
 from downloads.youtube.links import Found, LinkError, find_links, require_links
+from project import first_run
 from project.preferences import time_zone_of
 
 # No form accepts this name, so nobody can sign up as it.
 BUILT_IN_ACCOUNT = "(command line)"
+
+
+@dataclass(frozen=True)
+class Request:
+    user: User
+    found: Found
+    conditions: Conditions
+    newest_videos: int | None
+    fresh: bool
+    output: Path | None
+
+    @classmethod
+    def read(cls, options: dict[str, Any]) -> Self:
+        found = _links(options)
+        if not options["no_wait"]:
+            output.require_writable(options["output"])
+        first_run.prepare()
+        user = _owner(options["user"])
+        choices = (options[name] for name in ("newest_videos", "fresh", "output"))
+        return cls(user, found, _conditions(options, user), *choices)
+
+    def submit(self, *, fresh: bool) -> Work:
+        return submit_links(
+            self.user,
+            self.found.links,
+            self.conditions,
+            newest_videos=self.newest_videos,
+            fresh=fresh,
+            left_out=self.found.refused,
+        )
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,7 +74,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--demo", action="store_true", help="use made-up videos and no key")
 
 
-def links(options: dict[str, Any]) -> Found:
+def _links(options: dict[str, Any]) -> Found:
     arguments = list(map(_as_link, options["links"]))
     text, path = "\n".join(arguments), options["list_file"]
     try:
@@ -72,7 +105,7 @@ def _require_usable(argument: str) -> None:
         raise bad_input(f"{argument[:100]}: {error}") from error
 
 
-def owner(name: str | None) -> User:
+def _owner(name: str | None) -> User:
     if name is None:
         locked_out = {"is_active": False, "password": make_password(None)}
         return User.objects.get_or_create(username=BUILT_IN_ACCOUNT, defaults=locked_out)[0]
@@ -81,7 +114,7 @@ def owner(name: str | None) -> User:
     raise bad_input(f"There is no account named {name!r}.")
 
 
-def conditions(options: dict[str, Any], user: User) -> Conditions:
+def _conditions(options: dict[str, Any], user: User) -> Conditions:
     videos = options["newest_videos"]
     if videos is not None and not 0 < videos <= limits.VIDEOS_PER_BATCH:
         raise bad_input(f"--newest-videos must be from 1 to {limits.VIDEOS_PER_BATCH:,}.")

@@ -25,7 +25,11 @@ DATABASE_PATIENCE_SECONDS = 120
 
 def work_on(work: Work) -> Hold | None:
     """Return once it has finished, or with the pause that keeps it from finishing."""
-    if pauses.awaits_probe(peek()) and work.needs_api:
+    if (
+        pauses.awaits_probe(queue := peek())
+        and work.is_unfinished
+        and progress.hold_on(work, queue)
+    ):
         pauses.probe()  # Whoever runs the command again has probably fixed something.
     last_reached = time.monotonic()
     while True:

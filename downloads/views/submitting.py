@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from downloads import clock, demo
 from downloads.forms import SubmitForm
-from downloads.models import Batch, DownloadTask, Status
+from downloads.models import Batch, DownloadTask
 from downloads.queue import holds, line, snapshots
 from downloads.queue.batches import submit_links
 from downloads.queue.lock import peek
@@ -65,7 +65,7 @@ def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
         fresh=form.cleaned_data["fresh"],
         left_out=form.found.refused,
     )
-    ahead = line.ahead_of(work, peek()) if work.status == Status.WAITING else 0
+    ahead = line.ahead_of(work, peek())
     queued = ngettext(
         "Queued, with %(count)s task ahead.", "Queued, with %(count)s tasks ahead.", ahead
     )

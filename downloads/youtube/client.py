@@ -98,7 +98,7 @@ class Client:
             except TokenRefused:
                 continue
             break
-        return Replies(sorted(found.values(), key=attrgetter("published_at")), looped=not ended)
+        return Replies(sorted(found.values(), key=attrgetter("published_at")), incomplete=not ended)
 
     def playlist_page(self, playlist_id: str, token: str = "") -> PlaylistPage:
         params = {"playlistId": playlist_id, "part": "snippet,contentDetails", "maxResults": "50"}

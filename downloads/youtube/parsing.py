@@ -30,7 +30,8 @@ def reply_page(body: Json, parent_id: str) -> ReplyPage:
 
 
 def playlist_page(body: Json) -> PlaylistPage:
-    return PlaylistPage([_entry(item) for item in items(body)], _next_token(body))
+    total = int(body.get("pageInfo", {}).get("totalResults", 0))
+    return PlaylistPage([_entry(item) for item in items(body)], _next_token(body), total)
 
 
 def videos(body: Json) -> list[VideoDetails]:

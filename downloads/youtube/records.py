@@ -39,7 +39,7 @@ class ReplyPage(NamedTuple):
 
 class Replies(NamedTuple):
     comments: list[Comment]
-    looped: bool  # the pages never reached an end, so some replies may be missing
+    incomplete: bool  # the pages never reached an end, so some replies may be missing
 
 
 class VideoDetails(NamedTuple):
@@ -60,3 +60,4 @@ class PlaylistEntry(NamedTuple):
 class PlaylistPage(NamedTuple):
     entries: list[PlaylistEntry]
     next_token: str
+    total: int = 0  # of the whole list

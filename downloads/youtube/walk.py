@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from downloads.youtube.background import CHECK_SECONDS, ahead, in_background, wait_for
 from downloads.youtube.chain import LOOKAHEAD, Chain, Cursor, Gap, Step
-from downloads.youtube.errors import Closed, ThreadDeleted, Transient, Unreachable
+from downloads.youtube.errors import ApiError, Closed, ThreadDeleted, Unreachable
 from downloads.youtube.records import Replies, Thread
 from downloads.youtube.sieve import Sieve
 
@@ -46,14 +46,14 @@ class Walk:
         wind_up: Callable[[], bool] = lambda: False,
         check: Callable[[], None] = lambda: None,
         on_sieve_end: Callable[[], None] = lambda: None,
-        skip_failing_replies: bool = False,
+        skip_replies_on: tuple[type[ApiError], ...] = (),
     ) -> None:
         self.chain = chain
         self.sieve = sieve
         self.wind_up = wind_up
         self.check = check
         self.on_sieve_end = on_sieve_end
-        self.skip_failing_replies = skip_failing_replies
+        self.skip_replies_on = skip_replies_on
         self._pending: SimpleQueue[_Pending | BaseException | None] = SimpleQueue()
         self._lookahead = threading.Semaphore(LOOKAHEAD)
         self._backlog = threading.Semaphore(REPLY_BACKLOG)
@@ -139,11 +139,11 @@ class Walk:
                     raise Closed
                 return self.chain.client.replies(thread_id)
         except ThreadDeleted:
-            return Replies([], looped=False)
-        except Transient as error:
-            if isinstance(error, Unreachable) or not self.skip_failing_replies:
-                raise
-            return Replies([], looped=True)
+            return Replies([], incomplete=False)
+        except Unreachable:
+            raise
+        except self.skip_replies_on:
+            return Replies([], incomplete=True)
 
 
 def _assemble(pending: _Pending) -> Page:
@@ -157,5 +157,5 @@ def _assemble(pending: _Pending) -> Page:
             fetched = future.result()
             by_id = {reply.id: reply for reply in [*fetched.comments, *thread.replies]}
             threads.append(thread._replace(replies=list(by_id.values())))
-            gap = Gap.REPLIES_MISSING if fetched.looped else gap
+            gap = Gap.REPLIES_MISSING if fetched.incomplete else gap
     return Page(threads, pending.step.cursor, pending.step.last, gap or pending.step.gap)

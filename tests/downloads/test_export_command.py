@@ -210,3 +210,52 @@ def test_an_argument_that_reads_like_two_words_is_still_an_id(api):
     video = add_video(api, id="summerTrips")
     assert (export(video.id, "-o", "out.jsonl").status, ids_in_file()) == (0, true_ids(video))
     assert export("Description").status == 2
+
+
+@pytest.mark.parametrize("videos", [1, 2])
+def test_the_same_command_continues_even_if_it_says_fresh(api, travel, videos):
+    ids = [add_video(api, 500, id=f"videO{n:06}", replies=lambda _: 0).id for n in range(videos)]
+    statuses = []
+    while 0 not in statuses and len(statuses) < 5:
+        api.quota = 4 * videos
+        statuses.append(export("--fresh", "-o", "out.jsonl", *ids).status)
+        travel(days=1)
+    assert (statuses, len(ids_in_file())) == ([3, 0], 500 * videos)
+
+
+def test_fresh_does_not_continue_a_fetch_that_began_without_it(api, travel):
+    video = add_video(api, 500, replies=lambda _: 0)
+    api.quota = 4
+    assert export(LINK).status == 3
+    api.quota, spent = None, api.count()
+    travel(days=1)
+    assert export("--fresh", LINK).status == 0
+    assert api.count() - spent == video.fewest_units()
+
+
+def test_a_rerun_of_a_batch_notices_that_the_key_works_again(api):
+    ids = [add_video(api, id=f"videO{n:06}").id for n in range(2)]
+    api.inject(Fault.SERVICE_DISABLED, "commentThreads")
+    assert [export(*ids).status, export(*ids).status] == [2, 0]
+
+
+def test_an_empty_partial_file_does_not_replace_an_existing_one(api):
+    api.quota = 0
+    Path("out.csv").write_text("earlier")
+    status, said = export(LINK, "-o", "out.csv")
+    assert (status, Path("out.csv").read_text(), "goes on at" in said) == (1, "earlier", True)
+    assert export(LINK, "-o", "new.csv").status == 3
+
+
+def test_a_failed_fetch_can_be_retried_from_the_terminal_days_later(api, travel):
+    video = add_video(api, 500, replies=lambda _: 0)
+    api.inject(Fault.UNKNOWN_REASON, "commentThreads", after=4, times=None)
+    said = export(LINK).said
+    task = DownloadTask.objects.get()
+    assert f"queue retry {task.pk}" in said
+    api.clear_faults()
+    travel(days=3)
+    spent = api.count()
+    assert run("queue", "retry", task.pk).status == export(LINK, "-o", "out.jsonl").status == 0
+    assert (ids_in_file(), api.count() - spent) == (true_ids(video), 1)
+    assert run("queue", "retry", task.pk).status == 2

@@ -11,7 +11,7 @@ from django.core.management import call_command
 
 from downloads.queue import jobs
 from project import first_run
-from project.environment import SOURCE_DIR
+from project.environment import SOURCE_DIR, origin
 
 
 @pytest.fixture
@@ -34,6 +34,14 @@ def manage(tmp_path):
         ("DAILY_QUOTA", "lots"),
         ("SITE_URL", "example.org"),
         ("DATABASE_URL", "postgres://someone:secret@127.0.0.1/db"),
+        ("DATABASE_URL", "mysql://someone:secret/x@127.0.0.1/db"),
+        ("DATABASE_URL", "mysql://someone:secret#x@127.0.0.1/db"),
+        ("DATABASE_URL", "mysql://someone:secret[x@127.0.0.1/db"),
+        ("REDIS_URL", "127.0.0.1:9"),
+        ("SITE_URL", "https://example.org/threadsheet"),
+        ("TRUSTED_PROXY", "127.0.0.0/8"),
+        ("STORAGE_BACKEND", "nowhere.Storage"),
+        ("EXPORT_FORMATS", "tsv=nowhere.write"),
         ("DATA_DIR", f"{os.devnull}/data"),
         ("YOUTUBE_API_KEY", ""),
         ("YOUTUBE_API_KEY", "“secret”"),
@@ -55,10 +63,21 @@ def test_migrate_sets_everything_up_from_a_missing_folder(manage, tmp_path):
 
 
 def test_settings_come_from_the_env_file_and_the_environment_wins(manage, tmp_path):
-    (tmp_path / "env").write_text("\ufeffDAILY_QUOTA=777\r\nREUSE_MINUTES=5\r\n")
+    (tmp_path / "env").write_text("\ufeffDAILY_QUOTA = '777' # a comment\r\nREUSE_MINUTES=5\r\n")
     script = "from django.conf import settings as s; print(s.DAILY_QUOTA, s.REUSE_MINUTES, s.DEBUG)"
     result = manage("shell", "-c", script, ENV_FILE=str(tmp_path / "env"), REUSE_MINUTES="9")
     assert result.stdout.split()[-3:] == ["777", "9", "False"]
+
+
+def test_a_broken_line_in_the_env_file_is_not_repeated(manage, tmp_path):
+    (tmp_path / "env").write_text("YOUTUBE_API_KEY: secret\n")
+    said = manage("check", ENV_FILE=str(tmp_path / "env")).stderr
+    assert ("line 1" in said, "secret" in said) == (True, False)
+
+
+def test_the_sites_address_is_read_as_browsers_send_it(monkeypatch):
+    monkeypatch.setenv("SITE_URL", "HTTPS://Comments.Example.org:443/")
+    assert origin("SITE_URL") == "https://comments.example.org"
 
 
 def test_the_demo_needs_no_key_keeps_apart_and_invents_nothing(manage, tmp_path):

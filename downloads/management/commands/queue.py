@@ -2,27 +2,41 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
-from downloads.models import Status
+from downloads.models import DownloadTask, Status
 from downloads.overview import Overview
-from downloads.queue import pauses
+from downloads.queue import actions, pauses
+from downloads.queue.submit import Refused
+from downloads.terminal import bad_input
 from downloads.times import with_zone
 from project import first_run
 
 
 class Command(BaseCommand):
-    help = "Show the queue, pause it, or lift every kind of pause."
+    help = "Show the queue, pause it, lift every kind of pause, or retry a task."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("action", choices=["status", "pause", "resume"])
+        parser.add_argument("action", choices=["status", "pause", "resume", "retry"])
+        parser.add_argument("task", nargs="?", type=int, help="the number of the task to retry")
 
-    def handle(self, *args: Any, action: str, **options: Any) -> None:
+    def handle(self, *args: Any, action: str, task: int | None, **options: Any) -> None:
         first_run.prepare_database()
         if action == "pause":
             pauses.pause()
         elif action == "resume":
             pauses.resume()
+        elif action == "retry":
+            _retry(task)
         for label, value in _lines(Overview()):
             self.stdout.write(f"{label + ':':<14}{value}")
+
+
+def _retry(pk: int | None) -> None:
+    try:
+        actions.retry(DownloadTask.objects.get(pk=pk or 0))
+    except DownloadTask.DoesNotExist as error:
+        raise bad_input("Give the number of a task: queue retry 12") from error
+    except Refused as refusal:
+        raise bad_input(refusal) from refusal
 
 
 def _lines(overview: Overview) -> list[tuple[str, object]]:

@@ -27,9 +27,8 @@ class Command(BaseCommand):
         parser.add_argument("--no-worker", action="store_true", help="run the web server alone")
 
     def handle(self, *args: Any, host: str, port: int, no_worker: bool, **options: Any) -> None:
-        first_run.require_api_key()
         web = self.listen(host, port)
-        first_run.prepare_database()
+        first_run.prepare()
         password = first_run.create_first_account()
         services: list[Service] = [web] if no_worker else [web, Worker()]
         if settings.DEMO:

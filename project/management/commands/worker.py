@@ -11,8 +11,7 @@ class Command(BaseCommand):
     help = "Run the django-q2 cluster that works off the queue, and restart it if it hangs."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        first_run.require_api_key()
-        first_run.prepare_database()
+        first_run.prepare()
         self.stdout.write("The worker is running. Ctrl-C stops it.")
         self.stdout.flush()
         supervise([Worker()])

@@ -136,6 +136,7 @@ def test_a_batch_without_any_readable_video_fails_and_can_be_tried_again(api, ow
         (Fault.INVALID_TOKEN, 1, 105, False),
         (Fault.EMPTY_PAGE, 1, 105, False),
         (Fault.INVALID_TOKEN, None, 50, True),
+        (Fault.EMPTY_PAGE, None, 50, True),
         (Fault.SELF_TOKEN, None, 100, True),
     ],
 )

@@ -1,6 +1,7 @@
 """A fetch from submit to file, against every paging trap."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
@@ -157,9 +158,12 @@ def test_a_deleted_thread_keeps_its_inline_replies(api, owner):
     assert (task.is_partial, task.row_count) == (False, 3 + 5)
 
 
-def test_a_lasting_empty_page_far_short_of_the_count_is_partial(api, owner):
+@pytest.mark.parametrize(
+    "limit", [{}, {"newest": 300}, {"since": datetime(2006, 1, 1, tzinfo=UTC)}]
+)
+def test_a_lasting_empty_page_far_short_of_the_count_is_partial(api, owner, limit):
     api.inject(Fault.EMPTY_PAGE, "commentThreads", times=None)
-    task = exported(owner, add_video(api, 500, replies=lambda _: 0))
+    task = exported(owner, add_video(api, 500, replies=lambda _: 0), **limit)
     assert (task.reason, task.row_count) == (Reason.ENDED_EARLY, 100)
 
 
@@ -229,6 +233,15 @@ def test_one_thread_whose_replies_always_fail_does_not_cost_the_video(api, owner
     run_out_attempts(travel), run_out_attempts(travel)
     task = reloaded(task)
     assert (task.status, task.reason, task.row_count) == ("SUCCESS", Reason.REPLIES_MISSING, 905)
+
+
+@pytest.mark.parametrize("fault", [Fault.UNKNOWN_REASON, Fault.MEMBERS_ONLY])
+def test_a_second_try_gets_past_replies_that_are_refused(api, owner, fault):
+    api.inject(fault, "comments", times=None)
+    video = add_video(api, 300, replies=lambda index: 9 * (index == 3))
+    exported(owner, video)
+    task = exported(owner, video)
+    assert (task.status, task.reason, task.row_count) == ("SUCCESS", Reason.REPLIES_MISSING, 305)
 
 
 def test_the_video_is_looked_up_again_for_a_new_fetch(api, owner):

@@ -135,11 +135,20 @@ def test_an_old_fetch_is_joined_only_while_someone_still_wants_it(
 ):
     first = submit(owner, video)
     run_one_slice()
-    travel(days=2)
+    travel(days=1)
     second = submit(friend, video)
     assert second.snapshot == first.snapshot
     actions.cancel(first), actions.cancel(second)
     assert submit(outsider, video).snapshot != first.snapshot
+
+
+def test_a_fetch_that_has_not_moved_for_days_is_continued_only_by_its_own_task(
+    owner, friend, video, travel
+):
+    first = submit(owner, video)
+    run_one_slice()
+    travel(days=3)
+    assert submit(friend, video).snapshot != first.snapshot == submit(owner, video).snapshot
 
 
 def test_a_snapshot_holds_the_comments_up_to_when_it_really_began(owner, video, travel):

@@ -91,6 +91,7 @@ def test_an_inactive_account_appears_nowhere(export, owner, friend, signed_in):
     assert pages_that_name_it() == []
     assert {client.get(f"/people/{owner.pk}/{tab}").status_code for tab in TABS} == {404}
     assert client.post(f"/people/{owner.pk}/follow/").status_code == 404
+    assert client.get(f"/tasks/{export.pk}/file/").status_code == 404
 
 
 def test_every_route_needs_sign_in(site, client):
