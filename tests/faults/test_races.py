@@ -17,7 +17,7 @@ from tests.helpers import reloaded, submit, wait_until
 @pytest.mark.parametrize("cap", [1, 3])
 def test_two_workers_and_export_keep_to_the_cap(processes, api, owner, friend, cap):
     processes.environment |= {"QUEUE_CONCURRENCY": cap, "QUEUE_SLICE_SECONDS": 1}
-    api.latency = 0.1
+    api.latency = 1  # Until the cap is reached, so that the work outlasts a slow start.
     videos = [add_pages(api, 5 * cap, f"racedVideo{number}") for number in range(5)]
     commands = [processes.start("export", "-o", f"{each.id}.jsonl", each.id) for each in videos[:2]]
     workers = [processes.start("worker"), processes.start("worker")]
@@ -25,6 +25,8 @@ def test_two_workers_and_export_keep_to_the_cap(processes, api, owner, friend, c
     with evidence.SlotWatch() as slots:
         wait_until(lambda: api.requests and all(each.output for each in workers), PATIENCE)
         tasks = [(submit(user, video), video) for video in videos for user in (owner, friend)]
+        wait_until(lambda: max(evidence.videos_at_once(api), default=0) >= cap, PATIENCE)
+        api.latency = 0.1
         for task, video in tasks:
             assert_ends_whole(task, video)
         assert [command.wait() for command in commands] == [0, 0]
