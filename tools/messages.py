@@ -1,7 +1,7 @@
 """Keeps the translations in step with the code, without gettext: `make messages`."""
 
-import io
 from collections.abc import Iterator
+from io import BytesIO
 from pathlib import Path
 
 from babel.messages import Catalog, extract, mofile, pofile
@@ -31,8 +31,8 @@ def sources() -> Iterator[tuple[Path, str]]:
 def messages_in_code() -> Catalog:
     catalog = Catalog()
     for path, code in sources():
-        for _, text, _, context in extract.extract("python", io.BytesIO(code.encode()), KEYWORDS):
-            catalog.add(text, locations=[(str(path.relative_to(ROOT)), None)], context=context)
+        for line, text, _, context in extract.extract("python", BytesIO(code.encode()), KEYWORDS):
+            catalog.add(text, locations=[(str(path.relative_to(ROOT)), line)], context=context)
     return catalog
 
 
@@ -42,7 +42,7 @@ def translations() -> Catalog:
 
 
 def compiled(catalog: Catalog) -> bytes:
-    mofile.write_mo(output := io.BytesIO(), catalog)
+    mofile.write_mo(output := BytesIO(), catalog)
     return output.getvalue()
 
 
