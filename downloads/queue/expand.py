@@ -9,11 +9,11 @@ from downloads.queue import batches, storing, submit
 from downloads.queue.api_use import ApiUse
 from downloads.queue.lease import Lease
 from downloads.reasons import Reason
+from downloads.youtube.client import VIDEOS_PER_CALL
 from downloads.youtube.errors import TokenRefused, Unavailable
 from downloads.youtube.links import Kind, Link
 from downloads.youtube.records import PlaylistPage
 
-VIDEOS_PER_CALL = 50
 MOST_RESTARTS = 2
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import chain
 
 from django.db import connection
 from django.db.models.constants import OnConflict
@@ -27,6 +28,8 @@ COLUMNS = (
     "folded_author",
     "folded_text",
 )
+# SQLite's `executemany` waits for the GIL after every row, with the queue locked.
+ROWS_PER_INSERT = 999 // len(COLUMNS)  # Its older versions take 999 values at most.
 
 Values = tuple[int | str, ...]
 
@@ -69,16 +72,18 @@ def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[
 
 def insert(rows: list[Values]) -> int:
     """Return how many rows were new. Model instances would take several times as long."""
-    if not rows:
-        return 0
-    statement = connection.ops.insert_statement(on_conflict=OnConflict.IGNORE)
+    insert_into = connection.ops.insert_statement(on_conflict=OnConflict.IGNORE)
     names = ", ".join(map(connection.ops.quote_name, COLUMNS))
-    places = ", ".join(["%s"] * len(COLUMNS))
+    places = f"({', '.join(['%s'] * len(COLUMNS))})"
+    new = 0
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"{statement} {Comment._meta.db_table} ({names}) VALUES ({places})", rows
-        )
-        return int(cursor.rowcount)
+        for start in range(0, len(rows), ROWS_PER_INSERT):
+            some = rows[start : start + ROWS_PER_INSERT]
+            values = ", ".join([places] * len(some))
+            statement = f"{insert_into} {Comment._meta.db_table} ({names}) VALUES {values}"
+            cursor.execute(statement, list(chain.from_iterable(some)))
+            new += cursor.rowcount
+    return new
 
 
 def _flatten(

@@ -16,7 +16,7 @@ from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import report, timed
 from tests.helpers import exported, reloaded, sheets_of, true_ids, work_off
 
-VIDEO = FakeVideo("benchStored", 83_500)
+VIDEO = FakeVideo("benchStored", 85_500)
 RUNS = 3
 
 

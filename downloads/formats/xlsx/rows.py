@@ -1,9 +1,9 @@
 """The comments' rows as sheet XML, without an object for each cell."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from itertools import islice
-from typing import IO, Any, NamedTuple
+from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
 from ..export import Row
@@ -39,12 +39,17 @@ def stream(rows: Iterator[Row], part: IO[bytes], styles: StyleIds, zone: ZoneInf
 def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> Iterator[bytes]:
     plain, wrapped, number, time, boolean = (f's="{style}"' for style in styles)
     row_numbers = map(str, range(first, first + len(rows)))
-    days = _serial_days({time for row in rows for time in (row.published_at, row.updated_at)}, zone)
-    columns = [_xml_values(column, days) for column in zip(*rows, strict=True)]
+    columns = [
+        xml_texts(column) if isinstance(column[0], str) else column
+        for column in zip(*rows, strict=True)
+    ]
+    serial_day = _serial_day_maker(zone)
     for (
         n, comment, parent, video, author, channel, text,
-        likes, replies, published, updated, by_uploader, has_image, url,
+        likes, replies, published_at, updated_at, by_uploader, has_image, url,
     ) in zip(row_numbers, *columns, strict=True):  # fmt: skip
+        published = serial_day(published_at)
+        updated = published if updated_at == published_at else serial_day(updated_at)
         parent_cell = parent and f'<c r="B{n}" {plain} t="inlineStr"><is><t>{parent}</t></is></c>'
         yield (
             f'<row r="{n}">'
@@ -65,16 +70,8 @@ def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> 
         ).encode()
 
 
-def _xml_values(column: Sequence[Any], days: dict[datetime, str]) -> Sequence[object]:
-    if isinstance(column[0], str):
-        return xml_texts(column)
-    if isinstance(column[0], datetime):
-        return [days[moment] for moment in column]
-    return column
-
-
-def _serial_days(moments: Iterable[datetime], zone: ZoneInfo) -> dict[datetime, str]:
+def _serial_day_maker(zone: ZoneInfo) -> Callable[[datetime], str]:
     # Subtracting two times of one zone compares their wall clocks, which is what a cell shows.
     epoch = datetime(1899, 12, 30, tzinfo=zone)
     # Every digit counts: LibreOffice shows a time that is a hair early as the second before.
-    return {moment: repr((moment.astimezone(zone) - epoch) / DAY) for moment in moments}
+    return lambda moment: repr((moment.astimezone(zone) - epoch) / DAY)
