@@ -86,6 +86,8 @@ else:
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# MySQL cannot build django-q2's partial index on finished jobs, of which none are kept.
+SILENCED_SYSTEM_CHECKS = ["models.W037"]
 
 CACHES: dict[str, dict[str, Any]]
 if REDIS_URL:
