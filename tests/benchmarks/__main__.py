@@ -23,6 +23,7 @@ def run(name, database):
             "DAILY_QUOTA": "1000000",
             "DATABASE_URL": "",
             "REDIS_URL": "",
+            "PYTHONDONTWRITEBYTECODE": "",  # Run from bytecode, as a package that pip installed does.
         }
         if database == "mariadb":
             settings["DATABASE_URL"] = stack.enter_context(servers.MySQL()).url
