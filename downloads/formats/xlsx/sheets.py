@@ -15,7 +15,7 @@ from .rows import StyleIds
 from .text import cell_text
 
 WIDTHS = {
-    "comment_id": 15,
+    "comment_id": 31,  # Any narrower, and a thread's id spills into its empty parent_id.
     "parent_id": 13,
     "video_id": 15,
     "author": 24,
