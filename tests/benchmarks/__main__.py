@@ -23,7 +23,8 @@ def run(name, database):
             "DAILY_QUOTA": "1000000",
             "DATABASE_URL": "",
             "REDIS_URL": "",
-            "PYTHONDONTWRITEBYTECODE": "",  # Run from bytecode, as a package that pip installed does.
+            # Run from bytecode, as a package that pip installed does.
+            "PYTHONDONTWRITEBYTECODE": "",
         }
         if database == "mariadb":
             settings["DATABASE_URL"] = stack.enter_context(servers.MySQL()).url
