@@ -11,7 +11,7 @@ from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import CharField, IntegerField, QuerySet
+from django.db.models import CharField, QuerySet
 from django.db.models.functions import Cast
 
 from downloads import keyset, selection
@@ -22,7 +22,7 @@ from downloads.models import Comment, Snapshot
 THREADS_PER_BATCH = 2000
 REPLIES_PER_BATCH = 5000
 
-# Times and flags are read raw: Django's converters would take longer than all the rest together.
+# Times and flags are read as text, the one type that Django passes on without slow converters.
 COLUMNS = (
     "id",
     "comment_id",
@@ -31,8 +31,8 @@ COLUMNS = (
     "reply_count",
     Cast("published_at", CharField()),
     Cast("updated_at", CharField()),
-    Cast("by_uploader", IntegerField()),
-    Cast("has_image", IntegerField()),
+    Cast("by_uploader", CharField()),
+    Cast("has_image", CharField()),
     "author",
     "author_channel_id",
     "text",
@@ -55,9 +55,11 @@ def _row_maker(snapshot: Snapshot) -> Callable[[Record], Row]:
 
     def to_row(record: Record) -> Row:
         _, id_, parent, likes, replies, posted, edited, own, image, author, channel, text = record
+        published_at = _utc(posted)
+        updated_at = published_at if edited == posted else _utc(edited)
         return Row(
             id_, parent, video_id, author, channel, text, likes, replies,
-            _utc(posted), _utc(edited), own == 1, image == 1, link + id_,
+            published_at, updated_at, own == "1", image == "1", link + id_,
         )  # fmt: skip
 
     return to_row
