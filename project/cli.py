@@ -18,14 +18,14 @@ def main() -> None:
         arguments.remove("--demo")
         os.environ["THREADSHEET_DEMO"] = "1"
     try:
-        _set_up_django()
+        set_up_django()
     except ImproperlyConfigured as error:
         print(f"Bad settings: {error}", file=sys.stderr)
         sys.exit(2)
     execute_from_command_line(arguments)
 
 
-def _set_up_django() -> None:
+def set_up_django() -> None:
     """Also tunes Python for a fetch, in which every pause of the page chain's thread adds up."""
     gc.disable()
     django.setup()

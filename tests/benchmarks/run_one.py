@@ -3,10 +3,11 @@
 import sys
 from importlib import import_module
 
-import django
 from django.core.management import call_command
 
+from project.cli import set_up_django
+
 if __name__ == "__main__":
-    django.setup()
+    set_up_django()
     call_command("migrate", verbosity=0)
     import_module(f"tests.benchmarks.{sys.argv[1]}").run()
