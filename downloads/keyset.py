@@ -38,6 +38,7 @@ def along(rows: Rows, index: str) -> Rows:
     """Read through this index, which holds the rows in order. Not for use in a subquery.
 
     When a range covers much of the table, MariaDB otherwise walks to the key instead of seeking.
+    MySQL otherwise prefers a unique index, and sorts all that it finds there.
     """
     rows = rows.all()
     alias = rows.query.get_initial_alias()

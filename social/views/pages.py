@@ -6,6 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from downloads import keyset
 from downloads.models import DownloadTask
 from project.paging import Page, newest_first
 from project.people import person
@@ -23,13 +24,14 @@ def of_users(request: HttpRequest, users: QuerySet[User]) -> Page[people.PersonC
 def of_follows(
     request: HttpRequest, follows: QuerySet[Follow], end: Literal["follower_id", "target_id"]
 ) -> Page[people.PersonCard]:
-    page = newest_first(request, follows)
+    index = "follow_by_target" if end == "follower_id" else "follow_by_follower"
+    page = newest_first(request, keyset.along(follows, index))
     user_ids = [getattr(follow, end) for follow in page.items]
     return _with_items(page, people.cards(person(request), user_ids))
 
 
 def of_likes(request: HttpRequest, likes: QuerySet[Like]) -> Page[videos.VideoCard]:
-    page = newest_first(request, likes)
+    page = newest_first(request, keyset.along(likes, "like_by_user"))
     cards = videos.cards(person(request), [like.video_id for like in page.items])
     return _with_items(page, list(cards.values()))
 

@@ -135,22 +135,26 @@ def test_random_writes_agree_with_a_plain_set(site):
 
 
 @pytest.mark.parametrize(
-    ("model", "end", "index"),
+    ("tab", "index"),
     [
-        (Follow, "follower", "follow_by_follower"),
-        (Follow, "target", "follow_by_target"),
-        (Like, "user", "like_by_user"),
-        (Like, "video", "like_by_video"),
+        ("following", "follow_by_follower"),
+        ("friends", "follow_by_follower"),
+        ("followers", "follow_by_target"),
+        ("likes", "like_by_user"),
     ],
 )
-def test_a_page_of_a_list_is_read_from_an_index_in_order(site, model, end, index):
-    cast = people(30)
-    Video.objects.bulk_create(Video(youtube_id=f"video{number}") for number in range(30))
-    videos = list(Video.objects.all())
-    Follow.objects.bulk_create(Follow(follower=a, target=b) for a in cast for b in cast if a != b)
-    Like.objects.bulk_create(Like(user=user, video=video) for user in cast for video in videos)
-    whose = videos[3] if end == "video" else cast[3]
-    plan = model.objects.filter(**{end: whose}).order_by("-pk")[:26].explain()
+def test_a_page_of_a_list_is_read_from_an_index_in_order(site, client, owner, tab, index):
+    cast = people(300)
+    Video.objects.bulk_create(Video(youtube_id=f"video{number:06}") for number in range(300))
+    Follow.objects.bulk_create(Follow(follower=owner, target=each) for each in cast)
+    Follow.objects.bulk_create(Follow(follower=each, target=owner) for each in cast)
+    Like.objects.bulk_create(Like(user=owner, video=video) for video in Video.objects.all())
+    client.force_login(owner, backend="django.contrib.auth.backends.ModelBackend")
+    with CaptureQueriesContext(connection) as queries:
+        client.get(f"/people/{owner.pk}/{tab}/")
+    [sql] = [query["sql"] for query in queries if query["sql"].endswith("DESC LIMIT 26")]
+    with connection.cursor() as cursor:
+        cursor.execute(f"{connection.ops.explain_prefix} {sql}")
+        plan = str(cursor.fetchall())
     assert index in plan
-    assert "TEMP B-TREE" not in plan
-    assert "filesort" not in plan
+    assert not any(sorting in plan for sorting in ("TEMP B-TREE", "filesort", "Sort:")), plan
