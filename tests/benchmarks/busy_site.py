@@ -3,6 +3,7 @@
 import itertools
 import re
 import time
+from functools import partial
 
 import urllib3
 from django.conf import settings
@@ -15,6 +16,7 @@ from downloads.queue.submit import submit_stored, submit_video
 from tests.benchmarks.measuring import p95, processes, report_growth, timed
 from tests.helpers import reloaded, wait_until
 
+PAGES = ["submit", "another task's page", "its own page"]
 SAMPLES = 100
 THINKING_SECONDS = 0.03
 CSRF_TOKEN = "x" * 32
@@ -36,12 +38,14 @@ class Visitor:
     def submit(self):
         assert self.http.request("POST", "/", fields={"links": next(self.links)}).status == 302
 
-    def look(self):
-        assert b'data-status="SUCCESS"' in self.http.request("GET", f"/tasks/{self.task.pk}/").data
+    def look(self, task):
+        page = self.http.request("GET", f"/tasks/{task.pk}/").data.decode()
+        assert f'data-status="{task.status}"' in page
 
-    def measure(self):
-        """The p95 of each. What it submits only waits: the queue is paused, or its slot taken."""
-        times = {self.submit: [], self.look: []}
+    def measure(self, large_task):
+        """The p95 of each of PAGES. What it submits only waits: there is a pause, or no slot."""
+        looks = [partial(self.look, task) for task in (self.task, large_task)]
+        times = {action: [] for action in (self.submit, *looks)}
         for _ in range(SAMPLES):
             for action, series in times.items():
                 series.append(timed(action))
@@ -63,24 +67,24 @@ def report_pages(api, video, small_task, large_task):
         visitor = Visitor(
             wait_until(lambda: re.search(r"http://\S+", server.output))[0], small_task
         )
-        measure_idle(visitor)  # Warms the server up.
+        measure_idle(visitor, large_task)  # Warms the server up.
         for name, (latency, start) in loads.items():
             api.reset(latency)
-            idle, busy = measure_idle(visitor), measure_during(visitor, start())
-            for page, *figures in zip(["submit", "task page"], idle, busy, strict=True):
+            idle, busy = measure_idle(visitor, large_task), measure_during(visitor, start())
+            for page, *figures in zip(PAGES, idle, busy, strict=True):
                 report_growth(f"{page} p95 while {name}, over idle", *figures, at_most=1.5)
 
 
-def measure_idle(visitor):
+def measure_idle(visitor, finished_task):
     pauses.pause()
-    figures = visitor.measure()
+    figures = visitor.measure(finished_task)
     pauses.resume()
     return figures
 
 
 def measure_during(visitor, task):
     wait_until(lambda: reloaded(task).status == Status.DOING)
-    figures = visitor.measure()
+    figures = visitor.measure(reloaded(task))
     assert reloaded(task).status == Status.DOING, "the export ended before the measurement"
     actions.cancel(task)
     wait_until(lambda: not reloaded(task).lease_until)

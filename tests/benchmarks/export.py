@@ -17,6 +17,7 @@ VIDEO = FakeVideo("benchExport", 10_000)
 LATENCY = 0.05
 FLOOR = VIDEO.threads / 100 * LATENCY
 RUNS = 5
+MINET_RUNS = 3
 
 # minet is GPL, so it has an environment and a process of its own.
 MINET = "minet==4.2.1"
@@ -36,8 +37,8 @@ def run():
     with stand_in([VIDEO], LATENCY) as api:
         ours = [export_with_threadsheet(expected) for _ in range(RUNS)]
         our_requests = len(api.reset(LATENCY)) / RUNS
-        theirs = export_with_minet(expected)
-        their_requests = len(api.reset(LATENCY))
+        theirs = statistics.median(export_with_minet(expected) for _ in range(MINET_RUNS))
+        their_requests = len(api.reset(LATENCY)) // MINET_RUNS
     seconds = statistics.median(ours)
     spread = f"{len(expected):,} rows, from {min(ours):.2f} to {max(ours):.2f} s"
     report("export to xlsx, seconds", seconds, detail=spread)

@@ -23,7 +23,7 @@ def report(what, figure, *, at_most=None, at_least=None, detail=""):
         is_met = figure <= at_most if at_most else figure >= at_least
         bound = f"<= {at_most:g}" if at_most else f">= {at_least:g}"
         target = f"{'met' if is_met else 'MISSED'} ({bound})"
-    print(f"{what:<58}{figure:>10.2f}  {target:<18}{detail}", flush=True)
+    print(f"{what:<62}{figure:>10.2f}  {target:<18}{detail}", flush=True)
 
 
 def report_growth(what, small, large, at_most=2):
@@ -83,7 +83,9 @@ def page_getter(user):
 
     def get(url, expected):
         def action():
-            assert expected in client.get(url).text, f"{url} lacks {expected}"
+            response = client.get(url)
+            assert response.status_code == 200, url
+            assert expected in response.text, f"{url} lacks {expected}"
 
         return action
 
