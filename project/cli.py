@@ -9,10 +9,15 @@ import django
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from project import __version__
+
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
     arguments = sys.argv.copy()
+    if arguments[1:] in (["--version"], ["version"]):
+        print(f"Threadsheet {__version__} (Django {django.get_version()})")
+        return
     # The demo has settings of its own, and they load before any command reads its options.
     if "--demo" in takewhile("--".__ne__, arguments):
         arguments.remove("--demo")

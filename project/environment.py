@@ -4,6 +4,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Sequence
+from configparser import ConfigParser
 from contextlib import suppress
 from importlib.util import find_spec
 from ipaddress import ip_address
@@ -22,6 +23,8 @@ ENV_FILE = Path(os.environ.get("ENV_FILE") or (SOURCE_DIR if IN_CHECKOUT else Pa
 
 def load() -> None:
     """What is already in the environment wins."""
+    if text("ENV_FILE") and (ENV_FILE.is_dir() or not ENV_FILE.exists()):
+        raise ImproperlyConfigured(f"ENV_FILE names {ENV_FILE}, but there is no such file.")
     try:
         load_dotenv(ENV_FILE, encoding="utf-8-sig", interpolate=False)
     except (OSError, UnicodeDecodeError):
@@ -33,7 +36,11 @@ def text(name: str, default: str = "") -> str:
 
 
 def flag(name: str) -> bool:
-    return bool(environ.Env.parse_value(text(name), bool))
+    raw = text(name, "false")
+    try:
+        return ConfigParser.BOOLEAN_STATES[raw.lower()]
+    except KeyError:
+        raise ImproperlyConfigured(f"{name} must be true or false, not {raw!r}.") from None
 
 
 def pairs(name: str) -> dict[str, str]:

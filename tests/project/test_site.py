@@ -10,8 +10,10 @@ from django.core import checks
 from django.core.management import call_command
 
 from downloads.queue import jobs
-from project import first_run
-from project.environment import SOURCE_DIR, origin
+from project import __version__, first_run
+from project.environment import SOURCE_DIR, flag, origin
+from tests.faults.processes import Processes
+from tests.helpers import wait_until
 
 
 @pytest.fixture
@@ -32,6 +34,9 @@ def manage(tmp_path):
         ("RETENTION_DAYS", "31"),
         ("QUEUE_CONCURRENCY", "0"),
         ("DAILY_QUOTA", "lots"),
+        ("ALLOW_SIGNUP", "ture"),
+        ("ENV_FILE", "missing.env"),
+        ("ENV_FILE", "."),
         ("SITE_URL", "example.org"),
         ("DATABASE_URL", "postgres://someone:secret@127.0.0.1/db"),
         ("DATABASE_URL", "mysql://someone:secret/x@127.0.0.1/db"),
@@ -78,6 +83,26 @@ def test_a_broken_line_in_the_env_file_is_not_repeated(manage, tmp_path):
 def test_the_sites_address_is_read_as_browsers_send_it(monkeypatch):
     monkeypatch.setenv("SITE_URL", "HTTPS://Comments.Example.org:443/")
     assert origin("SITE_URL") == "https://comments.example.org"
+
+
+@pytest.mark.parametrize(
+    ("value", "expected"), [("True", True), ("1", True), ("yes", True), ("OFF", False), ("", False)]
+)
+def test_a_flag_takes_the_usual_spellings(monkeypatch, value, expected):
+    monkeypatch.setenv("ALLOW_SIGNUP", value)
+    assert flag("ALLOW_SIGNUP") is expected
+
+
+def test_the_version_is_the_products_own(manage):
+    assert manage("--version").stdout.startswith(f"Threadsheet {__version__} ")
+
+
+def test_the_demos_worker_fetches_from_the_stand_in(manage, tmp_path):
+    assert manage("export", "--demo", "--no-wait", "demoSmall01").returncode == 0
+    files = tmp_path / "new/data/demo/files"
+    with Processes(tmp_path, DATA_DIR=tmp_path / "new/data", SECRET_KEY="") as processes:
+        processes.start("worker", "--demo")
+        assert wait_until(lambda: list(files.rglob("*.xlsx")))
 
 
 def test_the_demo_needs_no_key_keeps_apart_and_invents_nothing(manage, tmp_path):

@@ -1,7 +1,9 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand
 
+from downloads import demo
 from project import first_run
 from project.jobs.cluster import Worker
 from project.supervisor import supervise
@@ -14,4 +16,4 @@ class Command(BaseCommand):
         first_run.prepare()
         self.stdout.write("The worker is running. Ctrl-C stops it.")
         self.stdout.flush()
-        supervise([Worker()])
+        supervise([Worker(), demo.StandInService()] if settings.DEMO else [Worker()])
