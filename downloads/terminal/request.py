@@ -59,7 +59,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("links", nargs="*", metavar="LINK", help="a video, playlist or channel")
     add("-o", "--output", type=Path, metavar="FILE", help="its ending sets the format")
-    add("--from", dest="list_file", type=Path, metavar="FILE", help="a .txt, .csv or .xlsx list")
+    add("--from", dest="list_file", type=Path, metavar="FILE", help="links in txt, csv, tsv, xlsx")
     add("--format", help="the format where no file name gives one; default: xlsx")
     add("--order", default=Order.TIME.value, metavar="O", help=", ".join(Order.values))
     add("--newest", type=int, metavar="N", help="only the newest N threads")
