@@ -129,7 +129,13 @@ def send(process, number):
 
 
 def is_alive(process):
-    return _status(process) not in (psutil.STATUS_DEAD, psutil.STATUS_ZOMBIE)
+    status = _status(process)
+    if status == psutil.STATUS_ZOMBIE:
+        # That is its first thread's state. Its ports and locks are held until the last one ends.
+        with suppress(psutil.NoSuchProcess):
+            return process.num_threads() > 1
+        return False
+    return status != psutil.STATUS_DEAD
 
 
 def is_frozen(process):
