@@ -1,5 +1,7 @@
 """What the stand-in holds, and its answer for each resource of the API."""
 
+from contextlib import suppress
+
 from . import ids, shapes
 from .faults import RESPONSES, Fault
 from .messages import Json, Refusal, Request, error_response
@@ -29,6 +31,8 @@ class Catalog:
 
     def answer(self, request: Request, pager: Pager) -> Json:
         match request.resource:
+            case "commentThreads" if "id" in request.params:
+                return self._thread_by_id(request)
             case "commentThreads":
                 return self._threads(request, pager)
             case "comments":
@@ -55,12 +59,16 @@ class Catalog:
         items = [shapes.thread(thread, video, parts, plain=plain) for thread in threads]
         return shapes.listing("commentThread", items, window, totalResults=len(items))
 
+    def _thread_by_id(self, request: Request) -> Json:
+        items = []
+        with suppress(Refusal):
+            video, index = self._open_thread(request.params["id"])
+            items = [shapes.thread(video.thread(index, ()), video, request.parts, plain=True)]
+        return shapes.listing("commentThread", items, totalResults=len(items))
+
     def _replies(self, request: Request, pager: Pager) -> Json:
         parent_id = _required(request, "parentId")
-        tag, index = ids.locate(parent_id)
-        video = self._open_video(tag, Fault.COMMENT_NOT_FOUND)
-        if not 0 <= index < video.threads:
-            raise Refusal(RESPONSES[Fault.COMMENT_NOT_FOUND])
+        video, index = self._open_thread(parent_id)
         window = pager.window(parent_id, video.reply_count(index), default=20, most=PAGE_SIZE)
         place, plain = {"channelId": video.channel_id}, _wants_plain_text(request)
         replies = video.thread(index, window.positions).replies
@@ -93,11 +101,18 @@ class Catalog:
             del body["items"]
         return body
 
+    def _open_thread(self, thread_id: str) -> tuple[FakeVideo, int]:
+        tag, index = ids.locate(thread_id)
+        video = self._open_video(tag, Fault.COMMENT_NOT_FOUND)
+        if not 0 <= index < video.threads or index in video.deleted:
+            raise Refusal(RESPONSES[Fault.COMMENT_NOT_FOUND])
+        return video, index
+
     def _open_video(self, tag: str, missing: Fault) -> FakeVideo:
         video = self._videos.get(tag)
         if video is None or video.private:
             raise Refusal(RESPONSES[missing])
-        if video.comments_off:
+        if video.comments_off or video.broadcast != "none":
             raise Refusal(RESPONSES[Fault.COMMENTS_DISABLED])
         if video.members_only:
             raise Refusal(RESPONSES[Fault.MEMBERS_ONLY])

@@ -17,6 +17,8 @@ class Fault(Enum):
     KEY_INVALID_LEGACY = auto()
     KEY_BLOCKED = auto()
     KEY_MISSING = auto()
+    UNAUTHORIZED = auto()
+    PROJECT_SUSPENDED = auto()
     SERVICE_DISABLED = auto()
     ACCESS_NOT_CONFIGURED = auto()
     SERVER_ERROR = auto()
@@ -30,17 +32,25 @@ class Fault(Enum):
     MEMBERS_ONLY = auto()
     VIDEO_NOT_FOUND = auto()
     PLAYLIST_NOT_FOUND = auto()
+    PLAYLIST_CLOSED = auto()
+    CHANNEL_CLOSED = auto()
     UNKNOWN_REASON = auto()
 
     CUT_CONNECTION = auto()
     CUT_BODY = auto()
     STALL = auto()  # no answer until the client hangs up or the stand-in stops
+    TRICKLE = auto()  # a body that comes byte by byte, and never ends
+    TRICKLE_HEADERS = auto()
     NOT_JSON = auto()
     WRONG_SHAPE = auto()
 
     EMPTY_PAGE = auto()  # no items and no token, before the real end
+    EMPTY_LIST = auto()  # the same on any page, the first one too
     GAP_PAGE = auto()  # no items, but a token that goes on
+    LOST_PAGE = auto()  # no items, and a token that goes on after them
     SHORT_PAGE = auto()
+    THINNED_PAGE = auto()  # half of the items, and a token that goes on after all of them
+    CUT_PAGE = auto()  # half of the items, and no token
     SELF_TOKEN = auto()  # the next token is the one that was sent
     DUPLICATES = auto()  # the page begins with the end of the one before
     REVERSED_PAGE = auto()
@@ -54,6 +64,8 @@ RESPONSES = {
     Fault.KEY_INVALID_LEGACY: error_response(400, "keyInvalid", "Not a valid key."),
     Fault.KEY_BLOCKED: error_response(403, "forbidden", "Blocked.", "API_KEY_SERVICE_BLOCKED"),
     Fault.KEY_MISSING: error_response(403, "forbidden", "Closed to unregistered callers."),
+    Fault.UNAUTHORIZED: error_response(401, "authError", "The credentials are not valid."),
+    Fault.PROJECT_SUSPENDED: error_response(403, "forbidden", "Suspended.", "CONSUMER_SUSPENDED"),
     Fault.SERVICE_DISABLED: error_response(
         403, "accessNotConfigured", "The API is switched off.", "SERVICE_DISABLED"
     ),
@@ -69,10 +81,14 @@ RESPONSES = {
     Fault.MEMBERS_ONLY: error_response(403, "forbidden", "These comments are not open to you."),
     Fault.VIDEO_NOT_FOUND: error_response(404, "videoNotFound", "No such video."),
     Fault.PLAYLIST_NOT_FOUND: error_response(404, "playlistNotFound", "No such playlist."),
+    Fault.PLAYLIST_CLOSED: error_response(403, "playlistItemsNotAccessible", "Not open to you."),
+    Fault.CHANNEL_CLOSED: error_response(403, "channelForbidden", "Not open to you."),
     Fault.UNKNOWN_REASON: error_response(403, "somethingNew", "Nobody has seen this before."),
     Fault.CUT_CONNECTION: Response(200, b"", delivery=Delivery.HANG_UP),
     Fault.CUT_BODY: Response(200, b'{"items": []}', delivery=Delivery.HALF),
     Fault.STALL: Response(200, b"", delivery=Delivery.NEVER),
+    Fault.TRICKLE: Response(200, b"", delivery=Delivery.ENDLESS_BODY),
+    Fault.TRICKLE_HEADERS: Response(200, b"", delivery=Delivery.ENDLESS_HEADERS),
     Fault.NOT_JSON: Response(200, b"<h1>Try again</h1>", ("Content-Type: text/html",)),
     Fault.WRONG_SHAPE: Response(200, b'{"items": "not a list"}'),
 }
@@ -91,6 +107,7 @@ PASSING = (
     Fault.WRONG_SHAPE,
     Fault.EMPTY_PAGE,
     Fault.GAP_PAGE,
+    Fault.LOST_PAGE,
     Fault.SHORT_PAGE,
     Fault.DUPLICATES,
 )

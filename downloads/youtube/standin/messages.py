@@ -35,6 +35,8 @@ class Delivery(Enum):
     HALF = auto()
     HANG_UP = auto()
     NEVER = auto()
+    ENDLESS_BODY = auto()
+    ENDLESS_HEADERS = auto()
 
 
 class Response(NamedTuple):

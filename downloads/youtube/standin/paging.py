@@ -37,14 +37,20 @@ class Pager(NamedTuple):
         size = self._size(default, most)
         start, page = self._read_token(scope)
         positions = self._positions(start, size, total)
-        if self.fault is Fault.EMPTY_PAGE:
+        if self.fault in (Fault.EMPTY_PAGE, Fault.EMPTY_LIST):
             return Window(range(0), "", size)
         if self.fault is Fault.SELF_TOKEN:
             return Window(positions, self.request.token, size)
         following = Cursor(positions.stop, page + 1)
         token = self._token(scope, following) if following.offset < total else ""
-        step = -1 if self.fault is Fault.REVERSED_PAGE else 1
-        return Window(positions[::step], token, size)
+        return Window(self._served(positions), "" if self.fault is Fault.CUT_PAGE else token, size)
+
+    def _served(self, positions: range) -> range:
+        if self.fault is Fault.LOST_PAGE:
+            return range(0)
+        if self.fault in (Fault.THINNED_PAGE, Fault.CUT_PAGE):
+            return positions[: (len(positions) + 1) // 2]
+        return positions[::-1] if self.fault is Fault.REVERSED_PAGE else positions
 
     def _positions(self, start: int, size: int, total: int) -> range:
         if self.fault is Fault.DUPLICATES:

@@ -15,6 +15,11 @@ from .messages import Delivery, Request, Response
 
 HOST = "127.0.0.1"
 PREFIX = "/youtube/v3"
+TRICKLE_SECONDS = 0.05
+ENDLESS_STARTS = {
+    Delivery.ENDLESS_BODY: b"HTTP/1.1 200 OK\r\nContent-Length: 1000000\r\n\r\n",
+    Delivery.ENDLESS_HEADERS: b"HTTP/1.1 200 OK\r\nPadding:",
+}
 
 
 class Server(ThreadingTCPServer):
@@ -70,7 +75,16 @@ class Handler(BaseHTTPRequestHandler):
             return
         if response.delivery is Delivery.HALF:
             self.wfile.write(head + body[: len(body) // 2])
+        if start := ENDLESS_STARTS.get(response.delivery):
+            self._trickle(start)
         self.close_connection = True
+
+    def _trickle(self, start: bytes) -> None:
+        """Ends with a ConnectionError, once the client hangs up or the stand-in stops."""
+        self.wfile.write(start)
+        while True:
+            time.sleep(TRICKLE_SECONDS)
+            self.wfile.write(b" ")
 
     def _read(self) -> Request:
         start, url = time.monotonic(), urlsplit(self.path)

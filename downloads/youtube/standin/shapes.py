@@ -64,7 +64,7 @@ def video(fake: FakeVideo, parts: list[str]) -> Json:
         "channelId": fake.channel_id,
         "channelTitle": fake.channel_title,
         "categoryId": "26",
-        "liveBroadcastContent": "none",
+        "liveBroadcastContent": fake.broadcast,
     }
     details = {"duration": "PT9M30S", "dimension": "2d", "definition": "hd", "caption": "false"}
     found = {"snippet": snippet, "statistics": _statistics(fake), "contentDetails": details}
@@ -97,6 +97,7 @@ def channel(fake: FakeChannel, parts: list[str]) -> Json:
     found = {
         "snippet": {"title": fake.title, "description": "", "customUrl": f"@{fake.handle}"},
         "contentDetails": {"relatedPlaylists": {"likes": "", "uploads": fake.uploads.id}},
+        "statistics": {"videoCount": str(sum(not each.private for each in fake.videos))},
     }
     return item("channel", fake.id, found, parts)
 

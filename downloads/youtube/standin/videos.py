@@ -1,7 +1,7 @@
 """A made-up video. Its comments are computed when asked for, so any size fits in memory."""
 
 import heapq
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
@@ -35,6 +35,8 @@ class FakeVideo:
     pinned: bool = False  # the oldest thread is the uploader's, and is served first
     inline_replies: int = 5  # the most that come with their thread
     withheld_replies: int = 0  # counted in every thread that has replies, but never served
+    deleted: Collection[int] = ()  # threads that are still listed, but gone when asked for
+    broadcast: str = "none"  # or "live" or "upcoming", which close the comments
     comments_off: bool = False
     members_only: bool = False
     private: bool = False
