@@ -9,7 +9,7 @@ from downloads import estimates
 from downloads.estimates import Estimate
 from downloads.models import UNFINISHED, Batch, DownloadTask, Snapshot, Status, Work
 from downloads.queue import holds, line, snapshots
-from downloads.queue.holds import Cause, Hold
+from downloads.queue.holds import Hold
 from downloads.queue.lock import Queue, peek
 
 
@@ -53,7 +53,7 @@ def estimate(work: Work) -> Estimate | None:
 def hold_on(work: Work, queue: Queue) -> Hold | None:
     """The pause, if any, that keeps this waiting work from getting any further."""
     hold = holds.on_fetches_of(work.user_id, queue)
-    return hold if hold and (hold.cause == Cause.STAFF or _only_needs_api(work)) else None
+    return hold if hold and (hold.stops_files_too or _only_needs_api(work)) else None
 
 
 def statuses(batch: Batch) -> Counter[str]:
@@ -61,7 +61,7 @@ def statuses(batch: Batch) -> Counter[str]:
 
 
 def _only_needs_api(work: Work) -> bool:
-    if not isinstance(work, Batch) or work.stored_only:
+    if not isinstance(work, Batch) or work.stored_only or work.out_of_time:
         return work.needs_api
     unfinished = work.tasks.filter(status__in=UNFINISHED)
     can_go_on = Q(status=Status.DOING) | Q(snapshot__finished_at__isnull=False)

@@ -11,9 +11,15 @@ class Reason(TextChoices):
     # Failed
     COMMENTS_DISABLED = "comments_disabled", _("Comments are turned off for this video.")
     MEMBERS_ONLY = "members_only", _("Only channel members can read this video's comments.")
+    STREAM_NOT_OVER = (
+        "stream_not_over",
+        _("This stream is live or has yet to begin. Retry once it has ended."),
+    )
     VIDEO_NOT_FOUND = "video_not_found", _("This video is private, deleted or never existed.")
     PLAYLIST_NOT_FOUND = "playlist_not_found", _("This list is private, deleted or empty.")
+    PLAYLIST_CLOSED = "playlist_closed", _("YouTube does not let this site read this list.")
     CHANNEL_NOT_FOUND = "channel_not_found", _("This channel was not found.")
+    CHANNEL_CLOSED = "channel_closed", _("This channel is closed, suspended or not public.")
     NO_VIDEOS = "no_videos", _("None of the videos could be fetched.")
     TOO_MANY_VIDEOS = (
         "too_many_videos",
@@ -28,7 +34,7 @@ class Reason(TextChoices):
         "too_many_attempts",
         _("Several attempts in a row got no further. What was fetched is kept for a retry."),
     )
-    DISK_FULL = (
+    DISK_FULL = (  # Only in older records: a full disk pauses the queue.
         "disk_full",
         _("The server's disk is full. Once there is room, a retry uses what was fetched."),
     )
@@ -41,7 +47,7 @@ class Reason(TextChoices):
     TOKEN_REFUSED = "token_refused", _("YouTube kept refusing to go on to the older comments.")
     THREADS_LOOPED = "threads_looped", _("YouTube kept repeating a page of comments.")
     REPLIES_MISSING = "replies_missing", _("YouTube would not give all replies of some threads.")
-    ENDED_EARLY = "ended_early", _("YouTube's list ended on an empty page, far short of its count.")
+    ENDED_EARLY = "ended_early", _("YouTube gave an empty page where more comments were due.")
     RELEVANCE_CUT = "relevance_cut", _("YouTube cuts its own ranking short.")
     LIST_CUT = "list_cut", _("YouTube would not give the rest of this list.")
     VIDEOS_MISSING = "videos_missing", _("Some videos are missing or partial.")

@@ -10,6 +10,7 @@ from downloads.conditions import Conditions
 from downloads.queue.claim import claim
 from downloads.queue.run import run_slice
 from downloads.queue.submit import submit_video
+from downloads.queue.transitions import MOST_FAILURES
 from downloads.youtube.standin import FakeVideo
 
 
@@ -17,6 +18,11 @@ def add_video(api, threads=10, id="testVideo01", **options):
     video = FakeVideo(id, threads, **options)
     api.add(video)
     return video
+
+
+def asks_for(**params):
+    """Picks the requests that a fault strikes."""
+    return lambda request: params.items() <= request.params.items()
 
 
 def submit(user, video, *, fresh=False, format="jsonl", **conditions):
@@ -37,6 +43,12 @@ def work_off(most_slices=500):
             return
         run_slice(work)
     raise AssertionError("the queue never came to rest")
+
+
+def run_out_attempts(travel):
+    for _ in range(MOST_FAILURES):
+        work_off()
+        travel(minutes=5)
 
 
 def reloaded(record):

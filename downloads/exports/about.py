@@ -9,6 +9,7 @@ from downloads.exports import descriptions
 from downloads.exports.contents import Contents, Part
 from downloads.formats import About, Cell
 from downloads.reasons import explain
+from downloads.youtube.scope import Scope
 
 Fact = tuple[str, Cell]
 
@@ -39,8 +40,18 @@ def _video_facts(contents: Contents) -> Iterator[Fact]:
     yield "Channel", part.video.channel_title
     yield from _outcome(contents)
     yield "YouTube's own count", part.snapshot.youtube_count if part.snapshot else None
+    if difference := _below_youtubes_count(contents, part):
+        yield "Rows below that count", difference
     yield "Comments up to", contents.up_to
     yield from _method(contents)
+
+
+def _below_youtubes_count(contents: Contents, part: Part) -> int:
+    """Only a file of the whole video can be held against that count."""
+    conditions = contents.conditions
+    if not part.snapshot or conditions.filters or conditions.scope != Scope():
+        return 0
+    return max((part.snapshot.youtube_count or 0) - part.row_count, 0)
 
 
 def _batch_facts(contents: Contents) -> Iterator[Fact]:
@@ -62,6 +73,8 @@ def _outcome(contents: Contents) -> Iterator[Fact]:
     if contents.shortfall:
         yield "Reason", explain(contents.shortfall)
     yield "Rows here", contents.row_count
+    if not_given := sum(part.replies_not_given for part in contents.parts):
+        yield "Replies counted but not given", not_given
 
 
 def _method(contents: Contents) -> Iterator[Fact]:

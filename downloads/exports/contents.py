@@ -20,6 +20,7 @@ class Part:
     snapshot: Snapshot | None
     shortfall: str
     row_count: int = 0
+    replies_not_given: int = 0  # Counted by their threads, but not stored.
 
     @classmethod
     def of(cls, task: DownloadTask, conditions: Conditions) -> Self:
@@ -67,8 +68,10 @@ class Contents:
 
     def row_batches(self) -> Iterator[list[Row]]:
         for part in self.parts:
-            for batch in rows.row_batches(part.snapshot, self.conditions) if part.snapshot else []:
+            batches = rows.row_batches(part.snapshot, self.conditions) if part.snapshot else []
+            for batch, replies_not_given in batches:
                 part.row_count += len(batch)
+                part.replies_not_given += replies_not_given
                 yield batch
 
 
@@ -81,5 +84,7 @@ def _shortfall(snapshot: Snapshot, conditions: Conditions) -> str:
 def _batch_shortfall(batch: Batch, parts: list[Part]) -> str:
     shortfalls = {part.shortfall for part in parts} - {""}
     if not batch.expanded or Reason.UNFINISHED in shortfalls:
-        return Reason.UNFINISHED
+        return Reason.OUT_OF_TIME if batch.out_of_time else Reason.UNFINISHED
+    if Reason.OUT_OF_TIME in shortfalls:
+        return Reason.OUT_OF_TIME
     return Reason.VIDEOS_MISSING if shortfalls or batch.unread_lists else ""

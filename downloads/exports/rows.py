@@ -42,12 +42,14 @@ ID, COMMENT_ID, PARENT_ID, LIKES, REPLY_COUNT, PUBLISHED_AT = range(6)
 Record = tuple[Any, ...]
 
 
-def row_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[list[Row]]:
+def row_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[tuple[list[Row], int]]:
+    """Rows, and how many replies their threads count beyond those stored, whatever the filters."""
     to_row = _row_maker(snapshot)
     passes = _filter(snapshot, conditions) if conditions.filters else None
     for threads in _thread_batches(snapshot, conditions):
-        for records in _with_replies(snapshot, threads) if conditions.replies else [threads]:
-            yield list(map(to_row, filter(passes, records)))
+        groups = _with_replies(snapshot, threads) if conditions.replies else [(threads, 0)]
+        for records, not_given in groups:
+            yield list(map(to_row, filter(passes, records))), not_given
 
 
 def _row_maker(snapshot: Snapshot) -> Callable[[Record], Row]:
@@ -80,7 +82,7 @@ def _thread_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[list
         key = [values[field.removeprefix("-")] for field in ordering]
 
 
-def _with_replies(snapshot: Snapshot, threads: list[Record]) -> Iterator[list[Record]]:
+def _with_replies(snapshot: Snapshot, threads: list[Record]) -> Iterator[tuple[list[Record], int]]:
     for group in _groups(threads):
         replies = _replies(snapshot, [each[COMMENT_ID] for each in group if each[REPLY_COUNT]])
         records = []
@@ -88,7 +90,7 @@ def _with_replies(snapshot: Snapshot, threads: list[Record]) -> Iterator[list[Re
             records.append(thread)
             if thread[REPLY_COUNT]:
                 records += sorted(replies[thread[COMMENT_ID]], key=itemgetter(PUBLISHED_AT, ID))
-        yield records
+        yield records, sum(thread[REPLY_COUNT] + 1 for thread in group) - len(records)
 
 
 def _groups(threads: list[Record]) -> Iterator[list[Record]]:

@@ -17,7 +17,9 @@ class BatchQuerySet(models.QuerySet["Batch"]):
     def ready(self, *, may_fetch: bool) -> Self:
         """The batches that have lists to expand or a combined file to write."""
         unfinished = BatchEntry.objects.filter(batch=OuterRef("pk"), task__status__in=UNFINISHED)
-        only_writes = Q(stored_only=True) | Q(~Exists(unfinished), expanded=True)
+        only_writes = (
+            Q(stored_only=True) | Q(out_of_time=True) | Q(~Exists(unfinished), expanded=True)
+        )
         return self.filter(only_writes | Q(expanded=False) if may_fetch else only_writes)
 
 
@@ -34,6 +36,8 @@ class Batch(Work):
     cursor = models.JSONField(default=dict, editable=False)
     # [address, Reason] for each list that could not be read.
     unread_lists = models.JSONField(default=list, editable=False)
+    # Its first videos will soon expire, so its file waits for no others.
+    out_of_time = models.BooleanField(default=False, editable=False)
     # The start of the oldest snapshot in its file.
     comments_up_to = models.DateTimeField(null=True, editable=False)
     tasks: "models.ManyToManyField[DownloadTask, BatchEntry]" = models.ManyToManyField(
@@ -65,7 +69,7 @@ class Batch(Work):
 
     @property
     def needs_api(self) -> bool:
-        return not (self.stored_only or self.expanded)
+        return not (self.stored_only or self.expanded or self.out_of_time)
 
     @property
     def expires_at(self) -> datetime:

@@ -15,6 +15,8 @@ class FetchPause(models.TextChoices):
     QUOTA = "quota"
     KEY = "key"
     NETWORK = "network"
+    COMMENTS = "comments"  # YouTube answers, but gives no comments.
+    DISK = "disk"  # This one also stops the writing of files.
 
 
 class QueueControl(models.Model):
@@ -22,8 +24,10 @@ class QueueControl(models.Model):
 
     paused_by_staff = models.BooleanField(default=False)
     fetch_pause = models.CharField(max_length=8, choices=FetchPause, blank=True)
-    # When quota returns, or when the key or the network is next probed.
+    # When quota returns, when the cause is next probed, or when the last pause was lifted.
     fetch_pause_until = models.DateTimeField(null=True)
+    # When a cause began that costs quota to probe. It outlasts a pause that soon comes back.
+    trouble_since = models.DateTimeField(null=True)
     fetch_pause_error = models.TextField(blank=True)
     fetch_pause_key = models.CharField(max_length=64, blank=True)  # A salted hash, not the key.
     last_tick = models.DateTimeField(null=True)

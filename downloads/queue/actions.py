@@ -4,10 +4,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
-from downloads.models import UNFINISHED, Batch, DownloadTask, Status, Work
+from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE
 from downloads.queue import batches, submit, transitions
 from downloads.queue.lock import locked
@@ -31,7 +30,7 @@ def cancel(work: Work) -> None:
             raise Refused(_("It has already finished."))
         transitions.cancel(work, queue.now)
         if isinstance(work, Batch) and not work.stored_only:
-            for task in _own_tasks(work).filter(status__in=UNFINISHED):
+            for task in batches.own_tasks(work):
                 transitions.cancel(task, queue.now)
 
 
@@ -63,13 +62,6 @@ def has_failures(batch: Batch) -> bool:
     return batch.is_partial or batch.tasks.filter(status__in=RETRYABLE).exists()
 
 
-def _own_tasks(batch: Batch) -> QuerySet[DownloadTask]:
-    """Those that were not queued before it, and that no other batch is waiting for."""
-    others = Batch.objects.filter(status__in=UNFINISHED, stored_only=False).exclude(pk=batch.pk)
-    tasks = batch.tasks.filter(task_create_time__gte=batch.task_create_time)
-    return tasks.exclude(batches__in=others)
-
-
 def _retry_task(task: DownloadTask, now: datetime) -> None:
     if not task.is_retryable:
         raise Refused(_("Only a failed, cancelled or expired download can be retried."))
@@ -94,7 +86,9 @@ def _retry_batch(batch: Batch, now: datetime) -> None:
     has_all_videos = batch.expanded and not batch.unread_lists and batch.entries.exists()
     unread: dict[str, Any] = {"expanded": False, "cursor": {}, "unread_lists": []}
     lists = {} if stored_only or has_all_videos else unread
-    transitions.requeue(batch, now, stored_only=stored_only, comments_up_to=None, **lists)
+    transitions.requeue(
+        batch, now, stored_only=stored_only, out_of_time=False, comments_up_to=None, **lists
+    )
 
 
 def _retry_videos(batch: Batch, now: datetime) -> None:

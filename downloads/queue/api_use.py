@@ -1,9 +1,12 @@
 """A slice's use of the API: its connection, its limits and its bill."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import Any, Self, TypeVar
 
+from django.conf import settings
 from django.db.models import F
 
 from downloads import clock
@@ -12,6 +15,10 @@ from downloads.queue import api, pauses, quota
 from downloads.queue.lease import Lease
 from downloads.queue.lock import Queue, locked
 from downloads.youtube.background import in_background, wait_for
+
+# These two bound how far one person's slices can get into the reserve.
+UNITS_TO_FINISH_PAGES = 30
+UNBILLED_UNITS = 60  # Of all slots together.
 
 T = TypeVar("T")
 
@@ -22,25 +29,33 @@ class ApiUse:
         self.snapshot = snapshot
         self.client = api.connect()
         self._billed = 0
-        self._limit = quota.allowance(lease.work.user_id, clock.now())
+        self._is_paused = False
+        self._renew_budget(clock.now())
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exc_info: object) -> None:
         self.client.close()
-        if unbilled := self.client.units - self._billed:
+        if self._unbilled:
             with locked() as queue:
                 if self.lease.is_held(queue.now):
-                    self._bill(unbilled, queue)
+                    self._bill(self._unbilled, queue)
 
     def should_wind_up(self) -> bool:
-        return self.lease.should_wind_up() or self.client.units >= self._limit
+        return self.lease.should_wind_up() or self._is_paused or self._unbilled >= self._allowance
+
+    def check(self) -> None:
+        """Call it while waiting: it raises if the slice must stop, and keeps requests going."""
+        self.lease.check()
+        if self._unbilled >= self._credit / 2:
+            with self.checkpoint():
+                pass
 
     def call(self, request: Callable[..., T], *arguments: object) -> T:
         """Make a request that a cancel need not wait for."""
         future = in_background(request, *arguments)
-        wait_for([future], self.lease.check)
+        wait_for([future], self.check)
         return future.result()
 
     @contextmanager
@@ -48,16 +63,24 @@ class ApiUse:
         """A fenced transaction that also records the units spent so far."""
         with self.lease.fenced() as queue:
             yield queue
-            units = self.client.units
-            self._bill(units - self._billed, queue)
-        self._billed = units
-        if queue.control.paused_by_staff or pauses.fetch_pause(queue):
-            self._limit = 0
-        else:
-            self._limit = units + quota.allowance(self.lease.work.user_id, queue.now)
+            self._bill(units := self._unbilled, queue)
+        self._billed += units
+        self._is_paused = queue.control.paused_by_staff or bool(pauses.fetch_pause(queue))
+        self._renew_budget(queue.now)
+
+    @property
+    def _unbilled(self) -> int:
+        return self.client.units - self._billed
+
+    def _renew_budget(self, now: datetime) -> None:
+        """Other slices cannot see what this one has not billed, so it gets only a little credit."""
+        self._allowance = quota.allowance(self.lease.work.user_id, now)
+        share = max(UNBILLED_UNITS // settings.QUEUE_CONCURRENCY, 1)
+        self._credit = share if math.isfinite(self._allowance) else math.inf
+        left = self._allowance + UNITS_TO_FINISH_PAGES
+        self.client.budget.allow(self._billed + min(left, self._credit), final=left <= self._credit)
 
     def _bill(self, units: int, queue: Queue) -> None:
-        if units:
-            quota.record(self.lease.work.user_id, units, queue.now)
-            if self.snapshot:
-                Snapshot.objects.filter(pk=self.snapshot.pk).update(units=F("units") + units)
+        quota.record(self.lease.work.user_id, units, queue.now)
+        if units and self.snapshot:
+            Snapshot.objects.filter(pk=self.snapshot.pk).update(units=F("units") + units)

@@ -2,19 +2,23 @@
 
 import hashlib
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from downloads.conditions import Conditions
 from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Work
-from downloads.queue import submit, transitions
+from downloads.queue import snapshots, submit, transitions
 from downloads.queue.lock import locked
+from downloads.reasons import Reason
 from downloads.youtube.links import Kind, Link, Refusal
 
 # More videos than this are queued by a worker, so that submitting always answers at once.
 QUEUED_AT_ONCE = 50
 MOST_LEFT_OUT = 1000
+# A late retry gets this long, although its batch is out of time from the start.
+TIME_FOR_A_RETRY = timedelta(hours=1)
 
 
 def submit_links(
@@ -104,6 +108,35 @@ def queue_for(batch: Batch, youtube_id: str, now: datetime) -> DownloadTask:
     return submit.queue_video(batch.user_id, youtube_id, conditions, now, fresh=batch.fresh)
 
 
+def own_tasks(batch: Batch) -> QuerySet[DownloadTask]:
+    """Its unfinished tasks that were not queued before it, and that no other batch waits for."""
+    others = Batch.objects.filter(status__in=UNFINISHED, stored_only=False).exclude(pk=batch.pk)
+    tasks = batch.tasks.filter(status__in=UNFINISHED, task_create_time__gte=batch.task_create_time)
+    return tasks.exclude(batches__in=others)
+
+
+def close_overdue(now: datetime) -> None:
+    """Stop batches while there is time to download their file. The caller holds the lock."""
+    cutoff = now - snapshots.fetch_time()
+    old_videos = BatchEntry.objects.filter(
+        batch=OuterRef("pk"),
+        task__snapshot__started_at__lte=cutoff,
+        task__snapshot__row_count__gt=0,
+    )
+    overdue = Batch.objects.filter(
+        Q(queued_at__lte=cutoff) | Q(Exists(old_videos)),
+        queued_at__lte=now - TIME_FOR_A_RETRY,
+        status=Status.WAITING,
+        stored_only=False,
+        out_of_time=False,
+    )
+    for batch in overdue:
+        for task in own_tasks(batch).filter(snapshot__finished_at=None):
+            transitions.fail(task, now, Reason.OUT_OF_TIME)
+        batch.out_of_time = True
+        batch.save(update_fields=["out_of_time"])
+
+
 def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
     tasks = add_videos(batch, youtube_ids, now)
     # What is left for a worker is to look the videos up, 50 for one unit.
@@ -114,7 +147,7 @@ def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
 
 def _enter(batch: Batch, task_ids: Iterable[int]) -> None:
     entries = [BatchEntry(batch=batch, task_id=each) for each in task_ids]
-    BatchEntry.objects.bulk_create(entries, ignore_conflicts=True)
+    BatchEntry.objects.bulk_create(entries)
 
 
 def _update(batch: Batch, conditions: Conditions) -> None:

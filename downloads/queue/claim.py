@@ -2,7 +2,7 @@ from django.conf import settings
 
 from downloads.conditions import InvalidConditions
 from downloads.models import DownloadTask, Status, Turn, Work
-from downloads.queue import line, snapshots, transitions
+from downloads.queue import batches, line, pauses, snapshots, transitions
 from downloads.queue.lock import Queue, locked
 from downloads.reasons import Reason
 
@@ -15,7 +15,7 @@ def claim(only: line.Candidates | None = None) -> Work | None:
     """
     with locked() as queue:
         sweep(queue)
-        if queue.control.paused_by_staff or line.running() >= settings.QUEUE_CONCURRENCY:
+        if pauses.stops_everything(queue) or line.running() >= settings.QUEUE_CONCURRENCY:
             return None
         alone = only and not queue.control.poller_is_alive
         work = _next_valid(queue, only if only and alone else line.everything())
@@ -27,8 +27,9 @@ def claim(only: line.Candidates | None = None) -> Work | None:
 
 
 def sweep(queue: Queue) -> None:
-    """Requeue work whose lease has lapsed, and end the fetches that are out of time."""
+    """Requeue work whose lease has lapsed, and end what is out of time."""
     snapshots.close_overdue(queue.now)
+    batches.close_overdue(queue.now)
     for kind in line.KINDS:
         for work in kind.objects.filter(lease_until__lte=queue.now):
             work.lease_until = None

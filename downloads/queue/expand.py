@@ -1,16 +1,16 @@
 """A batch's first step: read its lists, queue a task for each video, and look the videos up."""
 
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
-from functools import partial
 
 from downloads import limits
 from downloads.models import Batch, Snapshot
-from downloads.queue import batches, storing, submit
+from downloads.queue import batches, lookups, submit
 from downloads.queue.api_use import ApiUse
 from downloads.queue.lease import Lease
 from downloads.reasons import Reason
 from downloads.youtube.client import VIDEOS_PER_CALL
-from downloads.youtube.errors import TokenRefused, Unavailable
+from downloads.youtube.errors import TokenRefused, Transient, Unavailable, Unexpected, Unreachable
 from downloads.youtube.links import Kind, Link
 from downloads.youtube.records import PlaylistPage
 
@@ -28,7 +28,8 @@ class Listing:
     playlist_id: str = ""
     token: str = ""
     pages: int = 0
-    unread: int = 0  # By YouTube's count.
+    total: int = 0  # By YouTube's count, like the next.
+    unread: int = 0
     restarts: int = 0
     times: dict[str, float] = field(default_factory=dict)  # Each video's time of publishing.
     order: list[str] = field(default_factory=list)  # MySQL does not keep a JSON object's order.
@@ -70,24 +71,37 @@ class Expansion:
         try:
             page = self._next_page(link)
         except Unavailable as error:
-            self._end_list(link, error.code)
+            self._end_list(link, "" if self._is_empty_channel(link, error) else error.code)
         except TokenRefused:
-            restarts = self.listing.restarts + 1
-            if restarts > MOST_RESTARTS:
-                self._end_list(link, Reason.LIST_CUT)
-            else:
-                self.listing.token, self.listing.pages, self.listing.restarts = "", 0, restarts
+            self._read_again(link)
+        except (Transient, Unexpected) as error:
+            # One list must not cost the batch the others, once it has had its tries.
+            has_tries_left = isinstance(error, Transient) and not self.use.lease.is_last_attempt
+            if has_tries_left or isinstance(error, Unreachable):
+                raise
+            self._end_list(link, Reason.LIST_CUT)
         else:
             self._take(link, page)
+
+    def _is_empty_channel(self, link: Link, error: Unavailable) -> bool:
+        """YouTube has no list of uploads for a channel without videos."""
+        expects_videos = link.kind == Kind.PLAYLIST or self.listing.total or self.listing.token
+        return error.code == Reason.PLAYLIST_NOT_FOUND and not expects_videos
+
+    def _read_again(self, link: Link) -> None:
+        listing = self.listing
+        if listing.restarts >= MOST_RESTARTS:
+            self._end_list(link, Reason.LIST_CUT)
+        else:
+            listing.token, listing.pages, listing.restarts = "", 0, listing.restarts + 1
 
     def _next_page(self, link: Link) -> PlaylistPage:
         client, listing = self.use.client, self.listing
         if link.kind == Kind.PLAYLIST:
             listing.playlist_id = link.value
         elif not listing.playlist_id:
-            listing.playlist_id = self.use.call(
-                partial(client.uploads, link.kind.value), link.value
-            )
+            uploads = self.use.call(client.uploads, link.kind.value, link.value)
+            listing.playlist_id, listing.total = uploads
         return self.use.call(client.playlist_page, listing.playlist_id, listing.token)
 
     def _take(self, link: Link, page: PlaylistPage) -> None:
@@ -100,9 +114,11 @@ class Expansion:
         # A channel lists its newest first. A playlist has any order, so it is read to its end.
         enough = wanted and link.kind != Kind.PLAYLIST and len(listing.order) >= wanted
         listing.pages += 1
-        listing.unread = (listing.unread if listing.token else page.total) - len(page.entries)
-        if not (page.entries or page.next_token) and listing.unread > 0:
-            self._end_list(link, Reason.LIST_CUT)
+        if not listing.token:
+            listing.unread = listing.total = page.total or listing.total
+        listing.unread -= len(page.entries)
+        if listing.unread > 0 and not (page.entries and (enough or page.next_token)):
+            self._read_again(link)
         elif enough or not page.next_token:
             self._end_list(link)
         elif not wanted and len(listing.order) > limits.VIDEOS_PER_BATCH:
@@ -137,11 +153,9 @@ class Expansion:
             tasks__entries__batch=self.batch, video_checked=False, pk__gt=self.looked_up
         )
         some = list(unchecked.select_related("video").order_by("pk")[:VIDEOS_PER_CALL])
-        by_video = {snapshot.video.youtube_id: snapshot for snapshot in some}
-        found = self.use.call(self.use.client.videos, list(by_video)) if some else []
-        with self.use.checkpoint() as queue:
-            for details in found:
-                storing.store_details(details, by_video[details.id], queue.now)
+        with suppress(Unavailable, Unexpected):  # Each task will ask for itself.
+            lookups.look_up(self.use, some)
+        with self.use.checkpoint():
             self.looked_up = some[-1].pk if some else self.looked_up
             self.batch.expanded = len(some) < VIDEOS_PER_CALL
             self._save()

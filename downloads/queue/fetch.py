@@ -3,45 +3,55 @@
 from collections.abc import Collection
 from contextlib import closing
 from dataclasses import asdict
-from datetime import datetime
 
 from django.db import connections
 from django.db.models import Sum
 
+from downloads import clock
 from downloads.models import DownloadTask, Snapshot
-from downloads.queue import storing
+from downloads.queue import lookups, storing
 from downloads.queue.api_use import ApiUse
 from downloads.queue.lease import Interrupted, Lease
-from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
-from downloads.youtube.chain import Chain, Cursor, Gap
-from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected
+from downloads.youtube.chain import Chain, Cursor
+from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected, VideoNotFound
+from downloads.youtube.records import VideoDetails
 from downloads.youtube.sieve import Sieve
 from downloads.youtube.walk import Page, Walk
 
-# YouTube's count is an estimate. Below this share of it, an empty last page is not believed.
-PLAUSIBLE_SHARE = 0.8
 CHECKPOINT_FIELDS = ["row_count", "thread_count", "gap", "cursor", "advanced_at", "finished_at"]
+
+
+class StreamNotOver(Exception):
+    pass
 
 
 def fetch(lease: Lease[DownloadTask], snapshot: Snapshot) -> None:
     with ApiUse(lease, snapshot) as use:
-        if not (snapshot.video_checked and snapshot.has_begun):
+        is_live = lookups.is_due(snapshot, clock.now()) and _look_up(use, snapshot).is_live
+        if not snapshot.has_begun:
             _begin(use, snapshot)
-        with closing(_walk(use, snapshot).pages()) as pages:
-            for page in pages:
-                _store(use, snapshot, page)
+        try:
+            with closing(_walk(use, snapshot).pages()) as pages:
+                for page in pages:
+                    _store(use, snapshot, page)
+        except Unavailable as error:
+            if is_live and error.code == Reason.COMMENTS_DISABLED:
+                raise StreamNotOver from error
+            raise
+
+
+def _look_up(use: ApiUse, snapshot: Snapshot) -> VideoDetails:
+    found = lookups.look_up(use, [snapshot, *lookups.also_stale(snapshot, clock.now())])
+    if details := found.get(snapshot.video.youtube_id):
+        return details
+    raise VideoNotFound
 
 
 def _begin(use: ApiUse, snapshot: Snapshot) -> None:
-    youtube_id = snapshot.video.youtube_id
-    details = None if snapshot.video_checked else use.call(use.client.video, youtube_id)
     with use.checkpoint() as queue:
-        if details:
-            storing.store_details(details, snapshot, queue.now)
-        if not snapshot.has_begun:
-            snapshot.started_at = queue.now
-            snapshot.save(update_fields=["started_at"])
+        snapshot.started_at = queue.now
+        snapshot.save(update_fields=["started_at"])
 
 
 def _walk(use: ApiUse, snapshot: Snapshot) -> Walk:
@@ -50,21 +60,30 @@ def _walk(use: ApiUse, snapshot: Snapshot) -> Walk:
         return set(comments.values_list("comment_id", flat=True))
 
     cursor = Cursor(**snapshot.cursor)
+    chain = Chain(
+        use.client,
+        snapshot.video.youtube_id,
+        snapshot.scope,
+        cursor,
+        youtube_count=snapshot.youtube_count,
+        patient=not use.lease.is_last_attempt,
+    )
     return Walk(
-        Chain(use.client, snapshot.video.youtube_id, snapshot.scope, cursor),
+        chain,
         Sieve(snapshot.scope, cursor, stored),
         wind_up=use.should_wind_up,
-        check=use.lease.check,
+        check=use.check,
         on_sieve_end=connections.close_all,
-        skip_replies_on=_reply_faults_to_skip(use.lease.work, snapshot),
+        skip_replies_on=_reply_faults_to_skip(use.lease, snapshot),
     )
 
 
-def _reply_faults_to_skip(task: DownloadTask, snapshot: Snapshot) -> tuple[type[ApiError], ...]:
+def _reply_faults_to_skip(
+    lease: Lease[DownloadTask], snapshot: Snapshot
+) -> tuple[type[ApiError], ...]:
     """One thread's replies must not cost the rest of the video, once they have had their tries."""
-    is_last_attempt = task.failures == MOST_FAILURES - 1
     has_failed_before = snapshot.tasks.exclude(last_error="").exists()
-    return (Unavailable, *[Transient] * is_last_attempt, *[Unexpected] * has_failed_before)
+    return (Unavailable, *[Transient] * lease.is_last_attempt, *[Unexpected] * has_failed_before)
 
 
 def _store(use: ApiUse, snapshot: Snapshot, page: Page) -> None:
@@ -73,29 +92,30 @@ def _store(use: ApiUse, snapshot: Snapshot, page: Page) -> None:
     with use.checkpoint() as queue:
         if not Snapshot.objects.filter(pk=snapshot.pk, finished_at=None).exists():
             raise Interrupted  # It has run out of time.
-        snapshot.row_count += storing.insert(rows)
+        snapshot.row_count += storing.insert(snapshot, rows)
         snapshot.thread_count += len(page.threads)
-        if page.gap and page.gap is not Gap.ENDED_EARLY:
+        if page.gap:
             snapshot.gap = page.gap.value
         if page.cursor:
             snapshot.cursor = asdict(page.cursor)
-        if page.last:
-            _finish(snapshot, page, queue.now)
+        if page.cursor and page.last:
+            snapshot.finished_at = queue.now
+            snapshot.gap = snapshot.gap or _gap_at_the_end(snapshot, page.cursor)
         snapshot.advanced_at = queue.now
         snapshot.save(update_fields=CHECKPOINT_FIELDS)
         if page.threads or (page.cursor and page.cursor.page):
             use.lease.note_progress()
 
 
-def _finish(snapshot: Snapshot, page: Page, now: datetime) -> None:
+def _gap_at_the_end(snapshot: Snapshot, cursor: Cursor) -> str:
     """A shortfall alone is not partial, but together with a sign of being cut off it is."""
-    snapshot.finished_at = now
-    if snapshot.relevance and page.cursor and page.cursor.page > 1:
-        if snapshot.youtube_count is None or _accounted_for(snapshot) < snapshot.youtube_count:
-            snapshot.gap = snapshot.gap or Reason.RELEVANCE_CUT
-    elif page.gap is Gap.ENDED_EARLY:
-        expected = (snapshot.youtube_count or 0) * PLAUSIBLE_SHARE
-        snapshot.gap = Reason.ENDED_EARLY if _accounted_for(snapshot) < expected else snapshot.gap
+    count = snapshot.youtube_count
+    if cursor.met_empty_page:
+        stored = snapshot.row_count if snapshot.replies else _accounted_for(snapshot)
+        return Reason.ENDED_EARLY if count is None or stored < count else ""
+    if snapshot.relevance and cursor.page > 1:
+        return Reason.RELEVANCE_CUT if count is None or _accounted_for(snapshot) < count else ""
+    return ""
 
 
 def _accounted_for(snapshot: Snapshot) -> int:

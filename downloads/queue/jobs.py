@@ -2,12 +2,15 @@
 
 from django.conf import settings
 
-from downloads.queue import line, pauses
+from downloads.queue import line, pauses, probing
 from downloads.queue.claim import claim, sweep
 from downloads.queue.lock import locked
 from downloads.queue.run import run_slice
 from downloads.queue.wake import wake
 from project import jobs, shutdown
+
+# Enough for each of its requests to time out.
+PROBE_SECONDS = 58
 
 
 def look_for_work() -> None:
@@ -26,9 +29,9 @@ def poll() -> None:
         queue.control.save()
         sweep(queue)
         if pauses.take_probe_turn(queue):
-            jobs.enqueue(f"{__name__}.probe")
+            jobs.enqueue(f"{__name__}.probe", timeout=PROBE_SECONDS)
         wake()
 
 
 def probe() -> None:
-    pauses.probe()
+    probing.probe()

@@ -48,6 +48,10 @@ class Lease(Generic[W]):
         self._over.set()
         self._keeper.join(WATCH_SECONDS)  # It may be renewing, with the queue locked.
 
+    @property
+    def is_last_attempt(self) -> bool:
+        return self.work.failures >= transitions.MOST_FAILURES - 1
+
     def should_wind_up(self) -> bool:
         spent = time.monotonic() - self._began
         return shutdown.requested() or spent >= settings.QUEUE_SLICE_SECONDS

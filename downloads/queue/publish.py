@@ -36,7 +36,11 @@ def name_prefix(work: Work) -> str:
 def publish(lease: Lease[Any]) -> None:
     work = lease.work
     contents = Contents.of(work, out_of_quota=pauses.fetch_pause(peek()) == FetchPause.QUOTA)
-    if isinstance(work, Batch) and not (work.stored_only or contents.has_data):
+    if (
+        isinstance(work, Batch)
+        and contents.shortfall
+        and not (work.stored_only or contents.has_data)
+    ):
         lease.release(partial(transitions.fail, reason=Reason.NO_VIDEOS))
         return
     name = _write(lease, contents)

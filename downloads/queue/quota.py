@@ -19,6 +19,8 @@ RELEASE_BEFORE_RESET = timedelta(hours=1)
 
 def record(user_id: int | None, units: int, now: datetime) -> None:
     """The caller holds the queue's lock."""
+    if not units:
+        return
     today = {"day": clock.quota_day(now), "user_id": user_id}
     if row := QuotaUse.objects.filter(**today).values_list("pk", flat=True).first():
         QuotaUse.objects.filter(pk=row).update(units=F("units") + units)
@@ -29,6 +31,11 @@ def record(user_id: int | None, units: int, now: datetime) -> None:
 def spent_today(now: datetime) -> int:
     use = QuotaUse.objects.filter(day=clock.quota_day(now))
     return int(use.aggregate(units=Sum("units", default=0))["units"])
+
+
+def is_withheld(refused_until: datetime | None, now: datetime) -> bool:
+    """Whether YouTube refuses for a whole day although this site has spent nothing."""
+    return refused_until == clock.next_reset(now) and not spent_today(now)
 
 
 def release_time(now: datetime) -> datetime:

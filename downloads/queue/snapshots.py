@@ -29,8 +29,7 @@ def reusable(youtube_id: str, scope: Scope, now: datetime) -> Snapshot | None:
     recent = Q(started_at__gt=now - timedelta(minutes=settings.REUSE_MINUTES))
     copies = Snapshot.objects.filter(
         recent | Q(_is_wanted(), ~Q(advanced_at__lt=now - ABANDONED_AFTER), finished_at=None),
-        # Another try may well close any other gap.
-        Q(finished_at=None) | Q(gap__in=["", Reason.RELEVANCE_CUT]),
+        gap__in=["", Reason.RELEVANCE_CUT],  # Another try may well close any other gap.
         video__youtube_id=youtube_id,
         discarded=False,
     )
@@ -53,12 +52,12 @@ def fetch_time() -> timedelta:
 
 def close_overdue(now: datetime) -> None:
     """The caller holds the queue's lock."""
-    overdue = _unfinished().filter(started_at__lte=now - fetch_time(), row_count__gt=0)
+    overdue = being_fetched().filter(started_at__lte=now - fetch_time(), row_count__gt=0)
     if ids := list(overdue.values_list("pk", flat=True)):
         Snapshot.objects.filter(pk__in=ids).update(finished_at=now, gap=Reason.OUT_OF_TIME)
 
 
-def _unfinished() -> QuerySet[Snapshot]:
+def being_fetched() -> QuerySet[Snapshot]:
     return Snapshot.objects.filter(_is_wanted(), finished_at=None)
 
 

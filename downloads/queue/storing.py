@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from itertools import chain
 
-from django.db import connection
-from django.db.models.constants import OnConflict
+from django.db import IntegrityError, connection, transaction
 
-from downloads.models import Comment, Snapshot, Video
+from downloads.models import Comment, Snapshot
 from downloads.models.snapshot import fold
 from downloads.youtube import records
 
@@ -28,23 +27,11 @@ COLUMNS = (
     "folded_author",
     "folded_text",
 )
+COMMENT_ID = COLUMNS.index("comment_id")
 # SQLite's `executemany` waits for the GIL after every row, with the queue locked.
 ROWS_PER_INSERT = 999 // len(COLUMNS)  # Its older versions take 999 values at most.
 
 Values = tuple[int | str, ...]
-
-
-def store_details(details: records.VideoDetails, snapshot: Snapshot, now: datetime) -> None:
-    video = Video(pk=snapshot.video_id, youtube_id=details.id, refreshed_at=now)
-    video.title = details.title[:255]
-    video.channel_id = details.channel_id
-    video.channel_title = details.channel_title[:255]
-    video.comment_count = details.comment_count
-    video.save(force_update=True)
-    snapshot.video = video
-    snapshot.video_checked = True
-    snapshot.youtube_count = details.comment_count
-    snapshot.save(update_fields=["video_checked", "youtube_count"])
 
 
 def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[Values]:
@@ -70,20 +57,38 @@ def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[
     ]
 
 
-def insert(rows: list[Values]) -> int:
-    """Return how many rows were new. Model instances would take several times as long."""
-    insert_into = connection.ops.insert_statement(on_conflict=OnConflict.IGNORE)
+def insert(snapshot: Snapshot, rows: list[Values]) -> int:
+    """Return how many rows were new. An INSERT that ignores duplicates would hide other errors."""
+    try:
+        with transaction.atomic():
+            return _insert_all(rows)
+    except IntegrityError:
+        return _insert_all(_without_duplicates(snapshot, rows))
+
+
+def _insert_all(rows: list[Values]) -> int:
+    """Model instances would take several times as long."""
     names = ", ".join(map(connection.ops.quote_name, COLUMNS))
     places = f"({', '.join(['%s'] * len(COLUMNS))})"
-    new = 0
     with connection.cursor() as cursor:
-        for start in range(0, len(rows), ROWS_PER_INSERT):
-            some = rows[start : start + ROWS_PER_INSERT]
+        for some in _chunks(rows):
             values = ", ".join([places] * len(some))
-            statement = f"{insert_into} {Comment._meta.db_table} ({names}) VALUES {values}"
+            statement = f"INSERT INTO {Comment._meta.db_table} ({names}) VALUES {values}"
             cursor.execute(statement, list(chain.from_iterable(some)))
-            new += cursor.rowcount
-    return new
+    return len(rows)
+
+
+def _without_duplicates(snapshot: Snapshot, rows: list[Values]) -> list[Values]:
+    by_id = {row[COMMENT_ID]: row for row in rows}
+    for some in _chunks(rows):
+        stored = snapshot.comments.filter(comment_id__in=[row[COMMENT_ID] for row in some])
+        for comment_id in stored.values_list("comment_id", flat=True):
+            by_id.pop(comment_id, None)
+    return list(by_id.values())
+
+
+def _chunks(rows: list[Values]) -> Iterator[list[Values]]:
+    return (rows[start : start + ROWS_PER_INSERT] for start in range(0, len(rows), ROWS_PER_INSERT))
 
 
 def _flatten(

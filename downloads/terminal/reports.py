@@ -12,8 +12,6 @@ from downloads.terminal import BAD_INPUT, FAILED
 from downloads.times import with_zone
 from downloads.youtube.links import Found
 
-RERUN = "Run the same command then to continue."
-
 
 def refusals(found: Found) -> list[str]:
     return [f"Left out {refusal.text}: {refusal.message}" for refusal in found.refused]
@@ -35,11 +33,11 @@ def written(work: Work, path: Path) -> str:
 
 
 def partial(work: Work, hold: Hold | None) -> str:
-    return f"The file is partial. {f'{hold.message} {RERUN}' if hold else work.explanation}"
+    return f"The file is partial. {_rerun(hold) if hold else work.explanation}"
 
 
 def nothing_yet(hold: Hold) -> CommandError:
-    message = f"Nothing is fetched yet, so the existing file was left alone. {hold.message} {RERUN}"
+    message = f"Nothing is fetched yet, so the existing file was left alone. {_rerun(hold)}"
     return CommandError(message, returncode=FAILED)
 
 
@@ -56,3 +54,7 @@ def failed(work: Work) -> CommandError:
     if isinstance(work, DownloadTask) and work.has_comments and work.reason != Reason.DISK_FULL:
         words.append(f"To go on from there, run `queue retry {work.pk}` and then this again.")
     return CommandError(" ".join(words), returncode=FAILED)
+
+
+def _rerun(hold: Hold) -> str:
+    return f"{hold.message} Run the same command then to continue. {hold.fix}".rstrip()

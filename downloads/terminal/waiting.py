@@ -8,7 +8,7 @@ from django.db import InterfaceError, OperationalError, connection
 
 from downloads import progress
 from downloads.models import Batch, DownloadTask, Status, Work
-from downloads.queue import line, pauses
+from downloads.queue import line, pauses, probing
 from downloads.queue.claim import claim
 from downloads.queue.holds import Hold
 from downloads.queue.lock import peek
@@ -30,7 +30,7 @@ def work_on(work: Work) -> Hold | None:
         and work.is_unfinished
         and progress.hold_on(work, queue)
     ):
-        pauses.probe()  # Whoever runs the command again has probably fixed something.
+        probing.probe()  # Whoever runs the command again has probably fixed something.
     last_reached = time.monotonic()
     while True:
         try:

@@ -5,12 +5,17 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from downloads.youtube.client import Client
-from downloads.youtube.errors import TokenRefused
-from downloads.youtube.records import Thread, ThreadPage
+from downloads.youtube.errors import TokenRefused, TokenStuck
+from downloads.youtube.records import Thread
 from downloads.youtube.scope import Scope
 
 MOST_RESTARTS = 10
 MOST_FUTILE_RESTARTS = 2
+MOST_EMPTY_PAGES = 10  # In a row.
+# Further on than this, starting again costs more units than waiting for a stuck token does.
+CHEAP_RESTART_PAGES = 20
+# YouTube also counts comments that it hides, so a video with this few may rightly give none.
+HANDFUL = 5
 # Pages that were handed out but may not be stored yet.
 LOOKAHEAD = 5
 
@@ -21,7 +26,6 @@ class Gap(StrEnum):
     TOKEN_REFUSED = "token_refused"
     THREADS_LOOPED = "threads_looped"
     REPLIES_MISSING = "replies_missing"
-    ENDED_EARLY = "ended_early"
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,10 @@ class Cursor:
     landmark: str = ""  # An earlier token, which reveals a loop that spans several slices.
     counted: int = 0  # Threads that count towards `Scope.newest`.
     top: float | None = None  # The time of the newest thread when the fetch began.
+    empty_in_a_row: int = 0
+    met_empty_page: bool = False  # Where threads were due, and since the last restart.
 
-    def advanced(self, token: str) -> "Cursor":
+    def advanced(self, token: str, *, was_empty: bool) -> "Cursor":
         page = self.page + 1
         return replace(
             self,
@@ -46,6 +52,8 @@ class Cursor:
             furthest=max(page, self.furthest),
             futile_restarts=0 if page > self.furthest else self.futile_restarts,
             landmark=self.token if page.bit_count() == 1 else self.landmark,
+            empty_in_a_row=self.empty_in_a_row + 1 if was_empty else 0,
+            met_empty_page=self.met_empty_page or was_empty,
         )
 
     def restarted(self) -> "Cursor":
@@ -54,6 +62,8 @@ class Cursor:
             token="",
             page=0,
             landmark="",
+            empty_in_a_row=0,
+            met_empty_page=False,
             restarts=self.restarts + 1,
             futile_restarts=self.futile_restarts + 1,
         )
@@ -73,25 +83,45 @@ class Step(NamedTuple):
 
 
 class Chain:
-    def __init__(self, client: Client, video_id: str, scope: Scope, cursor: Cursor) -> None:
+    """While it is `patient`, a token that is stuck far into the video counts as a passing fault."""
+
+    def __init__(
+        self,
+        client: Client,
+        video_id: str,
+        scope: Scope,
+        cursor: Cursor,
+        *,
+        youtube_count: int | None,
+        patient: bool,
+    ) -> None:
         self.client = client
         self.video_id = video_id
         self.scope = scope
         self.cursor = cursor
+        self.may_have_no_threads = youtube_count is not None and youtube_count <= HANDFUL
+        self.patient = patient
         self.used_tokens = {cursor.landmark}
 
     def step(self) -> Step:
-        token = self.cursor.token
+        token, scope = self.cursor.token, self.scope
+        due = bool(self.cursor.furthest) or not self.may_have_no_threads
         try:
-            page = self.client.threads(
-                self.video_id, token, relevance=self.scope.relevance, replies=self.scope.replies
+            threads, next_token = self.client.threads(
+                self.video_id, token, relevance=scope.relevance, replies=scope.replies, expected=due
             )
-        except TokenRefused:
+        except TokenRefused as error:
+            is_far = self.cursor.page > CHEAP_RESTART_PAGES
+            if isinstance(error, TokenStuck) and self.patient and is_far:
+                raise
             return self._restart()
         self.used_tokens.add(token)
-        self.cursor = self.cursor.advanced(page.next_token)
-        gap = self._gap(page, token)
-        return Step(page.threads, self.cursor, not page.next_token or bool(gap), gap)
+        was_empty = not threads and (due or bool(next_token))
+        self.cursor = self.cursor.advanced(next_token, was_empty=was_empty)
+        if next_token and next_token in self.used_tokens:
+            return Step(threads, self.cursor, last=True, gap=Gap.THREADS_LOOPED)
+        last = not next_token or self.cursor.empty_in_a_row >= MOST_EMPTY_PAGES
+        return Step(threads, self.cursor, last)
 
     def _restart(self) -> Step:
         if not self.cursor.may_restart:
@@ -99,8 +129,3 @@ class Chain:
         self.cursor = self.cursor.restarted()
         self.used_tokens.clear()
         return Step([], self.cursor)
-
-    def _gap(self, page: ThreadPage, token: str) -> Gap | None:
-        if page.next_token:
-            return Gap.THREADS_LOOPED if page.next_token in self.used_tokens else None
-        return Gap.ENDED_EARLY if token and not page.threads else None

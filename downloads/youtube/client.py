@@ -7,8 +7,26 @@ from operator import attrgetter
 from typing import Self, TypeVar
 
 from . import parsing
-from .errors import Closed, TokenRefused, Transient, Unavailable, Unexpected
-from .records import Comment, PlaylistPage, Replies, ReplyPage, ThreadPage, VideoDetails
+from .errors import (
+    Closed,
+    ThreadDeleted,
+    TokenRefused,
+    TokenStuck,
+    Transient,
+    Unavailable,
+    Unexpected,
+    VideoNotFound,
+)
+from .records import (
+    Comment,
+    PlaylistPage,
+    Replies,
+    ReplyPage,
+    Thread,
+    ThreadPage,
+    Uploads,
+    VideoDetails,
+)
 from .transport import Transport
 
 T = TypeVar("T")
@@ -24,6 +42,8 @@ EMPTY_PAGE_RETRIES = 2
 REPLY_RESTARTS = 2
 BARREN_REPLY_PAGES = 10
 PROBE_TIMEOUT = 5
+PROBE_PARAMS = {"part": "snippet", "maxResults": "2"}
+NO_VIDEO = "0" * 11
 
 
 class Client:
@@ -39,6 +59,7 @@ class Client:
         timeout: float = 20,
     ) -> None:
         self._transport = Transport(base_url, key, proxy)
+        self.budget = self._transport.budget
         self._retry_waits = tuple(retry_waits)
         self._timeout = timeout
 
@@ -54,17 +75,25 @@ class Client:
 
     @property
     def units(self) -> int:
-        """Quota spent: every request that reached the API, failed ones too."""
-        return self._transport.units
+        """Quota spent: failed requests too, unless the key or the quota itself was refused."""
+        return self.budget.spent
 
     def probe(self) -> None:
         """Try the key and the network with a single request."""
-        self._call_once("videos", {"part": "id", "id": "0" * 11}, parsing.items, PROBE_TIMEOUT)
+        self._call_once("videos", {"part": "id", "id": NO_VIDEO}, parsing.items, PROBE_TIMEOUT)
+
+    def probe_threads(self, video_id: str) -> list[Thread]:
+        params = {"videoId": video_id, **PROBE_PARAMS}
+        return self._call_once("commentThreads", params, parsing.thread_page, PROBE_TIMEOUT).threads
+
+    def probe_replies(self, parent_id: str) -> None:
+        params = {"parentId": parent_id, **PROBE_PARAMS}
+        self._call_once("comments", params, parsing.items, PROBE_TIMEOUT)
 
     def video(self, id: str) -> VideoDetails:
         if found := self.videos([id]):
             return found[0]
-        raise Unavailable("videoNotFound: no public video has this id", reason="videoNotFound")
+        raise VideoNotFound
 
     def videos(self, ids: Iterable[str]) -> list[VideoDetails]:
         """Unknown and private videos are left out."""
@@ -78,15 +107,29 @@ class Client:
         return found
 
     def threads(
-        self, video_id: str, token: str = "", *, relevance: bool = False, replies: bool = True
+        self,
+        video_id: str,
+        token: str = "",
+        *,
+        relevance: bool = False,
+        replies: bool = True,
+        expected: bool = False,
     ) -> ThreadPage:
+        """If threads are `expected`, an empty first page is asked for again like a later one."""
         params = {
             "videoId": video_id,
             "part": "snippet,replies" if replies else "snippet",
             "order": "relevance" if relevance else "time",
             **COMMENT_PARAMS,
         }
-        return self._page("commentThreads", params, token, parsing.thread_page)
+        return self._page("commentThreads", params, token, parsing.thread_page, expected)
+
+    def has_thread(self, thread_id: str) -> bool:
+        try:
+            params = {"id": thread_id, "part": "id"}
+            return bool(self._call("commentThreads", params, parsing.items))
+        except ThreadDeleted:
+            return False
 
     def replies(self, parent_id: str) -> Replies:
         """Every reply in a thread, once each and oldest first."""
@@ -102,28 +145,30 @@ class Client:
 
     def playlist_page(self, playlist_id: str, token: str = "") -> PlaylistPage:
         params = {"playlistId": playlist_id, "part": "snippet,contentDetails", "maxResults": "50"}
-        return self._page("playlistItems", params, token, parsing.playlist_page)
+        return self._page("playlistItems", params, token, parsing.playlist_page, expected=True)
 
-    def uploads(self, kind: str, value: str) -> str:
+    def uploads(self, kind: str, value: str) -> Uploads:
         """The playlist of a channel's uploads. `kind` is "channel", "handle" or "username"."""
-        params = {CHANNEL_FILTERS[kind]: value, "part": "contentDetails"}
+        params = {CHANNEL_FILTERS[kind]: value, "part": "contentDetails,statistics"}
         if found := self._call("channels", params, parsing.upload_lists):
             return found[0]
         raise Unavailable("channelNotFound: there is no such channel", reason="channelNotFound")
 
     def _collect_replies(self, parent_id: str, found: dict[str, Comment]) -> bool:
-        """Add each page to `found`. False if the pages go round in a circle."""
-        token, used, seen, barren = "", set[str](), set[str](), 0
+        """Add each page to `found`. False if one was empty, or they go round in a circle."""
+        token, used, seen, barren, all_came = "", set[str](), set[str](), 0, True
         # Counting pages with nothing new also catches a circle of ever-changing tokens.
         while token not in used and barren < BARREN_REPLY_PAGES:
             used.add(token)
-            comments, token = self._reply_page(parent_id, token)
+            comments, next_token = self._reply_page(parent_id, token)
             fresh = {comment.id: comment for comment in comments if comment.id not in seen}
             found.update(fresh)
             seen.update(fresh)
             barren = 0 if fresh else barren + 1
-            if not token:
-                return True
+            if not comments and (token or next_token):
+                all_came = False
+            if not (token := next_token):
+                return all_came
         return False
 
     def _reply_page(self, parent_id: str, token: str) -> ReplyPage:
@@ -131,17 +176,33 @@ class Client:
         parse = partial(parsing.reply_page, parent_id=parent_id)
         return self._page("comments", params, token, parse)
 
-    def _page(self, resource: str, params: Params, token: str, parse: Parser[Page]) -> Page:
-        if not token:
-            return self._call(resource, params, parse)
-        params = {**params, "pageToken": token}
-        # A token sometimes leads to an empty last page before the real end.
+    def _page(
+        self, resource: str, params: Params, token: str, parse: Parser[Page], expected: bool = False
+    ) -> Page:
+        """YouTube sometimes gives an empty page where the same request later gives a full one."""
         for _ in range(EMPTY_PAGE_RETRIES):
-            page = self._call(resource, params, parse)
-            if page[0] or page.next_token:
+            page = self._call_with_token(resource, params, token, parse)
+            if page[0] or not (expected or token or page.next_token):
                 return page
             self._wait(min(self._retry_waits, default=0))
-        return self._call(resource, params, parse)
+        return self._call_with_token(resource, params, token, parse)
+
+    def _call_with_token(self, resource: str, params: Params, token: str, parse: Parser[T]) -> T:
+        if not token:
+            return self._call(resource, params, parse)
+        with_token = {**params, "pageToken": token}
+        try:
+            return self._call(resource, with_token, parse)
+        except Transient as error:
+            if error.reason != "processingFailure":
+                raise
+        # An outage gives this answer too. The token is to blame only if the first page works,
+        # and the token still fails after that.
+        self._call_once(resource, params, parse, self._timeout)
+        try:
+            return self._call_once(resource, with_token, parse, self._timeout)
+        except Transient as error:
+            raise TokenStuck(str(error), status=error.status, reason=error.reason) from None
 
     def _call(self, resource: str, params: Params, parse: Parser[T]) -> T:
         for retries, wait in enumerate(self._retry_waits):

@@ -10,6 +10,10 @@ class Closed(Exception):
     """The client was closed. This is no `ApiError`: nothing went wrong at YouTube."""
 
 
+class OverBudget(Exception):
+    """The client may spend no more units. The request was not sent."""
+
+
 class ApiError(Exception):
     """A failed call. Its text is one short technical line that holds no secret."""
 
@@ -24,7 +28,7 @@ class QuotaExceeded(ApiError):
 
 
 class BadKey(ApiError):
-    """The key is wrong, expired or restricted, or its project has the API switched off."""
+    """The key is wrong, expired or restricted, or its project is suspended or lacks the API."""
 
 
 class Transient(ApiError):
@@ -35,8 +39,16 @@ class Unreachable(Transient):
     """No connection could be made, so the call cost nothing."""
 
 
+class CommentsDown(Transient):
+    """YouTube answers, but fails to give anybody's comments."""
+
+
 class TokenRefused(ApiError):
     """The page token no longer works: start again from the first page."""
+
+
+class TokenStuck(TokenRefused, Transient):
+    """Only this token keeps failing. It may have expired, or it may work again later."""
 
 
 class ThreadDeleted(ApiError):
@@ -55,12 +67,24 @@ class Unavailable(ApiError):
         return UNAVAILABLE_CODES[self.reason]
 
 
+class VideoNotFound(Unavailable):
+    """`videos` says so by leaving the id out."""
+
+    def __init__(self) -> None:
+        super().__init__("videoNotFound: no public video has this id", reason="videoNotFound")
+
+
 UNAVAILABLE_CODES = {
     "commentsDisabled": "comments_disabled",
     "forbidden": "members_only",
     "videoNotFound": "video_not_found",
     "playlistNotFound": "playlist_not_found",
+    "playlistItemsNotAccessible": "playlist_closed",
+    "playlistForbidden": "playlist_closed",
     "channelNotFound": "channel_not_found",
+    "channelForbidden": "channel_closed",
+    "channelClosed": "channel_closed",
+    "channelSuspended": "channel_closed",
 }
 KINDS: dict[str, type[ApiError]] = {
     "quotaExceeded": QuotaExceeded,
@@ -74,6 +98,7 @@ KINDS: dict[str, type[ApiError]] = {
     "processingFailure": Transient,
     "invalidPageToken": TokenRefused,
     "commentNotFound": ThreadDeleted,
+    "commentThreadNotFound": ThreadDeleted,
     **dict.fromkeys(UNAVAILABLE_CODES, Unavailable),
 }
 PER_DAY = re.compile(r"per[ _-]?day|\bdaily\b", re.IGNORECASE)
@@ -82,12 +107,13 @@ LINE_LENGTH = 240
 
 def error_for(status: int, body: bytes, secrets: Iterable[str] = ()) -> ApiError:
     """The error that a failed response stands for, with `secrets` kept out of it."""
+    if status == 407:
+        return Unreachable("HTTP 407: the proxy refused us", status=407, reason="unreachable")
     try:
         document = json.loads(body)
     except (ValueError, RecursionError):
-        return Transient(
-            f"HTTP {status} notJson: the body is not JSON", status=status, reason="notJson"
-        )
+        line = f"HTTP {status} notJson: the body is not JSON"
+        return (BadKey if status == 401 else Transient)(line, status=status, reason="notJson")
     error = document.get("error") if isinstance(document, dict) else None
     error = error if isinstance(error, dict) else {}
     kind, reason = _classify(status, error)
@@ -109,6 +135,8 @@ def one_line(text: str, secrets: Iterable[str] = ()) -> str:
 def _classify(status: int, error: dict[str, Any]) -> tuple[type[ApiError], str]:
     reasons = _reasons(error.get("details")) + _reasons(error.get("errors"))
     first = reasons[0] if reasons else "unknown"
+    if status == 401:
+        return BadKey, first
     if status >= 500 or status == 408:
         return Transient, first
     if status == 429:
@@ -120,7 +148,7 @@ def _classify(status: int, error: dict[str, Any]) -> tuple[type[ApiError], str]:
 
 
 def _kind(reason: str, error: dict[str, Any]) -> type[ApiError] | None:
-    if reason.startswith("API_KEY_"):
+    if reason.startswith(("API_KEY_", "CONSUMER_")):
         return BadKey
     if reason == "forbidden" and "unregistered callers" in str(error.get("message")):
         return BadKey  # no key arrived, which must not pass for a members-only video

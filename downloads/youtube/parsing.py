@@ -11,6 +11,7 @@ from .records import (
     ReplyPage,
     Thread,
     ThreadPage,
+    Uploads,
     VideoDetails,
 )
 
@@ -38,8 +39,8 @@ def videos(body: Json) -> list[VideoDetails]:
     return [_video(item) for item in items(body)]
 
 
-def upload_lists(body: Json) -> list[str]:
-    return [_text(item["contentDetails"]["relatedPlaylists"]["uploads"]) for item in items(body)]
+def upload_lists(body: Json) -> list[Uploads]:
+    return [_uploads(item) for item in items(body)]
 
 
 def items(body: Json) -> list[Json]:
@@ -96,7 +97,13 @@ def _video(item: Json) -> VideoDetails:
         channel_id=_text(snippet.get("channelId") or ""),
         channel_title=_text(snippet.get("channelTitle") or ""),
         comment_count=None if count is None else int(count),
+        is_live=snippet.get("liveBroadcastContent") in ("live", "upcoming"),
     )
+
+
+def _uploads(item: Json) -> Uploads:
+    playlist_id = _text(item["contentDetails"]["relatedPlaylists"]["uploads"])
+    return Uploads(playlist_id, int(item.get("statistics", {}).get("videoCount", 0)))
 
 
 def _entry(item: Json) -> PlaylistEntry:

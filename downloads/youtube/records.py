@@ -39,7 +39,7 @@ class ReplyPage(NamedTuple):
 
 class Replies(NamedTuple):
     comments: list[Comment]
-    incomplete: bool  # the pages never reached an end, so some replies may be missing
+    incomplete: bool  # the pages were cut, or never reached an end
 
 
 class VideoDetails(NamedTuple):
@@ -48,6 +48,12 @@ class VideoDetails(NamedTuple):
     channel_id: str
     channel_title: str
     comment_count: int | None  # YouTube's estimate, where it gives one
+    is_live: bool = False  # a stream that is on, or still to come
+
+
+class Uploads(NamedTuple):
+    playlist_id: str
+    video_count: int  # 0 where the channel does not say
 
 
 class PlaylistEntry(NamedTuple):

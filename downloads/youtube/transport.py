@@ -2,17 +2,16 @@
 
 import threading
 from collections.abc import Mapping
-from http.client import HTTPException
 from urllib.parse import urlencode
 
 import urllib3
 from urllib3 import exceptions
-from urllib3.connection import HTTPSConnection
 
+from .budget import Budget
+from .connections import pool_manager
 from .errors import ApiError, BadKey, Closed, Transient, Unreachable, error_for, one_line
-from .proxy import Proxy, is_loopback
+from .proxy import Proxy
 
-CONNECTIONS = 12
 # Google compresses only for a User-Agent that holds the word "gzip".
 HEADERS = {"Accept-Encoding": "gzip", "User-Agent": "threadsheet (gzip)"}
 CONNECT_ERRORS = (exceptions.ConnectTimeoutError, exceptions.ProxyError)
@@ -22,7 +21,7 @@ class Transport:
     """Kept-alive connections to one API, for any number of threads."""
 
     def __init__(self, base_url: str, key: str, proxy: str = "") -> None:
-        self.units = 0
+        self.budget = Budget()
         self.closed = threading.Event()
         self._base_url = base_url.rstrip("/")
         self._key = key.strip()
@@ -32,18 +31,18 @@ class Transport:
         self._manager: urllib3.PoolManager | None = None
 
     def get(self, resource: str, params: Mapping[str, str], timeout: float) -> bytes:
-        try:
-            response = self._send(f"{self._base_url}/{resource}?{urlencode(params)}", timeout)
-        except exceptions.HTTPError as cause:
-            raise self._failure(cause) from None
-        if response.status == 407:
-            raise Unreachable("HTTP 407: the proxy refused us", status=407, reason="unreachable")
-        self._count_unit()
-        if response.status != 200:
-            raise error_for(response.status, response.data, self._secrets)
-        return response.data
+        """`timeout` is for all of it, from connecting to the body's last byte."""
+        with self.budget.request():
+            try:
+                response = self._send(f"{self._base_url}/{resource}?{urlencode(params)}", timeout)
+            except exceptions.HTTPError as cause:
+                raise self._failure(cause) from None
+            if response.status != 200:
+                raise error_for(response.status, response.data, self._secrets)
+            return response.data
 
     def close(self) -> None:
+        self.budget.close()
         with self._lock:
             self.closed.set()
             if self._manager:
@@ -54,9 +53,10 @@ class Transport:
         if not (self._key.isascii() and self._key.isprintable()):
             raise BadKey("the key holds characters that no API key has", reason="keyInvalid")
         headers = {**HEADERS, "X-Goog-Api-Key": self._key}
+        in_all = urllib3.Timeout(connect=timeout, read=timeout, total=timeout)
         # A redirect would carry the key to another host.
         return manager.urlopen(
-            "GET", url, headers=headers, timeout=timeout, retries=False, redirect=False
+            "GET", url, headers=headers, timeout=in_all, retries=False, redirect=False
         )
 
     def _connections(self) -> urllib3.PoolManager:
@@ -65,7 +65,7 @@ class Transport:
             if self.closed.is_set():
                 raise Closed
             try:
-                self._manager = self._manager or _pool_manager(self._base_url, self._proxy)
+                self._manager = self._manager or pool_manager(self._base_url, self._proxy)
             except ValueError:
                 line = "the addresses of the API and the proxy must be http or https URLs"
                 raise Unreachable(line, reason="badAddress") from None
@@ -77,30 +77,5 @@ class Transport:
         words = one_line(str(cause), self._secrets)
         if isinstance(cause, CONNECT_ERRORS):
             return Unreachable(f"no connection: {words}", reason="unreachable")
-        self._count_unit()
         reason = "timeout" if isinstance(cause, exceptions.TimeoutError) else "brokenResponse"
         return Transient(f"{reason}: {words}", reason=reason)
-
-    def _count_unit(self) -> None:
-        with self._lock:
-            self.units += 1
-
-
-class _TlsConnection(HTTPSConnection):
-    """urllib3 reports a cut or stalled handshake as if the request had been sent."""
-
-    def connect(self) -> None:
-        try:
-            super().connect()
-        except (OSError, HTTPException, ValueError) as cause:
-            raise exceptions.NewConnectionError(self, str(cause)) from cause
-
-
-def _pool_manager(url: str, proxy: Proxy | None) -> urllib3.PoolManager:
-    manager = urllib3.PoolManager(maxsize=CONNECTIONS)
-    if proxy and not is_loopback(url):
-        manager = urllib3.ProxyManager(proxy.url, proxy_headers=proxy.headers, maxsize=CONNECTIONS)
-    pool = manager.connection_from_url(url)
-    if pool.scheme == "https":
-        pool.ConnectionCls = _TlsConnection
-    return manager

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from downloads.youtube.background import CHECK_SECONDS, ahead, in_background, wait_for
 from downloads.youtube.chain import LOOKAHEAD, Chain, Cursor, Gap, Step
-from downloads.youtube.errors import ApiError, Closed, ThreadDeleted, Unreachable
+from downloads.youtube.errors import ApiError, Closed, Unreachable
 from downloads.youtube.records import Replies, Thread
+from downloads.youtube.replies import replies_of
 from downloads.youtube.sieve import Sieve
 
 PARALLEL_REPLIES = 8
@@ -124,26 +125,24 @@ class Walk:
 
     def _request_replies(self, threads: list[Thread]) -> dict[str, Future[Replies]]:
         short = [each for each in threads if each.is_short] if self.chain.scope.replies else []
-        return {each.comment.id: self._request(each.comment.id) for each in short}
+        return {each.comment.id: self._request(each) for each in short}
 
-    def _request(self, thread_id: str) -> Future[Replies]:
+    def _request(self, thread: Thread) -> Future[Replies]:
         self._backlog.acquire()
-        future = in_background(self._replies, thread_id)
+        future = in_background(self._replies, thread)
         future.add_done_callback(lambda _: self._backlog.release())
         return future
 
-    def _replies(self, thread_id: str) -> Replies:
+    def _replies(self, thread: Thread) -> Replies:
         try:
             with self._parallel:
                 if self._halted.is_set():
                     raise Closed
-                return self.chain.client.replies(thread_id)
-        except ThreadDeleted:
-            return Replies([], incomplete=False)
+                return replies_of(self.chain.client, self.chain.video_id, thread)
         except Unreachable:
             raise
         except self.skip_replies_on:
-            return Replies([], incomplete=True)
+            return Replies(thread.replies, incomplete=True)
 
 
 def _assemble(pending: _Pending) -> Page:
@@ -155,7 +154,6 @@ def _assemble(pending: _Pending) -> Page:
             threads.append(thread)
         elif not future.exception():
             fetched = future.result()
-            by_id = {reply.id: reply for reply in [*fetched.comments, *thread.replies]}
-            threads.append(thread._replace(replies=list(by_id.values())))
+            threads.append(thread._replace(replies=fetched.comments))
             gap = Gap.REPLIES_MISSING if fetched.incomplete else gap
     return Page(threads, pending.step.cursor, pending.step.last, gap or pending.step.gap)

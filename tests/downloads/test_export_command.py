@@ -167,7 +167,8 @@ def test_a_batch_run_again_the_next_day_pays_for_no_finished_video_twice(api, tr
     travel(days=1)
     assert export("--from", "list.txt", "-o", "out.jsonl").status == 0
     assert ids_in_file() == [each for video in videos for each in true_ids(video)]
-    assert (api.count(), Batch.objects.filter(stored_only=False).count()) == (1 + 6 + 1, 1)
+    assert api.count("commentThreads") == 6 + 1  # One was refused.
+    assert Batch.objects.filter(stored_only=False).count() == 1
 
 
 def test_a_rerun_tries_only_the_failed_videos_of_a_batch(api, travel):
@@ -239,8 +240,15 @@ def test_a_rerun_of_a_batch_notices_that_the_key_works_again(api):
     assert [export(*ids).status, export(*ids).status] == [2, 0]
 
 
-def test_an_empty_partial_file_does_not_replace_an_existing_one(api):
+def test_a_quota_refusal_with_nothing_spent_says_where_to_look(api):
     api.quota = 0
+    status, said = export(LINK)
+    assert (status, "has spent none" in said, "Google Cloud console" in said) == (3, True, True)
+
+
+def test_an_empty_partial_file_does_not_replace_an_existing_one(api):
+    add_video(api)
+    api.quota = 1
     Path("out.csv").write_text("earlier")
     status, said = export(LINK, "-o", "out.csv")
     assert (status, Path("out.csv").read_text(), "goes on at" in said) == (1, "earlier", True)

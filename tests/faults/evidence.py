@@ -11,7 +11,7 @@ from downloads.youtube.standin import ids
 
 
 def pages_fetched_again(api):
-    asked = [each for each in api.requests if each.resource == "commentThreads"]
+    asked = _pages(api, ["commentThreads"])
     return len(asked) - len({(each.params["videoId"], each.token) for each in asked})
 
 
@@ -28,8 +28,14 @@ def double_fetches(api):
     )
 
 
+def _pages(api, resources):
+    """The requests for whole pages, which leaves out probes and look-ups."""
+    asked = (each for each in api.requests if each.resource in resources)
+    return [each for each in asked if each.params.get("maxResults") == "100"]
+
+
 def _overlaps(api, resources=("commentThreads", "comments")):
-    asked = [each for each in api.requests if each.resource in resources and each.end]
+    asked = [each for each in _pages(api, resources) if each.end]
     under_way = []
     for request in sorted(asked, key=lambda each: each.start):
         under_way = [*(each for each in under_way if each.end > request.start), request]

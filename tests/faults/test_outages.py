@@ -6,10 +6,9 @@ import pytest
 from downloads import clock
 from downloads.conditions import Conditions
 from downloads.models import FetchPause, QueueControl, Status
-from downloads.queue import actions
 from downloads.queue.publish import drafts_folder
 from downloads.queue.submit import submit_stored
-from downloads.reasons import Reason
+from downloads.youtube.standin import Fault
 from tests import servers
 from tests.faults import evidence
 from tests.faults.steps import (
@@ -29,6 +28,7 @@ OUTAGES = {
     FetchPause.QUOTA: lambda api: setattr(api, "quota", 0),
     FetchPause.KEY: lambda api: setattr(api, "key", "another key"),
     FetchPause.NETWORK: lambda api: api.stop(),
+    FetchPause.COMMENTS: lambda api: api.inject(Fault.SERVER_ERROR, "commentThreads", times=None),
 }
 
 
@@ -48,26 +48,28 @@ def test_an_outage_pauses_fetching_only_and_lifts_by_itself(processes, api, owne
     assert (reloaded(task).status, reloaded(task).failures) == (Status.WAITING, 0)
 
     api.quota, api.key, api.latency = None, None, 0
+    api.clear_faults()
     api.start()
     QueueControl.objects.update(fetch_pause_until=clock.now())  # Midnight, or the next probe.
     assert_ends_whole(task, video)
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_full_disk_gives_its_reason_and_a_retry_spends_no_quota(processes, api, owner):
-    video = add_pages(api, 3)
+def test_a_full_disk_pauses_the_queue_and_costs_no_attempt_or_quota(processes, api, owner):
+    videos = [add_pages(api, 3, f"testVideo0{number}") for number in (1, 2)]
     Trap.FULL_DISK.set()
-    task = submit(owner, video)
+    tasks = [submit(owner, video) for video in videos]
     start_worker(processes)
 
-    task = finished(task)
-    assert (task.status, task.reason, task.file.name) == (Status.FAILED, Reason.DISK_FULL, "")
+    wait_until(lambda: QueueControl.current().fetch_pause == FetchPause.DISK, PATIENCE)
+    assert {(task.status, task.failures) for task in map(reloaded, tasks)} == {(Status.WAITING, 0)}
     assert not list(drafts_folder().iterdir())
 
     Trap.FULL_DISK.path.unlink()
-    actions.retry(task)
-    assert_ends_whole(task, video)
-    assert api.count() == video.fewest_units()
+    QueueControl.objects.update(fetch_pause_until=clock.now())
+    for task, video in zip(tasks, videos, strict=True):
+        assert_ends_whole(task, video)
+    assert evidence.pages_fetched_again(api) == 0
 
 
 @needs_a_server

@@ -12,7 +12,7 @@ from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Status, Work
 from downloads.queue import line
 from downloads.queue.batches import submit_stored_work
-from downloads.queue.holds import Cause, Hold
+from downloads.queue.holds import Hold
 from downloads.queue.lock import peek
 from downloads.queue.submit import Refused
 from downloads.terminal import FAILED, PARTIAL, bad_input, output, reports
@@ -72,12 +72,12 @@ class Command(BaseCommand):
         """Return once it has finished, or with the lack of quota that stopped it."""
         announced = None
         while hold := work_on(work):
-            if hold.cause not in (Cause.QUOTA, Cause.RESERVE):
+            if not hold.is_for_quota:
                 raise reports.stopped(hold)
             if not wait_for_quota:
                 return hold
             if hold != announced:
-                self.say(f"{hold.message} Waiting.")
+                self.say(f"{hold.for_staff} Waiting.")
                 announced = hold
             time.sleep(1)
             require_running()

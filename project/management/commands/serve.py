@@ -5,8 +5,8 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from downloads import demo
-from downloads.queue import pauses
-from downloads.queue.holds import Cause, Hold
+from downloads.queue import holds, probing
+from downloads.queue.lock import peek
 from downloads.youtube.errors import BadKey
 from project import first_run
 from project.environment import ENV_FILE
@@ -52,10 +52,11 @@ class Command(BaseCommand):
 
     def check_key(self) -> str:
         """A bad key only pauses fetching, so the site starts all the same."""
-        error = pauses.probe()
-        if isinstance(error, BadKey):
-            return f"REFUSED ({error}). {Hold(Cause.KEY).fix}"
-        return f"not confirmed ({error}). Fetching waits for it." if error else "works"
+        if not (error := probing.probe()):
+            return "works"
+        verdict = "REFUSED" if isinstance(error, BadKey) else "not confirmed"
+        hold = holds.on_everyone(peek())
+        return f"{verdict} ({error}). {hold.for_staff if hold else ''}".rstrip()
 
     def announce(self, web: WebServer, password: str | None) -> None:
         lines = {

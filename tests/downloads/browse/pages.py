@@ -27,7 +27,7 @@ def stored_task(user, *threads, **conditions):
     snapshot = Snapshot.objects.create(video=video, finished_at=timezone.now())
     lists = [each if isinstance(each, list) else [each] for each in threads]
     records = [Thread(first, len(replies), replies) for first, *replies in lists]
-    snapshot.row_count = storing.insert(storing.comment_rows(snapshot, records))
+    snapshot.row_count = storing.insert(snapshot, storing.comment_rows(snapshot, records))
     snapshot.thread_count = len(records)
     snapshot.save()
     return DownloadTask.objects.create(

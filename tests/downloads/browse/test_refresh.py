@@ -20,7 +20,8 @@ def task(owner, short_pages):
 
 
 def arrive(task, at):
-    storing.insert(storing.comment_rows(task.snapshot, [Thread(comment("new", at=at), 0, [])]))
+    rows = storing.comment_rows(task.snapshot, [Thread(comment("new", at=at), 0, [])])
+    storing.insert(task.snapshot, rows)
     Snapshot.objects.update(row_count=7, thread_count=7)
 
 

@@ -8,17 +8,18 @@ import pytest
 from downloads.models import Comment, Status
 from downloads.queue import actions, quota
 from downloads.queue.lock import peek
-from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
 from downloads.youtube.chain import MOST_RESTARTS
 from downloads.youtube.standin import Fault
 from tests.helpers import (
     add_video,
+    asks_for,
     exported,
     ids_of,
     reloaded,
     rows_of,
     run_one_slice,
+    run_out_attempts,
     submit,
     true_ids,
     work_off,
@@ -28,12 +29,6 @@ from tests.helpers import (
 @pytest.fixture
 def one_page_a_slice(settings):
     settings.QUEUE_SLICE_SECONDS = 0
-
-
-def run_out_attempts(travel):
-    for _ in range(MOST_FAILURES):
-        work_off()
-        travel(minutes=5)
 
 
 @pytest.mark.parametrize(
@@ -218,9 +213,10 @@ def test_an_unknown_error_fails_and_a_retry_goes_on_from_the_checkpoint(api, own
     assert api.count() - spent == 2
 
 
-def test_a_lasting_server_error_backs_off_then_fails(api, owner, travel):
-    api.inject(Fault.SERVER_ERROR, "commentThreads", after=1, times=None)
-    task = exported(owner, add_video(api, 300))
+def test_one_videos_lasting_server_error_backs_off_then_fails(api, owner, travel):
+    video = add_video(api, 300)
+    api.inject(Fault.SERVER_ERROR, after=1, times=None, when=asks_for(videoId=video.id))
+    task = exported(owner, video)
     assert (task.status, task.failures) == (Status.WAITING, 1)
     assert task.not_before > peek().now
     run_out_attempts(travel)
@@ -228,8 +224,10 @@ def test_a_lasting_server_error_backs_off_then_fails(api, owner, travel):
 
 
 def test_one_thread_whose_replies_always_fail_does_not_cost_the_video(api, owner, travel):
-    api.inject(Fault.PROCESSING_FAILURE, "comments", times=None)
-    task = submit(owner, add_video(api, 900, replies=lambda index: 9 * (index == 3)))
+    video = add_video(api, 900, replies=lambda index: 9 * (index == 3))
+    thread_id = video.thread(3).comment.id
+    api.inject(Fault.PROCESSING_FAILURE, times=None, when=asks_for(parentId=thread_id))
+    task = submit(owner, video)
     run_out_attempts(travel), run_out_attempts(travel)
     task = reloaded(task)
     assert (task.status, task.reason, task.row_count) == ("SUCCESS", Reason.REPLIES_MISSING, 905)

@@ -6,7 +6,7 @@ import pytest
 
 from downloads import clock, progress
 from downloads.models import QuotaUse, Status
-from downloads.queue import holds, pauses, quota
+from downloads.queue import holds, pauses, probing, quota
 from downloads.queue.claim import claim
 from downloads.queue.holds import Cause
 from downloads.queue.lock import locked, peek
@@ -132,7 +132,7 @@ def test_a_bad_key_pauses_fetching_until_it_is_cured(api, owner, settings, cure)
     else:
         api.key = settings.YOUTUBE_API_KEY
         assert claim() is None
-        {"probe": pauses.probe, "resume": pauses.resume}[cure]()
+        {"probe": probing.probe, "resume": pauses.resume}[cure]()
     work_off()
     assert ids_of(task) == true_ids(video)
 
@@ -143,11 +143,11 @@ def test_an_hour_without_network_fails_no_task(api, owner, travel):
     task = submit(owner, video)
     for _ in range(12):
         work_off()
-        assert pauses.probe()
+        assert probing.probe()
         travel(minutes=5)
     assert (reloaded(task).failures, hold().cause) == (0, Cause.NETWORK)
     api.start()
-    assert pauses.probe() is None
+    assert probing.probe() is None
     work_off()
     assert ids_of(task) == true_ids(video)
 
@@ -190,6 +190,6 @@ class TestTheLastFifth:
 def test_units_stay_spent_when_their_account_is_deleted(owner, friend):
     spend(owner, 30), spend(friend, 12)
     owner.delete(), friend.delete()
-    pauses.probe()
+    probing.probe()
     assert QuotaUse.objects.count() == 2
     assert quota.spent_today(clock.now()) == 42

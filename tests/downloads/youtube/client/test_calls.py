@@ -81,7 +81,7 @@ def test_the_comment_count_is_youtubes_own(api, client, options, count):
 
 def test_a_video_without_a_snippet_does_not_spoil_the_call(api, client):
     api.inject(json_response({"items": [{"id": "bare", "statistics": {"commentCount": "3"}}]}))
-    assert client.videos(["bare"]) == [("bare", "", "", "", 3)]
+    assert client.videos(["bare"]) == [VideoDetails("bare", "", "", "", 3)]
 
 
 def test_videos_are_asked_for_fifty_at_a_time_and_once_each(api, client):
@@ -113,7 +113,7 @@ def test_an_entry_that_merely_names_no_owner_is_available(api, client):
 )
 def test_uploads(api, client, kind, value):
     api.add(FakeChannel("UCabc", [VIDEO], handle="厨房", username="kitchen"))
-    assert client.uploads(kind, value) == "UUabc"
+    assert client.uploads(kind, value) == ("UUabc", 1)
     with pytest.raises(Unavailable) as caught:
         client.uploads(kind, f"{value}&id=UCabc")
     assert caught.value.code == "channel_not_found"

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from downloads.youtube import transport
+from downloads.youtube import connections
 from downloads.youtube.client import Client
 from downloads.youtube.errors import Closed, Transient, Unreachable
 from downloads.youtube.proxy import is_loopback
@@ -22,7 +22,7 @@ def proxy():
 
 @pytest.fixture
 def far_away(monkeypatch):
-    monkeypatch.setattr(transport, "is_loopback", lambda url: False)
+    monkeypatch.setattr(connections, "is_loopback", lambda url: False)
 
 
 def test_the_key_goes_in_a_header_and_gzip_is_asked_for(api, client):

@@ -22,6 +22,8 @@ FINAL = [
     (Fault.KEY_MISSING, errors.BadKey, 403, "forbidden"),
     (Fault.SERVICE_DISABLED, errors.BadKey, 403, "SERVICE_DISABLED"),
     (Fault.ACCESS_NOT_CONFIGURED, errors.BadKey, 403, "accessNotConfigured"),
+    (Fault.UNAUTHORIZED, errors.BadKey, 401, "authError"),
+    (Fault.PROJECT_SUSPENDED, errors.BadKey, 403, "CONSUMER_SUSPENDED"),
     (Fault.COMMENT_NOT_FOUND, errors.ThreadDeleted, 404, "commentNotFound"),
 ]
 PASSING = [
@@ -48,7 +50,14 @@ def test_final_errors_are_not_retried(api, client, fault, kind, status, reason):
     api.inject(fault)
     with pytest.raises(kind, match=f"^HTTP {status} {reason}: ") as caught:
         client.replies(BUSY.comment.id)
-    assert (caught.value.status, caught.value.reason, client.units) == (status, reason, 1)
+    assert (caught.value.status, caught.value.reason, api.count()) == (status, reason, 1)
+    assert client.units == (0 if kind in (errors.BadKey, errors.QuotaExceeded) else 1)
+
+
+def test_a_401_is_a_bad_key_whatever_its_body(api, client):
+    api.inject(Response(401, b"<h1>Unauthorized</h1>"))
+    with pytest.raises(errors.BadKey):
+        client.threads(VIDEO.id)
 
 
 @pytest.mark.parametrize("fault", PASSING)
@@ -66,8 +75,9 @@ def test_passing_faults_are_raised_when_the_retries_end(api, client, fault):
     assert type(caught.value) is errors.Transient
 
 
-def test_a_stall_times_out_and_costs_a_unit(api):
-    api.inject(Fault.STALL)
+@pytest.mark.parametrize("fault", [Fault.STALL, Fault.TRICKLE, Fault.TRICKLE_HEADERS])
+def test_a_response_that_never_ends_times_out_and_costs_a_unit(api, fault):
+    api.inject(fault)
     with Client(api.url, KEY, retry_waits=(), timeout=0.2) as client:
         with pytest.raises(errors.Transient) as caught:
             client.threads(VIDEO.id)

@@ -1,7 +1,7 @@
 import pytest
 
-from downloads.youtube.client import Client
-from downloads.youtube.errors import TokenRefused
+from downloads.youtube.client import BARREN_REPLY_PAGES, EMPTY_PAGE_RETRIES, Client
+from downloads.youtube.errors import TokenRefused, TokenStuck, Transient
 from downloads.youtube.standin import FakePlaylist, FakeVideo, Fault
 from downloads.youtube.standin.messages import json_response
 
@@ -33,7 +33,7 @@ def test_a_token_that_points_at_itself_ends_the_replies(api, client):
 def test_endless_new_tokens_end_the_replies(api, client):
     api.inject(Fault.GAP_PAGE, after=1, times=None)
     assert client.replies(BUSY.comment.id) == (BUSY.replies[:100], True)
-    assert client.units == 11
+    assert client.units == 1 + BARREN_REPLY_PAGES * (1 + EMPTY_PAGE_RETRIES)
 
 
 def test_replies_restart_only_so_often(api, client):
@@ -57,6 +57,18 @@ def test_a_refused_thread_token_is_left_to_the_caller(api, client):
     assert client.units == 2
 
 
+@pytest.mark.parametrize(("first_page_works", "kind"), [(True, TokenStuck), (False, Transient)])
+def test_a_failing_token_is_blamed_only_if_the_first_page_works(
+    api, client, first_page_works, kind
+):
+    token = client.threads(VIDEO.id).next_token
+    strikes = (lambda request: request.token) if first_page_works else None
+    api.inject(Fault.PROCESSING_FAILURE, times=None, when=strikes)
+    with pytest.raises(Transient) as caught:
+        client.threads(VIDEO.id, token)
+    assert type(caught.value) is kind
+
+
 @pytest.mark.parametrize(("times", "threads"), [(2, 100), (3, 0)])
 def test_an_empty_last_page_is_believed_the_third_time(api, client, times, threads):
     token = client.threads(VIDEO.id).next_token
@@ -74,10 +86,10 @@ def test_an_empty_playlist_page_is_asked_for_again(api):
 
 
 @pytest.mark.parametrize("body", [{"items": []}, {"kind": "youtube#commentThreadListResponse"}])
-def test_an_empty_first_page_is_believed(api, client, body):
-    api.inject(json_response(body))
-    assert client.threads(VIDEO.id) == ([], "")
-    assert client.units == 1
+def test_an_empty_first_page_is_believed_unless_threads_are_expected(api, client, body):
+    api.inject(json_response(body), times=2)
+    assert (client.threads(VIDEO.id), client.units) == (([], ""), 1)
+    assert len(client.threads(VIDEO.id, expected=True).threads) == 100
 
 
 def test_random_faults_lose_nothing(api, client):

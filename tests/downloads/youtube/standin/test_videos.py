@@ -50,6 +50,7 @@ def test_the_demo_serves_its_samples_and_says_that_they_are_made_up():
     assert all(re.fullmatch(r"demo\w{7}", v.id) for v in (*SAMPLES, *SAMPLE_CHANNEL.videos))
     with demo_api() as api, Client(api.url, "demo") as client:
         titles = [video.title for video in client.videos(video.id for video in SAMPLES)]
-        entries = client.playlist_page(client.uploads("handle", "threadsheet-demo")).entries
+        uploads = client.uploads("handle", "threadsheet-demo")
+        entries = client.playlist_page(uploads.playlist_id).entries
     assert ["made up" in title for title in titles] == [True] * 4
     assert [entry.available for entry in entries].count(False) == 1
