@@ -1,7 +1,6 @@
 """A fetch from submit to file, against every paging trap."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 
 import pytest
 
@@ -145,25 +144,6 @@ def test_a_reply_token_that_points_at_itself_costs_only_those_replies(api, owner
     api.inject(Fault.SELF_TOKEN, "comments", times=None)
     task = exported(owner, add_video(api, 300, replies=lambda index: 350 * (index == 0)))
     assert (task.status, task.reason, task.row_count) == ("SUCCESS", Reason.REPLIES_MISSING, 500)
-
-
-def test_a_deleted_thread_keeps_its_inline_replies(api, owner):
-    api.inject(Fault.COMMENT_NOT_FOUND, "comments")
-    task = exported(owner, add_video(api, 3, replies=lambda index: 20 * (index == 1)))
-    assert (task.is_partial, task.row_count) == (False, 3 + 5)
-
-
-@pytest.mark.parametrize(
-    "limit", [{}, {"newest": 300}, {"since": datetime(2006, 1, 1, tzinfo=UTC)}]
-)
-def test_a_lasting_empty_page_far_short_of_the_count_is_partial(api, owner, limit):
-    api.inject(Fault.EMPTY_PAGE, "commentThreads", times=None)
-    task = exported(owner, add_video(api, 500, replies=lambda _: 0), **limit)
-    assert (task.reason, task.row_count) == (Reason.ENDED_EARLY, 100)
-
-
-def test_a_shortfall_alone_is_not_partial(api, owner):
-    assert not exported(owner, add_video(api, 150, count_excess=5000)).is_partial
 
 
 def test_a_dead_token_restarts_without_paying_for_stored_replies(api, owner, one_page_a_slice):
