@@ -10,6 +10,7 @@ from django.conf import global_settings
 from django.contrib.auth.models import User
 
 from downloads.models import Status
+from downloads.youtube.standin import Fault
 from tests.faults.processes import MANAGE, is_alive, send
 from tests.faults.steps import (
     PATIENCE,
@@ -113,3 +114,11 @@ def test_serve_checks_the_key_and_shows_the_first_password_once(processes, setti
     assert re.findall(r"API key: +(\w+)", first.output + second.output) == ["works", "REFUSED"]
     assert settings.YOUTUBE_API_KEY not in first.output
     assert "a-wrong-key" not in second.output
+
+
+@pytest.mark.parametrize("fault", [Fault.UNAUTHORIZED, Fault.PROJECT_SUSPENDED])
+def test_serve_does_not_say_that_a_suspended_key_works(processes, api, fault):
+    api.inject(fault, times=None)
+    serve = processes.start(*SERVE, "--no-worker")
+    wait_until(lambda: "API key:" in serve.output, PATIENCE)
+    assert re.search(r"API key: +REFUSED .*not suspended", serve.output)

@@ -1,16 +1,13 @@
-from datetime import UTC, datetime, timedelta
-
 import pytest
 
-from downloads import limits, progress
+from downloads import progress
 from downloads.conditions import Conditions
 from downloads.housekeeping.expiry import expire_tasks
-from downloads.models import DownloadTask, Status
 from downloads.queue import actions
 from downloads.queue.batches import submit_links, submit_stored_work
 from downloads.reasons import Reason
-from downloads.youtube.links import Kind, Link
-from downloads.youtube.standin import FakeChannel, FakePlaylist, FakeVideo, Fault
+from downloads.youtube.standin import FakePlaylist, Fault
+from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import (
     add_video,
     exported,
@@ -18,41 +15,10 @@ from tests.helpers import (
     ids_of,
     reloaded,
     run_one_slice,
-    sheets_of,
     submit,
     true_ids,
     work_off,
 )
-
-PLAYLIST = Link(Kind.PLAYLIST, "PL" + "x" * 32)
-CHANNEL_ID = "UC" + "x" * 22
-
-
-def make_videos(count, threads=2):
-    """The newest first."""
-    day = datetime(2025, 6, 1, tzinfo=UTC)
-    return [
-        FakeVideo(f"video{n:06}", threads, title=f"Video {n}", newest=day - timedelta(days=30 * n))
-        for n in range(count)
-    ]
-
-
-def links_to(api, videos):
-    for video in videos:
-        api.add(video)
-    return [Link(Kind.VIDEO, video.id) for video in videos]
-
-
-def submit_batch(user, links, format="jsonl", **options):
-    return submit_links(user, links, Conditions(format=format), **options)
-
-
-def all_ids(videos):
-    return [each for video in videos for each in true_ids(video)]
-
-
-def video_ids(batch):
-    return [task.video.youtube_id for task in batch.tasks_in_order()]
 
 
 def test_several_videos_give_one_file_and_share_one_look_up(api, owner):
@@ -63,98 +29,6 @@ def test_several_videos_give_one_file_and_share_one_look_up(api, owner):
     work_off()
     assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
     assert api.count() == sum(video.fewest_units() - 1 for video in videos) + 1
-
-
-@pytest.mark.parametrize(
-    "link",
-    [
-        PLAYLIST,
-        Link(Kind.CHANNEL, CHANNEL_ID),
-        Link(Kind.HANDLE, "例子"),
-        Link(Kind.USERNAME, "old"),
-    ],
-    ids=lambda link: link.kind.value,
-)
-def test_a_worker_expands_lists_and_duplicates_count_once(api, owner, settings, link):
-    settings.QUEUE_SLICE_SECONDS = 0
-    videos = make_videos(55, threads=1)
-    api.add(FakePlaylist(PLAYLIST.value, videos))
-    api.add(FakeChannel(CHANNEL_ID, videos, handle="例子", username="old"))
-    batch = submit_batch(owner, [Link(Kind.VIDEO, videos[0].id), link])
-    assert (api.count(), DownloadTask.objects.count()) == (0, 0)
-    work_off()
-    assert ids_of(batch) == all_ids(videos)
-
-
-def test_the_newest_videos_of_a_channel_need_only_its_first_page(api, owner):
-    videos = make_videos(120)
-    api.add(FakeChannel(CHANNEL_ID, videos))
-    batch = submit_batch(owner, [Link(Kind.CHANNEL, CHANNEL_ID)], newest_videos=3)
-    work_off()
-    assert (video_ids(batch), api.count("playlistItems")) == ([v.id for v in videos[:3]], 1)
-
-
-def test_the_newest_videos_of_a_playlist_may_stand_at_its_end(api, owner):
-    videos = make_videos(60)
-    api.add(FakePlaylist(PLAYLIST.value, videos[::-1]))
-    batch = submit_batch(owner, [PLAYLIST], newest_videos=2)
-    work_off()
-    assert video_ids(batch) == [videos[0].id, videos[1].id]
-
-
-def test_a_bad_video_or_list_never_stops_the_others_and_about_lists_them_all(api, owner):
-    [good] = make_videos(1)
-    bad = [FakeVideo("closedVideo", comments_off=True), FakeVideo("secretVideo", private=True)]
-    batch = submit_batch(owner, [*links_to(api, [*bad, good]), PLAYLIST], format="xlsx")
-    work_off()
-    batch = reloaded(batch)
-    sheets = sheets_of(batch.file.read())
-    about = {row[0]: row[1:] for row in sheets["About"]}
-    assert (batch.reason, about["Status"][0]) == (Reason.VIDEOS_MISSING, "partial")
-    assert [row[0] for row in sheets["Comments"][1:]] == true_ids(good)
-    assert about["closedVideo"][2:4] == ["missing", Reason.COMMENTS_DISABLED.label]
-    assert about["secretVideo"][2:4] == ["missing", Reason.VIDEO_NOT_FOUND.label]
-    assert about[good.id][2] == "complete"
-    assert about[good.id][-2:] == [good.comment_count] * 2
-    assert PLAYLIST.value in about["List not read"][0]
-
-
-def test_a_batch_without_any_readable_video_fails_and_can_be_tried_again(api, owner):
-    batch = submit_batch(owner, [PLAYLIST])
-    work_off()
-    assert (reloaded(batch).status, reloaded(batch).reason) == (Status.FAILED, Reason.NO_VIDEOS)
-    videos = make_videos(2)
-    api.add(FakePlaylist(PLAYLIST.value, videos))
-    actions.retry(batch)
-    work_off()
-    assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
-
-
-@pytest.mark.parametrize(
-    ("fault", "times", "videos", "is_partial"),
-    [
-        (Fault.INVALID_TOKEN, 1, 105, False),
-        (Fault.EMPTY_PAGE, 1, 105, False),
-        (Fault.INVALID_TOKEN, None, 50, True),
-        (Fault.EMPTY_PAGE, None, 50, True),
-        (Fault.SELF_TOKEN, None, 100, True),
-    ],
-)
-def test_a_list_is_whole_or_marked(api, owner, fault, times, videos, is_partial):
-    api.add(FakePlaylist(PLAYLIST.value, make_videos(105)))
-    api.inject(fault, "playlistItems", times=times)
-    submit_batch(owner, [PLAYLIST])
-    batch = run_one_slice()
-    assert (batch.tasks.count(), bool(batch.unread_lists)) == (videos, is_partial)
-
-
-@pytest.mark.parametrize("limit", ["VIDEOS_PER_BATCH", "UNFINISHED_TASKS_PER_PERSON"])
-def test_too_many_videos_are_refused_before_any_is_queued(api, owner, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 4)
-    api.add(FakePlaylist(PLAYLIST.value, make_videos(5)))
-    submit_batch(owner, [PLAYLIST])
-    assert run_one_slice().reason == Reason.TOO_MANY_VIDEOS
-    assert not DownloadTask.objects.exists()
 
 
 def test_cancel_all_then_retry_pays_for_no_finished_video_twice(api, owner):

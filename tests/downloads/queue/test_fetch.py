@@ -3,12 +3,13 @@
 from dataclasses import replace
 
 import pytest
+from django.db import DatabaseError, transaction
 
 from downloads.models import Comment, Status
-from downloads.queue import actions, quota
+from downloads.queue import actions, quota, storing
 from downloads.queue.lock import peek
 from downloads.reasons import Reason
-from downloads.youtube.chain import MOST_RESTARTS
+from downloads.youtube.chain import CHEAP_RESTART_PAGES, MOST_RESTARTS
 from downloads.youtube.standin import Fault
 from tests.helpers import (
     add_video,
@@ -164,9 +165,31 @@ def test_a_token_that_is_always_refused_ends_as_partial(api, owner):
     assert api.count("commentThreads") < MOST_RESTARTS
 
 
+@pytest.mark.parametrize("page", [2, CHEAP_RESTART_PAGES + 2])
+def test_a_token_that_keeps_failing_is_dropped(api, owner, travel, page):
+    video = add_video(api, 100 * page + 150, replies=lambda _: 0)
+    api.quota = 1 + page
+    task = exported(owner, video)
+    stuck = asks_for(pageToken=task.snapshot.cursor["token"])
+    api.inject(Fault.PROCESSING_FAILURE, times=None, when=stuck)
+    api.expire_tokens()
+    api.quota = None
+    travel(days=1)
+    run_out_attempts(travel)
+    assert (reloaded(task).is_partial, ids_of(task)) == (False, true_ids(video))
+
+
+def test_a_page_that_fails_with_every_token_ends_as_partial(api, owner):
+    api.inject(Fault.PROCESSING_FAILURE, times=None, when=lambda request: request.token)
+    task = exported(owner, add_video(api, 400, replies=lambda _: 0))
+    assert (task.status, task.reason, task.row_count) == ("SUCCESS", Reason.TOKEN_REFUSED, 100)
+
+
 @pytest.mark.parametrize(
     ("options", "reason"),
     [
+        ({"broadcast": "live"}, Reason.STREAM_NOT_OVER),
+        ({"broadcast": "upcoming"}, Reason.STREAM_NOT_OVER),
         ({"comments_off": True}, Reason.COMMENTS_DISABLED),
         ({"members_only": True}, Reason.MEMBERS_ONLY),
         ({"private": True}, Reason.VIDEO_NOT_FOUND),
@@ -227,3 +250,26 @@ def test_the_video_is_looked_up_again_for_a_new_fetch(api, owner):
     exported(owner, video)
     api.add(replace(video, title="After"))
     assert exported(owner, video, fresh=True).video.title == "After"
+
+
+def test_a_stream_can_be_retried_once_it_is_over(api, owner):
+    task = exported(owner, stream := add_video(api, broadcast="live"))
+    api.add(replace(stream, broadcast="none", threads=30))
+    actions.retry(task)
+    work_off()
+    assert reloaded(task).snapshot.youtube_count == len(ids_of(task)) > 30
+
+
+def test_a_row_that_cannot_be_stored_is_an_error_and_no_silent_loss(api, owner):
+    video = add_video(api, 3, replies=lambda _: 0)
+    snapshot = submit(owner, video).snapshot
+    first, second, third = video.truth()
+
+    def insert(*threads):
+        with transaction.atomic():
+            return storing.insert(snapshot, storing.comment_rows(snapshot, threads))
+
+    assert (insert(first), insert(first, second, second)) == (1, 1)
+    with pytest.raises(DatabaseError):
+        insert(first, third._replace(comment=third.comment._replace(likes=None)))
+    assert snapshot.comments.count() == 2

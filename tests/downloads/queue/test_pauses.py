@@ -1,35 +1,36 @@
-"""Quota, a bad key and a dead network only delay a task."""
+"""A fault that strikes everyone only delays a task."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import pytest
+from django.db import connection
 
 from downloads import clock, progress
-from downloads.models import QuotaUse, Status
-from downloads.queue import holds, pauses, probing, quota
+from downloads.models import Status
+from downloads.queue import holds, pauses, probing
 from downloads.queue.claim import claim
 from downloads.queue.holds import Cause
-from downloads.queue.lock import locked, peek
+from downloads.queue.lock import peek
 from downloads.queue.submit import submit_stored
+from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
 from downloads.youtube.standin import Fault
-from tests.helpers import add_video, exported, ids_of, reloaded, submit, true_ids, work_off
+from tests.helpers import (
+    add_video,
+    asks_for,
+    exported,
+    ids_of,
+    reloaded,
+    submit,
+    true_ids,
+    work_off,
+)
 
-PACIFIC_MORNING = datetime(2027, 1, 12, 17, tzinfo=UTC)
-
-
-@pytest.fixture(autouse=True)
-def morning(site, travel):
-    travel(to=PACIFIC_MORNING)
+pytestmark = pytest.mark.usefixtures("morning")
 
 
 def hold():
     return holds.on_everyone(peek())
-
-
-def spend(user, units):
-    with locked() as queue:
-        quota.record(user.pk, units, queue.now)
 
 
 @pytest.mark.parametrize(
@@ -58,10 +59,17 @@ def test_fetching_resumes_at_midnight_pacific(api, owner, travel, refused_at, re
 
 
 def test_a_late_reset_does_not_lose_the_day(api, owner, travel):
-    travel(to=clock.next_reset(PACIFIC_MORNING) + timedelta(seconds=5))
+    travel(to=clock.next_reset(clock.now()) + timedelta(seconds=5))
     api.quota = 0
     exported(owner, add_video(api))
     assert hold().until - clock.now() < timedelta(minutes=5)
+
+
+@pytest.mark.parametrize(("units", "cause"), [(0, Cause.NO_QUOTA), (1, Cause.QUOTA)])
+def test_a_refusal_with_nothing_spent_has_its_own_hint(api, owner, units, cause):
+    api.quota = units
+    exported(owner, add_video(api))
+    assert (hold().cause, "90 idle days" in hold().fix) == (cause, not units)
 
 
 def test_stored_comments_are_still_written_while_quota_is_out(api, owner, friend):
@@ -137,6 +145,20 @@ def test_a_bad_key_pauses_fetching_until_it_is_cured(api, owner, settings, cure)
     assert ids_of(task) == true_ids(video)
 
 
+@pytest.mark.parametrize("fault", [Fault.UNAUTHORIZED, Fault.PROJECT_SUSPENDED])
+def test_a_suspended_project_pauses_like_a_bad_key(api, owner, fault):
+    videos = [add_video(api, id=f"video{number:06}") for number in range(3)]
+    api.inject(fault, times=None)
+    tasks = [submit(owner, video) for video in videos]
+    work_off()
+    assert (api.count(), hold().cause) == (1, Cause.KEY)
+    assert probing.probe()
+    api.clear_faults()
+    probing.probe()
+    work_off()
+    assert list(map(ids_of, tasks)) == list(map(true_ids, videos))
+
+
 def test_an_hour_without_network_fails_no_task(api, owner, travel):
     video = add_video(api)
     api.stop()
@@ -157,39 +179,58 @@ def test_an_outage_of_the_whole_api_costs_no_attempt(api, owner):
     assert (exported(owner, add_video(api)).failures, hold().cause) == (0, Cause.NETWORK)
 
 
-class TestTheLastFifth:
-    @pytest.fixture
-    def huge(self, api, settings):
-        settings.DAILY_QUOTA = 100
-        return add_video(api, 11_000, id="hugeVideo01", replies=lambda _: 0)
-
-    def test_it_is_kept_for_those_who_spent_little(self, api, owner, friend, huge):
-        small = add_video(api, 150, replies=lambda _: 0)
-        exported(friend, add_video(api, 1, id="tinyVideo01"))
-        heavy = exported(owner, huge)
-        assert progress.of(heavy).hold.cause == Cause.RESERVE
-        assert 80 <= quota.spent_today(clock.now()) <= 82
-        assert ids_of(exported(friend, small)) == true_ids(small)
-
-    def test_it_is_released_in_the_hour_before_the_reset(self, api, owner, friend, huge, travel):
-        exported(friend, add_video(api, 1))
-        heavy = exported(owner, huge)
-        assert progress.of(heavy).hold.until == clock.next_reset(clock.now()) - timedelta(hours=1)
-        travel(to=progress.of(heavy).hold.until)
+@pytest.mark.parametrize("videos", [1, 4])
+@pytest.mark.parametrize("fault", [Fault.PROCESSING_FAILURE, Fault.SERVER_ERROR])
+@pytest.mark.parametrize("down", [["commentThreads", "comments"], ["comments"]], ids="+".join)
+def test_an_outage_of_comments_alone_costs_no_attempt(api, owner, travel, down, fault, videos):
+    videos = [add_video(api, 3, f"video{n:06}", replies=lambda _: 9) for n in range(videos)]
+    for resource in down:
+        api.inject(fault, resource, times=None)
+    tasks = [submit(owner, video) for video in videos]
+    for _ in range(MOST_FAILURES + 1):
         work_off()
-        assert reloaded(heavy).status == Status.SUCCESS
+        travel(minutes=5)
+        assert probing.probe()
+    assert {(task.status, task.failures) for task in map(reloaded, tasks)} == {(Status.WAITING, 0)}
+    assert hold().cause == Cause.COMMENTS
 
-    def test_someone_who_has_been_alone_for_a_week_may_spend_it(
-        self, api, owner, friend, huge, travel
-    ):
-        exported(friend, add_video(api, 1))
-        travel(days=7, minutes=1)
-        assert exported(owner, huge).status == Status.SUCCESS
+    api.clear_faults()
+    assert probing.probe() is None
+    work_off()
+    assert list(map(ids_of, tasks)) == list(map(true_ids, videos))
 
 
-def test_units_stay_spent_when_their_account_is_deleted(owner, friend):
-    spend(owner, 30), spend(friend, 12)
-    owner.delete(), friend.delete()
+def test_a_day_without_comments_spends_little_quota_on_probes(api, owner, travel):
+    api.inject(Fault.PROCESSING_FAILURE, "commentThreads", times=None)
+    exported(owner, add_video(api))
+    end = clock.now() + timedelta(days=1)
+    while clock.now() < end:
+        travel(to=peek().control.fetch_pause_until)
+        probing.probe()
+    assert api.count() < 400
+
+
+def test_one_broken_video_does_not_pause_the_others(api, owner, friend):
+    broken, sound = add_video(api, id="brokenVideo"), add_video(api)
+    api.inject(Fault.PROCESSING_FAILURE, times=None, when=asks_for(videoId=broken.id))
+    task = submit(owner, broken)
+    assert ids_of(exported(friend, sound)) == true_ids(sound)
+    assert (reloaded(task).failures, hold()) == (1, None)
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="only SQLite can be given a size")
+def test_a_full_database_pauses_the_queue_and_keeps_the_checkpoint(api, owner):
+    task = submit(owner, video := add_video(api, 2000, replies=lambda _: 0))
+    with connection.cursor() as cursor:
+        cursor.execute("VACUUM")
+        [pages] = cursor.execute("PRAGMA page_count").fetchone()
+        cursor.execute(f"PRAGMA max_page_count = {pages + 100}")  # Until the connection closes.
+    work_off()
+    task = reloaded(task)
+    assert (task.status, task.failures, hold().cause) == (Status.WAITING, 0, Cause.DISK)
+    assert 0 < task.snapshot.row_count < 2000
+    assert claim() is None
+
     probing.probe()
-    assert QuotaUse.objects.count() == 2
-    assert quota.spent_today(clock.now()) == 42
+    work_off()
+    assert ids_of(task) == true_ids(video)
