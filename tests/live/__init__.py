@@ -1,0 +1,1 @@
+"""The live test: `python -m tests.live`. docs/development.md describes it."""
