@@ -2,30 +2,31 @@
 
 from .client import Client
 from .errors import ThreadDeleted, Unavailable, Unexpected
-from .records import Comment, Replies, Thread
+from .records import Replies, Thread
 
 # Up to this many, all of a thread's replies may well be hidden or deleted.
 FEW_REPLIES = 20
+TRIES = 2
 
 
 def replies_of(client: Client, video_id: str, thread: Thread) -> Replies:
     """They are incomplete if they are too few to be a normal shortfall."""
     found = {reply.id: reply for reply in thread.replies}
-    was_cut = _add_replies(client, thread, found)
-    if _is_far_short(thread, len(found)):
-        was_cut = _add_replies(client, thread, found)
+    for _ in range(TRIES):
+        given, was_cut = _ask(client, thread)
+        found.update((reply.id, reply) for reply in given)
+        denies_inline_replies = thread.replies and not given
+        if not (denies_inline_replies or _is_far_short(thread, len(found))):
+            break
     is_short = _is_far_short(thread, len(found)) or (was_cut and len(found) < thread.reply_count)
     return Replies(list(found.values()), is_short and not _is_gone(client, video_id, thread))
 
 
-def _add_replies(client: Client, thread: Thread, found: dict[str, Comment]) -> bool:
-    """Return whether the pages showed signs of being cut."""
+def _ask(client: Client, thread: Thread) -> Replies:
     try:
-        fetched = client.replies(thread.comment.id)
+        return client.replies(thread.comment.id)
     except ThreadDeleted:
-        return False
-    found.update((reply.id, reply) for reply in fetched.comments)
-    return fetched.incomplete
+        return Replies([], incomplete=False)
 
 
 def _is_far_short(thread: Thread, found: int) -> bool:

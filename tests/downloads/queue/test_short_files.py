@@ -82,6 +82,12 @@ class TestReplies:
         task = exported(owner, video := add_video(api, 3, replies=one_busy_thread(250)))
         assert (task.is_partial, ids_of(task)) == (False, true_ids(video))
 
+    @pytest.mark.parametrize("fault", [Fault.EMPTY_LIST, Fault.COMMENT_NOT_FOUND])
+    def test_so_is_a_small_thread_that_denies_its_inline_replies(self, api, owner, fault):
+        api.inject(fault, "comments")
+        task = exported(owner, video := add_video(api, 3, replies=one_busy_thread(8)))
+        assert ids_of(task) == true_ids(video)
+
     @pytest.mark.parametrize("fault", EMPTYING)
     def test_an_empty_page_is_partial_also_past_the_half(self, api, owner, fault):
         api.inject(fault, "comments", after=2, times=3)
