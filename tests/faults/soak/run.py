@@ -7,20 +7,27 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from downloads.models import UNFINISHED, DownloadTask, Status
-from downloads.youtube.standin import FakeVideo, StandIn
+from downloads.youtube.standin import FakeVideo, Fault, StandIn
 from tests.faults import evidence
 from tests.faults.processes import Processes, this_installation
 from tests.faults.soak import truth
 from tests.faults.soak.chaos import Chaos
-from tests.helpers import reloaded, submit
+from tests.faults.soak.troubles import Troubles
+from tests.helpers import asks_for, reloaded, submit
 
 PEOPLE = 5
 THREADS = (0, 1, 30, 100, 101, 250, 400, 700, 1500)
 SHARED_VIDEOS = 0.2
+SHORT_VIDEOS = 0.05
 FAULT_RATE = 0.03
 LATENCY = 0.2
 SECONDS_BETWEEN_KILLS = (0.3, 2)
-SETTINGS = {"QUEUE_LEASE_SECONDS": 4, "QUEUE_SLICE_SECONDS": 1, "DAILY_QUOTA": 1_000_000}
+SETTINGS = {
+    "DJANGO_SETTINGS_MODULE": "tests.faults.soak.settings",
+    "QUEUE_LEASE_SECONDS": 4,
+    "QUEUE_SLICE_SECONDS": 1,
+    "DAILY_QUOTA": 1_000_000,
+}
 
 
 def soak(options):
@@ -31,12 +38,14 @@ def soak(options):
         api.inject_randomly(FAULT_RATE, options.seed)
         settings.YOUTUBE_API_URL = api.url
         environment = this_installation() | SETTINGS | {"QUEUE_CONCURRENCY": options.cap}
+        requests, troubles = _requests(api, options), Troubles(api)
+        short = _withhold_pages(api, requests, options)
         with Processes(folder, **environment) as processes:
             chaos = Chaos(processes, api, random.Random(options.seed))
-            tasks = _work_under_fire(chaos, _requests(api, options), options)
+            tasks = _work_under_fire(chaos, troubles, requests, options)
     seconds = round(time.monotonic() - began)
-    faults = _faults(tasks, api, slots, options)
-    _show({"seconds": seconds, **_effort(tasks, api, slots, chaos), **faults})
+    faults = _faults(tasks, short, api, slots, options)
+    _show({"seconds": seconds, **_effort(tasks, api, slots, chaos, troubles), **faults})
     return not any(faults.values()) and chaos.kills.total() == options.kills
 
 
@@ -53,7 +62,20 @@ def _requests(api, options):
     return requests[: options.tasks]
 
 
-def _work_under_fire(chaos, requests, options):
+def _withhold_pages(api, requests, options):
+    """Return the ids of a few videos of which one page is empty for good."""
+    dice, short = random.Random(options.seed), set()
+    for video in {video.id: video for _, video, _ in requests if video.threads > 5}.values():
+        if dice.random() < SHORT_VIDEOS:
+            busiest = max(video.truth(), key=lambda thread: thread.reply_count)
+            of_replies = busiest.reply_count > 20 and dice.random() < 0.5
+            page = {"parentId": busiest.comment.id} if of_replies else {"videoId": video.id}
+            api.inject(Fault.EMPTY_LIST, times=None, when=asks_for(**page))
+            short.add(video.id)
+    return short
+
+
+def _work_under_fire(chaos, troubles, requests, options):
     """Tasks are submitted in step with the kills, so that the last kill still meets work."""
     deadline, tasks = time.monotonic() + options.minutes * 60, {}
     unfinished = DownloadTask.objects.filter(status__in=UNFINISHED)
@@ -63,6 +85,7 @@ def _work_under_fire(chaos, requests, options):
         for user, video, format in requests[len(tasks) : due]:
             tasks[submit(user, video, format=format)] = video
         time.sleep(chaos.dice.uniform(*SECONDS_BETWEEN_KILLS))
+        troubles.advance(chaos.kills.total(), has_work=len(tasks) < len(requests))
         if chaos.kills.total() < options.kills:
             chaos.kill_one()
         elif not unfinished.exists():
@@ -70,9 +93,9 @@ def _work_under_fire(chaos, requests, options):
     return {reloaded(task): video for task, video in tasks.items()}
 
 
-def _faults(tasks, api, slots, options):
+def _faults(tasks, short, api, slots, options):
     done = [task for task in tasks if task.status == Status.SUCCESS]
-    wrong = [task for task in done if not truth.is_whole(task, tasks[task])]
+    wrong = [task for task in done if not truth.is_right(task, tasks[task], short)]
     for task in [*wrong, *(tasks.keys() - done)]:
         print(f"{task} of {tasks[task].id}: {task.status} {task.reason} {task.last_error}")
     at_once = [*slots.samples, *evidence.videos_at_once(api)]
@@ -84,12 +107,13 @@ def _faults(tasks, api, slots, options):
     }
 
 
-def _effort(tasks, api, slots, chaos):
-    kinds = ", ".join(f"{count} {kind}" for kind, count in chaos.kills.most_common())
+def _effort(tasks, api, slots, chaos, troubles):
     return {
         "tasks": len(tasks),
         "rows in files": sum(task.row_count or 0 for task in tasks),
-        "kills": f"{chaos.kills.total()} ({kinds})",
+        "partial files": sum(task.is_partial for task in tasks),
+        "kills": _by_kind(chaos.kills),
+        "troubles": _by_kind(troubles.met),
         "tasks whose lease lapsed": sum("silent" in task.last_error for task in tasks),
         "requests": api.count(),
         "fewest requests possible": sum(
@@ -98,6 +122,10 @@ def _effort(tasks, api, slots, chaos):
         "most slots taken": max(slots.samples),
         "most videos fetched at once": max(evidence.videos_at_once(api), default=0),
     }
+
+
+def _by_kind(counts):
+    return f"{counts.total()} ({', '.join(f'{n} {kind}' for kind, n in counts.most_common())})"
 
 
 def _show(figures):

@@ -10,11 +10,14 @@ from tests.helpers import sheets_of
 COMPARED = ("comment_id", "parent_id", "author", "text", "likes", "published_at")
 
 
-def is_whole(task, video):
+def is_right(task, video, short_videos):
+    """A file is whole, unless the API withholds a page of its video. Then it must say so."""
     with task.file.open("rb") as file:
         rows = READERS[task.conditions.format](file.read())
     found = [_comparable(*(row[column] for column in COMPARED)) for row in rows]
-    return not task.reason and found == list(_expected(video))
+    if video.id in short_videos:
+        return task.is_partial and set(found) < set(_expected(video))
+    return not task.is_partial and found == list(_expected(video))
 
 
 def _expected(video):
