@@ -6,6 +6,8 @@ from zoneinfo import ZoneInfo
 
 def well_formed(text: str) -> str:
     """Replace each lone surrogate, which UTF-8 cannot carry, with U+FFFD."""
+    if text.isascii():
+        return text
     return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 

@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 from zoneinfo import ZoneInfo
 
 from ..export import Row
-from .text import xml_texts
+from .text import xml_strings
 
 ROWS_AT_ONCE = 250
 SHEET_ROWS = 1_048_576  # Excel's limit, header included
@@ -40,32 +40,32 @@ def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> 
     plain, wrapped, number, time, boolean = (f's="{style}"' for style in styles)
     row_numbers = map(str, range(first, first + len(rows)))
     columns = [
-        xml_texts(column) if isinstance(column[0], str) else column
+        xml_strings(column) if isinstance(column[0], str) else column
         for column in zip(*rows, strict=True)
     ]
     serial_day = _serial_day_maker(zone)
     for (
-        n, comment, parent, video, author, channel, text,
+        n, row, comment, parent, video, author, channel, text,
         likes, replies, published_at, updated_at, by_uploader, has_image, url,
-    ) in zip(row_numbers, *columns, strict=True):  # fmt: skip
+    ) in zip(row_numbers, rows, *columns, strict=True):  # fmt: skip
         published = serial_day(published_at)
         updated = published if updated_at == published_at else serial_day(updated_at)
-        parent_cell = parent and f'<c r="B{n}" {plain} t="inlineStr"><is><t>{parent}</t></is></c>'
+        parent_cell = row.parent_id and f'<c r="B{n}" {plain} t="inlineStr"><is>{parent}</is></c>'
         yield (
             f'<row r="{n}">'
-            f'<c r="A{n}" {plain} t="inlineStr"><is><t>{comment}</t></is></c>'
+            f'<c r="A{n}" {plain} t="inlineStr"><is>{comment}</is></c>'
             f"{parent_cell}"
-            f'<c r="C{n}" {plain} t="inlineStr"><is><t>{video}</t></is></c>'
-            f'<c r="D{n}" {plain} t="inlineStr"><is><t xml:space="preserve">{author}</t></is></c>'
-            f'<c r="E{n}" {plain} t="inlineStr"><is><t>{channel}</t></is></c>'
-            f'<c r="F{n}" {wrapped} t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
+            f'<c r="C{n}" {plain} t="inlineStr"><is>{video}</is></c>'
+            f'<c r="D{n}" {plain} t="inlineStr"><is>{author}</is></c>'
+            f'<c r="E{n}" {plain} t="inlineStr"><is>{channel}</is></c>'
+            f'<c r="F{n}" {wrapped} t="inlineStr"><is>{text}</is></c>'
             f'<c r="G{n}" {number}><v>{likes}</v></c>'
             f'<c r="H{n}" {number}><v>{replies}</v></c>'
             f'<c r="I{n}" {time}><v>{published}</v></c>'
             f'<c r="J{n}" {time}><v>{updated}</v></c>'
             f'<c r="K{n}" {boolean} t="b"><v>{"1" if by_uploader else "0"}</v></c>'
             f'<c r="L{n}" {boolean} t="b"><v>{"1" if has_image else "0"}</v></c>'
-            f'<c r="M{n}" {plain} t="inlineStr"><is><t>{url}</t></is></c>'
+            f'<c r="M{n}" {plain} t="inlineStr"><is>{url}</is></c>'
             "</row>"
         ).encode()
 

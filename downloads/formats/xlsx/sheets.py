@@ -6,13 +6,14 @@ from zoneinfo import ZoneInfo
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell as SheetCell
+from openpyxl.cell.rich_text import CellRichText
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from ..export import COLUMNS, About, Cell
 from . import styles
 from .rows import StyleIds
-from .text import cell_text
+from .text import runs
 
 WIDTHS = {
     "comment_id": 31,  # Any narrower, and a thread's id spills into its empty parent_id.
@@ -92,8 +93,9 @@ def _cell(
 
 def _text_cell(sheet: Worksheet, text: str, style: styles.Style) -> SheetCell:
     cell = style.new_cell(sheet)
+    pieces = runs(str(text))
     # The public setter takes some texts for formulas or errors, and silently cuts long ones.
-    cell._value = cell_text(str(text))  # type: ignore[attr-defined]
+    cell._value = pieces[0] if len(pieces) == 1 else CellRichText(pieces)  # type: ignore[attr-defined]
     cell.data_type = "s"
     return cell
 

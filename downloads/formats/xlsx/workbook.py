@@ -17,7 +17,7 @@ from openpyxl.writer.excel import ExcelWriter
 from ..export import Export, Row
 from . import sheets
 from .rows import stream
-from .text import keep_returns
+from .text import KEEPING_BLANKS, keep_returns
 
 END_OF_ROWS = "</sheetData>"
 DIMENSION = re.compile("<dimension [^>]*>")
@@ -71,7 +71,7 @@ def _xml(sheet: Worksheet) -> str:
     buffer = BytesIO()
     WorksheetWriter(sheet, buffer).write()
     # Without lxml, openpyxl protects neither carriage returns nor a text that is all blanks.
-    return keep_returns(buffer.getvalue().decode()).replace("<t>", '<t xml:space="preserve">')
+    return keep_returns(buffer.getvalue().decode()).replace("<t>", KEEPING_BLANKS)
 
 
 def _open_last_sheet(archive: ZipFile, workbook: Workbook) -> AbstractContextManager[IO[bytes]]:
