@@ -10,8 +10,13 @@ from zoneinfo import ZoneInfo
 from .export import COLUMNS, Export
 from .values import iso_time, well_formed
 
+SIGN = r"[=+\-@＝＋－＠]"
 # An import may drop leading blanks and NULs, so they do not make a formula harmless.
-FORMULA_START = re.compile(r"[\t\r]|[\s\0]*[=+\-@]")
+FORMULA_START = re.compile(rf"[\t\r]|[\s\0]*{SIGN}")
+# Where the list separator is a semicolon, our quotes stand in mid-cell and protect nothing. A cell
+# then starts at each semicolon and line break, and a quote there, once doubled, reads as nothing.
+BLANKS = r"(?:[^\S\r\n]|\0)*+"
+BEFORE_INNER_FORMULA = re.compile(rf'[;\r\n]{BLANKS}"?{BLANKS}(?={SIGN})')
 
 
 def write(export: Export, out: BinaryIO) -> None:
@@ -23,9 +28,19 @@ def write(export: Export, out: BinaryIO) -> None:
 
 def _field(value: object, zone: ZoneInfo) -> object:
     if isinstance(value, str):
-        return well_formed("'" + value if FORMULA_START.match(value) else value)
+        return well_formed(_guarded(value))
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, datetime):
         return iso_time(value, zone)
     return value
+
+
+def _guarded(text: str) -> str:
+    if FORMULA_START.match(text):
+        text = "'" + text
+    return BEFORE_INNER_FORMULA.sub(_add_apostrophe, text)
+
+
+def _add_apostrophe(match: re.Match[str]) -> str:
+    return match[0] + "'"

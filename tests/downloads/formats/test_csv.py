@@ -1,5 +1,6 @@
 import csv
 from io import StringIO
+from itertools import product
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,8 @@ from hypothesis import given
 from downloads.formats import COLUMNS
 
 from .samples import ROW, seeded, texts, written
+
+SIGNS = tuple("=+-@＝＋－＠")
 
 
 def read(rows, **options):
@@ -25,12 +28,29 @@ def test_a_whole_row():
     )
 
 
-@pytest.mark.parametrize("text", ["=A1", "+49", "-1", "@bo", "\tx", "\rx", " =A1", "\n=1", "\0=1"])
+@pytest.mark.parametrize("text", [*SIGNS, "=A1", "+49", "@bo", "\tx", "\rx", " =A1", "\0=1"])
 def test_a_formula_gains_an_apostrophe(text):
     assert read([ROW._replace(text=text)])[0]["text"] == "'" + text
 
 
-@pytest.mark.parametrize("text", ["", "1+1=2", " hello", "'tis", "one\n=two"])
+@pytest.mark.parametrize(
+    ("text", "guarded"),
+    [
+        ("a;=1;＠b", "a;'=1;'＠b"),
+        ("one\n=two\r\n\r\n - three\r+4", "one\n'=two\r\n\r\n '- three\r'+4"),
+        ("a; \t=1", "a; \t'=1"),
+        ('a;"=1"', 'a;"\'=1"'),
+        ("\n=1", "'\n'=1"),
+    ],
+)
+def test_so_does_one_that_starts_a_cell_where_semicolons_separate(text, guarded):
+    assert read([ROW._replace(text=text)])[0]["text"] == guarded
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "1+1=2", " hello", "'tis", "a,=1", "a；=1", "a\t=1", ";)", 'a;"b"\r\n\tc - d', '"=1"'],
+)
 def test_other_text_gains_nothing(text):
     assert read([ROW._replace(text=text)])[0]["text"] == text
 
@@ -47,7 +67,16 @@ def test_times_carry_their_offset():
 
 @seeded
 @given(texts)
-def test_any_text_survives_and_starts_no_formula(text):
+def test_any_text_gains_only_apostrophes(text):
     (row,) = read([ROW._replace(text=text)])
-    assert row["text"] in (text, "'" + text)
-    assert not row["text"].lstrip().startswith(("=", "+", "-", "@"))
+    assert row["text"].replace("'", "") == text.replace("'", "")
+
+
+@pytest.mark.parametrize("separator", ",;")
+@pytest.mark.parametrize("trims", [False, True])
+def test_no_cell_starts_a_formula_whatever_the_list_separator(separator, trims):
+    texts = map("".join, product(';\n\r" ,=a', repeat=4))
+    rows = [ROW._replace(author=text, text=text) for text in texts]
+    file = StringIO(written("csv", rows).decode("utf-8-sig"), newline="")
+    table = csv.reader(file, delimiter=separator, skipinitialspace=trims)
+    assert [cell for row in table for cell in row if cell.lstrip().startswith(SIGNS)] == []
