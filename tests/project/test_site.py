@@ -1,8 +1,6 @@
 """Settings, first run and health, as an operator meets them."""
 
 import os
-import subprocess
-import sys
 
 import pytest
 from django.contrib.auth import authenticate
@@ -11,21 +9,9 @@ from django.core.management import call_command
 
 from downloads.queue import jobs
 from project import __version__, first_run
-from project.environment import SOURCE_DIR, flag, origin
+from project.environment import flag, origin
 from tests.faults.processes import Processes
 from tests.helpers import wait_until
-
-
-@pytest.fixture
-def manage(tmp_path):
-    def run(*arguments, **settings):
-        own = {"DATA_DIR": str(tmp_path / "new/data"), "DJANGO_SETTINGS_MODULE": "project.settings"}
-        blank = dict.fromkeys(["DATABASE_URL", "REDIS_URL", "SECRET_KEY"], "")
-        env = os.environ | own | blank | settings
-        command = [sys.executable, SOURCE_DIR / "manage.py", *arguments]
-        return subprocess.run(command, env=env, cwd=tmp_path, capture_output=True, text=True)
-
-    return run
 
 
 @pytest.mark.parametrize(
