@@ -1,6 +1,7 @@
 """The entry point behind both `manage.py` and `threadsheet`."""
 
 import gc
+import io
 import os
 import sys
 from itertools import takewhile
@@ -14,6 +15,9 @@ from project import __version__
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # As standard error does, for a title that the console's encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv.copy()
     if arguments[1:] in (["--version"], ["version"]):
         print(f"Threadsheet {__version__} (Django {django.get_version()})")

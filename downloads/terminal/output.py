@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from django.conf import settings
@@ -12,9 +14,81 @@ from downloads.exports.names import download_name
 from downloads.models import Work
 from downloads.terminal import FAILED, bad_input
 
+BINARY_FORMATS = {"xlsx"}
 
-def format_of(output: Path | None, chosen: str | None) -> str:
-    ending = output.suffix.lower().removeprefix(".") if output else ""
+
+@dataclass(frozen=True)
+class File:
+    path: Path | None  # Without one, the file is named after what it holds.
+
+    @property
+    def ending(self) -> str:
+        return self.path.suffix.lower().removeprefix(".") if self.path else ""
+
+    def require_writable(self, format: str) -> None:
+        path = self.path
+        try:
+            if path and path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
+                raise bad_input(f"Cannot write {path}: it is a folder, a device or read-only.")
+            tempfile.TemporaryFile(dir=path.resolve().parent if path else Path.cwd()).close()
+        except OSError as error:
+            raise bad_input(f"Cannot write {path or 'here'}: {error.strerror}.") from error
+
+    def holds_something(self) -> bool:
+        return bool(self.path and self.path.exists() and self.path.stat().st_size)
+
+    def save(self, work: Work) -> str:
+        """An existing file is replaced only by a whole one."""
+        target = self.path or _named_after(work)
+        draft = target.resolve().with_name(f".threadsheet-{os.getpid()}.tmp")
+        try:
+            with work.file.open("rb") as source, draft.open("wb") as out:
+                shutil.copyfileobj(source, out)
+            draft.replace(target.resolve())
+        except OSError as error:
+            raise _not_written(target, error) from error
+        finally:
+            draft.unlink(missing_ok=True)
+        return str(target)
+
+
+class StandardOutput:
+    name = "standard output"
+    ending = ""
+
+    def require_writable(self, format: str) -> None:
+        if sys.stdout is None:
+            raise bad_input(f"Cannot write {self.name}: it is closed.")
+        if format in BINARY_FORMATS and sys.stdout.isatty():
+            raise bad_input(
+                f"A terminal cannot show .{format}. Redirect the output, or add --format csv."
+            )
+
+    def holds_something(self) -> bool:
+        return False
+
+    def save(self, work: Work) -> str:
+        # Bytes left in sys.stdout's own buffer would meet a closed pipe again as Python exits.
+        try:
+            with (
+                work.file.open("rb") as source,
+                open(sys.stdout.fileno(), "wb", closefd=False) as out,
+            ):
+                shutil.copyfileobj(source, out)
+        except OSError as error:
+            raise _not_written(self.name, error) from error
+        return self.name
+
+
+Output = File | StandardOutput
+
+
+def named(name: str | Path | None) -> Output:
+    return StandardOutput() if name == "-" else File(None if name is None else Path(name))
+
+
+def format_of(output: Output, chosen: str | None) -> str:
+    ending = output.ending
     if ending and ending not in settings.EXPORT_FORMATS:
         known = ", ".join(f".{name}" for name in settings.EXPORT_FORMATS)
         raise bad_input(f"There is no format .{ending}. End the file's name in one of {known}.")
@@ -23,30 +97,12 @@ def format_of(output: Path | None, chosen: str | None) -> str:
     return ending or chosen or "xlsx"
 
 
-def require_writable(output: Path | None) -> None:
-    try:
-        if output and output.exists() and not (output.is_file() and os.access(output, os.W_OK)):
-            raise bad_input(f"Cannot write {output}: it is a folder, a device or read-only.")
-        tempfile.TemporaryFile(dir=output.resolve().parent if output else Path.cwd()).close()
-    except OSError as error:
-        raise bad_input(f"Cannot write {output or 'here'}: {error.strerror}.") from error
+def _named_after(work: Work) -> Path:
+    """The locale's encoding is also that of file names, and it may lack the title's script."""
+    encoding = sys.getfilesystemencoding()
+    return Path(download_name(work).encode(encoding, "ignore").decode(encoding).lstrip(" .-"))
 
 
-def holds_something(output: Path | None) -> bool:
-    return bool(output and output.exists() and output.stat().st_size)
-
-
-def save(work: Work, output: Path | None) -> Path:
-    """An existing file is replaced only by a whole one."""
-    target = output or Path(download_name(work))
-    draft = target.resolve().with_name(f".threadsheet-{os.getpid()}.tmp")
-    try:
-        with work.file.open("rb") as source, draft.open("wb") as out:
-            shutil.copyfileobj(source, out)
-        draft.replace(target.resolve())
-    except OSError as error:
-        message = f"Cannot write {target}: {error.strerror}. The comments stay stored for a rerun."
-        raise CommandError(message, returncode=FAILED) from error
-    finally:
-        draft.unlink(missing_ok=True)
-    return target
+def _not_written(place: Path | str, error: OSError) -> CommandError:
+    message = f"Cannot write {place}: {error.strerror}. The comments stay stored for a rerun."
+    return CommandError(message, returncode=FAILED)

@@ -1,7 +1,5 @@
 """What `export` says."""
 
-from pathlib import Path
-
 from django.conf import settings
 from django.core.management import CommandError
 
@@ -25,11 +23,11 @@ def video_troubles(work: Work) -> list[str]:
     return lists + [f"{task.video.youtube_id}: {task.explanation}" for task in tasks]
 
 
-def written(work: Work, path: Path) -> str:
+def written(work: Work, place: str) -> str:
     kind = "made-up comments" if settings.DEMO else "comments"
     moment = work.comments_up_to if isinstance(work, Batch | DownloadTask) else None
     up_to = f", up to {with_zone(moment)}," if moment else ""
-    return f"Wrote {work.row_count:,} {kind}{up_to} to {path}"
+    return f"Wrote {work.row_count:,} {kind}{up_to} to {place}"
 
 
 def partial(work: Work, hold: Hold | None) -> str:

@@ -16,6 +16,7 @@ from downloads.models import Work
 from downloads.queue.batches import submit_links
 from downloads.submission import gather_links
 from downloads.terminal import bad_input, output
+from downloads.terminal.output import Output
 from downloads.youtube.bare_ids import VIDEO_ID
 from downloads.youtube.links import Found, LinkError, find_links, require_links
 from project import first_run
@@ -32,17 +33,19 @@ class Request:
     conditions: Conditions
     newest_videos: int | None
     fresh: bool
-    output: Path | None
+    output: Output
 
     @classmethod
     def read(cls, options: dict[str, Any]) -> Self:
         found = _links(options)
+        place = output.named(options["output"])
+        format = output.format_of(place, options["format"])
         if not options["no_wait"]:
-            output.require_writable(options["output"])
+            place.require_writable(format)
         first_run.prepare()
         user = _owner(options["user"])
-        choices = (options[name] for name in ("newest_videos", "fresh", "output"))
-        return cls(user, found, _conditions(options, user), *choices)
+        conditions = _conditions(options, user, format)
+        return cls(user, found, conditions, options["newest_videos"], options["fresh"], place)
 
     def submit(self, *, fresh: bool) -> Work:
         return submit_links(
@@ -58,7 +61,7 @@ class Request:
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("links", nargs="*", metavar="LINK", help="a video, playlist or channel")
-    add("-o", "--output", type=Path, metavar="FILE", help="its ending sets the format")
+    add("-o", "--output", metavar="FILE", help="its ending sets the format; - is standard output")
     add("--from", dest="list_file", type=Path, metavar="FILE", help="links in txt, csv, tsv, xlsx")
     add("--format", help="the format where no file name gives one; default: xlsx")
     add("--order", default=Order.TIME.value, metavar="O", help=", ".join(Order.values))
@@ -114,14 +117,14 @@ def _owner(name: str | None) -> User:
     raise bad_input(f"There is no account named {name!r}.")
 
 
-def _conditions(options: dict[str, Any], user: User) -> Conditions:
+def _conditions(options: dict[str, Any], user: User, format: str) -> Conditions:
     videos = options["newest_videos"]
     if videos is not None and not 0 < videos <= limits.VIDEOS_PER_BATCH:
         raise bad_input(f"--newest-videos must be from 1 to {limits.VIDEOS_PER_BATCH:,}.")
     try:
         layout = Conditions(
             order=options["order"].lower(),
-            format=output.format_of(options["output"], options["format"]),
+            format=format,
             time_zone=options["time_zone"] or time_zone_of(user.pk),
         )
         since = _since(options["since"], layout) if options["since"] else None

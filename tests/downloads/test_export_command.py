@@ -267,3 +267,28 @@ def test_a_failed_fetch_can_be_retried_from_the_terminal_days_later(api, travel)
     assert run("queue", "retry", task.pk).status == export(LINK, "-o", "out.jsonl").status == 0
     assert (ids_in_file(), api.count() - spent) == (true_ids(video), 1)
     assert run("queue", "retry", task.pk).status == 2
+
+
+def test_a_dash_sends_the_file_to_standard_output_and_messages_elsewhere(api, capfdbinary):
+    video = add_video(api)
+    call_command("export", LINK, "-o", "-")
+    out, err = capfdbinary.readouterr()
+    assert [row[0] for row in sheets_of(out)["Comments"][1:]] == true_ids(video)
+    assert (err.endswith(b"to standard output\n"), Path("-").exists()) == (True, False)
+    call_command("export", LINK, "-o", "-", "--no-wait")
+    out, err = capfdbinary.readouterr()
+    assert (out, err.startswith(b"Queued")) == (b"", True)
+
+
+def test_a_partial_file_on_standard_output_exits_with_3(api, capfdbinary):
+    add_video(api, 700, replies=lambda _: 0)
+    api.quota = 4
+    status, said = export(LINK, "-o", "-", "--format", "jsonl")
+    lines = capfdbinary.readouterr().out.splitlines()
+    assert (status, len(lines), "The file is partial" in said) == (3, 300, True)
+
+
+def test_a_file_can_still_be_named_with_a_dash(api):
+    video = add_video(api)
+    assert export(LINK, "-o", "./-", "--format", "jsonl").status == 0
+    assert ids_in_file("-") == true_ids(video)

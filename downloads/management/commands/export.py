@@ -15,8 +15,9 @@ from downloads.queue.batches import submit_stored_work
 from downloads.queue.holds import Hold
 from downloads.queue.lock import peek
 from downloads.queue.submit import Refused
-from downloads.terminal import FAILED, PARTIAL, bad_input, output, reports
+from downloads.terminal import FAILED, PARTIAL, bad_input, reports
 from downloads.terminal.bar import progress_bar
+from downloads.terminal.output import StandardOutput
 from downloads.terminal.rejoining import Rejoined
 from downloads.terminal.request import Request, add_arguments
 from downloads.terminal.waiting import require_running, work_on
@@ -41,7 +42,8 @@ class Command(BaseCommand):
             self.say(*reports.refusals(request.found))
             if options["no_wait"]:
                 work = request.submit(fresh=request.fresh)
-                self.stdout.write(f"Queued {work}, with {line.ahead_of(work, peek())} ahead of it.")
+                ahead = line.ahead_of(work, peek())
+                self.conclude(request, f"Queued {work}, with {ahead} ahead of it.")
             else:
                 self.export(request, wait_for_quota=options["wait_for_quota"])
         except Refused as refusal:
@@ -87,9 +89,15 @@ class Command(BaseCommand):
         self.say(*reports.video_troubles(result))
         if result.status != Status.SUCCESS:
             raise reports.failed(result)
-        if hold and not result.row_count and output.holds_something(request.output):
+        if hold and not result.row_count and request.output.holds_something():
             raise reports.nothing_yet(hold)
-        self.stdout.write(reports.written(result, output.save(result, request.output)))
+        self.conclude(request, reports.written(result, request.output.save(result)))
+
+    def conclude(self, request: Request, text: str) -> None:
+        if isinstance(request.output, StandardOutput):
+            self.say(text)
+        else:
+            self.stdout.write(text)
 
     def say(self, *lines: str) -> None:
         for text in lines:
