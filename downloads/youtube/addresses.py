@@ -47,7 +47,8 @@ _PATHS = {
     Kind.USERNAME: "user/",
 }
 _PARTS = re.compile(
-    r"(?:https?://)?(?:[^/?#@]*@)?(?P<host>[^/?#:]*)[^/?#]*(?P<path>[^?#]*)\??(?P<query>[^#]*)",
+    r"(?:https?://)?(?:[^/?#@]*@)?(?P<host>[^/?#:]*)[^/?#]*(?P<path>[^?#]*)\??(?P<query>[^#]*)"
+    r"(?P<fragment>.*)",
     re.IGNORECASE,
 )
 _YOUTUBE_HOST = re.compile(r"(?:.*\.)?(?:youtube\.com|youtube-nocookie\.com|youtu\.be)")
@@ -60,6 +61,16 @@ _MOST_WRAPPERS = 5
 _VIDEO_PAGES = {"watch", "shorts", "live", "embed", "video", "v", "vi", "e"}
 _ID = re.compile(r"[\w-]*", re.ASCII)
 _NAME = re.compile(f"{HANDLE_CHARACTER}*")
+_CHANNEL_PATH = re.compile(r"/+(?:@|(?:user|channel|c)/+)[^/?#&]*(?P<rest>.*)", re.IGNORECASE)
+_BEFORE_VIDEO_ID = re.compile(
+    rf"""
+    [?&\#!](?:v|vi|video_id)=(?=[\w-])
+    | /(?:{"|".join(sorted(_VIDEO_PAGES))})/(?=[\w-])
+    | \#p(?:lay)?/(?:[^/]*+/){{1,3}}[0-9]{{1,4}}/(?=[\w-])  # the old channel page's player
+    | [/\#](?=[\w-]{{11}}(?![\w-]))(?-i:(?![a-z-]{{11}}))  # but no tab, such as /memberships
+    """,
+    re.ASCII | re.IGNORECASE | re.VERBOSE,
+)
 
 
 class _Address(NamedTuple):
@@ -67,6 +78,7 @@ class _Address(NamedTuple):
     page: str
     item: str
     query: dict[str, str]
+    tail: str  # What follows a channel's name, or any other page's path.
 
 
 def parse_address(text: str) -> Link:
@@ -83,9 +95,12 @@ def parse_address(text: str) -> Link:
 def _split(text: str) -> _Address:
     parts = _PARTS.match(text.replace("&amp;", "&"))
     assert parts  # Every part is optional.
-    page, item, *_rest = [*filter(None, unquote(parts["path"]).split("/")), "", ""]
+    path = unquote(parts["path"])
+    page, item, *_rest = [*filter(None, path.split("/")), "", ""]
     page = page if page.startswith("@") or _is_short(parts["host"]) else page.lower()
-    return _Address(parts["host"].lower(), page, item, dict(parse_qsl(parts["query"])))
+    channel = _CHANNEL_PATH.match(path)
+    tail = f"{channel['rest'] if channel else ''}?{parts['query']}{parts['fragment']}"
+    return _Address(parts["host"].lower(), page, item, dict(parse_qsl(parts["query"])), tail)
 
 
 def _is_short(host: str) -> bool:
@@ -107,7 +122,7 @@ def _is_wrapper(address: _Address) -> bool:
 
 
 def _video_or_playlist(address: _Address) -> Link | None:
-    host, page, item, query = address
+    host, page, item, query, tail = address
     if "v" in query:
         return _video(query["v"])
     if _is_short(host) and page:
@@ -115,6 +130,8 @@ def _video_or_playlist(address: _Address) -> Link | None:
     # These two embed pages happen to be eleven characters long.
     if page in _VIDEO_PAGES and item not in {"", "videoseries", "live_stream"}:
         return _video(item)
+    if marker := _BEFORE_VIDEO_ID.search(tail):
+        return _video(tail[marker.end() :])
     if "list" in query:
         return _playlist(query["list"])
     if page == "playlist":

@@ -11,6 +11,7 @@ _CHANNEL_ID = re.compile(r"UC[\w-]{22}", re.ASCII)
 _PLAYLIST_ID = re.compile(
     r"PL[0-9A-F]{16}|PL[\w-]{32}|(?:UU|UU[A-Z]{2}|FL)[\w-]{22}|OLAK5uy_[\w-]{33}", re.ASCII
 )
+_SHORT_PLAYLIST_ID = re.compile(r"PL[\w-]{11}", re.ASCII)
 _HANDLE = re.compile(rf"[@＠]((?!\.){HANDLE_CHARACTER}{{1,30}}?)\.?")
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
 _SYLLABLES = re.compile(r"(?=.*[aeiouy])..+|[0-9]+", re.IGNORECASE)
@@ -55,7 +56,14 @@ def parse_bare_list(token: str) -> Link | None:
     """Return the playlist or channel that the whole token names, if any."""
     if _CHANNEL_ID.fullmatch(token):
         return Link(Kind.CHANNEL, token)
-    if _PLAYLIST_ID.fullmatch(token):
+    if _PLAYLIST_ID.fullmatch(token) or _is_short_playlist_id(token):
         return Link(Kind.PLAYLIST, token)
     handle = _HANDLE.fullmatch(token)
     return Link(Kind.HANDLE, handle[1]) if handle else None
+
+
+def _is_short_playlist_id(token: str) -> bool:
+    """PLATFORM_NAME and PL_report2024 are as long as one."""
+    if not _SHORT_PLAYLIST_ID.fullmatch(token):
+        return False
+    return not (token.isupper() or _reads_as_words(token[2:]))

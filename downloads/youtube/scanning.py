@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from downloads.youtube.addresses import HANDLE_CHARACTER
 
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc]")
-_MARKDOWN_ESCAPE = re.compile(r"\\(?=[_&=.-])")
+_ESCAPE = re.compile(r"\\(?=[_&=.:/?#!@-])")  # as Markdown, shells and JSON write them
 _WRAPPING = " \t\u00a0\u3000\"'`*<>()[]“”‘’「」《》（）【】,;.!，；。！、•"
 
 # Accented, Greek and Cyrillic letters belong to the host, so that a look-alike is seen whole.
@@ -18,17 +18,18 @@ _ADDRESS = re.compile(
     (?: https?://(?:[a-z0-9.:%_-]{{1,99}}+@)? | (?<![{_LETTER}@])(?<![{_LETTER}][.-]) )
     {_LABEL}(?:\.(?!https?://){_LABEL}){{1,8}}+ (?!@) (?::[0-9]{{1,5}})?
     (?: /(?:@|c/|user/) (?P<name>(?:(?!https?://){HANDLE_CHARACTER}|%)++) )?
-    (?: (?=[/?\#]) (?: &amp; | =https?:// | (?!https?://)[a-z0-9_.~:/?\#@&=%+-] )++ )?
+    (?: (?=[/?\#]|&v=) (?: &amp; | \#! | =https?:// | (?!https?://)[a-z0-9_.~:/?\#@&=%+-] )++ )?
     """,
     re.IGNORECASE | re.VERBOSE,
 )
 _LATIN_BEFORE_CHINESE = re.compile("[A-Za-z0-9_.-]{3,}+(?=[\u4e00-\u9fff])")
+_MORE_ADDRESS = re.compile(r"/[a-z]|\?\w+=", re.ASCII)
 _PLAINLY_AN_ADDRESS = re.compile(r"https?://|www\.|[^/]*\.[a-z]{2,}/", re.IGNORECASE)
 
 
 def clean(text: str) -> str:
-    """Drop what copying from a chat or a document leaves inside a link."""
-    return _MARKDOWN_ESCAPE.sub("", _INVISIBLE.sub("", text))
+    """Drop what copying from a chat, a document or a terminal leaves inside a link."""
+    return _ESCAPE.sub("", _INVISIBLE.sub("", text))
 
 
 def unwrap(line: str) -> str:
@@ -47,7 +48,7 @@ def _end_of(match: re.Match[str]) -> int:
     before = match.string[match.start() - 1] if match.start() else " "
     if match["name"] and not before.isascii():
         latin = _LATIN_BEFORE_CHINESE.match(match["name"])
-        if latin:
+        if latin and not _MORE_ADDRESS.match(match.string, match.end("name")):
             return match.start("name") + latin.end()
     return match.end()
 

@@ -42,6 +42,11 @@ seeded = settings(derandomize=True, deadline=None, database=None)
         f"1.{SHORT}",
         f"see example.org.{SHORT}",
         SHORT.replace("_", r"\_"),
+        SHORT.replace("/", r"\/"),
+        rf"https://www.youtube.com/watch\?app\=desktop\&v\={ID}\#t\=5",
+        f"youtube.com/watch#!v={ID}&feature=related",
+        f"m.youtube.com/#/watch?v={ID}",
+        f"youtube.com/OldName#p/u/3/{ID}",
         f"\ufeff\u202ahttps://youtu.be/{ID[:4]}\u200b{ID[4:]}\u202c",
         f"Thanks @someone, see {SHORT} and https://example.org/page",
     ],
@@ -50,9 +55,47 @@ def test_finds_the_video(text):
     assert find_links(text) == Found([VIDEO], [])
 
 
+CHANNEL_PAGES = ["@night.kitchen", "@ABC厨房", "user/Old", "user/live", f"channel/{CHANNEL.value}"]
+
+
+@pytest.mark.parametrize("page", [*CHANNEL_PAGES, "c/Kitchen"])
+@pytest.mark.parametrize(
+    "tail",
+    [
+        *["#p/u/12/{}", "#p/a/u/0/{}", "#p/c/0123456789012345/4/{}", "#play/uploads/2/{}"],
+        *["?feature=x#p/f/1/{}", r"\#p/u/1/{}", "%23p/u/1/{}", "#p/u/{}", "#!v={}", "&v={}"],
+        *["/shorts/{}", "/live/{}?si=x", "/videos/{}", "/{}", "?v={}", "?a=1&video_id={}"],
+    ],
+)
+def test_a_channels_address_that_holds_a_video_id_is_that_video(page, tail):
+    assert find_links(f"youtube.com/{page}{tail.format(ID)}") == Found([VIDEO], [])
+
+
+def test_chinese_prose_does_not_cut_a_handle_from_its_video():
+    assert find_links(f"请看youtube.com/@ABC厨房/shorts/{ID}很好") == Found([VIDEO], [])
+
+
+@pytest.mark.parametrize("tail", ["#p/u/1/", "/shorts/", "?vi="])
+def test_nor_is_it_a_channel_when_the_id_is_cut_short(tail):
+    links, [refusal] = find_links(f"youtube.com/user/Old{tail}{ID[:-2]}")
+    assert (links, "cut short" in refusal.message) == ([], True)
+
+
+@pytest.mark.parametrize("page", [*CHANNEL_PAGES, f"@{ID}", f"user/{ID}"])
+@pytest.mark.parametrize(
+    "tail",
+    ["/live", "/shorts/", "/memberships", "/analytics/tab-content", "#p/u/1", f"?si={ID}", "#g/u"],
+)
+def test_a_channels_own_pages_are_the_channel(page, tail):
+    [link] = find_links(f"youtube.com/{page}{tail}").links
+    assert page.endswith(link.value)
+    assert link.kind != Kind.VIDEO
+
+
 @pytest.mark.parametrize(
     ("text", "link"),
     [
+        (f"PL{ID}", Link(Kind.PLAYLIST, f"PL{ID}")),
         (PLAYLIST.value, PLAYLIST),
         (f"youtube.com/embed/videoseries?list={PLAYLIST.value}", PLAYLIST),
         (CHANNEL.value, CHANNEL),
@@ -126,6 +169,7 @@ def test_a_look_alike_is_refused_alone_and_ignored_in_prose(host):
     [
         *["Description", "information", "COMMENTATOR", "video_title", "well-formed"],
         *["PublishedAt", "commentText", "YouTubeLink", "Channel_URL", "subscribers"],
+        *["PLATFORM_NAME", "PL_report2024", "PL-2024-00123", "PLaylistTitle"],
         *["13912345678", "555-123-456", "ann@youtube.com", "ann@mail.cn", "thanks @somebody"],
     ],
 )
