@@ -8,6 +8,7 @@ from functools import lru_cache
 from django.utils.translation import gettext as _
 
 from downloads.link_lists.cells import Reading, Row, read_cell, refuse_mangled
+from downloads.youtube.addresses import is_channel_address
 from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, shape_of
 from downloads.youtube.links import (
     Finding,
@@ -26,7 +27,6 @@ _ID_HEADING = re.compile(
 )
 _EXPORT_HEADINGS = {"comment_id", "video_id", "text", "url"}
 _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
-_CHANNEL_ADDRESS = re.compile("/(?:@|c/|channel/|user/)")
 
 Readings = dict[int, Reading]
 
@@ -158,7 +158,7 @@ def _names_video(row: Readings) -> bool:
 def _stands_for_video(cell: Reading) -> bool:
     """A broken video counts too, or the channel beside it would be taken in its place."""
     return cell.token == "#NAME?" or any(
-        not _CHANNEL_ADDRESS.search(found.text) if isinstance(found, Refusal) else _is_video(found)
+        not is_channel_address(found.text) if isinstance(found, Refusal) else _is_video(found)
         for found in cell.findings
     )
 

@@ -61,7 +61,9 @@ _MOST_WRAPPERS = 5
 _VIDEO_PAGES = {"watch", "shorts", "live", "embed", "video", "v", "vi", "e"}
 _ID = re.compile(r"[\w-]*", re.ASCII)
 _NAME = re.compile(f"{HANDLE_CHARACTER}*")
-_CHANNEL_PATH = re.compile(r"/+(?:@|(?:user|channel|c)/+)[^/?#&]*(?P<rest>.*)", re.IGNORECASE)
+_CHANNEL_PATH = re.compile(
+    r"(?<!/)/++(?:@|(?:user|channel|c)/+)[^/?#&]*(?P<rest>.*)", re.IGNORECASE
+)
 _BEFORE_VIDEO_ID = re.compile(
     rf"""
     [?&\#!](?:v|vi|video_id)=(?=[\w-])
@@ -90,6 +92,12 @@ def parse_address(text: str) -> Link:
     if link is None:
         raise LinkError(_why_unusable(address))
     return link
+
+
+def is_channel_address(text: str) -> bool:
+    """Whether the text, usable or not, leads to a channel and to no video under it."""
+    channel = _CHANNEL_PATH.search(text)
+    return channel is not None and not _BEFORE_VIDEO_ID.search(channel["rest"])
 
 
 def _split(text: str) -> _Address:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from downloads import limits
 from downloads.youtube.addresses import ForeignAddressError, Kind, Link, LinkError, parse_address
 from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, parse_bare_list, shape_of
+from downloads.youtube.look_alikes import look_alikes_in
 from downloads.youtube.scanning import addresses_in, clean, is_lone_address, unwrap
 
 __all__ = ["Found", "Kind", "Link", "LinkError", "Refusal", "find_links", "require_links"]
@@ -68,14 +69,28 @@ def scan_text(text: str) -> Iterator[Finding]:
 
 
 def scan_addresses(text: str) -> Iterator[Finding]:
-    """Yield a link or a refusal for every YouTube address in the text."""
-    for address in addresses_in(text):
-        try:
-            yield parse_address(address)
-        except ForeignAddressError:
-            continue
-        except LinkError as error:
-            yield refuse(address, str(error))
+    """Yield a link or a refusal for every YouTube address, and refuse what only looks like one."""
+    read_up_to = 0
+    for start, address in addresses_in(text):
+        if finding := _read_address(address):
+            yield from _refuse_look_alikes(text[read_up_to:start])
+            yield finding
+            read_up_to = start + len(address)
+    yield from _refuse_look_alikes(text[read_up_to:])
+
+
+def _read_address(address: str) -> Finding | None:
+    try:
+        return parse_address(address)
+    except ForeignAddressError:
+        return None
+    except LinkError as error:
+        return refuse(address, str(error))
+
+
+def _refuse_look_alikes(text: str) -> Iterator[Refusal]:
+    for word in look_alikes_in(text):
+        yield refuse(word, _("This is not a YouTube link, but looks like one. Check its spelling."))
 
 
 def refuse_foreign(line: str) -> Iterator[Refusal]:

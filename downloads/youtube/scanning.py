@@ -7,6 +7,7 @@ from downloads.youtube.addresses import HANDLE_CHARACTER
 
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc]")
 _ESCAPE = re.compile(r"\\(?=[_&=.:/?#!@-])")  # as Markdown, shells and JSON write them
+_LIST_MARK = re.compile(r"\A(?:- |[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www\.)))")
 _WRAPPING = " \t\u00a0\u3000\"'`*<>()[]“”‘’「」《》（）【】,;.!，；。！、•"
 
 # Accented, Greek and Cyrillic letters belong to the host, so that a look-alike is seen whole.
@@ -33,14 +34,15 @@ def clean(text: str) -> str:
 
 
 def unwrap(line: str) -> str:
-    """Drop a bullet, and the quotes, brackets and punctuation around a line."""
-    return line.strip().removeprefix("- ").strip(_WRAPPING)
+    """Drop a bullet or a list's number, and the quotes, brackets and punctuation around a line."""
+    return _LIST_MARK.sub("", line.strip()).strip(_WRAPPING)
 
 
-def addresses_in(line: str) -> Iterator[str]:
+def addresses_in(line: str) -> Iterator[tuple[int, str]]:
+    """Yield each address with the place where it starts."""
     if "." in line:
         for match in _ADDRESS.finditer(line):
-            yield line[match.start() : _end_of(match)].rstrip(".:?")
+            yield match.start(), line[match.start() : _end_of(match)].rstrip(".:?")
 
 
 def _end_of(match: re.Match[str]) -> int:

@@ -292,3 +292,12 @@ def test_a_file_can_still_be_named_with_a_dash(api):
     video = add_video(api)
     assert export(LINK, "-o", "./-", "--format", "jsonl").status == 0
     assert ids_in_file("-") == true_ids(video)
+
+
+def test_a_mistyped_link_in_a_list_is_told(api):
+    video = add_video(api)
+    typo = "https://www.youtub.com/watch?v=kJ7x_Qp2LmA"
+    Path("list.txt").write_text(f"1. {LINK}\n2. {typo}\n")
+    status, said = export("--from", "list.txt", "-o", "out.jsonl")
+    assert (status, ids_in_file()) == (0, true_ids(video))
+    assert f"Left out {typo}: This is not a YouTube link" in said

@@ -11,6 +11,7 @@ from downloads.youtube.links import Found, Kind, Link, LinkError
 A, B = "kJ7x_Qp2LmA", "-t4RbN8vWzQ"
 URL_A, URL_B = f"https://youtu.be/{A}", f"https://youtu.be/{B}"
 BOTH = Found([Link(Kind.VIDEO, A), Link(Kind.VIDEO, B)], [])
+TYPO = f"youtub.com/watch?v={B}"
 CHANNEL = "UCq8Wm3Zt5Rk7Yh2Nv9Xc4Bg"
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
@@ -67,11 +68,20 @@ def test_columns_beside_a_video_only_describe_it():
     assert read(text) == BOTH
 
 
-@pytest.mark.parametrize("cell", ["", "#NAME?", URL_B[:-1], "https://example.org/1"])
+@pytest.mark.parametrize(
+    "cell", ["", "#NAME?", URL_B[:-1], "https://example.org/1", TYPO, "youtube.com/@cy/shorts/kJ7x"]
+)
 def test_a_row_that_lost_its_video_is_refused_and_queues_no_channel(cell):
     links, [refusal] = read(f"{URL_A},@ann\n{cell},@bob")
     assert links == [Link(Kind.VIDEO, A)]
     assert refusal.text == (cell or "https://www.youtube.com/@bob")
+
+
+@pytest.mark.parametrize("name", ["list.csv", "list.txt", "list.xlsx"])
+def test_a_mistyped_link_is_reported_from_any_cell(name):
+    row = [URL_A, f"part two is at {TYPO}"]
+    links, [refusal] = read(saved(workbook(row)) if "xlsx" in name else ",".join(row), name)
+    assert (links, refusal.text) == ([Link(Kind.VIDEO, A)], TYPO)
 
 
 def test_a_column_may_mix_videos_and_channels():

@@ -83,6 +83,13 @@ def test_bad_input_names_its_cause_and_keeps_what_was_typed(browser, fields, mes
     assert not DownloadTask.objects.exists()
 
 
+@pytest.mark.parametrize("more", ["", "3. youtu.be/otherVideo1"], ids=["task", "batch"])
+def test_a_mistyped_link_in_a_list_is_told(browser, more):
+    typo = "https://www.youtub.com/watch?v=kJ7x_Qp2LmA"
+    page = browser.post("/", {"links": f"1. youtu.be/testVideo01\n2. {typo}\n{more}"}, follow=True)
+    assert f"Left out {typo}: This is not a YouTube link" in text_of(page)
+
+
 def test_the_box_and_an_upload_make_one_batch_and_refusals_are_told(api, browser):
     add_video(api, id="listedVid01", title="Listed"), add_video(api, comments_off=True)
     upload = SimpleUploadedFile(

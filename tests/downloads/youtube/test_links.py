@@ -157,11 +157,47 @@ def test_refuses_an_unusable_address_even_in_prose(address, cause):
         "éyoutube.com",
     ],
 )
-def test_a_look_alike_is_refused_alone_and_ignored_in_prose(host):
+def test_a_look_alike_is_refused_alone_and_in_prose(host):
     address = f"https://{host}/watch?v={ID}"
     with pytest.raises(LinkError, match="not a YouTube link"):
         require_links(address)
-    assert find_links(f"see {address} too") == Found([], [])
+    links, [refusal] = find_links(f"see {address} too")
+    assert (links, refusal.text) == ([], address)
+
+
+@pytest.mark.parametrize("line", ["2. {}", "Soup ({}), or stew", "推荐{}，很好", "[Soup]({})"])
+@pytest.mark.parametrize(
+    "address",
+    [
+        f"https://www.youtub.com/watch?v={ID}",
+        f"https://www.youtub.com/watch?v={ID[:5]}",
+        f"www.youtube,com/watch?app=desktop&v={ID}",
+        f"youtube/watch?v={ID}",
+        f"/watch?v={ID}",
+        f"youtube.co/shorts/{ID}",
+        f"yotu.be/{ID}?t=1",
+        f"youtu.b/{ID}",
+        f"https://youtube/{ID}",
+        f"https://example.org/out?to=https%3A%2F%2Fyoutu.be%2F{ID}",
+    ],
+)
+def test_whatever_is_shaped_like_a_video_link_is_reported(line, address):
+    links, [refusal] = find_links(f"1. {OTHER.url}\n{line.format(address)}")
+    assert (links, refusal.text) == ([OTHER], address)
+    assert "Check its spelling" in refusal.message
+
+
+def test_a_look_alike_is_reported_between_links_on_one_line():
+    links, [refusal] = find_links(f"{SHORT},youtub.com/watch?v={ID},{OTHER.url}")
+    assert (links, refusal.text) == ([VIDEO, OTHER], f"youtub.com/watch?v={ID}")
+
+
+@pytest.mark.parametrize("mark", ["- ", "2. ", "12) ", "(3) ", "4、", "（5）"])
+def test_a_numbered_list_reads_like_a_plain_one(mark):
+    lines = [ID, "Description", "@night.kitchen", "https://example.org/1", OTHER.url]
+    found = find_links("\n".join(mark + line for line in lines))
+    assert found == find_links("\n".join(lines))
+    assert (found.links, found.refused[0].text) == ([VIDEO, HANDLE, OTHER], lines[3])
 
 
 @pytest.mark.parametrize(
@@ -170,6 +206,8 @@ def test_a_look_alike_is_refused_alone_and_ignored_in_prose(host):
         *["Description", "information", "COMMENTATOR", "video_title", "well-formed"],
         *["PublishedAt", "commentText", "YouTubeLink", "Channel_URL", "subscribers"],
         *["PLATFORM_NAME", "PL_report2024", "PL-2024-00123", "PLaylistTitle"],
+        *[f"by example.org/{ID}", f"with i.ytimg.com/vi/{ID}/0.jpg", "YouTube/Dailymotion"],
+        *["at example.org/video/instruction", "in site.css?v=20240101123"],
         *["13912345678", "555-123-456", "ann@youtube.com", "ann@mail.cn", "thanks @somebody"],
     ],
 )
