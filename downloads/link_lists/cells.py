@@ -14,13 +14,11 @@ _MANGLED_ID = re.compile(r'=[+@]?(-[\w-]{10})|="([\w-]{11})"', re.ASCII)
 _CELL_NAME = re.compile(r"[A-Z]{1,3}[0-9]+")
 
 
-class Cell(NamedTuple):
-    text: str
-    hyperlink: str = ""
+class Row(NamedTuple):
+    """Sparse, by column number: a sheet may have one stray cell in its last column."""
 
-
-# Rows are sparse, by column number: a sheet may have one stray cell in its last column.
-Row = dict[int, Cell]
+    texts: dict[int, str]  # A cell with only a hyperlink has an empty text.
+    hyperlinks: dict[int, str]
 
 
 class Reading(NamedTuple):
@@ -29,9 +27,11 @@ class Reading(NamedTuple):
     ids: list[str]  # Possible video ids, for the column to confirm.
 
 
-def read_cell(cell: Cell) -> Reading:
-    text = clean(cell.text)
-    findings = [*scan_addresses(clean(cell.hyperlink)), *scan_addresses(text)]
+def read_cell(text: str, hyperlink: str) -> Reading:
+    text = clean(text)
+    findings = [
+        found for part in (clean(hyperlink), text) if part for found in scan_addresses(part)
+    ]
     if mangled := _MANGLED_ID.fullmatch(text.strip()):
         if mangled[1] and not _kept_its_case(mangled[1]):
             return Reading(text, [refuse_mangled(text)], [])
@@ -40,7 +40,7 @@ def read_cell(cell: Cell) -> Reading:
     if findings:
         return Reading(token, findings, [])
     # An @name that links elsewhere belongs to that other site.
-    if not cell.hyperlink and (link := parse_bare_list(token)):
+    if not hyperlink and (link := parse_bare_list(token)):
         return Reading(token, [link], [])
     return Reading(token, [], bare_video_ids(token))
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from django.utils.translation import gettext as _
 
-from downloads.link_lists.cells import Cell, Row
+from downloads.link_lists.cells import Row
 from downloads.youtube.links import LinkError
 
 _SEPARATORS = "\t;,|，"
@@ -32,7 +32,7 @@ def read_table(text: str) -> Iterator[Row]:
     sample = text[:_SAMPLE_CHARACTERS]
     separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
     for values in _checked_rows(text, separator):
-        yield {column: Cell(value) for column, value in enumerate(values) if value.strip()}
+        yield Row({column: value for column, value in enumerate(values) if value.strip()}, {})
 
 
 def _fit(sample: str, separator: str) -> tuple[int, int]:

@@ -16,7 +16,7 @@ from openpyxl.formula.translate import Translator
 from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
 from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
 
-from downloads.link_lists.cells import Cell, Row
+from downloads.link_lists.cells import Row
 
 _NS = f"{{{SHEET_MAIN_NS}}}"
 _TERM = r'"[^"]*+"|\$?[A-Z]{1,3}\$?[0-9]{1,7}'
@@ -31,7 +31,7 @@ class Sheet:
     def __init__(self, strings: Sequence[str], hyperlink_targets: dict[str, str]) -> None:
         self._strings = strings
         self._hyperlink_targets = hyperlink_targets
-        self._rows: defaultdict[int, Row] = defaultdict(dict)
+        self._rows: defaultdict[int, Row] = defaultdict(lambda: Row({}, {}))
         self._row_number = 0
         self._formulas: dict[Position, str] = {}
         self._filled_down: dict[str | None, Translator] = {}
@@ -46,7 +46,8 @@ class Sheet:
                 self._read_hyperlink(element)
         for position, formula in self._formulas.items():
             self._link(position, self._evaluate(formula))
-        return [dict(sorted(row.items())) for _number, row in sorted(self._rows.items())]
+        rows = (self._rows[number] for number in sorted(self._rows))
+        return [Row(dict(sorted(texts.items())), hyperlinks) for texts, hyperlinks in rows]
 
     def _read_row(self, row: Element) -> None:
         self._row_number = int(row.get("r") or self._row_number + 1)
@@ -55,7 +56,7 @@ class Sheet:
             name = cell.get("r")
             column = coordinate_to_tuple(name)[1] if name else column + 1
             if text := self._text(cell):
-                self._rows[self._row_number][column] = Cell(text)
+                self._rows[self._row_number].texts[column] = text
             if (formula := cell.find(f"{_NS}f")) is not None:
                 self._read_formula(formula, column)
 
@@ -94,7 +95,8 @@ class Sheet:
     def _term(self, term: str) -> str:
         if term.startswith('"'):
             return term.strip('"')
-        return self._cell(coordinate_to_tuple(term.replace("$", ""))).text
+        row, column = coordinate_to_tuple(term.replace("$", ""))
+        return self._rows[row].texts.get(column, "")
 
     def _read_hyperlink(self, element: Element) -> None:
         first_cell = element.attrib["ref"].partition(":")[0]
@@ -104,11 +106,8 @@ class Sheet:
     def _link(self, position: Position, target: str) -> None:
         if target:
             row, column = position
-            self._rows[row][column] = Cell(self._cell(position).text, target)
-
-    def _cell(self, position: Position) -> Cell:
-        row, column = position
-        return self._rows.get(row, {}).get(column, Cell(""))
+            self._rows[row].texts.setdefault(column, "")
+            self._rows[row].hyperlinks[column] = target
 
 
 def _forbid_entities(source: IO[bytes]) -> None:

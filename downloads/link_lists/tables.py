@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
 from downloads.link_lists.cells import Reading, Row, read_cell, refuse_mangled
 from downloads.youtube.addresses import is_channel_address
 from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, shape_of
+from downloads.youtube.hints import FINDING_HINT
 from downloads.youtube.links import (
     Finding,
     Kind,
@@ -20,15 +22,24 @@ from downloads.youtube.links import (
     refuse_foreign,
     refuse_word,
 )
+from downloads.youtube.scanning import clean, unwrap
 
 _ID_HEADING = re.compile(
     r"(?:(?:youtube|yt)?(?:video|视频|視頻|影片)|youtube|yt)[\W_]*(?:ids?|编号|編號)(?: ?[(（].*)?",
     re.IGNORECASE,
 )
+_ID_HEADING_HINT = re.compile(r"(?:video|yt|[频頻片])[\W_]*+(?:id|[编編])")
 _EXPORT_HEADINGS = {"comment_id", "video_id", "text", "url"}
 _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
+# Besides a link, a cell may be a heading or an error that stands for a link.
+_CELL_HINT = re.compile(rf"{FINDING_HINT.pattern} | [^a-z]*? [\#vy视視影]", FINDING_HINT.flags)
 
 Readings = dict[int, Reading]
+
+
+class _ReadRow(NamedTuple):
+    cells: Readings  # Only those that could matter.
+    filled: tuple[int, ...]
 
 
 @dataclass
@@ -43,24 +54,32 @@ class _Columns:
 
 
 def scan_table(table: Iterable[Row]) -> Iterator[Finding]:
-    rows = list(_stop_past_limit(_read_rows(table)))
-    columns = _survey(rows)
+    rows, columns = _survey(_read_rows(table))
     for row in rows:
         yield from _scan_row(row, columns)
 
 
-def _read_rows(table: Iterable[Row]) -> Iterator[Readings]:
+def may_declare_ids(text: str) -> bool:
+    return bool(_ID_HEADING_HINT.search(text.lower()))
+
+
+def _read_rows(table: Iterable[Row]) -> Iterator[_ReadRow]:
     read = lru_cache(maxsize=10_000)(read_cell)
     id_columns: set[int] = set()
     is_export = False
-    for cells in filter(None, table):
-        # In one of our own exports, any other link is one that a commenter wrote.
-        row = {n: read(cell) for n, cell in cells.items() if not is_export or n in id_columns}
-        if headed := _id_headings(row):
+    for texts, hyperlinks in table:
+        if is_export:  # In one of our own exports, any other link is one that a commenter wrote.
+            texts = {n: texts[n] for n in id_columns & texts.keys()}
+        cells = {
+            n: read(text, hyperlinks.get(n, ""))
+            for n, text in texts.items()
+            if _CELL_HINT.match(text) or n in id_columns or n in hyperlinks
+        }
+        if cells and (headed := _id_headings(cells)):
             id_columns = headed
-            is_export = is_export or {cell.token for cell in row.values()} >= _EXPORT_HEADINGS
+            is_export |= {unwrap(clean(text)) for text in texts.values()} >= _EXPORT_HEADINGS
         else:
-            yield _with_declared_ids(row, id_columns)
+            yield _ReadRow(cells and _with_declared_ids(cells, id_columns), tuple(texts))
 
 
 def _id_headings(row: Readings) -> set[int]:
@@ -81,7 +100,7 @@ def _with_declared_ids(row: Readings, id_columns: set[int]) -> Readings:
         ids = [cell.token] if VIDEO_ID.fullmatch(cell.token) else cell.ids
         if ids:
             row[column] = Reading(cell.token, [Link(Kind.VIDEO, value) for value in ids], [])
-        elif cell.token and not cell.findings and not _names_video(row):
+        elif cell.token and not cell.findings and not _videos_in(row):
             row[column] = Reading(cell.token, [_refuse_id(cell.token)], [])
     return row
 
@@ -92,30 +111,32 @@ def _refuse_id(text: str) -> Refusal:
     return refuse(text, _("This is not an 11-character video id. Put the whole link in its cell."))
 
 
-def _stop_past_limit(rows: Iterable[Readings]) -> Iterator[Readings]:
-    """Videos are always taken, so too many of them settle it before the table's end."""
+def _survey(table: Iterable[_ReadRow]) -> tuple[list[_ReadRow], _Columns]:
+    """Return the rows that could matter, and the columns' roles."""
+    rows, columns = [], _Columns()
     videos: set[Finding] = set()
-    for row in rows:
-        videos.update(found for cell in row.values() for found in cell.findings if _is_video(found))
-        check_link_count(len(videos))
-        yield row
-
-
-def _survey(rows: list[Readings]) -> _Columns:
-    columns = _Columns()
-    for row in rows:
-        videos = {column for column, cell in row.items() if _stands_for_video(cell)}
-        ids = set() if _names_video(row) else {n for n in row if _has_random_id(row[n])}
-        columns.used.update(row)
-        columns.links.update(column for column, cell in row.items() if cell.findings)
-        columns.ids |= ids
-        columns.videos |= videos | ids
-        columns.beside_videos.update(row if videos or ids else ())
+    for row in table:
+        columns.used.update(row.filled)
+        if row.cells:
+            rows.append(row)
+            _note_roles(row, columns)
+            videos.update(_videos_in(row.cells))
+            check_link_count(len(videos))  # Videos are always taken, so this need not wait.
     columns.beside_videos -= columns.videos
-    return columns
+    return rows, columns
 
 
-def _scan_row(row: Readings, columns: _Columns) -> list[Finding]:
+def _note_roles(row: _ReadRow, columns: _Columns) -> None:
+    cells = row.cells
+    videos = {column for column, cell in cells.items() if _stands_for_video(cell)}
+    ids = set() if _videos_in(cells) else {n for n in cells if _has_random_id(cells[n])}
+    columns.links.update(column for column, cell in cells.items() if cell.findings)
+    columns.ids |= ids
+    columns.videos |= videos | ids
+    columns.beside_videos.update(row.filled if videos or ids else ())
+
+
+def _scan_row(row: _ReadRow, columns: _Columns) -> list[Finding]:
     cells = _findings_by_column(row, columns)
     findings = [found for cell in cells.values() for found in cell]
     if any(map(_is_video, findings)):
@@ -126,23 +147,23 @@ def _scan_row(row: Readings, columns: _Columns) -> list[Finding]:
     return [_refuse_neighbour(found) if isinstance(found, Link) else found for found in findings]
 
 
-def _findings_by_column(row: Readings, columns: _Columns) -> dict[int, list[Finding]]:
-    if _names_video(row):
-        return {column: cell.findings for column, cell in row.items()}
-    return {column: row[column].findings or list(_guess(row, column, columns)) for column in row}
+def _findings_by_column(row: _ReadRow, columns: _Columns) -> dict[int, list[Finding]]:
+    if _videos_in(row.cells):
+        return {n: cell.findings for n, cell in row.cells.items()}
+    return {n: cell.findings or list(_guess(row, n, columns)) for n, cell in row.cells.items()}
 
 
-def _guess(row: Readings, column: int, columns: _Columns) -> Iterator[Finding]:
+def _guess(row: _ReadRow, column: int, columns: _Columns) -> Iterator[Finding]:
     """Read a cell that holds no YouTube address by what the rest of its column holds."""
-    cell = row[column]
+    cell, is_alone = row.cells[column], len(row.filled) == 1
     among_ids = column in columns.ids
     if cell.ids and (among_ids or len(columns.used) == 1):
         yield from (Link(Kind.VIDEO, value) for value in cell.ids)
     elif among_ids and could_be_video_id(cell.token):
         yield refuse_word(cell.token)
-    elif cell.token in _EXCEL_ERRORS and (column in columns.videos or len(row) == 1):
+    elif cell.token in _EXCEL_ERRORS and (column in columns.videos or is_alone):
         yield _refuse_id(cell.token)
-    elif len(row) == 1 or (column in columns.links and column not in columns.beside_videos):
+    elif is_alone or (column in columns.links and column not in columns.beside_videos):
         yield from refuse_foreign(cell.token)
 
 
@@ -151,8 +172,8 @@ def _refuse_neighbour(link: Link) -> Refusal:
     return refuse(link.url, message)
 
 
-def _names_video(row: Readings) -> bool:
-    return any(_is_video(found) for cell in row.values() for found in cell.findings)
+def _videos_in(row: Readings) -> list[Finding]:
+    return [found for cell in row.values() for found in cell.findings if _is_video(found)]
 
 
 def _stands_for_video(cell: Reading) -> bool:

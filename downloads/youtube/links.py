@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -9,6 +10,7 @@ from django.utils.translation import gettext as _
 from downloads import limits
 from downloads.youtube.addresses import ForeignAddressError, Kind, Link, LinkError, parse_address
 from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, parse_bare_list, shape_of
+from downloads.youtube.hints import FINDING_HINT, may_hold_link
 from downloads.youtube.look_alikes import look_alikes_in
 from downloads.youtube.scanning import addresses_in, clean, is_lone_address, unwrap
 
@@ -39,7 +41,7 @@ def find_links(text: str) -> Found:
 def require_links(text: str) -> Found:
     """Like find_links, but raise LinkError if there is no usable link or there are too many."""
     nothing = _("No YouTube link found. Paste the address of a video, playlist or channel.")
-    return require(scan_text(text), if_nothing=nothing)
+    return require(scan_if_promising(text), if_nothing=nothing)
 
 
 def require(findings: Iterable[Finding], *, if_nothing: str) -> Found:
@@ -49,10 +51,15 @@ def require(findings: Iterable[Finding], *, if_nothing: str) -> Found:
     return found
 
 
+def scan_if_promising(text: str) -> Iterator[Finding]:
+    """Like scan_text, for a text that must hold a link: without one, a first refusal says why."""
+    return islice(scan_text(text), None if may_hold_link(text) else 1)
+
+
 def scan_text(text: str) -> Iterator[Finding]:
     among_ids = False
     words: list[str] = []
-    for line in clean(text).splitlines():
+    for line in filter(FINDING_HINT.match, clean(text).splitlines()):
         token = unwrap(line)
         if ids := bare_video_ids(token):
             among_ids = True

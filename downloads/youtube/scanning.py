@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from downloads.youtube.addresses import HANDLE_CHARACTER
 
-_INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc]")
+INVISIBLE = "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc"
+_INVISIBLE_CHARACTER = re.compile(f"[{INVISIBLE}]")
 _ESCAPE = re.compile(r"\\(?=[_&=.:/?#!@-])")  # as Markdown, shells and JSON write them
 _LIST_MARK = re.compile(r"\A(?:- |[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www\.)))")
 _WRAPPING = " \t\u00a0\u3000\"'`*<>()[]“”‘’「」《》（）【】,;.!，；。！、•"
@@ -30,7 +31,7 @@ _PLAINLY_AN_ADDRESS = re.compile(r"https?://|www\.|[^/]*\.[a-z]{2,}/", re.IGNORE
 
 def clean(text: str) -> str:
     """Drop what copying from a chat, a document or a terminal leaves inside a link."""
-    return _ESCAPE.sub("", _INVISIBLE.sub("", text))
+    return _ESCAPE.sub("", _INVISIBLE_CHARACTER.sub("", text))
 
 
 def unwrap(line: str) -> str:
@@ -39,8 +40,8 @@ def unwrap(line: str) -> str:
 
 
 def addresses_in(line: str) -> Iterator[tuple[int, str]]:
-    """Yield each address with the place where it starts."""
-    if "." in line:
+    """Yield each address with the place where it starts, unless none can lead to YouTube."""
+    if "youtu" in line.lower():
         for match in _ADDRESS.finditer(line):
             yield match.start(), line[match.start() : _end_of(match)].rstrip(".:?")
 

@@ -1,11 +1,15 @@
 import io
+import re
 import zipfile
+from unittest.mock import Mock, patch
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from downloads import limits
-from downloads.link_lists import read_links
+from downloads.link_lists import read_links, tables
 from downloads.youtube.links import Found, Kind, Link, LinkError
 
 A, B = "kJ7x_Qp2LmA", "-t4RbN8vWzQ"
@@ -200,3 +204,65 @@ def test_refuses_too_many_links(pattern):
 def test_authors_beside_a_video_do_not_count_towards_the_limit():
     rows = [f"@cook{number},{URL_A}" for number in range(limits.LINKS_PER_SUBMISSION + 1)]
     assert read("\n".join(rows)).links == [Link(Kind.VIDEO, A)]
+
+
+def orders(count):
+    return "".join(f"{n},1/2/2024,ann{n}@example.org,13912345678,late\n" for n in range(count))
+
+
+@pytest.fixture
+def cells_read(monkeypatch):
+    spy = Mock(wraps=tables.read_cell)
+    monkeypatch.setattr(tables, "read_cell", spy)
+    return spy
+
+
+def test_a_table_without_links_is_refused_from_its_first_rows(cells_read):
+    addresses = "".join(f"https://example.org/{n}\n" for n in range(20_000))
+    with pytest.raises(LinkError, match="not a YouTube link"):
+        read(addresses)
+    assert cells_read.call_count == 1_000
+
+
+def test_ordinary_cells_are_passed_over(cells_read):
+    assert read(f"{orders(5_000)},,,,{URL_A}\n,,,,{URL_B}") == BOTH
+    assert cells_read.call_count == 2
+
+
+@pytest.mark.parametrize("name", ["list.csv", "list.txt"])
+@pytest.mark.parametrize(
+    "last", [A, f"2. {B}", "＠ann", CHANNEL, f"PL{A}", f"YOU\u200bTU.BE/{A}", A.replace("_", "\\_")]
+)
+def test_the_only_link_is_found_at_the_end_of_a_long_file(last, name):
+    assert read(orders(1_500) + last, name) == read(last, name)
+
+
+@pytest.mark.parametrize("heading", ["Video ID", "yt_id", "视频编号"])
+def test_so_is_an_id_that_only_its_heading_declares(heading):
+    found = read(f"{orders(1_500)}{heading}\nDescription")
+    assert found.links == [Link(Kind.VIDEO, "Description")]
+
+
+PIECES = [A, B, URL_A, TYPO, CHANNEL, "@ann", "Description", "Episode_101", "video id", "#NAME?"]
+PIECES += ["example.org/1", "www.x", "1/2/2024", "2. ", "- ", "=", "'", "\u200b", "\\", " ", "看"]
+cells = st.lists(st.sampled_from(PIECES), max_size=3).map("".join)
+
+
+def outcome(text, name):
+    try:
+        return read(text, name)
+    except LinkError as error:
+        return str(error)
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=300)
+@given(st.lists(st.lists(cells, max_size=3), max_size=4), st.sampled_from(["a.csv", "a.txt"]))
+def test_the_quick_tests_never_change_what_is_found(rows, name):
+    text, anything = "\n".join(map(",".join, rows)), re.compile("")
+    with (
+        patch("downloads.link_lists.tables._CELL_HINT", anything),
+        patch("downloads.youtube.links.FINDING_HINT", anything),
+        patch("downloads.youtube.links.may_hold_link", return_value=True),
+    ):
+        in_full = outcome(text, name)
+    assert outcome(text, name) == in_full
