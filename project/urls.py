@@ -5,13 +5,15 @@ from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
 
-from project import health, preferences
+from project import errors, health, preferences
 from project.accounts import privacy
 
 admin.site.site_title = _("Threadsheet admin")
 admin.site.site_header = (
     _("Threadsheet demo: made-up data") if settings.DEMO else admin.site.site_title
 )
+
+handler400 = errors.bad_request
 
 urlpatterns = [
     path("", include("downloads.urls")),

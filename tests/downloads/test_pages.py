@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from downloads import limits
 from downloads.models import Batch, DownloadTask, Snapshot, Status
 from downloads.queue import actions
 from tests.helpers import (
@@ -81,6 +82,20 @@ def test_bad_input_names_its_cause_and_keeps_what_was_typed(browser, fields, mes
     assert message in text_of(page)
     assert f"{fields['links']}</textarea>" in page.text
     assert not DownloadTask.objects.exists()
+
+
+@pytest.mark.parametrize("checks_csrf", [False, True])
+def test_a_paste_past_the_limit_names_the_limit(browser, checks_csrf):
+    browser.get("/")
+    browser.handler.enforce_csrf_checks = checks_csrf
+    page = browser.post("/", {"links": "youtu.be/testVideo01 " + "x" * limits.UPLOAD_BYTES})
+    assert (page.status_code, "pasted text is larger than 10 MB" in page.text) == (413, True)
+    assert not DownloadTask.objects.exists()
+
+
+def test_an_unknown_host_still_gets_the_general_page(browser):
+    page = browser.get("/", headers={"host": "unknown.example"})
+    assert (page.status_code, "SITE_URL" in page.text) == (400, True)
 
 
 @pytest.mark.parametrize("more", ["", "3. youtu.be/otherVideo1"], ids=["task", "batch"])
