@@ -4,7 +4,7 @@ from project import first_run
 
 
 class NeedsDatabase(BaseCommand):
-    """Lets one of Django's own commands run before the first start."""
+    """Lets a command from Django or another package run before the first start."""
 
     requires_migrations_checks = True
 

@@ -1,4 +1,4 @@
-"""Django's account commands, on an installation that has never been started."""
+"""The account commands, on an installation that has never been started."""
 
 
 def test_createsuperuser_works_before_the_first_start(manage):
@@ -9,3 +9,8 @@ def test_createsuperuser_works_before_the_first_start(manage):
 def test_changepassword_names_the_missing_account_before_the_first_start(manage):
     result = manage("changepassword", "admin")
     assert (result.returncode, result.stderr) == (1, "CommandError: user 'admin' does not exist\n")
+
+
+def test_ending_a_lockout_works_before_the_first_start(manage):
+    result = manage("axes_reset_username", "ada")
+    assert (result.returncode, result.stdout) == (0, "No attempts found.\n")
