@@ -1,0 +1,56 @@
+"""What the stand-in serves before and after an upgrade. The writers name these by their ids."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+from downloads.youtube.standin import FakeChannel, FakePlaylist, FakeVideo, Fault
+
+PAGE = 100
+TEXTS = ["我要参加抽奖活动 🎉", "=1+1", "two\nlines", "Ünïcödé", "plain"]
+
+
+def _video(id, threads):
+    """One thread in fifty needs a request for its replies."""
+    return FakeVideo(
+        id, threads, title=f"标题 of {id}", texts=TEXTS, replies=lambda n: 7 * (n % 50 == 2)
+    )
+
+
+LONG = ["oldLooping1", "oldFailing1", "oldCancel01", "oldKilled01", "oldQuota001"]
+SHORT = """oldNarrow01 oldExpired1 oldWaiting1 oldChannel1 oldChannel2 oldBatched1 oldBatched2
+    oldBatched3 oldUnread01 oldUnread02 oldCommand1 oldCommand2""".split()  # noqa: SIM905
+
+VIDEOS = {
+    "oldWhole001": _video("oldWhole001", 130),
+    **{id: _video(id, 5 * PAGE) for id in LONG},
+    **{id: _video(id, 10) for id in SHORT},
+}
+
+# A playlist of two pages, each with one of its two newest videos.
+_listed = [_video(f"oldListed{place:02}", 3) for place in range(60)]
+for _place, _days in [(7, 1), (55, 2)]:
+    _listed[_place] = replace(_listed[_place], newest=_listed[0].newest + timedelta(days=_days))
+VIDEOS |= {video.id: video for video in _listed}
+
+
+def fill(api):
+    api.add(
+        *VIDEOS.values(),
+        FakeChannel(videos=[VIDEOS["oldChannel1"], VIDEOS["oldChannel2"]], handle="oldChannel"),
+        FakePlaylist("PLoldLongList00000", _listed),
+        FakePlaylist("PLoldShortList0000", [VIDEOS["oldUnread01"], VIDEOS["oldUnread02"]]),
+    )
+
+
+def misbehave(api):
+    """The faults that leave the old release with a partial file, a failure and no quota."""
+    for id, fault in {
+        "oldLooping1": Fault.SELF_TOKEN,
+        "oldFailing1": Fault.UNKNOWN_REASON,
+        "oldQuota001": Fault.QUOTA_EXCEEDED,
+    }.items():
+        api.inject(fault, "commentThreads", after=2, times=None, when=is_for(id))
+
+
+def is_for(video_id):
+    return lambda request: request.params.get("videoId") == video_id
