@@ -158,6 +158,12 @@ def test_an_old_fetch_serves_a_new_task(working):
     assert not tokens(working.api.requests, "oldWhole001")
 
 
+@pytest.mark.parametrize("video", ["oldNoPages1", "oldNoReply1"])
+def test_a_short_copy_serves_no_new_task(working, video):
+    page = working.visitor("outsider").post("/", links=f"youtu.be/{video}", format="jsonl")
+    assert comments_in(finished_file(working, page)) == comments_of(video)
+
+
 def test_the_worker_runs_every_queued_job(working):
     jobs = working.notes["jobs"]
     assert {path.rpartition(".")[2] for path in jobs.values()} >= {

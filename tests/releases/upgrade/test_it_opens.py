@@ -20,6 +20,8 @@ STATUSES = {
     ("tasks", "filtered"): "SUCCESS",
     ("tasks", "reused"): "SUCCESS",
     ("tasks", "narrow"): "SUCCESS",
+    ("tasks", "half hidden"): "SUCCESS",
+    ("tasks", "without replies"): "SUCCESS",
     ("tasks", "partial"): "SUCCESS",
     ("tasks", "so far"): "SUCCESS",
     ("tasks", "in a batch"): "SUCCESS",
@@ -65,6 +67,15 @@ def test_a_file_keeps_its_bytes_name_and_date_of_expiry(upgraded, kind, name):
     assert work.is_partial == (name in ("partial", "so far"))
     assert work.row_count == old["rows"] > 0
     assert work.expires_at == datetime.fromisoformat(old["expires_at"])
+
+
+def test_a_short_copy_that_was_called_complete_is_now_partial(upgraded):
+    if not (short_copies := upgraded.notes["short_copies"]):
+        pytest.skip("This release made none.")
+    for name, old in short_copies.items():
+        download = upgraded.visitor(old["user"]).get(f"{old['page']}file/")
+        assert "partial" not in old["disposition"], name
+        assert "partial" in download.headers["Content-Disposition"], name
 
 
 def test_stored_comments_can_be_read_searched_and_summed_up(upgraded):

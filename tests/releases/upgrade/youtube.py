@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from downloads.youtube.standin import FakeChannel, FakePlaylist, FakeVideo, Fault
+from downloads.youtube.standin import FakeChannel, FakePlaylist, FakeVideo, Fault, Response
 
 PAGE = 100
 TEXTS = ["我要参加抽奖活动 🎉", "=1+1", "two\nlines", "Ünïcödé", "plain"]
@@ -22,6 +22,9 @@ SHORT = """oldNarrow01 oldExpired1 oldWaiting1 oldChannel1 oldChannel2 oldBatche
 
 VIDEOS = {
     "oldWhole001": _video("oldWhole001", 130),
+    "oldNoPages1": _video("oldNoPages1", 10),
+    "oldNoReply1": FakeVideo("oldNoReply1", 1, replies=lambda n: 60),
+    "oldHidden01": FakeVideo("oldHidden01", 2, replies=lambda n: 15, withheld_replies=15),
     **{id: _video(id, 5 * PAGE) for id in LONG},
     **{id: _video(id, 10) for id in SHORT},
 }
@@ -43,13 +46,16 @@ def fill(api):
 
 
 def misbehave(api):
-    """The faults that leave the old release with a partial file, a failure and no quota."""
+    """They leave the old release with a partial file, a failure, no quota and short copies."""
     for id, fault in {
         "oldLooping1": Fault.SELF_TOKEN,
         "oldFailing1": Fault.UNKNOWN_REASON,
         "oldQuota001": Fault.QUOTA_EXCEEDED,
     }.items():
         api.inject(fault, "commentThreads", after=2, times=None, when=is_for(id))
+    nothing, thread = Response(200, b'{"items": []}'), VIDEOS["oldNoReply1"].thread(0).comment.id
+    api.inject(nothing, "commentThreads", times=None, when=is_for("oldNoPages1"))
+    api.inject(nothing, times=None, when=lambda request: request.params.get("parentId") == thread)
 
 
 def is_for(video_id):

@@ -35,6 +35,7 @@ PLAYLIST = "youtube.com/playlist?list="
 browsers = {}
 tasks = {}
 batches = {}
+short_copies = {}
 
 
 def main(notes_file):
@@ -42,6 +43,7 @@ def main(notes_file):
     call_command("migrate", verbosity=0)
     add_people()
     finish_tasks()
+    finish_short_copies()
     stop_tasks()
     begin_batches()
     follow_like_and_share()
@@ -70,10 +72,19 @@ def finish_tasks():
     tasks["reused"] = finish(submit("oldWhole001", who="friend"))
     narrow = {"newest": 4, "since": "2025-01-01", "no_replies": "on"}
     tasks["narrow"] = finish(submit("oldNarrow01", **narrow))
+    tasks["half hidden"] = finish(submit("oldHidden01"))
+    tasks["without replies"] = finish(submit("oldNoReply1", no_replies="on"))
     tasks["partial"] = finish(submit("oldLooping1"))
     tasks["expired"] = finish(submit("oldExpired1"))
     actions.expire(tasks["expired"])
     get(f"{page}summary/")  # It stays in the cache.
+
+
+def finish_short_copies():
+    """This release calls them complete."""
+    short_copies["no threads"] = finish(submit("oldNoPages1"))
+    short_copies["few replies"] = finish(submit("oldNoReply1"))
+    short_copies["batch"] = finish(submit("youtu.be/oldNoReply1 youtu.be/oldChannel1", "friend"))
 
 
 def stop_tasks():
@@ -147,6 +158,7 @@ def notes():
         "sessions": {who: each.cookies["sessionid"].value for who, each in browsers.items()},
         "tasks": {name: describe(task) for name, task in tasks.items()},
         "batches": {name: describe(batch) for name, batch in batches.items()},
+        "short_copies": {name: describe(work) for name, work in short_copies.items()},
         "jobs": {job.task_id(): job.func() for job in OrmQ.objects.all()},
         "schedules": list(
             Schedule.objects.order_by("name").values_list("name", "minutes", "repeats")
