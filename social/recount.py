@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import Count
 
+from project.jobs.exclusive import exclusive
 from social import cache
 from social.models import Control, upsert
 from social.services import counts
@@ -12,14 +13,16 @@ from social.services.counts import Tally
 OWNERS_PER_REPAIR = 200
 
 
-def recount(*, dry_run: bool = False) -> dict[str, int]:
-    return recount_videos(dry_run=dry_run) | recount_people(dry_run=dry_run)
+def recount(*, dry_run: bool = False, wait: bool = False) -> dict[str, int]:
+    return recount_videos(dry_run=dry_run, wait=wait) | recount_people(dry_run=dry_run, wait=wait)
 
 
+@exclusive
 def recount_videos(*, dry_run: bool = False) -> dict[str, int]:
     return {"videos": _recount([counts.LIKES_RECEIVED], dry_run)}
 
 
+@exclusive
 def recount_people(*, dry_run: bool = False) -> dict[str, int]:
     return {"people": _recount([counts.FOLLOWERS, counts.FOLLOWING, counts.LIKES_GIVEN], dry_run)}
 

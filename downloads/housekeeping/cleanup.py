@@ -11,11 +11,13 @@ from downloads.models import QuotaUse
 from downloads.queue.line import KINDS
 from downloads.queue.lock import locked
 from downloads.queue.publish import STORAGE_FOLDER, drafts_folder, name_prefix
+from project.jobs.exclusive import exclusive
 
 JOB_RECORD_AGE = timedelta(days=7)
 QUOTA_RECORD_AGE = timedelta(days=90)
 
 
+@exclusive
 def cleanup_files(*, dry_run: bool = False) -> dict[str, int]:
     """Remove what nothing needs, and return how many of each kind that was."""
     now = timezone.now()

@@ -11,12 +11,14 @@ from downloads.models.snapshot import retention
 from downloads.queue import actions
 from downloads.queue.lock import locked
 from downloads.queue.submit import Refused
+from project.jobs.exclusive import exclusive
 
 # It runs every 10 minutes. Going a little early means that nothing outlives its date.
 MARGIN = timedelta(minutes=15)
 COMMENTS_PER_DELETE = 5000
 
 
+@exclusive
 def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
     """Expire what is due, and return how many of each kind that was."""
     cutoff = clock.now() + MARGIN - retention()

@@ -1,7 +1,8 @@
 from collections.abc import Callable
 from typing import Any, ClassVar
 
-from django.core.management import BaseCommand, CommandParser
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
 
 from project import first_run
 
@@ -17,7 +18,10 @@ class HousekeepingCommand(BaseCommand):
 
     def handle(self, *args: Any, dry_run: bool, **options: Any) -> None:
         first_run.prepare_database()
-        counts = type(self).function(dry_run=dry_run)
+        try:
+            counts = type(self).function(dry_run=dry_run, wait=True)
+        except OperationalError as error:
+            raise CommandError(f"It did not finish: {error}") from error
         self.stdout.write(
             f"Dry run. Would have {self.verb}:" if dry_run else f"{self.verb.title()}:"
         )
