@@ -83,7 +83,12 @@ else:
         # A deferred transaction that turns into a write fails at once under contention.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+            "PRAGMA secure_delete=ON;"  # Only some builds zero what is deleted by default.
+            # Cuts a log that has grown back to 16 MB when it starts afresh.
+            "PRAGMA journal_size_limit=16000000"
+        ),
     }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 # MySQL cannot build django-q2's partial index on finished jobs, of which none are kept.

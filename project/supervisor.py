@@ -13,7 +13,7 @@ from functools import cache
 
 from django.db import connections
 
-from project import shutdown
+from project import shutdown, write_ahead_log
 
 logger = logging.getLogger(__name__)
 
@@ -89,6 +89,7 @@ def supervise(services: Sequence[Service]) -> None:
     finally:
         for service in services:
             service.stop()
+        write_ahead_log.remove()
 
 
 def _restart_unhealthy(services: Sequence[Service]) -> None:
