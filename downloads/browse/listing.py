@@ -9,6 +9,7 @@ from downloads.browse.paging import Page, Place
 from downloads.conditions import Conditions
 from downloads.models import Comment, Snapshot
 from downloads.youtube.scope import Scope
+from project import write_ahead_log
 
 PER_PAGE = 25
 
@@ -63,6 +64,7 @@ def _replies(snapshot: Snapshot, scope: Scope) -> int | None:
 
 
 def _matches(snapshot: Snapshot, conditions: Conditions, place: Place) -> Listing:
+    write_ahead_log.before_reading(snapshot.row_count)
     matches = selection.comments(snapshot, conditions.scope, conditions.filters)
     ordering = selection.THREAD_ORDERINGS[conditions.order]
     page = paging.read(matches, ordering, place, PER_PAGE, keyset.after_in_one_pass)

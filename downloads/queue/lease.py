@@ -16,7 +16,7 @@ from downloads import clock
 from downloads.models import Status, Work
 from downloads.queue import transitions
 from downloads.queue.lock import Queue, locked
-from project import shutdown
+from project import shutdown, write_ahead_log
 
 logger = logging.getLogger(__name__)
 
@@ -68,6 +68,7 @@ class Lease(Generic[W]):
     @contextmanager
     def fenced(self) -> Iterator[Queue]:
         """A transaction that happens only if the work is still ours, and still the same."""
+        write_ahead_log.before_writing(self.check)
         with locked() as queue:
             if not self._is_ours(queue.now):
                 raise Interrupted
