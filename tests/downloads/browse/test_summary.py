@@ -68,15 +68,27 @@ def test_it_keeps_to_the_scope(owner):
 def test_it_is_cached_until_more_arrive(client, owner):
     task = stored_task(owner, comment("a"))
 
-    def reads_comments():
+    def counts_comments():
         with CaptureQueriesContext(connection) as queries:
             summary_page(client, task)
-        return any(q["sql"].startswith("SELECT") and "_comment" in q["sql"] for q in queries)
+        return any("COUNT(" in q["sql"] and "_comment" in q["sql"] for q in queries)
 
-    assert [reads_comments(), reads_comments()] == [True, False]
+    assert [counts_comments(), counts_comments()] == [True, False]
     task.snapshot.row_count += 1
     task.snapshot.save()
-    assert reads_comments()
+    assert counts_comments()
+
+
+def test_the_cache_gives_back_nothing_of_a_deleted_comment(owner):
+    snapshot = stored_task(
+        owner, comment("a", likes=2), comment("b", author="@bo", likes=1)
+    ).snapshot
+    summary.of(snapshot, Scope(), UTC)
+    snapshot.comments.filter(comment_id="a").delete()
+    cached = summary.of(snapshot, Scope(), UTC)
+    assert cached.chart.peak.count == 2
+    assert [each.comment_id for each in cached.most_liked] == ["b"]
+    assert cached.most_active == [summary.Author("@bo", "UC@bo", 1)]
 
 
 def test_it_works_with_the_cache_down(owner, settings):
