@@ -9,7 +9,16 @@ from contextlib import ExitStack
 
 from tests import servers
 
-BENCHMARKS = ["export", "workbook", "large_video", "start_delay", "many_tasks", "social", "workers"]
+BENCHMARKS = [
+    "export",
+    "workbook",
+    "large_video",
+    "start_delay",
+    "many_tasks",
+    "social",
+    "workers",
+    "write_ahead_log",
+]
 
 
 def run(name, database):

@@ -1,0 +1,100 @@
+"""SQLite's log during a fetch, while people search a large video without a break."""
+
+import re
+import signal
+import statistics
+import threading
+import time
+from contextlib import contextmanager
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.db import connection, transaction
+
+from downloads.conditions import Conditions
+from downloads.models import Status
+from downloads.queue import storing
+from downloads.queue.submit import submit_video
+from downloads.youtube.standin import FakeVideo
+from tests.benchmarks.api import stand_in
+from tests.benchmarks.busy_site import Visitor
+from tests.benchmarks.measuring import p95, processes, report, timed
+from tests.downloads.browse.pages import stored_task
+from tests.helpers import reloaded, wait_until
+
+SEARCHED = FakeVideo("benchSearch", 150_000)
+FETCHED = FakeVideo("benchMedium", 46_000)
+SEARCHERS = 3
+
+
+def run():
+    if connection.vendor != "sqlite":
+        print("Only SQLite has this log.")
+        return
+    log = Path(f"{connection.settings_dict['NAME']}-wal")
+    searched = stored(SEARCHED)
+    with stand_in([FETCHED], latency=0.05) as api, processes(QUEUE_SLICE_SECONDS=3600) as started:
+        server = started.start("serve", "--port", "0")
+        address = wait_until(lambda: re.search(r"http://\S+", server.output))[0]
+        searches = [partial(search, Visitor(address, searched)) for _ in range(SEARCHERS)]
+        task = submit_video(searched.user, FETCHED.id, Conditions(format="csv"))
+        wait_until(lambda: reloaded(task).status == Status.DOING)
+        sizes = []
+        with (
+            repeating(searches, pause=0) as search_times,
+            repeating([Visitor(address, searched).submit], pause=1) as submit_times,
+            repeating([lambda: sizes.append(log.stat().st_size)], pause=0.05),
+        ):
+            seconds = timed(lambda: wait_until(lambda: reloaded(task).snapshot.finished_at, 900))
+        assert reloaded(task).snapshot.row_count == FETCHED.comment_count
+        gaps = [later - earlier for earlier, later in pairwise(sorted(api.reset(0)))]
+        connection.close()
+        server.send(signal.SIGTERM)
+        assert server.wait() == 0
+    report("largest log, MB", max(sizes) / 1e6, at_most=150)
+    report("log after the stop, MB", log.stat().st_size / 1e6 if log.exists() else 0)
+    report("fetch, seconds", seconds, detail=f"{FETCHED.comment_count:,} rows")
+    report("  of which in pauses of over a second", sum(gap for gap in gaps if gap > 1))
+    report("search, median seconds", statistics.median(search_times))
+    report("search, slowest seconds", max(search_times))
+    report("submit, median ms", statistics.median(submit_times) * 1000)
+    report("submit, p95 ms", p95(submit_times) * 1000)
+    report("submit, slowest ms", max(submit_times) * 1000)
+
+
+def stored(video):
+    task = stored_task(User.objects.create_user("bench"))
+    with transaction.atomic():
+        task.snapshot.row_count = storing.insert(storing.comment_rows(task.snapshot, video.truth()))
+        task.snapshot.save()
+    connection.close()  # The last connection to close takes the log with it.
+    return task
+
+
+def search(visitor):
+    page = visitor.http.request("GET", f"/tasks/{visitor.task.pk}/?search=the")
+    assert b"comments match" in page.data
+
+
+@contextmanager
+def repeating(actions, pause):
+    """Each action over and over, in a thread of its own. Gives the list of their times."""
+    times, over = [], threading.Event()
+
+    def repeat(action):
+        while not over.is_set():
+            times.append(timed(action))
+            time.sleep(pause)
+
+    threads = [threading.Thread(target=repeat, args=[action]) for action in actions]
+    for thread in threads:
+        thread.start()
+    try:
+        yield times
+        assert all(thread.is_alive() for thread in threads), "an action failed"
+    finally:
+        over.set()
+        for thread in threads:
+            thread.join()
