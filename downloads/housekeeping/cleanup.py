@@ -7,7 +7,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.models import Task as JobRecord
 
-from downloads.models import QuotaUse
+from downloads.models import QuotaUse, Status
 from downloads.queue.line import KINDS
 from downloads.queue.lock import locked
 from downloads.queue.publish import STORAGE_FOLDER, drafts_folder, name_prefix
@@ -21,20 +21,24 @@ QUOTA_RECORD_AGE = timedelta(days=90)
 def cleanup_files(*, dry_run: bool = False) -> dict[str, int]:
     """Remove what nothing needs, and return how many of each kind that was."""
     now = timezone.now()
-    files = {
-        "orphaned files": (default_storage, STORAGE_FOLDER),
-        "temporary files": (FileSystemStorage(drafts_folder().parent), drafts_folder().name),
-    }
     records = {
         "job records": JobRecord.objects.filter(stopped__lt=now - JOB_RECORD_AGE),
         "jobs that no worker took": OrmQ.objects.filter(lock__lt=now - JOB_RECORD_AGE),
         "quota records": QuotaUse.objects.filter(day__lt=(now - QUOTA_RECORD_AGE).date()),
         "expired sign-ins": Session.objects.filter(expire_date__lt=now),
     }
-    counts = {kind: _sweep(*place, dry_run=dry_run) for kind, place in files.items()}
+    counts = remove_stray_files(dry_run=dry_run)
     for kind, rows in records.items():
         counts[kind] = rows.count() if dry_run else rows.delete()[0]
     return counts
+
+
+def remove_stray_files(*, dry_run: bool = False) -> dict[str, int]:
+    places = {
+        "orphaned files": (default_storage, STORAGE_FOLDER),
+        "temporary files": (FileSystemStorage(drafts_folder().parent), drafts_folder().name),
+    }
+    return {kind: _sweep(*place, dry_run=dry_run) for kind, place in places.items()}
 
 
 def _sweep(storage: Storage, folder: str, *, dry_run: bool) -> int:
@@ -50,9 +54,9 @@ def _unused(storage: Storage, folder: str) -> list[str]:
     names: list[str] = []
     with suppress(FileNotFoundError):
         names = storage.listdir(folder)[1]
-    with locked():
-        leased = [work for kind in KINDS for work in kind.objects.exclude(lease_until=None)]
-    being_written = tuple(map(name_prefix, leased))
+    with locked() as queue:
+        leased = [work for kind in KINDS for work in kind.objects.filter(lease_until__gt=queue.now)]
+    being_written = tuple(name_prefix(work) for work in leased if work.status != Status.EXPIRED)
     published = {name for kind in KINDS for name in kind.objects.values_list("file", flat=True)}
     paths = [f"{folder}/{name}" for name in names if not name.startswith(being_written)]
     return [path for path in paths if path not in published]

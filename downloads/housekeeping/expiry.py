@@ -1,3 +1,4 @@
+import logging
 from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
@@ -6,16 +7,25 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from downloads import clock
+from downloads.housekeeping import erasing
+from downloads.housekeeping.cleanup import remove_stray_files
 from downloads.models import Batch, Comment, DownloadTask, Snapshot, Status, Video
 from downloads.models.snapshot import retention
 from downloads.queue import actions
 from downloads.queue.lock import locked
 from downloads.queue.submit import Refused
+from project import write_ahead_log
 from project.jobs.exclusive import exclusive
+
+logger = logging.getLogger(__name__)
 
 # It runs every 10 minutes. Going a little early means that nothing outlives its date.
 MARGIN = timedelta(minutes=15)
-COMMENTS_PER_DELETE = 5000
+READER_PATIENCE_SECONDS = 30
+STILL_READABLE = (
+    "A long read, such as a backup, keeps expired text in SQLite's files. "
+    "The next expire_tasks after it ends removes that."
+)
 
 
 @exclusive
@@ -33,20 +43,40 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
     if not dry_run:
         _expire(tasks)
         _expire(batches)
-        delete_unneeded_comments()
-        blank = dict.fromkeys(["title", "channel_id", "channel_title"], "")
-        stale_videos.update(**blank, comment_count=None, refreshed_at=None)
+        _discard_unneeded_snapshots()
+        erasing.erase(Comment.objects.filter(snapshot__in=_discarded()))
+        _blank(stale_videos)
+        _empty_log(patience=READER_PATIENCE_SECONDS if any(counts.values()) else 0)
+        remove_stray_files()  # What a killed worker left holds comments too.
     return counts
 
 
-def delete_unneeded_comments() -> None:
+def _discard_unneeded_snapshots() -> None:
     with locked():
         # Under the lock, so that no task joins a snapshot whose comments are about to go.
         ids = list(_unneeded(despite=DownloadTask.objects.none()).values_list("pk", flat=True))
         for pk in ids:
             Snapshot.objects.filter(pk=pk).update(discarded=True)
-    for pk in ids:
-        _delete_snapshot(pk)
+
+
+def _discarded() -> QuerySet[Snapshot]:
+    return Snapshot.objects.filter(discarded=True)
+
+
+def _blank(videos: QuerySet[Video]) -> None:
+    if videos.exists():
+        blank = dict.fromkeys(["title", "channel_id", "channel_title"], "")
+        with erasing.rewriting(Video):
+            videos.update(**blank, comment_count=None, refreshed_at=None)
+
+
+def _empty_log(patience: float) -> None:
+    """Snapshots go last, so that the next run knows if their text is still on disk."""
+    if write_ahead_log.empty(patience):
+        for pk in list(_discarded().values_list("pk", flat=True)):
+            Snapshot.objects.filter(pk=pk).delete()
+    elif patience:
+        logger.warning(STILL_READABLE)
 
 
 def _due_tasks(cutoff: datetime) -> QuerySet[DownloadTask]:
@@ -70,11 +100,3 @@ def _expire(due: QuerySet[Any]) -> None:
 def _unneeded(*, despite: QuerySet[DownloadTask]) -> QuerySet[Snapshot]:
     needed = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=despite)
     return Snapshot.objects.exclude(pk__in=needed.values("snapshot"))
-
-
-def _delete_snapshot(pk: int) -> None:
-    """In short steps, since one long delete would hold up every other writer on SQLite."""
-    ids = Comment.objects.filter(snapshot=pk).values_list("pk", flat=True)
-    while some := list(ids[:COMMENTS_PER_DELETE]):
-        Comment.objects.filter(pk__in=some).delete()
-    Snapshot.objects.filter(pk=pk).delete()

@@ -72,6 +72,8 @@ class _Lease:
         finally:
             self._over.set()
             keeper.join()
+            if self._has_lapsed():
+                connection.close()  # The fence may have kept the job from resetting it.
             with suppress(Error):  # Then it lapses.
                 JobLease.objects.filter(name=self._name, holder=self._holder).update(holder="")
 
@@ -82,8 +84,11 @@ class _Lease:
             self._ends = began + self._seconds
         return held
 
+    def _has_lapsed(self) -> bool:
+        return time.monotonic() >= self._ends
+
     def _fence(self, execute: Callable[..., Any], *query: Any) -> Any:
-        if time.monotonic() >= self._ends:
+        if self._has_lapsed():
             raise LeaseLapsed(f"{self._name} lost its lease. The next run goes on from here.")
         return execute(*query)
 

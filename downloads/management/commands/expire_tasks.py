@@ -1,4 +1,9 @@
-from downloads.housekeeping.expiry import expire_tasks
+from typing import Any
+
+from django.core.management import CommandError
+
+from downloads.housekeeping.expiry import STILL_READABLE, expire_tasks
+from downloads.models import Snapshot
 from project.management.housekeeping import HousekeepingCommand
 
 
@@ -6,3 +11,8 @@ class Command(HousekeepingCommand):
     help = "Expire old tasks, and delete their files and the comments that nothing needs."
     function = expire_tasks
     verb = "expired"
+
+    def handle(self, *args: Any, dry_run: bool, **options: Any) -> None:
+        super().handle(*args, dry_run=dry_run, **options)
+        if not dry_run and Snapshot.objects.filter(discarded=True).exists():
+            raise CommandError(STILL_READABLE)
