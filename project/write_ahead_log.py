@@ -36,6 +36,8 @@ class Brake:
     given_up_at: int = 0
 
     def apply(self, check: Check | None = None) -> None:
+        if connection.in_atomic_block:  # It would wait for itself.
+            return
         if size() < self.given_up_at:
             self.given_up_at = 0
         # A read that outlasts the patience, such as a backup, costs one wait for each doubling.
@@ -61,7 +63,7 @@ def before_writing(check: Check | None = None) -> None:
 
 def empty(patience: float) -> bool:
     """Move all of the log into the database. Return False if a reader was in the way."""
-    return _shrink_to(0, patience)
+    return not size() or (not connection.in_atomic_block and _shrink_to(0, patience))
 
 
 def remove() -> None:
@@ -90,17 +92,16 @@ def _shrink_to(limit: int, patience: float, check: Check | None = None) -> bool:
     began = time.monotonic()
     next_hold, copied_before = began + HOLD_SECONDS, None
     while size() > limit:
-        if connection.in_atomic_block:
-            return False
         copied = _copy_to_database()
         if _truncate(hold_writers=0):
             break
-        if time.monotonic() - began >= patience or shutdown.requested():
+        now = time.monotonic()
+        if now - began >= patience or shutdown.requested():
             return False
         if copied_before is None:
             copied_before = copied
         # Readers come and go, yet others' writes keep setting the wait back: hold those too.
-        if time.monotonic() >= next_hold and copied not in (None, copied_before):
+        if now >= next_hold and copied not in (None, copied_before):
             if _truncate(hold_writers=min(HOLD_SECONDS, settings.QUEUE_LEASE_SECONDS / 4)):
                 break
             next_hold, copied_before = time.monotonic() + HOLD_SECONDS, None

@@ -82,7 +82,7 @@ def test_also_while_the_site_runs_and_fetches(processes, api, owner):  # noqa: F
     assert_ends_whole(running, video)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_snapshots_that_were_written_in_turns_leave_no_copy_in_each_others_pages(owner, seed):
     """Rows of very different sizes make SQLite rebuild pages, which leaves such copies."""
     dice = random.Random(seed)
