@@ -67,7 +67,9 @@ def run():
 def stored(video):
     task = stored_task(User.objects.create_user("bench"))
     with transaction.atomic():
-        task.snapshot.row_count = storing.insert(storing.comment_rows(task.snapshot, video.truth()))
+        task.snapshot.row_count = storing.insert(
+            task.snapshot, storing.comment_rows(task.snapshot, video.truth())
+        )
         task.snapshot.save()
     connection.close()  # The last connection to close takes the log with it.
     return task
