@@ -1,15 +1,16 @@
-"""SQLite's log during a fetch, while people search a large video without a break."""
+"""SQLite's log during a fetch, while people or another program read without a break."""
 
 import re
 import signal
 import statistics
 import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
@@ -20,48 +21,73 @@ from downloads.queue.submit import submit_video
 from downloads.youtube.standin import FakeVideo
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.busy_site import Visitor
-from tests.benchmarks.measuring import p95, processes, report, timed
+from tests.benchmarks.measuring import p95, processes, report, run_export, timed
+from tests.disk import database_file, overlapping_readers
 from tests.downloads.browse.pages import stored_task
 from tests.helpers import reloaded, wait_until
 
 SEARCHED = FakeVideo("benchSearch", 150_000)
 FETCHED = FakeVideo("benchMedium", 46_000)
 SEARCHERS = 3
+LATENCY = 0.05
 
 
 def run():
     if connection.vendor != "sqlite":
         print("Only SQLite has this log.")
         return
-    log = Path(f"{connection.settings_dict['NAME']}-wal")
     searched = stored(SEARCHED)
-    with stand_in([FETCHED], latency=0.05) as api, processes(QUEUE_SLICE_SECONDS=3600) as started:
+    with stand_in([FETCHED], LATENCY) as api:
+        export_beside(api, "no reader", nullcontext())
+        export_beside(api, "another program's reads", overlapping_readers(seconds=2))
+        serve_beside_searches(api, searched)
+
+
+def export_beside(api, name, readers):
+    with readers, watching_the_fetch(api, f"export beside {name}"):
+        run_export(FETCHED, settings.DATA_DIR / "export.csv", "--fresh")
+
+
+def serve_beside_searches(api, searched):
+    with processes(QUEUE_SLICE_SECONDS=3600) as started:
         server = started.start("serve", "--port", "0")
         address = wait_until(lambda: re.search(r"http://\S+", server.output))[0]
         searches = [partial(search, Visitor(address, searched)) for _ in range(SEARCHERS)]
-        task = submit_video(searched.user, FETCHED.id, Conditions(format="csv"))
+        api.reset(LATENCY)
+        task = submit_video(searched.user, FETCHED.id, Conditions(format="csv"), fresh=True)
         wait_until(lambda: reloaded(task).status == Status.DOING)
-        sizes = []
         with (
             repeating(searches, pause=0) as search_times,
             repeating([Visitor(address, searched).submit], pause=1) as submit_times,
-            repeating([lambda: sizes.append(log.stat().st_size)], pause=0.05),
+            watching_the_fetch(api, "serve beside searches"),
         ):
-            seconds = timed(lambda: wait_until(lambda: reloaded(task).snapshot.finished_at, 900))
+            wait_until(lambda: reloaded(task).snapshot.finished_at, 900)
         assert reloaded(task).snapshot.row_count == FETCHED.comment_count
-        gaps = [later - earlier for earlier, later in pairwise(sorted(api.reset(0)))]
         connection.close()
         server.send(signal.SIGTERM)
         assert server.wait() == 0
-    report("largest log, MB", max(sizes) / 1e6, at_most=150)
-    report("log after the stop, MB", log.stat().st_size / 1e6 if log.exists() else 0)
-    report("fetch, seconds", seconds, detail=f"{FETCHED.comment_count:,} rows")
-    report("  of which in pauses of over a second", sum(gap for gap in gaps if gap > 1))
-    report("search, median seconds", statistics.median(search_times))
-    report("search, slowest seconds", max(search_times))
-    report("submit, median ms", statistics.median(submit_times) * 1000)
-    report("submit, p95 ms", p95(submit_times) * 1000)
-    report("submit, slowest ms", max(submit_times) * 1000)
+    report("  search, median seconds", statistics.median(search_times))
+    report("  search, slowest seconds", max(search_times))
+    report("  submit, p95 ms", p95(submit_times) * 1000)
+    report("  log after the stop, MB", log_megabytes())
+
+
+@contextmanager
+def watching_the_fetch(api, name):
+    sizes = []
+    with repeating([lambda: sizes.append(log_megabytes())], pause=0.05):
+        yield
+    requests = sorted(api.reset(LATENCY))
+    pauses = [later - earlier for earlier, later in pairwise(requests) if later - earlier > 1]
+    report(f"{name}: largest log, MB", max(sizes), at_most=150)
+    report("  fetch, seconds", requests[-1] - requests[0])
+    report("  of which in pauses of over a second", sum(pauses))
+
+
+def log_megabytes():
+    with suppress(FileNotFoundError):
+        return Path(f"{database_file()}-wal").stat().st_size / 1e6
+    return 0
 
 
 def stored(video):
