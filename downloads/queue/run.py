@@ -61,8 +61,7 @@ def _outcome(lease: Lease[Any], error: Exception) -> Outcome | None:
         case errors.Transient():
             return partial(transitions.set_back, error=text) if _is_own_fault(lease) else None
         case _ if cause := pauses.cause_of(error):
-            _pause(lease, cause, text)
-            return None
+            return partial(_pause, cause=cause, error=text)
         case errors.Unavailable():
             return partial(transitions.fail, reason=error.code, error=text)
         case errors.ApiError():
@@ -75,11 +74,11 @@ def _outcome(lease: Lease[Any], error: Exception) -> Outcome | None:
     return partial(transitions.set_back, error=f"{type(error).__name__}: {error}")
 
 
-def _pause(lease: Lease[Any], cause: FetchPause, error: str) -> None:
-    """A worker that wakes from a freeze may bring yesterday's refusal."""
+def _pause(work: Work, now: datetime, cause: FetchPause, error: str) -> None:
+    """In the transaction that frees the slot, since a full disk may have room for only one."""
+    transitions.hand_back(work)
     with locked() as queue:
-        if lease.is_held(queue.now):
-            pauses.pause_fetching(queue, cause, error)
+        pauses.pause_fetching(queue, cause, error)
 
 
 def _is_own_fault(lease: Lease[Any]) -> bool:
