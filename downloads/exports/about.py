@@ -58,6 +58,8 @@ def _batch_facts(contents: Contents) -> Iterator[Fact]:
     assert contents.batch
     yield "Videos", len(contents.parts)
     yield from _outcome(contents)
+    if contents.batch.videos_not_listed:
+        yield "Videos counted but not listed", contents.batch.videos_not_listed
     for address, reason in contents.batch.unread_lists:
         yield "List not read", f"{address}: {explain(reason)}"
     for text, message in contents.batch.left_out:

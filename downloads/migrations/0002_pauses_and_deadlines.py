@@ -13,6 +13,21 @@ class Migration(migrations.Migration):
             field=models.BooleanField(default=False, editable=False),
         ),
         migrations.AddField(
+            model_name="batch",
+            name="videos_not_listed",
+            field=models.PositiveIntegerField(default=0, editable=False),
+        ),
+        migrations.AddField(
+            model_name="snapshot",
+            name="counted_at",
+            field=models.DateTimeField(null=True),
+        ),
+        migrations.AddField(
+            model_name="snapshot",
+            name="threads_gone",
+            field=models.PositiveIntegerField(default=0),
+        ),
+        migrations.AddField(
             model_name="queuecontrol",
             name="trouble_since",
             field=models.DateTimeField(null=True),

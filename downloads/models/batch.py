@@ -36,6 +36,7 @@ class Batch(Work):
     cursor = models.JSONField(default=dict, editable=False)
     # [address, Reason] for each list that could not be read.
     unread_lists = models.JSONField(default=list, editable=False)
+    videos_not_listed = models.PositiveIntegerField(default=0, editable=False)  # Only counted.
     # Its first videos will soon expire, so its file waits for no others.
     out_of_time = models.BooleanField(default=False, editable=False)
     # The start of the oldest snapshot in its file.

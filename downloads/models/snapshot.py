@@ -41,7 +41,10 @@ class Snapshot(models.Model):
 
     video_checked = models.BooleanField(default=False)
     youtube_count = models.PositiveIntegerField(null=True)
+    counted_at = models.DateTimeField(null=True)
     thread_count = models.PositiveIntegerField(default=0)
+    # Listed, but gone when their replies were asked for.
+    threads_gone = models.PositiveIntegerField(default=0)
     row_count = models.PositiveIntegerField(default=0)
     units = models.PositiveIntegerField(default=0)
 
@@ -65,6 +68,12 @@ class Snapshot(models.Model):
     def shortfall(self) -> str:
         """The Reason why it is partial as it stands, or "" if it is complete."""
         return self.gap if self.finished_at else Reason.UNFINISHED
+
+    @property
+    def is_short(self) -> bool:
+        """Whether it lacks, or is likely to lack, comments that another fetch could get."""
+        is_suspect = not self.finished_at and self.cursor.get("met_empty_page", False)
+        return is_suspect or self.gap not in ("", Reason.RELEVANCE_CUT)
 
     @property
     def expires_at(self) -> datetime:

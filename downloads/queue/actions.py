@@ -84,7 +84,12 @@ def _retry_batch(batch: Batch, now: datetime) -> None:
         return
     # Reading the lists again adds only the videos that the batch lacks.
     has_all_videos = batch.expanded and not batch.unread_lists and batch.entries.exists()
-    unread: dict[str, Any] = {"expanded": False, "cursor": {}, "unread_lists": []}
+    unread: dict[str, Any] = {
+        "expanded": False,
+        "cursor": {},
+        "unread_lists": [],
+        "videos_not_listed": 0,
+    }
     lists = {} if stored_only or has_all_videos else unread
     transitions.requeue(
         batch, now, stored_only=stored_only, out_of_time=False, comments_up_to=None, **lists
@@ -93,9 +98,8 @@ def _retry_batch(batch: Batch, now: datetime) -> None:
 
 def _retry_videos(batch: Batch, now: datetime) -> None:
     scope = batch.conditions.scope
-    short = [
-        task for task in batch.tasks_in_order() if task.is_retryable or not _covers(task, scope)
-    ]
+    tasks = batch.tasks_in_order()
+    short = [each for each in tasks if _fell_short(each) or not _covers(each, scope)]
     submit.require_room(batch.user_id, more=len(short))
     for task in short:
         with suppress(Refused):
@@ -103,6 +107,10 @@ def _retry_videos(batch: Batch, now: datetime) -> None:
         if not (task.is_unfinished and _covers(task, scope)):
             successor = batches.queue_for(batch, task.video.youtube_id, now)
             batch.entries.filter(task=task).update(task=successor)
+
+
+def _fell_short(task: DownloadTask) -> bool:
+    return task.is_retryable or bool(task.is_partial and task.snapshot and task.snapshot.is_short)
 
 
 def _covers(task: DownloadTask, scope: Scope) -> bool:

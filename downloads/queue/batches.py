@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from downloads.conditions import Conditions
 from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Work
+from downloads.models.snapshot import retention
 from downloads.queue import snapshots, submit, transitions
 from downloads.queue.lock import locked
 from downloads.reasons import Reason
@@ -19,6 +20,8 @@ QUEUED_AT_ONCE = 50
 MOST_LEFT_OUT = 1000
 # A late retry gets this long, although its batch is out of time from the start.
 TIME_FOR_A_RETRY = timedelta(hours=1)
+# A batch that began late would otherwise expire unfinished, however young its videos are.
+LAST_CALL = timedelta(hours=2)
 
 
 def submit_links(
@@ -76,6 +79,7 @@ def submit_stored_work(user: User, source: Work, conditions: Conditions) -> Down
             newest_videos=source.newest_videos,
             expanded=source.expanded,
             unread_lists=source.unread_lists,
+            videos_not_listed=source.videos_not_listed,
             task_conditions=conditions.to_json(),
             task_create_time=queue.now,
             queued_at=queue.now,
@@ -124,7 +128,7 @@ def close_overdue(now: datetime) -> None:
         task__snapshot__row_count__gt=0,
     )
     overdue = Batch.objects.filter(
-        Q(queued_at__lte=cutoff) | Q(Exists(old_videos)),
+        Q(Exists(old_videos)) | Q(queued_at__lte=now - retention() + LAST_CALL),
         queued_at__lte=now - TIME_FOR_A_RETRY,
         status=Status.WAITING,
         stored_only=False,

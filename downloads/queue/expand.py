@@ -9,12 +9,14 @@ from downloads.queue import batches, lookups, submit
 from downloads.queue.api_use import ApiUse
 from downloads.queue.lease import Lease
 from downloads.reasons import Reason
+from downloads.youtube.chain import HANDFUL
 from downloads.youtube.client import VIDEOS_PER_CALL
 from downloads.youtube.errors import TokenRefused, Transient, Unavailable, Unexpected, Unreachable
 from downloads.youtube.links import Kind, Link
 from downloads.youtube.records import PlaylistPage
 
 MOST_RESTARTS = 2
+BELIEVABLY_HIDDEN = 1 / 20
 
 
 class TooManyVideos(Exception):
@@ -117,9 +119,12 @@ class Expansion:
         if not listing.token:
             listing.unread = listing.total = page.total or listing.total
         listing.unread -= len(page.entries)
-        if listing.unread > 0 and not (page.entries and (enough or page.next_token)):
+        goes_on = page.next_token and not enough
+        if listing.unread > 0 and not page.entries:
             self._read_again(link)
-        elif enough or not page.next_token:
+        elif listing.unread > 0 and not (goes_on or enough):
+            self._end_short_list(link)
+        elif not goes_on:
             self._end_list(link)
         elif not wanted and len(listing.order) > limits.VIDEOS_PER_BATCH:
             raise TooManyVideos
@@ -127,6 +132,16 @@ class Expansion:
             self._end_list(link, Reason.LIST_CUT)  # Its tokens go round in a circle.
         else:
             listing.token = page.next_token
+
+    def _end_short_list(self, link: Link) -> None:
+        """A list's count may include a few videos that YouTube hides."""
+        listing = self.listing
+        lacking = max(min(listing.unread, listing.total - len(listing.order)), 0)
+        if listing.restarts and lacking <= max(HANDFUL, listing.total * BELIEVABLY_HIDDEN):
+            self.batch.videos_not_listed += lacking
+            self._end_list(link)
+        else:
+            self._read_again(link)
 
     def _end_list(self, link: Link, reason: str = "") -> None:
         if reason:
@@ -167,7 +182,7 @@ class Expansion:
             "to_queue": self.to_queue,
             "looked_up": self.looked_up,
         }
-        self.batch.save(update_fields=["cursor", "expanded", "unread_lists"])
+        self.batch.save(update_fields=["cursor", "expanded", "unread_lists", "videos_not_listed"])
         self.use.lease.note_progress()
 
 

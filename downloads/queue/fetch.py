@@ -13,13 +13,23 @@ from downloads.queue import lookups, storing
 from downloads.queue.api_use import ApiUse
 from downloads.queue.lease import Interrupted, Lease
 from downloads.reasons import Reason
-from downloads.youtube.chain import Chain, Cursor
+from downloads.youtube.chain import HANDFUL, Chain, Cursor
 from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected, VideoNotFound
 from downloads.youtube.records import VideoDetails
 from downloads.youtube.sieve import Sieve
 from downloads.youtube.walk import Page, Walk
 
-CHECKPOINT_FIELDS = ["row_count", "thread_count", "gap", "cursor", "advanced_at", "finished_at"]
+CHECKPOINT_FIELDS = [
+    "row_count",
+    "thread_count",
+    "threads_gone",
+    "gap",
+    "cursor",
+    "advanced_at",
+    "finished_at",
+]
+# So many of a video's threads, or a handful, may really be deleted just as they are fetched.
+BELIEVABLY_GONE = 1 / 100
 
 
 class StreamNotOver(Exception):
@@ -94,8 +104,11 @@ def _store(use: ApiUse, snapshot: Snapshot, page: Page) -> None:
             raise Interrupted  # It has run out of time.
         snapshot.row_count += storing.insert(snapshot, rows)
         snapshot.thread_count += len(page.threads)
+        snapshot.threads_gone += page.threads_gone
         if page.gap:
             snapshot.gap = page.gap.value
+        elif snapshot.threads_gone > max(HANDFUL, snapshot.thread_count * BELIEVABLY_GONE):
+            snapshot.gap = snapshot.gap or Reason.REPLIES_MISSING
         if page.cursor:
             snapshot.cursor = asdict(page.cursor)
         if page.cursor and page.last:

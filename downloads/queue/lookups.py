@@ -12,22 +12,22 @@ from downloads.youtube.client import VIDEOS_PER_CALL
 from downloads.youtube.records import VideoDetails
 
 # A fetch is judged by YouTube's count, so that must be from about when it begins.
-RECENT = timedelta(hours=12)
+RECENT = timedelta(hours=1)
 
 
 def is_due(snapshot: Snapshot, now: datetime) -> bool:
     """Expiry blanks old details, and without the channel no comment would be the uploader's."""
-    refreshed_at = snapshot.video.refreshed_at
-    if not (snapshot.video_checked and refreshed_at):
+    if not (snapshot.video_checked and snapshot.video.refreshed_at):
         return True
-    return not snapshot.has_begun and refreshed_at < now - RECENT
+    is_recent = snapshot.counted_at and snapshot.counted_at >= now - RECENT
+    return not (snapshot.has_begun or is_recent)
 
 
 def also_stale(snapshot: Snapshot, now: datetime) -> list[Snapshot]:
     """Where one video of a batch has waited too long, so have the next. They share its request."""
     if not snapshot.video_checked:
         return []
-    stale = Q(video__refreshed_at=None) | Q(video__refreshed_at__lt=now - RECENT)
+    stale = Q(counted_at=None) | Q(counted_at__lt=now - RECENT)
     waiting = snapshots.being_fetched().filter(stale, video_checked=True, advanced_at=None)
     others = waiting.exclude(pk=snapshot.pk).select_related("video").order_by("pk")
     return list(others[: VIDEOS_PER_CALL - 1])
@@ -54,7 +54,7 @@ def _store(details: VideoDetails, snapshot: Snapshot, now: datetime) -> None:
     snapshot.video = video
     # A stream can end at any moment, so its fetch asks again.
     snapshot.video_checked = not details.is_live
-    snapshot.youtube_count = details.comment_count
+    snapshot.youtube_count, snapshot.counted_at = details.comment_count, now
     Snapshot.objects.filter(pk=snapshot.pk).update(
-        video_checked=snapshot.video_checked, youtube_count=snapshot.youtube_count
+        video_checked=snapshot.video_checked, youtube_count=snapshot.youtube_count, counted_at=now
     )

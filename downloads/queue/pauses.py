@@ -3,8 +3,8 @@
 from datetime import datetime, timedelta
 
 from downloads import clock
-from downloads.models import FetchPause, QueueControl
-from downloads.queue import api, disk
+from downloads.models import Batch, DownloadTask, FetchPause, QueueControl
+from downloads.queue import api, disk, transitions
 from downloads.queue.lock import Queue, locked
 from downloads.queue.wake import wake
 from downloads.youtube.errors import BadKey, CommentsDown, QuotaExceeded, Transient
@@ -30,6 +30,8 @@ def resume() -> None:
     with locked() as queue:
         queue.control.paused_by_staff = False
         queue.control.trouble_since = None
+        for kind in (Batch, DownloadTask):
+            transitions.end_waits_for_room(kind.objects.all())
         lift(queue)
 
 
@@ -92,6 +94,10 @@ def take_probe_turn(queue: Queue) -> bool:
     queue.control.fetch_pause_until = _next_probe(queue)
     queue.control.save()
     return True
+
+
+def trouble_has_lasted(queue: Queue) -> timedelta:
+    return queue.now - _trouble_since(queue.control, queue.now)
 
 
 def _trouble_since(control: QueueControl, now: datetime) -> datetime:

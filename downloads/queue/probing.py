@@ -1,6 +1,10 @@
 """Finds out whether work can go on, and pauses or resumes by the answer."""
 
 import random
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
 
 from downloads.models import UNFINISHED, DownloadTask, FetchPause, Snapshot
 from downloads.queue import api, disk, pauses, quota
@@ -8,9 +12,10 @@ from downloads.queue.lock import locked, peek
 from downloads.youtube.errors import ApiError
 from downloads.youtube.outage import probe_comments
 
-# Drawn by chance, so that a few broken videos cannot pass for an outage time after time.
-WAITING_WITNESSES = 2
+# Witnesses are drawn by chance, so that a few broken videos cannot pass for an outage each time.
 DRAWN_FROM = 50
+# After this long, waiting videos alone no longer prove an outage: they may be all that is broken.
+BENEFIT_OF_THE_DOUBT = timedelta(hours=1)
 
 
 def probe(*, comments: bool = False) -> Exception | None:
@@ -37,10 +42,14 @@ def probe(*, comments: bool = False) -> Exception | None:
 
 
 def _witnesses() -> list[str]:
-    """A video that has given comments lately, and some that are waiting to."""
+    """A video that has given comments lately, and one or two that are waiting to."""
     proven = Snapshot.objects.filter(finished_at__isnull=False, row_count__gt=0)
-    latest = proven.order_by("-finished_at").values_list("video__youtube_id", flat=True)
     waiting = DownloadTask.objects.filter(status__in=UNFINISHED, stored_only=False)
-    newest = list(waiting.order_by("-pk").values_list("video__youtube_id", flat=True)[:DRAWN_FROM])
-    random.shuffle(newest)
-    return list(dict.fromkeys([*latest[:1], *newest]))[: 1 + WAITING_WITNESSES]
+    count = 2 if pauses.trouble_has_lasted(peek()) < BENEFIT_OF_THE_DOUBT else 1
+    drawn = [*_draw(proven.order_by("-finished_at"), 1), *_draw(waiting.order_by("-pk"), count)]
+    return list(dict.fromkeys(drawn))
+
+
+def _draw(rows: QuerySet[Any], count: int) -> list[str]:
+    video_ids = list(set(rows.values_list("video__youtube_id", flat=True)[:DRAWN_FROM]))
+    return random.sample(video_ids, min(count, len(video_ids)))

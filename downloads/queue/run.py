@@ -76,7 +76,10 @@ def _outcome(lease: Lease[Any], error: Exception) -> Outcome | None:
 
 def _pause(work: Work, now: datetime, cause: FetchPause, error: str) -> None:
     """In the transaction that frees the slot, since a full disk may have room for only one."""
-    transitions.hand_back(work)
+    if cause == FetchPause.DISK:
+        transitions.wait_for_room(work, now)
+    else:
+        transitions.hand_back(work)
     with locked() as queue:
         pauses.pause_fetching(queue, cause, error)
 

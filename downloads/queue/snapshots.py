@@ -29,11 +29,11 @@ def reusable(youtube_id: str, scope: Scope, now: datetime) -> Snapshot | None:
     recent = Q(started_at__gt=now - timedelta(minutes=settings.REUSE_MINUTES))
     copies = Snapshot.objects.filter(
         recent | Q(_is_wanted(), ~Q(advanced_at__lt=now - ABANDONED_AFTER), finished_at=None),
-        gap__in=["", Reason.RELEVANCE_CUT],  # Another try may well close any other gap.
         video__youtube_id=youtube_id,
         discarded=False,
     )
-    return next((each for each in copies.order_by("-pk") if _serves(each, scope)), None)
+    sound = (each for each in copies.order_by("-pk") if not each.is_short)
+    return next((each for each in sound if _serves(each, scope)), None)
 
 
 def suits(task: DownloadTask, scope: Scope) -> bool:

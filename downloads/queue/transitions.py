@@ -7,12 +7,15 @@ from typing import Any
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 
 from downloads.models import UNFINISHED, DownloadTask, Status, Work
 from downloads.reasons import Reason
 
 MOST_FAILURES = 5
 FIRST_BACKOFF = timedelta(seconds=5)
+NO_ROOM_BACKOFF = timedelta(minutes=15)
+NO_ROOM_ERROR = "the disk was full"
 
 
 def lease_end(now: datetime) -> datetime:
@@ -42,6 +45,17 @@ def set_back(work: Work, now: datetime, error: str, *, backoff: bool = True) -> 
         reason=Reason.RETRYING,
         last_error=error,
     )
+
+
+def wait_for_room(work: Work, now: datetime) -> None:
+    """From its second time it stands aside, or one file that is too large would block all."""
+    not_before = now + NO_ROOM_BACKOFF if work.last_error == NO_ROOM_ERROR else None
+    reason = Reason.NO_ROOM
+    _move(work, Status.WAITING, not_before=not_before, reason=reason, last_error=NO_ROOM_ERROR)
+
+
+def end_waits_for_room(works: QuerySet[Any]) -> None:
+    works.filter(status=Status.WAITING, reason=Reason.NO_ROOM).update(not_before=None)
 
 
 def succeed(work: Work, now: datetime, *, shortfall: str, **result: Any) -> None:

@@ -8,10 +8,10 @@ from django.db import InterfaceError, OperationalError, connection
 
 from downloads import progress
 from downloads.models import Batch, DownloadTask, Status, Work
-from downloads.queue import line, pauses, probing
+from downloads.queue import line, pauses, probing, transitions
 from downloads.queue.claim import claim
 from downloads.queue.holds import Hold
-from downloads.queue.lock import peek
+from downloads.queue.lock import locked, peek
 from downloads.queue.run import run_slice
 from downloads.queue.wake import wake
 from downloads.terminal import FAILED
@@ -25,12 +25,8 @@ DATABASE_PATIENCE_SECONDS = 120
 
 def work_on(work: Work) -> Hold | None:
     """Return once it has finished, or with the pause that keeps it from finishing."""
-    if (
-        pauses.awaits_probe(queue := peek())
-        and work.is_unfinished
-        and progress.hold_on(work, queue)
-    ):
-        probing.probe()  # Whoever runs the command again has probably fixed something.
+    if work.is_unfinished:
+        _try_afresh(work)
     last_reached = time.monotonic()
     while True:
         try:
@@ -52,6 +48,15 @@ def require_running() -> None:
     if shutdown.requested():
         message = "Stopped. The task stays queued, and the same command continues it."
         raise CommandError(message, returncode=FAILED)
+
+
+def _try_afresh(work: Work) -> None:
+    """Whoever runs the command again has probably fixed something."""
+    with locked():
+        for each in _own(work):
+            transitions.end_waits_for_room(each)
+    if pauses.awaits_probe(queue := peek()) and progress.hold_on(work, queue):
+        probing.probe()
 
 
 @shutdown.winding_up_on_suspend()

@@ -44,6 +44,7 @@ BARREN_REPLY_PAGES = 10
 PROBE_TIMEOUT = 5
 PROBE_PARAMS = {"part": "snippet", "maxResults": "2"}
 NO_VIDEO = "0" * 11
+NO_THREAD = f"Ugx{'A' * 16}4AaABAg"
 
 
 class Client:

@@ -1,25 +1,36 @@
 """A thread's replies, held against the number that the thread promises."""
 
+from typing import NamedTuple
+
 from .client import Client
 from .errors import ThreadDeleted, Unavailable, Unexpected
-from .records import Replies, Thread
+from .records import Comment, Replies, Thread
 
 # Up to this many, all of a thread's replies may well be hidden or deleted.
 FEW_REPLIES = 20
 TRIES = 2
 
 
-def replies_of(client: Client, video_id: str, thread: Thread) -> Replies:
-    """They are incomplete if they are too few to be a normal shortfall."""
+class Verdict(NamedTuple):
+    replies: list[Comment]
+    incomplete: bool  # Too few for a normal shortfall.
+    # It has just been deleted, or so it seems. That is believed of only a few threads in a video.
+    seems_gone: bool = False
+
+
+def replies_of(client: Client, video_id: str, thread: Thread) -> Verdict:
     found = {reply.id: reply for reply in thread.replies}
     for _ in range(TRIES):
         given, was_cut = _ask(client, thread)
         found.update((reply.id, reply) for reply in given)
-        denies_inline_replies = thread.replies and not given
+        denies_inline_replies = bool(thread.replies) and not given
         if not (denies_inline_replies or _is_far_short(thread, len(found))):
             break
     is_short = _is_far_short(thread, len(found)) or (was_cut and len(found) < thread.reply_count)
-    return Replies(list(found.values()), is_short and not _is_gone(client, video_id, thread))
+    if is_short and not _is_gone(client, video_id, thread):
+        return Verdict(list(found.values()), incomplete=True)
+    seems_gone = is_short or denies_inline_replies
+    return Verdict(list(found.values()), incomplete=False, seems_gone=seems_gone)
 
 
 def _ask(client: Client, thread: Thread) -> Replies:

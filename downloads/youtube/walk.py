@@ -10,8 +10,8 @@ from typing import NamedTuple
 from downloads.youtube.background import CHECK_SECONDS, ahead, in_background, wait_for
 from downloads.youtube.chain import LOOKAHEAD, Chain, Cursor, Gap, Step
 from downloads.youtube.errors import ApiError, Closed, Unreachable
-from downloads.youtube.records import Replies, Thread
-from downloads.youtube.replies import replies_of
+from downloads.youtube.records import Thread
+from downloads.youtube.replies import Verdict, replies_of
 from downloads.youtube.sieve import Sieve
 
 PARALLEL_REPLIES = 8
@@ -25,11 +25,12 @@ class Page(NamedTuple):
     cursor: Cursor | None = None
     last: bool = False
     gap: Gap | None = None
+    threads_gone: int = 0  # When their replies were asked for.
 
 
 class _Pending(NamedTuple):
     step: Step
-    replies: dict[str, Future[Replies]]
+    replies: dict[str, Future[Verdict]]
 
 
 class Walk:
@@ -98,7 +99,8 @@ class Walk:
         while isinstance(pending, _Pending):
             self._first_error(pending)
             page = _assemble(pending)
-            yield Page(page.threads, gap=page.gap if page.gap is Gap.REPLIES_MISSING else None)
+            gap = page.gap if page.gap is Gap.REPLIES_MISSING else None
+            yield Page(page.threads, gap=gap, threads_gone=page.threads_gone)
             pending = self._next()
 
     def _follow_chain(self) -> Iterator[Step]:
@@ -123,17 +125,17 @@ class Walk:
             self._pending.put(None)
             self.on_sieve_end()
 
-    def _request_replies(self, threads: list[Thread]) -> dict[str, Future[Replies]]:
+    def _request_replies(self, threads: list[Thread]) -> dict[str, Future[Verdict]]:
         short = [each for each in threads if each.is_short] if self.chain.scope.replies else []
         return {each.comment.id: self._request(each) for each in short}
 
-    def _request(self, thread: Thread) -> Future[Replies]:
+    def _request(self, thread: Thread) -> Future[Verdict]:
         self._backlog.acquire()
         future = in_background(self._replies, thread)
         future.add_done_callback(lambda _: self._backlog.release())
         return future
 
-    def _replies(self, thread: Thread) -> Replies:
+    def _replies(self, thread: Thread) -> Verdict:
         try:
             with self._parallel:
                 if self._halted.is_set():
@@ -142,18 +144,19 @@ class Walk:
         except Unreachable:
             raise
         except self.skip_replies_on:
-            return Replies(thread.replies, incomplete=True)
+            return Verdict(thread.replies, incomplete=True)
 
 
 def _assemble(pending: _Pending) -> Page:
     """Join threads and replies, leaving out the threads whose replies did not come."""
-    threads, gap = [], None
-    for thread in pending.step.threads:
+    step, threads, gap, gone = pending.step, [], None, 0
+    for thread in step.threads:
         future = pending.replies.get(thread.comment.id)
         if not future:
             threads.append(thread)
         elif not future.exception():
-            fetched = future.result()
-            threads.append(thread._replace(replies=fetched.comments))
-            gap = Gap.REPLIES_MISSING if fetched.incomplete else gap
-    return Page(threads, pending.step.cursor, pending.step.last, gap or pending.step.gap)
+            verdict = future.result()
+            threads.append(thread._replace(replies=verdict.replies))
+            gap = Gap.REPLIES_MISSING if verdict.incomplete else gap
+            gone += verdict.seems_gone
+    return Page(threads, step.cursor, step.last, gap or step.gap, gone)

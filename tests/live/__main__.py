@@ -1,6 +1,7 @@
 import argparse
 import os
 import sys
+from urllib.parse import urlsplit
 
 from django.conf import settings
 
@@ -25,7 +26,7 @@ def parse_arguments():
 
 
 def connect(key):
-    """Without retries, since they would hide what the API answered."""
+    """Errors are not retried, since that would hide what the API answered."""
     return Client(settings.YOUTUBE_API_URL, key, proxy=settings.HTTPS_PROXY, retry_waits=())
 
 
@@ -36,6 +37,7 @@ def main():
         print("Not run: set LIVE_API_KEY to a YouTube API key.", file=sys.stderr)
         return 2
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
+    print(f"Checking {urlsplit(settings.YOUTUBE_API_URL).hostname}.")
     with connect(key) as client, connect("not-a-key") as stranger:
         client.budget.allow(MOST_UNITS, final=True)
         failures = 0

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from downloads.youtube import errors
-from downloads.youtube.client import NO_VIDEO
+from downloads.youtube.client import NO_THREAD, NO_VIDEO
 
 PAGE = 100
 INLINE_REPLIES = 5
@@ -62,11 +62,6 @@ class Assumptions:
     def popular(self):
         return self.client.threads(self.video_id, relevance=True).threads
 
-    @cached_property
-    def unknown_thread_id(self):
-        known = self.first_page.threads[0].comment.id
-        return known[:3] + known[3:19][::-1] + known[19:]
-
     def check_a_video_has_its_details_and_an_unknown_id_is_left_out(self):
         video = self.video
         expect(video.title and video.channel_id.startswith("UC"), "no title or channel")
@@ -103,11 +98,11 @@ class Assumptions:
 
     def check_a_thread_is_found_by_id_only_if_it_exists(self):
         expect(self.client.has_thread(self.first_page.threads[0].comment.id), "it was not found")
-        expect(not self.client.has_thread(self.unknown_thread_id), "an unknown one was found")
+        expect(not self.client.has_thread(NO_THREAD), "an unknown one was found")
 
     def check_an_unknown_thread_has_no_replies(self):
         try:
-            expect(not self.client.replies(self.unknown_thread_id).comments, "some came")
+            expect(not self.client.replies(NO_THREAD).comments, "some came")
         except errors.ThreadDeleted:
             return
 

@@ -104,7 +104,10 @@ def test_a_file_is_whole_or_says_what_it_lacks(api, owner, travel, settings, see
     assert found <= {each for video in videos for each in true_ids(video)}
     assert about.get("Replies counted but not given", [0])[0] == lacking_replies(videos, found)
     complete = [video for video in videos if claims(about, video)[0] == "complete"]
-    assert (about["Status"][0] == "complete") == (complete == videos) != work.is_partial
+    [not_listed] = about.get("Videos counted but not listed", [0])[:1]
+    assert about["Status"][0] == ("partial" if work.is_partial else "complete")
+    assert work.is_partial == (len(complete) + not_listed < len(videos))
+    assert not not_listed or any((fault, "playlistItems") in faults for fault in CUTTING)
     for video in complete:
         if any(thread.comment.id not in found for thread in video.truth()):
             assert cuts_threads

@@ -20,6 +20,7 @@ from tests.downloads.queue.batches import (
     video_ids,
 )
 from tests.helpers import (
+    about_of,
     asks_for,
     ids_of,
     reloaded,
@@ -165,3 +166,13 @@ def test_a_live_stream_in_a_list_is_named_as_one(api, owner):
     batch = submit_batch(owner, [PLAYLIST])
     work_off()
     assert [task.reason for task in batch.tasks_in_order()] == [Reason.STREAM_NOT_OVER, ""]
+
+
+def test_a_list_that_lacks_only_a_few_twice_is_complete_and_counts_them(api, owner):
+    api.add(FakePlaylist(PLAYLIST.value, make_videos(4)))
+    api.inject(Fault.CUT_PAGE, "playlistItems", times=None)
+    batch = submit_batch(owner, [PLAYLIST], format="xlsx")
+    work_off()
+    about = about_of(batch)
+    assert (about["Status"], about["Videos counted but not listed"]) == ("complete", 2)
+    assert api.count("playlistItems") == 2

@@ -155,3 +155,15 @@ def test_an_expired_file_in_another_format_is_fetched_again(api, owner, travel):
     actions.retry(another)
     work_off()
     assert ids_of(another) == all_ids(videos)
+
+
+def test_a_retry_fetches_a_short_video_anew_and_no_other(api, owner):
+    videos = make_videos(2, threads=10)
+    api.inject(Fault.EMPTY_LIST, "commentThreads", times=3)
+    batch = submit_batch(owner, links_to(api, videos))
+    work_off()
+    assert reloaded(batch).is_partial
+    spent = api.count("commentThreads")
+    actions.retry(batch)
+    work_off()
+    assert (ids_of(batch), api.count("commentThreads") - spent) == (all_ids(videos), 1)

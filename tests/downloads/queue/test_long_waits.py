@@ -72,10 +72,21 @@ def test_a_batch_that_is_out_of_time_leaves_a_task_that_was_there_before(api, ow
     api.quota = 0
     alone = submit(owner, videos[0])
     batch = submit_batch(owner, links)
-    travel(days=27, minutes=1)
+    travel(days=29, hours=23)
     work_off()
     assert not reloaded(batch).is_unfinished
     assert reloaded(alone).is_unfinished
+
+
+def test_a_batch_that_can_begin_only_late_still_gets_its_time(api, owner, travel, settings):
+    settings.RETENTION_DAYS = 1
+    api.quota = 0
+    batch = submit_batch(owner, links_to(api, videos := make_videos(3)))
+    work_off()
+    api.quota = None
+    travel(hours=15)
+    work_off()
+    assert ids_of(batch) == all_ids(videos)
 
 
 @pytest.mark.parametrize("pages_before", [0, 1])
@@ -99,12 +110,13 @@ def test_the_uploader_is_known_after_expiry_has_blanked_the_video(
     assert [row for row in rows if row["by_uploader"]] == own != []
 
 
-def test_videos_that_have_waited_are_looked_up_again_together(api, owner, travel):
+def test_videos_that_have_waited_are_counted_again_together(api, owner, travel):
     batch = submit_batch(owner, links_to(api, make_videos(5)))
     run_one_slice()
     grown = make_videos(5, threads=4)
     api.add(*grown)
-    travel(days=1)
+    travel(hours=2)
+    Video.objects.update(refreshed_at=clock.now())  # As someone else's fetch does.
     work_off()
     counts = [task.snapshot.youtube_count for task in batch.tasks_in_order()]
     assert (counts, api.count("videos")) == ([video.comment_count for video in grown], 2)

@@ -1,11 +1,13 @@
 """A fault that strikes everyone only delays a task."""
 
+import errno
 from datetime import datetime, timedelta
 
 import pytest
 from django.db import connection
 
 from downloads import clock, progress
+from downloads.formats import csv
 from downloads.models import Status
 from downloads.queue import holds, pauses, probing
 from downloads.queue.claim import claim
@@ -189,7 +191,7 @@ def test_an_outage_of_comments_alone_costs_no_attempt(api, owner, travel, down, 
     tasks = [submit(owner, video) for video in videos]
     for _ in range(MOST_FAILURES + 1):
         work_off()
-        travel(minutes=5)
+        travel(minutes=15)
         assert probing.probe()
     assert {(task.status, task.failures) for task in map(reloaded, tasks)} == {(Status.WAITING, 0)}
     assert hold().cause == Cause.COMMENTS
@@ -234,3 +236,48 @@ def test_a_full_database_pauses_the_queue_and_keeps_the_checkpoint(api, owner):
     probing.probe()
     work_off()
     assert ids_of(task) == true_ids(video)
+
+
+def test_a_file_that_is_too_large_for_the_disk_does_not_hold_up_the_rest(
+    api, owner, travel, monkeypatch
+):
+    def fill_the_disk(export, out):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    large, small = add_video(api, id="largeVideo1"), add_video(api)
+    with monkeypatch.context() as patch:
+        patch.setattr(csv, "write", fill_the_disk)
+        stuck, behind = submit(owner, large, format="csv"), submit(owner, small)
+        for _ in range(3):
+            work_off()
+            probing.probe()
+    assert ids_of(behind) == true_ids(small)
+    assert (reloaded(stuck).reason, reloaded(stuck).failures, hold()) == (Reason.NO_ROOM, 0, None)
+
+    pauses.resume()
+    work_off()
+    assert reloaded(stuck).row_count == large.comment_count
+
+
+def test_one_videos_replies_are_no_outage_even_on_a_new_site(api, owner):
+    video = add_video(api, 3, replies=lambda _: 9)
+    for thread in video.truth():
+        api.inject(Fault.SERVER_ERROR, times=None, when=asks_for(parentId=thread.comment.id))
+    assert (exported(owner, video).failures, hold()) == (1, None)
+
+
+def test_broken_videos_alone_do_not_keep_the_queue_paused(api, owner, travel):
+    videos = [add_video(api, id=f"video{number:06}") for number in range(2)]
+    for video in videos:
+        api.inject(Fault.PROCESSING_FAILURE, times=None, when=asks_for(videoId=video.id))
+    tasks = [submit(owner, video) for video in videos]
+    work_off()
+    assert hold().cause == Cause.COMMENTS
+    for _ in range(40):
+        if hold():
+            travel(to=peek().control.fetch_pause_until)
+            probing.probe()
+        else:
+            travel(seconds=45)
+        work_off()
+    assert (hold(), {reloaded(task).status for task in tasks}) == (None, {Status.FAILED})

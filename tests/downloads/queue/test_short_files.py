@@ -9,7 +9,16 @@ from downloads.models import Status
 from downloads.reasons import Reason
 from downloads.youtube.chain import HANDFUL
 from downloads.youtube.standin import Fault
-from tests.helpers import about_of, add_video, asks_for, exported, ids_of, true_ids
+from tests.helpers import (
+    about_of,
+    add_video,
+    asks_for,
+    exported,
+    ids_of,
+    run_one_slice,
+    submit,
+    true_ids,
+)
 
 NOT_GIVEN = "Replies counted but not given"
 EMPTYING = [Fault.EMPTY_LIST, Fault.LOST_PAGE]
@@ -99,6 +108,12 @@ class TestReplies:
         task = exported(owner, video, format="xlsx")
         assert (task.is_partial, task.row_count, about_of(task)[NOT_GIVEN]) == (False, 3 + 5, 245)
 
+    @pytest.mark.parametrize("replies", [20, 120])
+    @pytest.mark.parametrize(("gone", "is_partial"), [(HANDFUL, False), (HANDFUL + 1, True)])
+    def test_only_a_few_are_believed_to_be_gone(self, api, owner, replies, gone, is_partial):
+        video = add_video(api, 10, replies=lambda _: replies, deleted=range(gone))
+        assert exported(owner, video).is_partial is is_partial
+
     def test_threads_that_go_with_their_video_are_not_taken_for_deleted(self, api, owner):
         video = add_video(api, 3, replies=one_busy_thread(250))
         hide = asks_for(parentId=video.thread(1).comment.id)
@@ -127,4 +142,12 @@ def test_a_short_copy_is_never_reused(api, owner, friend, resource):
     api.inject(Fault.EMPTY_LIST, resource, times=None)
     assert exported(owner, video).is_partial
     api.clear_faults()
+    assert ids_of(exported(friend, video)) == true_ids(video)
+
+
+def test_nor_is_a_fetch_joined_once_it_has_lost_a_page(api, owner, friend, settings):
+    settings.QUEUE_SLICE_SECONDS = 0
+    api.inject(Fault.LOST_PAGE, "commentThreads", after=1, times=3)
+    submit(owner, video := add_video(api, 450, replies=no_replies))
+    run_one_slice(), run_one_slice()
     assert ids_of(exported(friend, video)) == true_ids(video)
