@@ -12,7 +12,7 @@ from downloads.housekeeping.cleanup import remove_stray_files
 from downloads.models import Batch, Comment, DownloadTask, Snapshot, Status, Video
 from downloads.models.snapshot import retention
 from downloads.queue import actions
-from downloads.queue.lock import locked
+from downloads.queue.lock import locked, peek
 from downloads.queue.submit import Refused
 from project import write_ahead_log
 from project.jobs.exclusive import exclusive
@@ -44,9 +44,7 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
         _expire(tasks)
         _expire(batches)
         _discard_unneeded_snapshots()
-        erasing.erase(Comment.objects.filter(snapshot__in=_discarded()))
-        _blank(stale_videos)
-        _empty_log(patience=READER_PATIENCE_SECONDS if any(counts.values()) else 0)
+        _erase(Snapshot.objects.filter(discarded=True), stale_videos)
         remove_stray_files()  # What a killed worker left holds comments too.
     return counts
 
@@ -59,24 +57,28 @@ def _discard_unneeded_snapshots() -> None:
             Snapshot.objects.filter(pk=pk).update(discarded=True)
 
 
-def _discarded() -> QuerySet[Snapshot]:
-    return Snapshot.objects.filter(discarded=True)
-
-
-def _blank(videos: QuerySet[Video]) -> None:
+def _erase(snapshots: QuerySet[Snapshot], videos: QuerySet[Video]) -> None:
+    if snapshots.exists() or videos.exists():
+        _note_erasing(unfinished=True)
+    erasing.erase(Comment.objects.filter(snapshot__in=snapshots))
+    for pk in list(snapshots.values_list("pk", flat=True)):
+        Snapshot.objects.filter(pk=pk).delete()
     if videos.exists():
         blank = dict.fromkeys(["title", "channel_id", "channel_title"], "")
         with erasing.rewriting(Video):
             videos.update(**blank, comment_count=None, refreshed_at=None)
-
-
-def _empty_log(patience: float) -> None:
-    """Snapshots go last, so that the next run knows if their text is still on disk."""
-    if write_ahead_log.empty(patience):
-        for pk in list(_discarded().values_list("pk", flat=True)):
-            Snapshot.objects.filter(pk=pk).delete()
-    elif patience:
+    if not peek().control.erasing_unfinished:
+        return
+    if write_ahead_log.empty(READER_PATIENCE_SECONDS):
+        _note_erasing(unfinished=False)
+    else:
         logger.warning(STILL_READABLE)
+
+
+def _note_erasing(*, unfinished: bool) -> None:
+    with locked() as queue:
+        queue.control.erasing_unfinished = unfinished
+        queue.control.save()
 
 
 def _due_tasks(cutoff: datetime) -> QuerySet[DownloadTask]:

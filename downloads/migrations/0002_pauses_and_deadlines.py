@@ -29,6 +29,11 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="queuecontrol",
+            name="erasing_unfinished",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="queuecontrol",
             name="trouble_since",
             field=models.DateTimeField(null=True),
         ),

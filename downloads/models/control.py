@@ -30,6 +30,8 @@ class QueueControl(models.Model):
     trouble_since = models.DateTimeField(null=True)
     fetch_pause_error = models.TextField(blank=True)
     fetch_pause_key = models.CharField(max_length=64, blank=True)  # A salted hash, not the key.
+    # Expired text stays in SQLite's files until its log has been emptied.
+    erasing_unfinished = models.BooleanField(default=False)
     last_tick = models.DateTimeField(null=True)
 
     class Meta:

@@ -153,9 +153,13 @@ def test_it_waits_for_readers(owner):
 
 
 @needs_sqlite
-def test_a_read_that_never_ends_is_reported_and_the_next_run_finishes(owner, monkeypatch):
+@pytest.mark.parametrize("due", ["comment", "title"])
+def test_a_read_that_never_ends_is_reported_and_the_next_run_finishes(owner, monkeypatch, due):
     monkeypatch.setattr(expiry, "READER_PATIENCE_SECONDS", 0.1)
-    overdue(stored_task(owner, comment("a", SECRET)))
+    if due == "comment":
+        overdue(stored_task(owner, comment("a", SECRET)))
+    else:
+        Video.objects.create(youtube_id="testVideo01", title=SECRET, refreshed_at=LONG_AGO)
     with reader():
         for _ in range(2):
             with pytest.raises(CommandError, match="keeps expired text"):

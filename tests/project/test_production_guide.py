@@ -21,12 +21,12 @@ from tests.helpers import add_video, true_ids, wait_until
 
 GUIDE = MANAGE.parent / "docs" / "production.md"
 DATABASE = "SQLite" if connection.vendor == "sqlite" else "MariaDB"
-CLIENTS = {"SQLite": ["sqlite3"], "MariaDB": ["mariadb", "mariadb-dump", "redis-cli"]}[DATABASE]
+CLIENTS = {"SQLite": ["sqlite3"], "MariaDB": ["mariadb", "mariadb-dump"]}[DATABASE]
 SECRET = "words that must not stay"
 
 PRINT_FILES = """
 from downloads.models import DownloadTask
-for task in DownloadTask.objects.all():
+for task in DownloadTask.objects.order_by("pk"):
     print(task.file.read().decode(), end="")
 """
 MAKE_OVERDUE = """
@@ -61,7 +61,6 @@ class Installation:
             self.server = stack.enter_context(LoggingMariaDB())
             redis = stack.enter_context(servers.Redis())
             environment |= {"DATABASE_URL": self.server.url, "REDIS_URL": redis.url}
-            self.add_program("redis-cli", shutil.which("redis-cli"), "-u", redis.url)
             for name in ("mariadb", "mariadb-dump"):
                 place = ["-h127.0.0.1", f"-P{self.server.port}", "-uroot"]
                 self.add_program(name, shutil.which(name), "--no-defaults", *place)
@@ -80,7 +79,7 @@ class Installation:
         path.chmod(0o755)
 
     def run(self, script):
-        command = self.processes.start_program(["sh", "-ec", script])
+        command = self.processes.start_program(["sh", "-c", script])
         assert command.wait(120) == 0, command.output
         return command.output
 
@@ -103,6 +102,8 @@ def installation(api, settings, tmp_path):
 def test_a_backup_of_the_running_site_is_restored_after_a_crash(installation, api):
     server = installation.processes.start(*SERVE)
     wait_until_healthy(server)
+    installation.export(earlier := add_video(api, 3, "earlierOne1"))
+    installation.run(commands_under(f"Back up {DATABASE}"))
     installation.export(video := add_video(api, 300, texts=["评论 🎉"]))
     key = (installation.folder / "data/secret_key").read_text()
     installation.run(commands_under(f"Back up {DATABASE}"))
@@ -114,7 +115,7 @@ def test_a_backup_of_the_running_site_is_restored_after_a_crash(installation, ap
     installation.run(commands_under(f"Restore {DATABASE}"))
 
     rows = map(json.loads, installation.run_python(PRINT_FILES).splitlines())
-    assert [row["comment_id"] for row in rows] == true_ids(video)
+    assert [row["comment_id"] for row in rows] == true_ids(earlier) + true_ids(video)
     assert (installation.folder / "data/secret_key").read_text() == key
     if DATABASE == "SQLite":
         check = 'sqlite3 data/threadsheet.sqlite3 "PRAGMA integrity_check"'
