@@ -21,7 +21,8 @@ logger = logging.getLogger(__name__)
 MEGABYTE = 10**6
 LONG_READ_ROWS = 50_000
 RETRY_SECONDS = 0.05
-HOLD_SECONDS = 5
+HOLD_SECONDS = 5  # The longest that all writers are held at a time.
+SECONDS_BETWEEN_HOLDS = 5
 REMOVAL_SECONDS = 1
 
 Check = Callable[[], None]
@@ -47,7 +48,7 @@ class Brake:
 
 
 # Readers wait first, which is enough unless they are another program's or very slow.
-READERS = Brake(limit=64 * MEGABYTE, patience=HOLD_SECONDS)
+READERS = Brake(limit=64 * MEGABYTE, patience=5)
 WRITERS = Brake(limit=128 * MEGABYTE, patience=20)
 
 
@@ -90,7 +91,7 @@ def size() -> int:
 
 def _shrink_to(limit: int, patience: float, check: Check | None = None) -> bool:
     began = time.monotonic()
-    next_hold, copied_before = began + HOLD_SECONDS, None
+    next_hold, copied_before = began + SECONDS_BETWEEN_HOLDS, None
     while size() > limit:
         copied = _copy_to_database()
         if _truncate(hold_writers=0):
@@ -104,7 +105,7 @@ def _shrink_to(limit: int, patience: float, check: Check | None = None) -> bool:
         if now >= next_hold and copied not in (None, copied_before):
             if _truncate(hold_writers=min(HOLD_SECONDS, settings.QUEUE_LEASE_SECONDS / 4)):
                 break
-            next_hold, copied_before = time.monotonic() + HOLD_SECONDS, None
+            next_hold, copied_before = time.monotonic() + SECONDS_BETWEEN_HOLDS, None
         if check:
             check()
         time.sleep(RETRY_SECONDS)

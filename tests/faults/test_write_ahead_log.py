@@ -87,6 +87,7 @@ def test_a_cancel_ends_the_wait(owner):
 
 def test_other_writers_are_held_if_they_keep_setting_the_wait_back(owner, monkeypatch):
     monkeypatch.setattr(write_ahead_log, "HOLD_SECONDS", 1)
+    monkeypatch.setattr(write_ahead_log, "SECONDS_BETWEEN_HOLDS", 1)
     QueueControl.objects.create()
     wrote, over = threading.Event(), threading.Event()
 
