@@ -10,7 +10,7 @@ from downloads.models import FetchPause, QueueControl
 from downloads.youtube.standin import Fault
 from tests.faults.traps import Trap
 
-KILLS_BETWEEN_TROUBLES = 3
+KILLS_BETWEEN_TROUBLES = 2
 COMMENT_RESOURCES = ("commentThreads", "comments")
 
 
