@@ -6,7 +6,14 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from downloads.youtube.bare_ids import parse_bare_list
-from downloads.youtube.links import Finding, Refusal, bare_video_ids, refuse, scan_addresses
+from downloads.youtube.links import (
+    Finding,
+    ForeignLookAlike,
+    Refusal,
+    bare_video_ids,
+    refuse,
+    scan_addresses,
+)
 from downloads.youtube.scanning import clean, unwrap
 
 # Excel takes an id that starts with a hyphen for a formula, and ="…" is how people prevent it.
@@ -25,24 +32,25 @@ class Reading(NamedTuple):
     token: str  # The text without its quotes and padding.
     findings: list[Finding]
     ids: list[str]  # Possible video ids, for the column to confirm.
+    asides: tuple[Refusal, ...] = ()  # Reported, but with no say in how the table is read.
 
 
 def read_cell(text: str, hyperlink: str) -> Reading:
     text = clean(text)
-    findings = [
-        found for part in (clean(hyperlink), text) if part for found in scan_addresses(part)
-    ]
+    scanned = [found for part in (clean(hyperlink), text) if part for found in scan_addresses(part)]
+    findings = [found for found in scanned if not isinstance(found, ForeignLookAlike)]
+    asides = tuple(found for found in scanned if isinstance(found, ForeignLookAlike))
     if mangled := _MANGLED_ID.fullmatch(text.strip()):
         if mangled[1] and not _kept_its_case(mangled[1]):
             return Reading(text, [refuse_mangled(text)], [])
         text = mangled[1] or mangled[2]
     token = unwrap(text)
     if findings:
-        return Reading(token, findings, [])
+        return Reading(token, findings, [], asides)
     # An @name that links elsewhere belongs to that other site.
     if not hyperlink and (link := parse_bare_list(token)):
         return Reading(token, [link], [])
-    return Reading(token, [], bare_video_ids(token))
+    return Reading(token, [], bare_video_ids(token), asides)
 
 
 def _kept_its_case(formula: str) -> bool:

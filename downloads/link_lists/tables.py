@@ -57,6 +57,7 @@ def scan_table(table: Iterable[Row]) -> Iterator[Finding]:
     rows, columns = _survey(_read_rows(table))
     for row in rows:
         yield from _scan_row(row, columns)
+        yield from (aside for cell in row.cells.values() for aside in cell.asides)
 
 
 def may_declare_ids(text: str) -> bool:

@@ -11,7 +11,7 @@ from downloads import limits
 from downloads.youtube.addresses import ForeignAddressError, Kind, Link, LinkError, parse_address
 from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, parse_bare_list, shape_of
 from downloads.youtube.hints import FINDING_HINT, may_hold_link
-from downloads.youtube.look_alikes import look_alikes_in
+from downloads.youtube.look_alikes import is_meant_for_youtube, look_alikes_in
 from downloads.youtube.scanning import addresses_in, clean, is_lone_address, unwrap
 
 __all__ = ["Found", "Kind", "Link", "LinkError", "Refusal", "find_links", "require_links"]
@@ -23,6 +23,10 @@ _LONGEST_QUOTE = 200
 class Refusal(NamedTuple):
     text: str
     message: str
+
+
+class ForeignLookAlike(Refusal):
+    """Another site's address with a video's id in it. It says nothing of the links around it."""
 
 
 class Found(NamedTuple):
@@ -97,7 +101,9 @@ def _read_address(address: str) -> Finding | None:
 
 def _refuse_look_alikes(text: str) -> Iterator[Refusal]:
     for word in look_alikes_in(text):
-        yield refuse(word, _("This is not a YouTube link, but looks like one. Check its spelling."))
+        message = _("This is not a YouTube link, but looks like one. Check its spelling.")
+        refusal = refuse(word, message)
+        yield refusal if is_meant_for_youtube(word) else ForeignLookAlike(*refusal)
 
 
 def refuse_foreign(line: str) -> Iterator[Refusal]:

@@ -88,6 +88,34 @@ def test_a_mistyped_link_is_reported_from_any_cell(name):
     assert (links, refusal.text) == ([Link(Kind.VIDEO, A)], TYPO)
 
 
+MIRROR = f"https://mirror.example/watch?v={A}"
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        "https://www.facebook.com/watch/?v=123456789012345",
+        "https://www.vrt.be/nieuws-2024",
+        "https://cdn.example.com/logo.png?v=3f9a1c07b2e",
+        "rumble.com/embed/v4abc12-xyz",
+        "https://rutube.ru/video/v4abc12-xyz",
+        MIRROR,
+    ],
+)
+def test_another_sites_link_does_not_cost_a_table_its_channels(other):
+    links, refused = read(
+        f"name,channel,other\nA,youtube.com/@ann,{other}\n"
+        "B,youtube.com/@bob,https://example.com\nC,youtube.com/@cyd,"
+    )
+    assert [link.value for link in links] == ["ann", "bob", "cyd"]
+    assert [refusal.text for refusal in refused] == ([MIRROR] if other == MIRROR else [])
+
+
+def test_a_mistyped_video_is_not_replaced_by_its_channel():
+    with pytest.raises(LinkError, match="Check its spelling"):
+        read(f"{TYPO},@ann")
+
+
 def test_a_column_may_mix_videos_and_channels():
     found = read(f"{URL_A},@ann\n{CHANNEL},@bob\n@cyd,")
     assert [link.value for link in found.links] == [A, CHANNEL, "cyd"]

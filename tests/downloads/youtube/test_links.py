@@ -177,6 +177,9 @@ def test_a_look_alike_is_refused_alone_and_in_prose(host):
         f"youtube.co/shorts/{ID}",
         f"yotu.be/{ID}?t=1",
         f"youtu.b/{ID}",
+        f"https://yuotu.be/{ID}",
+        f"outu.be/{ID}",
+        f"https://mirror.example/embed/{ID}",
         f"https://youtube/{ID}",
         f"https://example.org/out?to=https%3A%2F%2Fyoutu.be%2F{ID}",
     ],
@@ -208,6 +211,8 @@ def test_a_numbered_list_reads_like_a_plain_one(mark):
         *["PLATFORM_NAME", "PL_report2024", "PL-2024-00123", "PLaylistTitle"],
         *[f"by example.org/{ID}", f"with i.ytimg.com/vi/{ID}/0.jpg", "YouTube/Dailymotion"],
         *["at example.org/video/instruction", "in site.css?v=20240101123"],
+        *["on facebook.com/watch/?v=123456789012345", "on https://www.vrt.be/nieuws-2024"],
+        *["in logo.png?v=3f9a1c07b2e", "on rumble.com/embed/v4abc12-xyz"],
         *["13912345678", "555-123-456", "ann@youtube.com", "ann@mail.cn", "thanks @somebody"],
     ],
 )
