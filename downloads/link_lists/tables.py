@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 
 from downloads.link_lists.cells import Reading, Row, read_cell, refuse_mangled
 from downloads.youtube.addresses import is_channel_address
-from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, shape_of
+from downloads.youtube.bare_ids import VIDEO_ID, could_be_video_id
 from downloads.youtube.hints import FINDING_HINT
+from downloads.youtube.id_shapes import Shape, shape_of
 from downloads.youtube.links import (
     Finding,
     Kind,

@@ -2,10 +2,13 @@
 
 import re
 from enum import StrEnum
+from itertools import filterfalse
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
 
 from django.utils.translation import gettext as _
+
+from downloads.youtube.id_shapes import Shape, shape_of
 
 
 class Kind(StrEnum):
@@ -64,15 +67,20 @@ _NAME = re.compile(f"{HANDLE_CHARACTER}*")
 _CHANNEL_PATH = re.compile(
     r"(?<!/)/++(?:@|(?:user|channel|c)/+)[^/?#&]*(?P<rest>.*)", re.IGNORECASE
 )
-_BEFORE_VIDEO_ID = re.compile(
+_VIDEO_KEYS = ("v", "vi", "video", "video_id")
+_PLAYER = r"\#p(?:lay)?/"  # On the old channel page.
+_MARKED_ID = re.compile(
     rf"""
-    [?&\#!](?:v|vi|video_id)=(?=[\w-])
-    | /(?:{"|".join(sorted(_VIDEO_PAGES))})/(?=[\w-])
-    | \#p(?:lay)?/(?:[^/]*+/){{1,3}}[0-9]{{1,4}}/(?=[\w-])  # the old channel page's player
-    | [/\#](?=[\w-]{{11}}(?![\w-]))(?-i:(?![a-z-]{{11}}))  # but no tab, such as /memberships
+    (?: [?&\#!](?:{"|".join(_VIDEO_KEYS)})=
+      | (?:\A|\#!?)/+(?:{"|".join(sorted(_VIDEO_PAGES))})/
+      | {_PLAYER}(?:[^/]*+/){{1,3}}[0-9]{{1,4}}/
+    ) ([\w-]+)
     """,
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+_ROUTE = re.compile(rf"{_PLAYER}|#[!/]|#v=", re.IGNORECASE)  # Any other fragment is an anchor.
+_UNMARKED_ID = re.compile(r"/([\w-]{11})(?![\w-])", re.ASCII)
+_SHORT_WORD_OR_NUMBER = re.compile("[a-z]{0,10}|[0-9]{1,10}")
 
 
 class _Address(NamedTuple):
@@ -80,7 +88,7 @@ class _Address(NamedTuple):
     page: str
     item: str
     query: dict[str, str]
-    tail: str  # What follows a channel's name, or any other page's path.
+    tail: str  # The path after a channel's name, and a fragment that names a page.
 
 
 def parse_address(text: str) -> Link:
@@ -97,7 +105,7 @@ def parse_address(text: str) -> Link:
 def is_channel_address(text: str) -> bool:
     """Whether the text, usable or not, leads to a channel and to no video under it."""
     channel = _CHANNEL_PATH.search(text)
-    return channel is not None and not _BEFORE_VIDEO_ID.search(channel["rest"])
+    return channel is not None and not _inner_video_id(_split(channel[0]))
 
 
 def _split(text: str) -> _Address:
@@ -107,7 +115,8 @@ def _split(text: str) -> _Address:
     page, item, *_rest = [*filter(None, path.split("/")), "", ""]
     page = page if page.startswith("@") or _is_short(parts["host"]) else page.lower()
     channel = _CHANNEL_PATH.match(path)
-    tail = f"{channel['rest'] if channel else ''}?{parts['query']}{parts['fragment']}"
+    route = parts["fragment"] if _ROUTE.match(parts["fragment"]) else ""
+    tail = (channel["rest"] if channel else "") + route
     return _Address(parts["host"].lower(), page, item, dict(parse_qsl(parts["query"])), tail)
 
 
@@ -130,7 +139,7 @@ def _is_wrapper(address: _Address) -> bool:
 
 
 def _video_or_playlist(address: _Address) -> Link | None:
-    host, page, item, query, tail = address
+    host, page, item, query, _tail = address
     if "v" in query:
         return _video(query["v"])
     if _is_short(host) and page:
@@ -138,13 +147,22 @@ def _video_or_playlist(address: _Address) -> Link | None:
     # These two embed pages happen to be eleven characters long.
     if page in _VIDEO_PAGES and item not in {"", "videoseries", "live_stream"}:
         return _video(item)
-    if marker := _BEFORE_VIDEO_ID.search(tail):
-        return _video(tail[marker.end() :])
+    if video_id := _inner_video_id(address):
+        return _video(video_id)
     if "list" in query:
         return _playlist(query["list"])
     if page == "playlist":
         return _playlist(item)
     return _video("") if page in _VIDEO_PAGES else None
+
+
+def _inner_video_id(address: _Address) -> str | None:
+    """Return the id, whole or damaged, that the address of a channel or another page holds."""
+    keyed = [value for key, value in address.query.items() if key.lower() in _VIDEO_KEYS]
+    marked = _MARKED_ID.findall(address.tail)
+    # Nothing but its shape tells such an id from a tab, such as /Memberships.
+    unmarked = [id_ for id_ in _UNMARKED_ID.findall(address.tail) if shape_of(id_) == Shape.RANDOM]
+    return next(filterfalse(_SHORT_WORD_OR_NUMBER.fullmatch, keyed + marked + unmarked), None)
 
 
 def _video(text: str) -> Link:

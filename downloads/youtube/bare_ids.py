@@ -1,9 +1,9 @@
-"""Ids and handles that come without an address, and how to tell them from words."""
+"""Ids and handles that come without an address."""
 
 import re
-from enum import Enum, auto
 
 from downloads.youtube.addresses import HANDLE_CHARACTER, Kind, Link
+from downloads.youtube.id_shapes import reads_as_words
 
 VIDEO_ID = re.compile(r"[\w-]{11}", re.ASCII)
 
@@ -13,39 +13,8 @@ _PLAYLIST_ID = re.compile(
 )
 _SHORT_PLAYLIST_ID = re.compile(r"PL[\w-]{11}", re.ASCII)
 _HANDLE = re.compile(rf"[@＠]((?!\.){HANDLE_CHARACTER}{{1,30}}?)\.?")
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
-_SYLLABLES = re.compile(r"(?=.*[aeiouy])..+|[0-9]+", re.IGNORECASE)
 # An id spells 64 bits, which leaves its last character only sixteen values.
 _LAST_CHARACTERS = "AEIMQUYcgkosw048"
-
-
-class Shape(Enum):
-    """What an eleven-character token looks like."""
-
-    RANDOM = auto()  # kJ7x_Qp2LmA
-    CODE = auto()  # Episode_101, INV-2024-01
-    WORD = auto()  # Description, commentText, 13800138000
-
-
-def shape_of(token: str) -> Shape:
-    if not re.search("[A-Za-z]", token):
-        return Shape.WORD
-    if not (token.islower() or token.isupper() or _reads_as_words(token)):
-        return Shape.RANDOM
-    has_digit = re.search("[0-9]", token)
-    return Shape.CODE if has_digit or token.startswith("-") else Shape.WORD
-
-
-def _reads_as_words(token: str) -> bool:
-    pieces = _PIECE.findall(re.sub("^[ie](?=[A-Z][a-z]{2})", "", token))  # iPhone, eBook
-    is_title = all(part.istitle() or part.islower() for part in re.split("[_-]", token))
-    if token.isalpha() and is_title:
-        return True
-    return len(pieces) <= 3 and all(map(_is_word, pieces))
-
-
-def _is_word(piece: str) -> bool:
-    return bool(_SYLLABLES.fullmatch(piece)) or piece in {"YT", "TV", "CSV", "PDF", "HD", "yt"}
 
 
 def could_be_video_id(token: str) -> bool:
@@ -66,4 +35,4 @@ def _is_short_playlist_id(token: str) -> bool:
     """PLATFORM_NAME and PL_report2024 are as long as one."""
     if not _SHORT_PLAYLIST_ID.fullmatch(token):
         return False
-    return not (token.isupper() or _reads_as_words(token[2:]))
+    return not (token.isupper() or reads_as_words(token[2:]))

@@ -2,7 +2,8 @@
 
 import re
 
-from downloads.youtube.bare_ids import Shape, parse_bare_list, shape_of
+from downloads.youtube.bare_ids import parse_bare_list
+from downloads.youtube.id_shapes import Shape, shape_of
 from downloads.youtube.scanning import INVISIBLE, clean
 
 # Matches every line or cell that can give a link or a refusal.

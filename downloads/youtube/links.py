@@ -9,8 +9,9 @@ from django.utils.translation import gettext as _
 
 from downloads import limits
 from downloads.youtube.addresses import ForeignAddressError, Kind, Link, LinkError, parse_address
-from downloads.youtube.bare_ids import VIDEO_ID, Shape, could_be_video_id, parse_bare_list, shape_of
+from downloads.youtube.bare_ids import VIDEO_ID, could_be_video_id, parse_bare_list
 from downloads.youtube.hints import FINDING_HINT, may_hold_link
+from downloads.youtube.id_shapes import Shape, shape_of
 from downloads.youtube.look_alikes import is_meant_for_youtube, look_alikes_in
 from downloads.youtube.scanning import addresses_in, clean, is_lone_address, unwrap
 

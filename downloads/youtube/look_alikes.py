@@ -7,7 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 from urllib.parse import unquote
 
-from downloads.youtube.bare_ids import Shape, could_be_video_id, shape_of
+from downloads.youtube.bare_ids import could_be_video_id
+from downloads.youtube.id_shapes import Shape, shape_of
 from downloads.youtube.scanning import unwrap
 
 # Chinese, which needs no spaces around a link, ends a word too.

@@ -65,6 +65,7 @@ CHANNEL_PAGES = ["@night.kitchen", "@ABC厨房", "user/Old", "user/live", f"chan
         *["#p/u/12/{}", "#p/a/u/0/{}", "#p/c/0123456789012345/4/{}", "#play/uploads/2/{}"],
         *["?feature=x#p/f/1/{}", r"\#p/u/1/{}", "%23p/u/1/{}", "#p/u/{}", "#!v={}", "&v={}"],
         *["/shorts/{}", "/live/{}?si=x", "/videos/{}", "/{}", "?v={}", "?a=1&video_id={}"],
+        "?video={}",
     ],
 )
 def test_a_channels_address_that_holds_a_video_id_is_that_video(page, tail):
@@ -84,7 +85,12 @@ def test_nor_is_it_a_channel_when_the_id_is_cut_short(tail):
 @pytest.mark.parametrize("page", [*CHANNEL_PAGES, f"@{ID}", f"user/{ID}"])
 @pytest.mark.parametrize(
     "tail",
-    ["/live", "/shorts/", "/memberships", "/analytics/tab-content", "#p/u/1", f"?si={ID}", "#g/u"],
+    [
+        *["/live", "/shorts/", "/memberships", "/Memberships", "/shorts/featured", "?video=1"],
+        *["/analytics/tab-content", "/analytics/tab-overview/period-2024", "#p/u/1", "#g/u"],
+        *[f"?si={ID}", f"?si=a/{ID}", "?utm_source=blog.com/Programming", "#Minecraft24"],
+        "?ref=https://a.com/video/review",
+    ],
 )
 def test_a_channels_own_pages_are_the_channel(page, tail):
     [link] = find_links(f"youtube.com/{page}{tail}").links
@@ -98,6 +104,11 @@ def test_a_channels_own_pages_are_the_channel(page, tail):
         (f"PL{ID}", Link(Kind.PLAYLIST, f"PL{ID}")),
         (PLAYLIST.value, PLAYLIST),
         (f"youtube.com/embed/videoseries?list={PLAYLIST.value}", PLAYLIST),
+        (
+            f"youtube.com/embed/videoseries?list={PLAYLIST.value}&origin=https://learn4teens.org",
+            PLAYLIST,
+        ),
+        (f"{PLAYLIST.url}#Programming", PLAYLIST),
         (CHANNEL.value, CHANNEL),
         (f"{CHANNEL.url}/shorts", CHANNEL),
         ("@night.kitchen", HANDLE),
