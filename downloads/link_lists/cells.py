@@ -50,7 +50,7 @@ def read_cell(text: str, hyperlink: str) -> Reading:
     # An @name that links elsewhere belongs to that other site.
     if not hyperlink and (link := parse_bare_list(token)):
         return Reading(token, [link], [])
-    return Reading(token, [], bare_video_ids(token), asides)
+    return Reading(token, [], bare_video_ids(text), asides)
 
 
 def _kept_its_case(formula: str) -> bool:

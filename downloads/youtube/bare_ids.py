@@ -12,6 +12,7 @@ _PLAYLIST_ID = re.compile(
     r"PL[0-9A-F]{16}|PL[\w-]{32}|(?:UU|UU[A-Z]{2}|FL)[\w-]{22}|OLAK5uy_[\w-]{33}", re.ASCII
 )
 _SHORT_PLAYLIST_ID = re.compile(r"PL[\w-]{11}", re.ASCII)
+_CAPITALS_OR_NUMBER = re.compile("^[A-Z]{8}|[0-9]{4}")
 _HANDLE = re.compile(rf"[@＠]((?!\.){HANDLE_CHARACTER}{{1,30}}?)\.?")
 # An id spells 64 bits, which leaves its last character only sixteen values.
 _LAST_CHARACTERS = "AEIMQUYcgkosw048"
@@ -32,7 +33,7 @@ def parse_bare_list(token: str) -> Link | None:
 
 
 def _is_short_playlist_id(token: str) -> bool:
-    """PLATFORM_NAME and PL_report2024 are as long as one."""
+    """PLATFORM_NAME, PLAYSTATION5s and PL_report2024 are as long as one."""
     if not _SHORT_PLAYLIST_ID.fullmatch(token):
         return False
-    return not (token.isupper() or reads_as_words(token[2:]))
+    return not (token.isupper() or _CAPITALS_OR_NUMBER.search(token) or reads_as_words(token[2:]))

@@ -11,7 +11,7 @@ FINDING_HINT = re.compile(
     rf"""
     [^a-z]*? (?: [@＠] | (?<!\w) (?![0-9]{{11}}) [\w-]{{11}} (?![\w-]) )  # a handle or an id
     | [^a-z]*+ (?:UC|PL|UU|FL|OL) [\w-]{{11}}
-    | .*? (?: [=\\{INVISIBLE}] | %[0-9a-f]{{2}} | youtu | www\.
+    | .*? (?: [=／\\{INVISIBLE}] | %[0-9a-f]{{2}} | youtu | www\.
         | / (?! (?<=[0-9]/) [0-9]{{1,4}} (?![\w-]) ) )  # any slash but a date's
     """,
     re.ASCII | re.DOTALL | re.IGNORECASE | re.VERBOSE,

@@ -13,7 +13,7 @@ from downloads.youtube.bare_ids import VIDEO_ID, could_be_video_id, parse_bare_l
 from downloads.youtube.hints import FINDING_HINT, may_hold_link
 from downloads.youtube.id_shapes import Shape, shape_of
 from downloads.youtube.look_alikes import is_meant_for_youtube, look_alikes_in
-from downloads.youtube.scanning import addresses_in, clean, is_lone_address, unwrap
+from downloads.youtube.scanning import addresses_in, clean, is_lone_address, is_numbered, unwrap
 
 __all__ = ["Found", "Kind", "Link", "LinkError", "Refusal", "find_links", "require_links"]
 
@@ -66,7 +66,7 @@ def scan_text(text: str) -> Iterator[Finding]:
     words: list[str] = []
     for line in filter(FINDING_HINT.match, clean(text).splitlines()):
         token = unwrap(line)
-        if ids := bare_video_ids(token):
+        if ids := bare_video_ids(line):
             among_ids = True
             yield from (Link(Kind.VIDEO, video_id) for video_id in ids)
         elif could_be_video_id(token):
@@ -124,10 +124,12 @@ def refuse(text: str, message: str) -> Refusal:
 
 def bare_video_ids(line: str) -> list[str]:
     """Return the ids of a line that holds nothing else."""
-    tokens = _ID_SEPARATOR.split(line)
-    if all(VIDEO_ID.fullmatch(token) and shape_of(token) != Shape.WORD for token in tokens):
-        return tokens
-    return []
+    tokens = _ID_SEPARATOR.split(unwrap(line))
+    if not all(map(VIDEO_ID.fullmatch, tokens)):
+        return []
+    # After a list's number, a code such as Episode_101 is the item's title.
+    shapes = {Shape.RANDOM} if is_numbered(line) else {Shape.RANDOM, Shape.CODE}
+    return tokens if shapes.issuperset(map(shape_of, tokens)) else []
 
 
 def _distinct(findings: Iterable[Finding]) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import pairwise
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from downloads.youtube.bare_ids import could_be_video_id
@@ -55,7 +56,8 @@ def _split(word: str) -> tuple[str, str]:
 
 
 def _plain(word: str) -> str:
-    return unquote(word)
+    """Undo percent signs, and the full-width letters of a Chinese or Japanese keyboard."""
+    return normalize("NFKC", unquote(word))
 
 
 @lru_cache(maxsize=1_000)

@@ -8,7 +8,8 @@ from downloads.youtube.addresses import HANDLE_CHARACTER
 INVISIBLE = "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc"
 _INVISIBLE_CHARACTER = re.compile(f"[{INVISIBLE}]")
 _ESCAPE = re.compile(r"\\(?=[_&=.:/?#!@-])")  # as Markdown, shells and JSON write them
-_LIST_MARK = re.compile(r"\A(?:- |[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www\.)))")
+_LIST_NUMBER = re.compile(r"[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www\.))")
+_LIST_MARK = re.compile(rf"\A(?:- |{_LIST_NUMBER.pattern})")
 _WRAPPING = " \t\u00a0\u3000\"'`*<>()[]“”‘’「」《》（）【】,;.!，；。！、•"
 
 # Accented, Greek and Cyrillic letters belong to the host, so that a look-alike is seen whole.
@@ -37,6 +38,10 @@ def clean(text: str) -> str:
 def unwrap(line: str) -> str:
     """Drop a bullet or a list's number, and the quotes, brackets and punctuation around a line."""
     return _LIST_MARK.sub("", line.strip()).strip(_WRAPPING)
+
+
+def is_numbered(line: str) -> bool:
+    return bool(_LIST_NUMBER.match(line.lstrip()))
 
 
 def addresses_in(line: str) -> Iterator[tuple[int, str]]:

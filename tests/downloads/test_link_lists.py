@@ -136,6 +136,10 @@ def test_words_codes_and_phone_numbers_are_not_ids():
     assert read(f"commentText,Episode_101,13912345678\n{URL_A}\n{URL_B}") == BOTH
 
 
+def test_nor_are_numbered_titles_in_the_only_column():
+    assert read(f"1. Episode_101\n{URL_A}\n2. Chapter_002\n3. {B}") == BOTH
+
+
 def test_recovers_ids_that_excel_took_for_formulas():
     assert read(f'="{A}"\n={B}') == BOTH
     xml = (

@@ -190,6 +190,7 @@ def test_a_look_alike_is_refused_alone_and_in_prose(host):
         f"youtu.b/{ID}",
         f"https://yuotu.be/{ID}",
         f"outu.be/{ID}",
+        f"ｈｔｔｐｓ：／／ｙｏｕｔｕ．ｂｅ／{ID}",
         f"https://mirror.example/embed/{ID}",
         f"https://youtube/{ID}",
         f"https://example.org/out?to=https%3A%2F%2Fyoutu.be%2F{ID}",
@@ -199,6 +200,11 @@ def test_whatever_is_shaped_like_a_video_link_is_reported(line, address):
     links, [refusal] = find_links(f"1. {OTHER.url}\n{line.format(address)}")
     assert (links, refusal.text) == ([OTHER], address)
     assert "Check its spelling" in refusal.message
+
+
+def test_a_numbered_code_among_ids_is_reported_if_it_could_be_one():
+    links, [refusal] = find_links(f"1. {ID}\n2. q7x2m9k4z1w")
+    assert (links, refusal.text) == ([VIDEO], "q7x2m9k4z1w")
 
 
 def test_a_look_alike_is_reported_between_links_on_one_line():
@@ -220,6 +226,7 @@ def test_a_numbered_list_reads_like_a_plain_one(mark):
         *["Description", "information", "COMMENTATOR", "video_title", "well-formed"],
         *["PublishedAt", "commentText", "YouTubeLink", "Channel_URL", "subscribers"],
         *["PLATFORM_NAME", "PL_report2024", "PL-2024-00123", "PLaylistTitle"],
+        *["PLAYSTATION5s", "PLan_B_2024_x", "1. Episode_101", "2. Chapter_002"],
         *[f"by example.org/{ID}", f"with i.ytimg.com/vi/{ID}/0.jpg", "YouTube/Dailymotion"],
         *["at example.org/video/instruction", "in site.css?v=20240101123"],
         *["on facebook.com/watch/?v=123456789012345", "on https://www.vrt.be/nieuws-2024"],
