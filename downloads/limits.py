@@ -12,6 +12,10 @@ UNPACKED_BYTES = 50 * MEGABYTE
 # A video costs at least two units, so this many use up a day's default quota.
 LINKS_PER_SUBMISSION = 5_000
 
+# A long list with no YouTube address must give a link within so many cells or lines, so that a
+# wrong file is refused in seconds. A full submission of bare ids fits with twenty columns.
+CELLS_TO_FIRST_LINK = 100_000
+
 # As many as YouTube lets a playlist hold.
 VIDEOS_PER_BATCH = 5_000
 

@@ -1,7 +1,6 @@
 """Find the YouTube links in an uploaded list."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import PurePath
 from typing import BinaryIO
 
@@ -9,16 +8,12 @@ from django.utils.translation import gettext as _
 
 from downloads import limits
 from downloads.link_lists.delimited import decode, read_table
-from downloads.link_lists.tables import may_declare_ids, scan_table
-from downloads.youtube.hints import may_hold_link
-from downloads.youtube.links import Finding, Found, LinkError, require, scan_if_promising
+from downloads.link_lists.tables import scan_table
+from downloads.youtube.links import Finding, Found, LinkError, check_opening, require, scan_text
 
 __all__ = ["EXTENSIONS", "read_links"]
 
 EXTENSIONS = (".txt", ".csv", ".tsv", ".xlsx")
-
-# A table without a link is refused whatever the rest holds. So many rows are read to say why.
-_ROWS_TO_EXPLAIN = 1_000
 
 _ZIP = b"PK\x03\x04"
 # Excel's old container, which also holds every password-protected workbook.
@@ -69,7 +64,7 @@ def _scan(extension: str, data: bytes) -> Iterator[Finding]:
         return
     text = decode(data)
     if extension == ".txt" and "\t" not in text:
-        yield from scan_if_promising(text)
+        yield from scan_text(text)
     else:
-        is_promising = may_hold_link(text) or may_declare_ids(text)
-        yield from scan_table(islice(read_table(text), None if is_promising else _ROWS_TO_EXPLAIN))
+        check_opening(text, read_table(text), scan_table, cells_in=lambda row: len(row.texts) or 1)
+        yield from scan_table(read_table(text))

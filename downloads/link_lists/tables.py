@@ -11,7 +11,6 @@ from django.utils.translation import gettext as _
 from downloads.link_lists.cells import Reading, Row, read_cell, refuse_mangled
 from downloads.youtube.addresses import is_channel_address
 from downloads.youtube.bare_ids import VIDEO_ID, could_be_video_id
-from downloads.youtube.hints import FINDING_HINT
 from downloads.youtube.id_shapes import Shape, shape_of
 from downloads.youtube.links import (
     Finding,
@@ -23,17 +22,14 @@ from downloads.youtube.links import (
     refuse_foreign,
     refuse_word,
 )
-from downloads.youtube.scanning import clean, unwrap
+from downloads.youtube.scanning import clean, is_lone_address, unwrap
 
 _ID_HEADING = re.compile(
     r"(?:(?:youtube|yt)?(?:video|视频|視頻|影片)|youtube|yt)[\W_]*(?:ids?|编号|編號)(?: ?[(（].*)?",
     re.IGNORECASE,
 )
-_ID_HEADING_HINT = re.compile(r"(?:video|yt|[频頻片])[\W_]*+(?:id|[编編])")
 _EXPORT_HEADINGS = {"comment_id", "video_id", "text", "url"}
 _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
-# Besides a link, a cell may be a heading or an error that stands for a link.
-_CELL_HINT = re.compile(rf"{FINDING_HINT.pattern} | [^a-z]*? [\#vy视視影]", FINDING_HINT.flags)
 
 Readings = dict[int, Reading]
 
@@ -61,27 +57,39 @@ def scan_table(table: Iterable[Row]) -> Iterator[Finding]:
         yield from (aside for cell in row.cells.values() for aside in cell.asides)
 
 
-def may_declare_ids(text: str) -> bool:
-    return bool(_ID_HEADING_HINT.search(text.lower()))
-
-
 def _read_rows(table: Iterable[Row]) -> Iterator[_ReadRow]:
-    read = lru_cache(maxsize=10_000)(read_cell)
+    read = lru_cache(maxsize=10_000)(_read_if_telling)
     id_columns: set[int] = set()
     is_export = False
     for texts, hyperlinks in table:
         if is_export:  # In one of our own exports, any other link is one that a commenter wrote.
             texts = {n: texts[n] for n in id_columns & texts.keys()}
         cells = {
-            n: read(text, hyperlinks.get(n, ""))
+            n: cell
             for n, text in texts.items()
-            if _CELL_HINT.match(text) or n in id_columns or n in hyperlinks
+            if (cell := read(text, hyperlinks.get(n, ""), n in id_columns))
         }
         if cells and (headed := _id_headings(cells)):
             id_columns = headed
             is_export |= {unwrap(clean(text)) for text in texts.values()} >= _EXPORT_HEADINGS
         else:
             yield _ReadRow(cells and _with_declared_ids(cells, id_columns), tuple(texts))
+
+
+def _read_if_telling(text: str, hyperlink: str, is_declared: bool) -> Reading | None:
+    """Most cells of a large table say nothing in any column, and would fill the memory."""
+    cell = read_cell(text, hyperlink)
+    return cell if is_declared or _is_telling(cell) else None
+
+
+def _is_telling(cell: Reading) -> bool:
+    token = cell.token
+    return bool(cell.findings or cell.ids or cell.asides) or (
+        token in _EXCEL_ERRORS
+        or could_be_video_id(token)
+        or is_lone_address(token)
+        or _is_id_heading(token)
+    )
 
 
 def _id_headings(row: Readings) -> set[int]:

@@ -1,19 +1,25 @@
 """Find the YouTube links in whatever a person pastes."""
 
 import re
-from collections.abc import Hashable, Iterable, Iterator
-from itertools import islice
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 from django.utils.translation import gettext as _
 
 from downloads import limits
 from downloads.youtube.addresses import ForeignAddressError, Kind, Link, LinkError, parse_address
 from downloads.youtube.bare_ids import VIDEO_ID, could_be_video_id, parse_bare_list
-from downloads.youtube.hints import FINDING_HINT, may_hold_link
 from downloads.youtube.id_shapes import Shape, shape_of
 from downloads.youtube.look_alikes import is_meant_for_youtube, look_alikes_in
-from downloads.youtube.scanning import addresses_in, clean, is_lone_address, is_numbered, unwrap
+from downloads.youtube.scanning import (
+    addresses_in,
+    clean,
+    is_lone_address,
+    is_numbered,
+    lines_of,
+    mentions_youtube_page,
+    unwrap,
+)
 
 __all__ = ["Found", "Kind", "Link", "LinkError", "Refusal", "find_links", "require_links"]
 
@@ -36,17 +42,18 @@ class Found(NamedTuple):
 
 
 Finding = Link | Refusal
+Part = TypeVar("Part")  # A line of a text, or a row of a table.
 
 
 def find_links(text: str) -> Found:
     """Return the links in first-seen order, each once, and what had to be refused."""
-    return _sort_out(_distinct(scan_text(text)))
+    return _sort_out(_distinct(scan_lines(lines_of(text))))
 
 
 def require_links(text: str) -> Found:
     """Like find_links, but raise LinkError if there is no usable link or there are too many."""
     nothing = _("No YouTube link found. Paste the address of a video, playlist or channel.")
-    return require(scan_if_promising(text), if_nothing=nothing)
+    return require(scan_text(text), if_nothing=nothing)
 
 
 def require(findings: Iterable[Finding], *, if_nothing: str) -> Found:
@@ -56,15 +63,43 @@ def require(findings: Iterable[Finding], *, if_nothing: str) -> Found:
     return found
 
 
-def scan_if_promising(text: str) -> Iterator[Finding]:
-    """Like scan_text, for a text that must hold a link: without one, a first refusal says why."""
-    return islice(scan_text(text), None if may_hold_link(text) else 1)
-
-
 def scan_text(text: str) -> Iterator[Finding]:
+    check_opening(text, lines_of(text), scan_lines, cells_in=lambda _line: 1)
+    return scan_lines(lines_of(text))
+
+
+def check_opening(
+    text: str,
+    parts: Iterable[Part],
+    scan: Callable[[Iterable[Part]], Iterable[Finding]],
+    cells_in: Callable[[Part], int],
+) -> None:
+    """Refuse a long text with no YouTube address if it opens with no link, or with too many."""
+    if mentions_youtube_page(text):
+        return
+    opening: list[Part] = []
+    cells = 0
+    for part in parts:
+        if cells >= limits.CELLS_TO_FIRST_LINK:
+            links = (found for found in scan(opening) if isinstance(found, Link))
+            require(links, if_nothing=_no_early_link())
+            return
+        opening.append(part)
+        cells += cells_in(part)
+
+
+def _no_early_link() -> str:
+    message = _(
+        "This list has no YouTube address, and no id or @handle in its first %(limit)s cells or "
+        "lines. Check that it is the right list, or keep only the links."
+    )
+    return message % {"limit": f"{limits.CELLS_TO_FIRST_LINK:,}"}
+
+
+def scan_lines(lines: Iterable[str]) -> Iterator[Finding]:
     among_ids = False
     words: list[str] = []
-    for line in filter(FINDING_HINT.match, clean(text).splitlines()):
+    for line in map(clean, lines):
         token = unwrap(line)
         if ids := bare_video_ids(line):
             among_ids = True

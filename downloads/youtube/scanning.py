@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from downloads.youtube.addresses import HANDLE_CHARACTER
 
-INVISIBLE = "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc"
-_INVISIBLE_CHARACTER = re.compile(f"[{INVISIBLE}]")
+_INVISIBLE = "\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc"
+_INVISIBLE_CHARACTER = re.compile(f"[{_INVISIBLE}]")
 _ESCAPE = re.compile(r"\\(?=[_&=.:/?#!@-])")  # as Markdown, shells and JSON write them
 _LIST_NUMBER = re.compile(r"[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www\.))")
 _LIST_MARK = re.compile(rf"\A(?:- |{_LIST_NUMBER.pattern})")
@@ -25,6 +26,9 @@ _ADDRESS = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+# A host like YouTube's and the start of a page, plain or percent-encoded inside a redirect.
+_YOUTUBE_PAGE = re.compile(r"youtu[\w-]{0,11}+[.%]\w{1,9}+[/?#!%:]{1,9}+[\w@]", re.IGNORECASE)
+_LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _LATIN_BEFORE_CHINESE = re.compile("[A-Za-z0-9_.-]{3,}+(?=[\u4e00-\u9fff])")
 _MORE_ADDRESS = re.compile(r"/[a-z]|\?\w+=", re.ASCII)
 _PLAINLY_AN_ADDRESS = re.compile(r"https?://|www\.|[^/]*\.[a-z]{2,}/", re.IGNORECASE)
@@ -33,6 +37,15 @@ _PLAINLY_AN_ADDRESS = re.compile(r"https?://|www\.|[^/]*\.[a-z]{2,}/", re.IGNORE
 def clean(text: str) -> str:
     """Drop what copying from a chat, a document or a terminal leaves inside a link."""
     return _ESCAPE.sub("", _INVISIBLE_CHARACTER.sub("", text))
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """One at a time, as a list of millions of short lines takes hundreds of megabytes."""
+    return (match[0] for match in _LINE.finditer(text))
+
+
+def mentions_youtube_page(text: str) -> bool:
+    return bool(_YOUTUBE_PAGE.search(clean(text)))
 
 
 def unwrap(line: str) -> str:
@@ -46,7 +59,7 @@ def is_numbered(line: str) -> bool:
 
 def addresses_in(line: str) -> Iterator[tuple[int, str]]:
     """Yield each address with the place where it starts, unless none can lead to YouTube."""
-    if "youtu" in line.lower():
+    if "youtu" in unquote(line).lower():
         for match in _ADDRESS.finditer(line):
             yield match.start(), line[match.start() : _end_of(match)].rstrip(".:?")
 

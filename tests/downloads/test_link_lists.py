@@ -1,7 +1,6 @@
 import io
-import re
 import zipfile
-from unittest.mock import Mock, patch
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
@@ -243,22 +242,38 @@ def orders(count):
 
 
 @pytest.fixture
-def cells_read(monkeypatch):
-    spy = Mock(wraps=tables.read_cell)
-    monkeypatch.setattr(tables, "read_cell", spy)
-    return spy
+def short_opening(monkeypatch):
+    monkeypatch.setattr(limits, "CELLS_TO_FIRST_LINK", 100)
+    monkeypatch.setattr(limits, "LINKS_PER_SUBMISSION", 20)
 
 
-def test_a_table_without_links_is_refused_from_its_first_rows(cells_read):
-    addresses = "".join(f"https://example.org/{n}\n" for n in range(20_000))
-    with pytest.raises(LinkError, match="not a YouTube link"):
-        read(addresses)
-    assert cells_read.call_count == 1_000
+@pytest.mark.usefixtures("short_opening")
+@pytest.mark.parametrize(
+    ("heading", "row", "cause"),
+    [
+        ("sku,name,url", "SKU-{0:07},soup,https://shop.example/p/{0}", "first 100 cells"),
+        ("youtube_views", "{}", "first 100 cells"),
+        ("a,youtube,source", "yes{},video,https://www.youtube.com/", "first 100 cells"),
+        ("user,text", "@cook{},hello", "more than 20 links"),
+    ],
+)
+def test_a_long_table_with_no_address_is_refused_from_its_opening(heading, row, cause):
+    text = "\n".join([heading, *map(row.format, range(1_000))])
+    with (
+        patch.object(tables, "read_cell", wraps=tables.read_cell) as spy,
+        pytest.raises(LinkError, match=cause),
+    ):
+        read(text)
+    assert spy.call_count <= 102
 
 
-def test_ordinary_cells_are_passed_over(cells_read):
-    assert read(f"{orders(5_000)},,,,{URL_A}\n,,,,{URL_B}") == BOTH
-    assert cells_read.call_count == 2
+@pytest.mark.usefixtures("short_opening")
+@pytest.mark.parametrize("name", ["list.csv", "list.txt"])
+def test_an_address_anywhere_or_an_early_id_has_the_whole_file_read(name):
+    assert read(f"{orders(200)}{URL_A}\n{URL_B}", name) == BOTH
+    assert read(f"{A}\n{orders(200)}{B}", name) == BOTH
+    with pytest.raises(LinkError, match="first 100 cells or lines"):
+        read(orders(200) + A, name)
 
 
 @pytest.mark.parametrize("name", ["list.csv", "list.txt"])
@@ -277,6 +292,7 @@ def test_so_is_an_id_that_only_its_heading_declares(heading):
 
 PIECES = [A, B, URL_A, TYPO, CHANNEL, "@ann", "Description", "Episode_101", "video id", "#NAME?"]
 PIECES += ["example.org/1", "www.x", "1/2/2024", "2. ", "- ", "=", "'", "\u200b", "\\", " ", "看"]
+PIECES += [MIRROR, f"google.com/url?q=youtube%2Ecom%2Fv%2F{A}", "youtube.com/@bo"]
 cells = st.lists(st.sampled_from(PIECES), max_size=3).map("".join)
 
 
@@ -289,12 +305,13 @@ def outcome(text, name):
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(st.lists(st.lists(cells, max_size=3), max_size=4), st.sampled_from(["a.csv", "a.txt"]))
-def test_the_quick_tests_never_change_what_is_found(rows, name):
-    text, anything = "\n".join(map(",".join, rows)), re.compile("")
-    with (
-        patch("downloads.link_lists.tables._CELL_HINT", anything),
-        patch("downloads.youtube.links.FINDING_HINT", anything),
-        patch("downloads.youtube.links.may_hold_link", return_value=True),
-    ):
+def test_the_shortcuts_never_change_what_is_found(rows, name):
+    text = "\n".join(map(",".join, rows))
+    with patch.object(tables, "_is_telling", return_value=True):
         in_full = outcome(text, name)
     assert outcome(text, name) == in_full
+    with patch.object(limits, "CELLS_TO_FIRST_LINK", 2):
+        hurried = outcome(text, name)
+    if hurried != in_full:  # Only the stated limit may differ, and never at an address's cost.
+        assert "first 2 cells" in hurried
+        assert not any(page in text for page in [URL_A, "youtube%2Ecom", "youtube.com/@"])

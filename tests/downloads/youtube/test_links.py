@@ -33,6 +33,7 @@ seeded = settings(derandomize=True, deadline=None, database=None)
         f"https://www.youtube.com/attribution_link?a=1&u=%2Fwatch%3Fv%3D{ID}%26t%3D1",
         f"https://consent.youtube.com/m?gl=DE&continue=https%3A%2F%2Fyoutu.be%2F{ID}",
         f"https://www.google.com/url?q={SHORT}&sa=D",
+        f"https://www.google.com/url?q=https%3A%2F%2F%79outu.be%2F{ID}",
         f"推荐{SHORT}很有意思。",
         f"链接：youtu.be/{ID}（必看）",
         f"[{SHORT}]({SHORT})",
