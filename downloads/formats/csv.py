@@ -10,7 +10,8 @@ from zoneinfo import ZoneInfo
 from .export import COLUMNS, Export
 from .values import iso_time, well_formed
 
-SIGN = r"[=+\-@＝＋－＠]"
+# No formula starts with -), and the emoticon ;-) is common.
+SIGN = r"(?!-\))[=+\-@＝＋－＠]"
 # An import may drop leading blanks and NULs, so they do not make a formula harmless.
 FORMULA_START = re.compile(rf"[\t\r]|[\s\0]*{SIGN}")
 # Where the list separator is a semicolon, our quotes stand in mid-cell and protect nothing. A cell

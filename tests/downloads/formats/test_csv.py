@@ -38,6 +38,7 @@ def test_a_formula_gains_an_apostrophe(text):
     [
         ("a;=1;＠b", "a;'=1;'＠b"),
         ("one\n=two\r\n\r\n - three\r+4", "one\n'=two\r\n\r\n '- three\r'+4"),
+        (";-);-(1);- );=)", ";-);'-(1);'- );'=)"),
         ("a; \t=1", "a; \t'=1"),
         ('a;"=1"', 'a;"\'=1"'),
         ("\n=1", "'\n'=1"),
@@ -52,6 +53,11 @@ def test_so_does_one_that_starts_a_cell_where_semicolons_separate(text, guarded)
     ["", "1+1=2", " hello", "'tis", "a,=1", "a；=1", "a\t=1", ";)", 'a;"b"\r\n\tc - d', '"=1"'],
 )
 def test_other_text_gains_nothing(text):
+    assert read([ROW._replace(text=text)])[0]["text"] == text
+
+
+@pytest.mark.parametrize("text", [";-)", "nice ;-) thanks", "-)"])
+def test_a_wink_is_no_formula(text):
     assert read([ROW._replace(text=text)])[0]["text"] == text
 
 
