@@ -99,16 +99,19 @@ class Chain:
         self.video_id = video_id
         self.scope = scope
         self.cursor = cursor
-        self.may_have_no_threads = youtube_count is not None and youtube_count <= HANDFUL
+        self.youtube_count = youtube_count
         self.patient = patient
         self.used_tokens = {cursor.landmark}
 
     def step(self) -> Step:
-        token, scope = self.cursor.token, self.scope
-        due = bool(self.cursor.furthest) or not self.may_have_no_threads
+        token = self.cursor.token
         try:
             threads, next_token = self.client.threads(
-                self.video_id, token, relevance=scope.relevance, replies=scope.replies, expected=due
+                self.video_id,
+                token,
+                relevance=self.scope.relevance,
+                replies=self.scope.replies,
+                expected=self._may_have_more_than(0),
             )
         except TokenRefused as error:
             is_far = self.cursor.page > CHEAP_RESTART_PAGES
@@ -116,12 +119,16 @@ class Chain:
                 raise
             return self._restart()
         self.used_tokens.add(token)
-        was_empty = not threads and (due or bool(next_token))
+        was_empty = not threads and (bool(next_token) or self._may_have_more_than(HANDFUL))
         self.cursor = self.cursor.advanced(next_token, was_empty=was_empty)
         if next_token and next_token in self.used_tokens:
             return Step(threads, self.cursor, last=True, gap=Gap.THREADS_LOOPED)
         last = not next_token or self.cursor.empty_in_a_row >= MOST_EMPTY_PAGES
         return Step(threads, self.cursor, last)
+
+    def _may_have_more_than(self, comments: int) -> bool:
+        count = self.youtube_count
+        return bool(self.cursor.furthest) or count is None or count > comments
 
     def _restart(self) -> Step:
         if not self.cursor.may_restart:

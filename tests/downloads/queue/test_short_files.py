@@ -66,6 +66,17 @@ class TestThreadPages:
     def test_a_video_may_hide_all_of_a_handful(self, api, owner, hidden, is_partial):
         assert exported(owner, add_video(api, 0, count_excess=hidden)).is_partial is is_partial
 
+    @pytest.mark.parametrize("fault", EMPTYING)
+    @pytest.mark.parametrize("threads", [1, HANDFUL])
+    def test_an_empty_first_one_is_asked_again_also_for_a_handful(self, api, owner, threads, fault):
+        api.inject(fault, "commentThreads")
+        video = add_video(api, threads, replies=no_replies)
+        assert ids_of(exported(owner, video)) == true_ids(video)
+
+    def test_a_video_that_counts_none_is_asked_once(self, api, owner):
+        assert not exported(owner, add_video(api, 0)).is_partial
+        assert api.count("commentThreads") == 1
+
     def test_empty_ones_without_end_are_not_followed_for_ever(self, api, owner):
         api.inject(Fault.GAP_PAGE, "commentThreads", after=1, times=None)
         task = exported(owner, add_video(api, 500, replies=no_replies))
