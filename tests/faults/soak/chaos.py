@@ -5,7 +5,10 @@ from collections import Counter
 from contextlib import suppress
 
 import psutil
+from django.db import OperationalError
 
+from downloads.models import UNFINISHED, DownloadTask
+from downloads.queue.transitions import MOST_FAILURES
 from tests.faults.processes import send
 
 COMMANDS = (("serve", "--port", "0"), ("worker",))
@@ -21,6 +24,9 @@ KINDS = {
     "supervisor": 1,
     "whole host": 1,
 }
+# A task whose workers keep dying before it gets any further is meant to fail. The margin is for
+# an earlier kill that has yet to take effect.
+SPARED_FROM_FAILURES = MOST_FAILURES - 2
 
 
 class Chaos:
@@ -30,6 +36,7 @@ class Chaos:
         self.dice = dice
         self.hosts = {arguments: processes.start(*arguments) for arguments in COMMANDS}
         self.kills = Counter()
+        self.put_off = 0
 
     def revive(self):
         for arguments, host in self.hosts.items():
@@ -37,7 +44,10 @@ class Chaos:
                 self.hosts[arguments] = self.processes.start(*arguments)
 
     def kill_one(self):
-        """Return whether there was a process of the kind drawn."""
+        """Return whether a process was killed."""
+        if _is_a_task_near_its_limit():
+            self.put_off += 1
+            return False
         [kind] = self.dice.choices(list(KINDS), KINDS.values())
         for host in self.dice.sample(list(self.hosts.values()), len(self.hosts)):
             with suppress(psutil.NoSuchProcess):
@@ -77,6 +87,14 @@ class Chaos:
     def _is_fetching(self, process):
         peers = [each.raddr for each in process.net_connections("tcp4") if each.raddr]
         return any(peer.port == self.api.port for peer in peers)
+
+
+def _is_a_task_near_its_limit():
+    tasks = DownloadTask.objects.filter(status__in=UNFINISHED, failures__gte=SPARED_FROM_FAILURES)
+    try:
+        return tasks.exists()
+    except OperationalError:  # SQLite is busy while it recovers from a kill.
+        return True
 
 
 def _children(parents):

@@ -113,6 +113,7 @@ def _effort(tasks, api, slots, chaos, troubles):
         "rows in files": sum(task.row_count or 0 for task in tasks),
         "partial files": sum(task.is_partial for task in tasks),
         "kills": _by_kind(chaos.kills),
+        "kills put off": chaos.put_off,
         "troubles": _by_kind(troubles.met),
         "tasks whose lease lapsed": sum("silent" in task.last_error for task in tasks),
         "requests": api.count(),

@@ -6,7 +6,9 @@ from itertools import cycle
 
 from django.db import OperationalError
 
-from downloads.models import FetchPause, QueueControl
+from downloads.models import DownloadTask, FetchPause, QueueControl
+from downloads.queue import transitions
+from downloads.queue.lock import locked
 from downloads.youtube.standin import Fault
 from tests.faults.traps import Trap
 
@@ -70,6 +72,11 @@ class Troubles:
         Trap.FULL_DISK.set()
         yield from _until_paused(FetchPause.DISK)
         Trap.FULL_DISK.path.unlink()
+        yield  # A slice may be meeting it just now.
+        # A restarted `serve` finds room for its probe, so a task can meet this disk twice. It
+        # would then stand aside for longer than the run lasts.
+        with locked():
+            transitions.end_waits_for_room(DownloadTask.objects.all())
 
     def _stuck_token(self):
         """The stand-in would give the same token again, so all tokens expire as well."""
