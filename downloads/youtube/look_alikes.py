@@ -32,13 +32,14 @@ def look_alikes_in(text: str) -> Iterator[str]:
 
 def is_meant_for_youtube(word: str) -> bool:
     """Whether its host is a near miss of YouTube's, as against another site's own."""
-    host, _rest = _split(word)
+    host, _rest = _split(_plain(word))
     return _resembles_youtube(host[-_LONGEST_HOST:].lower())
 
 
 def _has_video_shape(word: str) -> bool:
-    _host, rest = _split(word)
-    ids = _MARKED_ID.findall(_plain(word))
+    plain = _plain(word)
+    _host, rest = _split(plain)
+    ids = _MARKED_ID.findall(plain)
     # Other sites have such paths too, so there only the id itself can tell.
     if any(could_be_video_id(token) and shape_of(token) == Shape.RANDOM for token in ids):
         return True
@@ -48,9 +49,8 @@ def _has_video_shape(word: str) -> bool:
     return bool(names_video) and is_meant_for_youtube(word)
 
 
-def _split(word: str) -> tuple[str, str]:
+def _split(plain: str) -> tuple[str, str]:
     """Return all up to the end of the host, and the rest."""
-    plain = _plain(word)
     rest = _HOST.sub("", plain)
     return plain.removesuffix(rest), rest
 
