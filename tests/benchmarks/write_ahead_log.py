@@ -5,10 +5,9 @@ import signal
 import statistics
 import threading
 import time
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import pairwise
-from pathlib import Path
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -19,10 +18,11 @@ from downloads.models import Status
 from downloads.queue import storing
 from downloads.queue.submit import submit_video
 from downloads.youtube.standin import FakeVideo
+from project import write_ahead_log
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.busy_site import Visitor
 from tests.benchmarks.measuring import p95, processes, report, run_export, timed
-from tests.disk import database_file, overlapping_readers
+from tests.disk import overlapping_readers
 from tests.downloads.browse.pages import stored_task
 from tests.helpers import reloaded, wait_until
 
@@ -85,9 +85,7 @@ def watching_the_fetch(api, name):
 
 
 def log_megabytes():
-    with suppress(FileNotFoundError):
-        return Path(f"{database_file()}-wal").stat().st_size / 1e6
-    return 0
+    return write_ahead_log.size() / write_ahead_log.MEGABYTE
 
 
 def stored(video):
