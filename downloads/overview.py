@@ -4,8 +4,8 @@ from django.conf import settings
 from django.db.models import Count
 
 from downloads import clock, progress
-from downloads.models import DownloadTask, Status, Work
-from downloads.queue import holds, line, quota
+from downloads.models import KINDS_OF_WORK, DownloadTask, Status, Work
+from downloads.queue import holds, quota
 from downloads.queue.lock import peek
 from project import jobs
 
@@ -15,7 +15,9 @@ class Overview:
         queue = peek()
         by_status = dict(DownloadTask.objects.values_list("status").annotate(Count("status")))
         waiting = DownloadTask.objects.filter(status=Status.WAITING).order_by("queued_at")
-        running = [work for kind in line.KINDS for work in kind.objects.filter(status=Status.DOING)]
+        running = [
+            work for kind in KINDS_OF_WORK for work in kind.objects.filter(status=Status.DOING)
+        ]
 
         self.counts: dict[Status, int] = {status: by_status.get(status, 0) for status in Status}
         self.running = [(work, percent_done(work)) for work in running]

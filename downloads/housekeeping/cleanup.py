@@ -7,8 +7,7 @@ from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.models import Task as JobRecord
 
-from downloads.models import QuotaUse, Status
-from downloads.queue.line import KINDS
+from downloads.models import KINDS_OF_WORK, QuotaUse, Status
 from downloads.queue.lock import locked
 from downloads.queue.publish import STORAGE_FOLDER, drafts_folder, name_prefix
 from project.jobs.exclusive import exclusive
@@ -55,8 +54,14 @@ def _unused(storage: Storage, folder: str) -> list[str]:
     with suppress(FileNotFoundError):
         names = storage.listdir(folder)[1]
     with locked() as queue:
-        leased = [work for kind in KINDS for work in kind.objects.filter(lease_until__gt=queue.now)]
+        leased = [
+            work
+            for kind in KINDS_OF_WORK
+            for work in kind.objects.filter(lease_until__gt=queue.now)
+        ]
     being_written = tuple(name_prefix(work) for work in leased if work.status != Status.EXPIRED)
-    published = {name for kind in KINDS for name in kind.objects.values_list("file", flat=True)}
+    published = {
+        name for kind in KINDS_OF_WORK for name in kind.objects.values_list("file", flat=True)
+    }
     paths = [f"{folder}/{name}" for name in names if not name.startswith(being_written)]
     return [path for path in paths if path not in published]

@@ -5,7 +5,10 @@ from downloads.models.task import DownloadTask
 from downloads.models.video import Video
 from downloads.models.work import UNFINISHED, Status, Work
 
+KINDS_OF_WORK = (Batch, DownloadTask)
+
 __all__ = [
+    "KINDS_OF_WORK",
     "UNFINISHED",
     "Batch",
     "BatchEntry",

@@ -1,7 +1,7 @@
 from django.conf import settings
 
 from downloads.conditions import InvalidConditions
-from downloads.models import DownloadTask, Status, Turn, Work
+from downloads.models import KINDS_OF_WORK, DownloadTask, Status, Turn, Work
 from downloads.queue import batches, line, pauses, snapshots, transitions
 from downloads.queue.lock import Queue, locked
 from downloads.reasons import Reason
@@ -30,7 +30,7 @@ def sweep(queue: Queue) -> None:
     """Requeue work whose lease has lapsed, and end what is out of time."""
     snapshots.close_overdue(queue.now)
     batches.close_overdue(queue.now)
-    for kind in line.KINDS:
+    for kind in KINDS_OF_WORK:
         for work in kind.objects.filter(lease_until__lte=queue.now):
             work.lease_until = None
             work.save(update_fields=["lease_until"])

@@ -6,22 +6,21 @@ from typing import Any
 
 from django.db.models import Count, Q, QuerySet
 
-from downloads.models import Batch, DownloadTask, Status, Turn, Work
+from downloads.models import KINDS_OF_WORK, Status, Turn, Work
 from downloads.queue import pauses, quota
 from downloads.queue.lock import Queue
 
-KINDS = (Batch, DownloadTask)
 NEVER = datetime.min.replace(tzinfo=UTC)
 
 Candidates = Sequence[QuerySet[Any]]
 
 
 def everything() -> Candidates:
-    return [kind.objects.all() for kind in KINDS]
+    return [kind.objects.all() for kind in KINDS_OF_WORK]
 
 
 def running() -> int:
-    return sum(kind.objects.filter(lease_until__isnull=False).count() for kind in KINDS)
+    return sum(kind.objects.filter(lease_until__isnull=False).count() for kind in KINDS_OF_WORK)
 
 
 def next_up(queue: Queue, candidates: Candidates) -> Work | None:

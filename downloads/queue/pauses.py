@@ -3,7 +3,7 @@
 from datetime import datetime, timedelta
 
 from downloads import clock
-from downloads.models import Batch, DownloadTask, FetchPause, QueueControl
+from downloads.models import KINDS_OF_WORK, FetchPause, QueueControl
 from downloads.queue import api, disk, transitions
 from downloads.queue.lock import Queue, locked
 from downloads.queue.wake import wake
@@ -30,7 +30,7 @@ def resume() -> None:
     with locked() as queue:
         queue.control.paused_by_staff = False
         queue.control.trouble_since = None
-        for kind in (Batch, DownloadTask):
+        for kind in KINDS_OF_WORK:
             transitions.end_waits_for_room(kind.objects.all())
         lift(queue)
 
