@@ -7,4 +7,5 @@ class DownloadsConfig(AppConfig):
     verbose_name = _("Downloads")
 
     def ready(self) -> None:
-        from downloads import checks, signals  # noqa: F401
+        from downloads import signals  # noqa: F401
+        from downloads.exports import checks  # noqa: F401

@@ -1,6 +1,6 @@
-"""The queue's time. Hosts' clocks differ, so it is the database's."""
+"""The time now, the days of YouTube's quota, and how a time is spelled."""
 
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from django.db import connection
@@ -10,6 +10,7 @@ QUOTA_ZONE = ZoneInfo("America/Los_Angeles")
 
 
 def now() -> datetime:
+    """Hosts' clocks differ, so it is the database's."""
     if connection.vendor == "sqlite":
         return timezone.now()
     with connection.cursor() as cursor:
@@ -32,3 +33,9 @@ def next_reset(moment: datetime) -> datetime:
 
 def _midnight(day: date) -> datetime:
     return datetime.combine(day, time.min, QUOTA_ZONE).astimezone(UTC)
+
+
+def with_zone(moment: datetime, zone: tzinfo | None = None) -> str:
+    """A time that reads the same in any language, in the current zone unless one is given."""
+    local = timezone.localtime(moment, zone)
+    return f"{local:%Y-%m-%d %H:%M} {local.tzinfo}"

@@ -11,7 +11,7 @@ class ProjectConfig(AppConfig):
     verbose_name = _("Site")
 
     def ready(self) -> None:
-        from project import checks  # noqa: F401
+        from project.database import checks  # noqa: F401
 
         post_migrate.connect(finish_migrating, sender=apps.get_app_config("django_q"))
 

@@ -5,8 +5,8 @@ from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 from django.views.i18n import set_language
 
-from project import errors, health, preferences
-from project.accounts import privacy
+from project.accounts import preferences, privacy
+from project.web import errors, health
 
 admin.site.site_title = _("Threadsheet admin")
 admin.site.site_header = (

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from project import jobs
-from project.people import is_deleting_a_person
+from project.accounts.people import is_deleting_a_person
 from social.models import Follow, Like, Share
 
 

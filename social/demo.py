@@ -6,13 +6,14 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.contrib.auth.models import User
 
-from downloads.conditions import Conditions
+from downloads.demo import samples
+from downloads.demo.standin import StandIn
 from downloads.models import DownloadTask, Video
+from downloads.models.conditions import Conditions
 from downloads.queue import actions
 from downloads.queue.claim import claim
 from downloads.queue.run import run_slice
 from downloads.queue.submit import Refused, submit_video
-from downloads.youtube.standin import StandIn, samples
 from social import services
 from social.models import Audience
 

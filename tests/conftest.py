@@ -8,7 +8,7 @@ from django.test import Client
 from django.utils import translation
 
 from downloads import clock
-from downloads.youtube.standin import StandIn
+from downloads.demo.standin import StandIn
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ import time
 
 from python_calamine import CalamineWorkbook
 
-from downloads.conditions import Conditions
+from downloads.demo.standin import FakeVideo
+from downloads.models.conditions import Conditions
 from downloads.queue.claim import claim
 from downloads.queue.run import run_slice
 from downloads.queue.submit import submit_video
 from downloads.queue.transitions import MOST_FAILURES
-from downloads.youtube.standin import FakeVideo
 
 
 def add_video(api, threads=10, id="testVideo01", **options):

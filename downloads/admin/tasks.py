@@ -12,11 +12,11 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from downloads.admin.work import WorkAdmin
+from downloads.clock import with_zone
 from downloads.models import DownloadTask, QueueControl
 from downloads.overview import Overview, percent_done
 from downloads.queue import pauses
 from downloads.reasons import Reason
-from downloads.times import with_zone
 
 
 class ReasonFilter(admin.SimpleListFilter):

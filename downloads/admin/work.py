@@ -17,7 +17,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads.models import Work
 from downloads.queue import actions
 from downloads.queue.submit import Refused
-from project.people import is_deleting_a_person
+from project.accounts.people import is_deleting_a_person
 
 # An action runs inside the request, a few milliseconds a row.
 MOST_ROWS_PER_ACTION = 5000

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Self
 
-from downloads.conditions import Conditions
 from downloads.exports import rows
 from downloads.formats import Row
 from downloads.models import Batch, DownloadTask, Snapshot, Status, Video, Work
+from downloads.models.conditions import Conditions
 from downloads.reasons import Reason
 
 

@@ -2,8 +2,8 @@
 
 from django.utils.translation import gettext as _
 
-from downloads.conditions import Conditions, Order
-from downloads.times import with_zone
+from downloads.clock import with_zone
+from downloads.models.conditions import Conditions, Order
 
 
 def order(conditions: Conditions) -> str:

@@ -14,10 +14,11 @@ from typing import Any
 from django.db.models import CharField, QuerySet
 from django.db.models.functions import Cast
 
-from downloads import keyset, selection
-from downloads.conditions import Conditions
+from downloads import keyset
+from downloads.comments import selection
 from downloads.formats import Row
 from downloads.models import Comment, Snapshot
+from downloads.models.conditions import Conditions
 
 THREADS_PER_BATCH = 2000
 REPLIES_PER_BATCH = 5000

@@ -15,7 +15,7 @@ from django.db import connection, models, transaction
 from django.db.models import QuerySet
 
 from downloads.models import Comment
-from project import write_ahead_log
+from project.database import write_ahead_log
 
 IDS_PER_STEP = 2000
 PAUSE_SECONDS = 0.05

@@ -14,7 +14,7 @@ from downloads.models.snapshot import retention
 from downloads.queue import actions
 from downloads.queue.lock import locked, peek
 from downloads.queue.submit import Refused
-from project import write_ahead_log
+from project.database import write_ahead_log
 from project.jobs.exclusive import exclusive
 
 logger = logging.getLogger(__name__)

@@ -7,10 +7,10 @@ from django.urls import reverse
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from downloads.links import Kind, Link
 from downloads.models.snapshot import retention
 from downloads.models.task import DownloadTask
 from downloads.models.work import UNFINISHED, Work
-from downloads.youtube.links import Kind, Link
 
 
 class BatchQuerySet(models.QuerySet["Batch"]):

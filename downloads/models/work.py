@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from downloads import reasons
-from downloads.conditions import Conditions, InvalidConditions
+from downloads.models.conditions import Conditions, InvalidConditions
 
 
 class Status(models.TextChoices):

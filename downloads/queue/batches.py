@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from downloads.conditions import Conditions
+from downloads.links import Kind, LeftOut, Link
 from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Work
+from downloads.models.conditions import Conditions
 from downloads.models.snapshot import retention
 from downloads.queue import snapshots, submit, transitions
 from downloads.queue.lock import locked
 from downloads.reasons import Reason
-from downloads.youtube.links import Kind, Link, Refusal
 
 # More videos than this are queued by a worker, so that submitting always answers at once.
 QUEUED_AT_ONCE = 50
@@ -31,7 +31,7 @@ def submit_links(
     *,
     newest_videos: int | None = None,
     fresh: bool = False,
-    left_out: Sequence[Refusal] = (),
+    left_out: Sequence[LeftOut] = (),
 ) -> DownloadTask | Batch:
     """One video becomes a task. Anything else becomes a batch, or rejoins its unfinished one."""
     video_ids = [link.value for link in links if link.kind == Kind.VIDEO]

@@ -1,7 +1,7 @@
 from django.conf import settings
 
-from downloads.conditions import InvalidConditions
 from downloads.models import KINDS_OF_WORK, DownloadTask, Status, Turn, Work
+from downloads.models.conditions import InvalidConditions
 from downloads.queue import batches, line, pauses, snapshots, transitions
 from downloads.queue.lock import Queue, locked
 from downloads.reasons import Reason

@@ -4,15 +4,15 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
 from downloads import limits
+from downloads.links import Kind, Link
 from downloads.models import Batch, Snapshot
 from downloads.queue import batches, lookups, submit
 from downloads.queue.api_use import ApiUse
 from downloads.queue.lease import Lease
 from downloads.reasons import Reason
-from downloads.youtube.chain import HANDFUL
 from downloads.youtube.client import VIDEOS_PER_CALL
 from downloads.youtube.errors import TokenRefused, Transient, Unavailable, Unexpected, Unreachable
-from downloads.youtube.links import Kind, Link
+from downloads.youtube.paging import HANDFUL
 from downloads.youtube.records import PlaylistPage
 
 MOST_RESTARTS = 2

@@ -13,11 +13,10 @@ from downloads.queue import lookups, storing
 from downloads.queue.api_use import ApiUse
 from downloads.queue.lease import Interrupted, Lease
 from downloads.reasons import Reason
-from downloads.youtube.chain import HANDFUL, Chain, Cursor
 from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected, VideoNotFound
+from downloads.youtube.paging import HANDFUL, Cursor, ScopeFilter, ThreadPaging
+from downloads.youtube.prefetching import Checkpoint, Prefetcher
 from downloads.youtube.records import VideoDetails
-from downloads.youtube.sieve import Sieve
-from downloads.youtube.walk import Page, Walk
 
 CHECKPOINT_FIELDS = [
     "row_count",
@@ -42,9 +41,9 @@ def fetch(lease: Lease[DownloadTask], snapshot: Snapshot) -> None:
         if not snapshot.has_begun:
             _begin(use, snapshot)
         try:
-            with closing(_walk(use, snapshot).pages()) as pages:
-                for page in pages:
-                    _store(use, snapshot, page)
+            with closing(_prefetcher(use, snapshot).checkpoints()) as checkpoints:
+                for checkpoint in checkpoints:
+                    _store(use, snapshot, checkpoint)
         except Unavailable as error:
             if is_live and error.code == Reason.COMMENTS_DISABLED:
                 raise StreamNotOver from error
@@ -64,13 +63,13 @@ def _begin(use: ApiUse, snapshot: Snapshot) -> None:
         snapshot.save(update_fields=["started_at"])
 
 
-def _walk(use: ApiUse, snapshot: Snapshot) -> Walk:
+def _prefetcher(use: ApiUse, snapshot: Snapshot) -> Prefetcher:
     def stored(ids: Collection[str]) -> set[str]:
         comments = snapshot.comments.filter(comment_id__in=ids)
         return set(comments.values_list("comment_id", flat=True))
 
     cursor = Cursor(**snapshot.cursor)
-    chain = Chain(
+    paging = ThreadPaging(
         use.client,
         snapshot.video.youtube_id,
         snapshot.scope,
@@ -78,12 +77,12 @@ def _walk(use: ApiUse, snapshot: Snapshot) -> Walk:
         youtube_count=snapshot.youtube_count,
         patient=not use.lease.is_last_attempt,
     )
-    return Walk(
-        chain,
-        Sieve(snapshot.scope, cursor, stored),
+    return Prefetcher(
+        paging,
+        ScopeFilter(snapshot.scope, cursor, stored),
         wind_up=use.should_wind_up,
         check=use.check,
-        on_sieve_end=connections.close_all,
+        on_thread_end=connections.close_all,
         skip_replies_on=_reply_faults_to_skip(use.lease, snapshot),
     )
 
@@ -96,7 +95,7 @@ def _reply_faults_to_skip(
     return (Unavailable, *[Transient] * lease.is_last_attempt, *[Unexpected] * has_failed_before)
 
 
-def _store(use: ApiUse, snapshot: Snapshot, page: Page) -> None:
+def _store(use: ApiUse, snapshot: Snapshot, page: Checkpoint) -> None:
     """A page's threads, their replies and the cursor commit together."""
     rows = storing.comment_rows(snapshot, page.threads)
     with use.checkpoint() as queue:

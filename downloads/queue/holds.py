@@ -6,10 +6,10 @@ from enum import StrEnum
 
 from django.utils.translation import gettext as _
 
+from downloads.clock import with_zone
 from downloads.models import FetchPause
 from downloads.queue import pauses, quota
 from downloads.queue.lock import Queue
-from downloads.times import with_zone
 
 
 class Cause(StrEnum):

@@ -7,7 +7,8 @@ from downloads.queue.claim import claim, sweep
 from downloads.queue.lock import locked
 from downloads.queue.run import run_slice
 from downloads.queue.wake import wake
-from project import jobs, shutdown
+from project import jobs
+from project.server import shutdown
 
 # Enough for each of its requests to time out.
 PROBE_SECONDS = 58

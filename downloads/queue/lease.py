@@ -16,7 +16,8 @@ from downloads import clock
 from downloads.models import Status, Work
 from downloads.queue import transitions
 from downloads.queue.lock import Queue, locked
-from project import shutdown, write_ahead_log
+from project.database import write_ahead_log
+from project.server import shutdown
 
 logger = logging.getLogger(__name__)
 

@@ -7,8 +7,8 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 
 from downloads import limits
-from downloads.conditions import Conditions, Order
 from downloads.models import UNFINISHED, DownloadTask, Status, Turn, Video
+from downloads.models.conditions import Conditions, Order
 from downloads.queue import snapshots, transitions
 from downloads.queue.lock import locked
 from downloads.queue.wake import wake

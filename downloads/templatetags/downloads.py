@@ -4,9 +4,9 @@ from django import template
 from django.utils import timezone
 from django.utils.html import format_html
 
+from downloads.clock import with_zone
 from downloads.exports import descriptions
 from downloads.models import Work
-from downloads.times import with_zone
 
 register = template.Library()
 

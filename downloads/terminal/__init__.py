@@ -2,7 +2,7 @@
 
 from django.core.management import CommandError
 
-from project.first_run import BAD_INPUT as BAD_INPUT
+from project.server.first_run import BAD_INPUT as BAD_INPUT
 
 FAILED = 1
 PARTIAL = 3

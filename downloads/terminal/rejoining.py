@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from downloads import reasons
+from downloads.links import Kind
 from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE, UNFINISHED
 from downloads.queue import actions, batches
 from downloads.queue.submit import Refused
 from downloads.terminal.request import Request
-from downloads.youtube.links import Kind
 
 
 class Rejoined:

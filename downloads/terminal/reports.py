@@ -3,12 +3,12 @@
 from django.conf import settings
 from django.core.management import CommandError
 
+from downloads.clock import with_zone
+from downloads.links import Found
 from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.queue.holds import Cause, Hold
 from downloads.reasons import Reason, explain
 from downloads.terminal import BAD_INPUT, FAILED
-from downloads.times import with_zone
-from downloads.youtube.links import Found
 
 
 def refusals(found: Found) -> list[str]:

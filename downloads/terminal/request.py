@@ -11,16 +11,14 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from downloads import limits
-from downloads.conditions import Conditions, InvalidConditions, Order
+from downloads.links import VIDEO_ID, Found, LinkError, find_links, gather_links, require_links
 from downloads.models import Work
+from downloads.models.conditions import Conditions, InvalidConditions, Order
 from downloads.queue.batches import submit_links
-from downloads.submission import gather_links
 from downloads.terminal import bad_input, output
 from downloads.terminal.output import Output
-from downloads.youtube.bare_ids import VIDEO_ID
-from downloads.youtube.links import Found, LinkError, find_links, require_links
-from project import first_run
-from project.preferences import time_zone_of
+from project.accounts.preferences import time_zone_of
+from project.server import first_run
 
 # No form accepts this name, so nobody can sign up as it.
 BUILT_IN_ACCOUNT = "(command line)"

@@ -15,7 +15,7 @@ from downloads.queue.lock import locked, peek
 from downloads.queue.run import run_slice
 from downloads.queue.wake import wake
 from downloads.terminal import FAILED
-from project import shutdown
+from project.server import shutdown
 
 logger = logging.getLogger(__name__)
 

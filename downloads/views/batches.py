@@ -4,11 +4,11 @@ from django.shortcuts import render
 
 from downloads import progress, reasons
 from downloads.access import CONTROL, work_or_404
-from downloads.forms import FileForm
 from downloads.models import UNFINISHED, Batch, Status
 from downloads.queue import actions
+from downloads.views.forms import FileForm
+from project.accounts.people import person
 from project.paging import newest_first
-from project.people import person
 
 VIDEOS_PER_PAGE = 50
 

@@ -12,19 +12,19 @@ from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import HttpResponseClientRedirect, retarget
 
-from downloads import selection
 from downloads.access import task_or_404
-from downloads.browse import replies as reply_pages
-from downloads.browse import summary as summaries
-from downloads.browse.availability import visible_snapshot
-from downloads.browse.forms import ExportForm
-from downloads.browse.paging import Place
-from downloads.browse.query import Query, own_conditions
-from downloads.browse.section import Section
-from downloads.conditions import Conditions
+from downloads.comments import replies as reply_pages
+from downloads.comments import selection
+from downloads.comments import summary as summaries
+from downloads.comments.availability import visible_snapshot
+from downloads.comments.forms import ExportForm
+from downloads.comments.paging import Place
+from downloads.comments.query import Query, own_conditions
+from downloads.comments.section import Section
 from downloads.models import DownloadTask
+from downloads.models.conditions import Conditions
 from downloads.queue.submit import Refused, submit_stored
-from project.people import person
+from project.accounts.people import person
 
 
 def refresh(request: HttpRequest, pk: int) -> HttpResponse:

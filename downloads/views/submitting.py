@@ -8,15 +8,15 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from downloads import clock, demo
-from downloads.forms import SubmitForm
+from downloads import clock
+from downloads.links import Kind, LeftOut, Link
 from downloads.models import Batch, DownloadTask
 from downloads.queue import holds, line, snapshots
 from downloads.queue.batches import submit_links
 from downloads.queue.lock import peek
 from downloads.queue.submit import Refused
-from downloads.youtube.links import Kind, Refusal
-from project.people import person
+from downloads.views.forms import SubmitForm
+from project.accounts.people import person
 
 RECENT_TASKS = 5
 REFUSALS_SHOWN = 20
@@ -50,10 +50,18 @@ def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
     context = {
         "form": form,
         "hold": holds.on_fetches_of(user.pk, peek()),
-        "examples": demo.examples() if settings.DEMO else [],
+        "examples": _examples(),
         "tasks": recent.order_by("-pk")[:RECENT_TASKS],
     }
     return render(request, "downloads/home.html", context)
+
+
+def _examples() -> list[tuple[str, str, Link]]:
+    if not settings.DEMO:
+        return []
+    from downloads.demo.site import examples
+
+    return examples()
 
 
 def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
@@ -75,7 +83,7 @@ def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
     return work
 
 
-def _warn_of(request: HttpRequest, refused: list[Refusal]) -> None:
+def _warn_of(request: HttpRequest, refused: list[LeftOut]) -> None:
     for refusal in refused[:REFUSALS_SHOWN]:
         messages.warning(request, _("Left out %(text)s: %(message)s") % refusal._asdict())
     if len(refused) > REFUSALS_SHOWN:

@@ -5,11 +5,11 @@ from django.shortcuts import render
 
 from downloads import progress
 from downloads.access import CONTROL, task_or_404
-from downloads.browse.section import Section
-from downloads.forms import FileForm
+from downloads.comments.section import Section
 from downloads.models import DownloadTask
+from downloads.views.forms import FileForm
+from project.accounts.people import person
 from project.paging import newest_first
-from project.people import person
 
 
 def index(request: HttpRequest) -> HttpResponse:

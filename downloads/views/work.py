@@ -12,14 +12,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from downloads.access import CONTROL, OPEN, work_or_404
-from downloads.conditions import InvalidConditions
 from downloads.exports.names import download_name
-from downloads.forms import FileForm
 from downloads.models import Work
+from downloads.models.conditions import InvalidConditions
 from downloads.queue import actions
 from downloads.queue.batches import submit_stored_work
 from downloads.queue.submit import Refused
-from project.people import person
+from downloads.views.forms import FileForm
+from project.accounts.people import person
 
 
 @never_cache

@@ -17,8 +17,8 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from project.accounts import deletion
 from project.accounts.forms import DeleteAccountForm, SignUpForm
+from project.accounts.people import person
 from project.accounts.views import PASSWORD_BACKEND
-from project.people import person
 
 
 @login_not_required

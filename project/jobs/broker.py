@@ -14,7 +14,7 @@ from django_q.brokers.orm import ORM
 from django_q.conf import Conf
 from django_q.signing import SignedPackage
 
-from project import shutdown
+from project.server import shutdown
 
 logger = logging.getLogger(__name__)
 

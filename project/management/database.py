@@ -1,6 +1,6 @@
 from django.core.management import BaseCommand
 
-from project import first_run
+from project.server import first_run
 
 
 class NeedsDatabase(BaseCommand):

@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
-from project import first_run
+from project.server import first_run
 
 
 class HousekeepingCommand(BaseCommand):

@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from downloads.models import DownloadTask
-from project.people import person
+from project.accounts.people import person
 from social.forms import ShareForm
 from social.lists import exports, videos
 from social.models import Share

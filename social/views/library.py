@@ -3,7 +3,7 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from project.people import person
+from project.accounts.people import person
 from social.forms import SearchForm
 from social.lists import exports, people, videos
 from social.lists import feed as feeds

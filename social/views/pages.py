@@ -8,8 +8,8 @@ from django.http import HttpRequest
 
 from downloads import keyset
 from downloads.models import DownloadTask
+from project.accounts.people import person
 from project.paging import Page, newest_first
-from project.people import person
 from social.lists import people, videos
 from social.models import Follow, Like, Share
 

@@ -9,8 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from project.accounts.people import person
 from project.paging import Page
-from project.people import person
 from social import queries, services
 from social.lists import exports, people
 from social.models import Like

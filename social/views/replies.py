@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 
-from project.redirects import local_path
+from project.web.redirects import local_path
 
 
 def button_or_back(

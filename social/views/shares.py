@@ -6,7 +6,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from downloads.models import DownloadTask
-from project.people import person
+from project.accounts.people import person
 from social import services
 from social.forms import ShareForm
 from social.models import Audience

@@ -6,8 +6,8 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from downloads.models import Video
+from project.accounts.people import person
 from project.paging import Page, newest_first
-from project.people import person
 from social import services
 from social.lists import exports, people, videos
 from social.views import pages

@@ -9,8 +9,8 @@ import urllib3
 from django.conf import settings
 from django.test import Client
 
-from downloads.conditions import Conditions
 from downloads.models import DownloadTask, Status
+from downloads.models.conditions import Conditions
 from downloads.queue import actions, pauses
 from downloads.queue.submit import submit_stored, submit_video
 from tests.benchmarks.measuring import p95, processes, report_growth, timed

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from downloads.youtube.standin import FakeVideo
+from downloads.demo.standin import FakeVideo
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import report, run_export, run_process
 from tests.helpers import sheets_of, true_ids

@@ -6,9 +6,9 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from python_calamine import CalamineWorkbook
 
-from downloads import selection
+from downloads.comments import selection
+from downloads.demo.standin import FakeVideo
 from downloads.models import DownloadTask
-from downloads.youtube.standin import FakeVideo
 from tests.benchmarks import busy_site
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import medians, page_getter, report, report_growth, run_export

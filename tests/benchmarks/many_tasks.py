@@ -6,8 +6,8 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from downloads.conditions import Conditions
 from downloads.models import DownloadTask, Snapshot, Status, Video
+from downloads.models.conditions import Conditions
 from downloads.queue.claim import claim
 from downloads.queue.lease import Lease
 from tests.benchmarks.measuring import medians, page_getter, report_growth, timed

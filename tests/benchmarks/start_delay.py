@@ -6,8 +6,8 @@ import time
 
 from django.contrib.auth.models import User
 
+from downloads.demo.standin import FakeVideo
 from downloads.models import QueueControl, Status
-from downloads.youtube.standin import FakeVideo
 from project.jobs.broker import POLL_SECONDS
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import processes, report

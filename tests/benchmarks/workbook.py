@@ -8,10 +8,10 @@ import openpyxl
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from downloads.demo.standin import FakeVideo
 from downloads.exports.contents import Contents
 from downloads.formats import COLUMNS
 from downloads.queue.submit import submit_stored
-from downloads.youtube.standin import FakeVideo
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import report, timed
 from tests.helpers import exported, reloaded, sheets_of, true_ids, work_off

@@ -4,9 +4,9 @@ import time
 
 from django.contrib.auth.models import User
 
+from downloads.demo.standin import FakeVideo
 from downloads.models import UNFINISHED, DownloadTask
 from downloads.queue import pauses
-from downloads.youtube.standin import FakeVideo
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import processes, report, timed
 from tests.helpers import sheets_of, submit, true_ids, wait_until

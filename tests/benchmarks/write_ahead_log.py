@@ -13,17 +13,17 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection, transaction
 
-from downloads.conditions import Conditions
+from downloads.demo.standin import FakeVideo
 from downloads.models import Status
+from downloads.models.conditions import Conditions
 from downloads.queue import storing
 from downloads.queue.submit import submit_video
-from downloads.youtube.standin import FakeVideo
-from project import write_ahead_log
+from project.database import write_ahead_log
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.busy_site import Visitor
 from tests.benchmarks.measuring import p95, processes, report, run_export, timed
 from tests.disk import overlapping_readers
-from tests.downloads.browse.pages import stored_task
+from tests.downloads.comments.pages import stored_task
 from tests.helpers import reloaded, wait_until
 
 SEARCHED = FakeVideo("benchSearch", 150_000)

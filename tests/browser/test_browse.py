@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from downloads.youtube.standin import samples
+from downloads.demo import samples
 
 
 def switch_queue(console, button):

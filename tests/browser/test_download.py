@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
+from downloads.demo import samples
 from downloads.formats import COLUMNS
-from downloads.youtube.standin import samples
 from tests.helpers import sheets_of, true_ids
 
 

@@ -8,7 +8,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from downloads.youtube.standin import samples
+from downloads.demo import samples
 
 SCREENSHOTS = os.environ.get("SCREENSHOTS")
 WIDTHS = {"phone": 360, "desktop": 1200}

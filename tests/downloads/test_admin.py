@@ -6,13 +6,13 @@ from django.contrib.auth.models import Permission, User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from downloads.conditions import Conditions
+from downloads.demo.standin import Fault
+from downloads.links import Kind, Link
 from downloads.models import DownloadTask, QueueControl, Status
+from downloads.models.conditions import Conditions
 from downloads.queue import jobs
 from downloads.queue.batches import submit_links
 from downloads.queue.claim import claim
-from downloads.youtube.links import Kind, Link
-from downloads.youtube.standin import Fault
 from tests.helpers import add_video, exported, reloaded, submit
 
 LIST = "/admin/downloads/downloadtask/"

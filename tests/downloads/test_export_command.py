@@ -8,10 +8,10 @@ from typing import NamedTuple
 import pytest
 from django.core.management import CommandError, call_command
 
+from downloads.demo.standin import Fault
 from downloads.models import Batch, DownloadTask, Status
 from downloads.queue import pauses
-from downloads.youtube.standin import Fault
-from project import shutdown
+from project.server import shutdown
 from tests.helpers import add_video, sheets_of, submit, true_ids, work_off
 
 LINK = "https://youtu.be/testVideo01"

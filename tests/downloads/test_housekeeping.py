@@ -8,16 +8,16 @@ from django.utils.module_loading import import_string
 from django_q.models import Schedule
 from django_q.models import Task as JobRecord
 
-from downloads.conditions import Conditions
 from downloads.housekeeping.cleanup import cleanup_files
 from downloads.housekeeping.expiry import expire_tasks
+from downloads.links import Kind, Link
 from downloads.models import Comment, Snapshot, Status, Video
+from downloads.models.conditions import Conditions
 from downloads.queue import actions
 from downloads.queue.batches import submit_links
 from downloads.queue.claim import claim
 from downloads.queue.publish import drafts_folder, name_prefix
 from downloads.queue.submit import submit_stored
-from downloads.youtube.links import Kind, Link
 from tests.helpers import add_video, exported, ids_of, reloaded, submit, true_ids, work_off
 
 

@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from django.db import OperationalError, connection
 
+from downloads.demo.standin import ids
 from downloads.models import Batch, DownloadTask
-from downloads.youtube.standin import ids
 
 
 def pages_fetched_again(api):

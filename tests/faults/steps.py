@@ -3,8 +3,8 @@
 import pytest
 from django.db import connection
 
+from downloads.demo.standin import Fault
 from downloads.models import QueueControl
-from downloads.youtube.standin import Fault
 from tests.faults.processes import is_frozen
 from tests.helpers import add_video, ids_of, reloaded, true_ids, wait_until
 

@@ -2,9 +2,9 @@ import signal
 
 import pytest
 
+from downloads.demo.standin import Fault
 from downloads.models import Comment, DownloadTask, QueueControl, QuotaUse, Snapshot, Status
 from downloads.queue.lock import locked
-from downloads.youtube.standin import Fault
 from tests.faults.processes import is_frozen, send
 from tests.faults.steps import (
     PATIENCE,

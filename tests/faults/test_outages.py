@@ -4,11 +4,11 @@ from pathlib import Path
 import pytest
 
 from downloads import clock
-from downloads.conditions import Conditions
+from downloads.demo.standin import Fault
 from downloads.models import FetchPause, QueueControl, Status
+from downloads.models.conditions import Conditions
 from downloads.queue.publish import drafts_folder
 from downloads.queue.submit import submit_stored
-from downloads.youtube.standin import Fault
 from tests import servers
 from tests.faults import evidence
 from tests.faults.steps import (

@@ -4,11 +4,11 @@ import time
 import pytest
 from django.db import connections
 
-from downloads.conditions import Conditions
+from downloads.demo.standin import FakePlaylist, FakeVideo
+from downloads.links import Kind, Link
 from downloads.models import DownloadTask, Snapshot
+from downloads.models.conditions import Conditions
 from downloads.queue.batches import submit_links
-from downloads.youtube.links import Kind, Link
-from downloads.youtube.standin import FakePlaylist, FakeVideo
 from tests.faults import evidence
 from tests.faults.steps import PATIENCE, add_pages, assert_ends_whole, start_worker, wait_for_pages
 from tests.helpers import reloaded, submit, wait_until

@@ -2,9 +2,9 @@ import signal
 
 import pytest
 
+from downloads.demo.standin import Fault
 from downloads.models import DownloadTask, Status
 from downloads.queue import actions
-from downloads.youtube.standin import Fault
 from tests.faults import evidence
 from tests.faults.steps import (
     PATIENCE,

@@ -9,8 +9,8 @@ import urllib3
 from django.conf import global_settings
 from django.contrib.auth.models import User
 
+from downloads.demo.standin import Fault
 from downloads.models import Status
-from downloads.youtube.standin import Fault
 from tests.faults.processes import MANAGE, is_alive, send
 from tests.faults.steps import (
     PATIENCE,

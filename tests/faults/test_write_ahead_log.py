@@ -12,10 +12,10 @@ from django.test.utils import CaptureQueriesContext
 
 from downloads.models import QueueControl
 from downloads.queue.lease import Interrupted
-from project import write_ahead_log
-from project.write_ahead_log import MEGABYTE, Brake
+from project.database import write_ahead_log
+from project.database.write_ahead_log import MEGABYTE, Brake
 from tests.disk import database_file, needs_sqlite, overlapping_readers, reader
-from tests.downloads.browse.pages import comment, shown, stored_task, visit
+from tests.downloads.comments.pages import comment, shown, stored_task, visit
 from tests.faults.steps import PATIENCE, add_pages, assert_ends_whole, stall_after, wait_for_pages
 from tests.faults.test_supervisor import SERVE
 from tests.helpers import add_video, submit, work_off

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from downloads.youtube.standin import FakeChannel, FakeVideo, Fault, StandIn
+from downloads.demo.standin import FakeChannel, FakeVideo, Fault, StandIn
 from project.environment import SOURCE_DIR
 
 KEY = "the-live-key"

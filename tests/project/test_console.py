@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from downloads.youtube.standin import StandIn
+from downloads.demo.standin import StandIn
 from tests.helpers import add_video, true_ids
 
 TITLE = "Борщ 김치"

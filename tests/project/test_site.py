@@ -8,8 +8,9 @@ from django.core import checks
 from django.core.management import call_command
 
 from downloads.queue import jobs
-from project import __version__, first_run
+from project import __version__
 from project.environment import flag, origin
+from project.server import first_run
 from tests.faults.processes import Processes
 from tests.helpers import wait_until
 

@@ -21,7 +21,7 @@ from downloads.terminal.output import StandardOutput
 from downloads.terminal.rejoining import Rejoined
 from downloads.terminal.request import Request, add_arguments
 from downloads.terminal.waiting import require_running, work_on
-from project import shutdown
+from project.server import shutdown
 
 
 class Command(BaseCommand):
@@ -107,6 +107,6 @@ class Command(BaseCommand):
 def _api() -> AbstractContextManager[object]:
     if not settings.DEMO:
         return nullcontext()
-    from downloads import demo
+    from downloads.demo.site import stand_in
 
-    return demo.stand_in()
+    return stand_in()

@@ -2,13 +2,13 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
+from downloads.clock import with_zone
 from downloads.models import DownloadTask, Status
 from downloads.overview import Overview
 from downloads.queue import actions, pauses
 from downloads.queue.submit import Refused
 from downloads.terminal import bad_input
-from downloads.times import with_zone
-from project import first_run
+from project.server import first_run
 
 
 class Command(BaseCommand):

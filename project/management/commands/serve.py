@@ -4,16 +4,14 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from downloads import demo
 from downloads.queue import holds, probing
 from downloads.queue.lock import peek
 from downloads.youtube.errors import BadKey
-from project import first_run
 from project.environment import ENV_FILE
-from project.jobs.cluster import Worker
-from project.supervisor import Service, supervise
-from project.webserver import WebServer
-from social.demo import seed_once
+from project.server import first_run
+from project.server.cluster import Worker
+from project.server.supervisor import Service, supervise
+from project.server.webserver import WebServer
 
 
 class Command(BaseCommand):
@@ -32,8 +30,11 @@ class Command(BaseCommand):
         password = first_run.create_first_account()
         services: list[Service] = [web] if no_worker else [web, Worker()]
         if settings.DEMO:
+            from downloads.demo.site import StandInService
+            from social.demo import seed_once
+
             seed_once()
-            services.append(demo.StandInService())
+            services.append(StandInService())
         self.announce(web, password)
         supervise(services)
 

@@ -3,10 +3,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand
 
-from downloads import demo
-from project import first_run
-from project.jobs.cluster import Worker
-from project.supervisor import supervise
+from project.server import first_run
+from project.server.cluster import Worker
+from project.server.supervisor import Service, supervise
 
 
 class Command(BaseCommand):
@@ -16,4 +15,9 @@ class Command(BaseCommand):
         first_run.prepare()
         self.stdout.write("The worker is running. Ctrl-C stops it.")
         self.stdout.flush()
-        supervise([Worker(), demo.StandInService()] if settings.DEMO else [Worker()])
+        services: list[Service] = [Worker()]
+        if settings.DEMO:
+            from downloads.demo.site import StandInService
+
+            services.append(StandInService())
+        supervise(services)

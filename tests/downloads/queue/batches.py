@@ -2,10 +2,10 @@
 
 from datetime import UTC, datetime, timedelta
 
-from downloads.conditions import Conditions
+from downloads.demo.standin import FakeVideo
+from downloads.links import Kind, Link
+from downloads.models.conditions import Conditions
 from downloads.queue.batches import submit_links
-from downloads.youtube.links import Kind, Link
-from downloads.youtube.standin import FakeVideo
 from tests.helpers import (
     true_ids,
 )

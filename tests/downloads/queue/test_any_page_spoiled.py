@@ -6,12 +6,12 @@ from zlib import crc32
 
 import pytest
 
-from downloads.conditions import Conditions
+from downloads.demo.standin import FakeChannel, FakeVideo, Fault
+from downloads.demo.standin.messages import json_response
+from downloads.links import Kind, Link
+from downloads.models.conditions import Conditions
 from downloads.queue import probing
 from downloads.queue.batches import submit_links, submit_stored_work
-from downloads.youtube.links import Kind, Link
-from downloads.youtube.standin import FakeChannel, FakeVideo, Fault
-from downloads.youtube.standin.messages import json_response
 from tests.helpers import reloaded, sheets_of, true_ids, work_off
 
 SEEDS = range(int(os.environ.get("TEST_SEEDS", 40)))

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 
 from downloads import limits
+from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo, Fault
+from downloads.links import Kind, Link
 from downloads.models import DownloadTask, Status
 from downloads.queue import actions
 from downloads.reasons import Reason
-from downloads.youtube.links import Kind, Link
-from downloads.youtube.standin import FakeChannel, FakePlaylist, FakeVideo, Fault
 from tests.downloads.queue.batches import (
     CHANNEL_ID,
     PLAYLIST,

@@ -1,12 +1,12 @@
 import pytest
 
 from downloads import progress
-from downloads.conditions import Conditions
+from downloads.demo.standin import FakePlaylist, Fault
 from downloads.housekeeping.expiry import expire_tasks
+from downloads.models.conditions import Conditions
 from downloads.queue import actions
 from downloads.queue.batches import submit_links, submit_stored_work
 from downloads.reasons import Reason
-from downloads.youtube.standin import FakePlaylist, Fault
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import (
     add_video,

@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 from django.db import DatabaseError, transaction
 
+from downloads.demo.standin import Fault
 from downloads.models import Comment, Status
 from downloads.queue import actions, quota, storing
 from downloads.queue.lock import peek
 from downloads.reasons import Reason
-from downloads.youtube.chain import CHEAP_RESTART_PAGES, MOST_RESTARTS
-from downloads.youtube.standin import Fault
+from downloads.youtube.paging import CHEAP_RESTART_PAGES, MOST_RESTARTS
 from tests.helpers import (
     add_video,
     asks_for,

@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 
 from downloads import clock
+from downloads.demo.standin import FakePlaylist
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Status, Video
 from downloads.queue import actions
 from downloads.reasons import Reason
-from downloads.youtube.standin import FakePlaylist
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import (
     add_video,

@@ -7,6 +7,7 @@ import pytest
 from django.db import connection
 
 from downloads import clock, progress
+from downloads.demo.standin import Fault
 from downloads.formats import csv
 from downloads.models import Status
 from downloads.queue import holds, pauses, probing
@@ -16,7 +17,6 @@ from downloads.queue.lock import peek
 from downloads.queue.submit import submit_stored
 from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
-from downloads.youtube.standin import Fault
 from tests.helpers import (
     add_video,
     asks_for,

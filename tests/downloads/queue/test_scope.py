@@ -2,9 +2,9 @@
 
 import pytest
 
+from downloads.demo.standin import Fault
 from downloads.exports import rows
 from downloads.reasons import Reason
-from downloads.youtube.standin import Fault
 from tests.helpers import about_of, add_video, exported, ids_in, ids_of, rows_of, true_ids
 
 

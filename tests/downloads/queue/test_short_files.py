@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from downloads.demo.standin import Fault
 from downloads.models import Status
 from downloads.reasons import Reason
-from downloads.youtube.chain import HANDFUL
-from downloads.youtube.standin import Fault
+from downloads.youtube.paging import HANDFUL
 from tests.helpers import (
     about_of,
     add_video,

@@ -6,8 +6,8 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
 
+from downloads.demo.standin import FakeVideo, Fault, StandIn
 from downloads.models import UNFINISHED, DownloadTask, Status
-from downloads.youtube.standin import FakeVideo, Fault, StandIn
 from tests.faults import evidence
 from tests.faults.processes import Processes, this_installation
 from tests.faults.soak import truth

@@ -6,10 +6,10 @@ from itertools import cycle
 
 from django.db import OperationalError
 
+from downloads.demo.standin import Fault
 from downloads.models import DownloadTask, FetchPause, QueueControl
 from downloads.queue import transitions
 from downloads.queue.lock import locked
-from downloads.youtube.standin import Fault
 from tests.faults.traps import Trap
 
 KILLS_BETWEEN_TROUBLES = 2

@@ -2,8 +2,8 @@
 
 import json
 
+from downloads.demo.standin import FakeChannel, FakeVideo
 from downloads.models import DownloadTask
-from downloads.youtube.standin import FakeChannel, FakeVideo
 from tests.helpers import work_off
 
 # It fits on one page of comments. Its oldest thread is the uploader's.

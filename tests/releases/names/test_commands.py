@@ -6,7 +6,7 @@ import shlex
 import pytest
 from django.core.management import get_commands, load_command_class
 
-from downloads.youtube.standin import FakeVideo, Fault
+from downloads.demo.standin import FakeVideo, Fault
 from tests.faults.processes import Processes, this_installation
 from tests.releases.history import CHECKOUT
 

@@ -5,8 +5,8 @@ import re
 from django.contrib.auth.models import User
 from django.test import Client
 
+from downloads.demo.standin import FakeVideo
 from downloads.models import Comment
-from downloads.youtube.standin import FakeVideo
 from tests.helpers import run_one_slice
 from tests.releases.names.member import CHANNEL, LINK, OTHER_LINK, VIDEO
 

@@ -14,8 +14,8 @@ from django.conf import settings
 from django.db import connection
 from django.test import override_settings
 
+from downloads.demo.standin import StandIn
 from downloads.models import Batch, DownloadTask
-from downloads.youtube.standin import StandIn
 from tests import servers
 from tests.faults.processes import Processes
 from tests.helpers import wait_until

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
-from downloads.youtube.standin import FakeChannel, FakePlaylist, FakeVideo, Fault, Response
+from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo, Fault, Response
 
 PAGE = 100
 TEXTS = ["我要参加抽奖活动 🎉", "=1+1", "two\nlines", "Ünïcödé", "plain"]

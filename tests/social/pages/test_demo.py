@@ -1,8 +1,8 @@
 import pytest
 from django.contrib.auth.models import User
 
+from downloads.demo import samples
 from downloads.models import UNFINISHED, DownloadTask, QueueControl, Snapshot
-from downloads.youtube.standin import samples
 from social import demo, queries
 from social.models import Share
 

@@ -2,7 +2,7 @@
 
 import argparse
 
-from downloads.youtube.standin import StandIn
+from downloads.demo.standin import StandIn
 from tests.social.installation import PAIRS, installation
 
 

@@ -1,7 +1,7 @@
 import pytest
 
+from downloads.demo.standin import FakeVideo, StandIn
 from downloads.youtube.client import Client
-from downloads.youtube.standin import FakeVideo, StandIn
 
 KEY = "a-key-that-must-stay-secret"
 NO_WAITS = (0, 0, 0, 0)

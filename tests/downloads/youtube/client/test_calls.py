@@ -2,10 +2,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo
+from downloads.demo.standin.messages import json_response
 from downloads.youtube.errors import Transient, Unavailable
 from downloads.youtube.records import Comment, VideoDetails
-from downloads.youtube.standin import FakeChannel, FakePlaylist, FakeVideo
-from downloads.youtube.standin.messages import json_response
 
 from .conftest import BUSY, VIDEO
 

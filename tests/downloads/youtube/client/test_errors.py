@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from downloads.demo.standin import FakeVideo, Fault, Response
+from downloads.demo.standin.messages import error_response, json_response
 from downloads.youtube import errors
 from downloads.youtube.client import Client
-from downloads.youtube.standin import FakeVideo, Fault, Response
-from downloads.youtube.standin.messages import error_response, json_response
 
 from .conftest import BUSY, KEY, NO_WAITS, VIDEO
 

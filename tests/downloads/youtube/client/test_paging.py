@@ -1,9 +1,9 @@
 import pytest
 
+from downloads.demo.standin import FakePlaylist, FakeVideo, Fault
+from downloads.demo.standin.messages import json_response
 from downloads.youtube.client import BARREN_REPLY_PAGES, EMPTY_PAGE_RETRIES, Client
 from downloads.youtube.errors import TokenRefused, TokenStuck, Transient
-from downloads.youtube.standin import FakePlaylist, FakeVideo, Fault
-from downloads.youtube.standin.messages import json_response
 
 from .conftest import BUSY, KEY, VIDEO
 

@@ -1,0 +1,106 @@
+from collections.abc import Callable
+from dataclasses import fields
+from datetime import datetime, tzinfo
+from typing import Any, cast
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from downloads import formats
+from downloads.comments import wall_clock
+from downloads.models.conditions import LARGEST_NUMBER, Filters, Order
+
+LONGEST_TEXT = 200
+MINUTE_FORMAT = "%Y-%m-%dT%H:%M"
+FIRST_YEAR, LAST_YEAR = 2000, 2999
+
+
+class MinuteField(forms.CharField):
+    """A minute on the person's clock. Django's own field refuses those near a clock change."""
+
+    widget = forms.DateTimeInput(
+        {
+            "type": "datetime-local",
+            "min": f"{FIRST_YEAR}-01-01T00:00",
+            "max": f"{LAST_YEAR}-12-31T23:59",
+        },
+        format=MINUTE_FORMAT,
+    )
+
+    def __init__(self, instant: Callable[[datetime, tzinfo], datetime], **options: Any) -> None:
+        super().__init__(required=False, **options)
+        self.instant = instant
+
+    def prepare_value(self, value: object) -> object:
+        return timezone.localtime(value) if isinstance(value, datetime) else value
+
+    def clean(self, value: object) -> datetime | None:
+        if not (text := super().clean(value)):
+            return None
+        return self.instant(_parse_minute(text), timezone.get_current_timezone())
+
+
+def _parse_minute(text: str) -> datetime:
+    try:
+        minute = datetime.strptime(text.replace(" ", "T"), MINUTE_FORMAT)  # noqa: DTZ007
+    except ValueError:
+        raise forms.ValidationError(_("Enter a day and a time, like 2025-03-09 20:00.")) from None
+    if not FIRST_YEAR <= minute.year <= LAST_YEAR:
+        years = {"first": FIRST_YEAR, "last": LAST_YEAR}
+        raise forms.ValidationError(_("Enter a year from %(first)s to %(last)s."), params=years)
+    return minute
+
+
+class FilterForm(forms.Form):
+    """Its fields are those of `Filters`, and the sort."""
+
+    search = forms.CharField(
+        label=_("Search the comments"),
+        required=False,
+        max_length=LONGEST_TEXT,
+        widget=forms.TextInput({"type": "search", "dir": "auto"}),
+    )
+    sort = forms.CharField(label=_("Sort"), required=False, widget=forms.Select)
+    author = forms.CharField(
+        label=_("Author (name or channel id)"),
+        required=False,
+        max_length=LONGEST_TEXT,
+        widget=forms.TextInput({"dir": "auto"}),
+    )
+    least_likes = forms.IntegerField(
+        label=_("At least … likes"), required=False, min_value=0, max_value=LARGEST_NUMBER
+    )
+    start = MinuteField(wall_clock.first_instant, label=_("From"))
+    until = MinuteField(wall_clock.last_instant, label=_("Until"))
+    top_level_only = forms.BooleanField(label=_("Top-level comments only"), required=False)
+    one_per_author = forms.BooleanField(label=_("One comment an author"), required=False)
+    without_uploader = forms.BooleanField(label=_("Without the uploader"), required=False)
+
+    def __init__(self, orders: list[Order], **options: Any) -> None:
+        super().__init__(auto_id="filter_%s", **options)
+        select = cast(forms.Select, self.fields["sort"].widget)
+        select.choices = [(order.value, order.label) for order in orders]
+
+    def clean_least_likes(self) -> int | None:
+        return self.cleaned_data["least_likes"] or None
+
+    def clean(self) -> None:
+        start, until = self.cleaned_data.get("start"), self.cleaned_data.get("until")
+        if start and until and until < start:
+            self.add_error("until", _("This is before the start of the period."))
+
+    def filters(self) -> Filters:
+        return Filters(**{each.name: self.cleaned_data[each.name] for each in fields(Filters)})
+
+    @property
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in ("search", "sort")]
+
+    @property
+    def is_unfolded(self) -> bool:
+        return any(field.value() for field in self.folded_fields)
+
+
+class ExportForm(forms.Form):
+    format = forms.ChoiceField(label=_("Export as"), choices=formats.choices)

@@ -1,0 +1,92 @@
+"""The demo's videos. All of it is made up."""
+
+from datetime import UTC, datetime
+from functools import partial
+
+from downloads.demo.standin import FakeChannel, FakeVideo, StandIn
+
+CHANNEL_ID = "UCdemoThreadsheetChannel"
+CHANNEL_TITLE = "Threadsheet Demo"
+LATENCY = 0.04  # slow enough to watch the large video's progress
+
+MULTILINGUAL_TEXTS = (
+    "我要参加抽奖活动",
+    "讲得太清楚了，周末就试着做一次！",
+    "抽奖抽奖！希望这次能中 🍀",
+    "The subtitles were a great help, thank you!",
+    "شرح رائع، شكرًا جزيلًا",
+    "とても分かりやすかったです。次回も楽しみ！",
+    "=SUM(1,2) bowls of noodles, please",
+    "请问面粉和水的比例是多少？",
+    "정말 맛있어 보여요 😋",
+    "Count me in for the giveaway 🎁",
+    "סרטון מעולה, תודה רבה!",
+    "+1 支持一下",
+    "¡Qué buena pinta! Saludos desde Valparaíso.",
+    "第一次留言，我也要参加抽奖 🙋‍♀️",
+    "Спасибо, всё получилось с первого раза.",
+    "👨‍👩‍👧‍👦 全家一起看的 ❤️",
+    "@everyone 3:20 是重点",
+    "बहुत बढ़िया वीडियो!",
+    "材料：\n面粉 500 克\n水 250 克\n盐 5 克",
+    "-10/10 for making me hungry at midnight",
+    "謝謝分享，從台北來報到。",
+    "007",
+    "อร่อยมากเลยค่ะ",
+)
+MULTILINGUAL_REPLIES = (
+    "同问！",
+    "祝你好运 🍀",
+    "谢谢支持",
+    "Me too!",
+    "私もです",
+    "بالتوفيق",
+    "+1",
+)
+
+
+def _day(month: int, day: int) -> datetime:
+    return datetime(2025, month, day, 18, 30, tzinfo=UTC)
+
+
+_video = partial(FakeVideo, channel_id=CHANNEL_ID, channel_title=CHANNEL_TITLE)
+
+SMALL = _video(
+    "demoSmall01", 120, title="Your first sourdough loaf (made up)", pinned=True, newest=_day(6, 20)
+)
+LARGE = _video("demoLarge01", 25_000, title="We built a boat in our garage (made up)", pinned=True)
+MULTILINGUAL = _video(
+    "demoWorld01",
+    300,
+    title="手工拉面教程 🍜 评论区抽奖（虚构示例 / made up）",
+    texts=MULTILINGUAL_TEXTS,
+    reply_texts=MULTILINGUAL_REPLIES,
+    newest=_day(6, 15),
+)
+COMMENTS_OFF = _video(
+    "demoClosed1",
+    0,
+    title="A quiet walk, comments off (made up)",
+    comments_off=True,
+    newest=_day(4, 20),
+)
+SAMPLES = (SMALL, LARGE, MULTILINGUAL, COMMENTS_OFF)
+
+SAMPLE_CHANNEL = FakeChannel(
+    CHANNEL_ID,
+    (
+        SMALL,
+        MULTILINGUAL,
+        COMMENTS_OFF,
+        _video("demoBikeFix", 210, title="Fixing an old bicycle (made up)", newest=_day(4, 10)),
+        _video("demoPrivate", 0, private=True, newest=_day(3, 1)),
+        _video("demoGarden1", 85, title="Tomatoes on a balcony (made up)", newest=_day(2, 20)),
+        _video("demoShelves", 40, title="Shelves from scrap wood (made up)", newest=_day(1, 25)),
+    ),
+    title=CHANNEL_TITLE,
+    handle="threadsheet-demo",
+)
+
+
+def demo_api() -> StandIn:
+    return StandIn(SAMPLES, channels=[SAMPLE_CHANNEL], latency=LATENCY, log_requests=False)

@@ -1,0 +1,59 @@
+"""The demo: the same code, against the built-in stand-in for YouTube's API."""
+
+from collections.abc import Iterable
+
+from django.conf import settings
+from django.utils.translation import gettext as _
+
+from downloads.demo import samples
+from downloads.demo.standin import StandIn
+from downloads.links import Kind, Link, LinkError
+from project.environment import ENV_FILE
+from project.server.supervisor import Service
+
+CHANNEL = samples.SAMPLE_CHANNEL
+CHANNEL_LINK = Link(Kind.HANDLE, CHANNEL.handle)
+
+
+def stand_in() -> StandIn:
+    """Make the stand-in, not yet started, and point this process at it."""
+    api = samples.demo_api()
+    settings.YOUTUBE_API_URL = api.url
+    return api
+
+
+class StandInService(Service):
+    name = "stand-in API"
+
+    def __init__(self) -> None:
+        self.api = stand_in()
+
+    def run(self) -> None:
+        self.api.serve_forever()
+
+
+def examples() -> list[tuple[str, str, Link]]:
+    """What to try: a label, a title and a link for each."""
+    videos = [
+        (_("Small"), samples.SMALL),
+        (_("Large"), samples.LARGE),
+        (_("Multilingual"), samples.MULTILINGUAL),
+        (_("Comments off"), samples.COMMENTS_OFF),
+    ]
+    return [
+        *((label, video.title, Link(Kind.VIDEO, video.id)) for label, video in videos),
+        (_("A whole channel"), CHANNEL.title, CHANNEL_LINK),
+    ]
+
+
+def require_samples(links: Iterable[Link]) -> None:
+    """A real link must never get invented comments."""
+    known = {video.id for video in (*samples.SAMPLES, *CHANNEL.videos)}
+    if any(link.value not in {*known, CHANNEL.id, CHANNEL.handle} for link in links):
+        message = _(
+            "The demo knows only its sample videos, such as %(sample)s. Real links need a free "
+            "API key: (1) create a project at console.cloud.google.com, (2) enable YouTube Data "
+            "API v3, (3) create an API key under Credentials, (4) put YOUTUBE_API_KEY=… in "
+            "%(file)s, and (5) start again without the demo."
+        )
+        raise LinkError(message % {"sample": samples.SMALL.id, "file": ENV_FILE.name})

@@ -1,0 +1,151 @@
+"""The stand-in as its users see it: a server to start, watch and make misbehave."""
+
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Self
+
+from .catalog import Catalog
+from .faults import RESPONSES, Fault, FaultPlan, Injection
+from .messages import LeftOut, Request, Response, json_response
+from .paging import Pager
+from .playlists import FakeChannel, FakePlaylist
+from .server import HOST, PREFIX, Server
+from .videos import FakeVideo
+
+STOP_CHECK_SECONDS = 0.02
+
+
+class StandIn:
+    """It listens from the moment it is built, and answers once it is started."""
+
+    def __init__(
+        self,
+        videos: Iterable[FakeVideo] = (),
+        *,
+        channels: Iterable[FakeChannel] = (),
+        playlists: Iterable[FakePlaylist] = (),
+        latency: float = 0.0,
+        key: str | None = None,
+        quota: int | None = None,
+        port: int = 0,
+        log_requests: bool = True,
+    ) -> None:
+        self.latency = latency  # seconds for a whole response, the work of building it included
+        self.key = key  # None accepts any
+        self.quota = quota  # the units left, counting down; None is no limit
+        self.log_requests = log_requests
+        self.requests: list[Request] = []
+        self._counts: Counter[str] = Counter()
+        self._catalog = Catalog()
+        self._faults = FaultPlan()
+        self._token_epoch = 0
+        self._lock = threading.Lock()
+        self._serving = False
+        self._server = Server(port, self._answer, self._finish)
+        self.port: int = self._server.server_address[1]
+        self.url = f"http://{HOST}:{self.port}{PREFIX}"
+        self.add(*channels, *playlists, *videos)
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.stop()
+
+    def start(self) -> None:
+        """Serve from a background thread. After `stop()`, this takes the same port again."""
+        if not self._serving:
+            threading.Thread(target=self._prepare(), name="stand-in", daemon=True).start()
+
+    def serve_forever(self) -> None:
+        """Serve from this thread, as in a process of its own."""
+        self._prepare()()
+
+    def stop(self) -> None:
+        """Refuse new connections and cut the open ones, as a lost network would."""
+        if self._serving:
+            self._serving = False
+            self._server.shutdown()
+        self._server.server_close()
+
+    def add(self, *things: FakeVideo | FakePlaylist | FakeChannel) -> None:
+        """Serve these too, with the videos they hold, in place of any with the same id."""
+        for thing in things:
+            self._catalog.add(thing)
+
+    def count(self, resource: str | None = None) -> int:
+        """Requests received so far, whether or not they were logged."""
+        with self._lock:
+            return self._counts[resource] if resource else self._counts.total()
+
+    def expire_tokens(self) -> None:
+        """Refuse every page token given out so far."""
+        self._token_epoch += 1
+
+    def inject(
+        self,
+        fault: Fault | Response,
+        resource: str | None = None,
+        *,
+        after: int = 0,
+        times: int | None = 1,
+        when: Callable[[Request], bool] | None = None,
+    ) -> None:
+        """Let `after` matching requests pass, then spoil the next `times` (None: all of them).
+
+        Where several faults match, the one injected first strikes, and the others wait.
+        """
+        self._faults.injections.append(Injection(fault, resource, after, times, when))
+
+    def inject_randomly(self, rate: float, seed: int = 0) -> None:
+        """Spoil this share of all requests with faults that a retry gets past."""
+        self._faults.random.seed(seed)
+        self._faults.rate = rate
+
+    def clear_faults(self) -> None:
+        self._faults = FaultPlan()
+
+    def _prepare(self) -> Callable[[], None]:
+        if self._server.fileno() < 0:
+            self._server = Server(self.port, self._answer, self._finish)
+        self._serving = True
+        return partial(self._server.serve_forever, STOP_CHECK_SECONDS)
+
+    def _answer(self, request: Request) -> Response:
+        self._record(request)
+        fault = self._admit(request) or self._faults.fault_for(request)
+        if isinstance(fault, Response):
+            return fault
+        if fault and fault in RESPONSES:
+            return RESPONSES[fault]
+        try:
+            pager = Pager(request, fault, self._token_epoch)
+            return json_response(self._catalog.answer(request, pager))
+        except LeftOut as refusal:
+            return refusal.response
+
+    def _record(self, request: Request) -> None:
+        with self._lock:
+            self._counts[request.resource] += 1
+            if self.log_requests:
+                self.requests.append(request)
+
+    def _admit(self, request: Request) -> Fault | None:
+        """Check the key and charge a unit."""
+        if self.key is not None and request.key != self.key:
+            return Fault.KEY_INVALID if request.key else Fault.KEY_MISSING
+        with self._lock:
+            if self.quota is not None:
+                if self.quota <= 0:
+                    return Fault.QUOTA_EXCEEDED
+                self.quota -= 1
+        return None
+
+    def _finish(self, request: Request) -> None:
+        if (left := request.start + self.latency - time.monotonic()) > 0:
+            time.sleep(left)
+        request.end = time.monotonic()

@@ -1,0 +1,138 @@
+"""A made-up video. Its comments are computed when asked for, so any size fits in memory."""
+
+import heapq
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from math import ceil
+from zlib import crc32
+
+from downloads.youtube.records import Comment, Thread
+
+from . import ids, invent
+
+CHANNEL_ID = "UCmadeUpChannel000000000"
+CHANNEL_TITLE = "A made-up channel"
+PAGE_SIZE = 100
+DEFAULT_THREADS = 10
+DAY = 24 * 60 * 60
+
+
+@dataclass(frozen=True)
+class FakeVideo:
+    """Threads are indexed from 0, the newest. Use `dataclasses.replace` for a changed copy."""
+
+    id: str
+    threads: int = -1  # by default one for each of `texts`, or else ten
+    _: KW_ONLY
+    title: str = "A made-up video"
+    channel_id: str = CHANNEL_ID
+    channel_title: str = CHANNEL_TITLE
+    replies: Callable[[int], int] | None = None  # from a thread's index to its number of replies
+    texts: Sequence[str] = field(default=(), repr=False)  # of the threads, repeated as needed
+    reply_texts: Sequence[str] = field(default=invent.REPLIES, repr=False)
+    newest: datetime = datetime(2025, 6, 1, 12, tzinfo=UTC)  # when thread 0 was written
+    pinned: bool = False  # the oldest thread is the uploader's, and is served first
+    inline_replies: int = 5  # the most that come with their thread
+    withheld_replies: int = 0  # counted in every thread that has replies, but never served
+    deleted: Collection[int] = ()  # threads that are still listed, but gone when asked for
+    broadcast: str = "none"  # or "live" or "upcoming", which close the comments
+    comments_off: bool = False
+    members_only: bool = False
+    private: bool = False
+    count_absent: bool = False  # of `commentCount`
+    count_excess: int = 0
+    relevance_limit: int = 1200
+
+    def __post_init__(self) -> None:
+        if self.threads < 0:
+            object.__setattr__(self, "threads", len(self.texts) or DEFAULT_THREADS)
+
+    def truth(self) -> Iterator[Thread]:
+        """Every thread, newest first, with all its replies, oldest first."""
+        return map(self.thread, range(self.threads))
+
+    @cached_property
+    def comment_count(self) -> int:
+        """The threads and replies in `truth()`."""
+        return self.threads + sum(map(self.reply_count, range(self.threads)))
+
+    def fewest_units(self) -> int:
+        """The least that a whole fetch costs: the video, its thread pages and its reply pages."""
+        counts = filter(None, map(self.reply_count, range(self.threads)))
+        short = (count for count in counts if count > self.inline_replies or self.withheld_replies)
+        return 1 + _pages(self.threads) + sum(map(_pages, short))
+
+    @cached_property
+    def published_at(self) -> datetime:
+        return self._thread_time(self.threads) - timedelta(minutes=5)
+
+    @cached_property
+    def tag(self) -> str:
+        return ids.video_tag(self.id)
+
+    @cached_property
+    def most_relevant(self) -> list[int]:
+        indexes = range(self.threads)
+        return heapq.nlargest(self.relevance_limit, indexes, key=self._relevance)
+
+    def index_by_time(self, position: int) -> int:
+        return (position - 1) % self.threads if self.pinned else position
+
+    def reply_count(self, index: int) -> int:
+        if self.replies:
+            return self.replies(index)
+        return invent.reply_count(invent.roll(self._seed + 1, index))
+
+    def thread(self, index: int, replies: Sequence[int] | None = None) -> Thread:
+        """One thread, with the replies at the given places or else all of them."""
+        comment, count = self._top_comment(index), self.reply_count(index)
+        numbers = range(count) if replies is None else replies
+        found = [self._reply(comment, index, n, count) for n in numbers if n < count]
+        return Thread(comment, count and count + self.withheld_replies, found)
+
+    @cached_property
+    def _seed(self) -> int:
+        return crc32(self.id.encode()) << 16
+
+    def _is_pinned(self, index: int) -> bool:
+        return self.pinned and index == self.threads - 1
+
+    def _relevance(self, index: int) -> tuple[bool, int]:
+        return self._is_pinned(index), invent.likes(invent.roll(self._seed, index))
+
+    def _thread_time(self, index: int) -> datetime:
+        # Most comments come soon after the upload. The last term keeps them all distinct.
+        span = min(self.threads * DAY // 8, 365 * DAY)
+        age = span * (1 - (1 - index / max(self.threads, 1)) ** 3)
+        return self.newest - timedelta(seconds=int(age) + index)
+
+    def _top_comment(self, index: int) -> Comment:
+        dice = invent.roll(self._seed, index)
+        text = self.texts[index % len(self.texts)] if self.texts else invent.remark(dice >> 40)
+        id, time = ids.thread_id(self.tag, index), self._thread_time(index)
+        return self._comment(id, "", text, time, dice, by_uploader=self._is_pinned(index))
+
+    def _reply(self, parent: Comment, index: int, number: int, count: int) -> Comment:
+        dice = invent.roll(self._seed + 2, index << 24 | number)
+        text = self.reply_texts[(dice >> 40) % len(self.reply_texts)]
+        gap = max(1, min(3600, 7 * DAY // count))
+        time = parent.published_at + timedelta(seconds=1 + number * gap + dice % gap)
+        id = ids.reply_id(parent.id, number)
+        return self._comment(id, parent.id, text, time, dice, by_uploader=dice % 23 == 0)
+
+    def _comment(
+        self, id: str, parent_id: str, text: str, time: datetime, dice: int, *, by_uploader: bool
+    ) -> Comment:
+        if by_uploader:
+            author, channel_id = self.channel_title, self.channel_id
+        else:
+            author, channel_id = invent.viewer(dice >> 20, crowd=20 + 3 * self.threads)
+        edited = time + timedelta(seconds=30 + dice % 3000) if dice % 29 == 0 else time
+        likes, has_image = invent.likes(dice), dice % 97 == 0
+        return Comment(id, parent_id, author, channel_id, text, likes, time, edited, has_image)
+
+
+def _pages(items: int) -> int:
+    return max(1, ceil(items / PAGE_SIZE))

@@ -1,0 +1,206 @@
+"""Which of a table's cells ask for a download, and which only describe one."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from downloads.links.addresses import is_channel_address
+from downloads.links.bare_ids import VIDEO_ID, could_be_video_id
+from downloads.links.id_shapes import Shape, shape_of
+from downloads.links.lists.cells import Reading, Row, read_cell, refuse_mangled
+from downloads.links.scanning import clean, is_lone_address, unwrap
+from downloads.links.text import (
+    Finding,
+    Kind,
+    LeftOut,
+    Link,
+    check_link_count,
+    refuse,
+    refuse_foreign,
+    refuse_word,
+)
+
+_ID_HEADING = re.compile(
+    r"(?:(?:youtube|yt)?(?:video|视频|視頻|影片)|youtube|yt)[\W_]*(?:ids?|编号|編號)(?: ?[(（].*)?",
+    re.IGNORECASE,
+)
+_EXPORT_HEADINGS = {"comment_id", "video_id", "text", "url"}
+_EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
+
+Readings = dict[int, Reading]
+
+
+class _ReadRow(NamedTuple):
+    cells: Readings  # Only those that could matter.
+    filled: tuple[int, ...]
+
+
+@dataclass
+class _Columns:
+    """The numbers of the columns that have each role."""
+
+    used: set[int] = field(default_factory=set)
+    links: set[int] = field(default_factory=set)
+    videos: set[int] = field(default_factory=set)
+    ids: set[int] = field(default_factory=set)
+    beside_videos: set[int] = field(default_factory=set)
+
+
+def scan_table(table: Iterable[Row]) -> Iterator[Finding]:
+    rows, columns = _survey(_read_rows(table))
+    for row in rows:
+        yield from _scan_row(row, columns)
+        yield from (aside for cell in row.cells.values() for aside in cell.asides)
+
+
+def _read_rows(table: Iterable[Row]) -> Iterator[_ReadRow]:
+    read = lru_cache(maxsize=10_000)(_read_if_telling)
+    id_columns: set[int] = set()
+    is_export = False
+    for texts, hyperlinks in table:
+        if is_export:  # In one of our own exports, any other link is one that a commenter wrote.
+            texts = {n: texts[n] for n in id_columns & texts.keys()}
+        cells = {
+            n: cell
+            for n, text in texts.items()
+            if (cell := read(text, hyperlinks.get(n, ""), n in id_columns))
+        }
+        if cells and (headed := _id_headings(cells)):
+            id_columns = headed
+            is_export |= {unwrap(clean(text)) for text in texts.values()} >= _EXPORT_HEADINGS
+        else:
+            yield _ReadRow(cells and _with_declared_ids(cells, id_columns), tuple(texts))
+
+
+def _read_if_telling(text: str, hyperlink: str, is_declared: bool) -> Reading | None:
+    """Most cells of a large table say nothing in any column, and would fill the memory."""
+    cell = read_cell(text, hyperlink)
+    return cell if is_declared or _is_telling(cell) else None
+
+
+def _is_telling(cell: Reading) -> bool:
+    token = cell.token
+    return bool(cell.findings or cell.ids or cell.asides) or (
+        token in _EXCEL_ERRORS
+        or could_be_video_id(token)
+        or is_lone_address(token)
+        or _is_id_heading(token)
+    )
+
+
+def _id_headings(row: Readings) -> set[int]:
+    headed = {column for column, cell in row.items() if _is_id_heading(cell.token)}
+    # With a value beside it, "Video id" labels its row and not its column.
+    if headed and any(cell.findings or _has_random_id(cell) for cell in row.values()):
+        return set()
+    return headed
+
+
+def _is_id_heading(text: str) -> bool:
+    return len(text) < 50 and bool(_ID_HEADING.fullmatch(re.sub(r"[\s_:-]", "", text)))
+
+
+def _with_declared_ids(row: Readings, id_columns: set[int]) -> Readings:
+    for column in id_columns & row.keys():
+        cell = row[column]
+        ids = [cell.token] if VIDEO_ID.fullmatch(cell.token) else cell.ids
+        if ids:
+            row[column] = Reading(cell.token, [Link(Kind.VIDEO, value) for value in ids], [])
+        elif cell.token and not cell.findings and not _videos_in(row):
+            row[column] = Reading(cell.token, [_refuse_id(cell.token)], [])
+    return row
+
+
+def _refuse_id(text: str) -> LeftOut:
+    if text in _EXCEL_ERRORS:
+        return refuse_mangled(text)
+    return refuse(text, _("This is not an 11-character video id. Put the whole link in its cell."))
+
+
+def _survey(table: Iterable[_ReadRow]) -> tuple[list[_ReadRow], _Columns]:
+    """Return the rows that could matter, and the columns' roles."""
+    rows, columns = [], _Columns()
+    videos: set[Finding] = set()
+    for row in table:
+        columns.used.update(row.filled)
+        if row.cells:
+            rows.append(row)
+            _note_roles(row, columns)
+            videos.update(_videos_in(row.cells))
+            check_link_count(len(videos))  # Videos are always taken, so this need not wait.
+    columns.beside_videos -= columns.videos
+    return rows, columns
+
+
+def _note_roles(row: _ReadRow, columns: _Columns) -> None:
+    cells = row.cells
+    videos = {column for column, cell in cells.items() if _stands_for_video(cell)}
+    ids = set() if _videos_in(cells) else {n for n in cells if _has_random_id(cells[n])}
+    columns.links.update(column for column, cell in cells.items() if cell.findings)
+    columns.ids |= ids
+    columns.videos |= videos | ids
+    columns.beside_videos.update(row.filled if videos or ids else ())
+
+
+def _scan_row(row: _ReadRow, columns: _Columns) -> list[Finding]:
+    cells = _findings_by_column(row, columns)
+    findings = [found for cell in cells.values() for found in cell]
+    if any(map(_is_video, findings)):
+        return [found for found in findings if not _is_list(found)]
+    own = {found for column in cells.keys() - columns.beside_videos for found in cells[column]}
+    if own:
+        return [found for found in findings if found in own or not _is_list(found)]
+    return [_refuse_neighbour(found) if isinstance(found, Link) else found for found in findings]
+
+
+def _findings_by_column(row: _ReadRow, columns: _Columns) -> dict[int, list[Finding]]:
+    if _videos_in(row.cells):
+        return {n: cell.findings for n, cell in row.cells.items()}
+    return {n: cell.findings or list(_guess(row, n, columns)) for n, cell in row.cells.items()}
+
+
+def _guess(row: _ReadRow, column: int, columns: _Columns) -> Iterator[Finding]:
+    """Read a cell that holds no YouTube address by what the rest of its column holds."""
+    cell, is_alone = row.cells[column], len(row.filled) == 1
+    among_ids = column in columns.ids
+    if cell.ids and (among_ids or len(columns.used) == 1):
+        yield from (Link(Kind.VIDEO, value) for value in cell.ids)
+    elif among_ids and could_be_video_id(cell.token):
+        yield refuse_word(cell.token)
+    elif cell.token in _EXCEL_ERRORS and (column in columns.videos or is_alone):
+        yield _refuse_id(cell.token)
+    elif is_alone or (column in columns.links and column not in columns.beside_videos):
+        yield from refuse_foreign(cell.token)
+
+
+def _refuse_neighbour(link: Link) -> LeftOut:
+    message = _("This row has no video. To download all of this link, paste it on its own.")
+    return refuse(link.url, message)
+
+
+def _videos_in(row: Readings) -> list[Finding]:
+    return [found for cell in row.values() for found in cell.findings if _is_video(found)]
+
+
+def _stands_for_video(cell: Reading) -> bool:
+    """A broken video counts too, or the channel beside it would be taken in its place."""
+    return cell.token == "#NAME?" or any(
+        not is_channel_address(found.text) if isinstance(found, LeftOut) else _is_video(found)
+        for found in cell.findings
+    )
+
+
+def _is_video(finding: Finding) -> bool:
+    return isinstance(finding, Link) and finding.kind == Kind.VIDEO
+
+
+def _is_list(finding: Finding) -> bool:
+    return isinstance(finding, Link) and finding.kind != Kind.VIDEO
+
+
+def _has_random_id(cell: Reading) -> bool:
+    return any(shape_of(value) == Shape.RANDOM for value in cell.ids)

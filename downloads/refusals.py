@@ -1,0 +1,39 @@
+"""Why something that was asked for is not done: a code for programs, and a sentence for people."""
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+
+class Refused(Exception):
+    """`refusal` is a member of any table like `Refusal`, and `values` fill in its sentence."""
+
+    def __init__(self, refusal: TextChoices, **values: object) -> None:
+        super().__init__(str(refusal.label) % values)
+        self.code: str = refusal.value
+
+
+class Refusal(TextChoices):
+    TOO_MANY_TASKS = (
+        "too_many_tasks",
+        _("You can have %(limit)s unfinished downloads. Wait for some, or cancel some."),
+    )
+    ALREADY_QUEUED = "already_queued", _("Another download of this video is already in the queue.")
+    ALREADY_FINISHED = "already_finished", _("It has already finished.")
+    ALREADY_EXPIRED = "already_expired", _("It has already expired.")
+    NOT_RETRYABLE = (
+        "not_retryable",
+        _("Only a failed, cancelled or expired download can be retried."),
+    )
+    NOTHING_FAILED = "nothing_failed", _("None of its videos has failed.")
+    INVALID_CONDITIONS = (
+        "invalid_conditions",
+        _("This download's options are missing or invalid. Submit the link again."),
+    )
+    NO_STORED_COMMENTS = "no_stored_comments", _("This download has no stored comments.")
+    NOT_RANKED = (
+        "not_ranked",
+        _("YouTube's ranking was not fetched. Submit the link again for that."),
+    )
+    BAD_FILE_OPTIONS = "bad_file_options", _("A file cannot be made with these options.")
+    NOT_SHAREABLE = "not_shareable", _("Only a finished export can be shared.")
+    SELF_FOLLOW = "self_follow", _("You cannot follow yourself.")

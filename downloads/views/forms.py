@@ -1,0 +1,99 @@
+from datetime import date, datetime, time
+from typing import Any, Self, cast
+
+from django import forms
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from downloads import formats, limits
+from downloads.links import EXTENSIONS, Found, LinkError, gather_links
+from downloads.models import Work
+from downloads.models.conditions import LARGEST_NUMBER, Conditions, Order
+
+EARLIEST_DAY = date(2005, 1, 1)  # YouTube began that year.
+
+
+class FileForm(forms.Form):
+    """How a file is laid out. None of this costs quota."""
+
+    format = forms.ChoiceField(label=_("Format"), choices=formats.choices, required=False)
+    order = forms.ChoiceField(label=_("Order of threads"), choices=Order, required=False)
+
+    @classmethod
+    def like(cls, work: Work, *, ranked: bool = False) -> Self:
+        """For another file of stored comments, which hold YouTube's ranking only if `ranked`."""
+        form = cls(initial=work.valid_conditions.to_json() if work.valid_conditions else {})
+        if not ranked:
+            orders = [choice for choice in Order.choices if choice[0] != Order.RELEVANCE]
+            cast(forms.ChoiceField, form.fields["order"]).choices = orders
+        return form
+
+    def layout(self) -> dict[str, Any]:
+        chosen = {name: self.cleaned_data[name] for name in ("format", "order")}
+        zone = {"time_zone": timezone.get_current_timezone_name()}
+        return {name: value for name, value in chosen.items() if value} | zone
+
+
+class SubmitForm(FileForm):
+    links = forms.CharField(
+        label=_("YouTube links"),
+        required=False,
+        widget=forms.Textarea(
+            {"rows": 3, "placeholder": "https://www.youtube.com/watch?v=…", "spellcheck": "false"}
+        ),
+    )
+    file = forms.FileField(
+        label=_("Or upload a list of links (.txt, .csv or .xlsx)"),
+        required=False,
+        allow_empty_file=True,
+        widget=forms.FileInput({"accept": ",".join(EXTENSIONS)}),
+    )
+    newest = forms.IntegerField(
+        label=_("Only the newest … threads"), required=False, min_value=1, max_value=LARGEST_NUMBER
+    )
+    since = forms.DateField(
+        label=_("Only threads since"),
+        required=False,
+        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
+    )
+    no_replies = forms.BooleanField(label=_("No replies"), required=False)
+    newest_videos = forms.IntegerField(
+        label=_("Only the newest … videos of a list or channel"),
+        required=False,
+        min_value=1,
+        max_value=limits.VIDEOS_PER_BATCH,
+    )
+    fresh = forms.BooleanField(required=False)
+
+    found: Found
+
+    def clean_since(self) -> datetime | None:
+        if not (day := self.cleaned_data["since"]):
+            return None
+        if day > timezone.localdate():
+            raise forms.ValidationError(_("This day is in the future."))
+        return datetime.combine(max(day, EARLIEST_DAY), time.min, timezone.get_current_timezone())
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if data.get("order") == Order.RELEVANCE and (data.get("newest") or data.get("since")):
+            self.add_error("order", _("YouTube's ranking cannot be limited by number or date."))
+        try:
+            self.found = gather_links(data.get("links", ""), data.get("file"))
+        except LinkError as error:
+            self.add_error("links", str(error))
+
+    def conditions(self) -> Conditions:
+        data = self.cleaned_data
+        return Conditions(
+            newest=data["newest"],
+            since=data["since"],
+            replies=not data["no_replies"],
+            **self.layout(),
+        )
+
+    @property
+    def has_options(self) -> bool:
+        """Whether the folded-away options hold something that the person should see."""
+        options = {"newest", "since", "no_replies", "newest_videos", "file"}
+        return self.is_bound and bool(options & {*self.changed_data} or {*self.errors} - {"links"})

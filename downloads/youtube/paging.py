@@ -1,0 +1,198 @@
+"""Follows a video's page tokens around the API's traps, and keeps the threads that are wanted."""
+
+from collections import deque
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from downloads.youtube.client import Client
+from downloads.youtube.errors import TokenRefused, TokenStuck
+from downloads.youtube.records import Thread
+from downloads.youtube.scope import Scope
+
+MOST_RESTARTS = 10
+MOST_FUTILE_RESTARTS = 2
+MOST_EMPTY_PAGES = 10  # In a row.
+# Further on than this, starting again costs more units than waiting for a stuck token does.
+CHEAP_RESTART_PAGES = 20
+# YouTube also counts comments that it hides, so a video with this few may rightly give none.
+HANDFUL = 5
+# Pages that were handed out but may not be stored yet.
+LOOKAHEAD = 5
+
+
+class Gap(StrEnum):
+    """Why comments may be missing."""
+
+    TOKEN_REFUSED = "token_refused"
+    THREADS_LOOPED = "threads_looped"
+    REPLIES_MISSING = "replies_missing"
+
+
+@dataclass(frozen=True)
+class Cursor:
+    """Where a fetch stands. Snapshots store it as JSON."""
+
+    token: str = ""
+    page: int = 0  # Pages since the last restart.
+    furthest: int = 0
+    restarts: int = 0
+    futile_restarts: int = 0  # Restarts since the fetch last got further than before.
+    landmark: str = ""  # An earlier token, which reveals a loop that spans several slices.
+    counted: int = 0  # Threads that count towards `Scope.newest`.
+    top: float | None = None  # The time of the newest thread when the fetch began.
+    empty_in_a_row: int = 0
+    met_empty_page: bool = False  # Where threads were due, and since the last restart.
+
+    def advanced(self, token: str, *, was_empty: bool) -> "Cursor":
+        page = self.page + 1
+        return replace(
+            self,
+            token=token,
+            page=page,
+            furthest=max(page, self.furthest),
+            futile_restarts=0 if page > self.furthest else self.futile_restarts,
+            landmark=self.token if page.bit_count() == 1 else self.landmark,
+            empty_in_a_row=self.empty_in_a_row + 1 if was_empty else 0,
+            met_empty_page=self.met_empty_page or was_empty,
+        )
+
+    def restarted(self) -> "Cursor":
+        return replace(
+            self,
+            token="",
+            page=0,
+            landmark="",
+            empty_in_a_row=0,
+            met_empty_page=False,
+            restarts=self.restarts + 1,
+            futile_restarts=self.futile_restarts + 1,
+        )
+
+    @property
+    def may_restart(self) -> bool:
+        return self.restarts < MOST_RESTARTS and self.futile_restarts < MOST_FUTILE_RESTARTS
+
+
+class FetchedPage(NamedTuple):
+    """A page's threads, and where the fetch stands once they are stored."""
+
+    threads: list[Thread]
+    cursor: Cursor
+    last: bool = False
+    gap: Gap | None = None
+
+
+class ThreadPaging:
+    """While it is `patient`, a token that is stuck far into the video counts as a passing fault."""
+
+    def __init__(
+        self,
+        client: Client,
+        video_id: str,
+        scope: Scope,
+        cursor: Cursor,
+        *,
+        youtube_count: int | None,
+        patient: bool,
+    ) -> None:
+        self.client = client
+        self.video_id = video_id
+        self.scope = scope
+        self.cursor = cursor
+        self.youtube_count = youtube_count
+        self.patient = patient
+        self.used_tokens = {cursor.landmark}
+
+    def next_page(self) -> FetchedPage:
+        token = self.cursor.token
+        try:
+            threads, next_token = self.client.threads(
+                self.video_id,
+                token,
+                relevance=self.scope.relevance,
+                replies=self.scope.replies,
+                expected=self._may_have_more_than(0),
+            )
+        except TokenRefused as error:
+            is_far = self.cursor.page > CHEAP_RESTART_PAGES
+            if isinstance(error, TokenStuck) and self.patient and is_far:
+                raise
+            return self._restart()
+        self.used_tokens.add(token)
+        was_empty = not threads and (bool(next_token) or self._may_have_more_than(HANDFUL))
+        self.cursor = self.cursor.advanced(next_token, was_empty=was_empty)
+        if next_token and next_token in self.used_tokens:
+            return FetchedPage(threads, self.cursor, last=True, gap=Gap.THREADS_LOOPED)
+        last = not next_token or self.cursor.empty_in_a_row >= MOST_EMPTY_PAGES
+        return FetchedPage(threads, self.cursor, last)
+
+    def _may_have_more_than(self, comments: int) -> bool:
+        count = self.youtube_count
+        return bool(self.cursor.furthest) or count is None or count > comments
+
+    def _restart(self) -> FetchedPage:
+        if not self.cursor.may_restart:
+            return FetchedPage([], self.cursor, last=True, gap=Gap.TOKEN_REFUSED)
+        self.cursor = self.cursor.restarted()
+        self.used_tokens.clear()
+        return FetchedPage([], self.cursor)
+
+
+StoredIds = Callable[[Collection[str]], set[str]]
+
+
+class ScopeFilter:
+    def __init__(self, scope: Scope, cursor: Cursor, stored: StoredIds) -> None:
+        self.scope = scope
+        self.stored = stored
+        self.counted = cursor.counted
+        self.top = cursor.top
+        self.recent_ids: deque[set[str]] = deque(maxlen=LOOKAHEAD)
+
+    def apply(self, page: FetchedPage) -> FetchedPage:
+        """The page with only its new threads in scope. It is the last if the scope ends in it."""
+        threads, enough = self._unseen(page.threads), False
+        # The very first thread may be a pinned one of any age, so it proves nothing.
+        in_order = page.threads[1:] if page.cursor.page == 1 else page.threads
+        if since := self.scope.since:
+            threads = [thread for thread in threads if thread.comment.published_at >= since]
+            enough = bool(in_order) and in_order[-1].comment.published_at < since
+        if self.scope.newest and threads:
+            threads = self._count_newest(threads, page, _stray_pin(page, in_order))
+            enough = enough or self.counted == self.scope.newest
+        cursor = replace(page.cursor, counted=self.counted, top=self.top)
+        return FetchedPage(threads, cursor, page.last or enough, None if enough else page.gap)
+
+    def _unseen(self, threads: list[Thread]) -> list[Thread]:
+        by_id = {thread.comment.id: thread for thread in threads}
+        new = by_id.keys() - self.stored(by_id).union(*self.recent_ids)
+        self.recent_ids.append(new)
+        return [thread for id_, thread in by_id.items() if id_ in new]
+
+    def _count_newest(
+        self, threads: list[Thread], page: FetchedPage, pin: Thread | None
+    ) -> list[Thread]:
+        top = self.top = self.top or max(map(_time, threads))
+        if page.cursor.restarts:
+            # What was posted since the start would take the places of threads still to come.
+            threads = [thread for thread in threads if _time(thread) <= top]
+        room = (self.scope.newest or 0) - self.counted
+        by_time = sorted((each for each in threads if each is not pin), key=_time, reverse=True)
+        taken = by_time[:room]
+        self.counted += len(taken)
+        # The pin is kept, uncounted, while later pages may still reach back to its time.
+        return [*taken, pin] if pin and pin in threads and len(taken) < room else taken
+
+
+def _stray_pin(page: FetchedPage, in_order: list[Thread]) -> Thread | None:
+    """The first thread, if its true place is on a later page."""
+    if len(in_order) == len(page.threads) or page.last:
+        return None
+    first = page.threads[0]
+    return first if not in_order or _time(first) < _time(in_order[-1]) else None
+
+
+def _time(thread: Thread) -> float:
+    return thread.comment.published_at.timestamp()

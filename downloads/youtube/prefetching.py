@@ -1,0 +1,160 @@
+"""Overlaps the three parts of a fetch: the threads, their replies, and the caller's storing."""
+
+import threading
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import NamedTuple
+
+from downloads.youtube.background import CHECK_SECONDS, ahead, in_background, wait_for
+from downloads.youtube.errors import ApiError, Closed, Unreachable
+from downloads.youtube.paging import LOOKAHEAD, Cursor, FetchedPage, Gap, ScopeFilter, ThreadPaging
+from downloads.youtube.records import Thread
+from downloads.youtube.replies import Verdict, replies_of
+
+PARALLEL_REPLIES = 8
+REPLY_BACKLOG = 32
+
+
+class Checkpoint(NamedTuple):
+    """Threads with all their replies. Without a cursor, they were saved from an unfinished page."""
+
+    threads: list[Thread]
+    cursor: Cursor | None = None
+    last: bool = False
+    gap: Gap | None = None
+    threads_gone: int = 0  # When their replies were asked for.
+
+
+class _Pending(NamedTuple):
+    page: FetchedPage
+    replies: dict[str, Future[Verdict]]
+
+
+class Prefetcher:
+    """Yields a checkpoint for each page, in order, at most LOOKAHEAD ahead of the caller.
+
+    Once `wind_up` says so, no further page is begun and those under way are finished. `check`
+    is called while waiting, and abandons the fetch by raising.
+    """
+
+    def __init__(
+        self,
+        paging: ThreadPaging,
+        scope_filter: ScopeFilter,
+        *,
+        wind_up: Callable[[], bool] = lambda: False,
+        check: Callable[[], None] = lambda: None,
+        on_thread_end: Callable[[], None] = lambda: None,
+        skip_replies_on: tuple[type[ApiError], ...] = (),
+    ) -> None:
+        self.paging = paging
+        self.scope_filter = scope_filter
+        self.wind_up = wind_up
+        self.check = check
+        self.on_thread_end = on_thread_end
+        self.skip_replies_on = skip_replies_on
+        self._pending: SimpleQueue[_Pending | BaseException | None] = SimpleQueue()
+        self._lookahead = threading.Semaphore(LOOKAHEAD)
+        self._backlog = threading.Semaphore(REPLY_BACKLOG)
+        self._parallel = threading.Semaphore(PARALLEL_REPLIES)
+        self._halted = threading.Event()
+
+    def checkpoints(self) -> Generator[Checkpoint, None, None]:
+        in_background(self._queue_pages)
+        try:
+            while pending := self._next():
+                if isinstance(pending, BaseException):
+                    raise pending
+                if error := self._first_error(pending):
+                    yield from self._salvage(pending)
+                    raise error
+                yield _assemble(pending)
+                self._lookahead.release()
+        finally:
+            self._halt()
+
+    def _halt(self) -> None:
+        self._halted.set()
+        self._lookahead.release()
+
+    def _next(self) -> _Pending | BaseException | None:
+        while True:
+            self.check()
+            with suppress(Empty):
+                return self._pending.get(timeout=CHECK_SECONDS)
+
+    def _first_error(self, pending: _Pending) -> BaseException | None:
+        wait_for(pending.replies.values(), self.check)
+        return next(filter(None, (each.exception() for each in pending.replies.values())), None)
+
+    def _salvage(self, failed: _Pending) -> Iterator[Checkpoint]:
+        """Keep the replies that were paid for. The next slice skips their threads."""
+        self._halt()
+        if self.paging.scope.relevance or self.paging.scope.newest:
+            return  # These rely on threads being stored in order.
+        pending: _Pending | BaseException | None = failed
+        while isinstance(pending, _Pending):
+            self._first_error(pending)
+            whole = _assemble(pending)
+            gap = whole.gap if whole.gap is Gap.REPLIES_MISSING else None
+            yield Checkpoint(whole.threads, gap=gap, threads_gone=whole.threads_gone)
+            pending = self._next()
+
+    def _follow_tokens(self) -> Iterator[FetchedPage]:
+        while self._lookahead.acquire() and not self._halted.is_set():
+            yield (page := self.paging.next_page())
+            if page.last or self.wind_up():
+                return
+
+    def _queue_pages(self) -> None:
+        pages = self._follow_tokens()
+        # With a cut-off, only the filter can tell whether another page is needed.
+        pages = pages if self.paging.scope.has_cutoff else ahead(pages)
+        try:
+            for page in map(self.scope_filter.apply, pages):
+                self._pending.put(_Pending(page, self._request_replies(page.threads)))
+                if page.last:
+                    break
+        except BaseException as error:
+            self._pending.put(error)
+        finally:
+            self._pending.put(None)
+            self.on_thread_end()
+
+    def _request_replies(self, threads: list[Thread]) -> dict[str, Future[Verdict]]:
+        short = [each for each in threads if each.is_short] if self.paging.scope.replies else []
+        return {each.comment.id: self._request(each) for each in short}
+
+    def _request(self, thread: Thread) -> Future[Verdict]:
+        self._backlog.acquire()
+        future = in_background(self._replies, thread)
+        future.add_done_callback(lambda _: self._backlog.release())
+        return future
+
+    def _replies(self, thread: Thread) -> Verdict:
+        try:
+            with self._parallel:
+                if self._halted.is_set():
+                    raise Closed
+                return replies_of(self.paging.client, self.paging.video_id, thread)
+        except Unreachable:
+            raise
+        except self.skip_replies_on:
+            return Verdict(thread.replies, incomplete=True)
+
+
+def _assemble(pending: _Pending) -> Checkpoint:
+    """Join threads and replies, leaving out the threads whose replies did not come."""
+    page, threads, gap, gone = pending.page, [], None, 0
+    for thread in page.threads:
+        future = pending.replies.get(thread.comment.id)
+        if not future:
+            threads.append(thread)
+        elif not future.exception():
+            verdict = future.result()
+            threads.append(thread._replace(replies=verdict.replies))
+            gap = Gap.REPLIES_MISSING if verdict.incomplete else gap
+            gone += verdict.seems_gone
+    return Checkpoint(threads, page.cursor, page.last, gap or page.gap, gone)

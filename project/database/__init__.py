@@ -1,0 +1,1 @@
+"""What SQLite and MySQL need beyond Django."""

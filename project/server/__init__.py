@@ -1,0 +1,1 @@
+"""The processes that `serve` and `worker` run, and how they start and stop."""

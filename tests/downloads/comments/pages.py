@@ -1,0 +1,84 @@
+"""Storing chosen comments, and reading a task's page as a browser would."""
+
+import html
+import re
+from datetime import UTC, datetime
+
+from django.utils import timezone
+
+from downloads.models import DownloadTask, Snapshot, Status, Video
+from downloads.models.conditions import Conditions
+from downloads.queue import storing
+from downloads.youtube.records import Comment, Thread
+from project.models import Preferences
+
+UPLOADER = "UCuploader"
+
+
+def comment(id, text="text", at="2024-03-09T12:00:00", author="@ann", channel=None, likes=0):
+    time = datetime.fromisoformat(at).replace(tzinfo=UTC)
+    channel = f"UC{author}" if channel is None else channel
+    return Comment(id, "", author, channel, text, likes, time, time, False)
+
+
+def stored_task(user, *threads, **conditions):
+    """A finished task. Each thread is a comment, or a list of one and its replies."""
+    video = Video.objects.get_or_create(youtube_id="testVideo01", channel_id=UPLOADER)[0]
+    snapshot = Snapshot.objects.create(video=video, finished_at=timezone.now())
+    lists = [each if isinstance(each, list) else [each] for each in threads]
+    records = [Thread(first, len(replies), replies) for first, *replies in lists]
+    snapshot.row_count = storing.insert(snapshot, storing.comment_rows(snapshot, records))
+    snapshot.thread_count = len(records)
+    snapshot.save()
+    return DownloadTask.objects.create(
+        user=user,
+        video=video,
+        snapshot=snapshot,
+        status=Status.SUCCESS,
+        row_count=snapshot.row_count,
+        task_conditions=Conditions(**conditions).to_json(),
+    )
+
+
+def live_in(user, zone):
+    Preferences.objects.update_or_create(user=user, defaults={"time_zone": zone})
+
+
+def visit(client, address, **params):
+    response = client.get(
+        address if isinstance(address, str) else address.get_absolute_url(), params
+    )
+    assert response.status_code == 200
+    return response.text
+
+
+def shown(page):
+    return re.findall(r'data-comment="([^"]+)"', page)
+
+
+def links(page, marker):
+    """The addresses of the links that have `marker` in their tag."""
+    tags = [tag for tag in re.findall(r"<a [^>]+>", page) if marker in tag]
+    return [html.unescape(re.search(r'href="([^"#]+)', tag)[1]) for tag in tags]
+
+
+def walk(client, page, way="next"):
+    yield page
+    while following := links(page, f'rel="{way}"'):
+        yield (page := visit(client, following[0]))
+
+
+def all_shown(client, task, **params):
+    """Every comment that can be reached by "Next page" and "More replies"."""
+    found = []
+    for page in walk(client, visit(client, task, **params)):
+        found += shown(page)
+        for address in links(page, 'id="more-'):
+            found += [id for more in walk(client, visit(client, address)) for id in shown(more)[1:]]
+    return found
+
+
+def export_fields(page):
+    form = re.search(r'<form class="export".*?</form>', page, re.DOTALL)[0]
+    fields = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
+    return {name: html.unescape(value) for name, value in fields}
