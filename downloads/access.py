@@ -7,6 +7,7 @@ from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from downloads.models import DownloadTask, Work
+from downloads.models.conditions import Conditions
 
 OPEN = "downloads.open_task"  # See its page, its comments and its file.
 CONTROL = "downloads.control_task"  # Cancel and retry it.
@@ -32,6 +33,18 @@ def work_or_404(request: HttpRequest, kind: type[W], pk: int, permission: str = 
     if not request.user.has_perm(permission, work):
         raise Http404
     return work
+
+
+def conditions_for(request: HttpRequest, work: Work) -> Conditions | None:
+    """A share opens its selection and no more, so its audience cannot lift its filters."""
+    conditions = work.readable_conditions
+    if conditions and not OwnerBackend().has_perm(request.user, OPEN, work):
+        return conditions.with_filters_fixed()
+    return conditions
+
+
+def visible_source(request: HttpRequest, work: Work) -> Work | None:
+    return work.source if work.source and request.user.has_perm(OPEN, work.source) else None
 
 
 def task_or_404(request: HttpRequest, pk: int, permission: str = OPEN) -> DownloadTask:

@@ -1,29 +1,85 @@
-"""Pages of a list, newest first, that cost the same however long the list is."""
+"""Paging by the last row seen, so that a deep page costs what the first one does."""
 
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field, replace
+from typing import Any, Generic, Self, TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.http import HttpRequest
+
+from project.database.index_hints import using_index
 
 PAGE_SIZE = 25
 
 T = TypeVar("T")
+U = TypeVar("U")
 M = TypeVar("M", bound=Model)
+
+Key = Sequence[object]  # The values of a row's ordering fields.
+Params = Mapping[str, object]
 
 
 @dataclass(frozen=True)
 class Page(Generic[T]):
-    """includes/pager.html shows its links."""
+    """The tag `pager` shows its links."""
 
     items: list[T]
-    is_first: bool
-    next_before: int | str | None  # The value of `?before=` that gives the next page.
+    is_first: bool = True
+    next: Params | None = None  # The parameters that ask for that page.
+    previous: Params | None = None
+
+    def showing(self, items: list[U]) -> "Page[U]":
+        return Page(items, self.is_first, self.next, self.previous)
 
 
-def newest_first(request: HttpRequest, rows: QuerySet[M], size: int = PAGE_SIZE) -> Page[M]:
+@dataclass(frozen=True)
+class Pager:
+    rows: QuerySet[Any, Any]
+    ordering: Sequence[str]
+    # Goes after the key's own bound: of two bounds on one column, SQLite seeks to the first.
+    where: Q = field(default_factory=Q)
+    index: str = ""  # One that holds the rows in order.
+    is_scan: bool = False  # Any query reads all the rows, so there should be only one.
+
+    def after(self, key: Key | None, size: int) -> list[Any]:
+        found: list[Any] = []
+        with using_index(self.rows.model, self.index) if self.index else nullcontext():
+            for bound, ordering in self._queries(key):
+                rows = self.rows.filter(bound).filter(self.where).order_by(*ordering)
+                found += rows[: size - len(found)]
+                if len(found) == size:
+                    break
+        return found
+
+    def reversed(self) -> Self:
+        opposite = [name[1:] if name.startswith("-") else f"-{name}" for name in self.ordering]
+        return replace(self, ordering=opposite)
+
+    def key_of(self, row: Model) -> Key:
+        return [getattr(row, name.removeprefix("-")) for name in self.ordering]
+
+    def _queries(self, key: Key | None) -> list[tuple[Q, Sequence[str]]]:
+        """One index range a field. Joined by OR, a long tie would be scanned for every page."""
+        if not key:
+            return [(Q(), self.ordering)]
+        runs = list(self._runs_after(key))
+        if self.is_scan:
+            return [(Q(*(bound for bound, _ in runs), _connector=Q.OR), self.ordering)]
+        return runs
+
+    def _runs_after(self, key: Key) -> Iterator[tuple[Q, Sequence[str]]]:
+        """The runs of rows that follow `key`, nearest first, and the fields that order each."""
+        names = [name.removeprefix("-") for name in self.ordering]
+        for depth in reversed(range(len(names))):
+            tied = dict(zip(names[:depth], key, strict=False))
+            beyond = f"{names[depth]}__{'lt' if self.ordering[depth].startswith('-') else 'gt'}"
+            yield Q(**tied, **{beyond: key[depth]}), self.ordering[depth:]
+
+
+def newest_first(request: HttpRequest, rows: QuerySet[M], index: str = "") -> Page[M]:
     before = request.GET.get("before", "")
-    if is_later := before.isdecimal() and len(before) < 19:
-        rows = rows.filter(pk__lt=int(before))
-    found = list(rows.order_by("-pk")[: size + 1])
-    return Page(found[:size], not is_later, found[size - 1].pk if len(found) > size else None)
+    key = [int(before)] if before.isdecimal() and len(before) < 19 else None
+    found = Pager(rows, ["-pk"], index=index).after(key, PAGE_SIZE + 1)
+    shown = found[:PAGE_SIZE]
+    return Page(shown, not key, {"before": shown[-1].pk} if len(found) > PAGE_SIZE else None)

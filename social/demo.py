@@ -6,14 +6,14 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from downloads import queue
 from downloads.demo import samples
 from downloads.demo.standin import StandIn
+from downloads.links import Kind, Link
 from downloads.models import DownloadTask, Video
 from downloads.models.conditions import Conditions
-from downloads.queue import actions
-from downloads.queue.claim import claim
-from downloads.queue.run import run_slice
-from downloads.queue.submit import Refused, submit_video
+from downloads.refusals import Refused
+from downloads.slices.run import run_slice
 from social import services
 from social.models import Audience
 
@@ -52,17 +52,19 @@ def _made_up(name: str) -> User:
 def _share_exports(cast: dict[str, User]) -> None:
     with _quick_stand_in():
         for name, youtube_id, format, audience in SHARES:
-            task = submit_video(cast[name], youtube_id, Conditions(format=format))
+            link = Link(Kind.VIDEO, youtube_id)
+            task = queue.submit(cast[name], [link], Conditions(format=format)).work
+            assert isinstance(task, DownloadTask)
             _run_or_cancel(task)
             with suppress(services.NotShareable):
                 services.share(task, audience)
 
 
 def _run_or_cancel(task: DownloadTask) -> None:
-    while work := claim([DownloadTask.objects.filter(pk=task.pk)]):
+    while work := queue.claim(only=task):
         run_slice(work)
     with suppress(Refused):  # It has finished, unless an earlier run left the queue paused.
-        actions.cancel(task)
+        queue.cancel(task)
 
 
 def _relate(cast: dict[str, User]) -> None:

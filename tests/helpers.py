@@ -6,12 +6,13 @@ import time
 
 from python_calamine import CalamineWorkbook
 
+from downloads import queue
 from downloads.demo.standin import FakeVideo
+from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
-from downloads.queue.claim import claim
-from downloads.queue.run import run_slice
-from downloads.queue.submit import submit_video
+from downloads.queue import claim
 from downloads.queue.transitions import MOST_FAILURES
+from downloads.slices.run import run_slice
 
 
 def add_video(api, threads=10, id="testVideo01", **options):
@@ -23,6 +24,14 @@ def add_video(api, threads=10, id="testVideo01", **options):
 def asks_for(**params):
     """Picks the requests that a fault strikes."""
     return lambda request: params.items() <= request.params.items()
+
+
+def submit_links(user, links, conditions, **options):
+    return queue.submit(user, links, conditions, **options).work
+
+
+def submit_video(user, youtube_id, conditions, **options):
+    return submit_links(user, [Link(Kind.VIDEO, youtube_id)], conditions, **options)
 
 
 def submit(user, video, *, fresh=False, format="jsonl", **conditions):

@@ -11,11 +11,10 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
+from downloads import queue
 from downloads.admin.work import WorkAdmin
 from downloads.clock import with_zone
 from downloads.models import DownloadTask, QueueControl
-from downloads.overview import Overview, percent_done
-from downloads.queue import pauses
 from downloads.reasons import Reason
 
 
@@ -74,7 +73,7 @@ class TaskAdmin(WorkAdmin):
     @admin.display(description=_("progress"))
     def progress(self, task: DownloadTask) -> str:
         rows = f"{task.rows_so_far:,}"
-        if task.is_unfinished and (percent := percent_done(task)) is not None:
+        if task.is_unfinished and (percent := queue.percent_done(task)) is not None:
             bar = '<progress max="100" value="{0}" aria-label="{0}%"></progress> {1}'
             return format_html(bar, percent, rows)
         return rows
@@ -84,7 +83,7 @@ class TaskAdmin(WorkAdmin):
     ) -> HttpResponse:
         console = {
             "title": gettext("Tasks"),
-            "overview": Overview,  # Called by the template, so a redirect does not pay for it.
+            "overview": queue.Overview,  # Called by the template, so a redirect does not pay for it.
             "may_pause": self.has_change_permission(request),
         }
         return super().changelist_view(request, console | (extra_context or {}))
@@ -97,10 +96,10 @@ class TaskAdmin(WorkAdmin):
         return own + super().get_urls()
 
     def pause(self, request: HttpRequest) -> HttpResponse:
-        return self._switch(request, pauses.pause, gettext("Paused the queue."))
+        return self._switch(request, queue.pause, gettext("Paused the queue."))
 
     def resume(self, request: HttpRequest) -> HttpResponse:
-        return self._switch(request, pauses.resume, gettext("Resumed the queue."))
+        return self._switch(request, queue.resume, gettext("Resumed the queue."))
 
     def _switch(self, request: HttpRequest, action: Callable[[], None], done: str) -> HttpResponse:
         if not self.has_change_permission(request):

@@ -14,9 +14,9 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
+from downloads import queue
 from downloads.models import Work
-from downloads.queue import actions
-from downloads.queue.submit import Refused
+from downloads.refusals import Refused
 from project.accounts.people import is_deleting_a_person
 
 # An action runs inside the request, a few milliseconds a row.
@@ -58,18 +58,22 @@ class WorkAdmin(admin.ModelAdmin):
 
     @admin.action(description=_("Cancel the selected"), permissions=["change"])
     def cancel(self, request: HttpRequest, works: QuerySet[Any]) -> None:
-        self._apply(request, works, actions.cancel, gettext("Cancelled"))
+        self._apply(request, works, queue.cancel, gettext("Cancelled"))
 
     @admin.action(description=_("Retry the selected"), permissions=["change"])
     def retry(self, request: HttpRequest, works: QuerySet[Any]) -> None:
-        self._apply(request, works, actions.retry, gettext("Retried"))
+        self._apply(request, works, queue.retry, gettext("Retried"))
 
     @admin.action(description=_("Expire the selected"), permissions=["change"])
     def expire(self, request: HttpRequest, works: QuerySet[Any]) -> None:
-        self._apply(request, works, actions.expire, gettext("Expired"))
+        self._apply(request, works, queue.expire, gettext("Expired"))
 
     def _apply(
-        self, request: HttpRequest, works: QuerySet[Any], action: Callable[[Work], None], verb: str
+        self,
+        request: HttpRequest,
+        works: QuerySet[Any],
+        action: Callable[[Work], object],
+        verb: str,
     ) -> None:
         chosen = list(works.order_by("pk")[: MOST_ROWS_PER_ACTION + 1])
         if len(chosen) > MOST_ROWS_PER_ACTION:

@@ -1,1 +1,1 @@
-"""Looking at a task's stored comments: the filter form, pages of comments, and their summary."""
+"""Reading stored comments through a selection: its pages, its filters and its summary."""

@@ -2,6 +2,7 @@ from collections.abc import Callable
 from dataclasses import fields
 from datetime import datetime, tzinfo
 from typing import Any, cast
+from urllib.parse import urlencode
 
 from django import forms
 from django.utils import timezone
@@ -52,6 +53,10 @@ def _parse_minute(text: str) -> datetime:
     return minute
 
 
+def _as_typed(value: object) -> object:
+    return value.strftime(MINUTE_FORMAT) if isinstance(value, datetime) else value
+
+
 class FilterForm(forms.Form):
     """Its fields are those of `Filters`, and the sort."""
 
@@ -92,6 +97,12 @@ class FilterForm(forms.Form):
 
     def filters(self) -> Filters:
         return Filters(**{each.name: self.cleaned_data[each.name] for each in fields(Filters)})
+
+    @property
+    def query(self) -> str:
+        """What it holds, for a link that adds a filter to it."""
+        values = {field.name: field.value() for field in self if field.value()}
+        return urlencode({name: _as_typed(value) for name, value in values.items()})
 
     @property
     def folded_fields(self) -> list[forms.BoundField]:

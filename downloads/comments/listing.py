@@ -1,30 +1,40 @@
-"""One page of a task's comments: whole threads, or the rows that match the filters."""
+"""One page of a selection: whole threads, or the comments that pass the filters."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from hashlib import sha256
 
-from downloads import keyset
-from downloads.comments import paging, replies, selection
-from downloads.comments.paging import Page, Place
-from downloads.models import Comment, Snapshot
-from downloads.models.conditions import Conditions
-from downloads.youtube.scope import Scope
+from django.http import QueryDict
+
+from downloads.comments.selection import ORDERINGS, Selection
+from downloads.models import Comment
+from downloads.models.conditions import Order
 from project.database import write_ahead_log
+from project.paging import Page, Pager
 
 PER_PAGE = 25
+REPLIES_UNDER_A_THREAD = 3
+REPLIES_PER_PAGE = 50
+
+# The ORM cannot join limited queries on SQLite, and its sliced prefetch reads every reply.
+FIRST_REPLIES_OF_ONE_THREAD = f"""
+    SELECT * FROM (
+        SELECT * FROM {Comment._meta.db_table} WHERE snapshot_id = %s AND parent_id = %s
+        ORDER BY {", ".join(ORDERINGS[Order.OLDEST])} LIMIT {REPLIES_UNDER_A_THREAD + 1}
+    ) AS first_replies
+"""
 
 
 @dataclass(frozen=True)
 class Entry:
     comment: Comment
-    replies: Page | None = None
+    replies: Page[Comment] | None = None
     parent: Comment | None = None  # Shown for context, above a reply that matches.
 
 
 @dataclass(frozen=True)
 class Listing:
-    page: Page
-    entries: list[Entry]
+    page: Page[Entry]
     # Totals over all pages, where they are known.
     match_count: int | None = None
     thread_count: int | None = None
@@ -33,45 +43,84 @@ class Listing:
     @property
     def fingerprint(self) -> str:
         """Changes when the page would look different. Stored comments never change."""
-        shown = [(each.comment.pk, each.replies and each.replies.after) for each in self.entries]
-        return sha256(repr((shown, self.page.has_next)).encode()).hexdigest()[:16]
+        shown = [(each.comment.pk, each.replies and each.replies.next) for each in self.page.items]
+        return sha256(repr((shown, bool(self.page.next))).encode()).hexdigest()[:16]
 
 
-def read(snapshot: Snapshot, conditions: Conditions, place: Place) -> Listing:
-    return (_matches if conditions.filters else _threads)(snapshot, conditions, place)
+def read(selection: Selection, params: QueryDict) -> Listing:
+    """`params` may name a comment that the page comes `after` or `before`."""
+    return (_matches if selection.is_filtered else _threads)(selection, params)
 
 
-def _threads(snapshot: Snapshot, conditions: Conditions, place: Place) -> Listing:
-    """Follows an index and counts nothing, so it costs the same for a video of any size."""
-    scope, ordering = conditions.scope, selection.THREAD_ORDERINGS[conditions.order]
-    threads = selection.threads_to_page(snapshot, scope, conditions.order)
-    page = paging.read(threads, ordering, place, PER_PAGE)
-    under = replies.first_few(page.comments) if scope.replies else {}
-    entries = [Entry(each, replies=under.get(each.comment_id)) for each in page.comments]
-    return Listing(page, entries, None, _thread_count(snapshot, scope), _replies(snapshot, scope))
+def replies(selection: Selection, thread: Comment, params: QueryDict) -> Page[Comment]:
+    """A thread and its replies arrive together, so only filters can part them."""
+    rows = selection.comments() if selection.is_filtered else Comment.objects.all()
+    rows = rows.filter(snapshot=thread.snapshot_id, parent_id=thread.comment_id)
+    pager = Pager(rows, ORDERINGS[Order.OLDEST], index="comment_by_time")
+    return _page(selection, pager, params, REPLIES_PER_PAGE)
 
 
-def _thread_count(snapshot: Snapshot, scope: Scope) -> int | None:
+def _threads(selection: Selection, params: QueryDict) -> Listing:
+    page = _page(selection, selection.pager(), params, PER_PAGE)
+    under = _first_replies(page.items) if selection.conditions.replies else {}
+    entries = [Entry(each, replies=under.get(each.comment_id)) for each in page.items]
+    return Listing(page.showing(entries), None, *_totals(selection))
+
+
+def _totals(selection: Selection) -> tuple[int | None, int | None]:
+    """Snapshots keep their own counts, so a page costs the same for a video of any size."""
+    scope, snapshots = selection.conditions.scope, selection.snapshots
+    if any(each.is_outgrown for each in selection.excerpts):
+        threads = selection.comments().filter(parent_id="").count()
+        return threads, selection.comments().count() - threads
     if scope.since:
-        return None
-    return min(snapshot.thread_count, scope.newest or snapshot.thread_count)
+        return None, None
+    stored = sum(each.thread_count for each in snapshots)
+    threads = sum(min(each.thread_count, scope.newest or stored) for each in snapshots)
+    has_all_replies = scope.replies and threads == stored
+    return threads, selection.stored_rows - stored if has_all_replies else None
 
 
-def _replies(snapshot: Snapshot, scope: Scope) -> int | None:
-    has_every_thread = _thread_count(snapshot, scope) == snapshot.thread_count
-    stored = snapshot.row_count - snapshot.thread_count
-    return stored if scope.replies and has_every_thread else None
+def _first_replies(threads: list[Comment]) -> dict[str, Page[Comment]]:
+    """By the id of each thread that has any, in one query."""
+    if not (threads := [thread for thread in threads if thread.reply_count]):
+        return {}
+    sql = "UNION ALL".join([FIRST_REPLIES_OF_ONE_THREAD] * len(threads))
+    values = [value for thread in threads for value in (thread.snapshot_id, thread.comment_id)]
+    found = defaultdict(list)
+    for reply in sorted(Comment.objects.raw(sql, values), key=lambda r: (r.published_at, r.pk)):
+        found[reply.parent_id].append(reply)
+    return {id_: _first_page(some, REPLIES_UNDER_A_THREAD) for id_, some in found.items()}
 
 
-def _matches(snapshot: Snapshot, conditions: Conditions, place: Place) -> Listing:
-    write_ahead_log.before_reading(snapshot.row_count)
-    matches = selection.comments(snapshot, conditions.scope, conditions.filters)
-    ordering = selection.THREAD_ORDERINGS[conditions.order]
-    page = paging.read(matches, ordering, place, PER_PAGE, keyset.after_in_one_pass)
-    parent_ids = {each.parent_id for each in page.comments} - {""}
-    parents = {
-        each.comment_id: each for each in snapshot.comments.filter(comment_id__in=parent_ids)
-    }
-    entries = [Entry(each, parent=parents.get(each.parent_id)) for each in page.comments]
-    is_all = not (page.has_previous or page.has_next)
-    return Listing(page, entries, match_count=len(entries) if is_all else matches.count())
+def _matches(selection: Selection, params: QueryDict) -> Listing:
+    write_ahead_log.before_reading(selection.stored_rows)
+    page = _page(selection, selection.pager(), params, PER_PAGE)
+    parent_ids = {each.parent_id for each in page.items} - {""}
+    context = selection.context().comments().filter(comment_id__in=parent_ids)
+    parents = {each.comment_id: each for each in context}
+    entries = [Entry(each, parent=parents.get(each.parent_id)) for each in page.items]
+    is_all = page.is_first and not page.next
+    return Listing(page.showing(entries), len(entries) if is_all else selection.comments().count())
+
+
+def _page(selection: Selection, pager: Pager, params: QueryDict, size: int) -> Page[Comment]:
+    comment_id = params.get("after") or params.get("before")
+    stored = Comment.objects.filter(snapshot__in=selection.snapshots)
+    anchor = stored.filter(comment_id=comment_id).first() if comment_id else None
+    if anchor and params.get("after"):
+        found = pager.after(pager.key_of(anchor), size + 1)
+        return _later_page(found[:size], has_more=len(found) > size)
+    if anchor and len(found := pager.reversed().after(pager.key_of(anchor), size + 1)) > size:
+        return _later_page(found[:size][::-1], has_more=True)
+    return _first_page(pager.after(None, size + 1), size)  # In full, not what is left of it.
+
+
+def _first_page(found: list[Comment], size: int) -> Page[Comment]:
+    following = {"after": found[size - 1].comment_id} if len(found) > size else None
+    return Page(found[:size], next=following)
+
+
+def _later_page(shown: list[Comment], *, has_more: bool) -> Page[Comment]:
+    following = {"after": shown[-1].comment_id} if has_more else None
+    return Page(shown, False, following, {"before": shown[0].comment_id} if shown else None)

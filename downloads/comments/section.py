@@ -1,67 +1,113 @@
-"""Everything that the comments part of a task's page shows."""
+"""The comments part of a task's page: one selection, and all that is shown of it."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
+from urllib.parse import urlencode
 
 from django.http import QueryDict
+from django.utils import timezone
 
-from downloads.comments import availability, listing
-from downloads.comments.forms import ExportForm
-from downloads.comments.paging import Place
-from downloads.comments.query import Query
-from downloads.models import DownloadTask, Snapshot
+from downloads.comments import listing as listings
+from downloads.comments import summary as summaries
+from downloads.comments.forms import ExportForm, FilterForm
+from downloads.comments.selection import Selection
+from downloads.models import DownloadTask
+from downloads.models.conditions import Conditions, Order
 
 REFRESH_SECONDS = 2
-# Filters read every comment, so a filtered page waits a second longer for each so many.
-FILTERED_ROWS_PER_SECOND = 5000
+# Filters and charts read every comment, so their page waits a second longer for each so many.
+SCANNED_ROWS_PER_SECOND = 5000
 
 
 @dataclass
 class Section:
     task: DownloadTask
-    params: QueryDict
+    own: Conditions | None  # The task's conditions, as they apply to the viewer.
+    data: QueryDict
 
     @cached_property
-    def snapshot(self) -> Snapshot | None:
-        return availability.visible_snapshot(self.task)
-
-    @cached_property
-    def query(self) -> Query:
-        return Query.of(self.task, self.params)
-
-    @cached_property
-    def listing(self) -> listing.Listing | None:
-        if not (self.snapshot and self.query.is_valid):
+    def selection(self) -> Selection | None:
+        """None if there are no comments to show. `up_to` names the page that a request is from."""
+        if not (self.own and self.task.has_comments) or self.task.has_expired:
             return None
-        place = Place.of(self.snapshot, self.params)
-        return listing.read(self.snapshot, self.query.conditions, place)
+        up_to = self.data.get("up_to", "")
+        last_comment = int(up_to) if up_to.isdecimal() and len(up_to) < 19 else None
+        return Selection.of(self.task, self.conditions, last_comment)
+
+    @cached_property
+    def conditions(self) -> Conditions:
+        """Any field of the form replaces all of the task's own filters."""
+        ordered = replace(self.own or Conditions(), order=self._order)
+        return replace(ordered, filters=self.form.filters()) if self.form.is_valid() else ordered
+
+    @cached_property
+    def params(self) -> dict[str, str]:
+        """What asks for the same conditions again."""
+        if not self.data.keys() & FilterForm.base_fields:
+            return {}
+        given = {name: self.data.get(name) for name in FilterForm.base_fields}
+        return {name: value for name, value in given.items() if value} | {"sort": self._order}
+
+    @property
+    def query(self) -> str:
+        return urlencode(self.params)
+
+    @cached_property
+    def form(self) -> FilterForm:
+        if self.params:
+            return FilterForm(self._orders, data=self.params)
+        initial = asdict(self.own.filters) if self.own else {}
+        return FilterForm(self._orders, initial=initial | {"sort": self._order})
+
+    @cached_property
+    def listing(self) -> listings.Listing | None:
+        if not self.selection or self.form.errors:
+            return None
+        return listings.read(self.selection, self.data)
+
+    @cached_property
+    def summary(self) -> summaries.Summary | None:
+        if not self.selection or self.form.errors:
+            return None
+        return summaries.of(self.selection, timezone.get_current_timezone())
 
     @property
     def export_form(self) -> ExportForm:
-        return ExportForm(initial={"format": self.query.conditions.format}, auto_id="export_%s")
-
-    @property
-    def has_expired(self) -> bool:
-        return availability.has_expired(self.task)
+        return ExportForm(initial={"format": self.conditions.format}, auto_id="export_%s")
 
     @property
     def is_arriving(self) -> bool:
-        return availability.is_arriving(self.task)
+        return self.task.is_unfinished and self.task.needs_api and not self.task.has_expired
+
+    @property
+    def is_charted(self) -> bool:
+        return "charted" in self.data
 
     @property
     def stored(self) -> int:
-        return self.snapshot.row_count if self.snapshot else 0
+        return self.selection.stored_rows if self.selection else 0
 
     @property
     def began_before_until(self) -> bool:
-        until = self.query.conditions.filters.until
-        return bool(self.snapshot and until and self.snapshot.started_at < until)
+        began, until = self.task.comments_up_to, self.conditions.filters.until
+        return bool(began and until and began < until)
 
     @property
     def refresh_seconds(self) -> int | None:
         """Only a first page refreshes by itself."""
-        is_later_page = self.listing and self.listing.page.has_previous
-        if not self.is_arriving or is_later_page or (self.snapshot and not self.listing):
+        is_first_page = self.listing.page.is_first if self.listing else not self.selection
+        if not (self.is_arriving and is_first_page):
             return None
-        scanned = self.stored if self.query.conditions.filters else 0
-        return REFRESH_SECONDS + scanned // FILTERED_ROWS_PER_SECOND
+        scanned = self.stored if self.conditions.all_filters or self.is_charted else 0
+        return REFRESH_SECONDS + scanned // SCANNED_ROWS_PER_SECOND
+
+    @cached_property
+    def _order(self) -> str:
+        wishes = (self.data.get("sort"), self.own and self.own.order, Order.TIME)
+        return str(next(each for each in wishes if each in self._orders))
+
+    @cached_property
+    def _orders(self) -> list[Order]:
+        is_ranked = self.task.snapshot and self.task.snapshot.relevance
+        offers_ranking = is_ranked and self.own and not self.own.scope.has_cutoff
+        return [order for order in Order if offers_ranking or order != Order.RELEVANCE]

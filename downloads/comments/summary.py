@@ -8,10 +8,10 @@ from hashlib import sha256
 from django.core.cache import cache
 from django.db.models import Count, Max, QuerySet
 
-from downloads.comments import chart, selection
-from downloads.models import Comment, Snapshot
-from downloads.models.conditions import Filters, Order
-from downloads.youtube.scope import Scope
+from downloads.comments import chart
+from downloads.comments.selection import NAME_IF_NO_CHANNEL, ORDERINGS, Selection
+from downloads.models import Comment
+from downloads.models.conditions import Order
 from project.database import write_ahead_log
 
 logger = logging.getLogger(__name__)
@@ -44,12 +44,15 @@ class Outline:
     most_active: dict[int, int]  # From an author's latest comment to how many they wrote.
 
 
-def of(snapshot: Snapshot, scope: Scope, zone: tzinfo) -> Summary:
-    identity = repr((snapshot.pk, snapshot.started_at, scope, snapshot.row_count, str(zone)))
+def of(selection: Selection, zone: tzinfo) -> Summary:
+    starts = [(each.pk, each.started_at) for each in selection.snapshots]
+    extent = [each.last_comment for each in selection.excerpts]
+    conditions = selection.conditions
+    identity = repr((starts, extent, conditions.scope, conditions.all_filters, str(zone)))
     key = f"comment-outline:{sha256(identity.encode()).hexdigest()}"
     if not (outline := _recall(key)):
-        write_ahead_log.before_reading(snapshot.row_count)
-        comments = selection.comments(snapshot, scope, Filters())
+        write_ahead_log.before_reading(selection.stored_rows)
+        comments = selection.comments()
         outline = Outline(chart.of(comments, zone), _most_liked(comments), _most_active(comments))
         _remember(key, outline)
     return _filled_in(outline)
@@ -67,13 +70,13 @@ def _filled_in(outline: Outline) -> Summary:
 
 def _most_liked(comments: QuerySet[Comment]) -> list[int]:
     # The ids come from an index, without a look at any row.
-    liked = comments.filter(likes__gt=0).order_by(*selection.THREAD_ORDERINGS[Order.LIKES])
+    liked = comments.filter(likes__gt=0).order_by(*ORDERINGS[Order.LIKES])
     return list(liked.values_list("pk", flat=True)[:MOST_LIKED])
 
 
 def _most_active(comments: QuerySet[Comment]) -> dict[int, int]:
     named = comments.exclude(author_channel_id="", author="")
-    authors = named.values("author_channel_id", stand_in=selection.NAME_IF_NO_CHANNEL)
+    authors = named.values("author_channel_id", stand_in=NAME_IF_NO_CHANNEL)
     counted = authors.annotate(count=Count("*"), latest=Max("pk")).order_by("-count", "latest")
     return {each["latest"]: each["count"] for each in counted[:MOST_ACTIVE]}
 

@@ -6,8 +6,10 @@ from django.conf import settings
 from django.utils import translation
 
 from downloads.exports import descriptions
-from downloads.exports.contents import Contents, Part
+from downloads.exports.contents import Contents
 from downloads.formats import About, Cell
+from downloads.models import Excerpt
+from downloads.models.excerpt import oldest_start
 from downloads.reasons import explain
 from downloads.youtube.scope import Scope
 
@@ -33,30 +35,30 @@ def about(contents: Contents) -> About:
 
 
 def _video_facts(contents: Contents) -> Iterator[Fact]:
-    [part] = contents.parts
-    yield "Video", part.video.name
-    yield "Video id", part.video.youtube_id
-    yield "Link", part.video.url
-    yield "Channel", part.video.channel_title
+    [excerpt] = contents.selection.excerpts
+    yield "Video", excerpt.video.name
+    yield "Video id", excerpt.video.youtube_id
+    yield "Link", excerpt.video.url
+    yield "Channel", excerpt.video.channel_title
     yield from _outcome(contents)
-    yield "YouTube's own count", part.snapshot.youtube_count if part.snapshot else None
-    if difference := _below_youtubes_count(contents, part):
+    yield "YouTube's own count", excerpt.snapshot.youtube_count if excerpt.snapshot else None
+    if difference := _below_youtubes_count(contents, excerpt):
         yield "Rows below that count", difference
-    yield "Comments up to", contents.up_to
+    yield "Comments up to", oldest_start(contents.selection.excerpts)
     yield from _method(contents)
 
 
-def _below_youtubes_count(contents: Contents, part: Part) -> int:
+def _below_youtubes_count(contents: Contents, excerpt: Excerpt) -> int:
     """Only a file of the whole video can be held against that count."""
-    conditions = contents.conditions
-    if not part.snapshot or conditions.filters or conditions.scope != Scope():
+    conditions = contents.selection.conditions
+    if not excerpt.snapshot or conditions.all_filters or conditions.scope != Scope():
         return 0
-    return max((part.snapshot.youtube_count or 0) - part.row_count, 0)
+    return max((excerpt.snapshot.youtube_count or 0) - contents.row_count, 0)
 
 
 def _batch_facts(contents: Contents) -> Iterator[Fact]:
     assert contents.batch
-    yield "Videos", len(contents.parts)
+    yield "Videos", len(contents.selection.excerpts)
     yield from _outcome(contents)
     if contents.batch.videos_not_listed:
         yield "Videos counted but not listed", contents.batch.videos_not_listed
@@ -66,7 +68,7 @@ def _batch_facts(contents: Contents) -> Iterator[Fact]:
         yield "Link left out", f"{text}: {message}"
     if contents.batch.newest_videos:
         yield "Newest videos of each list", contents.batch.newest_videos
-    yield "Comments up to", contents.up_to
+    yield "Comments up to", oldest_start(contents.selection.excerpts)
     yield from _method(contents)
 
 
@@ -75,17 +77,17 @@ def _outcome(contents: Contents) -> Iterator[Fact]:
     if contents.shortfall:
         yield "Reason", explain(contents.shortfall)
     yield "Rows here", contents.row_count
-    if not_given := sum(part.replies_not_given for part in contents.parts):
-        yield "Replies counted but not given", not_given
+    if contents.replies_not_given:
+        yield "Replies counted but not given", contents.replies_not_given
 
 
 def _method(contents: Contents) -> Iterator[Fact]:
-    conditions = contents.conditions
+    conditions = contents.selection.conditions
     yield "Time zone", conditions.time_zone
     yield "Order", f"{conditions.order}: {descriptions.order(conditions)}"
     yield "Conditions", "; ".join(descriptions.limits(conditions)) or "All comments and replies"
-    until, up_to = conditions.filters.until, contents.up_to
-    if until and up_to and up_to < until:
+    up_to = oldest_start(contents.selection.excerpts)
+    if any(each.until and up_to and up_to < each.until for each in conditions.all_filters):
         yield "Warning", "The fetch began before the end of the period, so comments may be missing."
     if settings.DEMO:
         yield "Source", "Threadsheet's demo. All of this data is made up."
@@ -95,19 +97,19 @@ def _method(contents: Contents) -> Iterator[Fact]:
 
 def _video_table(contents: Contents) -> Iterator[tuple[Cell, ...]]:
     yield VIDEO_COLUMNS
-    yield from map(_video_row, contents.parts)
+    yield from map(_video_row, contents.selection.excerpts)
 
 
-def _video_row(part: Part) -> tuple[Cell, ...]:
-    video, snapshot = part.video, part.snapshot
+def _video_row(excerpt: Excerpt) -> tuple[Cell, ...]:
+    video, snapshot = excerpt.video, excerpt.snapshot
     return (
         video.youtube_id,
         video.title,
         video.channel_title,
-        _status(part.shortfall) if snapshot else "missing",
-        explain(part.shortfall),
+        _status(excerpt.shortfall) if snapshot else "missing",
+        explain(excerpt.shortfall),
         snapshot.started_at if snapshot else None,
-        part.row_count,
+        excerpt.row_count,
         snapshot.youtube_count if snapshot else None,
     )
 

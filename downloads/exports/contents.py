@@ -1,88 +1,49 @@
-"""What one file holds: one task's video, or every video of a batch."""
+"""What one file holds: a selection, read a video at a time."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import dataclass
 from typing import Self
 
+from downloads.comments.selection import Selection
 from downloads.exports import rows
 from downloads.formats import Row
-from downloads.models import Batch, DownloadTask, Snapshot, Status, Video, Work
-from downloads.models.conditions import Conditions
+from downloads.models import Batch, Excerpt, Work
 from downloads.reasons import Reason
 
 
 @dataclass
-class Part:
-    """One video. Its state is read before its rows, so a file never claims more than it has."""
-
-    video: Video
-    snapshot: Snapshot | None
-    shortfall: str
-    row_count: int = 0
-    replies_not_given: int = 0  # Counted by their threads, but not stored.
-
-    @classmethod
-    def of(cls, task: DownloadTask, conditions: Conditions) -> Self:
-        snapshot = task.snapshot
-        shortfall = _shortfall(snapshot, conditions) if snapshot else Reason.NOT_FETCHED
-        if shortfall and task.status == Status.FAILED:
-            shortfall = task.reason
-        has_data = snapshot and (snapshot.has_begun or snapshot.finished_at)
-        return cls(task.video, snapshot if has_data else None, shortfall)
-
-
-@dataclass
 class Contents:
-    conditions: Conditions
-    parts: list[Part]
+    selection: Selection
     shortfall: str  # The Reason why the file is partial, or "".
     batch: Batch | None = None
+    replies_not_given: int = 0  # Known once the rows have been read, like `row_count`.
 
     @classmethod
     def of(cls, work: Work, *, out_of_quota: bool = False) -> Self:
-        conditions = work.conditions
-        if isinstance(work, Batch):
-            parts = [Part.of(task, conditions) for task in work.tasks_in_order()]
-            contents = cls(conditions, parts, _batch_shortfall(work, parts), work)
-        else:
-            assert isinstance(work, DownloadTask)
-            part = Part.of(work, conditions)
-            contents = cls(conditions, [part], part.shortfall)
-        if out_of_quota and contents.shortfall == Reason.UNFINISHED:
-            contents.shortfall = Reason.QUOTA_ENDED
-        return contents
-
-    @property
-    def has_data(self) -> bool:
-        return any(part.snapshot for part in self.parts)
-
-    @property
-    def up_to(self) -> datetime | None:
-        return min((part.snapshot.started_at for part in self.parts if part.snapshot), default=None)
+        selection = Selection.of(work, work.conditions)
+        batch = work if isinstance(work, Batch) else None
+        excerpts = selection.excerpts
+        shortfall = _batch_shortfall(batch, excerpts) if batch else excerpts[0].shortfall
+        is_for_quota = out_of_quota and shortfall == Reason.UNFINISHED
+        return cls(selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, batch)
 
     @property
     def row_count(self) -> int:
-        """Known once the rows have been read."""
-        return sum(part.row_count for part in self.parts)
+        return sum(each.row_count or 0 for each in self.selection.excerpts)
 
-    def row_batches(self) -> Iterator[list[Row]]:
-        for part in self.parts:
-            batches = rows.row_batches(part.snapshot, self.conditions) if part.snapshot else []
-            for batch, replies_not_given in batches:
-                part.row_count += len(batch)
-                part.replies_not_given += replies_not_given
-                yield batch
-
-
-def _shortfall(snapshot: Snapshot, conditions: Conditions) -> str:
-    # Any order can be sorted from YouTube's ranking, and its gap says whether that was cut.
-    wanted = replace(conditions.scope, relevance=snapshot.relevance)
-    return snapshot.shortfall or ("" if snapshot.scope.covers(wanted) else Reason.NOT_FETCHED)
+    def row_chunks(self) -> Iterator[list[Row]]:
+        for excerpt, of_one_video in self.selection.by_video():
+            excerpt.row_count = 0
+            if not excerpt.snapshot:
+                continue
+            self.replies_not_given += of_one_video.replies_not_given()
+            for chunk in rows.chunks(of_one_video, excerpt.video):
+                excerpt.row_count += len(chunk)
+                yield chunk
 
 
-def _batch_shortfall(batch: Batch, parts: list[Part]) -> str:
-    shortfalls = {part.shortfall for part in parts} - {""}
+def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
+    shortfalls = {each.shortfall for each in excerpts} - {""}
     if not batch.expanded or Reason.UNFINISHED in shortfalls:
         return Reason.OUT_OF_TIME if batch.out_of_time else Reason.UNFINISHED
     if Reason.OUT_OF_TIME in shortfalls:

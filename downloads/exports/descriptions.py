@@ -1,9 +1,13 @@
 """Conditions in words, for pages and the About sheet."""
 
+from datetime import datetime
+
 from django.utils.translation import gettext as _
 
 from downloads.clock import with_zone
-from downloads.models.conditions import Conditions, Order
+from downloads.models.conditions import Conditions, Filters, Order
+
+Phrase = tuple[object, str]  # It is said if it has a value.
 
 
 def order(conditions: Conditions) -> str:
@@ -12,22 +16,28 @@ def order(conditions: Conditions) -> str:
 
 def limits(conditions: Conditions) -> list[str]:
     """Everything that keeps a comment out of the file."""
-    filters, zone = conditions.filters, conditions.zone
-    since, start, until = (
-        moment and with_zone(moment, zone)
-        for moment in (conditions.since, filters.start, filters.until)
-    )
-    phrases = [
+    zone = conditions.zone
+    phrases: list[Phrase] = [
         (conditions.newest, _("only the newest %(value)s threads")),
-        (since, _("only threads since %(value)s")),
+        (conditions.since, _("only threads since %(value)s")),
         (not conditions.replies, _("no replies")),
+        *(phrase for filters in conditions.all_filters for phrase in _phrases(filters)),
+    ]
+    return [
+        phrase % {"value": with_zone(value, zone) if isinstance(value, datetime) else value}
+        for value, phrase in phrases
+        if value
+    ]
+
+
+def _phrases(filters: Filters) -> list[Phrase]:
+    return [
         (filters.search, _("text contains “%(value)s”")),
         (filters.author, _("author is %(value)s")),
-        (start, _("from %(value)s")),
-        (until, _("until %(value)s")),
+        (filters.start, _("from %(value)s")),
+        (filters.until, _("until %(value)s")),
         (filters.least_likes, _("at least %(value)s likes")),
         (filters.top_level_only, _("top-level comments only")),
         (filters.one_per_author, _("each author's first comment only")),
         (filters.without_uploader, _("without the uploader")),
     ]
-    return [phrase % {"value": value} for value, phrase in phrases if value]

@@ -1,30 +1,32 @@
-"""Reads a snapshot in batches, each thread followed by its replies.
+"""Reads one video's selection a chunk at a time, each thread followed by its replies.
 
-Batches are read by key: with `.iterator()`, mysqlclient would hold the whole result in memory.
+Chunks are read by key: with `.iterator()`, mysqlclient would hold the whole result in memory.
+Filters read every comment, so they run once, and only their matches' ids are kept.
 """
 
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import CharField, QuerySet
+from django.db.models import CharField
 from django.db.models.functions import Cast
 
-from downloads import keyset
-from downloads.comments import selection
+from downloads.comments.selection import ORDERINGS, Selection
 from downloads.formats import Row
-from downloads.models import Comment, Snapshot
-from downloads.models.conditions import Conditions
+from downloads.models import Comment, Snapshot, Video
+from downloads.models.conditions import Order
+from project.database.index_hints import using_index
 
-THREADS_PER_BATCH = 2000
-REPLIES_PER_BATCH = 5000
+THREADS_PER_CHUNK = 2000
+REPLIES_PER_CHUNK = 5000
 
 # Times and flags are read as text, the one type that Django passes on without slow converters.
-COLUMNS = (
+FIELDS = (
     "id",
     "comment_id",
     "parent_id",
@@ -43,18 +45,21 @@ ID, COMMENT_ID, PARENT_ID, LIKES, REPLY_COUNT, PUBLISHED_AT = range(6)
 Record = tuple[Any, ...]
 
 
-def row_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[tuple[list[Row], int]]:
-    """Rows, and how many replies their threads count beyond those stored, whatever the filters."""
-    to_row = _row_maker(snapshot)
-    passes = _filter(snapshot, conditions) if conditions.filters else None
-    for threads in _thread_batches(snapshot, conditions):
-        groups = _with_replies(snapshot, threads) if conditions.replies else [(threads, 0)]
-        for records, not_given in groups:
-            yield list(map(to_row, filter(passes, records))), not_given
+def chunks(selection: Selection, video: Video) -> Iterator[list[Row]]:
+    to_row = _row_maker(video)
+    for records in _records(selection):
+        yield list(map(to_row, records))
 
 
-def _row_maker(snapshot: Snapshot) -> Callable[[Record], Row]:
-    video_id, link = snapshot.video.youtube_id, f"{snapshot.video.url}&lc="
+def _records(selection: Selection) -> Iterator[list[Record]]:
+    if not selection.is_filtered:
+        return _whole_threads(selection)
+    # A much-liked reply may stand under any thread, so that order cannot go by threads.
+    return (_ranked if selection.conditions.order == Order.LIKES else _by_thread)(selection)
+
+
+def _row_maker(video: Video) -> Callable[[Record], Row]:
+    video_id, link = video.youtube_id, f"{video.url}&lc="
 
     def to_row(record: Record) -> Row:
         _, id_, parent, likes, replies, posted, edited, own, image, author, channel, text = record
@@ -72,18 +77,39 @@ def _utc(text: str) -> datetime:
     return datetime.fromisoformat(text + "Z")
 
 
-def _thread_batches(snapshot: Snapshot, conditions: Conditions) -> Iterator[list[Record]]:
-    threads = selection.threads_to_page(snapshot, conditions.scope, conditions.order)
-    ordering = selection.THREAD_ORDERINGS[conditions.order]
-    key = None
-    while batch := keyset.after(threads.values_list(*COLUMNS), ordering, key, THREADS_PER_BATCH):
-        yield batch
-        last = batch[-1]
-        values = {"id": last[ID], "likes": last[LIKES], "published_at": _utc(last[PUBLISHED_AT])}
-        key = [values[field.removeprefix("-")] for field in ordering]
+def _by_thread(selection: Selection) -> Iterator[list[Record]]:
+    ids = array("q", sorted(selection.comments().values_list("id", flat=True)))
+
+    def passes(record: Record) -> bool:
+        index = bisect_left(ids, record[ID])
+        return index < len(ids) and ids[index] == record[ID]
+
+    return (list(filter(passes, each)) for each in _whole_threads(selection.unfiltered()))
 
 
-def _with_replies(snapshot: Snapshot, threads: list[Record]) -> Iterator[tuple[list[Record], int]]:
+def _ranked(selection: Selection) -> Iterator[list[Record]]:
+    in_order = selection.comments().order_by(*ORDERINGS[Order.LIKES])
+    ids = array("q", in_order.values_list("id", flat=True))
+    for start in range(0, len(ids), THREADS_PER_CHUNK):
+        some = ids[start : start + THREADS_PER_CHUNK].tolist()
+        found = {
+            each[ID]: each for each in Comment.objects.filter(id__in=some).values_list(*FIELDS)
+        }
+        yield [found[each] for each in some]
+
+
+def _whole_threads(selection: Selection) -> Iterator[list[Record]]:
+    [snapshot], pager, key = selection.snapshots, selection.pager(), None
+    pager = replace(pager, rows=pager.rows.values_list(*FIELDS))
+    while threads := pager.after(key, THREADS_PER_CHUNK):
+        yield from _with_replies(snapshot, threads) if selection.conditions.replies else [threads]
+        last = threads[-1]
+        key = pager.key_of(
+            Comment(id=last[ID], likes=last[LIKES], published_at=_utc(last[PUBLISHED_AT]))
+        )
+
+
+def _with_replies(snapshot: Snapshot, threads: list[Record]) -> Iterator[list[Record]]:
     for group in _groups(threads):
         replies = _replies(snapshot, [each[COMMENT_ID] for each in group if each[REPLY_COUNT]])
         records = []
@@ -91,7 +117,7 @@ def _with_replies(snapshot: Snapshot, threads: list[Record]) -> Iterator[tuple[l
             records.append(thread)
             if thread[REPLY_COUNT]:
                 records += sorted(replies[thread[COMMENT_ID]], key=itemgetter(PUBLISHED_AT, ID))
-        yield records, sum(thread[REPLY_COUNT] + 1 for thread in group) - len(records)
+        yield records
 
 
 def _groups(threads: list[Record]) -> Iterator[list[Record]]:
@@ -99,7 +125,7 @@ def _groups(threads: list[Record]) -> Iterator[list[Record]]:
     start = replies = 0
     for end, thread in enumerate(threads, 1):
         replies += thread[REPLY_COUNT]
-        if replies >= REPLIES_PER_BATCH or end == len(threads):
+        if replies >= REPLIES_PER_CHUNK or end == len(threads):
             yield threads[start:end]
             start, replies = end, 0
 
@@ -107,21 +133,7 @@ def _groups(threads: list[Record]) -> Iterator[list[Record]]:
 def _replies(snapshot: Snapshot, thread_ids: list[str]) -> dict[str, list[Record]]:
     by_thread = defaultdict(list)
     replies = Comment.objects.filter(snapshot=snapshot, parent_id__in=thread_ids)
-    for reply in keyset.along(replies, "comment_by_time").values_list(*COLUMNS):
-        by_thread[reply[PARENT_ID]].append(reply)
+    with using_index(Comment, "comment_by_time"):
+        for reply in replies.values_list(*FIELDS):
+            by_thread[reply[PARENT_ID]].append(reply)
     return by_thread
-
-
-def _filter(snapshot: Snapshot, conditions: Conditions) -> Callable[[Record], bool]:
-    """The filters run once, as the same query that the page shows."""
-    ids = _sorted_ids(selection.comments(snapshot, conditions.scope, conditions.filters))
-
-    def passes(record: Record) -> bool:
-        index = bisect_left(ids, record[ID])
-        return index < len(ids) and ids[index] == record[ID]
-
-    return passes
-
-
-def _sorted_ids(comments: QuerySet[Comment]) -> "array[int]":
-    return array("q", sorted(comments.values_list("id", flat=True)))

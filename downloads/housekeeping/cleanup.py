@@ -7,9 +7,9 @@ from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.models import Task as JobRecord
 
+from downloads import queue
 from downloads.models import KINDS_OF_WORK, QuotaUse, Status
-from downloads.queue.lock import locked
-from downloads.queue.publish import STORAGE_FOLDER, drafts_folder, name_prefix
+from downloads.slices.publish import STORAGE_FOLDER, drafts_folder, name_prefix
 from project.jobs.exclusive import exclusive
 
 JOB_RECORD_AGE = timedelta(days=7)
@@ -53,11 +53,11 @@ def _unused(storage: Storage, folder: str) -> list[str]:
     names: list[str] = []
     with suppress(FileNotFoundError):
         names = storage.listdir(folder)[1]
-    with locked() as queue:
+    with queue.locked() as state:
         leased = [
             work
             for kind in KINDS_OF_WORK
-            for work in kind.objects.filter(lease_until__gt=queue.now)
+            for work in kind.objects.filter(lease_until__gt=state.now)
         ]
     being_written = tuple(name_prefix(work) for work in leased if work.status != Status.EXPIRED)
     published = {

@@ -6,14 +6,12 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from downloads import clock
+from downloads import clock, queue
 from downloads.housekeeping import erasing
 from downloads.housekeeping.cleanup import remove_stray_files
-from downloads.models import Batch, Comment, DownloadTask, Snapshot, Status, Video
+from downloads.models import Batch, Comment, DownloadTask, Excerpt, Snapshot, Status, Video
 from downloads.models.snapshot import retention
-from downloads.queue import actions
-from downloads.queue.lock import locked, peek
-from downloads.queue.submit import Refused
+from downloads.refusals import Refused
 from project.database import write_ahead_log
 from project.jobs.exclusive import exclusive
 
@@ -37,7 +35,7 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
     counts = {
         "tasks": tasks.count(),
         "batches": batches.count(),
-        "snapshots": _unneeded(despite=tasks).count(),
+        "snapshots": _unneeded(tasks, batches).count(),
         "video titles": stale_videos.count(),
     }
     if not dry_run:
@@ -50,9 +48,10 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
 
 
 def _discard_unneeded_snapshots() -> None:
-    with locked():
+    with queue.locked():
         # Under the lock, so that no task joins a snapshot whose comments are about to go.
-        ids = list(_unneeded(despite=DownloadTask.objects.none()).values_list("pk", flat=True))
+        unneeded = _unneeded(DownloadTask.objects.none(), Batch.objects.none())
+        ids = list(unneeded.values_list("pk", flat=True))
         for pk in ids:
             Snapshot.objects.filter(pk=pk).update(discarded=True)
 
@@ -67,7 +66,7 @@ def _erase(snapshots: QuerySet[Snapshot], videos: QuerySet[Video]) -> None:
         blank = dict.fromkeys(["title", "channel_id", "channel_title"], "")
         with erasing.rewriting(Video):
             videos.update(**blank, comment_count=None, refreshed_at=None)
-    if not peek().control.erasing_unfinished:
+    if not queue.peek().control.erasing_unfinished:
         return
     if write_ahead_log.empty(READER_PATIENCE_SECONDS):
         _note_erasing(unfinished=False)
@@ -76,9 +75,9 @@ def _erase(snapshots: QuerySet[Snapshot], videos: QuerySet[Video]) -> None:
 
 
 def _note_erasing(*, unfinished: bool) -> None:
-    with locked() as queue:
-        queue.control.erasing_unfinished = unfinished
-        queue.control.save()
+    with queue.locked() as state:
+        state.control.erasing_unfinished = unfinished
+        state.control.save()
 
 
 def _due_tasks(cutoff: datetime) -> QuerySet[DownloadTask]:
@@ -94,11 +93,18 @@ def _due_batches(cutoff: datetime) -> QuerySet[Batch]:
 def _expire(due: QuerySet[Any]) -> None:
     for pk in list(due.values_list("pk", flat=True)):
         # Asked again under the lock: it may have been retried or resubmitted since.
-        with locked(), suppress(Refused):
+        with queue.locked(), suppress(Refused):
             for work in due.filter(pk=pk):
-                actions.expire(work)
+                queue.expire(work)
 
 
-def _unneeded(*, despite: QuerySet[DownloadTask]) -> QuerySet[Snapshot]:
-    needed = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=despite)
-    return Snapshot.objects.exclude(pk__in=needed.values("snapshot"))
+def _unneeded(
+    due_tasks: QuerySet[DownloadTask], due_batches: QuerySet[Batch]
+) -> QuerySet[Snapshot]:
+    """The snapshots that nothing needs once those have expired."""
+    tasks = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=due_tasks)
+    files = Excerpt.objects.filter(snapshot__isnull=False, batch__isnull=False)
+    files = files.exclude(batch__in=due_batches)
+    return Snapshot.objects.exclude(
+        Q(pk__in=tasks.values("snapshot")) | Q(pk__in=files.values("snapshot"))
+    )

@@ -1,5 +1,6 @@
 from downloads.models.batch import Batch, BatchEntry
 from downloads.models.control import FetchPause, QueueControl, QuotaUse, Turn
+from downloads.models.excerpt import Excerpt
 from downloads.models.snapshot import Comment, Snapshot
 from downloads.models.task import DownloadTask
 from downloads.models.video import Video
@@ -14,6 +15,7 @@ __all__ = [
     "BatchEntry",
     "Comment",
     "DownloadTask",
+    "Excerpt",
     "FetchPause",
     "QueueControl",
     "QuotaUse",

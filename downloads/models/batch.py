@@ -24,7 +24,7 @@ class BatchQuerySet(models.QuerySet["Batch"]):
 
 
 class Batch(Work):
-    """The tasks of one submission, and their combined file."""
+    """One person's request for several videos. It owns a task for each, and has one file."""
 
     links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
     # [text, message] for each link that was refused at submission.
@@ -82,7 +82,7 @@ class Batch(Work):
 
 
 class BatchEntry(models.Model):
-    """A person has one unfinished task a video, so one task can be in several batches."""
+    """A task's place in the batch that owns it."""
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="entries")
     task = models.ForeignKey(DownloadTask, models.CASCADE, related_name="entries")
@@ -90,7 +90,7 @@ class BatchEntry(models.Model):
     class Meta:
         verbose_name = _("batch entry")
         verbose_name_plural = _("batch entries")
-        constraints = [models.UniqueConstraint(fields=["batch", "task"], name="task_once_a_batch")]
+        constraints = [models.UniqueConstraint(fields=["task"], name="task_in_one_batch")]
 
     def __str__(self) -> str:
         return f"{self.batch_id}/{self.task_id}"

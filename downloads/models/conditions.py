@@ -43,7 +43,9 @@ class Filters:
         return self != Filters()
 
     @classmethod
-    def from_json(cls, data: Mapping[str, Any]) -> Self:
+    def from_json(cls, data: object) -> Self:
+        if not isinstance(data, dict):
+            raise InvalidConditions(f"filters cannot be {data!r}")
         return cls(
             search=_get(data, "search", str, ""),
             author=_get(data, "author", str, ""),
@@ -65,6 +67,8 @@ class Conditions:
     since: datetime | None = None
     replies: bool = True
     filters: Filters = field(default_factory=Filters)
+    # Those of the shared exports that it was made from. They apply first, and cannot be lifted.
+    fixed_filters: tuple[Filters, ...] = ()
 
     def __post_init__(self) -> None:
         if self.order not in Order.values:
@@ -88,12 +92,12 @@ class Conditions:
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
-    def with_scope(self, scope: Scope) -> Self:
-        loses_ranking = self.scope.relevance and not scope.relevance
-        order = Order.TIME.value if loses_ranking else self.order
-        return replace(
-            self, order=order, newest=scope.newest, since=scope.since, replies=scope.replies
-        )
+    @property
+    def all_filters(self) -> tuple[Filters, ...]:
+        return tuple(filter(None, (*self.fixed_filters, self.filters)))
+
+    def with_filters_fixed(self) -> Self:
+        return replace(self, filters=Filters(), fixed_filters=self.all_filters)
 
     def to_json(self) -> dict[str, Any]:
         return {"order": str(self.order), "format": self.format} | _set_fields(self)
@@ -110,6 +114,7 @@ class Conditions:
             since=_get_time(data, "since"),
             replies=_get(data, "replies", bool, True),
             filters=Filters.from_json(_get(data, "filters", dict, {})),
+            fixed_filters=tuple(map(Filters.from_json, _get(data, "fixed_filters", list, []))),
         )
 
 
@@ -125,6 +130,8 @@ def _set_fields(record: Conditions | Filters) -> dict[str, Any]:
 def _to_json(value: object) -> object:
     if isinstance(value, datetime):
         return value.astimezone(UTC).isoformat()
+    if isinstance(value, tuple):
+        return list(map(_to_json, value))
     return _set_fields(value) if isinstance(value, Filters) else value
 
 

@@ -22,7 +22,7 @@ def fold(text: str) -> str:
 
 
 class Snapshot(models.Model):
-    """One fetch of one video. It holds the comments up to `started_at`."""
+    """One fetch of one video. It only grows, and holds the comments up to `started_at`."""
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="snapshots")
 
@@ -46,6 +46,7 @@ class Snapshot(models.Model):
     # Listed, but gone when their replies were asked for.
     threads_gone = models.PositiveIntegerField(default=0)
     row_count = models.PositiveIntegerField(default=0)
+    last_comment = models.BigIntegerField(default=0)  # The id of the row that arrived last.
     units = models.PositiveIntegerField(default=0)
 
     class Meta:

@@ -31,6 +31,8 @@ class TaskQuerySet(models.QuerySet["DownloadTask"]):
 
 
 class DownloadTask(Work):
+    """One person's request for one video."""
+
     video = models.ForeignKey(Video, models.CASCADE, related_name="tasks", verbose_name=_("video"))
     snapshot = models.ForeignKey(
         Snapshot,
@@ -40,17 +42,12 @@ class DownloadTask(Work):
         blank=True,
         verbose_name=_("snapshot"),
     )
-    # True on an unfinished fetching task, else NULL. MySQL has no conditional constraints.
-    open_fetch = models.BooleanField(null=True, editable=False)
 
     objects: ClassVar = TaskQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("task")
         verbose_name_plural = _("tasks")
-        constraints = [
-            models.UniqueConstraint(fields=["user", "video", "open_fetch"], name="one_open_fetch")
-        ]
         indexes = [
             models.Index(fields=["status", "user", "-stored_only", "queued_at"], name="task_line"),
             models.Index(fields=["status", "queued_at"], name="task_by_wait"),
@@ -80,7 +77,7 @@ class DownloadTask(Work):
 
     @property
     def has_comments(self) -> bool:
-        return bool(self.snapshot and self.snapshot.row_count)
+        return bool(self.snapshot and self.snapshot.row_count and not self.snapshot.discarded)
 
     @property
     def expires_at(self) -> datetime:

@@ -24,9 +24,9 @@ RETRYABLE = (Status.FAILED, Status.CANCEL, Status.EXPIRED)
 
 
 class Work(models.Model):
-    """What tasks and batches share: both are claimed, leased and fenced, and end in a file.
+    """A request, for one video or for many. It is claimed, leased and fenced, and ends in a file.
 
-    Only `downloads.queue` writes these fields.
+    Only `downloads.queue` writes these fields, and never on behalf of another request.
     """
 
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, verbose_name=_("person"))
@@ -35,6 +35,8 @@ class Work(models.Model):
     task_create_time = models.DateTimeField(_("submitted"), default=timezone.now, db_index=True)
     # It writes a file from what is stored, and never calls the API.
     stored_only = models.BooleanField(_("from stored comments"), default=False)
+    # The request whose comments those are.
+    source = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
 
     queued_at = models.DateTimeField(_("queued"), default=timezone.now)
     not_before = models.DateTimeField(_("not before"), null=True, blank=True)
@@ -74,6 +76,15 @@ class Work(models.Model):
         return None
 
     @property
+    def readable_conditions(self) -> Conditions | None:
+        """Its comments can still be read once its format has been uninstalled."""
+        stored = self.task_conditions if isinstance(self.task_conditions, dict) else {}
+        with suppress(InvalidConditions):
+            usual_format = stored | {"format": Conditions.format}
+            return self.valid_conditions or Conditions.from_json(usual_format)
+        return None
+
+    @property
     def is_unfinished(self) -> bool:
         return self.status in UNFINISHED
 
@@ -86,9 +97,13 @@ class Work(models.Model):
         return self.status == Status.SUCCESS and bool(self.reason)
 
     @property
+    def has_expired(self) -> bool:
+        """The date counts, even if housekeeping has yet to run."""
+        return self.status == Status.EXPIRED or self.expires_at <= timezone.now()
+
+    @property
     def has_file(self) -> bool:
-        published = self.status == Status.SUCCESS and bool(self.file)
-        return published and self.expires_at > timezone.now()
+        return self.status == Status.SUCCESS and bool(self.file) and not self.has_expired
 
     @property
     def explanation(self) -> str:

@@ -1,119 +1,136 @@
 """Cancel, retry and expire, for owners, staff and housekeeping alike."""
 
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from django.utils.translation import gettext as _
+from django.db.models import Q
 
-from downloads.models import Batch, DownloadTask, Status, Work
+from downloads.models import UNFINISHED, Batch, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE
-from downloads.queue import batches, submit, transitions
-from downloads.queue.lock import locked
-from downloads.queue.submit import Refused
-from downloads.queue.wake import wake
+from downloads.queue import submitting, transitions
+from downloads.queue.control import locked, wake
 from downloads.reasons import Reason
-from downloads.youtube.scope import Scope
+from downloads.refusals import Refusal, Refused
+
+# The tasks of a batch that another try could improve. YouTube always cuts its ranking.
+FELL_SHORT = Q(status__in=RETRYABLE) | (
+    Q(status=Status.SUCCESS) & ~Q(reason__in=["", Reason.RELEVANCE_CUT])
+)
 
 
 class AlreadyQueued(Refused):
     def __init__(self, other: DownloadTask) -> None:
-        super().__init__(_("Another download of this video is already in the queue."))
+        super().__init__(Refusal.ALREADY_QUEUED)
         self.other = other
 
 
 def cancel(work: Work) -> None:
-    """A batch is cancelled together with the unfinished tasks that are its alone."""
-    with locked() as queue:
+    """A batch is cancelled together with its unfinished tasks."""
+    with locked() as state:
         work.refresh_from_db()
         if not work.is_unfinished:
-            raise Refused(_("It has already finished."))
-        transitions.cancel(work, queue.now)
-        if isinstance(work, Batch) and not work.stored_only:
-            for task in batches.own_tasks(work):
-                transitions.cancel(task, queue.now)
-
-
-def retry(work: Work) -> None:
-    """A batch retries those of its tasks that did not succeed, then writes its file again."""
-    with locked() as queue:
-        work.refresh_from_db()
-        if isinstance(work, Batch):
-            _retry_batch(work, queue.now)
-        elif isinstance(work, DownloadTask):
-            submit.require_room(work.user_id, more=1)
-            _retry_task(work, queue.now)
-        wake()
+            raise Refused(Refusal.ALREADY_FINISHED)
+        transitions.cancel(work, state.now)
+        _cancel_tasks_of(work, state.now)
 
 
 def expire(work: Work) -> None:
-    """Its comments go with the next housekeeping, unless another task needs them."""
-    with locked() as queue:
+    """Its comments go with the next housekeeping, unless another task or file needs them."""
+    with locked() as state:
         work.refresh_from_db()
         if work.status == Status.EXPIRED:
-            raise Refused(_("It has already expired."))
-        transitions.expire(work, queue.now)
+            raise Refused(Refusal.ALREADY_EXPIRED)
+        transitions.expire(work, state.now)
+        _cancel_tasks_of(work, state.now)
 
 
-def has_failures(batch: Batch) -> bool:
-    """Whether a retry has anything to do."""
-    if batch.is_retryable or batch.stored_only:
-        return batch.is_retryable
-    return batch.is_partial or batch.tasks.filter(status__in=RETRYABLE).exists()
+def retry(work: Work) -> Work:
+    """Return what goes on: the same work, or the task that takes a partial one's place."""
+    with locked() as state:
+        work.refresh_from_db()
+        if not may_retry(work):
+            is_batch = isinstance(work, Batch)
+            raise Refused(Refusal.NOTHING_FAILED if is_batch else Refusal.NOT_RETRYABLE)
+        wake()
+        if isinstance(work, DownloadTask):
+            return _retry_task(work, state.now)
+        assert isinstance(work, Batch)
+        return _retry_batch(work, state.now)
 
 
-def _retry_task(task: DownloadTask, now: datetime) -> None:
-    if not task.is_retryable:
-        raise Refused(_("Only a failed, cancelled or expired download can be retried."))
-    stored_only = task.stored_only and task.snapshot_id is not None
-    if not stored_only and (other := submit.open_fetch(task.user_id, task.video.youtube_id)):
-        raise AlreadyQueued(other)
-    transitions.requeue(task, now, stored_only=stored_only)
+def may_retry(work: Work) -> bool:
+    if work.is_retryable or work.stored_only:
+        return work.is_retryable
+    if isinstance(work, Batch):
+        return work.is_partial or work.tasks.filter(FELL_SHORT).exists()
+    in_a_batch = DownloadTask.objects.filter(pk=work.pk, entries__isnull=False)
+    return work.is_partial and in_a_batch.filter(FELL_SHORT).exists()
 
 
-def _retry_batch(batch: Batch, now: datetime) -> None:
-    if not has_failures(batch):
-        raise Refused(_("None of its videos has failed."))
-    if not batch.valid_conditions:
-        raise Refused(Reason.INVALID_CONDITIONS.label)
-    stored_only = batch.stored_only and batch.status != Status.EXPIRED
-    if not stored_only:
-        _retry_videos(batch, now)
+def _cancel_tasks_of(work: Work, now: datetime) -> None:
+    if isinstance(work, Batch):
+        for task in work.tasks.filter(status__in=UNFINISHED):
+            transitions.cancel(task, now)
+
+
+def _retry_task(task: DownloadTask, now: datetime) -> DownloadTask:
+    submitting.require_room(task.user_id, 1)
+    if batch := task.batches.first():
+        _require_valid(batch)
+        task = _retry_in(batch, task, now)
+        # Reopening a batch that stopped before all its videos were queued would fetch the rest.
+        if batch.status != Status.EXPIRED and not batch.cursor.get("to_queue"):
+            _reopen(batch, now)
+    elif task.stored_only and task.snapshot:
+        transitions.requeue(task, now)
+    else:
+        _require_no_twin(task)
+        transitions.requeue(task, now, stored_only=False, source=None)
+    return task
+
+
+def _retry_batch(batch: Batch, now: datetime) -> Batch:
+    _require_valid(batch)
+    if batch.stored_only and batch.status != Status.EXPIRED:
+        transitions.requeue(batch, now)
+        return batch
+    short = list(batch.tasks.filter(FELL_SHORT).order_by("pk"))
+    submitting.require_room(batch.user_id, len(short))
+    for task in short:
+        _retry_in(batch, task, now)
+    # Reading the lists again adds only the videos that the batch lacks.
+    has_all_videos = batch.expanded and not batch.unread_lists and batch.entries.exists()
+    unread = {"expanded": False, "cursor": {}, "unread_lists": [], "videos_not_listed": 0}
+    _reopen(batch, now, **({} if has_all_videos else unread))
+    return batch
+
+
+def _retry_in(batch: Batch, task: DownloadTask, now: datetime) -> DownloadTask:
+    """A partial task keeps its file, in case the new fetch gets less, and leaves the batch."""
+    if task.is_retryable:
+        transitions.requeue(task, now, task_conditions=batch.task_conditions)
+        return task
+    successor = submitting.task_for(batch, task.video, now)
+    batch.entries.filter(task=task).update(task=successor)
+    return successor
+
+
+def _reopen(batch: Batch, now: datetime, **lists: Any) -> None:
+    """Have its file written anew, once its tasks have finished."""
     if batch.is_unfinished:
         transitions.hand_back(batch)
         return
-    # Reading the lists again adds only the videos that the batch lacks.
-    has_all_videos = batch.expanded and not batch.unread_lists and batch.entries.exists()
-    unread: dict[str, Any] = {
-        "expanded": False,
-        "cursor": {},
-        "unread_lists": [],
-        "videos_not_listed": 0,
-    }
-    lists = {} if stored_only or has_all_videos else unread
-    transitions.requeue(
-        batch, now, stored_only=stored_only, out_of_time=False, comments_up_to=None, **lists
-    )
+    batch.excerpts.all().delete()
+    fetching = {"stored_only": False, "source": None, "out_of_time": False, "comments_up_to": None}
+    transitions.requeue(batch, now, **fetching, **lists)
 
 
-def _retry_videos(batch: Batch, now: datetime) -> None:
-    scope = batch.conditions.scope
-    tasks = batch.tasks_in_order()
-    short = [each for each in tasks if _fell_short(each) or not _covers(each, scope)]
-    submit.require_room(batch.user_id, more=len(short))
-    for task in short:
-        with suppress(Refused):
-            _retry_task(task, now)
-        if not (task.is_unfinished and _covers(task, scope)):
-            successor = batches.queue_for(batch, task.video.youtube_id, now)
-            batch.entries.filter(task=task).update(task=successor)
+def _require_valid(batch: Batch) -> None:
+    if not batch.valid_conditions:
+        raise Refused(Refusal.INVALID_CONDITIONS)
 
 
-def _fell_short(task: DownloadTask) -> bool:
-    return task.is_retryable or bool(task.is_partial and task.snapshot and task.snapshot.is_short)
-
-
-def _covers(task: DownloadTask, scope: Scope) -> bool:
-    """False if the video has since been submitted again, for less than its batch wants."""
-    own = task.valid_conditions
-    return bool(own and own.scope.widened(scope) == own.scope)
+def _require_no_twin(task: DownloadTask) -> None:
+    for other in submitting.single_fetches(task.user_id, task.video):
+        if task.valid_conditions and submitting.has_scope(other, task.conditions.scope):
+            raise AlreadyQueued(other)

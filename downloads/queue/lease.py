@@ -1,4 +1,4 @@
-"""A worker's hold on a claimed task or batch."""
+"""A worker's claim on a task or a batch: its fence, and the ways in which it ends."""
 
 import logging
 import threading
@@ -13,9 +13,9 @@ from django.db import Error, connection
 from django.db.models import QuerySet
 
 from downloads import clock
-from downloads.models import Status, Work
-from downloads.queue import transitions
-from downloads.queue.lock import Queue, locked
+from downloads.models import Excerpt, FetchPause, Status, Work
+from downloads.queue import pauses, transitions
+from downloads.queue.control import State, locked
 from project.database import write_ahead_log
 from project.server import shutdown
 
@@ -67,13 +67,13 @@ class Lease(Generic[W]):
             raise Interrupted
 
     @contextmanager
-    def fenced(self) -> Iterator[Queue]:
+    def fenced(self) -> Iterator[State]:
         """A transaction that happens only if the work is still ours, and still the same."""
         write_ahead_log.before_writing(self.check)
-        with locked() as queue:
-            if not self._is_ours(queue.now):
+        with locked() as state:
+            if not self._is_ours(state.now):
                 raise Interrupted
-            yield queue
+            yield state
 
     def note_progress(self) -> None:
         """Call it inside the fence."""
@@ -81,29 +81,56 @@ class Lease(Generic[W]):
             self.work.failures = 0
             self.work.save(update_fields=["failures"])
 
-    def release(self, outcome: Callable[[Any, datetime], None] | None = None) -> bool:
-        """Free the slot. Return whether the work was still ours, and so got its outcome."""
-        with locked() as queue:
-            ours = self._is_ours(queue.now)
-            if work := self._held(queue.now).first():
-                self._held(queue.now).update(lease_until=None)
-                if ours and outcome:
-                    outcome(work, queue.now)
-                elif work.status == Status.DOING:
-                    transitions.hand_back(work)
-        return ours
+    def hand_back(self) -> None:
+        self._release(lambda work, state: transitions.hand_back(work))
+
+    def succeed(self, file: str, excerpts: list[Excerpt], shortfall: str) -> bool:
+        """Return whether the file was accepted."""
+        return self._release(
+            lambda work, state: transitions.succeed(work, state.now, file, excerpts, shortfall)
+        )
+
+    def fail(self, reason: str, error: str = "") -> None:
+        self._release(lambda work, state: transitions.fail(work, state.now, reason, error))
+
+    def set_back(self, error: str) -> None:
+        self._release(lambda work, state: transitions.set_back(work, state.now, error))
+
+    def pause(self, cause: FetchPause, error: str) -> None:
+        """In the transaction that frees the slot, since a full disk may have room for only one."""
+
+        def wait(work: Work, state: State) -> None:
+            if cause == FetchPause.DISK:
+                transitions.wait_for_room(work, state.now)
+            else:
+                transitions.hand_back(work)
+            pauses.pause_fetching(state, cause, error)
+
+        self._release(wait)
 
     def is_held(self, now: datetime) -> bool:
         """True until it lapses or is released, even after a cancel."""
         return self._held(now).exists()
+
+    def _release(self, outcome: Callable[[Work, State], None]) -> bool:
+        """Free the slot. Return whether the work was still ours, and so got its outcome."""
+        with locked() as state:
+            ours = self._is_ours(state.now)
+            if work := self._held(state.now).first():
+                self._held(state.now).update(lease_until=None)
+                if ours:
+                    outcome(work, state)
+                elif work.status == Status.DOING:
+                    transitions.hand_back(work)
+        return ours
 
     def _held(self, now: datetime) -> QuerySet[Any]:
         works: QuerySet[Any] = type(self.work)._default_manager.all()
         return works.filter(pk=self.work.pk, attempt=self.work.attempt, lease_until__gt=now)
 
     def _is_ours(self, now: datetime) -> bool:
-        state = self._held(now).values_list("status", "task_conditions")
-        return list(state) == [(Status.DOING, self.work.task_conditions)]
+        current = self._held(now).values_list("status", "task_conditions")
+        return list(current) == [(Status.DOING, self.work.task_conditions)]
 
     def _keep(self) -> None:
         pause = min(WATCH_SECONDS, settings.QUEUE_LEASE_SECONDS / 4)
@@ -125,6 +152,6 @@ class Lease(Generic[W]):
 
     def _renew(self) -> None:
         began = time.monotonic()
-        with locked() as queue:
-            if self._held(queue.now).update(lease_until=transitions.lease_end(queue.now)):
+        with locked() as state:
+            if self._held(state.now).update(lease_until=transitions.lease_end(state.now)):
                 self._renewed = began

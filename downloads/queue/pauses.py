@@ -1,13 +1,18 @@
 """Staff and a full disk pause the whole queue. Faults of the API pause fetching only."""
 
+from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
+
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from downloads import clock
+from downloads.clock import with_zone
 from downloads.models import KINDS_OF_WORK, FetchPause, QueueControl
-from downloads.queue import api, disk, transitions
-from downloads.queue.lock import Queue, locked
-from downloads.queue.wake import wake
-from downloads.youtube.errors import BadKey, CommentsDown, QuotaExceeded, Transient
+from downloads.queue import quota, transitions
+from downloads.queue.control import State, locked, wake
 
 PROBE_INTERVAL = timedelta(seconds=15)
 # Trying these again spends quota, so the waits grow to a quarter of the time that they have lasted.
@@ -19,85 +24,176 @@ LATE_RESET = timedelta(minutes=15)
 LATE_RESET_WAIT = timedelta(minutes=3)
 
 
+class Cause(StrEnum):
+    STAFF = "staff"
+    QUOTA = "quota"
+    NO_QUOTA = "no_quota"  # Refused, although nothing was spent.
+    RESERVE = "reserve"
+    KEY = "key"
+    NETWORK = "network"
+    COMMENTS = "comments"
+    DISK = "disk"
+
+
+@dataclass(frozen=True)
+class Pause:
+    """What keeps work waiting, in words for the people concerned."""
+
+    cause: Cause
+    until: datetime | None = None
+    error: str = ""
+
+    @property
+    def stops_files_too(self) -> bool:
+        return self.cause in (Cause.STAFF, Cause.DISK)
+
+    @property
+    def is_for_quota(self) -> bool:
+        return self.cause in (Cause.QUOTA, Cause.NO_QUOTA, Cause.RESERVE)
+
+    @property
+    def for_staff(self) -> str:
+        return f"{self.message} {self.fix}".rstrip()
+
+    @property
+    def message(self) -> str:
+        text = {
+            Cause.STAFF: _("Staff have paused the queue. Downloads keep their places."),
+            Cause.QUOTA: _("Today's API quota is used up. Fetching goes on at %(time)s."),
+            Cause.NO_QUOTA: _(
+                "YouTube says that the API quota is used up, although this site has spent none "
+                "today. Fetching is tried again at %(time)s."
+            ),
+            Cause.RESERVE: _(
+                "The rest of today's quota is kept for people who have used little of it. "
+                "Your fetches go on at %(time)s."
+            ),
+            Cause.KEY: _("YouTube refuses this site's API key. Fetching waits until it is fixed."),
+            Cause.NETWORK: _("YouTube cannot be reached. Fetching goes on as soon as it can."),
+            Cause.COMMENTS: _(
+                "YouTube is failing to give comments at the moment. Fetching goes on once it does."
+            ),
+            Cause.DISK: _("The server's disk is full. Downloads go on once there is room."),
+        }[self.cause]
+        return text % {"time": with_zone(self.until)} if self.until else text
+
+    @property
+    def fix(self) -> str:
+        """What staff can do about it."""
+        return {
+            Cause.NO_QUOTA: _(
+                "In the Google Cloud console, look at the quotas of YouTube Data API v3. Another "
+                "program may be using the same project, or Google may have taken its quota away, "
+                "as it can after 90 idle days."
+            ),
+            Cause.KEY: _(
+                "In the Google Cloud console, check that the project is not suspended, that "
+                "YouTube Data API v3 is enabled and that the key's restrictions allow this server. "
+                "For a new key, change YOUTUBE_API_KEY and restart."
+            ),
+            Cause.DISK: _(
+                "Make room in DATA_DIR, and wherever the database and the files are. Resume the "
+                "queue if you would rather not wait for it to notice."
+            ),
+            Cause.NETWORK: _("Check the server's connection, and HTTPS_PROXY if it needs a proxy."),
+        }.get(self.cause, "")
+
+
 def pause() -> None:
-    with locked() as queue:
-        queue.control.paused_by_staff = True
-        queue.control.save()
+    with locked() as state:
+        state.control.paused_by_staff = True
+        state.control.save()
 
 
 def resume() -> None:
     """Lift every kind of pause. One whose cause remains comes back with the next request."""
-    with locked() as queue:
-        queue.control.paused_by_staff = False
-        queue.control.trouble_since = None
+    with locked() as state:
+        state.control.paused_by_staff = False
+        state.control.trouble_since = None
         for kind in KINDS_OF_WORK:
             transitions.end_waits_for_room(kind.objects.all())
-        lift(queue)
+        _lift(state)
 
 
-def stops_everything(queue: Queue) -> bool:
-    return queue.control.paused_by_staff or queue.control.fetch_pause == FetchPause.DISK
+def stops_everything(state: State) -> bool:
+    return state.control.paused_by_staff or state.control.fetch_pause == FetchPause.DISK
 
 
-def fetch_pause(queue: Queue) -> FetchPause | None:
+def fetch_pause(state: State) -> FetchPause | None:
     """The pause on fetching that is in force."""
-    control = queue.control
-    if control.fetch_pause == FetchPause.QUOTA and _is_due(queue):
+    control = state.control
+    if control.fetch_pause == FetchPause.QUOTA and _is_due(state):
         return None
-    if control.fetch_pause == FetchPause.KEY and control.fetch_pause_key != api.key_fingerprint():
+    if control.fetch_pause == FetchPause.KEY and control.fetch_pause_key != _key_fingerprint():
         # A web host may run without the key, so it goes by what the workers found.
-        return None if api.has_key() else FetchPause.KEY
+        return None if settings.YOUTUBE_API_KEY else FetchPause.KEY
     return FetchPause(control.fetch_pause) if control.fetch_pause else None
 
 
-def cause_of(error: Exception) -> FetchPause | None:
-    """The pause that this error calls for, if it strikes everyone."""
-    match error:
-        case QuotaExceeded():
-            return FetchPause.QUOTA
-        case BadKey():
-            return FetchPause.KEY
-        case CommentsDown():
-            return FetchPause.COMMENTS
-        case Transient():
-            return FetchPause.NETWORK
-    return FetchPause.DISK if disk.is_full(error) else None
+def pause_on_everyone(state: State) -> Pause | None:
+    control = state.control
+    if control.paused_by_staff:
+        return Pause(Cause.STAFF)
+    if not (cause := fetch_pause(state)):
+        return None
+    if cause == FetchPause.QUOTA:
+        until = control.fetch_pause_until
+        return Pause(Cause.NO_QUOTA if quota.is_withheld(until, state.now) else Cause.QUOTA, until)
+    return Pause(Cause(cause.value), error=control.fetch_pause_error)
 
 
-def pause_fetching(queue: Queue, cause: FetchPause, error: str) -> None:
-    control = queue.control
-    control.trouble_since = _trouble_since(control, queue.now) if cause in COSTLY else None
+def pause_on_person(user_id: int, state: State) -> Pause | None:
+    if general := pause_on_everyone(state):
+        return general
+    if quota.allowance(user_id, state.now) <= 0:
+        return Pause(Cause.RESERVE, until=quota.release_time(state.now))
+    return None
+
+
+def pause_fetching(state: State, cause: FetchPause, error: str) -> None:
+    control = state.control
+    control.trouble_since = _trouble_since(control, state.now) if cause in COSTLY else None
     is_quota = cause == FetchPause.QUOTA
-    control.fetch_pause_until = _quota_return(queue.now) if is_quota else _next_probe(queue)
+    control.fetch_pause_until = _quota_return(state.now) if is_quota else _next_probe(state)
     control.fetch_pause = cause
     control.fetch_pause_error = error
-    control.fetch_pause_key = api.key_fingerprint()
+    control.fetch_pause_key = _key_fingerprint()
     control.save()
 
 
-def lift(queue: Queue) -> None:
-    control = queue.control
+def _lift(state: State) -> None:
+    control = state.control
     control.fetch_pause = control.fetch_pause_error = control.fetch_pause_key = ""
-    control.fetch_pause_until = queue.now
+    control.fetch_pause_until = state.now
     control.save()
     wake()
 
 
-def awaits_probe(queue: Queue) -> bool:
-    return queue.control.fetch_pause not in ("", FetchPause.QUOTA)
+def record_probe(paused_for: str, units: int, cause: FetchPause | None, error: str) -> None:
+    """Pause for what a probe has met, or else lift the pause that it was made for."""
+    with locked() as state:
+        quota.record_units(None, units, state.now)
+        if cause:
+            pause_fetching(state, cause, error)
+        elif awaits_probe(state) and state.control.fetch_pause == paused_for:
+            _lift(state)
 
 
-def take_probe_turn(queue: Queue) -> bool:
+def awaits_probe(state: State) -> bool:
+    return state.control.fetch_pause not in ("", FetchPause.QUOTA)
+
+
+def take_probe_turn(state: State) -> bool:
     """Whether a probe is due. If so, it is the caller's to make."""
-    if not (awaits_probe(queue) and _is_due(queue)):
+    if not (awaits_probe(state) and _is_due(state)):
         return False
-    queue.control.fetch_pause_until = _next_probe(queue)
-    queue.control.save()
+    state.control.fetch_pause_until = _next_probe(state)
+    state.control.save()
     return True
 
 
-def trouble_has_lasted(queue: Queue) -> timedelta:
-    return queue.now - _trouble_since(queue.control, queue.now)
+def trouble_has_lasted(state: State) -> timedelta:
+    return state.now - _trouble_since(state.control, state.now)
 
 
 def _trouble_since(control: QueueControl, now: datetime) -> datetime:
@@ -105,9 +201,9 @@ def _trouble_since(control: QueueControl, now: datetime) -> datetime:
     return since if since and until and now - until < RELAPSE_WITHIN else now
 
 
-def _next_probe(queue: Queue) -> datetime:
-    lasted = queue.now - (queue.control.trouble_since or queue.now)
-    return queue.now + min(max(lasted / 4, PROBE_INTERVAL), LONGEST_PROBE_INTERVAL)
+def _next_probe(state: State) -> datetime:
+    lasted = state.now - (state.control.trouble_since or state.now)
+    return state.now + min(max(lasted / 4, PROBE_INTERVAL), LONGEST_PROBE_INTERVAL)
 
 
 def _quota_return(now: datetime) -> datetime:
@@ -116,6 +212,11 @@ def _quota_return(now: datetime) -> datetime:
     return clock.next_reset(now)
 
 
-def _is_due(queue: Queue) -> bool:
-    until = queue.control.fetch_pause_until
-    return until is None or until <= queue.now
+def _key_fingerprint() -> str:
+    """Tells whether the key has changed, without storing it."""
+    return salted_hmac("api key", settings.YOUTUBE_API_KEY, algorithm="sha256").hexdigest()
+
+
+def _is_due(state: State) -> bool:
+    until = state.control.fetch_pause_until
+    return until is None or until <= state.now

@@ -17,7 +17,7 @@ SHARING_PERIOD = timedelta(days=7)
 RELEASE_BEFORE_RESET = timedelta(hours=1)
 
 
-def record(user_id: int | None, units: int, now: datetime) -> None:
+def record_units(user_id: int | None, units: int, now: datetime) -> None:
     """The caller holds the queue's lock."""
     if not units:
         return

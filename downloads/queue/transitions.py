@@ -8,8 +8,11 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.signals import post_delete
+from django.dispatch import receiver
 
-from downloads.models import UNFINISHED, DownloadTask, Status, Work
+from downloads.models import Batch, DownloadTask, Excerpt, Status, Work
+from downloads.models.excerpt import oldest_start, record_excerpts
 from downloads.reasons import Reason
 
 MOST_FAILURES = 5
@@ -29,6 +32,12 @@ def start(work: Work, now: datetime) -> None:
 
 def hand_back(work: Work) -> None:
     _move(work, Status.WAITING, not_before=None)
+
+
+def amend(work: Work, **changes: Any) -> None:
+    """Change what unfinished work asks for. A worker that has it meets the fence and lets go."""
+    if any(getattr(work, name) != value for name, value in changes.items()):
+        _move(work, Status.WAITING, not_before=None, **changes)
 
 
 def set_back(work: Work, now: datetime, error: str, *, backoff: bool = True) -> None:
@@ -58,8 +67,12 @@ def end_waits_for_room(works: QuerySet[Any]) -> None:
     works.filter(status=Status.WAITING, reason=Reason.NO_ROOM).update(not_before=None)
 
 
-def succeed(work: Work, now: datetime, *, shortfall: str, **result: Any) -> None:
-    _move(work, Status.SUCCESS, finished_at=now, reason=shortfall, failures=0, **result)
+def succeed(work: Work, now: datetime, file: str, excerpts: list[Excerpt], shortfall: str) -> None:
+    record_excerpts(work, excerpts)
+    result: dict[str, Any] = {"row_count": sum(each.row_count or 0 for each in excerpts)}
+    if isinstance(work, Batch):
+        result["comments_up_to"] = oldest_start(excerpts)
+    _move(work, Status.SUCCESS, finished_at=now, file=file, reason=shortfall, failures=0, **result)
 
 
 def fail(work: Work, now: datetime, reason: str, error: str = "") -> None:
@@ -72,29 +85,29 @@ def cancel(work: Work, now: datetime) -> None:
 
 def requeue(work: Work, now: datetime, **changes: Any) -> None:
     """Send finished work to the back of the queue."""
-    drop_file(work)
+    _drop_file(work)
     fresh_start = {"not_before": None, "finished_at": None, "failures": 0, "row_count": None}
     _move(work, Status.WAITING, queued_at=now, reason="", file="", **fresh_start, **changes)
 
 
 def expire(work: Work, now: datetime) -> None:
-    drop_file(work)
+    _drop_file(work)
+    record_excerpts(work, [])
     stored: dict[str, Any] = (
         {"snapshot": None} if isinstance(work, DownloadTask) else {"cursor": {}}
     )
     _move(work, Status.EXPIRED, finished_at=now, reason="", file="", **stored)
 
 
-def drop_file(work: Work) -> None:
-    if work.file.name:
-        transaction.on_commit(partial(default_storage.delete, work.file.name), robust=True)
+@receiver(post_delete, sender=DownloadTask)
+@receiver(post_delete, sender=Batch)
+def _drop_file(instance: Work, **signal: Any) -> None:
+    if instance.file.name:
+        transaction.on_commit(partial(default_storage.delete, instance.file.name), robust=True)
 
 
 def _move(work: Work, status: Status, **changes: Any) -> None:
     changes["status"] = status
-    if isinstance(work, DownloadTask):
-        stored_only = changes.get("stored_only", work.stored_only)
-        changes["open_fetch"] = (status in UNFINISHED and not stored_only) or None
     for name, value in changes.items():
         setattr(work, name, value)
     work.save(update_fields=changes)

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from django.db import Error, connection
 
-from downloads import progress
+from downloads import queue
 from downloads.models import Status, Work
 
 REFRESH_SECONDS = 0.25
@@ -41,7 +41,7 @@ def _draw(work: Work, done: threading.Event) -> None:
         while not done.wait(REFRESH_SECONDS):
             with suppress(Error, type(work).DoesNotExist):
                 current = type(work)._default_manager.get(pk=work.pk)
-                state = progress.of(current)
+                state = queue.progress_of(current)
                 bar.update(row, description=_activity(current, state))
                 if (estimate := state.estimate) and estimate.rows:
                     bar.update(row, completed=estimate.rows, total=estimate.expected_rows)
@@ -49,8 +49,8 @@ def _draw(work: Work, done: threading.Event) -> None:
     connection.close()
 
 
-def _activity(work: Work, state: progress.Progress) -> str:
-    if state.hold:
+def _activity(work: Work, state: queue.Progress) -> str:
+    if state.pause:
         return "Paused"
     if state.ahead:
         return f"Waiting behind {state.ahead}"

@@ -1,27 +1,30 @@
 """Lets a rerun of `export` go on with what an earlier run left undelivered."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 
-from downloads import reasons
+from downloads import queue, reasons
 from downloads.links import Kind
 from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE, UNFINISHED
-from downloads.queue import actions, batches
-from downloads.queue.submit import Refused
+from downloads.refusals import Refused
 from downloads.terminal.request import Request
 
 
 class Rejoined:
     """The task or batch that answers a request. It is awaited until `delivered` is called."""
 
+    work: Work
+
     def __init__(self, request: Request) -> None:
         earlier = _undelivered(request)
-        self.was_retried = False
+        self.was_retried = self.is_update = False
         if not earlier:
-            self.work = request.submit(fresh=request.fresh)
-            self._mark(awaited=True, fresh=request.fresh)
+            self.work, self.is_update = request.submit()
+            self._mark(awaited=True)
         elif earlier.is_unfinished:
-            self.work = request.submit(fresh=False)  # It may have a new format or order.
+            self.work = earlier
+            queue.change_layout(earlier, request.conditions)
         else:
             self.work = earlier
             self._retry_once()
@@ -33,23 +36,24 @@ class Rejoined:
     def _retry_once(self) -> None:
         if _deserves_another_try(self.work):
             with suppress(Refused):
-                actions.retry(self.work)
+                queue.retry(self.work)
             self.was_retried = True
 
-    def _mark(self, **flags: bool) -> None:
-        type(self.work)._default_manager.filter(pk=self.work.pk).update(**flags)
+    def _mark(self, *, awaited: bool) -> None:
+        type(self.work)._default_manager.filter(pk=self.work.pk).update(awaited=awaited)
 
 
 def _undelivered(request: Request) -> Work | None:
-    found: Work | None
+    found: Iterable[Work]
     links, awaited = request.found.links, {"user": request.user, "awaited": True}
     if [link.kind for link in links] == [Kind.VIDEO]:
-        tasks = DownloadTask.objects.filter(**awaited, video__youtube_id=links[0].value)
-        found = tasks.last()
+        found = DownloadTask.objects.filter(**awaited, video__youtube_id=links[0].value).order_by(
+            "-pk"
+        )
     else:
-        fingerprint = batches.fingerprint(links, request.conditions, request.newest_videos)
-        found = Batch.objects.filter(**awaited, fingerprint=fingerprint).last()
-    return found if found and _answers(found, request) else None
+        fingerprint = queue.fingerprint(links, request.conditions, request.newest_videos)
+        found = Batch.objects.filter(**awaited, fingerprint=fingerprint).order_by("-pk")
+    return next((each for each in found if _answers(each, request)), None)
 
 
 def _answers(work: Work, request: Request) -> bool:

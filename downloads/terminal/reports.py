@@ -6,7 +6,7 @@ from django.core.management import CommandError
 from downloads.clock import with_zone
 from downloads.links import Found
 from downloads.models import Batch, DownloadTask, Status, Work
-from downloads.queue.holds import Cause, Hold
+from downloads.queue import Cause, Pause
 from downloads.reasons import Reason, explain
 from downloads.terminal import BAD_INPUT, FAILED
 
@@ -15,11 +15,16 @@ def refusals(found: Found) -> list[str]:
     return [f"Left out {refusal.text}: {refusal.message}" for refusal in found.refused]
 
 
+def updated(work: Work) -> str:
+    return f"This was in the queue already, as {work}. It now has these options."
+
+
 def video_troubles(work: Work) -> list[str]:
     if not isinstance(work, Batch):
         return []
     lists = [f"{address}: {explain(reason)}" for address, reason in work.unread_lists]
-    tasks = work.tasks_in_order().exclude(reason="")
+    fetched = work.source if isinstance(work.source, Batch) else work
+    tasks = fetched.tasks_in_order().exclude(reason="")
     return lists + [f"{task.video.youtube_id}: {task.explanation}" for task in tasks]
 
 
@@ -30,18 +35,18 @@ def written(work: Work, place: str) -> str:
     return f"Wrote {work.row_count:,} {kind}{up_to} to {place}"
 
 
-def partial(work: Work, hold: Hold | None) -> str:
-    return f"The file is partial. {_rerun(hold) if hold else work.explanation}"
+def partial(work: Work, pause: Pause | None) -> str:
+    return f"The file is partial. {_rerun(pause) if pause else work.explanation}"
 
 
-def nothing_yet(hold: Hold) -> CommandError:
-    message = f"Nothing is fetched yet, so the existing file was left alone. {_rerun(hold)}"
+def nothing_yet(pause: Pause) -> CommandError:
+    message = f"Nothing is fetched yet, so the existing file was left alone. {_rerun(pause)}"
     return CommandError(message, returncode=FAILED)
 
 
-def stopped(hold: Hold) -> CommandError:
-    words = [hold.message, hold.error and f"({hold.error})", hold.fix, "The task stays queued."]
-    status = BAD_INPUT if hold.cause == Cause.KEY else FAILED
+def stopped(pause: Pause) -> CommandError:
+    words = [pause.message, pause.error and f"({pause.error})", pause.fix, "The task stays queued."]
+    status = BAD_INPUT if pause.cause == Cause.KEY else FAILED
     return CommandError(" ".join(filter(None, words)), returncode=status)
 
 
@@ -54,5 +59,5 @@ def failed(work: Work) -> CommandError:
     return CommandError(" ".join(words), returncode=FAILED)
 
 
-def _rerun(hold: Hold) -> str:
-    return f"{hold.message} Run the same command then to continue. {hold.fix}".rstrip()
+def _rerun(pause: Pause) -> str:
+    return f"{pause.message} Run the same command then to continue. {pause.fix}".rstrip()

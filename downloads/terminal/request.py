@@ -10,11 +10,9 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from downloads import limits
+from downloads import limits, queue
 from downloads.links import VIDEO_ID, Found, LinkError, find_links, gather_links, require_links
-from downloads.models import Work
 from downloads.models.conditions import Conditions, InvalidConditions, Order
-from downloads.queue.batches import submit_links
 from downloads.terminal import bad_input, output
 from downloads.terminal.output import Output
 from project.accounts.preferences import time_zone_of
@@ -45,13 +43,13 @@ class Request:
         conditions = _conditions(options, user, format)
         return cls(user, found, conditions, options["newest_videos"], options["fresh"], place)
 
-    def submit(self, *, fresh: bool) -> Work:
-        return submit_links(
+    def submit(self) -> queue.Receipt:
+        return queue.submit(
             self.user,
             self.found.links,
             self.conditions,
             newest_videos=self.newest_videos,
-            fresh=fresh,
+            fresh=self.fresh,
             left_out=self.found.refused,
         )
 

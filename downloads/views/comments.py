@@ -4,94 +4,94 @@ from dataclasses import replace
 from http import HTTPStatus
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
-from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 from django.views.decorators.vary import vary_on_headers
 from django_htmx.http import HttpResponseClientRedirect, retarget
 
-from downloads.access import task_or_404
-from downloads.comments import replies as reply_pages
-from downloads.comments import selection
-from downloads.comments import summary as summaries
-from downloads.comments.availability import visible_snapshot
+from downloads import queue
+from downloads.access import conditions_for, task_or_404
+from downloads.comments import listing
 from downloads.comments.forms import ExportForm
-from downloads.comments.paging import Place
-from downloads.comments.query import Query, own_conditions
 from downloads.comments.section import Section
-from downloads.models import DownloadTask
-from downloads.models.conditions import Conditions
-from downloads.queue.submit import Refused, submit_stored
+from downloads.models import Work
+from downloads.refusals import Refusal, Refused
 from project.accounts.people import person
+
+
+def section_or_404(request: HttpRequest, pk: int, data: QueryDict) -> Section:
+    task = task_or_404(request, pk)
+    return Section(task, conditions_for(request, task), data)
 
 
 def refresh(request: HttpRequest, pk: int) -> HttpResponse:
     """What has changed since the page was made, when `seen` comments were stored."""
-    section = Section(task_or_404(request, pk), request.GET)
-    seen, context = request.GET.get("seen", "0"), {"task": section.task, "section": section}
+    section, seen = section_or_404(request, pk, request.GET), request.GET.get("seen", "0")
     if section.is_arriving and seen == str(section.stored):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     if seen == "0" or not section.listing:
-        return retarget(render(request, "downloads/comments/section.html", context), "#comments")
-    state = {
-        "has_changed": request.GET.get("shown") != section.listing.fingerprint,
-        "is_reading": "reading" in request.GET,
-    }
-    return render(request, "downloads/comments/refresh.html", context | state)
+        return retarget(_render(request, "section", section), "#comments")
+    has_changed = request.GET.get("shown") != section.listing.fingerprint
+    is_reading = "reading" in request.GET
+    return _render(request, "refresh", section, has_changed=has_changed, is_reading=is_reading)
 
 
 @vary_on_headers("HX-Request")
 def replies(request: HttpRequest, pk: int, thread_pk: int) -> HttpResponse:
-    task = task_or_404(request, pk)
-    snapshot, scope = visible_snapshot(task), own_conditions(task).scope
-    if not (snapshot and scope.replies):
-        return _back_to_the_task(request, task)
-    thread = get_object_or_404(selection.threads(snapshot, scope), pk=thread_pk)
-    page = reply_pages.page(thread, Place.of(snapshot, request.GET))
+    section = section_or_404(request, pk, request.GET)
+    if not (section.selection and section.conditions.replies):
+        return _back_to_the_task(request, section)
+    context = section.selection.context()
+    thread = get_object_or_404(context.comments(), pk=thread_pk, parent_id="")
+    page = listing.replies(context, thread, request.GET)
     template = "more_replies" if _wants_fragment(request) else "thread_page"
-    context = {"task": task, "thread": thread, "replies": page}
-    return render(request, f"downloads/comments/{template}.html", context)
+    return _render(request, template, section, thread=thread, replies=page)
 
 
 @vary_on_headers("HX-Request")
 def summary(request: HttpRequest, pk: int) -> HttpResponse:
-    task = task_or_404(request, pk)
-    if not (snapshot := visible_snapshot(task)):
-        return _back_to_the_task(request, task)
-    found = summaries.of(snapshot, own_conditions(task).scope, timezone.get_current_timezone())
-    template = "summary" if _wants_fragment(request) else "summary_page"
-    return render(request, f"downloads/comments/{template}.html", {"task": task, "summary": found})
+    section = section_or_404(request, pk, request.GET)
+    if not section.summary:
+        return _back_to_the_task(request, section)
+    return _render(request, "summary" if _wants_fragment(request) else "summary_page", section)
 
 
 @require_POST
 def export(request: HttpRequest, pk: int) -> HttpResponse:
     """Queue a file of the rows that the page shows for the same parameters."""
-    task = task_or_404(request, pk)
-    query = Query.of(task, request.POST)
+    section = section_or_404(request, pk, request.POST)
     try:
-        if not visible_snapshot(task):
-            raise Refused(_("This download has no stored comments."))
-        conditions = _file_conditions(query, ExportForm(request.POST))
-        return redirect(submit_stored(person(request), task, conditions))
+        return redirect(_submit_file(request, section))
     except Refused as refusal:
         messages.error(request, str(refusal))
-        return redirect(f"{task.get_absolute_url()}?{query.string}")
+        return redirect(f"{section.task.get_absolute_url()}?{section.query}")
 
 
-def _file_conditions(query: Query, form: ExportForm) -> Conditions:
-    if not (query.is_valid and form.is_valid()):
-        raise Refused(_("A file cannot be made with these options."))
+def _submit_file(request: HttpRequest, section: Section) -> Work:
+    form, selection = ExportForm(request.POST), section.selection
+    if not selection:
+        raise Refused(Refusal.NO_STORED_COMMENTS)
+    if section.form.errors or not form.is_valid():
+        raise Refused(Refusal.BAD_FILE_OPTIONS)
     zone = timezone.get_current_timezone_name()
-    return replace(query.conditions, format=form.cleaned_data["format"], time_zone=zone)
+    conditions = replace(selection.conditions, format=form.cleaned_data["format"], time_zone=zone)
+    return queue.submit_file(
+        person(request), section.task, conditions, last_comment=selection.last_comment
+    )
+
+
+def _render(request: HttpRequest, name: str, section: Section, **more: object) -> HttpResponse:
+    context = {"task": section.task, "section": section, **more}
+    return render(request, f"downloads/comments/{name}.html", context)
 
 
 def _wants_fragment(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
 
 
-def _back_to_the_task(request: HttpRequest, task: DownloadTask) -> HttpResponse:
+def _back_to_the_task(request: HttpRequest, section: Section) -> HttpResponse:
     """Its page says why there is nothing to show."""
-    address = task.get_absolute_url()
+    address = section.task.get_absolute_url() + f"?{section.query}" * bool(section.query)
     return HttpResponseClientRedirect(address) if _wants_fragment(request) else redirect(address)

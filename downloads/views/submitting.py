@@ -2,19 +2,17 @@
 
 from django.conf import settings
 from django.contrib import messages
+from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from downloads import clock
+from downloads import clock, queue
 from downloads.links import Kind, LeftOut, Link
 from downloads.models import Batch, DownloadTask
-from downloads.queue import holds, line, snapshots
-from downloads.queue.batches import submit_links
-from downloads.queue.lock import peek
-from downloads.queue.submit import Refused
+from downloads.refusals import Refused
 from downloads.views.forms import SubmitForm
 from project.accounts.people import person
 
@@ -30,7 +28,7 @@ def home(request: HttpRequest) -> HttpResponse:
         try:
             return redirect(_submit(request, form))
         except Refused as refusal:
-            form.add_error("links", str(refusal))
+            form.add_error("links", ValidationError(str(refusal), code=refusal.code))
     return _page(request, form)
 
 
@@ -39,7 +37,9 @@ def copy_choice(request: HttpRequest) -> HttpResponse:
     """Names the recent copy, if there is one, while the link is still being typed."""
     form, copy = SubmitForm(request.POST), None
     if form.is_valid() and [link.kind for link in form.found.links] == [Kind.VIDEO]:
-        copy = snapshots.reusable(form.found.links[0].value, form.conditions().scope, clock.now())
+        copy = queue.reusable_snapshot(
+            form.found.links[0].value, form.conditions().scope, clock.now()
+        )
     context = {"form": form, "copy": copy if copy and copy.has_begun else None}
     return render(request, "downloads/copy_choice.html", context)
 
@@ -49,7 +49,7 @@ def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
     recent = DownloadTask.objects.filter(user=user).select_related("video", "snapshot")
     context = {
         "form": form,
-        "hold": holds.on_fetches_of(user.pk, peek()),
+        "pause": queue.pause_on_person(user.pk, queue.peek()),
         "examples": _examples(),
         "tasks": recent.order_by("-pk")[:RECENT_TASKS],
     }
@@ -65,7 +65,7 @@ def _examples() -> list[tuple[str, str, Link]]:
 
 
 def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
-    work = submit_links(
+    work, is_update = queue.submit(
         person(request),
         form.found.links,
         form.conditions(),
@@ -73,7 +73,9 @@ def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
         fresh=form.cleaned_data["fresh"],
         left_out=form.found.refused,
     )
-    ahead = line.ahead_of(work, peek())
+    if is_update:
+        messages.info(request, _("This was in your queue already. It now has these options."))
+    ahead = queue.ahead_of(work, queue.peek())
     queued = ngettext(
         "Queued, with %(count)s task ahead.", "Queued, with %(count)s tasks ahead.", ahead
     )

@@ -3,11 +3,10 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from downloads import progress
-from downloads.access import CONTROL, task_or_404
-from downloads.comments.section import Section
+from downloads.access import OPEN, task_or_404
 from downloads.models import DownloadTask
-from downloads.views.forms import FileForm
+from downloads.views.comments import section_or_404
+from downloads.views.work import status_context
 from project.accounts.people import person
 from project.paging import newest_first
 
@@ -18,21 +17,21 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    task = task_or_404(request, pk)
-    comments = {"section": Section(task, request.GET)}
-    return render(request, "downloads/task.html", context(request, task) | comments)
+    section = section_or_404(request, pk, request.GET)
+    context = _context(request, section.task) | {"section": section}
+    return render(request, "downloads/task.html", context)
 
 
 def status(request: HttpRequest, pk: int) -> HttpResponse:
     """The part of the page that updates by itself."""
-    return render(request, "downloads/task_status.html", context(request, task_or_404(request, pk)))
+    context = _context(request, task_or_404(request, pk))
+    return render(request, "downloads/task_status.html", context)
 
 
-def context(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
+def _context(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
     ranked = bool(task.snapshot and task.snapshot.relevance)
-    return {
+    batch = task.batches.only("user").first()
+    return status_context(request, task, ranked=ranked) | {
         "task": task,
-        "progress": progress.of(task),
-        "may_control": request.user.has_perm(CONTROL, task),
-        "file_form": FileForm.like(task, ranked=ranked),
+        "owning_batch": batch if batch and request.user.has_perm(OPEN, batch) else None,
     }

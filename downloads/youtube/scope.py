@@ -15,13 +15,6 @@ class Scope:
     def has_cutoff(self) -> bool:
         return self.newest is not None or self.since is not None
 
-    def widened(self, other: "Scope") -> "Scope":
-        """The least scope that holds both. YouTube's ranking is a part of the whole."""
-        newest = self.newest and other.newest and max(self.newest, other.newest)
-        since = self.since and other.since and min(self.since, other.since)
-        relevance = self.relevance and other.relevance
-        return Scope(relevance, newest, since, self.replies or other.replies)
-
     def covers(self, other: "Scope") -> bool:
         """Whether a finished fetch of this scope holds all that the other asks for."""
         return (

@@ -3,7 +3,7 @@
 from axes.models import AccessAttempt, AccessFailureLog, AccessLog
 from django.contrib.auth.models import User
 
-from downloads.queue.lock import locked
+from downloads import queue
 
 
 class LastSuperuser(Exception):
@@ -19,7 +19,7 @@ def delete_account(user: User) -> None:
     """Tasks, files and relations go by cascade, and unused comments with the next housekeeping."""
     # A running slice meets its fence before or after this, never halfway. The lock also keeps
     # the last two superusers from leaving at once.
-    with locked():
+    with queue.locked():
         if is_last_superuser(user):
             raise LastSuperuser
         for sign_ins in (AccessAttempt, AccessFailureLog, AccessLog):

@@ -46,8 +46,8 @@ def page(viewer: User, before: str) -> Page[Liked | Shared]:
         heapq.merge(likes, shares, key=attrgetter("created_at"), reverse=True)
     )
     shown, rest = merged[:PAGE_SIZE], merged[PAGE_SIZE:]
-    next_key = f"{_place(Like, rest)}.{_place(Share, rest)}" if rest else None
-    return Page(_events(viewer, shown), not key, next_key)
+    following = {"before": f"{_place(Like, rest)}.{_place(Share, rest)}"} if rest else None
+    return Page(_events(viewer, shown), not key, following)
 
 
 def _place(kind: type[Like | Share], rest: list[Like | Share]) -> int:

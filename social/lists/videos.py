@@ -11,9 +11,8 @@ from datetime import datetime
 from django.contrib.auth.models import User
 from django.db.models import Exists, Max, OuterRef
 
-from downloads import keyset
 from downloads.models import Video
-from project.paging import PAGE_SIZE, Page
+from project.paging import PAGE_SIZE, Page, Pager
 from social import queries
 from social.lists import exports
 from social.models import Like, VideoCounts
@@ -64,10 +63,11 @@ def most_liked(viewer: User, before: str) -> Page[VideoCard]:
     key = (int(rank[1]), rank[2]) if rank else None
     rows = VideoCounts.objects.filter(likes__gt=0).values_list("pk", "likes", "video__youtube_id")
     # Ties go by YouTube's id. Our own would tell which video was here before its first like.
-    found = keyset.after(rows, ["-likes", "video__youtube_id"], key, PAGE_SIZE + 1)
+    found = Pager(rows, ["-likes", "video__youtube_id"]).after(key, PAGE_SIZE + 1)
     shown = cards(viewer, [row[0] for row in found[:PAGE_SIZE]])
-    last = "{1}.{2}".format(*found[PAGE_SIZE - 1]) if len(found) > PAGE_SIZE else None
-    return Page(list(shown.values()), not rank, last)
+    has_more = len(found) > PAGE_SIZE
+    following = {"before": "{1}.{2}".format(*found[PAGE_SIZE - 1])} if has_more else None
+    return Page(list(shown.values()), not rank, following)
 
 
 def _card(video: Video, as_of: datetime | None, likes: int, liked: bool) -> VideoCard:

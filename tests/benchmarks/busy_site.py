@@ -9,12 +9,12 @@ import urllib3
 from django.conf import settings
 from django.test import Client
 
+from downloads import queue
 from downloads.models import DownloadTask, Status
 from downloads.models.conditions import Conditions
-from downloads.queue import actions, pauses
-from downloads.queue.submit import submit_stored, submit_video
+from downloads.queue import pauses, submit_file
 from tests.benchmarks.measuring import p95, processes, report_growth, timed
-from tests.helpers import reloaded, wait_until
+from tests.helpers import reloaded, submit_video, wait_until
 
 PAGES = ["submit", "another task's page", "its own page"]
 SAMPLES = 100
@@ -51,7 +51,7 @@ class Visitor:
                 series.append(timed(action))
                 time.sleep(THINKING_SECONDS)
         for task in DownloadTask.objects.filter(status=Status.WAITING):
-            actions.cancel(task)
+            queue.cancel(task)
         return [p95(series) for series in times.values()]
 
 
@@ -60,7 +60,7 @@ def report_pages(api, video, small_task, large_task):
     loads = {
         "fetching at 50 ms": (0.05, lambda: submit_video(user, video.id, Conditions(), fresh=True)),
         "fetching at 0 ms": (0, lambda: submit_video(user, video.id, Conditions(), fresh=True)),
-        "writing": (0, lambda: submit_stored(user, large_task, Conditions(format="xlsx"))),
+        "writing": (0, lambda: submit_file(user, large_task, Conditions(format="xlsx"))),
     }
     with processes(QUEUE_SLICE_SECONDS=3600) as started:
         server = started.start("serve", "--port", "0")
@@ -86,6 +86,6 @@ def measure_during(visitor, task):
     wait_until(lambda: reloaded(task).status == Status.DOING)
     figures = visitor.measure(reloaded(task))
     assert reloaded(task).status == Status.DOING, "the export ended before the measurement"
-    actions.cancel(task)
+    queue.cancel(task)
     wait_until(lambda: not reloaded(task).lease_until)
     return figures

@@ -69,8 +69,8 @@ def report_browsing(get, tasks):
 
 def page_of(task, sort, depth):
     """The page's address, and the id of a comment that must be on it."""
-    threads = selection.threads(task.snapshot, task.conditions.scope)
-    ids = threads.order_by(*selection.THREAD_ORDERINGS[sort]).values_list("comment_id", flat=True)
+    threads = task.snapshot.comments.filter(parent_id="")
+    ids = threads.order_by(*selection.ORDERINGS[sort]).values_list("comment_id", flat=True)
     address = f"{task.get_absolute_url()}?sort={sort}"
     if depth is None:
         return address, ids[0]

@@ -8,8 +8,7 @@ from django.utils import timezone
 
 from downloads.models import DownloadTask, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
-from downloads.queue.claim import claim
-from downloads.queue.lease import Lease
+from downloads.queue import Lease, claim
 from tests.benchmarks.measuring import medians, page_getter, report_growth, timed
 
 PEOPLE = 20
@@ -61,5 +60,6 @@ def measure(user):
 def time_a_claim():
     claimed = []
     seconds = timed(lambda: claimed.append(claim()))
-    assert Lease(claimed[0]).release()
+    assert claimed[0]
+    Lease(claimed[0]).hand_back()
     return seconds

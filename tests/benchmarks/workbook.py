@@ -11,7 +11,7 @@ from django.contrib.auth.models import User
 from downloads.demo.standin import FakeVideo
 from downloads.exports.contents import Contents
 from downloads.formats import COLUMNS
-from downloads.queue.submit import submit_stored
+from downloads.queue import submit_file
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import report, timed
 from tests.helpers import exported, reloaded, sheets_of, true_ids, work_off
@@ -28,7 +28,7 @@ def run():
     # The peer gets its rows ready in memory. Our time includes reading them from the database.
     rows = [
         [*row[:8], *(each.replace(tzinfo=None) for each in row[8:10]), *row[10:]]
-        for row in chain.from_iterable(Contents.of(source).row_batches())
+        for row in chain.from_iterable(Contents.of(source).row_chunks())
     ]
     pairs = [(write_ours(user, source), write_with_openpyxl(rows)) for _ in range(RUNS)]
     ours, theirs = map(statistics.median, zip(*pairs, strict=True))
@@ -37,7 +37,7 @@ def run():
 
 
 def write_ours(user, source):
-    task = submit_stored(user, source, source.conditions)
+    task = submit_file(user, source, source.conditions)
     seconds = timed(work_off, time.process_time)
     written = sheets_of(reloaded(task).file.read())["Comments"][1:]
     assert [row[0] for row in written] == true_ids(VIDEO)

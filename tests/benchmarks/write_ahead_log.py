@@ -16,15 +16,14 @@ from django.db import connection, transaction
 from downloads.demo.standin import FakeVideo
 from downloads.models import Status
 from downloads.models.conditions import Conditions
-from downloads.queue import storing
-from downloads.queue.submit import submit_video
+from downloads.slices import storing
 from project.database import write_ahead_log
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.busy_site import Visitor
 from tests.benchmarks.measuring import p95, processes, report, run_export, timed
 from tests.disk import overlapping_readers
 from tests.downloads.comments.pages import stored_task
-from tests.helpers import reloaded, wait_until
+from tests.helpers import reloaded, submit_video, wait_until
 
 SEARCHED = FakeVideo("benchSearch", 150_000)
 FETCHED = FakeVideo("benchMedium", 46_000)
@@ -91,9 +90,7 @@ def log_megabytes():
 def stored(video):
     task = stored_task(User.objects.create_user("bench"))
     with transaction.atomic():
-        task.snapshot.row_count = storing.insert(
-            task.snapshot, storing.comment_rows(task.snapshot, video.truth())
-        )
+        task.storing.add(task.snapshot, storing.comment_rows(task.snapshot, video.truth()))
         task.snapshot.save()
     connection.close()  # The last connection to close takes the log with it.
     return task

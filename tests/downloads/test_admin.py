@@ -10,10 +10,8 @@ from downloads.demo.standin import Fault
 from downloads.links import Kind, Link
 from downloads.models import DownloadTask, QueueControl, Status
 from downloads.models.conditions import Conditions
-from downloads.queue import jobs
-from downloads.queue.batches import submit_links
-from downloads.queue.claim import claim
-from tests.helpers import add_video, exported, reloaded, submit
+from downloads.queue import claim, jobs
+from tests.helpers import add_video, exported, reloaded, submit, submit_links
 
 LIST = "/admin/downloads/downloadtask/"
 

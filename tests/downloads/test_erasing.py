@@ -12,12 +12,13 @@ from django.db import connection, transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from downloads import queue
 from downloads.housekeeping import expiry
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Comment, DownloadTask, Snapshot, Video
-from downloads.queue import actions, storing
-from downloads.queue.claim import claim
-from downloads.queue.publish import drafts_folder, name_prefix
+from downloads.queue import claim
+from downloads.slices import storing
+from downloads.slices.publish import drafts_folder, name_prefix
 from downloads.youtube.records import Thread
 from tests.disk import database_file, files_holding, needs_sqlite, overlapping_readers, reader
 from tests.downloads.comments.pages import comment, stored_task, visit
@@ -96,12 +97,12 @@ def test_snapshots_that_were_written_in_turns_leave_no_copy_in_each_others_pages
                 for number, size in enumerate(sizes[: dice.choice([1, 3, 10, 20])])
             ]
             threads = [Thread(each, 0, []) for each in comments]
-            storing.insert(task.snapshot, storing.comment_rows(task.snapshot, threads))
+            storing.add(task.snapshot, storing.comment_rows(task.snapshot, threads))
 
     for word, task in tasks.items():
         others = Comment.objects.exclude(snapshot=task.snapshot_id).order_by("pk")
         before = list(others.values_list())
-        actions.expire(task)
+        queue.expire(task)
         expire_tasks()
         assert files_holding(word * 2) == []
         assert list(Comment.objects.order_by("pk").values_list()) == before
@@ -138,7 +139,7 @@ def test_what_a_killed_worker_left_goes_too(api, owner, settings, lease):
     if lease == "lapsed":
         DownloadTask.objects.update(lease_until=LONG_AGO)
     else:
-        actions.expire(work)
+        queue.expire(work)
     expire_tasks()
 
     assert files_holding(SECRET) == []

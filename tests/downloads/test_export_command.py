@@ -9,8 +9,10 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from downloads.demo.standin import Fault
+from downloads.management.commands import export as command
 from downloads.models import Batch, DownloadTask, Status
 from downloads.queue import pauses
+from downloads.terminal.waiting import work_on
 from project.server import shutdown
 from tests.helpers import add_video, sheets_of, submit, true_ids, work_off
 
@@ -55,6 +57,28 @@ def test_by_default_it_writes_a_workbook_named_after_the_video(api):
     assert [row[0] for row in sheets["Comments"][1:]] == true_ids(video)
     account = DownloadTask.objects.get().user
     assert (account.is_active, account.has_usable_password()) == (False, False)
+
+
+def test_a_waiting_command_gets_what_it_asked_for_even_if_its_task_is_updated(
+    api, owner, monkeypatch
+):
+    video = add_video(api, 20)
+
+    def ask_for_less_first(work):
+        monkeypatch.setattr(command, "work_on", work_on)
+        assert submit(owner, video, newest=3) == work
+        return work_on(work)
+
+    monkeypatch.setattr(command, "work_on", ask_for_less_first)
+    assert export("--user", "owner", "-o", "out.jsonl", LINK).status == 0
+    assert ids_in_file() == true_ids(video)
+
+
+def test_submitting_again_says_so_and_a_refusal_ends_with_its_code(api):
+    add_video(api)
+    assert "in the queue already" not in export("--no-wait", LINK).said
+    assert "in the queue already" in export("--no-wait", "--newest", "3", LINK).said
+    assert run("queue", "retry", DownloadTask.objects.get().pk).said.endswith(" [not_retryable]")
 
 
 def test_the_format_follows_the_ending_and_an_id_may_begin_with_a_dash(api, owner):

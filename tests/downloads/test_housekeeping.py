@@ -8,17 +8,24 @@ from django.utils.module_loading import import_string
 from django_q.models import Schedule
 from django_q.models import Task as JobRecord
 
+from downloads import queue
 from downloads.housekeeping.cleanup import cleanup_files
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Comment, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
-from downloads.queue import actions
-from downloads.queue.batches import submit_links
-from downloads.queue.claim import claim
-from downloads.queue.publish import drafts_folder, name_prefix
-from downloads.queue.submit import submit_stored
-from tests.helpers import add_video, exported, ids_of, reloaded, submit, true_ids, work_off
+from downloads.queue import claim, submit_file
+from downloads.slices.publish import drafts_folder, name_prefix
+from tests.helpers import (
+    add_video,
+    exported,
+    ids_of,
+    reloaded,
+    submit,
+    submit_links,
+    true_ids,
+    work_off,
+)
 
 
 @pytest.fixture
@@ -37,7 +44,7 @@ def test_no_api_data_outlives_30_days_but_the_record_stays(api, owner, travel, s
     work_off()
     travel(days=20)
     first = batch.tasks.first()
-    late_copy = submit_stored(owner, first, first.conditions)
+    late_copy = submit_file(owner, first, first.conditions)
     work_off()
 
     travel(days=9, hours=23)
@@ -64,10 +71,10 @@ def test_a_dry_run_counts_and_changes_nothing(api, owner, travel):
 def test_comments_stay_while_any_task_needs_them(api, owner, friend):
     video = add_video(api)
     mine, theirs = exported(owner, video), exported(friend, video)
-    actions.expire(mine)
+    queue.expire(mine)
     expire_tasks()
     assert Comment.objects.count() == video.comment_count
-    actions.expire(theirs)
+    queue.expire(theirs)
     expire_tasks()
     assert Comment.objects.count() == 0
 
@@ -77,7 +84,7 @@ def test_a_retry_of_an_expired_task_fetches_again(api, owner, travel):
     task = exported(owner, video)
     travel(days=31)
     expire_tasks()
-    actions.retry(task)
+    queue.retry(task)
     work_off()
     expire_tasks()
     assert ids_of(task) == true_ids(video)

@@ -8,9 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from downloads import limits
+from downloads import limits, queue
 from downloads.models import Batch, DownloadTask, Snapshot, Status
-from downloads.queue import actions
 from tests.helpers import (
     about_of,
     add_video,
@@ -188,7 +187,7 @@ def test_cancel_then_a_partial_file_that_says_so_everywhere(api, owner, browser,
 
 def test_a_colliding_retry_leads_to_the_other_task(api, owner, browser):
     video = add_video(api)
-    actions.cancel(first := submit(owner, video))
+    queue.cancel(first := submit(owner, video))
     second = submit(owner, video)
     assert browser.post(f"/tasks/{first.pk}/retry/").url == second.get_absolute_url()
 

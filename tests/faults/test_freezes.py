@@ -4,7 +4,7 @@ import pytest
 
 from downloads.demo.standin import Fault
 from downloads.models import Comment, DownloadTask, QueueControl, QuotaUse, Snapshot, Status
-from downloads.queue.lock import locked
+from downloads.queue import locked
 from tests.faults.processes import is_frozen, send
 from tests.faults.steps import (
     PATIENCE,

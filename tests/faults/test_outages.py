@@ -7,8 +7,8 @@ from downloads import clock
 from downloads.demo.standin import Fault
 from downloads.models import FetchPause, QueueControl, Status
 from downloads.models.conditions import Conditions
-from downloads.queue.publish import drafts_folder
-from downloads.queue.submit import submit_stored
+from downloads.queue import submit_file
+from downloads.slices.publish import drafts_folder
 from tests import servers
 from tests.faults import evidence
 from tests.faults.steps import (
@@ -42,7 +42,7 @@ def test_an_outage_pauses_fetching_only_and_lifts_by_itself(processes, api, owne
 
     OUTAGES[pause](api)
     wait_until(lambda: QueueControl.current().fetch_pause == pause, PATIENCE)
-    so_far = finished(submit_stored(owner, task, Conditions(format="jsonl")))
+    so_far = finished(submit_file(owner, task, Conditions(format="jsonl")))
     assert so_far.is_partial
     assert set() < set(ids_of(so_far)) < set(true_ids(video))
     assert (reloaded(task).status, reloaded(task).failures) == (Status.WAITING, 0)

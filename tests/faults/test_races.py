@@ -8,10 +8,9 @@ from downloads.demo.standin import FakePlaylist, FakeVideo
 from downloads.links import Kind, Link
 from downloads.models import DownloadTask, Snapshot
 from downloads.models.conditions import Conditions
-from downloads.queue.batches import submit_links
 from tests.faults import evidence
 from tests.faults.steps import PATIENCE, add_pages, assert_ends_whole, start_worker, wait_for_pages
-from tests.helpers import reloaded, submit, wait_until
+from tests.helpers import reloaded, submit, submit_links, wait_until
 
 
 @pytest.mark.parametrize("cap", [1, 3])

@@ -2,9 +2,9 @@ import signal
 
 import pytest
 
+from downloads import queue
 from downloads.demo.standin import Fault
 from downloads.models import DownloadTask, Status
-from downloads.queue import actions
 from tests.faults import evidence
 from tests.faults.steps import (
     PATIENCE,
@@ -70,7 +70,7 @@ def test_cancel_frees_the_slot_within_two_seconds(processes, api, owner, doing):
     wait_for_pages(task, 2)
     wait_until(lambda: doing != "a stalled probe" or api.count("videos") == 2)
 
-    actions.cancel(task)
+    queue.cancel(task)
     rows = reloaded(task).snapshot.row_count
 
     wait_until(lambda: reloaded(task).lease_until is None, 2)

@@ -11,7 +11,7 @@ from django.db.models import F
 from django.test.utils import CaptureQueriesContext
 
 from downloads.models import QueueControl
-from downloads.queue.lease import Interrupted
+from downloads.queue import Interrupted
 from project.database import write_ahead_log
 from project.database.write_ahead_log import MEGABYTE, Brake
 from tests.disk import database_file, needs_sqlite, overlapping_readers, reader

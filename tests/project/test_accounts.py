@@ -8,7 +8,7 @@ from django.test import Client
 
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Comment, DownloadTask, QuotaUse, Status
-from downloads.queue import storing
+from downloads.slices import storing
 from project.accounts.forms import SignUpForm
 from social import queries, services
 from social.models import Follow, Like, Share

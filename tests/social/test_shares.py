@@ -4,9 +4,9 @@ import pytest
 from django.contrib.auth.models import AnonymousUser
 from django.utils import timezone
 
+from downloads import queue
 from downloads.access import CONTROL, OPEN
 from downloads.models import Batch, DownloadTask, Snapshot, Status
-from downloads.queue import actions
 from social.cache import store
 from social.models import Audience, Share
 from social.queries import are_friends, shared_tasks
@@ -78,7 +78,7 @@ def test_only_a_finished_export_is_shared(api, task, owner):
         share(task, "STRANGERS")
     with pytest.raises(NotShareable):
         share(submit(owner, add_video(api, id="otherVideo1")), Audience.EVERYONE)
-    actions.expire(reloaded(task))
+    queue.expire(reloaded(task))
     with pytest.raises(NotShareable):
         share(task, Audience.EVERYONE)
     assert not Share.objects.exists()
@@ -92,8 +92,8 @@ def test_a_share_ends_on_its_date_without_waiting_for_housekeeping(task, friend)
 
 def test_a_retried_task_is_private_again(task, friend):
     share(task, Audience.EVERYONE)
-    actions.expire(task)
-    actions.retry(task)
+    queue.expire(task)
+    queue.retry(task)
     work_off()
     assert reloaded(task).status == Status.SUCCESS
     assert not friend.has_perm(OPEN, task)

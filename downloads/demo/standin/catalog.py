@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from . import ids, shapes
 from .faults import RESPONSES, Fault
-from .messages import Json, LeftOut, Request, error_response
+from .messages import Json, Rejection, Request, error_response
 from .paging import Pager
 from .playlists import FakeChannel, FakePlaylist
 from .videos import PAGE_SIZE, FakeVideo
@@ -43,7 +43,7 @@ class Catalog:
                 return self._video_list(request)
             case "channels":
                 return self._channel_list(request)
-        raise LeftOut(error_response(404, "notFound", "No such resource."))
+        raise Rejection(error_response(404, "notFound", "No such resource."))
 
     def _threads(self, request: Request, pager: Pager) -> Json:
         video = self._open_video(
@@ -61,7 +61,7 @@ class Catalog:
 
     def _thread_by_id(self, request: Request) -> Json:
         items = []
-        with suppress(LeftOut):
+        with suppress(Rejection):
             video, index = self._open_thread(request.params["id"])
             items = [shapes.thread(video.thread(index, ()), video, request.parts, plain=True)]
         return shapes.listing("commentThread", items, totalResults=len(items))
@@ -80,7 +80,7 @@ class Catalog:
     def _playlist_items(self, request: Request, pager: Pager) -> Json:
         playlist = self._playlists.get(_required(request, "playlistId"))
         if playlist is None:
-            raise LeftOut(RESPONSES[Fault.PLAYLIST_NOT_FOUND])
+            raise Rejection(RESPONSES[Fault.PLAYLIST_NOT_FOUND])
         window = pager.window(playlist.id, len(playlist.videos), default=5, most=50)
         items = [shapes.playlist_item(playlist, at, request.parts) for at in window.positions]
         return shapes.listing("playlistItem", items, window, totalResults=len(playlist.videos))
@@ -88,7 +88,7 @@ class Catalog:
     def _video_list(self, request: Request) -> Json:
         asked = _required(request, "id").split(",")
         if len(asked) > MOST_IDS:
-            raise LeftOut(error_response(400, "invalidFilters", "Too many ids."))
+            raise Rejection(error_response(400, "invalidFilters", "Too many ids."))
         found = (self._videos.get(ids.video_tag(id)) for id in asked)
         items = [shapes.video(each, request.parts) for each in found if each and not each.private]
         return shapes.listing("video", items, totalResults=len(items))
@@ -105,23 +105,23 @@ class Catalog:
         tag, index = ids.locate(thread_id)
         video = self._open_video(tag, Fault.COMMENT_NOT_FOUND)
         if not 0 <= index < video.threads or index in video.deleted:
-            raise LeftOut(RESPONSES[Fault.COMMENT_NOT_FOUND])
+            raise Rejection(RESPONSES[Fault.COMMENT_NOT_FOUND])
         return video, index
 
     def _open_video(self, tag: str, missing: Fault) -> FakeVideo:
         video = self._videos.get(tag)
         if video is None or video.private:
-            raise LeftOut(RESPONSES[missing])
+            raise Rejection(RESPONSES[missing])
         if video.comments_off or video.broadcast != "none":
-            raise LeftOut(RESPONSES[Fault.COMMENTS_DISABLED])
+            raise Rejection(RESPONSES[Fault.COMMENTS_DISABLED])
         if video.members_only:
-            raise LeftOut(RESPONSES[Fault.MEMBERS_ONLY])
+            raise Rejection(RESPONSES[Fault.MEMBERS_ONLY])
         return video
 
 
 def _required(request: Request, name: str) -> str:
     if not request.params.get(name):
-        raise LeftOut(error_response(400, "missingRequiredParameter", f"Expected {name}."))
+        raise Rejection(error_response(400, "missingRequiredParameter", f"Expected {name}."))
     return request.params[name]
 
 

@@ -59,7 +59,7 @@ def error_response(status: int, reason: str, message: str, detail: str = "") -> 
     return json_response({"error": error}, status)
 
 
-class LeftOut(Exception):
+class Rejection(Exception):
     """Raised to answer a request with an error."""
 
     def __init__(self, response: Response) -> None:

@@ -7,7 +7,7 @@ from hashlib import shake_128
 from typing import NamedTuple
 
 from .faults import RESPONSES, Fault
-from .messages import LeftOut, Request, error_response
+from .messages import Rejection, Request, error_response
 
 CURSOR = struct.Struct(">II")
 SEAL_BYTES = 752  # real tokens pass 1,000 characters, and this length ends in "=="
@@ -64,7 +64,7 @@ class Pager(NamedTuple):
     def _size(self, default: int, most: int) -> int:
         asked = self.request.params.get("maxResults", str(default))
         if not asked.isdecimal() or int(asked) < 1:
-            raise LeftOut(error_response(400, "invalidParameter", "Not a valid maxResults."))
+            raise Rejection(error_response(400, "invalidParameter", "Not a valid maxResults."))
         return min(int(asked), most)
 
     def _read_token(self, scope: str) -> Cursor:
@@ -74,7 +74,7 @@ class Pager(NamedTuple):
             cursor = Cursor(*CURSOR.unpack_from(urlsafe_b64decode(self.request.token)))
             if self._token(scope, cursor) == self.request.token:
                 return cursor
-        raise LeftOut(RESPONSES[Fault.INVALID_TOKEN])
+        raise Rejection(RESPONSES[Fault.INVALID_TOKEN])
 
     def _token(self, scope: str, cursor: Cursor) -> str:
         seal = shake_128(f"{self.epoch}/{scope}/{cursor}".encode()).digest(SEAL_BYTES)

@@ -9,7 +9,7 @@ from typing import Self
 
 from .catalog import Catalog
 from .faults import RESPONSES, Fault, FaultPlan, Injection
-from .messages import LeftOut, Request, Response, json_response
+from .messages import Rejection, Request, Response, json_response
 from .paging import Pager
 from .playlists import FakeChannel, FakePlaylist
 from .server import HOST, PREFIX, Server
@@ -125,7 +125,7 @@ class StandIn:
         try:
             pager = Pager(request, fault, self._token_epoch)
             return json_response(self._catalog.answer(request, pager))
-        except LeftOut as refusal:
+        except Rejection as refusal:
             return refusal.response
 
     def _record(self, request: Request) -> None:

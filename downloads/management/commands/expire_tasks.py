@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from downloads import queue
 from downloads.housekeeping.expiry import STILL_READABLE, expire_tasks
-from downloads.queue.lock import peek
 from project.management.housekeeping import HousekeepingCommand
 
 
@@ -14,5 +14,5 @@ class Command(HousekeepingCommand):
 
     def handle(self, *args: Any, dry_run: bool, **options: Any) -> None:
         super().handle(*args, dry_run=dry_run, **options)
-        if not dry_run and peek().control.erasing_unfinished:
+        if not dry_run and queue.peek().control.erasing_unfinished:
             raise CommandError(STILL_READABLE)

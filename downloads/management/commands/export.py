@@ -7,14 +7,12 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
+from downloads import queue
 from downloads.housekeeping.cleanup import cleanup_files
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Status, Work
-from downloads.queue import line
-from downloads.queue.batches import submit_stored_work
-from downloads.queue.holds import Hold
-from downloads.queue.lock import peek
-from downloads.queue.submit import Refused
+from downloads.queue import Pause
+from downloads.refusals import Refused
 from downloads.terminal import FAILED, PARTIAL, bad_input, reports
 from downloads.terminal.bar import progress_bar
 from downloads.terminal.output import StandardOutput
@@ -41,8 +39,10 @@ class Command(BaseCommand):
             request = Request.read(options)
             self.say(*reports.refusals(request.found))
             if options["no_wait"]:
-                work = request.submit(fresh=request.fresh)
-                ahead = line.ahead_of(work, peek())
+                work, is_update = request.submit()
+                if is_update:
+                    self.say(reports.updated(work))
+                ahead = queue.ahead_of(work, queue.peek())
                 self.conclude(request, f"Queued {work}, with {ahead} ahead of it.")
             else:
                 self.export(request, wait_for_quota=options["wait_for_quota"])
@@ -53,44 +53,56 @@ class Command(BaseCommand):
 
     def export(self, request: Request, *, wait_for_quota: bool) -> None:
         shutdown.request_on_signals()
-        if not peek().control.poller_is_alive:  # Nothing else would keep to the 30 days.
+        if not queue.peek().control.poller_is_alive:  # Nothing else would keep to the 30 days.
             expire_tasks()
             cleanup_files()
-        rejoined = Rejoined(request)
-        result = work = rejoined.work
-        with _api(), progress_bar(work):
-            hold = self.finish(work, wait_for_quota=wait_for_quota)
-            if hold or (work.has_file and work.valid_conditions != request.conditions):
-                result = submit_stored_work(request.user, work, request.conditions)
-                self.finish(result)
-        self.save(result, request, hold)
-        if not hold:
+        with _api():
+            rejoined, pause = self.fetch(request, wait_for_quota=wait_for_quota)
+            result = work = rejoined.work
+            if pause or (work.has_file and work.valid_conditions != request.conditions):
+                result = queue.submit_file(request.user, work, request.conditions)
+                with progress_bar(result):
+                    self.finish(result)
+        self.save(result, request, pause)
+        if not pause:
             rejoined.delivered()
         if result.is_partial:
-            self.say(reports.partial(result, hold))
+            self.say(reports.partial(result, pause))
             sys.exit(PARTIAL)
 
-    def finish(self, work: Work, *, wait_for_quota: bool = False) -> Hold | None:
+    def fetch(self, request: Request, *, wait_for_quota: bool) -> tuple[Rejoined, Pause | None]:
+        """Ask again if another submission gave the task a new scope before it had begun."""
+        while True:
+            rejoined = Rejoined(request)
+            work = rejoined.work
+            if rejoined.is_update:
+                self.say(reports.updated(work))
+            with progress_bar(work):
+                pause = self.finish(work, wait_for_quota=wait_for_quota)
+            if pause or not work.has_file or work.conditions.scope == request.conditions.scope:
+                return rejoined, pause
+
+    def finish(self, work: Work, *, wait_for_quota: bool = False) -> Pause | None:
         """Return once it has finished, or with the lack of quota that stopped it."""
         announced = None
-        while hold := work_on(work):
-            if not hold.is_for_quota:
-                raise reports.stopped(hold)
+        while pause := work_on(work):
+            if not pause.is_for_quota:
+                raise reports.stopped(pause)
             if not wait_for_quota:
-                return hold
-            if hold != announced:
-                self.say(f"{hold.for_staff} Waiting.")
-                announced = hold
+                return pause
+            if pause != announced:
+                self.say(f"{pause.for_staff} Waiting.")
+                announced = pause
             time.sleep(1)
             require_running()
         return None
 
-    def save(self, result: Work, request: Request, hold: Hold | None) -> None:
+    def save(self, result: Work, request: Request, pause: Pause | None) -> None:
         self.say(*reports.video_troubles(result))
         if result.status != Status.SUCCESS:
             raise reports.failed(result)
-        if hold and not result.row_count and request.output.holds_something():
-            raise reports.nothing_yet(hold)
+        if pause and not result.row_count and request.output.holds_something():
+            raise reports.nothing_yet(pause)
         self.conclude(request, reports.written(result, request.output.save(result)))
 
     def conclude(self, request: Request, text: str) -> None:

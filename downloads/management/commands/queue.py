@@ -2,11 +2,10 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandParser
 
+from downloads import queue
 from downloads.clock import with_zone
 from downloads.models import DownloadTask, Status
-from downloads.overview import Overview
-from downloads.queue import actions, pauses
-from downloads.queue.submit import Refused
+from downloads.refusals import Refused
 from downloads.terminal import bad_input
 from project.server import first_run
 
@@ -21,30 +20,30 @@ class Command(BaseCommand):
     def handle(self, *args: Any, action: str, task: int | None, **options: Any) -> None:
         first_run.prepare_database()
         if action == "pause":
-            pauses.pause()
+            queue.pause()
         elif action == "resume":
-            pauses.resume()
+            queue.resume()
         elif action == "retry":
             _retry(task)
-        for label, value in _lines(Overview()):
+        for label, value in _lines(queue.Overview()):
             self.stdout.write(f"{label + ':':<14}{value}")
 
 
 def _retry(pk: int | None) -> None:
     try:
-        actions.retry(DownloadTask.objects.get(pk=pk or 0))
+        queue.retry(DownloadTask.objects.get(pk=pk or 0))
     except DownloadTask.DoesNotExist as error:
         raise bad_input("Give the number of a task: queue retry 12") from error
     except Refused as refusal:
         raise bad_input(refusal) from refusal
 
 
-def _lines(overview: Overview) -> list[tuple[str, object]]:
-    hold, tick = overview.hold, overview.last_tick
-    pause = hold and " ".join(filter(None, [hold.message, hold.error, hold.fix]))
+def _lines(overview: queue.Overview) -> list[tuple[str, object]]:
+    pause, tick = overview.pause, overview.last_tick
+    why = pause and " ".join(filter(None, [pause.message, pause.error, pause.fix]))
     silent = "" if overview.poller_is_alive else " (no worker is running)"
     return [
-        ("Queue", f"paused. {pause}" if pause else "open"),
+        ("Queue", f"paused. {why}" if why else "open"),
         *((status.value, overview.counts[status]) for status in Status),
         *(("Running", f"{work}{f', {done}%' if done else ''}") for work, done in overview.running),
         ("Oldest wait", with_zone(overview.waiting_since) if overview.waiting_since else "none"),

@@ -4,8 +4,8 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from downloads.queue import holds, probing
-from downloads.queue.lock import peek
+from downloads import queue
+from downloads.slices import probing
 from downloads.youtube.errors import BadKey
 from project.environment import ENV_FILE
 from project.server import first_run
@@ -56,8 +56,8 @@ class Command(BaseCommand):
         if not (error := probing.probe()):
             return "works"
         verdict = "REFUSED" if isinstance(error, BadKey) else "not confirmed"
-        hold = holds.on_everyone(peek())
-        return f"{verdict} ({error}). {hold.for_staff if hold else ''}".rstrip()
+        pause = queue.pause_on_everyone(queue.peek())
+        return f"{verdict} ({error}). {pause.for_staff if pause else ''}".rstrip()
 
     def announce(self, web: WebServer, password: str | None) -> None:
         lines = {

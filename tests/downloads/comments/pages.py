@@ -4,13 +4,16 @@ import html
 import re
 from datetime import UTC, datetime
 
+from django.urls import resolve, reverse
 from django.utils import timezone
 
+from downloads.comments.selection import Selection
 from downloads.models import DownloadTask, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
-from downloads.queue import storing
+from downloads.slices import storing
 from downloads.youtube.records import Comment, Thread
 from project.models import Preferences
+from tests.helpers import run_one_slice
 
 UPLOADER = "UCuploader"
 
@@ -27,7 +30,7 @@ def stored_task(user, *threads, **conditions):
     snapshot = Snapshot.objects.create(video=video, finished_at=timezone.now())
     lists = [each if isinstance(each, list) else [each] for each in threads]
     records = [Thread(first, len(replies), replies) for first, *replies in lists]
-    snapshot.row_count = storing.insert(snapshot, storing.comment_rows(snapshot, records))
+    storing.add(snapshot, storing.comment_rows(snapshot, records))
     snapshot.thread_count = len(records)
     snapshot.save()
     return DownloadTask.objects.create(
@@ -38,6 +41,18 @@ def stored_task(user, *threads, **conditions):
         row_count=snapshot.row_count,
         task_conditions=Conditions(**conditions).to_json(),
     )
+
+
+def arrive(task, *comments):
+    snapshot = Snapshot.objects.get(pk=task.snapshot_id)
+    threads = [Thread(each, 0, []) for each in comments]
+    storing.add(snapshot, storing.comment_rows(snapshot, threads))
+    snapshot.thread_count += len(threads)
+    snapshot.save()
+
+
+def selection_of(task, **conditions):
+    return Selection.of(task, Conditions(**conditions))
 
 
 def live_in(user, zone):
@@ -76,6 +91,21 @@ def all_shown(client, task, **params):
         for address in links(page, 'id="more-'):
             found += [id for more in walk(client, visit(client, address)) for id in shown(more)[1:]]
     return found
+
+
+def charted(client, page):
+    """How many comments the page's own chart counts."""
+    [address] = links(page, "/summary/")
+    return sum(
+        int(count) for count in re.findall(r": (\d+)</title></rect>", visit(client, address))
+    )
+
+
+def export_these(client, task, page):
+    fields = export_fields(page) | {"format": "jsonl"}
+    response = client.post(reverse("task-export", args=[task.pk]), fields)
+    run_one_slice()
+    return DownloadTask.objects.get(pk=resolve(response.url).kwargs["pk"])
 
 
 def export_fields(page):

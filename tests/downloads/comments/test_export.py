@@ -1,23 +1,42 @@
 """The file has exactly the rows that the page shows."""
 
+import re
 from datetime import timedelta
 
 import pytest
-from django.urls import resolve, reverse
+from django.urls import reverse
 
+from downloads.exports import rows
 from downloads.models import DownloadTask, QuotaUse
-from tests.helpers import add_video, exported, ids_of, reloaded, rows_of, true_ids, work_off
+from tests.helpers import (
+    add_video,
+    exported,
+    ids_of,
+    reloaded,
+    rows_of,
+    run_one_slice,
+    submit,
+    true_ids,
+    work_off,
+)
 
-from .pages import all_shown, comment, export_fields, live_in, shown, stored_task, visit
+from .pages import (
+    all_shown,
+    charted,
+    comment,
+    export_these,
+    links,
+    live_in,
+    shown,
+    stored_task,
+    visit,
+)
 
 MINUTE = "%Y-%m-%dT%H:%M"
 
 
-def export_these(client, task, **params):
-    fields = export_fields(visit(client, task, **params)) | {"format": "jsonl"}
-    response = client.post(reverse("task-export", args=[task.pk]), fields)
-    work_off()
-    return DownloadTask.objects.get(pk=resolve(response.url).kwargs["pk"])
+def export_with(client, task, **params):
+    return export_these(client, task, visit(client, task, **params))
 
 
 def filters_for(video):
@@ -52,8 +71,54 @@ def test_file_and_page_agree(api, client, owner, limit):
         on_page = all_shown(client, task, **params)
         assert on_page, params
         assert set(on_page) <= set(in_scope), params
-        assert sorted(ids_of(export_these(client, task, **params))) == sorted(on_page), params
+        assert charted(client, visit(client, task, **params)) == len(on_page), params
+        assert sorted(ids_of(export_with(client, task, **params))) == sorted(on_page), params
     assert list(QuotaUse.objects.values_list("units")) == spent
+
+
+def test_a_filtered_list_by_likes_gives_a_file_in_its_order(api, client, owner, monkeypatch):
+    monkeypatch.setattr(rows, "THREADS_PER_CHUNK", 2)
+    task = stored_task(
+        owner,
+        [comment("a", likes=1), comment("a1", likes=9), comment("a2", "other", likes=8)],
+        [comment("b", likes=5), comment("b1", likes=3), comment("b2")],
+    )
+    by_likes = {"search": "text", "sort": "likes"}
+    on_page = all_shown(client, task, **by_likes)
+    assert ids_of(export_with(client, task, **by_likes)) == on_page == ["a1", "b", "b1", "a", "b2"]
+    assert ids_of(export_with(client, task, search="text")) == ["b", "b1", "b2", "a", "a1"]
+
+
+@pytest.mark.parametrize("params", [{}, {"least_likes": 1}], ids=str)
+def test_page_count_chart_and_file_agree_while_comments_arrive(
+    api, client, owner, settings, params
+):
+    settings.QUEUE_SLICE_SECONDS = 0
+    task = submit(owner, add_video(api, 250, replies=lambda _: 0))
+    run_one_slice()
+    page, on_page = visit(client, task, **params), all_shown(client, task, **params)
+    work_off()
+    made = export_these(client, task, page)
+    assert f"<strong>{len(on_page)} " in page
+    assert charted(client, page) == len(on_page) < len(all_shown(client, task, **params))
+    assert (ids_of(made), made.reason) == (on_page, "unfinished")
+
+
+def test_the_page_of_a_so_far_file_keeps_its_rows_and_links_to_the_task(
+    api, client, owner, settings
+):
+    settings.QUEUE_SLICE_SECONDS = 0
+    task = submit(owner, add_video(api, 350, replies=lambda index: index == 3))
+    run_one_slice()
+    address = client.post(reverse("task-another-file", args=[task.pk])).url
+    so_far = run_one_slice()
+    run_one_slice()
+    page = visit(client, address)
+    assert all_shown(client, address) == ids_of(so_far) == ids_of(export_with(client, so_far))
+    assert (charted(client, page), so_far.row_count) == (101, 101)
+    assert re.search(r"100 threads</strong>[ \n]+· 1 reply", page)
+    assert links(page, 'id="source"') == [task.get_absolute_url()]
+    assert "Open the download that goes on" in page
 
 
 def test_the_file_is_in_the_zone_and_order_of_the_page(api, client, owner):
@@ -61,11 +126,11 @@ def test_the_file_is_in_the_zone_and_order_of_the_page(api, client, owner):
     times = {"a": "16:29:59", "b": "16:30:00", "c": "16:30:59", "d": "16:31:00"}
     task = stored_task(owner, *(comment(id, at=f"2024-03-09T{at}") for id, at in times.items()))
     minute = "2024-03-10T00:30"
-    made = export_these(client, task, start=minute, until=minute, sort="oldest")
+    made = export_with(client, task, start=minute, until=minute, sort="oldest")
     assert made.stored_only
     assert ids_of(made) == shown(visit(client, made)) == ["b", "c"]
     assert rows_of(made)[0]["published_at"] == "2024-03-10T00:30:00+08:00"
-    assert ids_of(export_these(client, made)) == ["b", "c"]
+    assert ids_of(export_with(client, made)) == ["b", "c"]
 
 
 @pytest.mark.parametrize("fields", [{}, {"format": "exe"}, {"format": "csv", "until": "soon"}])

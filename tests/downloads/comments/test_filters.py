@@ -2,12 +2,10 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from downloads.comments import selection
 from downloads.models import Snapshot
 from downloads.models.conditions import Filters
-from downloads.youtube.scope import Scope
 
-from .pages import UPLOADER, comment, links, live_in, shown, stored_task, visit
+from .pages import UPLOADER, comment, links, live_in, selection_of, shown, stored_task, visit
 
 TEXTS = {
     "draw": "我要参加抽奖活动",
@@ -49,7 +47,7 @@ def test_search_is_by_substring_whatever_the_case_or_width(client, owner):
 
 def test_a_stored_search_keeps_its_trailing_space(owner):
     task = stored_task(owner, comment("spaced", "end "), comment("tight", "end"))
-    [found] = selection.comments(task.snapshot, Scope(), Filters(search="end "))
+    [found] = selection_of(task, filters=Filters(search="end ")).comments()
     assert found.comment_id == "spaced"
 
 

@@ -4,10 +4,9 @@ import re
 import pytest
 
 from downloads.models import DownloadTask, Snapshot, Status
-from downloads.queue import storing
-from downloads.youtube.records import Thread
+from tests.helpers import reloaded
 
-from .pages import comment, shown, stored_task, visit
+from .pages import arrive, comment, shown, stored_task, visit
 
 
 @pytest.fixture
@@ -17,12 +16,6 @@ def task(owner, short_pages):
     Snapshot.objects.update(finished_at=None)
     DownloadTask.objects.update(status=Status.DOING)
     return task
-
-
-def arrive(task, at):
-    rows = storing.comment_rows(task.snapshot, [Thread(comment("new", at=at), 0, [])])
-    storing.insert(task.snapshot, rows)
-    Snapshot.objects.update(row_count=7, thread_count=7)
 
 
 def poll(client, page, extra=""):
@@ -38,7 +31,7 @@ def test_without_news_nothing_is_sent(client, task):
 def test_the_first_comments_bring_the_whole_section(client, task):
     Snapshot.objects.update(row_count=0)
     page = visit(client, task)
-    arrive(task, "2025-01-01")
+    arrive(task, comment("new", at="2025-01-01"))
     response = poll(client, page)
     assert response["HX-Retarget"] == "#comments"
     assert shown(response.text)[0] == "new"
@@ -47,16 +40,25 @@ def test_the_first_comments_bring_the_whole_section(client, task):
 @pytest.mark.parametrize(("at", "first"), [("2025-01-01", ["new"]), ("2020-01-01", [])])
 def test_the_list_is_sent_only_if_it_changed_and_the_forms_never(client, task, at, first):
     page = visit(client, task)
-    arrive(task, at)
+    arrive(task, comment("new", at=at))
     news = poll(client, page).text
     assert shown(news)[:1] == first
     assert "7 threads" in news
     assert "<form" not in news
 
 
+def test_the_count_the_open_chart_and_the_export_move_on_together(client, task):
+    page = visit(client, task)
+    arrive(task, comment("new"))
+    news, last = poll(client, page, "&charted=").text, reloaded(task).snapshot.last_comment
+    assert "7 threads" in news
+    assert ": 7</title></rect>" in news
+    assert f'name="up_to" value="{last}" id="up-to" hx-swap-oob' in news
+
+
 def test_opened_replies_hold_the_list(client, task):
     page = visit(client, task)
-    arrive(task, "2025-01-01")
+    arrive(task, comment("new", at="2025-01-01"))
     news = poll(client, page, "&reading=").text
     assert (shown(news), "Show the latest" in news) == ([], True)
 

@@ -7,10 +7,9 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from downloads.comments import periods, summary
-from downloads.youtube.scope import Scope
 from tests.servers import free_port
 
-from .pages import comment, links, live_in, shown, stored_task, visit
+from .pages import arrive, comment, links, live_in, selection_of, shown, stored_task, visit
 
 
 def summary_page(client, task):
@@ -18,7 +17,7 @@ def summary_page(client, task):
 
 
 def bars(task, zone):
-    chart = summary.of(task.snapshot, Scope(), ZoneInfo(zone)).chart
+    chart = summary.of(selection_of(task), ZoneInfo(zone)).chart
     return {bar.label: bar.count for bar in chart.bars if bar.count}
 
 
@@ -59,10 +58,10 @@ def test_the_top_lists_include_replies_and_lead_to_an_authors_comments(client, o
 
 
 def test_it_keeps_to_the_scope(owner):
-    snapshot = stored_task(owner, comment("old", likes=9), comment("new", likes=1)).snapshot
-    assert len(summary.of(snapshot, Scope(), UTC).most_liked) == 2
-    assert [each.likes for each in summary.of(snapshot, Scope(newest=1), UTC).most_liked] == [1]
-    assert summary.of(snapshot, Scope(since=snapshot.started_at), UTC).chart is None
+    task = stored_task(owner, comment("old", likes=9), comment("new", likes=1))
+    assert len(summary.of(selection_of(task), UTC).most_liked) == 2
+    assert [each.likes for each in summary.of(selection_of(task, newest=1), UTC).most_liked] == [1]
+    assert summary.of(selection_of(task, since=task.snapshot.started_at), UTC).chart is None
 
 
 def test_it_is_cached_until_more_arrive(client, owner):
@@ -74,18 +73,15 @@ def test_it_is_cached_until_more_arrive(client, owner):
         return any("COUNT(" in q["sql"] and "_comment" in q["sql"] for q in queries)
 
     assert [counts_comments(), counts_comments()] == [True, False]
-    task.snapshot.row_count += 1
-    task.snapshot.save()
+    arrive(task, comment("b"))
     assert counts_comments()
 
 
 def test_the_cache_gives_back_nothing_of_a_deleted_comment(owner):
-    snapshot = stored_task(
-        owner, comment("a", likes=2), comment("b", author="@bo", likes=1)
-    ).snapshot
-    summary.of(snapshot, Scope(), UTC)
-    snapshot.comments.filter(comment_id="a").delete()
-    cached = summary.of(snapshot, Scope(), UTC)
+    task = stored_task(owner, comment("a", likes=2), comment("b", author="@bo", likes=1))
+    summary.of(selection_of(task), UTC)
+    task.snapshot.comments.filter(comment_id="a").delete()
+    cached = summary.of(selection_of(task), UTC)
     assert cached.chart.peak.count == 2
     assert [each.comment_id for each in cached.most_liked] == ["b"]
     assert cached.most_active == [summary.Author("@bo", "UC@bo", 1)]

@@ -5,8 +5,8 @@ from datetime import UTC, datetime, timedelta
 from downloads.demo.standin import FakeVideo
 from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
-from downloads.queue.batches import submit_links
 from tests.helpers import (
+    submit_links,
     true_ids,
 )
 

@@ -10,9 +10,9 @@ from downloads.demo.standin import FakeChannel, FakeVideo, Fault
 from downloads.demo.standin.messages import json_response
 from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
-from downloads.queue import probing
-from downloads.queue.batches import submit_links, submit_stored_work
-from tests.helpers import reloaded, sheets_of, true_ids, work_off
+from downloads.queue import submit_file
+from downloads.slices import probing
+from tests.helpers import reloaded, sheets_of, submit_links, true_ids, work_off
 
 SEEDS = range(int(os.environ.get("TEST_SEEDS", 40)))
 RESOURCES = {"commentThreads": 4, "comments": 4, "videos": 1, "playlistItems": 2, "channels": 1}
@@ -78,7 +78,7 @@ def file_of(work, api, travel):
     work = reloaded(work)
     assert not work.is_unfinished
     if not work.has_file:
-        work = submit_stored_work(work.user, work, work.conditions)
+        work = submit_file(work.user, work, work.conditions)
         work_off()
     return reloaded(work)
 

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from downloads import limits
+from downloads import limits, queue
 from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo, Fault
 from downloads.links import Kind, Link
 from downloads.models import DownloadTask, Status
-from downloads.queue import actions
 from downloads.reasons import Reason
 from tests.downloads.queue.batches import (
     CHANNEL_ID,
@@ -92,7 +91,7 @@ def test_a_batch_without_any_readable_video_fails_and_can_be_tried_again(api, ow
     assert (reloaded(batch).status, reloaded(batch).reason) == (Status.FAILED, Reason.NO_VIDEOS)
     videos = make_videos(2)
     api.add(FakePlaylist(PLAYLIST.value, videos))
-    actions.retry(batch)
+    queue.retry(batch)
     work_off()
     assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
 

@@ -1,11 +1,12 @@
 import pytest
+from django.db import IntegrityError
 
-from downloads import progress
+from downloads import queue
 from downloads.demo.standin import FakePlaylist, Fault
 from downloads.housekeeping.expiry import expire_tasks
+from downloads.models import Comment, DownloadTask
 from downloads.models.conditions import Conditions
-from downloads.queue import actions
-from downloads.queue.batches import submit_links, submit_stored_work
+from downloads.queue import progress, submit_file
 from downloads.reasons import Reason
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import (
@@ -16,6 +17,7 @@ from tests.helpers import (
     reloaded,
     run_one_slice,
     submit,
+    submit_links,
     true_ids,
     work_off,
 )
@@ -25,7 +27,7 @@ def test_several_videos_give_one_file_and_share_one_look_up(api, owner):
     videos = make_videos(3, threads=120)
     batch = submit_batch(owner, links_to(api, videos))
     run_one_slice()
-    assert progress.of(reloaded(batch)).estimate.expected_rows == len(all_ids(videos))
+    assert progress.progress_of(reloaded(batch)).estimate.expected_rows == len(all_ids(videos))
     work_off()
     assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
     assert api.count() == sum(video.fewest_units() - 1 for video in videos) + 1
@@ -35,12 +37,12 @@ def test_cancel_all_then_retry_pays_for_no_finished_video_twice(api, owner):
     videos = make_videos(3)
     batch = submit_batch(owner, links_to(api, videos))
     run_one_slice(), run_one_slice()
-    actions.cancel(batch)
+    queue.cancel(batch)
     assert [task.status for task in batch.tasks_in_order()] == ["SUCCESS", "CANCEL", "CANCEL"]
     rival = submit(owner, videos[2])
-    actions.retry(batch)
+    queue.retry(batch)
     work_off()
-    assert (ids_of(batch), batch.tasks_in_order().last()) == (all_ids(videos), rival)
+    assert (ids_of(batch), ids_of(rival)) == (all_ids(videos), true_ids(videos[2]))
     assert api.count("commentThreads") == 3
 
 
@@ -52,7 +54,7 @@ def test_retrying_the_failed_writes_the_combined_file_again(api, owner):
     old_file = reloaded(batch).file
     assert ids_of(batch) == true_ids(videos[0])
     api.clear_faults()
-    actions.retry(batch)
+    queue.retry(batch)
     work_off()
     assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
     assert not old_file.storage.exists(old_file.name)
@@ -82,56 +84,143 @@ def test_what_there_is_so_far_is_partial(api, owner):
     videos = make_videos(3)
     batch = submit_batch(owner, links_to(api, videos))
     run_one_slice(), run_one_slice()
-    so_far = submit_stored_work(owner, batch, batch.conditions)
+    so_far = submit_file(owner, batch, batch.conditions)
     assert run_one_slice() == so_far
     assert (ids_of(so_far), reloaded(so_far).reason) == (true_ids(videos[0]), Reason.UNFINISHED)
 
 
-def test_a_task_that_was_cut_down_since_does_not_pass_for_the_whole_video(api, owner):
-    videos = make_videos(2, threads=20)
-    batch = submit_batch(owner, links_to(api, videos))
-    submit(owner, videos[1], newest=3)
-    work_off()
-    assert reloaded(batch).reason == Reason.VIDEOS_MISSING
-    actions.retry(batch)
-    work_off()
-    assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
-
-
+@pytest.mark.parametrize("batch_is_first", [True, False])
 @pytest.mark.parametrize("own_limit", [{}, {"newest": 3}, {"order": "relevance"}], ids=str)
-def test_a_batch_widens_a_queued_task_but_never_cuts_it_down(api, owner, own_limit):
+def test_a_batch_and_a_single_download_each_get_what_they_asked_for(
+    api, owner, own_limit, batch_is_first
+):
     videos = make_videos(2, threads=20)
-    links = links_to(api, videos)
+    links, conditions = links_to(api, videos), Conditions(format="csv", newest=5, replies=False)
+    if batch_is_first:
+        batch = submit_links(owner, links, conditions)
     alone = submit(owner, videos[0], **own_limit)
-    batch = submit_links(owner, links, Conditions(format="csv", newest=5, replies=False))
+    if not batch_is_first:
+        batch = submit_links(owner, links, conditions)
     work_off()
-    threads = 5 if "newest" in own_limit else 20
-    assert ids_of(alone) == ids_in(list(videos[0].truth())[:threads])
+    threads = list(videos[0].truth())[: own_limit.get("newest")]
+    assert sorted(ids_of(alone)) == sorted(ids_in(threads))
     assert (reloaded(batch).row_count, reloaded(batch).is_partial) == (10, False)
 
 
-def test_cancel_all_spares_tasks_that_are_wanted_elsewhere(api, owner):
-    videos = make_videos(4)
-    alone, shared, other, own = links_to(api, videos)
+def test_a_ranked_batch_holds_no_video_fetched_by_time(api, owner):
+    videos = make_videos(2, threads=20)
+    links = links_to(api, videos)
     submit(owner, videos[0])
-    batch = submit_batch(owner, [alone, shared, own])
-    submit_batch(owner, [shared, other])
-    actions.cancel(batch)
-    assert [task.status for task in batch.tasks_in_order()] == ["WAITING", "WAITING", "CANCEL"]
+    batch = submit_links(owner, links, Conditions(format="jsonl", order="relevance"))
+    work_off()
+    ranked = [ids_of(exported(owner, video, order="relevance", fresh=True)) for video in videos]
+    assert ids_of(batch) == ranked[0] + ranked[1] != all_ids(videos)
 
 
-def test_a_video_retried_by_itself_gets_into_the_combined_file(api, owner):
-    videos = make_videos(2)
+def test_overlapping_requests_pay_for_a_video_once(api, owner):
+    videos = make_videos(3)
+    first, common, last = links_to(api, videos)
+    alone = submit(owner, videos[1])
+    batches = submit_batch(owner, [first, common]), submit_batch(owner, [common, last])
+    narrow = submit_links(owner, [first, last], Conditions(format="jsonl", replies=False))
+    work_off()
+    assert [ids_of(each) for each in (alone, *batches)] == [
+        all_ids(some) for some in (videos[1:2], videos[:2], videos[1:])
+    ]
+    assert (reloaded(narrow).row_count, api.count("commentThreads")) == (4, 3)
+
+
+def test_cancel_all_ends_its_own_tasks_and_no_others(api, owner):
+    videos = make_videos(3)
+    first, common, last = links_to(api, videos)
+    earlier = submit(owner, videos[0])
+    batches = submit_batch(owner, [first, common]), submit_batch(owner, [common, last])
+    later = submit(owner, videos[2])
+    for batch in batches:
+        queue.cancel(batch)
+    assert set(DownloadTask.objects.filter(status="WAITING")) == {earlier, later}
+    work_off()
+    assert api.count("commentThreads") == 2
+
+
+def test_an_expired_batch_fetches_no_more(api, owner):
+    queue.expire(submit_batch(owner, links_to(api, make_videos(2))))
+    work_off()
+    assert api.count() == 0
+
+
+def test_the_database_refuses_a_task_in_two_batches(api, owner):
+    links = links_to(api, make_videos(3))
+    one, other = submit_batch(owner, links[:2]), submit_batch(owner, links[1:])
+    with pytest.raises(IntegrityError):
+        other.entries.create(task=one.tasks.first())
+
+
+@pytest.mark.parametrize(
+    ("fault", "times"),
+    [(Fault.UNKNOWN_REASON, None), (Fault.EMPTY_LIST, 3)],
+    ids=["failed", "partial"],
+)
+def test_a_video_retried_from_its_page_brings_its_batch_up_to_date(
+    api, owner, signed_in, fault, times
+):
+    videos = make_videos(2, threads=10)
+    api.inject(fault, "commentThreads", after=1, times=times)
     batch = submit_batch(owner, links_to(api, videos))
-    actions.cancel(first := batch.tasks_in_order().first())
     work_off()
-    actions.retry(first)
+    api.clear_faults()
+    client, address = signed_in(owner), batch.tasks_in_order().last().get_absolute_url()
+    assert reloaded(batch).is_partial
+    assert f'action="{address}retry/"' in client.get(address).text
+    page = client.post(f"{address}retry/", follow=True)
+    assert page.context["task"] == batch.tasks_in_order().last()
+    assert f'id="batch" href="{batch.get_absolute_url()}"' in page.text
+    assert reloaded(batch).status == "WAITING"
     work_off()
-    assert actions.has_failures(reloaded(batch))
-    spent = api.count()
-    actions.retry(batch)
+    assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
+    assert not queue.may_retry(reloaded(batch))
+
+
+def test_one_retried_video_does_not_restart_a_batch_that_was_stopped_halfway_through_its_list(
+    api, owner, settings
+):
+    settings.QUEUE_SLICE_SECONDS = 0
+    batch = submit_batch(owner, links_to(api, make_videos(60)))
+    run_one_slice(), run_one_slice()
+    queue.cancel(batch)
+    queue.retry(batch.tasks.first())
     work_off()
-    assert (ids_of(batch), api.count()) == (all_ids(videos), spent)
+    assert (reloaded(batch).status, api.count("commentThreads")) == ("CANCEL", 1)
+
+
+def test_another_file_of_a_batch_outlasts_changes_to_the_batch(api, owner, signed_in):
+    videos = make_videos(3)
+    batch = submit_batch(owner, links_to(api, videos))
+    run_one_slice(), run_one_slice()
+    so_far = submit_file(owner, batch, batch.conditions)
+    work_off()
+    page = signed_in(owner).get(so_far.get_absolute_url()).text
+    assert f'id="source" href="{batch.get_absolute_url()}"' in page
+    assert page.count("The file was made before") == 3, "the whole, and two of its videos"
+    for work in (*batch.tasks.all(), batch):
+        queue.expire(work)
+    expire_tasks()
+    again = submit_file(owner, so_far, so_far.conditions)
+    work_off()
+    assert (ids_of(again), reloaded(again).is_partial) == (true_ids(videos[0]), True)
+    queue.expire(so_far), queue.expire(again)
+    expire_tasks()
+    assert not Comment.objects.exists()
+
+
+def test_a_waiting_file_keeps_no_comments_past_their_date(api, owner, travel):
+    batch = submit_batch(owner, links_to(api, make_videos(2)))
+    work_off()
+    travel(days=20)
+    queue.cancel(submit_file(owner, batch, batch.conditions))
+    travel(days=10)
+    expire_tasks()
+    assert not Comment.objects.exists()
 
 
 def test_a_retry_reads_a_failed_list_again_and_adds_only_what_is_new(api, owner):
@@ -139,7 +228,7 @@ def test_a_retry_reads_a_failed_list_again_and_adds_only_what_is_new(api, owner)
     batch = submit_batch(owner, [*links_to(api, videos[:1]), PLAYLIST])
     work_off()
     api.add(FakePlaylist(PLAYLIST.value, videos))
-    actions.retry(batch)
+    queue.retry(batch)
     work_off()
     assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
 
@@ -148,11 +237,11 @@ def test_an_expired_file_in_another_format_is_fetched_again(api, owner, travel):
     videos = make_videos(2)
     batch = submit_batch(owner, links_to(api, videos), format="csv")
     work_off()
-    another = submit_stored_work(owner, batch, Conditions(format="jsonl"))
+    another = submit_file(owner, batch, Conditions(format="jsonl"))
     work_off()
     travel(days=31)
     expire_tasks()
-    actions.retry(another)
+    queue.retry(another)
     work_off()
     assert ids_of(another) == all_ids(videos)
 
@@ -164,6 +253,6 @@ def test_a_retry_fetches_a_short_video_anew_and_no_other(api, owner):
     work_off()
     assert reloaded(batch).is_partial
     spent = api.count("commentThreads")
-    actions.retry(batch)
+    queue.retry(batch)
     work_off()
     assert (ids_of(batch), api.count("commentThreads") - spent) == (all_ids(videos), 1)

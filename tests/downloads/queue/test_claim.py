@@ -4,14 +4,14 @@ import random
 
 import pytest
 
+from downloads import queue
 from downloads.models import Comment, DownloadTask, Status
-from downloads.queue import actions, fetch, line, pauses, storing
-from downloads.queue.claim import claim
-from downloads.queue.lock import peek
-from downloads.queue.run import run_slice
-from downloads.queue.submit import Refused
+from downloads.queue import claim, pauses, peek, turns
 from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
+from downloads.refusals import Refused
+from downloads.slices import fetch, storing
+from downloads.slices.run import run_slice
 from tests.helpers import add_video, ids_of, reloaded, run_one_slice, submit, true_ids, work_off
 
 
@@ -38,7 +38,7 @@ def test_a_small_export_gets_the_next_slice_behind_a_huge_one(api, owner, friend
     queue_up(api, owner, 10, threads=100_000)
     running = claim()
     [small] = queue_up(api, friend, 1)
-    assert line.ahead_of(small, peek()) == 1
+    assert turns.ahead_of(small, peek()) == 1
     run_slice(running)
     assert run_one_slice() == small
 
@@ -51,7 +51,7 @@ def test_the_place_shown_is_the_place_in_the_claims_order(api, owner, friend, ou
         if chance.random() < 0.25:
             run_one_slice()
     waiting = DownloadTask.objects.filter(status=Status.WAITING)
-    places = {task: line.ahead_of(task, peek()) for task in waiting}
+    places = {task: turns.ahead_of(task, peek()) for task in waiting}
     assert [places[run_one_slice()] for _ in places] == list(range(len(places)))
 
 
@@ -101,7 +101,7 @@ def test_a_cancel_just_before_a_checkpoint_keeps_that_page_out(api, owner, monke
     def cancel_on_second_page(*arguments):
         pages.append(prepare(*arguments))
         if len(pages) == 2:
-            actions.cancel(task)
+            queue.cancel(task)
         return pages[-1]
 
     monkeypatch.setattr(fetch.storing, "comment_rows", cancel_on_second_page)
@@ -112,22 +112,22 @@ def test_a_cancel_just_before_a_checkpoint_keeps_that_page_out(api, owner, monke
 
 def test_a_retry_goes_to_the_back_of_the_queue(api, owner):
     first, second = queue_up(api, owner, 2)
-    actions.cancel(first)
-    actions.retry(first)
+    queue.cancel(first)
+    queue.retry(first)
     assert [run_one_slice(), run_one_slice()] == [second, first]
 
 
 def test_a_retry_that_would_collide_points_to_the_other_task(api, owner):
     video = add_video(api)
     first = submit(owner, video)
-    actions.cancel(first)
+    queue.cancel(first)
     second = submit(owner, video)
-    with pytest.raises(actions.AlreadyQueued) as refusal:
-        actions.retry(first)
+    with pytest.raises(queue.AlreadyQueued) as refusal:
+        queue.retry(first)
     assert refusal.value.other == second
 
 
-@pytest.mark.parametrize("action", [actions.cancel, actions.retry])
+@pytest.mark.parametrize("action", [queue.cancel, queue.retry])
 def test_a_successful_task_is_neither_cancelled_nor_retried(api, owner, action):
     [task] = queue_up(api, owner, 1)
     work_off()

@@ -5,11 +5,12 @@ from dataclasses import replace
 import pytest
 from django.db import DatabaseError, transaction
 
+from downloads import queue
 from downloads.demo.standin import Fault
 from downloads.models import Comment, Status
-from downloads.queue import actions, quota, storing
-from downloads.queue.lock import peek
+from downloads.queue import peek, quota
 from downloads.reasons import Reason
+from downloads.slices import storing
 from downloads.youtube.paging import CHEAP_RESTART_PAGES, MOST_RESTARTS
 from tests.helpers import (
     add_video,
@@ -210,7 +211,7 @@ def test_an_unknown_error_fails_and_a_retry_goes_on_from_the_checkpoint(api, own
 
     api.clear_faults()
     spent = api.count()
-    actions.retry(task)
+    queue.retry(task)
     work_off()
     assert ids_of(task) == true_ids(video)
     assert api.count() - spent == 2
@@ -255,7 +256,7 @@ def test_the_video_is_looked_up_again_for_a_new_fetch(api, owner):
 def test_a_stream_can_be_retried_once_it_is_over(api, owner):
     task = exported(owner, stream := add_video(api, broadcast="live"))
     api.add(replace(stream, broadcast="none", threads=30))
-    actions.retry(task)
+    queue.retry(task)
     work_off()
     assert reloaded(task).snapshot.youtube_count == len(ids_of(task)) > 30
 
@@ -267,9 +268,10 @@ def test_a_row_that_cannot_be_stored_is_an_error_and_no_silent_loss(api, owner):
 
     def insert(*threads):
         with transaction.atomic():
-            return storing.insert(snapshot, storing.comment_rows(snapshot, threads))
+            storing.add(snapshot, storing.comment_rows(snapshot, threads))
+        return snapshot.row_count
 
-    assert (insert(first), insert(first, second, second)) == (1, 1)
+    assert (insert(first), insert(first, second, second)) == (1, 2)
     with pytest.raises(DatabaseError):
         insert(first, third._replace(comment=third.comment._replace(likes=None)))
     assert snapshot.comments.count() == 2

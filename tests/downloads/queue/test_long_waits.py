@@ -4,11 +4,10 @@ from datetime import timedelta
 
 import pytest
 
-from downloads import clock
+from downloads import clock, queue
 from downloads.demo.standin import FakePlaylist
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Status, Video
-from downloads.queue import actions
 from downloads.reasons import Reason
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import (
@@ -61,7 +60,7 @@ def test_a_batch_that_was_out_of_time_can_be_retried(api, owner, travel):
 
     api.quota = None
     travel(days=1)
-    actions.retry(batch)
+    queue.retry(batch)
     work_off()
     assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
 

@@ -6,17 +6,14 @@ from datetime import datetime, timedelta
 import pytest
 from django.db import connection
 
-from downloads import clock, progress
+from downloads import clock
 from downloads.demo.standin import Fault
 from downloads.formats import csv
 from downloads.models import Status
-from downloads.queue import holds, pauses, probing
-from downloads.queue.claim import claim
-from downloads.queue.holds import Cause
-from downloads.queue.lock import peek
-from downloads.queue.submit import submit_stored
+from downloads.queue import Cause, claim, pauses, peek, progress, submit_file
 from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
+from downloads.slices import probing
 from tests.helpers import (
     add_video,
     asks_for,
@@ -32,7 +29,7 @@ pytestmark = pytest.mark.usefixtures("morning")
 
 
 def hold():
-    return holds.on_everyone(peek())
+    return pauses.pause_on_everyone(peek())
 
 
 @pytest.mark.parametrize(
@@ -79,7 +76,7 @@ def test_stored_comments_are_still_written_while_quota_is_out(api, owner, friend
     exported(owner, stored)
     api.quota = 3
     paused = exported(owner, add_video(api, 900, replies=lambda _: 0))
-    so_far = submit_stored(owner, paused, paused.conditions)
+    so_far = submit_file(owner, paused, paused.conditions)
     assert ids_of(exported(friend, stored)) == true_ids(stored)
     assert (reloaded(so_far).reason, reloaded(so_far).row_count) == (Reason.QUOTA_ENDED, 200)
 
@@ -103,7 +100,7 @@ def test_a_nine_day_video_shows_that_estimate_and_finishes_unattended(api, owner
         api.quota = settings.DAILY_QUOTA
         work_off()
         if day == 1:
-            assert progress.of(reloaded(task)).estimate.days_left == 9
+            assert progress.progress_of(reloaded(task)).estimate.days_left == 9
         travel(days=1)
     assert ids_of(task) == true_ids(video)
 

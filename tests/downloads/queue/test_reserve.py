@@ -6,11 +6,10 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 
-from downloads import clock, progress
+from downloads import clock
 from downloads.models import QuotaUse, Status
-from downloads.queue import probing, quota
-from downloads.queue.holds import Cause
-from downloads.queue.lock import locked
+from downloads.queue import Cause, locked, progress, quota
+from downloads.slices import probing
 from tests.helpers import add_video, exported, ids_of, reloaded, submit, true_ids, work_off
 
 pytestmark = pytest.mark.usefixtures("morning")
@@ -18,7 +17,7 @@ pytestmark = pytest.mark.usefixtures("morning")
 
 def spend(user, units):
     with locked() as queue:
-        quota.record(user.pk, units, queue.now)
+        quota.record_units(user.pk, units, queue.now)
 
 
 def work_off_in_a_thread(_):
@@ -36,7 +35,7 @@ def test_it_is_kept_for_those_who_spent_little(api, owner, friend, huge):
     small = add_video(api, 150, replies=lambda _: 0)
     exported(friend, add_video(api, 1, id="tinyVideo01"))
     heavy = exported(owner, huge)
-    assert progress.of(heavy).hold.cause == Cause.RESERVE
+    assert progress.progress_of(heavy).pause.cause == Cause.RESERVE
     assert 80 <= quota.spent_today(clock.now()) <= 82
     assert ids_of(exported(friend, small)) == true_ids(small)
 
@@ -61,7 +60,7 @@ def test_a_fetch_that_it_stops_in_the_middle_of_a_page_ends_whole(api, owner, fr
     spend(owner, 7990)
     video = add_video(api, 150, replies=lambda _: 6)
     task = exported(owner, video)
-    assert (task.failures, progress.of(task).hold.cause) == (0, Cause.RESERVE)
+    assert (task.failures, progress.progress_of(task).pause.cause) == (0, Cause.RESERVE)
     travel(days=1)
     work_off()
     assert ids_of(task) == true_ids(video)
@@ -71,8 +70,10 @@ def test_a_fetch_that_it_stops_in_the_middle_of_a_page_ends_whole(api, owner, fr
 def test_it_is_released_in_the_hour_before_the_reset(api, owner, friend, huge, travel):
     exported(friend, add_video(api, 1))
     heavy = exported(owner, huge)
-    assert progress.of(heavy).hold.until == clock.next_reset(clock.now()) - timedelta(hours=1)
-    travel(to=progress.of(heavy).hold.until)
+    assert progress.progress_of(heavy).pause.until == clock.next_reset(clock.now()) - timedelta(
+        hours=1
+    )
+    travel(to=progress.progress_of(heavy).pause.until)
     work_off()
     assert reloaded(heavy).status == Status.SUCCESS
 

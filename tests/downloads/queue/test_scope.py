@@ -10,8 +10,8 @@ from tests.helpers import about_of, add_video, exported, ids_in, ids_of, rows_of
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(rows, "THREADS_PER_BATCH", 37)
-    monkeypatch.setattr(rows, "REPLIES_PER_BATCH", 11)
+    monkeypatch.setattr(rows, "THREADS_PER_CHUNK", 37)
+    monkeypatch.setattr(rows, "REPLIES_PER_CHUNK", 11)
 
 
 @pytest.mark.parametrize(

@@ -3,20 +3,19 @@
 from dataclasses import replace
 
 import pytest
-from django.db import IntegrityError
 from django_q.models import OrmQ
 
-from downloads import limits
+from downloads import limits, queue
 from downloads.models import DownloadTask, Snapshot, Status, Video
-from downloads.queue import actions
-from downloads.queue.claim import claim
-from downloads.queue.run import run_slice
-from downloads.queue.submit import Refused, submit_stored
+from downloads.queue import claim, submit_file
 from downloads.reasons import Reason
+from downloads.refusals import Refused
+from downloads.slices.run import run_slice
 from tests.helpers import (
     about_of,
     add_video,
     exported,
+    ids_in,
     ids_of,
     reloaded,
     run_one_slice,
@@ -60,10 +59,72 @@ def test_a_worker_on_the_old_conditions_publishes_nothing(owner, api):
     assert ids_of(task) == true_ids(video)
 
 
-def test_the_database_refuses_a_second_unfinished_fetch(owner, video):
-    task = submit(owner, video)
-    with pytest.raises(IntegrityError):
-        DownloadTask.objects.create(user=owner, video=task.video, open_fetch=True)
+def test_asking_for_less_leaves_a_half_done_download_alone(api, owner, video, signed_in):
+    whole = submit(owner, video)
+    run_one_slice()
+    api.quota = 0
+    work_off()
+    page = signed_in(owner).post("/", {"links": f"youtu.be/{video.id}", "newest": 7}, follow=True)
+    few = page.context["task"]
+    assert (few != whole, "in your queue already" in page.text) == (True, False)
+    api.quota = None
+    queue.resume()
+    work_off()
+    assert ids_of(whole) == true_ids(video)
+    assert reloaded(few).row_count == len(ids_in(list(video.truth())[:7]))
+    assert api.count() == video.fewest_units() + 1, "the one request that met the end of quota"
+
+
+@pytest.mark.parametrize(
+    ("slices", "again", "is_update"),
+    [
+        (0, {"newest": 7}, True),
+        (0, {"fresh": "on"}, True),
+        (1, {"format": "csv", "order": "likes"}, True),
+        (1, {"no_replies": "on"}, False),
+        (1, {"order": "relevance"}, False),
+        (1, {"fresh": "on"}, False),
+    ],
+    ids=str,
+)
+def test_submitting_again_updates_only_what_loses_nothing_and_says_so(
+    owner, video, signed_in, slices, again, is_update
+):
+    first = submit(owner, video)
+    for _ in range(slices):
+        run_one_slice()
+    page = signed_in(owner).post("/", {"links": f"youtu.be/{video.id}", **again}, follow=True)
+    assert (page.context["task"] == first) == ("in your queue already" in page.text) == is_update
+    assert (reloaded(first).conditions == first.conditions) != is_update
+
+
+def test_of_two_tasks_the_one_with_the_same_scope_is_updated(owner, video):
+    whole = submit(owner, video)
+    run_one_slice()
+    few = submit(owner, video, newest=7)
+    assert submit(owner, video, format="csv") == whole
+    assert reloaded(few).conditions.newest == 7
+
+
+def test_a_fresh_task_does_not_settle_for_a_fetch_that_began_before_it(owner, friend, video):
+    earlier = submit(friend, video)
+    run_one_slice()
+    fresh = submit(owner, video, fresh=True, newest=7)
+    while reloaded(earlier).is_unfinished:
+        run_slice(claim(only=earlier))
+    work_off()
+    assert reloaded(fresh).snapshot != earlier.snapshot
+
+
+def test_a_retry_is_refused_only_beside_a_task_for_the_same(owner, video):
+    cancelled = submit(owner, video)
+    queue.cancel(cancelled)
+    twin = submit(owner, video)
+    with pytest.raises(queue.AlreadyQueued) as refusal:
+        queue.retry(cancelled)
+    assert (refusal.value.other, refusal.value.code) == (twin, "already_queued")
+    submit(owner, video, newest=7)
+    assert queue.retry(cancelled).status == Status.WAITING
 
 
 def test_a_finished_task_stays_as_history(owner, video):
@@ -114,7 +175,7 @@ def test_two_people_at_once_share_one_fetch(api, owner, friend, video, settings)
 def test_one_persons_cancel_does_not_harm_the_other(api, owner, friend, video):
     cancelled, kept = submit(owner, video), submit(friend, video)
     run_one_slice()
-    actions.cancel(cancelled)
+    queue.cancel(cancelled)
     work_off()
     assert ids_of(kept) == true_ids(video)
     assert api.count() == video.fewest_units()
@@ -138,7 +199,7 @@ def test_an_old_fetch_is_joined_only_while_someone_still_wants_it(
     travel(days=1)
     second = submit(friend, video)
     assert second.snapshot == first.snapshot
-    actions.cancel(first), actions.cancel(second)
+    queue.cancel(first), queue.cancel(second)
     assert submit(outsider, video).snapshot != first.snapshot
 
 
@@ -161,19 +222,19 @@ def test_a_snapshot_holds_the_comments_up_to_when_it_really_began(owner, video, 
 def test_another_format_of_an_old_fetch_costs_nothing(api, owner, video, travel):
     source = exported(owner, video, format="csv")
     travel(days=10)
-    another = submit_stored(owner, source, replace(source.conditions, format="jsonl"))
-    assert submit_stored(owner, source, another.conditions) == another
+    another = submit_file(owner, source, replace(source.conditions, format="jsonl"))
+    assert submit_file(owner, source, another.conditions) == another
     work_off()
     assert ids_of(another) == true_ids(video)
     assert (api.count(), Snapshot.objects.count()) == (video.fewest_units(), 1)
     with pytest.raises(Refused):
-        submit_stored(owner, source, replace(source.conditions, order="relevance"))
+        submit_file(owner, source, replace(source.conditions, order="relevance"))
 
 
 def test_a_file_of_what_there_is_so_far_says_that_it_is_partial(owner, video):
     source = submit(owner, video, format="xlsx")
     run_one_slice()
-    so_far = submit_stored(owner, source, source.conditions)
+    so_far = submit_file(owner, source, source.conditions)
     assert run_one_slice() == so_far, "it goes before the fetch that it shows"
     about = about_of(so_far)
     assert (about["Status"], about["Reason"]) == ("partial", Reason.UNFINISHED.label)

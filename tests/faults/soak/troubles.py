@@ -8,8 +8,7 @@ from django.db import OperationalError
 
 from downloads.demo.standin import Fault
 from downloads.models import DownloadTask, FetchPause, QueueControl
-from downloads.queue import transitions
-from downloads.queue.lock import locked
+from downloads.queue import locked, transitions
 from tests.faults.traps import Trap
 
 KILLS_BETWEEN_TROUBLES = 2

@@ -18,6 +18,7 @@ from tests.releases.upgrade.youtube import PAGE, VIDEOS, is_for
 def working(upgraded):
     """Quota is back, and a worker runs."""
     spoil_the_cache()
+    upgraded.visitor("outsider").post(f"{upgraded.notes['batches']['to cancel']['page']}cancel/")
     upgraded.manage("queue", "resume")
     upgraded.start_worker()
     return upgraded
@@ -110,6 +111,19 @@ def test_a_batch_gets_its_combined_file_and_pays_once_for_each_video(working, na
     assert comments_in(finished_file(working, page)) == comments_of(*videos)
     requests = working.old_requests + working.api.requests
     assert [tokens(requests, video) for video in videos] == [[""], [""]]
+
+
+def test_cancelling_a_batch_spares_the_single_download_that_it_had_taken_in(working):
+    page = working.notes["tasks"]["beside a batch"]["page"]
+    assert comments_in(finished_file(working, page)) == comments_of("oldShared03")
+    assert not tokens(working.api.requests, "oldShared04")
+
+
+def test_a_retry_makes_good_a_video_that_another_request_had_cut_down(working):
+    page = working.notes["batches"]["cut down"]["page"]
+    working.visitor("outsider").post(f"{page}retry/")
+    assert comments_in(finished_file(working, page)) == comments_of("oldShared01", "oldShared02")
+    assert not tokens(working.api.requests, "oldShared01")
 
 
 def test_a_half_read_playlist_goes_on_from_its_second_page(working):

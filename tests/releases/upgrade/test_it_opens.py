@@ -8,7 +8,8 @@ import pytest
 from django.contrib.auth.models import User
 from django_q.models import Schedule
 
-from downloads.models import Video
+from downloads.comments.selection import Selection
+from downloads.models import BatchEntry, Video
 from social import queries
 from tests.releases.upgrade.installation import MODELS
 from tests.releases.upgrade.visitor import Visitor
@@ -25,6 +26,10 @@ STATUSES = {
     ("tasks", "partial"): "SUCCESS",
     ("tasks", "so far"): "SUCCESS",
     ("tasks", "in a batch"): "SUCCESS",
+    ("tasks", "outgrown"): "SUCCESS",
+    ("tasks", "before a batch"): "SUCCESS",
+    ("tasks", "after a batch"): "SUCCESS",
+    ("tasks", "beside a batch"): "WAITING",
     ("tasks", "expired"): "EXPIRED",
     ("tasks", "failed"): "FAILED",
     ("tasks", "cancelled"): "CANCEL",
@@ -32,6 +37,9 @@ STATUSES = {
     ("tasks", "out of quota"): "WAITING",
     ("tasks", "killed"): "DOING",
     ("batches", "finished"): "SUCCESS",
+    ("batches", "so far"): "SUCCESS",
+    ("batches", "cut down"): "SUCCESS",
+    ("batches", "to cancel"): "WAITING",
     ("batches", "waiting"): "WAITING",
     ("batches", "overlapping"): "WAITING",
     ("batches", "half-expanded"): "WAITING",
@@ -64,9 +72,33 @@ def test_a_file_keeps_its_bytes_name_and_date_of_expiry(upgraded, kind, name):
     assert hashlib.sha256(download.content).hexdigest() == old["sha256"]
     assert download.headers["Content-Disposition"] == old["disposition"]
     work = MODELS[kind].objects.get(pk=old["pk"])
-    assert work.is_partial == (name in ("partial", "so far"))
+    assert work.is_partial == (name in ("partial", "so far", "outgrown", "cut down"))
     assert work.row_count == old["rows"] > 0
     assert work.expires_at == datetime.fromisoformat(old["expires_at"])
+
+
+@pytest.mark.parametrize(("kind", "name"), WITH_FILES)
+def test_a_file_knows_its_selection(upgraded, kind, name):
+    work = MODELS[kind].objects.get(pk=upgraded.notes[kind][name]["pk"])
+    assert work.excerpts.exists()
+    assert Selection.of(work, work.conditions).comments().count() == work.row_count
+
+
+@pytest.mark.parametrize(
+    ("kind", "name", "source"), [("tasks", "outgrown", "killed"), ("batches", "so far", "waiting")]
+)
+def test_a_so_far_file_links_to_the_download_that_goes_on(upgraded, kind, name, source):
+    page = upgraded.visitor("owner").get(upgraded.notes[kind][name]["page"]).text
+    assert f'id="source" href="{upgraded.notes[kind][source]["page"]}"' in page
+
+
+def test_a_task_that_served_several_requests_stays_with_the_first(upgraded):
+    tasks, batches = upgraded.notes["tasks"], upgraded.notes["batches"]
+    single = [tasks[f"{place} a batch"]["pk"] for place in ("before", "after", "beside")]
+    assert not BatchEntry.objects.filter(task__in=single).exists()
+    whole, cut_down = MODELS["batches"].objects.get(pk=batches["cut down"]["pk"]).tasks_in_order()
+    assert (whole.reason, cut_down.reason) == ("", "not_fetched")
+    assert "Make a file of them" in upgraded.visitor("outsider").get(whole.get_absolute_url()).text
 
 
 def test_a_short_copy_that_was_called_complete_is_now_partial(upgraded):

@@ -1,3 +1,4 @@
+import html
 import re
 
 from django.contrib.auth.models import User
@@ -41,8 +42,8 @@ def every_item(client, path):
     """Follows "Next page" to the end."""
     response = client.get(path)
     items = list(response.context["page"].items)
-    while link := re.search(r'rel="next" href="(\?[^"]+)"', response.text):
-        response = client.get(path + link[1])
+    while link := re.search(r'id="next-page" href="([^"]+)"', response.text):
+        response = client.get(html.unescape(link[1]))
         items += response.context["page"].items
     return items
 

@@ -42,7 +42,7 @@ def test_what_happens_meanwhile_does_not_shift_the_next_page(owner, friend, sign
     services.follow(owner, friend)
     likes = [Like.objects.create(user=friend, video=new_video(n)) for n in range(PAGE_SIZE + 1)]
     client = signed_in(owner)
-    key = client.get("/library/").context["page"].next_before
+    key = client.get("/library/").context["page"].next["before"]
 
     services.like(friend, new_video(99))
     new_share(friend, new_video(99))

@@ -3,8 +3,8 @@
 import pytest
 from django.urls import reverse
 
+from downloads import queue
 from downloads.models import Video
-from downloads.queue import actions
 from social import services, urls
 from tests.helpers import add_video, exported, submit
 from tests.social.pages.steps import ESCAPED_TITLE, HTMX, TITLE, befriend, without_tokens
@@ -57,7 +57,7 @@ def test_a_later_private_fetch_does_not_move_the_date(
 
 def test_a_task_that_never_ran_earns_no_title(api, owner, friend, signed_in):
     video = add_video(api, title=TITLE)
-    actions.cancel(submit(friend, video, replies=False))
+    queue.cancel(submit(friend, video, replies=False))
     exported(owner, video)
     assert ESCAPED_TITLE not in signed_in(friend).get(VIDEO).text
 

@@ -22,11 +22,11 @@ from django.urls import resolve
 from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 from django_q.scheduler import scheduler
+from downloads.queue.claim import claim
+from downloads.queue.run import run_slice
 
 from downloads.models import Batch, DownloadTask, QueueControl, QuotaUse, Video
 from downloads.queue import actions
-from downloads.queue.claim import claim
-from downloads.queue.run import run_slice
 from social import queries
 
 PASSWORD = "an old password"
@@ -92,7 +92,9 @@ def stop_tasks():
     tasks["cancelled"] = advance(submit("oldCancel01"), steps=2)
     post(f"{tasks['cancelled'].get_absolute_url()}cancel/")
     tasks["waiting"] = submit("oldWaiting1", who="friend")
-    tasks["killed"] = advance(submit("oldKilled01"), steps=2)
+    tasks["killed"] = advance(submit("oldKilled01"), steps=1)
+    tasks["outgrown"] = finish(ask(f"{tasks['killed'].get_absolute_url()}another-file/"))
+    advance(tasks["killed"], steps=1)
 
 
 def begin_batches():
@@ -102,6 +104,14 @@ def begin_batches():
     finish(batches["waiting"].tasks_in_order()[0])
     # In this format the two batches have one task for their common video.
     batches["overlapping"] = submit("youtu.be/oldBatched2 youtu.be/oldBatched3")
+    batches["so far"] = finish(ask(f"{batches['waiting'].get_absolute_url()}another-file/"))
+    # A single download is taken into a batch, and another takes over the batch's task.
+    tasks["before a batch"] = submit("oldShared01", "outsider")
+    batches["cut down"] = submit("youtu.be/oldShared01 youtu.be/oldShared02", "outsider")
+    tasks["after a batch"] = submit("oldShared02", "outsider", newest=2)
+    finish(batches["cut down"])
+    tasks["beside a batch"] = submit("oldShared03", "outsider")
+    batches["to cancel"] = submit("youtu.be/oldShared03 youtu.be/oldShared04", "outsider")
     batches["half-expanded"] = advance(
         submit(f"{PLAYLIST}PLoldLongList00000", newest_videos=2), steps=1
     )

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 
+from downloads import queue
 from downloads.models import Snapshot, Video
-from downloads.queue import snapshots
-from downloads.queue.api_use import ApiUse
+from downloads.slices.api_use import ApiUse
 from downloads.youtube.client import VIDEOS_PER_CALL
 from downloads.youtube.records import VideoDetails
 
@@ -28,7 +28,7 @@ def also_stale(snapshot: Snapshot, now: datetime) -> list[Snapshot]:
     if not snapshot.video_checked:
         return []
     stale = Q(counted_at=None) | Q(counted_at__lt=now - RECENT)
-    waiting = snapshots.being_fetched().filter(stale, video_checked=True, advanced_at=None)
+    waiting = queue.being_fetched().filter(stale, video_checked=True, advanced_at=None)
     others = waiting.exclude(pk=snapshot.pk).select_related("video").order_by("pk")
     return list(others[: VIDEOS_PER_CALL - 1])
 
@@ -37,10 +37,10 @@ def look_up(use: ApiUse, some: Sequence[Snapshot]) -> dict[str, VideoDetails]:
     """Store and return the details of those videos that are public."""
     youtube_ids = [snapshot.video.youtube_id for snapshot in some]
     found = {details.id: details for details in use.call(use.client.videos, youtube_ids)}
-    with use.checkpoint() as queue:
+    with use.checkpoint() as state:
         for snapshot in some:
             if details := found.get(snapshot.video.youtube_id):
-                _store(details, snapshot, queue.now)
+                _store(details, snapshot, state.now)
     return found
 
 

@@ -12,13 +12,11 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from downloads import formats
+from downloads import formats, queue
 from downloads.exports.about import about
 from downloads.exports.contents import Contents
 from downloads.models import Batch, FetchPause, Work
-from downloads.queue import pauses, transitions
-from downloads.queue.lease import Lease
-from downloads.queue.lock import peek
+from downloads.queue import Lease
 from downloads.reasons import Reason
 
 STORAGE_FOLDER = "exports"
@@ -35,25 +33,20 @@ def name_prefix(work: Work) -> str:
 
 def publish(lease: Lease[Any]) -> None:
     work = lease.work
-    contents = Contents.of(work, out_of_quota=pauses.fetch_pause(peek()) == FetchPause.QUOTA)
-    if (
-        isinstance(work, Batch)
-        and contents.shortfall
-        and not (work.stored_only or contents.has_data)
-    ):
-        lease.release(partial(transitions.fail, reason=Reason.NO_VIDEOS))
+    is_out_of_quota = queue.fetch_pause(queue.peek()) == FetchPause.QUOTA
+    contents = Contents.of(work, out_of_quota=is_out_of_quota)
+    has_nothing = contents.shortfall and not contents.selection.snapshots
+    if isinstance(work, Batch) and has_nothing and not work.stored_only:
+        lease.fail(Reason.NO_VIDEOS)
         return
     name = _write(lease, contents)
-    result: dict[str, Any] = {"file": name, "row_count": contents.row_count}
-    if isinstance(work, Batch):
-        result["comments_up_to"] = contents.up_to
-    if not lease.release(partial(transitions.succeed, shortfall=contents.shortfall, **result)):
+    if not lease.succeed(name, contents.selection.excerpts, contents.shortfall):
         default_storage.delete(name)
 
 
 def _write(lease: Lease[Any], contents: Contents) -> str:
-    conditions = contents.conditions
-    rows = chain.from_iterable(_while_leased(lease, contents.row_batches()))
+    conditions = contents.selection.conditions
+    rows = chain.from_iterable(_while_leased(lease, contents.row_chunks()))
     export = formats.Export(rows, partial(about, contents), conditions.zone)
     drafts_folder().mkdir(exist_ok=True)
     draft = drafts_folder() / f"{name_prefix(lease.work)}{secrets.token_hex(8)}.{conditions.format}"
@@ -68,11 +61,11 @@ def _write(lease: Lease[Any], contents: Contents) -> str:
 
 
 def _while_leased(
-    lease: Lease[Any], batches: Iterable[list[formats.Row]]
+    lease: Lease[Any], chunks: Iterable[list[formats.Row]]
 ) -> Iterator[list[formats.Row]]:
-    for batch in batches:
+    for chunk in chunks:
         lease.check()
-        yield batch
+        yield chunk
 
 
 class _Movable(File):

@@ -3,13 +3,13 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 
-from downloads import limits
+from downloads import limits, queue
 from downloads.links import Kind, Link
 from downloads.models import Batch, Snapshot
-from downloads.queue import batches, lookups, submit
-from downloads.queue.api_use import ApiUse
-from downloads.queue.lease import Lease
+from downloads.queue import Lease
 from downloads.reasons import Reason
+from downloads.slices import lookups
+from downloads.slices.api_use import ApiUse
 from downloads.youtube.client import VIDEOS_PER_CALL
 from downloads.youtube.errors import TokenRefused, Transient, Unavailable, Unexpected, Unreachable
 from downloads.youtube.paging import HANDFUL
@@ -66,8 +66,13 @@ class Expansion:
             self._end_link([self.links[self.link].value])
         self.to_queue = list(dict.fromkeys(self.to_queue))
         too_many = len(self.to_queue) > limits.VIDEOS_PER_BATCH
-        if too_many or not submit.has_room(self.batch.user_id, videos=self.to_queue):
+        if too_many or not queue.has_room(self.batch.user_id, self._new_videos()):
             raise TooManyVideos
+
+    def _new_videos(self) -> int:
+        """A retry reads lists again whose videos have their tasks."""
+        known = self.batch.tasks.values_list("video__youtube_id", flat=True)
+        return len(set(self.to_queue).difference(known))
 
     def _read_list(self, link: Link) -> None:
         try:
@@ -158,8 +163,8 @@ class Expansion:
 
     def _queue_some(self) -> None:
         some, self.to_queue = self.to_queue[:VIDEOS_PER_CALL], self.to_queue[VIDEOS_PER_CALL:]
-        with self.use.checkpoint() as queue:
-            batches.add_videos(self.batch, some, queue.now)
+        with self.use.checkpoint() as state:
+            queue.add_videos(self.batch, some, state.now)
             self._save()
 
     def _look_up_some(self) -> None:

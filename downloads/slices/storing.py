@@ -5,6 +5,7 @@ from datetime import datetime
 from itertools import chain
 
 from django.db import IntegrityError, connection, transaction
+from django.db.models import Max
 
 from downloads.models import Comment, Snapshot
 from downloads.models.snapshot import fold
@@ -57,13 +58,17 @@ def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[
     ]
 
 
-def insert(snapshot: Snapshot, rows: list[Values]) -> int:
-    """Return how many rows were new. An INSERT that ignores duplicates would hide other errors."""
-    try:
+def add(snapshot: Snapshot, rows: list[Values]) -> None:
+    """Insert the rows that are new, and count them on the snapshot, which the caller saves."""
+    try:  # An INSERT that ignores duplicates would hide other errors.
         with transaction.atomic():
-            return _insert_all(rows)
+            added = _insert_all(rows)
     except IntegrityError:
-        return _insert_all(_without_duplicates(snapshot, rows))
+        added = _insert_all(_without_duplicates(snapshot, rows))
+    if added:
+        snapshot.row_count += added
+        # Under the queue's lock, the newest row of all is this snapshot's.
+        snapshot.last_comment = Comment.objects.aggregate(last=Max("pk"))["last"]
 
 
 def _insert_all(rows: list[Values]) -> int:

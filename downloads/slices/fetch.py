@@ -9,10 +9,10 @@ from django.db.models import Sum
 
 from downloads import clock
 from downloads.models import DownloadTask, Snapshot
-from downloads.queue import lookups, storing
-from downloads.queue.api_use import ApiUse
-from downloads.queue.lease import Interrupted, Lease
+from downloads.queue import Interrupted, Lease
 from downloads.reasons import Reason
+from downloads.slices import lookups, storing
+from downloads.slices.api_use import ApiUse
 from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected, VideoNotFound
 from downloads.youtube.paging import HANDFUL, Cursor, ScopeFilter, ThreadPaging
 from downloads.youtube.prefetching import Checkpoint, Prefetcher
@@ -20,6 +20,7 @@ from downloads.youtube.records import VideoDetails
 
 CHECKPOINT_FIELDS = [
     "row_count",
+    "last_comment",
     "thread_count",
     "threads_gone",
     "gap",
@@ -58,8 +59,8 @@ def _look_up(use: ApiUse, snapshot: Snapshot) -> VideoDetails:
 
 
 def _begin(use: ApiUse, snapshot: Snapshot) -> None:
-    with use.checkpoint() as queue:
-        snapshot.started_at = queue.now
+    with use.checkpoint() as state:
+        snapshot.started_at = state.now
         snapshot.save(update_fields=["started_at"])
 
 
@@ -98,10 +99,10 @@ def _reply_faults_to_skip(
 def _store(use: ApiUse, snapshot: Snapshot, page: Checkpoint) -> None:
     """A page's threads, their replies and the cursor commit together."""
     rows = storing.comment_rows(snapshot, page.threads)
-    with use.checkpoint() as queue:
+    with use.checkpoint() as state:
         if not Snapshot.objects.filter(pk=snapshot.pk, finished_at=None).exists():
             raise Interrupted  # It has run out of time.
-        snapshot.row_count += storing.insert(snapshot, rows)
+        storing.add(snapshot, rows)
         snapshot.thread_count += len(page.threads)
         snapshot.threads_gone += page.threads_gone
         if page.gap:
@@ -111,9 +112,9 @@ def _store(use: ApiUse, snapshot: Snapshot, page: Checkpoint) -> None:
         if page.cursor:
             snapshot.cursor = asdict(page.cursor)
         if page.cursor and page.last:
-            snapshot.finished_at = queue.now
+            snapshot.finished_at = state.now
             snapshot.gap = snapshot.gap or _gap_at_the_end(snapshot, page.cursor)
-        snapshot.advanced_at = queue.now
+        snapshot.advanced_at = state.now
         snapshot.save(update_fields=CHECKPOINT_FIELDS)
         if page.threads or (page.cursor and page.cursor.page):
             use.lease.note_progress()

@@ -1,3 +1,5 @@
+"""The queue's control row: locking it, reading it, and waking a worker."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -8,25 +10,26 @@ from django.db import Error, connection, transaction
 
 from downloads import clock
 from downloads.models import QueueControl
+from project import jobs
 
 LEAST_IDLE_SECONDS = 5
 
 
-class Queue(NamedTuple):
+class State(NamedTuple):
     control: QueueControl
     now: datetime
 
 
 @contextmanager
-def locked() -> Iterator[Queue]:
+def locked() -> Iterator[State]:
     """A transaction that has the queue to itself. One lock means no lock order to get wrong."""
     with _ended_if_idle(), transaction.atomic():
-        yield Queue(_lock_control(), clock.now())
+        yield State(_lock_control(), clock.now())
 
 
-def peek() -> Queue:
+def peek() -> State:
     """The queue's state for display. It may change at any moment."""
-    return Queue(QueueControl.current(), clock.now())
+    return State(QueueControl.current(), clock.now())
 
 
 def _lock_control() -> QueueControl:
@@ -61,3 +64,13 @@ def _ended_if_idle() -> Iterator[None]:
 def _execute(statement: str) -> None:
     with connection.cursor() as cursor:
         cursor.execute(statement)
+
+
+# Writing a large file is not cut into slices, so the job gets time beyond its slice.
+WRITING_SECONDS = 3600
+
+
+def wake() -> None:
+    """Tell a worker to look for work. The task table is the truth: a repeat or loss is harmless."""
+    timeout = int(settings.QUEUE_SLICE_SECONDS) + WRITING_SECONDS
+    jobs.enqueue("downloads.queue.jobs.look_for_work", timeout=timeout)

@@ -9,12 +9,11 @@ from typing import Any, Self, TypeVar
 from django.conf import settings
 from django.db.models import F
 
-from downloads import clock
+from downloads import clock, queue
 from downloads.models import Snapshot
-from downloads.queue import api, pauses, quota
-from downloads.queue.lease import Lease
-from downloads.queue.lock import Queue, locked
+from downloads.queue import Lease, State
 from downloads.youtube.background import in_background, wait_for
+from downloads.youtube.client import Client
 
 # These two bound how far one person's slices can get into the reserve.
 UNITS_TO_FINISH_PAGES = 30
@@ -23,11 +22,20 @@ UNBILLED_UNITS = 60  # Of all slots together.
 T = TypeVar("T")
 
 
+def connect() -> Client:
+    return Client(
+        settings.YOUTUBE_API_URL,
+        settings.YOUTUBE_API_KEY,
+        proxy=settings.HTTPS_PROXY,
+        retry_waits=settings.YOUTUBE_RETRY_WAITS,
+    )
+
+
 class ApiUse:
     def __init__(self, lease: Lease[Any], snapshot: Snapshot | None = None) -> None:
         self.lease = lease
         self.snapshot = snapshot
-        self.client = api.connect()
+        self.client = connect()
         self._billed = 0
         self._is_paused = False
         self._renew_budget(clock.now())
@@ -38,9 +46,9 @@ class ApiUse:
     def __exit__(self, *exc_info: object) -> None:
         self.client.close()
         if self._unbilled:
-            with locked() as queue:
-                if self.lease.is_held(queue.now):
-                    self._bill(self._unbilled, queue)
+            with queue.locked() as state:
+                if self.lease.is_held(state.now):
+                    self._bill(self._unbilled, state)
 
     def should_wind_up(self) -> bool:
         return self.lease.should_wind_up() or self._is_paused or self._unbilled >= self._allowance
@@ -59,14 +67,14 @@ class ApiUse:
         return future.result()
 
     @contextmanager
-    def checkpoint(self) -> Iterator[Queue]:
+    def checkpoint(self) -> Iterator[State]:
         """A fenced transaction that also records the units spent so far."""
-        with self.lease.fenced() as queue:
-            yield queue
-            self._bill(units := self._unbilled, queue)
+        with self.lease.fenced() as state:
+            yield state
+            self._bill(units := self._unbilled, state)
         self._billed += units
-        self._is_paused = queue.control.paused_by_staff or bool(pauses.fetch_pause(queue))
-        self._renew_budget(queue.now)
+        self._is_paused = state.control.paused_by_staff or bool(queue.fetch_pause(state))
+        self._renew_budget(state.now)
 
     @property
     def _unbilled(self) -> int:
@@ -74,13 +82,13 @@ class ApiUse:
 
     def _renew_budget(self, now: datetime) -> None:
         """Other slices cannot see what this one has not billed, so it gets only a little credit."""
-        self._allowance = quota.allowance(self.lease.work.user_id, now)
+        self._allowance = queue.allowance(self.lease.work.user_id, now)
         share = max(UNBILLED_UNITS // settings.QUEUE_CONCURRENCY, 1)
         self._credit = share if math.isfinite(self._allowance) else math.inf
         left = self._allowance + UNITS_TO_FINISH_PAGES
         self.client.budget.allow(self._billed + min(left, self._credit), final=left <= self._credit)
 
-    def _bill(self, units: int, queue: Queue) -> None:
-        quota.record(self.lease.work.user_id, units, queue.now)
+    def _bill(self, units: int, state: State) -> None:
+        queue.record_units(self.lease.work.user_id, units, state.now)
         if units and self.snapshot:
             Snapshot.objects.filter(pk=self.snapshot.pk).update(units=F("units") + units)

@@ -6,10 +6,11 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from downloads import queue
 from downloads.models import UNFINISHED, DownloadTask, FetchPause, Snapshot
-from downloads.queue import api, disk, pauses, quota
-from downloads.queue.lock import locked, peek
-from downloads.youtube.errors import ApiError
+from downloads.slices import disk
+from downloads.slices.api_use import connect
+from downloads.youtube.errors import ApiError, BadKey, CommentsDown, QuotaExceeded, Transient
 from downloads.youtube.outage import probe_comments
 
 # Witnesses are drawn by chance, so that a few broken videos cannot pass for an outage each time.
@@ -20,10 +21,10 @@ BENEFIT_OF_THE_DOUBT = timedelta(hours=1)
 
 def probe(*, comments: bool = False) -> Exception | None:
     """Try the key and the network, and what caused the pause. Return what went wrong."""
-    paused_for = peek().control.fetch_pause
+    paused_for = queue.peek().control.fetch_pause
     witnesses = _witnesses() if comments or paused_for == FetchPause.COMMENTS else None
     fault = None
-    with api.connect() as client:
+    with connect() as client:
         try:
             if paused_for == FetchPause.DISK:
                 disk.require_room()
@@ -32,20 +33,30 @@ def probe(*, comments: bool = False) -> Exception | None:
                 probe_comments(client, witnesses)
         except (ApiError, OSError) as error:
             fault = error
-    with locked() as queue:
-        quota.record(None, client.units, queue.now)
-        if fault and (cause := pauses.cause_of(fault)):
-            pauses.pause_fetching(queue, cause, str(fault))
-        elif pauses.awaits_probe(queue) and queue.control.fetch_pause == paused_for:
-            pauses.lift(queue)
+    cause = cause_of(fault) if fault else None
+    queue.record_probe(paused_for, client.units, cause, str(fault))
     return fault
+
+
+def cause_of(error: Exception) -> FetchPause | None:
+    """The pause that this error calls for, if it strikes everyone."""
+    match error:
+        case QuotaExceeded():
+            return FetchPause.QUOTA
+        case BadKey():
+            return FetchPause.KEY
+        case CommentsDown():
+            return FetchPause.COMMENTS
+        case Transient():
+            return FetchPause.NETWORK
+    return FetchPause.DISK if disk.is_full(error) else None
 
 
 def _witnesses() -> list[str]:
     """A video that has given comments lately, and one or two that are waiting to."""
     proven = Snapshot.objects.filter(finished_at__isnull=False, row_count__gt=0)
     waiting = DownloadTask.objects.filter(status__in=UNFINISHED, stored_only=False)
-    count = 2 if pauses.trouble_has_lasted(peek()) < BENEFIT_OF_THE_DOUBT else 1
+    count = 2 if queue.trouble_has_lasted(queue.peek()) < BENEFIT_OF_THE_DOUBT else 1
     drawn = [*_draw(proven.order_by("-finished_at"), 1), *_draw(waiting.order_by("-pk"), count)]
     return list(dict.fromkeys(drawn))
 

@@ -1,0 +1,118 @@
+"""Which stored comments a task or a batch stands for, before its conditions narrow them."""
+
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import replace
+from datetime import datetime
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+
+from downloads.models.batch import Batch
+from downloads.models.snapshot import Snapshot
+from downloads.models.task import DownloadTask
+from downloads.models.video import Video
+from downloads.models.work import Status, Work
+from downloads.reasons import Reason, explain
+from downloads.youtube.scope import Scope
+
+
+class Excerpt(models.Model):
+    """One video's snapshot, as far as it had been fetched. A file's excerpts are saved."""
+
+    task = models.ForeignKey(DownloadTask, models.CASCADE, null=True, related_name="excerpts")
+    batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="excerpts")
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="+")
+    # Empty where nothing of the video was fetched.
+    snapshot = models.ForeignKey(Snapshot, models.SET_NULL, null=True, related_name="excerpts")
+    last_comment = models.BigIntegerField(default=0)
+    shortfall = models.CharField(max_length=32, blank=True)  # A Reason, if comments are missing.
+    row_count = models.PositiveIntegerField(null=True)  # In the file, once that is written.
+
+    class Meta:
+        default_permissions = ()
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(task__isnull=False, batch=None) | Q(task=None, batch__isnull=False),
+                name="excerpt_of_one_file",
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"snapshot {self.snapshot_id} up to comment {self.last_comment}"
+
+    @classmethod
+    def so_far(cls, task: DownloadTask, scope: Scope) -> Self:
+        snapshot = task.snapshot
+        if not snapshot:
+            return cls(video=task.video, shortfall=Reason.NOT_FETCHED)
+        # Any order can be sorted from YouTube's ranking, and its gap says whether that was cut.
+        is_covered = snapshot.scope.covers(replace(scope, relevance=snapshot.relevance))
+        return cls(
+            video=task.video,
+            snapshot=snapshot if snapshot.has_begun or snapshot.finished_at else None,
+            last_comment=snapshot.last_comment,
+            shortfall=snapshot.shortfall or ("" if is_covered else Reason.NOT_FETCHED),
+        )
+
+    def up_to(self, last_comment: int | None) -> Self:
+        """As it stood when that comment was the last one stored."""
+        if last_comment is None or last_comment >= self.last_comment:
+            return self
+        earlier = copy(self)
+        earlier.last_comment, earlier.shortfall = last_comment, Reason.UNFINISHED
+        return earlier
+
+    @property
+    def explanation(self) -> str:
+        return explain(self.shortfall)
+
+    @property
+    def is_outgrown(self) -> bool:
+        return bool(self.snapshot and self.snapshot.last_comment > self.last_comment)
+
+    @property
+    def is_whole_snapshot(self) -> bool:
+        """Whether that is so for good, so that a query needs no bound."""
+        return bool(self.snapshot and self.snapshot.finished_at and not self.is_outgrown)
+
+
+def excerpts_of(work: Work, scope: Scope) -> list[Excerpt]:
+    """Those that its file records. Until then, what has been fetched for it."""
+    if recorded := list(_recorded(work).select_related("video", "snapshot").order_by("pk")):
+        return recorded
+    if isinstance(work, Batch):
+        return [_of_member(task, scope) for task in work.tasks_in_order()]
+    assert isinstance(work, DownloadTask)
+    return [Excerpt.so_far(work, scope)]
+
+
+def record_excerpts(work: Work, excerpts: Iterable[Excerpt]) -> None:
+    """In place of any that it had. The caller holds the queue's lock."""
+    rows = [copy(each) for each in excerpts]
+    for row in rows:
+        row.pk = row.task = row.batch = None
+        setattr(row, _owner_field(work), work)
+    _recorded(work).delete()
+    Excerpt.objects.bulk_create(rows)
+
+
+def oldest_start(excerpts: Iterable[Excerpt]) -> datetime | None:
+    return min((each.snapshot.started_at for each in excerpts if each.snapshot), default=None)
+
+
+def _of_member(task: DownloadTask, scope: Scope) -> Excerpt:
+    excerpt = Excerpt.so_far(task, scope)
+    if excerpt.shortfall and task.status == Status.FAILED:
+        excerpt.shortfall = task.reason
+    return excerpt
+
+
+def _recorded(work: Work) -> models.QuerySet[Excerpt]:
+    return Excerpt.objects.filter(**{_owner_field(work): work})
+
+
+def _owner_field(work: Work) -> str:
+    return "batch" if isinstance(work, Batch) else "task"

@@ -1,0 +1,53 @@
+"""Ends fetches and batches while there is still time to download what they have."""
+
+from datetime import datetime, timedelta
+
+from django.db.models import Exists, OuterRef, Q
+
+from downloads.models import UNFINISHED, Batch, BatchEntry, Snapshot, Status
+from downloads.models.snapshot import retention
+from downloads.queue import snapshots, transitions
+from downloads.reasons import Reason
+
+TIME_TO_DOWNLOAD = timedelta(days=3)
+# A late retry gets this long, although its batch is out of time from the start.
+TIME_FOR_A_RETRY = timedelta(hours=1)
+# A batch that began late would otherwise expire unfinished, however young its videos are.
+LAST_CALL = timedelta(hours=2)
+
+
+def fetch_time() -> timedelta:
+    """How long a fetch may take and still leave time to download its file."""
+    return retention() - min(TIME_TO_DOWNLOAD, retention() / 2)
+
+
+def close_overdue(now: datetime) -> None:
+    """The caller holds the queue's lock."""
+    _close_snapshots(now)
+    _close_batches(now)
+
+
+def _close_snapshots(now: datetime) -> None:
+    overdue = snapshots.being_fetched().filter(started_at__lte=now - fetch_time(), row_count__gt=0)
+    if ids := list(overdue.values_list("pk", flat=True)):
+        Snapshot.objects.filter(pk__in=ids).update(finished_at=now, gap=Reason.OUT_OF_TIME)
+
+
+def _close_batches(now: datetime) -> None:
+    old_videos = BatchEntry.objects.filter(
+        batch=OuterRef("pk"),
+        task__snapshot__started_at__lte=now - fetch_time(),
+        task__snapshot__row_count__gt=0,
+    )
+    overdue = Batch.objects.filter(
+        Q(Exists(old_videos)) | Q(queued_at__lte=now - retention() + LAST_CALL),
+        queued_at__lte=now - TIME_FOR_A_RETRY,
+        status=Status.WAITING,
+        stored_only=False,
+        out_of_time=False,
+    )
+    for batch in overdue:
+        for task in batch.tasks.filter(status__in=UNFINISHED, snapshot__finished_at=None):
+            transitions.fail(task, now, Reason.OUT_OF_TIME)
+        batch.out_of_time = True
+        batch.save(update_fields=["out_of_time"])

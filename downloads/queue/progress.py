@@ -1,0 +1,94 @@
+"""Where a task, a batch or the whole queue stands, for pages, the admin and commands."""
+
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import Count, Q
+
+from downloads import clock
+from downloads.models import KINDS_OF_WORK, UNFINISHED, Batch, DownloadTask, Snapshot, Status, Work
+from downloads.queue import deadlines, estimates, pauses, quota, turns
+from downloads.queue.control import State, peek
+from downloads.queue.estimates import Estimate
+from downloads.queue.pauses import Pause
+from project import jobs
+
+
+@dataclass(frozen=True)
+class Progress:
+    estimate: Estimate | None = None
+    pause: Pause | None = None
+    ahead: int | None = None
+    workers_silent: bool = False
+
+    @property
+    def will_run_out_of_time(self) -> bool:
+        return bool(self.estimate and self.estimate.days_left > deadlines.fetch_time().days)
+
+
+def progress_of(work: Work) -> Progress:
+    if not work.is_unfinished:
+        return Progress()
+    state = peek()
+    waiting = work.status == Status.WAITING
+    has_a_place = waiting and (isinstance(work, DownloadTask) or work.needs_api)
+    return Progress(
+        estimate=_estimate(work),
+        pause=pause_on_work(work, state) if waiting else None,
+        ahead=turns.ahead_of(work, state) if has_a_place else None,
+        workers_silent=waiting and not state.control.poller_is_alive,
+    )
+
+
+def _estimate(work: Work) -> Estimate | None:
+    if work.stored_only:
+        return None
+    if isinstance(work, DownloadTask):
+        return estimates.estimate(work.snapshot) if work.snapshot else None
+    counted = Snapshot.objects.filter(
+        tasks__entries__batch=work.pk, tasks__status__in=[*UNFINISHED, Status.SUCCESS]
+    )
+    return estimates.total(map(estimates.estimate, counted.defer("cursor")))
+
+
+def pause_on_work(work: Work, state: State) -> Pause | None:
+    """The pause, if any, that keeps this waiting work from getting any further."""
+    pause = pauses.pause_on_person(work.user_id, state)
+    return pause if pause and (pause.stops_files_too or _only_needs_api(work)) else None
+
+
+def _only_needs_api(work: Work) -> bool:
+    if not isinstance(work, Batch) or work.stored_only or work.out_of_time:
+        return work.needs_api
+    unfinished = work.tasks.filter(status__in=UNFINISHED)
+    can_go_on = Q(status=Status.DOING) | Q(snapshot__finished_at__isnull=False)
+    return (work.needs_api or unfinished.exists()) and not unfinished.filter(can_go_on).exists()
+
+
+class Overview:
+    """The queue at a glance, for the admin and `queue status`."""
+
+    def __init__(self) -> None:
+        state = peek()
+        by_status = dict(DownloadTask.objects.values_list("status").annotate(Count("status")))
+        waiting = DownloadTask.objects.filter(status=Status.WAITING).order_by("queued_at")
+        running = [
+            work for kind in KINDS_OF_WORK for work in kind.objects.filter(status=Status.DOING)
+        ]
+
+        self.counts: dict[Status, int] = {status: by_status.get(status, 0) for status in Status}
+        self.running = [(work, percent_done(work)) for work in running]
+        self.waiting_since = waiting.values_list("queued_at", flat=True).first()
+        self.pause = pauses.pause_on_everyone(state)
+        self.paused_by_staff = state.control.paused_by_staff
+        self.units_today = quota.spent_today(state.now)
+        self.daily_quota: int = settings.DAILY_QUOTA
+        self.next_reset = clock.next_reset(state.now)
+        self.last_tick = state.control.last_tick
+        self.poller_is_alive = state.control.poller_is_alive
+        self.cache_jobs = jobs.waiting(jobs.Priority.CRITICAL)
+
+
+def percent_done(work: Work) -> int | None:
+    estimate = _estimate(work)
+    return estimate.percent if estimate else None

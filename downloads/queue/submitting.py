@@ -1,0 +1,229 @@
+"""Puts a person's request into the queue. Nothing here calls the API."""
+
+import hashlib
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from downloads import limits
+from downloads.links import Kind, LeftOut, Link
+from downloads.models import (
+    UNFINISHED,
+    Batch,
+    BatchEntry,
+    DownloadTask,
+    Excerpt,
+    Status,
+    Turn,
+    Video,
+    Work,
+)
+from downloads.models.conditions import Conditions, Order
+from downloads.models.excerpt import excerpts_of, oldest_start, record_excerpts
+from downloads.queue import snapshots, transitions
+from downloads.queue.control import locked, wake
+from downloads.refusals import Refusal, Refused
+from downloads.youtube.scope import Scope
+
+# More videos than this are queued by a worker, so that submitting always answers at once.
+QUEUED_AT_ONCE = 50
+MOST_LEFT_OUT = 1000
+# What another file of a batch says about the lists that its videos came from.
+LIST_FIELDS = (
+    "links",
+    "fingerprint",
+    "left_out",
+    "newest_videos",
+    "expanded",
+    "unread_lists",
+    "videos_not_listed",
+)
+
+
+class Receipt(NamedTuple):
+    work: DownloadTask | Batch
+    is_update: bool  # It was in the queue already.
+
+
+def submit(
+    user: User,
+    links: Sequence[Link],
+    conditions: Conditions,
+    *,
+    newest_videos: int | None = None,
+    fresh: bool = False,
+    left_out: Sequence[LeftOut] = (),
+) -> Receipt:
+    """One video becomes a task, and anything else a batch."""
+    youtube_ids = [link.value for link in links if link.kind == Kind.VIDEO]
+    with locked() as state:
+        _note_submission(user.pk, state.now)
+        if len(links) == len(youtube_ids) == 1:
+            return _submit_video(user, youtube_ids[0], conditions, state.now, fresh=fresh)
+        same = {"user": user, "fingerprint": fingerprint(links, conditions, newest_videos)}
+        unfinished = Batch.objects.filter(**same, stored_only=False, status__in=UNFINISHED)
+        if not fresh and (batch := unfinished.last()):
+            transitions.amend(batch, task_conditions=conditions.to_json())
+            return Receipt(batch, is_update=True)
+        require_room(user.pk, len(youtube_ids))
+        batch = Batch.objects.create(
+            **same,
+            **_asked(conditions, state.now),
+            links=[list(link) for link in links],
+            left_out=[[each.text, each.message] for each in left_out[:MOST_LEFT_OUT]],
+            newest_videos=newest_videos,
+            fresh=fresh,
+        )
+        if len(links) == len(youtube_ids) <= QUEUED_AT_ONCE:
+            _queue_at_once(batch, youtube_ids, state.now)
+        return Receipt(batch, is_update=False)
+
+
+def change_layout(work: Work, conditions: Conditions) -> None:
+    """Give unfinished work another format, order or time zone. Its scope must be the same."""
+    with locked() as state:
+        work.refresh_from_db()
+        if work.is_unfinished:
+            _note_submission(work.user_id, state.now)
+            transitions.amend(work, task_conditions=conditions.to_json())
+
+
+def submit_file(
+    user: User, source: Work, conditions: Conditions, *, last_comment: int | None = None
+) -> Work:
+    """Queue a file of the comments that `source` has now, or had up to `last_comment`."""
+    with locked() as state:
+        source.refresh_from_db()
+        excerpts = [each.up_to(last_comment) for each in excerpts_of(source, conditions.scope)]
+        _require_stored(source, excerpts, conditions)
+        works: QuerySet[Any] = type(source)._default_manager.all()
+        same = {"user": user, "stored_only": True, "source": source.source or source}
+        work: Work
+        for work in works.filter(**same, status=Status.WAITING):
+            if _is_file_of(work, excerpts, conditions):
+                return work
+        require_room(user.pk, 1)
+        _note_submission(user.pk, state.now)
+        work = works.create(**same, **_asked(conditions, state.now), **_inherited(source, excerpts))
+        record_excerpts(work, excerpts)
+        return work
+
+
+def add_videos(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> list[DownloadTask]:
+    """Give the batch a task for each video that it lacks. The caller holds the queue's lock."""
+    present = batch.tasks.filter(video__youtube_id__in=youtube_ids)
+    known = set(present.values_list("video__youtube_id", flat=True))
+    tasks = [task_for(batch, _video(each), now) for each in youtube_ids if each not in known]
+    BatchEntry.objects.bulk_create(BatchEntry(batch=batch, task=task) for task in tasks)
+    return tasks
+
+
+def task_for(batch: Batch, video: Video, now: datetime) -> DownloadTask:
+    return _new_task(batch.user_id, video, batch.conditions, now, fresh=batch.fresh)
+
+
+def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: int | None) -> str:
+    scope = Conditions.from_json(conditions.to_json()).scope  # With its time in UTC.
+    request = sorted(f"{kind} {value}" for kind, value in links), scope, newest_videos
+    return hashlib.sha256(repr(request).encode()).hexdigest()
+
+
+def single_fetches(user_id: int, video: Video) -> QuerySet[DownloadTask]:
+    """The person's unfinished tasks for the video that no batch owns, newest first."""
+    tasks = video.tasks.filter(user_id=user_id, status__in=UNFINISHED, stored_only=False)
+    return tasks.filter(entries=None).select_related("snapshot").order_by("-pk")
+
+
+def has_scope(task: DownloadTask, scope: Scope) -> bool:
+    return bool(task.valid_conditions and task.valid_conditions.scope == scope)
+
+
+def has_room(user_id: int, more: int) -> bool:
+    unfinished = DownloadTask.objects.filter(user_id=user_id, status__in=UNFINISHED)
+    return unfinished.count() + more <= limits.UNFINISHED_TASKS_PER_PERSON
+
+
+def require_room(user_id: int, more: int) -> None:
+    if not has_room(user_id, more):
+        raise Refused(Refusal.TOO_MANY_TASKS, limit=f"{limits.UNFINISHED_TASKS_PER_PERSON:,}")
+
+
+def _submit_video(
+    user: User, youtube_id: str, conditions: Conditions, now: datetime, *, fresh: bool
+) -> Receipt:
+    video, scope = _video(youtube_id), conditions.scope
+    if not (task := _task_to_update(user, video, scope, fresh=fresh)):
+        require_room(user.pk, 1)
+        return Receipt(_new_task(user.pk, video, conditions, now, fresh=fresh), is_update=False)
+    if fresh or not snapshots.suits(task, scope):
+        snapshot = snapshots.choose(video, scope, now, fresh=fresh)
+        transitions.amend(task, snapshot=snapshot, fresh=fresh)
+    transitions.amend(task, task_conditions=conditions.to_json())
+    return Receipt(task, is_update=True)
+
+
+def _task_to_update(user: User, video: Video, scope: Scope, *, fresh: bool) -> DownloadTask | None:
+    """One that loses nothing by it."""
+    harmless = [
+        task
+        for task in single_fetches(user.pk, video)
+        if not task.comments_up_to or (has_scope(task, scope) and not fresh)
+    ]
+    return max(harmless, key=lambda task: has_scope(task, scope), default=None)
+
+
+def _new_task(
+    user_id: int, video: Video, conditions: Conditions, now: datetime, *, fresh: bool
+) -> DownloadTask:
+    snapshot = snapshots.choose(video, conditions.scope, now, fresh=fresh)
+    return DownloadTask.objects.create(
+        user_id=user_id, video=video, snapshot=snapshot, fresh=fresh, **_asked(conditions, now)
+    )
+
+
+def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
+    tasks = add_videos(batch, youtube_ids, now)
+    # What is left for a worker is to look the videos up, 50 for one unit.
+    batch.cursor = {"link": len(youtube_ids)}
+    batch.expanded = all(task.snapshot and task.snapshot.video_checked for task in tasks)
+    batch.save(update_fields=["cursor", "expanded"])
+
+
+def _require_stored(source: Work, excerpts: list[Excerpt], conditions: Conditions) -> None:
+    if source.has_expired or (isinstance(source, DownloadTask) and not source.snapshot):
+        raise Refused(Refusal.NO_STORED_COMMENTS)
+    is_ranked = all(each.snapshot.relevance for each in excerpts if each.snapshot)
+    if conditions.order == Order.RELEVANCE and not is_ranked:
+        raise Refused(Refusal.NOT_RANKED)
+
+
+def _is_file_of(work: Work, excerpts: list[Excerpt], conditions: Conditions) -> bool:
+    def extent(some: list[Excerpt]) -> list[object]:
+        return [(each.snapshot_id, each.last_comment, each.shortfall) for each in some]
+
+    is_alike = work.valid_conditions == conditions
+    return is_alike and extent(excerpts_of(work, conditions.scope)) == extent(excerpts)
+
+
+def _inherited(source: Work, excerpts: list[Excerpt]) -> dict[str, Any]:
+    if isinstance(source, DownloadTask):
+        return {"video": source.video, "snapshot": source.snapshot}
+    lists = {name: getattr(source, name) for name in LIST_FIELDS}
+    return lists | {"comments_up_to": oldest_start(excerpts)}
+
+
+def _asked(conditions: Conditions, now: datetime) -> dict[str, Any]:
+    return {"task_conditions": conditions.to_json(), "task_create_time": now, "queued_at": now}
+
+
+def _video(youtube_id: str) -> Video:
+    return Video.objects.get_or_create(youtube_id=youtube_id)[0]
+
+
+def _note_submission(user_id: int, now: datetime) -> None:
+    if not Turn.objects.filter(user_id=user_id).update(submitted_at=now):
+        Turn.objects.create(user_id=user_id, submitted_at=now)
+    wake()

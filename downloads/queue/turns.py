@@ -1,0 +1,181 @@
+"""Who is next. The claim and the place that people are shown both come from here."""
+
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Count, Q, QuerySet
+
+from downloads.models import KINDS_OF_WORK, Batch, DownloadTask, Status, Turn, Work
+from downloads.models.conditions import InvalidConditions
+from downloads.queue import deadlines, pauses, quota, snapshots, transitions
+from downloads.queue.control import State, locked
+from downloads.reasons import Reason
+
+NEVER = datetime.min.replace(tzinfo=UTC)
+
+Candidates = Sequence[QuerySet[Any]]
+
+
+def claim(only: Work | None = None) -> Work | None:
+    """Take the next task or batch, if there is a free slot.
+
+    `only` limits the caller to its own request. It then waits for its turn while workers are
+    alive, and goes ahead when nobody is there to serve the others.
+    """
+    with locked() as state:
+        sweep(state)
+        if pauses.stops_everything(state) or running() >= settings.QUEUE_CONCURRENCY:
+            return None
+        is_alone = not state.control.poller_is_alive
+        work = _next_valid(state, _with_its_tasks(only) if only and is_alone else _everything())
+        if not work or (only and not _is_part_of(only, work)):
+            return None
+        transitions.start(work, state.now)
+        Turn.objects.update_or_create(user_id=work.user_id, defaults={"served_at": state.now})
+        return work
+
+
+def sweep(state: State) -> None:
+    """Requeue work whose lease has lapsed, and end what is out of time."""
+    deadlines.close_overdue(state.now)
+    for kind in KINDS_OF_WORK:
+        for work in kind.objects.filter(lease_until__lte=state.now):
+            work.lease_until = None
+            work.save(update_fields=["lease_until"])
+            if work.status == Status.DOING:
+                transitions.set_back(work, state.now, "Its worker went silent.", backoff=False)
+
+
+def end_waits_for_room(work: Work) -> None:
+    with locked():
+        for each in _with_its_tasks(work):
+            transitions.end_waits_for_room(each)
+
+
+def running() -> int:
+    return sum(kind.objects.filter(lease_until__isnull=False).count() for kind in KINDS_OF_WORK)
+
+
+def is_anothers_turn(user_id: int, state: State) -> bool:
+    work = _next_up(state, _everything())
+    return bool(work and work.user_id != user_id)
+
+
+def ahead_of(work: Work, state: State) -> int:
+    """How many tasks are running or get a slice before this one does."""
+    if work.status != Status.WAITING:
+        return 0
+    # A pause that holds this task up as well changes nobody's place.
+    same_pause = work.needs_api and not _can_fetch(state, work.user_id)
+    turns = _people_in_turn(_everything())
+    rounds = _own_ahead(work, state, same_pause or _can_fetch(state, work.user_id))
+    fetching, writing = _ready_counts(state, may_fetch=True), _ready_counts(state, may_fetch=False)
+    ahead, is_earlier = rounds, True
+    for user_id in turns:
+        if user_id == work.user_id:
+            is_earlier = False
+        else:
+            counts = fetching if same_pause or _can_fetch(state, user_id) else writing
+            ahead += min(counts.get(user_id, 0), rounds + is_earlier)
+    return running() + ahead
+
+
+def _next_valid(state: State, candidates: Candidates) -> Work | None:
+    while work := _next_up(state, candidates):
+        try:
+            scope = work.conditions.scope
+        except InvalidConditions as error:
+            transitions.fail(work, state.now, Reason.INVALID_CONDITIONS, str(error))
+            continue
+        if not isinstance(work, DownloadTask):
+            return work
+        if snapshots.suits(work, scope):
+            if finished := snapshots.finished_meanwhile(work, scope):
+                transitions.amend(work, snapshot=finished)
+            return work
+        if work.stored_only:
+            transitions.expire(work, state.now)
+        else:
+            # It waits for its turn again: someone may be fetching the snapshot that it joins.
+            transitions.amend(work, snapshot=snapshots.choose(work.video, scope, state.now))
+    return None
+
+
+def _next_up(state: State, candidates: Candidates) -> Work | None:
+    for user_id in _people_in_turn(candidates):
+        may_fetch = _can_fetch(state, user_id)
+        firsts = [_ready(each, state, may_fetch).filter(user_id=user_id)[:1] for each in candidates]
+        if found := [work for first in firsts for work in first]:
+            next_work: Work = min(found, key=_own_order)
+            return next_work
+    return None
+
+
+def _can_fetch(state: State, user_id: int) -> bool:
+    return not pauses.fetch_pause(state) and quota.allowance(user_id, state.now) > 0
+
+
+def _everything() -> Candidates:
+    return [kind.objects.all() for kind in KINDS_OF_WORK]
+
+
+def _with_its_tasks(work: Work) -> Candidates:
+    tasks = [work.tasks.all()] if isinstance(work, Batch) else []
+    return [type(work)._default_manager.filter(pk=work.pk), *tasks]
+
+
+def _is_part_of(request: Work, work: Work) -> bool:
+    return any(
+        isinstance(work, each.model) and each.filter(pk=work.pk).exists()
+        for each in _with_its_tasks(request)
+    )
+
+
+def _people_in_turn(candidates: Candidates) -> list[int]:
+    """Those with waiting work, the one served longest ago first."""
+    people: set[int] = set()
+    for each in candidates:
+        people.update(each.filter(status=Status.WAITING).values_list("user", flat=True).distinct())
+    if len(people) < 2:
+        return list(people)
+    turns = Turn.objects.filter(user__in=people).values_list("user", "served_at", "pk")
+    order = {user_id: (served_at or NEVER, pk) for user_id, served_at, pk in turns}
+    return sorted(people, key=lambda user_id: order.get(user_id, (NEVER, 0)))
+
+
+def _ready(works: Any, state: State, may_fetch: bool) -> QuerySet[Any]:
+    due = Q(not_before=None) | Q(not_before__lte=state.now)
+    waiting = works.filter(due, status=Status.WAITING, lease_until=None)
+    ready: QuerySet[Any] = waiting.ready(may_fetch=may_fetch)
+    return ready.order_by("-stored_only", "queued_at", "pk")
+
+
+def _own_order(work: Work) -> tuple[bool, datetime]:
+    # Files from stored comments go first, or they would wait days behind the fetch they show.
+    return not work.stored_only, work.queued_at
+
+
+def _own_ahead(work: Work, state: State, may_fetch: bool) -> int:
+    def earlier(kind: type[Work]) -> Iterator[Q]:
+        yield Q(stored_only__gt=work.stored_only)
+        yield Q(stored_only=work.stored_only, queued_at__lt=work.queued_at)
+        if isinstance(work, kind):
+            yield Q(stored_only=work.stored_only, queued_at=work.queued_at, pk__lt=work.pk)
+
+    return sum(
+        _ready(each, state, may_fetch)
+        .filter(Q(*earlier(each.model), _connector=Q.OR), user_id=work.user_id)
+        .count()
+        for each in _everything()
+    )
+
+
+def _ready_counts(state: State, *, may_fetch: bool) -> dict[int, int]:
+    counts: dict[int, int] = {}
+    for each in _everything():
+        by_person = _ready(each, state, may_fetch).order_by().values_list("user")
+        for user_id, count in by_person.annotate(Count("pk")):
+            counts[user_id] = counts.get(user_id, 0) + count
+    return counts

@@ -1,0 +1,1 @@
+"""What a worker does with a claim: expand a batch, fetch and store, or publish a file."""
