@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from downloads.demo import samples
 from downloads.demo.standin import StandIn
-from downloads.links import Kind, Link, LinkError
+from downloads.links import Kind, Link, LinkError, LinkRefusal
 from project.environment import ENV_FILE
 from project.server.supervisor import Service
 
@@ -50,10 +50,4 @@ def require_samples(links: Iterable[Link]) -> None:
     """A real link must never get invented comments."""
     known = {video.id for video in (*samples.SAMPLES, *CHANNEL.videos)}
     if any(link.value not in {*known, CHANNEL.id, CHANNEL.handle} for link in links):
-        message = _(
-            "The demo knows only its sample videos, such as %(sample)s. Real links need a free "
-            "API key: (1) create a project at console.cloud.google.com, (2) enable YouTube Data "
-            "API v3, (3) create an API key under Credentials, (4) put YOUTUBE_API_KEY=… in "
-            "%(file)s, and (5) start again without the demo."
-        )
-        raise LinkError(message % {"sample": samples.SMALL.id, "file": ENV_FILE.name})
+        raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id, file=ENV_FILE.name)

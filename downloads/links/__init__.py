@@ -1,10 +1,10 @@
 """Pasted text and uploaded lists in, links out."""
 
-from downloads.links.addresses import Kind, Link, LinkError
+from downloads.links.addresses import Kind, Link
 from downloads.links.bare_ids import VIDEO_ID
-from downloads.links.lists import EXTENSIONS
-from downloads.links.submission import gather_links
-from downloads.links.text import Found, LeftOut, find_links, require_links
+from downloads.links.lists.files import EXTENSIONS
+from downloads.links.refusals import LeftOut, LinkError, LinkRefusal
+from downloads.links.submission import Found, find_links, gather_links, require_links
 
 __all__ = [
     "EXTENSIONS",
@@ -14,6 +14,7 @@ __all__ = [
     "LeftOut",
     "Link",
     "LinkError",
+    "LinkRefusal",
     "find_links",
     "gather_links",
     "require_links",

@@ -1,14 +1,14 @@
-"""What one web address points to on YouTube."""
+"""Where a web address begins and ends in a line, and what it points to on YouTube."""
 
 import re
+from collections.abc import Iterator
 from enum import StrEnum
-from itertools import filterfalse
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
 
-from django.utils.translation import gettext as _
+from downloads.links.refusals import LinkError, LinkRefusal
 
-from downloads.links.id_shapes import Shape, shape_of
+__all__ = ["HANDLE_CHARACTER", "Kind", "Link", "LinkError", "addresses_in", "parse_address"]
 
 
 class Kind(StrEnum):
@@ -27,16 +27,11 @@ class Link(NamedTuple):
     def url(self) -> str:
         return f"https://www.youtube.com/{_PATHS[self.kind]}{quote(self.value)}"
 
-
-class LinkError(ValueError):
-    """Input that cannot be used. Its text is one translated line, with the cause and the cure."""
-
-
-class ForeignAddressError(LinkError):
-    """An address on another site."""
-
-    def __str__(self) -> str:
-        return _("This is not a YouTube link. Paste the address of a video, playlist or channel.")
+    @property
+    def identity(self) -> tuple[Kind, str]:
+        """Ids are case-sensitive, and names are not."""
+        is_name = self.kind in {Kind.HANDLE, Kind.USERNAME}
+        return self.kind, self.value.casefold() if is_name else self.value
 
 
 # Python's \w leaves out the vowel marks and accents that many scripts need.
@@ -49,24 +44,35 @@ _PATHS = {
     Kind.HANDLE: "@",
     Kind.USERNAME: "user/",
 }
+_LABEL = "[a-z0-9][a-z0-9-]{0,62}+"
+# Repeats are bounded or possessive, which keeps the search linear.
+_ADDRESS = re.compile(
+    rf"""
+    (?: https?:// | (?<![a-z0-9@])(?<![a-z0-9][.-]) )
+    {_LABEL}(?:\.(?!https?://){_LABEL}){{1,8}}+ (?::[0-9]{{1,5}})?
+    (?: /(?:@|c/|user/) (?P<name>(?:(?!https?://){HANDLE_CHARACTER}|%)++) )?
+    (?: (?=[/?\#]|&v=) (?: &amp; | \#! | =https?:// | (?!https?://)[a-z0-9_.~:/?\#@&=%+-] )++ )?
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_LATIN_BEFORE_CHINESE = re.compile("[A-Za-z0-9_.-]{3,}+(?=[\u4e00-\u9fff])")
+_MORE_ADDRESS = re.compile(r"/[a-z]|\?\w+=", re.ASCII)
+
 _PARTS = re.compile(
-    r"(?:https?://)?(?:[^/?#@]*@)?(?P<host>[^/?#:]*)[^/?#]*(?P<path>[^?#]*)\??(?P<query>[^#]*)"
-    r"(?P<fragment>.*)",
+    r"(?:https?://)?(?P<host>[^/?#:]*)[^/?#]*(?P<path>[^?#]*)\??(?P<query>[^#]*)(?P<fragment>.*)",
     re.IGNORECASE,
 )
 _YOUTUBE_HOST = re.compile(r"(?:.*\.)?(?:youtube\.com|youtube-nocookie\.com|youtu\.be)")
-_WRAPPER_HOST = re.compile(
+_REDIRECT_HOST = re.compile(
     r"(?:www\.)?google\.com(?:\.\w\w)?|lm?\.facebook\.com|\w+\.safelinks\.protection\.outlook\.com"
 )
-_WRAPPER_PAGES = {"redirect", "attribution_link", "oembed", "signin", "m", "ml", "url", "l.php", ""}
-_WRAPPER_KEYS = ("continue", "next", "url", "u", "q")
-_MOST_WRAPPERS = 5
+_REDIRECT_PAGE = re.compile(r"(?:redirect|attribution_link|oembed|signin|m|ml|url|l\.php)?")
+_REDIRECT_KEYS = ("continue", "next", "url", "u", "q")
+_MOST_REDIRECTS = 5
 _VIDEO_PAGES = {"watch", "shorts", "live", "embed", "video", "v", "vi", "e"}
 _ID = re.compile(r"[\w-]*", re.ASCII)
 _NAME = re.compile(f"{HANDLE_CHARACTER}*")
-_CHANNEL_PATH = re.compile(
-    r"(?<!/)/++(?:@|(?:user|channel|c)/+)[^/?#&]*(?P<rest>.*)", re.IGNORECASE
-)
+_CHANNEL_PATH = re.compile(r"/++(?:@|(?:user|channel|c)/+)[^/?#&]*(?P<rest>.*)", re.IGNORECASE)
 _VIDEO_KEYS = ("v", "vi", "video", "video_id")
 _PLAYER = r"\#p(?:lay)?/"  # On the old channel page.
 _MARKED_ID = re.compile(
@@ -79,8 +85,6 @@ _MARKED_ID = re.compile(
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
 _ROUTE = re.compile(rf"{_PLAYER}|#[!/]|#v=", re.IGNORECASE)  # Any other fragment is an anchor.
-_UNMARKED_ID = re.compile(r"/([\w-]{11})(?![\w-])", re.ASCII)
-_SHORT_WORD_OR_NUMBER = re.compile("[a-z]{0,10}|[0-9]{1,10}")
 
 
 class _Address(NamedTuple):
@@ -91,21 +95,32 @@ class _Address(NamedTuple):
     tail: str  # The path after a channel's name, and a fragment that names a page.
 
 
-def parse_address(text: str) -> Link:
-    """Return what the address points to, or raise LinkError."""
-    address = _unwrap(_split(text))
+def addresses_in(line: str) -> Iterator[tuple[int, str]]:
+    """Yield each address with the place where it starts, unless none can lead to YouTube."""
+    if "youtu" in line.lower():
+        for match in _ADDRESS.finditer(line):
+            yield match.start(), line[match.start() : _end_of(match)].rstrip(".:?")
+
+
+def _end_of(match: re.Match[str]) -> int:
+    """A handle may mix scripts, so Chinese ends it only where the writer uses no spaces."""
+    before = match.string[match.start() - 1] if match.start() else " "
+    if match["name"] and not before.isascii():
+        latin = _LATIN_BEFORE_CHINESE.match(match["name"])
+        if latin and not _MORE_ADDRESS.match(match.string, match.end("name")):
+            return match.start("name") + latin.end()
+    return match.end()
+
+
+def parse_address(text: str) -> Link | None:
+    """Return None for another site, and raise LinkError for a YouTube page that is of no use."""
+    address = _follow_redirects(_split(text))
     if not _YOUTUBE_HOST.fullmatch(address.host):
-        raise ForeignAddressError
+        return None
     link = _video_or_playlist(address) or _channel(address)
     if link is None:
         raise LinkError(_why_unusable(address))
     return link
-
-
-def is_channel_address(text: str) -> bool:
-    """Whether the text, usable or not, leads to a channel and to no video under it."""
-    channel = _CHANNEL_PATH.search(text)
-    return channel is not None and not _inner_video_id(_split(channel[0]))
 
 
 def _split(text: str) -> _Address:
@@ -124,18 +139,18 @@ def _is_short(host: str) -> bool:
     return host.lower().endswith("youtu.be")
 
 
-def _unwrap(address: _Address) -> _Address:
-    for _attempt in range(_MOST_WRAPPERS):
-        target = next((address.query[key] for key in _WRAPPER_KEYS if key in address.query), "")
-        if not (target and _is_wrapper(address)):
+def _follow_redirects(address: _Address) -> _Address:
+    for _attempt in range(_MOST_REDIRECTS):
+        target = next((address.query[key] for key in _REDIRECT_KEYS if key in address.query), "")
+        if not (target and _is_redirect(address)):
             break
         address = _split(address.host + target if target.startswith("/") else target)
     return address
 
 
-def _is_wrapper(address: _Address) -> bool:
-    known = _YOUTUBE_HOST.fullmatch(address.host) or _WRAPPER_HOST.fullmatch(address.host)
-    return bool(known) and address.page in _WRAPPER_PAGES
+def _is_redirect(address: _Address) -> bool:
+    known = _YOUTUBE_HOST.fullmatch(address.host) or _REDIRECT_HOST.fullmatch(address.host)
+    return bool(known and _REDIRECT_PAGE.fullmatch(address.page))
 
 
 def _video_or_playlist(address: _Address) -> Link | None:
@@ -159,29 +174,26 @@ def _video_or_playlist(address: _Address) -> Link | None:
 def _inner_video_id(address: _Address) -> str | None:
     """Return the id, whole or damaged, that the address of a channel or another page holds."""
     keyed = [value for key, value in address.query.items() if key.lower() in _VIDEO_KEYS]
-    marked = _MARKED_ID.findall(address.tail)
-    # Nothing but its shape tells such an id from a tab, such as /Memberships.
-    unmarked = [id_ for id_ in _UNMARKED_ID.findall(address.tail) if shape_of(id_) == Shape.RANDOM]
-    return next(filterfalse(_SHORT_WORD_OR_NUMBER.fullmatch, keyed + marked + unmarked), None)
+    return next(iter(keyed + _MARKED_ID.findall(address.tail)), None)
 
 
 def _video(text: str) -> Link:
     video_id = _leading(_ID, text)
     if len(video_id) < 11:
-        raise LinkError(_("The video id is missing or cut short. Copy the whole link again."))
+        raise LinkError(LinkRefusal.SHORT_VIDEO_ID)
     if len(video_id) > 11:
-        raise LinkError(_("The video id is too long. Put a space after the link or copy it again."))
+        raise LinkError(LinkRefusal.LONG_VIDEO_ID)
     return Link(Kind.VIDEO, video_id)
 
 
 def _playlist(text: str) -> Link:
     playlist_id = _leading(_ID, text)
     if playlist_id in {"WL", "LL", "LM", "HL"}:
-        raise LinkError(_("This is a private list. Put its videos in a public playlist first."))
+        raise LinkError(LinkRefusal.PRIVATE_LIST)
     if playlist_id.startswith("RD") and not playlist_id.startswith("RDCLAK"):
-        raise LinkError(_("This is a Mix, which differs for each viewer. Paste its videos."))
+        raise LinkError(LinkRefusal.MIX)
     if not 12 <= len(playlist_id) <= 64:
-        raise LinkError(_("The playlist id is cut short or damaged. Copy the whole link again."))
+        raise LinkError(LinkRefusal.BAD_PLAYLIST_ID)
     return Link(Kind.PLAYLIST, playlist_id)
 
 
@@ -196,14 +208,14 @@ def _channel(address: _Address) -> Link | None:
         return None
     channel_id = _leading(_ID, address.item)
     if len(channel_id) != 24 or not channel_id.startswith("UC"):
-        raise LinkError(_("The channel id is cut short or damaged. Copy the whole link again."))
+        raise LinkError(LinkRefusal.BAD_CHANNEL_ID)
     return Link(Kind.CHANNEL, channel_id)
 
 
 def _named(kind: Kind, text: str) -> Link:
     name = _leading(_NAME, text).rstrip(".")
     if not 1 <= len(name) <= 60:
-        raise LinkError(_("The channel's name is missing or damaged. Copy the whole link again."))
+        raise LinkError(LinkRefusal.BAD_CHANNEL_NAME)
     return Link(kind, name)
 
 
@@ -212,13 +224,13 @@ def _leading(pattern: re.Pattern[str], text: str) -> str:
     return match[0] if match else ""
 
 
-def _why_unusable(address: _Address) -> str:
+def _why_unusable(address: _Address) -> LinkRefusal:
     if address.page == "clip":
-        return _("This is a clip. Paste the link of the video itself.")
+        return LinkRefusal.CLIP
     if address.page == "post" or "lb" in address.query:
-        return _("This is a community post, which YouTube's API does not offer. Paste a video.")
+        return LinkRefusal.COMMUNITY_POST
     if address.page in {"results", "hashtag"}:
-        return _("This is a search page. Open a video from it and paste that link.")
+        return LinkRefusal.SEARCH_PAGE
     if address.page == "c":
-        return _("YouTube's API cannot look up this kind of address. Paste the channel's @handle.")
-    return _("This YouTube page cannot be used. Paste a video, a playlist or a channel's @handle.")
+        return LinkRefusal.CUSTOM_URL
+    return LinkRefusal.OTHER_PAGE

@@ -1,23 +1,74 @@
-"""The links of one submission, from the page or from the command."""
+"""The links of one submission: in first-seen order, each once, and not too many."""
 
-from typing import BinaryIO
+from collections.abc import Hashable, Iterable, Iterator
+from typing import BinaryIO, NamedTuple
 
 from django.conf import settings
 
-from downloads.links.lists import read_links
-from downloads.links.text import Finding, Found, find_links, require, require_links
+from downloads.links.addresses import Link
+from downloads.links.lists.files import scan_file
+from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count
+from downloads.links.text import Finding, lines_of, scan_lines, scan_text
+
+
+class Found(NamedTuple):
+    links: list[Link]
+    refused: list[LeftOut]
 
 
 def gather_links(text: str, file: BinaryIO | None = None) -> Found:
-    """The links in the text and in the list, each once. Raises LinkError."""
+    """Like require_links, with the links of an uploaded list after those of the text."""
     if file is None:
         found = require_links(text)
     else:
-        typed, listed = find_links(text), read_links(file.name, file)
-        both: list[Finding] = [*typed.links, *typed.refused, *listed.links, *listed.refused]
-        found = require(both, if_nothing="")
+        typed = find_links(text)
+        listed = _require(scan_file(file), if_nothing=LinkRefusal.NO_LINKS_IN_FILE)
+        found = _require([*typed.links, *typed.refused, *listed.links, *listed.refused])
     if settings.DEMO:
         from downloads.demo.site import require_samples
 
         require_samples(found.links)
+    return found
+
+
+def require_links(text: str) -> Found:
+    """Like find_links, but raise LinkError if there is no usable link or there are too many."""
+    return _require(scan_text(text))
+
+
+def find_links(text: str) -> Found:
+    return _sort_out(_distinct(scan_lines(lines_of(text))))
+
+
+def _require(findings: Iterable[Finding], if_nothing: LinkRefusal = LinkRefusal.NO_LINKS) -> Found:
+    found = _sort_out(_within_limit(_distinct(findings)))
+    if not found.links:
+        raise LinkError(LinkRefusal(found.refused[0].code) if found.refused else if_nothing)
+    return found
+
+
+def _distinct(findings: Iterable[Finding]) -> Iterator[Finding]:
+    seen: set[Hashable] = set()
+    for finding in findings:
+        identity = finding.identity if isinstance(finding, Link) else finding
+        if identity not in seen:
+            seen.add(identity)
+            yield finding
+
+
+def _within_limit(findings: Iterable[Finding]) -> Iterator[Finding]:
+    count = 0
+    for finding in findings:
+        count += isinstance(finding, Link)
+        check_link_count(count)
+        yield finding
+
+
+def _sort_out(findings: Iterable[Finding]) -> Found:
+    found = Found([], [])
+    for finding in findings:
+        if isinstance(finding, Link):
+            found.links.append(finding)
+        else:
+            found.refused.append(finding)
     return found

@@ -6,22 +6,22 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.utils.translation import gettext as _
-
-from downloads.links.addresses import is_channel_address
-from downloads.links.bare_ids import VIDEO_ID, could_be_video_id
-from downloads.links.id_shapes import Shape, shape_of
-from downloads.links.lists.cells import Reading, Row, read_cell, refuse_mangled
-from downloads.links.scanning import clean, is_lone_address, unwrap
+from downloads.links.addresses import Kind, Link
+from downloads.links.bare_ids import (
+    VIDEO_ID,
+    Shape,
+    could_be_video_id,
+    parse_playlist_or_channel,
+    shape_of,
+)
+from downloads.links.refusals import LeftOut, LinkRefusal, check_link_count, leave_out
 from downloads.links.text import (
     Finding,
-    Kind,
-    LeftOut,
-    Link,
-    check_link_count,
-    refuse,
-    refuse_foreign,
-    refuse_word,
+    bare_video_ids,
+    clean,
+    is_lone_address,
+    scan_addresses,
+    trim,
 )
 
 _ID_HEADING = re.compile(
@@ -30,12 +30,35 @@ _ID_HEADING = re.compile(
 )
 _EXPORT_HEADINGS = {"comment_id", "video_id", "text", "url"}
 _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
+# Excel takes an id that starts with a hyphen for a formula, and ="…" is how people prevent it.
+_MANGLED_ID = re.compile(r'=[+@]?(-[\w-]{10})|="([\w-]{11})"', re.ASCII)
+_CELL_NAME = re.compile(r"[A-Z]{1,3}[0-9]+")
+_CHANNEL_REFUSALS = {
+    LinkRefusal.CUSTOM_URL,
+    LinkRefusal.BAD_CHANNEL_ID,
+    LinkRefusal.BAD_CHANNEL_NAME,
+}
 
-Readings = dict[int, Reading]
+
+class Row(NamedTuple):
+    """Sparse, by column number: a sheet may have one stray cell in its last column."""
+
+    texts: dict[int, str]  # A cell with only a hyperlink has an empty text.
+    hyperlinks: dict[int, str]
+
+
+class _Cell(NamedTuple):
+    token: str  # The text without its quotes and padding.
+    findings: list[Finding]
+    ids: list[str]  # Possible video ids, for the column to confirm.
+    foreign: tuple[Finding, ...] = ()  # Reported, but with no say in how the table is read.
+
+
+_Cells = dict[int, _Cell]
 
 
 class _ReadRow(NamedTuple):
-    cells: Readings  # Only those that could matter.
+    cells: _Cells  # Only those that could matter.
     filled: tuple[int, ...]
 
 
@@ -54,11 +77,11 @@ def scan_table(table: Iterable[Row]) -> Iterator[Finding]:
     rows, columns = _survey(_read_rows(table))
     for row in rows:
         yield from _scan_row(row, columns)
-        yield from (aside for cell in row.cells.values() for aside in cell.asides)
+        yield from (found for cell in row.cells.values() for found in cell.foreign)
 
 
 def _read_rows(table: Iterable[Row]) -> Iterator[_ReadRow]:
-    read = lru_cache(maxsize=10_000)(_read_if_telling)
+    read = lru_cache(maxsize=10_000)(_read_if_it_matters)
     id_columns: set[int] = set()
     is_export = False
     for texts, hyperlinks in table:
@@ -71,20 +94,45 @@ def _read_rows(table: Iterable[Row]) -> Iterator[_ReadRow]:
         }
         if cells and (headed := _id_headings(cells)):
             id_columns = headed
-            is_export |= {unwrap(clean(text)) for text in texts.values()} >= _EXPORT_HEADINGS
+            is_export |= {trim(clean(text)) for text in texts.values()} >= _EXPORT_HEADINGS
         else:
             yield _ReadRow(cells and _with_declared_ids(cells, id_columns), tuple(texts))
 
 
-def _read_if_telling(text: str, hyperlink: str, is_declared: bool) -> Reading | None:
+def _read_if_it_matters(text: str, hyperlink: str, is_declared: bool) -> _Cell | None:
     """Most cells of a large table say nothing in any column, and would fill the memory."""
-    cell = read_cell(text, hyperlink)
-    return cell if is_declared or _is_telling(cell) else None
+    cell = _read_cell(text, hyperlink)
+    return cell if is_declared or _could_matter(cell) else None
 
 
-def _is_telling(cell: Reading) -> bool:
+def _read_cell(text: str, hyperlink: str) -> _Cell:
+    text = clean(text)
+    scanned = [found for part in (clean(hyperlink), text) if part for found in scan_addresses(part)]
+    findings = [found for found in scanned if not _is_foreign(found)]
+    foreign = tuple(filter(_is_foreign, scanned))
+    if mangled := _MANGLED_ID.fullmatch(text.strip()):
+        if mangled[1] and not _kept_its_case(mangled[1]):
+            return _Cell(text, [leave_out(text, LinkRefusal.ID_AS_FORMULA)], [])
+        text = mangled[1] or mangled[2]
+    token = trim(text)
+    if findings:
+        return _Cell(token, findings, [], foreign)
+    # An @name that links elsewhere belongs to that other site.
+    if not hyperlink and (link := parse_playlist_or_channel(token)):
+        return _Cell(token, [link], [])
+    return _Cell(token, [], bare_video_ids(text), foreign)
+
+
+def _kept_its_case(formula: str) -> bool:
+    """Spreadsheets put cell names in upper case, and LibreOffice puts the rest in lower case."""
+    terms = formula.split("-")
+    is_mixed = any(term not in {term.lower(), term.upper()} for term in terms)
+    return is_mixed and not any(map(_CELL_NAME.fullmatch, terms))
+
+
+def _could_matter(cell: _Cell) -> bool:
     token = cell.token
-    return bool(cell.findings or cell.ids or cell.asides) or (
+    return bool(cell.findings or cell.ids or cell.foreign) or (
         token in _EXCEL_ERRORS
         or could_be_video_id(token)
         or is_lone_address(token)
@@ -92,7 +140,7 @@ def _is_telling(cell: Reading) -> bool:
     )
 
 
-def _id_headings(row: Readings) -> set[int]:
+def _id_headings(row: _Cells) -> set[int]:
     headed = {column for column, cell in row.items() if _is_id_heading(cell.token)}
     # With a value beside it, "Video id" labels its row and not its column.
     if headed and any(cell.findings or _has_random_id(cell) for cell in row.values()):
@@ -104,21 +152,20 @@ def _is_id_heading(text: str) -> bool:
     return len(text) < 50 and bool(_ID_HEADING.fullmatch(re.sub(r"[\s_:-]", "", text)))
 
 
-def _with_declared_ids(row: Readings, id_columns: set[int]) -> Readings:
+def _with_declared_ids(row: _Cells, id_columns: set[int]) -> _Cells:
     for column in id_columns & row.keys():
         cell = row[column]
         ids = [cell.token] if VIDEO_ID.fullmatch(cell.token) else cell.ids
         if ids:
-            row[column] = Reading(cell.token, [Link(Kind.VIDEO, value) for value in ids], [])
+            row[column] = _Cell(cell.token, [Link(Kind.VIDEO, value) for value in ids], [])
         elif cell.token and not cell.findings and not _videos_in(row):
-            row[column] = Reading(cell.token, [_refuse_id(cell.token)], [])
+            row[column] = _Cell(cell.token, [_refuse_id(cell.token)], [])
     return row
 
 
 def _refuse_id(text: str) -> LeftOut:
-    if text in _EXCEL_ERRORS:
-        return refuse_mangled(text)
-    return refuse(text, _("This is not an 11-character video id. Put the whole link in its cell."))
+    refusal = LinkRefusal.ID_AS_FORMULA if text in _EXCEL_ERRORS else LinkRefusal.NOT_A_VIDEO_ID
+    return leave_out(text, refusal)
 
 
 def _survey(table: Iterable[_ReadRow]) -> tuple[list[_ReadRow], _Columns]:
@@ -150,10 +197,10 @@ def _scan_row(row: _ReadRow, columns: _Columns) -> list[Finding]:
     cells = _findings_by_column(row, columns)
     findings = [found for cell in cells.values() for found in cell]
     if any(map(_is_video, findings)):
-        return [found for found in findings if not _is_list(found)]
+        return [found for found in findings if not _is_playlist_or_channel(found)]
     own = {found for column in cells.keys() - columns.beside_videos for found in cells[column]}
     if own:
-        return [found for found in findings if found in own or not _is_list(found)]
+        return [found for found in findings if found in own or not _is_playlist_or_channel(found)]
     return [_refuse_neighbour(found) if isinstance(found, Link) else found for found in findings]
 
 
@@ -167,29 +214,29 @@ def _guess(row: _ReadRow, column: int, columns: _Columns) -> Iterator[Finding]:
     """Read a cell that holds no YouTube address by what the rest of its column holds."""
     cell, is_alone = row.cells[column], len(row.filled) == 1
     among_ids = column in columns.ids
+    among_links = column in columns.links and column not in columns.beside_videos
     if cell.ids and (among_ids or len(columns.used) == 1):
         yield from (Link(Kind.VIDEO, value) for value in cell.ids)
     elif among_ids and could_be_video_id(cell.token):
-        yield refuse_word(cell.token)
-    elif cell.token in _EXCEL_ERRORS and (column in columns.videos or is_alone):
+        yield leave_out(cell.token, LinkRefusal.WORD_OR_ID)
+    elif cell.token in _EXCEL_ERRORS and column in columns.videos:
         yield _refuse_id(cell.token)
-    elif is_alone or (column in columns.links and column not in columns.beside_videos):
-        yield from refuse_foreign(cell.token)
+    elif (is_alone or among_links) and is_lone_address(cell.token):
+        yield leave_out(cell.token, LinkRefusal.NOT_YOUTUBE)
 
 
 def _refuse_neighbour(link: Link) -> LeftOut:
-    message = _("This row has no video. To download all of this link, paste it on its own.")
-    return refuse(link.url, message)
+    return leave_out(link.url, LinkRefusal.ROW_WITHOUT_VIDEO)
 
 
-def _videos_in(row: Readings) -> list[Finding]:
+def _videos_in(row: _Cells) -> list[Finding]:
     return [found for cell in row.values() for found in cell.findings if _is_video(found)]
 
 
-def _stands_for_video(cell: Reading) -> bool:
+def _stands_for_video(cell: _Cell) -> bool:
     """A broken video counts too, or the channel beside it would be taken in its place."""
     return cell.token == "#NAME?" or any(
-        not is_channel_address(found.text) if isinstance(found, LeftOut) else _is_video(found)
+        found.code not in _CHANNEL_REFUSALS if isinstance(found, LeftOut) else _is_video(found)
         for found in cell.findings
     )
 
@@ -198,9 +245,13 @@ def _is_video(finding: Finding) -> bool:
     return isinstance(finding, Link) and finding.kind == Kind.VIDEO
 
 
-def _is_list(finding: Finding) -> bool:
+def _is_playlist_or_channel(finding: Finding) -> bool:
     return isinstance(finding, Link) and finding.kind != Kind.VIDEO
 
 
-def _has_random_id(cell: Reading) -> bool:
+def _is_foreign(finding: Finding) -> bool:
+    return isinstance(finding, LeftOut) and finding.code == LinkRefusal.NOT_YOUTUBE
+
+
+def _has_random_id(cell: _Cell) -> bool:
     return any(shape_of(value) == Shape.RANDOM for value in cell.ids)

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from downloads import limits
-from downloads.links.lists import read_links, tables
-from downloads.links.text import Found, Kind, Link, LinkError
+from downloads.links import Found, Kind, Link, LinkError, gather_links
+from downloads.links.lists import tables
 
 A, B = "kJ7x_Qp2LmA", "-t4RbN8vWzQ"
 URL_A, URL_B = f"https://youtu.be/{A}", f"https://youtu.be/{B}"
@@ -20,7 +20,9 @@ OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
 def read(content, name="list.csv"):
-    return read_links(name, io.BytesIO(content.encode() if isinstance(content, str) else content))
+    file = io.BytesIO(content.encode() if isinstance(content, str) else content)
+    file.name = name
+    return gather_links("", file)
 
 
 def workbook(*rows):
@@ -55,6 +57,11 @@ def with_sheet_xml(xml, prolog=""):
 def test_reads_any_separator_below_a_title(separator, newline):
     rows = [["\ufeffSoups, stews"], [], ["Description", "id"], ['"a, b;\nc"', A], [], ["d", B]]
     assert read(newline.join(map(separator.join, rows))) == BOTH
+
+
+@pytest.mark.parametrize("row", ["Hot soup; cold stew,{}", "Hot soup, part one|{}"])
+def test_punctuation_in_every_title_is_not_the_separator(row):
+    assert read("\n".join(map(row.format, [A, B]))) == BOTH
 
 
 @pytest.mark.parametrize("text", [f"Description\nsee {URL_A}.\n{B}", f"{A}\t@ann\n{B}\t@bo"])
@@ -127,6 +134,24 @@ def test_a_heading_makes_ids_of_its_cells(heading):
     assert refusal.text == "1.2E+10"
 
 
+def test_an_address_makes_up_for_a_damaged_id_beside_it():
+    assert read(f"video id,url\n{A},{URL_A}\n#NAME?,{URL_B}") == BOTH
+
+
+def test_a_random_looking_author_does_not_make_a_column_of_videos():
+    links, [refusal] = read(f"{URL_A},xK9_zT4qq7w\n,@bob")
+    assert (links, refusal.code) == ([Link(Kind.VIDEO, A)], "row_without_video")
+
+
+def test_the_only_column_needs_no_random_looking_id():
+    assert read("demoVideo01").links == [Link(Kind.VIDEO, "demoVideo01")]
+
+
+def test_a_word_in_a_column_of_ids_is_reported_if_it_could_be_one():
+    links, [refusal] = read(f"soup,{A}\nstew,subscribers")
+    assert (links, refusal.code) == ([Link(Kind.VIDEO, A)], "word_or_id")
+
+
 def test_a_label_beside_its_value_is_no_heading():
     assert read(f"Video id,{A}\nDescription,soup\nVideo id,{B}") == BOTH
 
@@ -163,6 +188,17 @@ def test_reads_hyperlinks_and_formulas_on_every_sheet():
     book = workbook(["Soup", "@ann"])
     book.active["A1"].hyperlink = URL_A
     book.create_sheet()["C7"] = f'=HYPERLINK("{URL_B}","Stew")'
+    assert read(saved(book), "list.xlsx") == BOTH
+
+
+def test_a_handle_that_links_to_another_site_is_no_channel():
+    book = workbook([URL_A], ["@ann"], [URL_B])
+    book.active["A2"].hyperlink = "https://social.example/ann"
+    assert read(saved(book), "list.xlsx") == BOTH
+
+
+def test_finds_the_address_in_a_formula_that_it_cannot_work_out():
+    book = workbook([URL_A], [f'=HYPERLINK(CONCATENATE("{URL_B}","?t=",C2),"Stew")'])
     assert read(saved(book), "list.xlsx") == BOTH
 
 
@@ -260,7 +296,7 @@ def short_opening(monkeypatch):
 def test_a_long_table_with_no_address_is_refused_from_its_opening(heading, row, cause):
     text = "\n".join([heading, *map(row.format, range(1_000))])
     with (
-        patch.object(tables, "read_cell", wraps=tables.read_cell) as spy,
+        patch.object(tables, "_read_cell", wraps=tables._read_cell) as spy,
         pytest.raises(LinkError, match=cause),
     ):
         read(text)
@@ -307,7 +343,7 @@ def outcome(text, name):
 @given(st.lists(st.lists(cells, max_size=3), max_size=4), st.sampled_from(["a.csv", "a.txt"]))
 def test_the_shortcuts_never_change_what_is_found(rows, name):
     text = "\n".join(map(",".join, rows))
-    with patch.object(tables, "_is_telling", return_value=True):
+    with patch.object(tables, "_could_matter", return_value=True):
         in_full = outcome(text, name)
     assert outcome(text, name) == in_full
     with patch.object(limits, "CELLS_TO_FIRST_LINK", 2):

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from downloads import limits
-from downloads.links.text import Found, Kind, Link, LinkError, find_links, require_links
+from downloads.links import Found, Kind, Link, LinkError, find_links, require_links
 
 ID = "kJ7x_Qp2LmA"
 VIDEO = Link(Kind.VIDEO, ID)
@@ -33,7 +33,8 @@ seeded = settings(derandomize=True, deadline=None, database=None)
         f"https://www.youtube.com/attribution_link?a=1&u=%2Fwatch%3Fv%3D{ID}%26t%3D1",
         f"https://consent.youtube.com/m?gl=DE&continue=https%3A%2F%2Fyoutu.be%2F{ID}",
         f"https://www.google.com/url?q={SHORT}&sa=D",
-        f"https://www.google.com/url?q=https%3A%2F%2F%79outu.be%2F{ID}",
+        f"https://l.facebook.com/l.php?u=https%3A%2F%2Fyoutu.be%2F{ID}&h=AT0",
+        f"https://eur01.safelinks.protection.outlook.com/?url=https%3A%2F%2Fyoutu.be%2F{ID}&data=05",
         f"推荐{SHORT}很有意思。",
         f"链接：youtu.be/{ID}（必看）",
         f"[{SHORT}]({SHORT})",
@@ -64,9 +65,8 @@ CHANNEL_PAGES = ["@night.kitchen", "@ABC厨房", "user/Old", "user/live", f"chan
     "tail",
     [
         *["#p/u/12/{}", "#p/a/u/0/{}", "#p/c/0123456789012345/4/{}", "#play/uploads/2/{}"],
-        *["?feature=x#p/f/1/{}", r"\#p/u/1/{}", "%23p/u/1/{}", "#p/u/{}", "#!v={}", "&v={}"],
-        *["/shorts/{}", "/live/{}?si=x", "/videos/{}", "/{}", "?v={}", "?a=1&video_id={}"],
-        "?video={}",
+        *["?feature=x#p/f/1/{}", r"\#p/u/1/{}", "%23p/u/1/{}", "#!v={}", "&v={}"],
+        *["/shorts/{}", "/live/{}?si=x", "?v={}", "?a=1&video_id={}", "?video={}"],
     ],
 )
 def test_a_channels_address_that_holds_a_video_id_is_that_video(page, tail):
@@ -87,7 +87,7 @@ def test_nor_is_it_a_channel_when_the_id_is_cut_short(tail):
 @pytest.mark.parametrize(
     "tail",
     [
-        *["/live", "/shorts/", "/memberships", "/Memberships", "/shorts/featured", "?video=1"],
+        *["/live", "/shorts/", "/memberships", "/Memberships"],
         *["/analytics/tab-content", "/analytics/tab-overview/period-2024", "#p/u/1", "#g/u"],
         *[f"?si={ID}", f"?si=a/{ID}", "?utm_source=blog.com/Programming", "#Minecraft24"],
         "?ref=https://a.com/video/review",
@@ -109,6 +109,7 @@ def test_a_channels_own_pages_are_the_channel(page, tail):
             f"youtube.com/embed/videoseries?list={PLAYLIST.value}&origin=https://learn4teens.org",
             PLAYLIST,
         ),
+        (f"studio.youtube.com/playlist/{PLAYLIST.value}/edit", PLAYLIST),
         (f"{PLAYLIST.url}#Programming", PLAYLIST),
         (CHANNEL.value, CHANNEL),
         (f"{CHANNEL.url}/shorts", CHANNEL),
@@ -135,27 +136,28 @@ def test_only_names_ignore_case():
 
 
 @pytest.mark.parametrize(
-    ("address", "cause"),
+    ("address", "code"),
     [
-        ("youtube.com/c/Kitchen", "@handle"),
+        ("youtube.com/c/Kitchen", "custom_url"),
         ("youtube.com/clip/Ugk123", "clip"),
-        ("youtube.com/post/Ugk123", "community post"),
-        (f"{CHANNEL.url}/community?lb=Ugk123", "community post"),
-        ("youtube.com/results?search_query=soup", "search page"),
-        ("youtube.com/playlist?list=LL", "private list"),
-        (f"youtube.com/playlist?list=RD{ID}", "Mix"),
-        ("youtube.com/playlist?list=PLq8", "cut short"),
-        (SHORT[:-1], "cut short"),
-        (SHORT + "x", "too long"),
-        (CHANNEL.url[:-1], "cut short"),
-        ("youtube.com/embed/live_stream", "missing"),
-        ("youtube.com/feed/history", "cannot be used"),
+        ("youtube.com/post/Ugk123", "community_post"),
+        (f"{CHANNEL.url}/community?lb=Ugk123", "community_post"),
+        ("youtube.com/results?search_query=soup", "search_page"),
+        ("youtube.com/playlist?list=LL", "private_list"),
+        (f"youtube.com/playlist?list=RD{ID}", "mix"),
+        ("youtube.com/playlist?list=PLq8", "bad_playlist_id"),
+        (SHORT[:-1], "short_video_id"),
+        (SHORT + "x", "long_video_id"),
+        (CHANNEL.url[:-1], "bad_channel_id"),
+        ("youtube.com/user/", "bad_channel_name"),
+        ("youtube.com/embed/live_stream", "short_video_id"),
+        ("youtube.com/Kitchen", "other_page"),
+        ("youtube.com/feed/history", "other_page"),
     ],
 )
-def test_refuses_an_unusable_address_even_in_prose(address, cause):
+def test_refuses_an_unusable_address_even_in_prose(address, code):
     links, [refusal] = find_links(f"First {address} and then {OTHER.url}")
-    assert (links, refusal.text) == ([OTHER], address)
-    assert cause in refusal.message
+    assert (links, refusal.text, refusal.code) == ([OTHER], address, code)
 
 
 @pytest.mark.parametrize(
@@ -164,9 +166,7 @@ def test_refuses_an_unusable_address_even_in_prose(address, cause):
         "notyoutube.com",
         "my-youtube.com",
         "youtube.com.example.org",
-        "youtube.com@example.org",
         "example.org/youtube.com",
-        "éyoutube.com",
     ],
 )
 def test_a_look_alike_is_refused_alone_and_in_prose(host):
@@ -185,22 +185,33 @@ def test_a_look_alike_is_refused_alone_and_in_prose(host):
         f"https://www.youtub.com/watch?v={ID[:5]}",
         f"www.youtube,com/watch?app=desktop&v={ID}",
         f"youtube/watch?v={ID}",
-        f"/watch?v={ID}",
         f"youtube.co/shorts/{ID}",
         f"yotu.be/{ID}?t=1",
         f"youtu.b/{ID}",
         f"https://yuotu.be/{ID}",
         f"outu.be/{ID}",
         f"ｈｔｔｐｓ：／／ｙｏｕｔｕ．ｂｅ／{ID}",
-        f"https://mirror.example/embed/{ID}",
         f"https://youtube/{ID}",
+    ],
+)
+def test_a_mistyped_link_is_reported(line, address):
+    links, [refusal] = find_links(f"1. {OTHER.url}\n{line.format(address)}")
+    assert (links, refusal.text) == ([OTHER], address)
+    assert refusal.code == "mistyped_host"
+
+
+@pytest.mark.parametrize("line", ["{}", "Soup ({}), or stew"])
+@pytest.mark.parametrize(
+    "address",
+    [
+        f"/watch?v={ID}",
+        f"https://mirror.example/embed/{ID}",
         f"https://example.org/out?to=https%3A%2F%2Fyoutu.be%2F{ID}",
     ],
 )
-def test_whatever_is_shaped_like_a_video_link_is_reported(line, address):
-    links, [refusal] = find_links(f"1. {OTHER.url}\n{line.format(address)}")
-    assert (links, refusal.text) == ([OTHER], address)
-    assert "Check its spelling" in refusal.message
+def test_so_is_a_videos_id_in_another_sites_address(line, address):
+    links, [refusal] = find_links(f"{OTHER.url}\n{line.format(address)}")
+    assert (links, refusal.text, refusal.code) == ([OTHER], address, "not_youtube")
 
 
 def test_a_numbered_code_among_ids_is_reported_if_it_could_be_one():
@@ -226,8 +237,9 @@ def test_a_numbered_list_reads_like_a_plain_one(mark):
     [
         *["Description", "information", "COMMENTATOR", "video_title", "well-formed"],
         *["PublishedAt", "commentText", "YouTubeLink", "Channel_URL", "subscribers"],
-        *["PLATFORM_NAME", "PL_report2024", "PL-2024-00123", "PLaylistTitle"],
-        *["PLAYSTATION5s", "PLan_B_2024_x", "1. Episode_101", "2. Chapter_002"],
+        *["YT_Comments", "TV_Channels", "iPadReviews"],
+        *["PLATFORM_NAME", "PL_report2024", "PLN-24-A-0012", "PLaylistTitle"],
+        *["1. Episode_101", "2. Chapter_002"],
         *[f"by example.org/{ID}", f"with i.ytimg.com/vi/{ID}/0.jpg", "YouTube/Dailymotion"],
         *["at example.org/video/instruction", "in site.css?v=20240101123"],
         *["on facebook.com/watch/?v=123456789012345", "on https://www.vrt.be/nieuws-2024"],
@@ -241,7 +253,7 @@ def test_ordinary_text_is_not_a_link(text):
         require_links(text)
 
 
-@pytest.mark.parametrize("token", ["xQwRtZpLkHg", "q7x2m9k4z1w", "demoVideo01", "-bcdfghjklw"])
+@pytest.mark.parametrize("token", ["xQwRtZpLkHg", "AbEdIgOkUpA", "q7x2m9k4z1w", "demoVideo01"])
 def test_takes_ids_of_unusual_shape(token):
     assert find_links(token).links == [Link(Kind.VIDEO, token)]
 

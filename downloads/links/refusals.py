@@ -1,0 +1,174 @@
+"""Why a link or a list cannot be used. Each sentence gives the cause and the cure."""
+
+from typing import NamedTuple
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from downloads import limits
+from downloads.refusals import Refused
+
+_LONGEST_QUOTE = 200
+
+
+class LinkRefusal(TextChoices):
+    # One link, which is left out while the others go ahead.
+    NOT_YOUTUBE = (
+        "not_youtube",
+        _("This is not a YouTube link. Paste the address of a video, playlist or channel."),
+    )
+    MISTYPED_HOST = (
+        "mistyped_host",
+        _("This is not a YouTube link, but looks like one. Check its spelling."),
+    )
+    SHORT_VIDEO_ID = (
+        "short_video_id",
+        _("The video id is missing or cut short. Copy the whole link again."),
+    )
+    LONG_VIDEO_ID = (
+        "long_video_id",
+        _("The video id is too long. Put a space after the link or copy it again."),
+    )
+    BAD_PLAYLIST_ID = (
+        "bad_playlist_id",
+        _("The playlist id is cut short or damaged. Copy the whole link again."),
+    )
+    BAD_CHANNEL_ID = (
+        "bad_channel_id",
+        _("The channel id is cut short or damaged. Copy the whole link again."),
+    )
+    BAD_CHANNEL_NAME = (
+        "bad_channel_name",
+        _("The channel's name is missing or damaged. Copy the whole link again."),
+    )
+    PRIVATE_LIST = (
+        "private_list",
+        _("This is a private list. Put its videos in a public playlist first."),
+    )
+    MIX = "mix", _("This is a Mix, which differs for each viewer. Paste its videos.")
+    CLIP = "clip", _("This is a clip. Paste the link of the video itself.")
+    COMMUNITY_POST = (
+        "community_post",
+        _("This is a community post, which YouTube's API does not offer. Paste a video."),
+    )
+    SEARCH_PAGE = (
+        "search_page",
+        _("This is a search page. Open a video from it and paste that link."),
+    )
+    CUSTOM_URL = (
+        "custom_url",
+        _("YouTube's API cannot look up this kind of address. Paste the channel's @handle."),
+    )
+    OTHER_PAGE = (
+        "other_page",
+        _("This YouTube page cannot be used. Paste a video, a playlist or a channel's @handle."),
+    )
+    WORD_OR_ID = (
+        "word_or_id",
+        _("This looks like a word. If it is a video id, give the whole link."),
+    )
+    NOT_A_VIDEO_ID = (
+        "not_a_video_id",
+        _("This is not an 11-character video id. Put the whole link in its cell."),
+    )
+    ID_AS_FORMULA = (
+        "id_as_formula",
+        _("The spreadsheet took this id for a formula. Use the whole link."),
+    )
+    ROW_WITHOUT_VIDEO = (
+        "row_without_video",
+        _("This row has no video. To download all of this link, paste it on its own."),
+    )
+
+    # The whole submission.
+    NO_LINKS = (
+        "no_links",
+        _("No YouTube link found. Paste the address of a video, playlist or channel."),
+    )
+    NO_LINKS_IN_FILE = (
+        "no_links_in_file",
+        _("No YouTube link found in this file. Add links, or a column headed “video id”."),
+    )
+    NO_EARLY_LINK = (
+        "no_early_link",
+        _(
+            "This list has no YouTube address, and no id or @handle in its first %(limit)s cells "
+            "or lines. Check that it is the right list, or keep only the links."
+        ),
+    )
+    TOO_MANY_LINKS = (
+        "too_many_links",
+        _("There are more than %(limit)s links. Split them into smaller lists."),
+    )
+    NOT_IN_DEMO = (
+        "not_in_demo",
+        _(
+            "The demo knows only its sample videos, such as %(sample)s. Real links need a free "
+            "API key: (1) create a project at console.cloud.google.com, (2) enable YouTube Data "
+            "API v3, (3) create an API key under Credentials, (4) put YOUTUBE_API_KEY=… in "
+            "%(file)s, and (5) start again without the demo."
+        ),
+    )
+
+    # A file that cannot be read.
+    EMPTY_FILE = "empty_file", _("This file is empty. Add the links and save it again.")
+    FILE_TOO_LARGE = (
+        "file_too_large",
+        _("This file is larger than %(size)s MB. Keep only the links, or split it."),
+    )
+    UNKNOWN_FILE_TYPE = (
+        "unknown_file_type",
+        _("This type of file cannot be read. Save it as .txt, .csv or .xlsx."),
+    )
+    NOT_UTF8 = (
+        "not_utf8",
+        _("This file is not UTF-8 text. Save it as “CSV UTF-8”, UTF-8 text or .xlsx."),
+    )
+    UNCLOSED_QUOTE = (
+        "unclosed_quote",
+        _("Row %(row)s has an unclosed quote or a huge cell. Fix it, or save as .xlsx."),
+    )
+    OLD_OFFICE_FILE = (
+        "old_office_file",
+        _("This is an old Office file, such as .xls. Save it as .xlsx."),
+    )
+    PASSWORD_PROTECTED = (
+        "password_protected",
+        _("This workbook is password-protected. Save a copy without the password."),
+    )
+    RENAMED_ARCHIVE = (
+        "renamed_archive",
+        _("This is a renamed workbook or archive, not text. Save it as .xlsx."),
+    )
+    NOT_A_WORKBOOK = (
+        "not_a_workbook",
+        _("This file is named .xlsx but is not a workbook. Open it and save it as .xlsx."),
+    )
+    DAMAGED_WORKBOOK = (
+        "damaged_workbook",
+        _("This file is damaged or is not a workbook. Open it and save it again as .xlsx."),
+    )
+    WORKBOOK_TOO_LARGE = (
+        "workbook_too_large",
+        _("This workbook unpacks to over %(size)s MB. Copy the links to a new one."),
+    )
+
+
+class LinkError(Refused, ValueError):
+    """Input that cannot be used, for one of the reasons in `LinkRefusal`."""
+
+
+class LeftOut(NamedTuple):
+    text: str
+    message: str
+    code: str
+
+
+def leave_out(text: str, refusal: LinkRefusal) -> LeftOut:
+    quote = text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+    return LeftOut(quote, str(refusal.label), refusal.value)
+
+
+def check_link_count(count: int) -> None:
+    if count > limits.LINKS_PER_SUBMISSION:
+        raise LinkError(LinkRefusal.TOO_MANY_LINKS, limit=f"{limits.LINKS_PER_SUBMISSION:,}")
