@@ -11,6 +11,7 @@ from typing import Any, ClassVar
 from django.conf import settings
 from django.db import connection, models, transaction
 from django.db.models import F, Q
+from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -18,13 +19,14 @@ from downloads.models import DownloadTask, Video
 
 Deleted = tuple[int, dict[str, int]]
 
+# Sent under the lock, with the queryset as `rows`. Django's pre_delete would load every row.
+pre_bulk_delete = Signal()
+
 
 class RelationQuerySet(models.QuerySet):
     def delete(self) -> Deleted:
-        from social.services import relations
-
         with Control.locked():
-            relations.discount(self)
+            pre_bulk_delete.send(self.model, rows=self)
             return super().delete()
 
     # As in Django's own, this keeps it off the manager and out of templates.

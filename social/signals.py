@@ -1,11 +1,18 @@
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
 from downloads.models import DownloadTask, Status, Video
-from social.models import Control, Follow, Like, PersonCounts, Share, VideoCounts
+from social.models import Control, Follow, Like, PersonCounts, Share, VideoCounts, pre_bulk_delete
+from social.services import relations
+
+
+@receiver(pre_bulk_delete)
+def discount_relations(rows: QuerySet[Any], **kwargs: Any) -> None:
+    relations.discount(rows)
 
 
 # Django sends pre_delete inside the delete's transaction, so the lock is held until the person
