@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
 from django.db.models import Model, QuerySet
-from django.utils.translation import gettext as _
 
 from downloads.models import Video
+from downloads.refusals import Refusal, Refused
 from social import cache
 from social.cache import keys
 from social.models import Control, Follow, Like, Relation
@@ -15,9 +15,9 @@ from social.services import counts
 from social.services.deadlocks import retry_deadlocks
 
 
-class SelfFollow(ValueError):
+class SelfFollow(Refused, ValueError):
     def __init__(self) -> None:
-        super().__init__(_("You cannot follow yourself."))
+        super().__init__(Refusal.SELF_FOLLOW)
 
 
 class Kind(NamedTuple):

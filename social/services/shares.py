@@ -1,14 +1,14 @@
 from django.db import transaction
-from django.utils.translation import gettext as _
 
 from downloads.models import DownloadTask
+from downloads.refusals import Refusal, Refused
 from social.models import Audience, Share
 from social.services.deadlocks import retry_deadlocks
 
 
-class NotShareable(ValueError):
+class NotShareable(Refused, ValueError):
     def __init__(self) -> None:
-        super().__init__(_("Only a finished export can be shared."))
+        super().__init__(Refusal.NOT_SHAREABLE)
 
 
 @retry_deadlocks
