@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from downloads import queue
+from downloads.admin.dates import IndexedDates
 from downloads.admin.work import WorkAdmin
 from downloads.clock import with_zone
 from downloads.models import DownloadTask, QueueControl
@@ -60,7 +61,8 @@ class TaskAdmin(WorkAdmin):
     readonly_fields = ["title", "badge", "explanation", "progress", "conditions", "expires_at"]
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        return super().get_queryset(request).prefetch_related("user", "video", "snapshot")
+        tasks: IndexedDates = IndexedDates(DownloadTask).order_by(*self.get_ordering(request))
+        return tasks.prefetch_related("user", "video", "snapshot")
 
     @admin.display(description=_("title"))
     def title(self, task: DownloadTask) -> str:

@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime
 
 import pytest
@@ -114,6 +115,34 @@ def test_the_date_drill_down_follows_the_persons_zone(console, tasks):
     assert month in console.get(f"{LIST}?{year}").text
     assert "task_create_time__day=1&" in console.get(f"{LIST}?{year}&{month}").text
     assert listed(console, year) == [tasks[0]]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("", ["2023", "2024"]),
+        ("task_create_time__year=2024", ["February 2024", "September 2024"]),
+        ("task_create_time__year=2024&task_create_time__month=2", ["February 29"]),
+        (
+            "task_create_time__year=2024&task_create_time__month=9",
+            ["September 7", "September 8", "September 30"],
+        ),
+        ("q=video000001", ["February 29"]),
+        ("q=nobody", []),
+    ],
+)
+def test_the_drill_down_offers_only_dates_with_tasks(console, api, owner, query, expected):
+    # Santiago's clocks skipped the midnight that began 8 September.
+    times = ["2024-01-01T02:59", "2024-03-01T02:59", "2024-09-08T03:59", "2024-09-08T04:00"]
+    for number, time in enumerate([*times, "2024-09-08T20:00", "2024-10-01T02:59"]):
+        task = submit(owner, add_video(api, id=f"video{number:06}"))
+        DownloadTask.objects.filter(pk=task.pk).update(task_create_time=f"{time}Z")
+    console.post("/time-zone/", {"time_zone": "America/Santiago"})
+    with CaptureQueriesContext(connection) as made:
+        page = console.get(f"{LIST}?{query}").text
+    drill_down = page.partition('<nav class="toplinks">')[2].partition("</nav>")[0]
+    assert re.findall(r">(\w[^<]*)</a>", drill_down) == expected
+    assert not re.search("CONVERT_TZ|django_datetime", str(made.captured_queries))
 
 
 def test_the_list_costs_no_query_a_row(console, api, owner, tasks):
