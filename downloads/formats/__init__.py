@@ -1,6 +1,42 @@
 """Rows in, file out. Each format is imported on first use, since openpyxl is slow to load."""
 
-from .export import COLUMNS, About, Cell, Export, Row, Writer
-from .registry import choices, writer
+from typing import TYPE_CHECKING
 
-__all__ = ["COLUMNS", "About", "Cell", "Export", "Row", "Writer", "choices", "writer"]
+from django.conf import settings
+from django.utils.module_loading import import_string
+from django.utils.translation import gettext_lazy as _
+
+from .export import COLUMNS, ROW_COLUMNS, About, Cell, Column, Export, Kind, Row, Writer
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+__all__ = [
+    "COLUMNS",
+    "ROW_COLUMNS",
+    "About",
+    "Cell",
+    "Column",
+    "Export",
+    "Kind",
+    "Row",
+    "Writer",
+    "choices",
+    "writer",
+]
+
+LABELS = {
+    "xlsx": _("Excel workbook (.xlsx)"),
+    "csv": _("CSV, for spreadsheets (.csv)"),
+    "jsonl": _("JSON Lines, exact text for programs (.jsonl)"),
+}
+
+
+def writer(name: str) -> Writer:
+    """Import the function that writes files ending in `name`; KeyError if there is none."""
+    write: Writer = import_string(settings.EXPORT_FORMATS[name])
+    return write
+
+
+def choices() -> list[tuple[str, "StrOrPromise"]]:
+    return [(name, LABELS.get(name, name)) for name in settings.EXPORT_FORMATS]

@@ -3,11 +3,12 @@
 import codecs
 import csv
 import re
-from datetime import datetime
-from typing import BinaryIO
+from collections.abc import Callable
+from operator import call
+from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
 
-from .export import COLUMNS, Export
+from .export import Export, Kind
 from .values import iso_time, well_formed
 
 # No formula starts with -), and the emoticon ;-) is common.
@@ -23,24 +24,27 @@ BEFORE_INNER_FORMULA = re.compile(rf'[;\r\n]{BLANKS}"?{BLANKS}(?={SIGN})')
 def write(export: Export, out: BinaryIO) -> None:
     out.write(codecs.BOM_UTF8)  # without it Excel assumes a legacy code page
     table = csv.writer(codecs.getwriter("utf-8")(out))
-    table.writerow(COLUMNS)
-    table.writerows([_field(value, export.zone) for value in row] for row in export.rows)
+    table.writerow(export.names)
+    converters = [_converter(column.kind, export.zone) for column in export.columns]
+    table.writerows(map(call, converters, row) for row in export.rows)
 
 
-def _field(value: object, zone: ZoneInfo) -> object:
-    if isinstance(value, str):
-        return well_formed(_guarded(value))
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, datetime):
-        return iso_time(value, zone)
-    return value
+def _converter(kind: Kind, zone: ZoneInfo) -> Callable[[Any], str]:
+    match kind:
+        case Kind.TEXT | Kind.OPTIONAL_TEXT | Kind.LONG_TEXT:
+            return _guarded
+        case Kind.NUMBER:
+            return str
+        case Kind.TIME:
+            return lambda moment: iso_time(moment, zone)
+        case Kind.BOOLEAN:
+            return lambda flag: "true" if flag else "false"
 
 
 def _guarded(text: str) -> str:
     if FORMULA_START.match(text):
         text = "'" + text
-    return BEFORE_INNER_FORMULA.sub(_add_apostrophe, text)
+    return well_formed(BEFORE_INNER_FORMULA.sub(_add_apostrophe, text))
 
 
 def _add_apostrophe(match: re.Match[str]) -> str:

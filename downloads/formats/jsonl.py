@@ -1,29 +1,34 @@
 """JSON Lines, for programs: one object a comment, with its text exactly as it was."""
 
 import json
-from typing import BinaryIO
-from zoneinfo import ZoneInfo
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
-from .export import Export, Row
+from .export import Export, Kind
 from .values import iso_time, well_formed
 
-ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
+ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 
 # JSON allows these inside a string, but some readers end a line at them.
 LINE_BREAKS = {"\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
 
 
 def write(export: Export, out: BinaryIO) -> None:
+    for record in _records(export):
+        out.write(_line(record))
+
+
+def _records(export: Export) -> Iterator[dict[str, Any]]:
+    names = export.names
+    optional = [column.name for column in export.columns if column.kind is Kind.OPTIONAL_TEXT]
+    times = [column.name for column in export.columns if column.kind is Kind.TIME]
     for row in export.rows:
-        out.write(_line(_record(row, export.zone)))
-
-
-def _record(row: Row, zone: ZoneInfo) -> dict[str, object]:
-    return row._asdict() | {
-        "parent_id": row.parent_id or None,
-        "published_at": iso_time(row.published_at, zone),
-        "updated_at": iso_time(row.updated_at, zone),
-    }
+        record: dict[str, Any] = dict(zip(names, row, strict=True))
+        for name in optional:
+            record[name] = record[name] or None
+        for name in times:
+            record[name] = iso_time(record[name], export.zone)
+        yield record
 
 
 def _line(record: dict[str, object]) -> bytes:

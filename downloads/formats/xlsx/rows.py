@@ -1,12 +1,14 @@
-"""The comments' rows as sheet XML, without an object for each cell."""
+"""The comments' rows as sheet XML, made a column at a time and without an object for each cell."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
-from itertools import islice
-from typing import IO, NamedTuple
+from itertools import islice, repeat
+from typing import IO, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from ..export import Row
+from openpyxl.utils import get_column_letter
+
+from ..export import Column, Kind, Row
 from .text import xml_strings
 
 ROWS_AT_ONCE = 250
@@ -15,63 +17,97 @@ SHEET_ROWS = 1_048_576  # Excel's limit, header included
 SHEET_BYTES = 2_000_000_000
 DAY = timedelta(days=1)
 
+INLINE = ' t="inlineStr"><is>', "</is></c>"
+AROUND_VALUE = {
+    Kind.TEXT: INLINE,
+    Kind.OPTIONAL_TEXT: INLINE,
+    Kind.LONG_TEXT: INLINE,
+    Kind.NUMBER: ("><v>", "</v></c>"),
+    Kind.TIME: ("><v>", "</v></c>"),
+    Kind.BOOLEAN: (' t="b"><v>', "</v></c>"),
+}
 
-class StyleIds(NamedTuple):
-    plain: int
-    wrapped: int
-    number: int
-    time: int
-    boolean: int
+
+class Layout(NamedTuple):
+    columns: Sequence[Column]
+    style_ids: Mapping[Kind, int]
+    zone: ZoneInfo
 
 
-def stream(rows: Iterator[Row], part: IO[bytes], styles: StyleIds, zone: ZoneInfo) -> int:
+def stream(rows: Iterator[Row], part: IO[bytes], layout: Layout) -> int:
     """Write rows under the header until they end or the sheet is full; return the last number."""
     last, size = 1, 0
     while size < SHEET_BYTES:
         chunk = list(islice(rows, min(ROWS_AT_ONCE, SHEET_ROWS - last)))
         if not chunk:
             break
-        size += part.write(b"".join(_elements(chunk, last + 1, styles, zone)))
+        size += part.write(b"".join(_elements(chunk, last + 1, layout)))
         last += len(chunk)
     return last
 
 
-def _elements(rows: list[Row], first: int, styles: StyleIds, zone: ZoneInfo) -> Iterator[bytes]:
-    plain, wrapped, number, time, boolean = (f's="{style}"' for style in styles)
-    row_numbers = map(str, range(first, first + len(rows)))
-    columns = [
-        xml_strings(column) if isinstance(column[0], str) else column
-        for column in zip(*rows, strict=True)
-    ]
-    serial_day = _serial_day_maker(zone)
-    for (
-        n, row, comment, parent, video, author, channel, text,
-        likes, replies, published_at, updated_at, by_uploader, has_image, url,
-    ) in zip(row_numbers, rows, *columns, strict=True):  # fmt: skip
-        published = serial_day(published_at)
-        updated = published if updated_at == published_at else serial_day(updated_at)
-        parent_cell = row.parent_id and f'<c r="B{n}" {plain} t="inlineStr"><is>{parent}</is></c>'
-        yield (
-            f'<row r="{n}">'
-            f'<c r="A{n}" {plain} t="inlineStr"><is>{comment}</is></c>'
-            f"{parent_cell}"
-            f'<c r="C{n}" {plain} t="inlineStr"><is>{video}</is></c>'
-            f'<c r="D{n}" {plain} t="inlineStr"><is>{author}</is></c>'
-            f'<c r="E{n}" {plain} t="inlineStr"><is>{channel}</is></c>'
-            f'<c r="F{n}" {wrapped} t="inlineStr"><is>{text}</is></c>'
-            f'<c r="G{n}" {number}><v>{likes}</v></c>'
-            f'<c r="H{n}" {number}><v>{replies}</v></c>'
-            f'<c r="I{n}" {time}><v>{published}</v></c>'
-            f'<c r="J{n}" {time}><v>{updated}</v></c>'
-            f'<c r="K{n}" {boolean} t="b"><v>{"1" if by_uploader else "0"}</v></c>'
-            f'<c r="L{n}" {boolean} t="b"><v>{"1" if has_image else "0"}</v></c>'
-            f'<c r="M{n}" {plain} t="inlineStr"><is>{url}</is></c>'
-            "</row>"
-        ).encode()
+def _elements(rows: list[Row], first: int, layout: Layout) -> Iterator[bytes]:
+    """Each row is encoded by itself, since one emoji widens the whole string that holds it."""
+    numbers = [f"{number}" for number in range(first, first + len(rows))]
+    pieces = zip(*_pieces(rows, numbers, layout), strict=False)
+    return map(str.encode, map("".join, pieces))
 
 
-def _serial_day_maker(zone: ZoneInfo) -> Callable[[datetime], str]:
-    # Subtracting two times of one zone compares their wall clocks, which is what a cell shows.
-    epoch = datetime(1899, 12, 30, tzinfo=zone)
-    # Every digit counts: LibreOffice shows a time that is a hair early as the second before.
-    return lambda moment: repr((moment.astimezone(zone) - epoch) / DAY)
+def _pieces(rows: list[Row], numbers: list[str], layout: Layout) -> Iterator[Iterable[str]]:
+    """From left to right, each piece of a row's XML, for all the rows at once."""
+    speller = _Speller(layout.zone)
+    yield from (repeat('<row r="'), numbers)
+    pending = '">'  # Markup waits for the markup after it, since fewer pieces join faster.
+    for index, values in enumerate(zip(*rows, strict=True)):
+        kind = layout.columns[index].kind
+        start, middle, end = _markup(index, layout)
+        contents = speller.spell(kind, values)
+        if kind is Kind.OPTIONAL_TEXT:
+            yield [
+                f"{pending}{start}{number}{middle}{content}{end}" if value else pending
+                for value, number, content in zip(values, numbers, contents, strict=True)
+            ]
+            pending = ""
+        else:
+            yield from (repeat(pending + start), numbers, repeat(middle), contents)
+            pending = end
+    yield repeat(f"{pending}</row>")
+
+
+def _markup(index: int, layout: Layout) -> tuple[str, str, str]:
+    """A column's cell, cut where its row number and its value go."""
+    kind = layout.columns[index].kind
+    before, after = AROUND_VALUE[kind]
+    return f'<c r="{get_column_letter(index + 1)}', f'" s="{layout.style_ids[kind]}"{before}', after
+
+
+class _Speller:
+    """Turns columns of the same rows into what their cells hold."""
+
+    def __init__(self, zone: ZoneInfo) -> None:
+        self.zone = zone
+        self.last_times: Iterable[datetime | None] = repeat(None)
+        self.last_days: Iterable[str] = repeat("")
+
+    def spell(self, kind: Kind, values: Sequence[Any]) -> list[str]:
+        match kind:
+            case Kind.TEXT | Kind.OPTIONAL_TEXT | Kind.LONG_TEXT:
+                return xml_strings(values)
+            case Kind.NUMBER:
+                return [f"{number}" for number in values]
+            case Kind.TIME:
+                return self._serial_days(values)
+            case Kind.BOOLEAN:
+                return ["1" if flag else "0" for flag in values]
+
+    def _serial_days(self, times: Sequence[datetime]) -> list[str]:
+        """Few comments are edited, so most times can reuse the day of the column before."""
+        # Subtracting two times of one zone compares their wall clocks, which is what a cell shows.
+        zone, epoch = self.zone, datetime(1899, 12, 30, tzinfo=self.zone)
+        # Every digit counts: LibreOffice shows a time that is a hair early as the second before.
+        days = [
+            day if time == last else repr((time.astimezone(zone) - epoch) / DAY)
+            for time, last, day in zip(times, self.last_times, self.last_days, strict=False)
+        ]
+        self.last_times, self.last_days = times, days
+        return days

@@ -1,37 +1,64 @@
-"""The sheets' layout, and all of About."""
+"""What openpyxl authors: the styles, the sheets' layout, and all of About."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell as SheetCell
 from openpyxl.cell.rich_text import CellRichText
+from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles.fonts import DEFAULT_FONT
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ..export import COLUMNS, About, Cell
-from . import styles
-from .rows import StyleIds
+from ..export import About, Cell, Column, Kind
 from .text import runs
 
-WIDTHS = {
-    "comment_id": 31,  # Any narrower, and a thread's id spills into its empty parent_id.
-    "parent_id": 13,
-    "video_id": 15,
-    "author": 24,
-    "author_channel_id": 21,
-    "text": 70,
-    "likes": 12,
-    "reply_count": 15,
-    "published_at": 21,
-    "updated_at": 21,
-    "by_uploader": 15,
-    "has_image": 14,
-    "url": 50,
-}
 ABOUT_WIDTHS = (28, 70)
 ABOUT_OTHER_WIDTH = 22
+
+LEFT = Alignment(horizontal="left", vertical="top")
+WRAP = Alignment(horizontal="left", vertical="top", wrap_text=True)
+NO_FILL = PatternFill()
+
+
+@dataclass(frozen=True)
+class Style:
+    alignment: Alignment
+    number_format: str = "General"
+    font: Font = DEFAULT_FONT
+    fill: PatternFill = NO_FILL
+
+    def new_cell(self, sheet: Worksheet) -> SheetCell:
+        """Make an empty cell, which gets its place when it is appended to the sheet."""
+        cell = SheetCell(sheet, row=1, column=1)
+        cell.alignment = self.alignment
+        cell.number_format = self.number_format
+        cell.font = self.font
+        cell.fill = self.fill
+        return cell
+
+
+PLAIN = Style(LEFT)
+WRAPPED = Style(WRAP)
+NUMBER = Style(Alignment(horizontal="right", vertical="top", indent=2))
+TIME = Style(LEFT, "yyyy-mm-dd hh:mm:ss")
+BOOLEAN = Style(LEFT, '"TRUE";"TRUE";"FALSE"')  # or LibreOffice may show 1 and 0
+LABEL = Style(
+    WRAP,
+    font=Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True),
+    fill=PatternFill("solid", fgColor="FFE8EDF3"),
+)
+STYLES = {
+    Kind.TEXT: PLAIN,
+    Kind.OPTIONAL_TEXT: PLAIN,
+    Kind.LONG_TEXT: WRAPPED,
+    Kind.NUMBER: NUMBER,
+    Kind.TIME: TIME,
+    Kind.BOOLEAN: BOOLEAN,
+}
 
 
 def new_workbook() -> Workbook:
@@ -41,49 +68,41 @@ def new_workbook() -> Workbook:
     return workbook
 
 
-def add_comments_sheet(workbook: Workbook) -> Worksheet:
+def add_comments_sheet(workbook: Workbook, columns: Sequence[Column]) -> Worksheet:
     """Add the next sheet of comments, with only its header."""
     number = len(workbook.worksheets) + 1
     sheet: Worksheet = workbook.create_sheet("Comments" if number == 1 else f"Comments {number}")
-    sheet.append([_text_cell(sheet, name, styles.LABEL) for name in COLUMNS])
-    _set_widths(sheet, [WIDTHS[name] for name in COLUMNS])
+    sheet.append([_text_cell(sheet, column.name, LABEL) for column in columns])
+    _set_widths(sheet, [column.width for column in columns])
     sheet.freeze_panes = "A2"
     return sheet
 
 
 def add_filter(sheet: Worksheet, last_row: int) -> None:
-    sheet.auto_filter.ref = f"A1:{get_column_letter(len(COLUMNS))}{last_row}"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(sheet.max_column)}{last_row}"
 
 
-def style_ids(sheet: Worksheet) -> StyleIds:
+def style_ids(sheet: Worksheet) -> dict[Kind, int]:
     """Have openpyxl number the styles that the streamed rows refer to."""
-    return StyleIds(
-        plain=styles.PLAIN.new_cell(sheet).style_id,
-        wrapped=styles.WRAPPED.new_cell(sheet).style_id,
-        number=styles.NUMBER.new_cell(sheet).style_id,
-        time=styles.TIME.new_cell(sheet).style_id,
-        boolean=styles.BOOLEAN.new_cell(sheet).style_id,
-    )
+    return {kind: style.new_cell(sheet).style_id for kind, style in STYLES.items()}
 
 
 def add_about_sheet(workbook: Workbook, about: About, zone: ZoneInfo) -> Worksheet:
     sheet: Worksheet = workbook.create_sheet("About")
     for label, value in about.facts:
-        sheet.append([_text_cell(sheet, label, styles.LABEL), _cell(sheet, value, zone)])
+        sheet.append([_text_cell(sheet, label, LABEL), _cell(sheet, value, zone)])
     sheet.append([])
     for index, values in enumerate(about.table):
-        style = styles.WRAPPED if index else styles.LABEL
+        style = WRAPPED if index else LABEL
         sheet.append([_cell(sheet, value, zone, style) for value in values])
     others = [ABOUT_OTHER_WIDTH] * (sheet.max_column - len(ABOUT_WIDTHS))
     _set_widths(sheet, [*ABOUT_WIDTHS, *others])
     return sheet
 
 
-def _cell(
-    sheet: Worksheet, value: Cell, zone: ZoneInfo, style: styles.Style = styles.WRAPPED
-) -> SheetCell:
+def _cell(sheet: Worksheet, value: Cell, zone: ZoneInfo, style: Style = WRAPPED) -> SheetCell:
     if isinstance(value, datetime):
-        style, value = styles.TIME, value.astimezone(zone).replace(tzinfo=None)
+        style, value = TIME, value.astimezone(zone).replace(tzinfo=None)
     elif value is not None and not isinstance(value, int):
         return _text_cell(sheet, value, style)
     cell = style.new_cell(sheet)
@@ -91,7 +110,7 @@ def _cell(
     return cell
 
 
-def _text_cell(sheet: Worksheet, text: str, style: styles.Style) -> SheetCell:
+def _text_cell(sheet: Worksheet, text: str, style: Style) -> SheetCell:
     cell = style.new_cell(sheet)
     pieces = runs(str(text))
     # The public setter takes some texts for formulas or errors, and silently cuts long ones.
