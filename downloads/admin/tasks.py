@@ -85,7 +85,7 @@ class TaskAdmin(WorkAdmin):
     ) -> HttpResponse:
         console = {
             "title": gettext("Tasks"),
-            "overview": queue.Overview,  # Called by the template, so a redirect does not pay for it.
+            "overview": queue.Overview,  # The template calls it, so a redirect is spared it.
             "may_pause": self.has_change_permission(request),
         }
         return super().changelist_view(request, console | (extra_context or {}))

@@ -87,6 +87,13 @@ SAMPLE_CHANNEL = FakeChannel(
     handle="threadsheet-demo",
 )
 
+# All that a link may name in the demo.
+NAMES = {
+    SAMPLE_CHANNEL.id,
+    SAMPLE_CHANNEL.handle,
+    *(video.id for video in (*SAMPLES, *SAMPLE_CHANNEL.videos)),
+}
+
 
 def demo_api() -> StandIn:
     return StandIn(SAMPLES, channels=[SAMPLE_CHANNEL], latency=LATENCY, log_requests=False)

@@ -1,14 +1,11 @@
 """The demo: the same code, against the built-in stand-in for YouTube's API."""
 
-from collections.abc import Iterable
-
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from downloads.demo import samples
 from downloads.demo.standin import StandIn
-from downloads.links import Kind, Link, LinkError, LinkRefusal
-from project.environment import ENV_FILE
+from downloads.links import Kind, Link
 from project.server.supervisor import Service
 
 CHANNEL = samples.SAMPLE_CHANNEL
@@ -44,10 +41,3 @@ def examples() -> list[tuple[str, str, Link]]:
         *((label, video.title, Link(Kind.VIDEO, video.id)) for label, video in videos),
         (_("A whole channel"), CHANNEL.title, CHANNEL_LINK),
     ]
-
-
-def require_samples(links: Iterable[Link]) -> None:
-    """A real link must never get invented comments."""
-    known = {video.id for video in (*samples.SAMPLES, *CHANNEL.videos)}
-    if any(link.value not in {*known, CHANNEL.id, CHANNEL.handle} for link in links):
-        raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id, file=ENV_FILE.name)

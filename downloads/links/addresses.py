@@ -84,6 +84,8 @@ _MARKED_ID = re.compile(
     """,
     re.ASCII | re.IGNORECASE | re.VERBOSE,
 )
+# A capital inside it tells such an id from a tab, such as /Memberships.
+_UNMARKED_ID = re.compile(r"/(?=[\w-]{1,10}[A-Z])([\w-]{11})(?![\w-])", re.ASCII)
 _ROUTE = re.compile(rf"{_PLAYER}|#[!/]|#v=", re.IGNORECASE)  # Any other fragment is an anchor.
 
 
@@ -174,7 +176,8 @@ def _video_or_playlist(address: _Address) -> Link | None:
 def _inner_video_id(address: _Address) -> str | None:
     """Return the id, whole or damaged, that the address of a channel or another page holds."""
     keyed = [value for key, value in address.query.items() if key.lower() in _VIDEO_KEYS]
-    return next(iter(keyed + _MARKED_ID.findall(address.tail)), None)
+    found = keyed + _MARKED_ID.findall(address.tail) + _UNMARKED_ID.findall(address.tail)
+    return next(iter(found), None)
 
 
 def _video(text: str) -> Link:

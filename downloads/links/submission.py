@@ -9,6 +9,7 @@ from downloads.links.addresses import Link
 from downloads.links.lists.files import scan_file
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count
 from downloads.links.text import Finding, lines_of, scan_lines, scan_text
+from project.environment import ENV_FILE
 
 
 class Found(NamedTuple):
@@ -25,9 +26,7 @@ def gather_links(text: str, file: BinaryIO | None = None) -> Found:
         listed = _require(scan_file(file), if_nothing=LinkRefusal.NO_LINKS_IN_FILE)
         found = _require([*typed.links, *typed.refused, *listed.links, *listed.refused])
     if settings.DEMO:
-        from downloads.demo.site import require_samples
-
-        require_samples(found.links)
+        _require_samples(found.links)
     return found
 
 
@@ -45,6 +44,14 @@ def _require(findings: Iterable[Finding], if_nothing: LinkRefusal = LinkRefusal.
     if not found.links:
         raise LinkError(LinkRefusal(found.refused[0].code) if found.refused else if_nothing)
     return found
+
+
+def _require_samples(links: list[Link]) -> None:
+    """A real link must never get invented comments."""
+    from downloads.demo import samples
+
+    if any(link.value not in samples.NAMES for link in links):
+        raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id, file=ENV_FILE.name)
 
 
 def _distinct(findings: Iterable[Finding]) -> Iterator[Finding]:

@@ -2,15 +2,13 @@
 
 from django.core.management import CommandError
 
-from downloads.refusals import Refused
 from project.server.first_run import BAD_INPUT as BAD_INPUT
 
 FAILED = 1
 PARTIAL = 3
 
 
-def bad_input(message: object) -> CommandError:
-    """A refusal ends with its code, which scripts can rely on."""
-    if isinstance(message, Refused):
-        message = f"{message} [{message.code}]"
-    return CommandError(" ".join(str(message).splitlines()), returncode=BAD_INPUT)
+def bad_input(message: object, code: str = "") -> CommandError:
+    """A refusal's code ends the line, so that scripts need not read the sentence."""
+    text = " ".join(str(message).splitlines())
+    return CommandError(f"{text} [{code}]" if code else text, returncode=BAD_INPUT)

@@ -12,7 +12,7 @@ from downloads.terminal import BAD_INPUT, FAILED
 
 
 def refusals(found: Found) -> list[str]:
-    return [f"Left out {refusal.text}: {refusal.message}" for refusal in found.refused]
+    return [f"Left out {each.text}: {each.message} [{each.code}]" for each in found.refused]
 
 
 def updated(work: Work) -> str:

@@ -84,7 +84,7 @@ def _links(options: dict[str, Any]) -> Found:
         with path.open("rb") as file:
             return gather_links(text, file)
     except LinkError as error:
-        raise bad_input(error) from error
+        raise bad_input(error, error.code) from error
     except OSError as error:
         raise bad_input(f"Cannot read {path}: {error.strerror}.") from error
 
@@ -97,11 +97,11 @@ def _as_link(argument: str) -> str:
 
 def _require_usable(argument: str) -> None:
     for refusal in find_links(argument).refused:
-        raise bad_input(f"{refusal.text}: {refusal.message}")
+        raise bad_input(f"{refusal.text}: {refusal.message}", refusal.code)
     try:
         require_links(argument)
     except LinkError as error:
-        raise bad_input(f"{argument[:100]}: {error}") from error
+        raise bad_input(f"{argument[:100]}: {error}", error.code) from error
 
 
 def _owner(name: str | None) -> User:

@@ -9,6 +9,7 @@ from downloads import formats, limits
 from downloads.links import EXTENSIONS, Found, LinkError, gather_links
 from downloads.models import Work
 from downloads.models.conditions import LARGEST_NUMBER, Conditions, Order
+from downloads.refusals import Refused
 
 EARLIEST_DAY = date(2005, 1, 1)  # YouTube began that year.
 
@@ -81,7 +82,10 @@ class SubmitForm(FileForm):
         try:
             self.found = gather_links(data.get("links", ""), data.get("file"))
         except LinkError as error:
-            self.add_error("links", str(error))
+            self.refuse(error)
+
+    def refuse(self, refusal: Refused) -> None:
+        self.add_error("links", forms.ValidationError(str(refusal), code=refusal.code))
 
     def conditions(self) -> Conditions:
         data = self.cleaned_data

@@ -2,7 +2,6 @@
 
 from django.conf import settings
 from django.contrib import messages
-from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -28,7 +27,7 @@ def home(request: HttpRequest) -> HttpResponse:
         try:
             return redirect(_submit(request, form))
         except Refused as refusal:
-            form.add_error("links", ValidationError(str(refusal), code=refusal.code))
+            form.refuse(refusal)
     return _page(request, form)
 
 

@@ -131,3 +131,20 @@ def test_an_added_format_that_does_not_load_is_reported(settings):
 
 def test_the_migrations_match_the_models(site):
     call_command("makemigrations", "--check", "--dry-run", verbosity=0)
+
+
+@pytest.mark.parametrize(("flags", "is_loaded"), [([], False), (["--demo"], True)])
+def test_only_the_demo_loads_the_stand_in(manage, flags, is_loaded):
+    script = """
+import sys
+from django.core.management import get_commands, load_command_class
+from downloads.links import gather_links
+import downloads.queue.jobs, project.urls, project.wsgi
+for name, app in get_commands().items():
+    if app in ("downloads", "project", "social"):
+        load_command_class(app, name)
+gather_links("youtu.be/demoSmall01")
+print(any(".demo" in name for name in sys.modules))
+"""
+    result = manage("shell", "--no-imports", "-c", script, *flags)
+    assert result.stdout.split() == [str(is_loaded)], result.stderr

@@ -47,7 +47,7 @@ class Command(BaseCommand):
             else:
                 self.export(request, wait_for_quota=options["wait_for_quota"])
         except Refused as refusal:
-            raise bad_input(refusal) from refusal
+            raise bad_input(refusal, refusal.code) from refusal
         except OperationalError as error:
             raise CommandError(f"The database is unusable: {error}", returncode=FAILED) from error
 

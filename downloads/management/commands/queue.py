@@ -35,7 +35,7 @@ def _retry(pk: int | None) -> None:
     except DownloadTask.DoesNotExist as error:
         raise bad_input("Give the number of a task: queue retry 12") from error
     except Refused as refusal:
-        raise bad_input(refusal) from refusal
+        raise bad_input(refusal, refusal.code) from refusal
 
 
 def _lines(overview: queue.Overview) -> list[tuple[str, object]]:

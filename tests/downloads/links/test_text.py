@@ -66,6 +66,7 @@ CHANNEL_PAGES = ["@night.kitchen", "@ABC厨房", "user/Old", "user/live", f"chan
     [
         *["#p/u/12/{}", "#p/a/u/0/{}", "#p/c/0123456789012345/4/{}", "#play/uploads/2/{}"],
         *["?feature=x#p/f/1/{}", r"\#p/u/1/{}", "%23p/u/1/{}", "#!v={}", "&v={}"],
+        *["/{}", "/videos/{}", "#p/u/{}"],
         *["/shorts/{}", "/live/{}?si=x", "?v={}", "?a=1&video_id={}", "?video={}"],
     ],
 )
