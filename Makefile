@@ -25,7 +25,7 @@ lint: $(VENV)/dev.stamp
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
 	$(VENV)/bin/mypy
-	$(VENV)/bin/lint-imports --no-cache
+	$(VENV)/bin/lint-imports --no-cache --no-logo
 
 $(VENV)/created.stamp:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Threadsheet needs Python 3.11 or newer: try make PYTHON=python3.11")'
