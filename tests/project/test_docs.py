@@ -1,0 +1,58 @@
+"""Holds the manual's links, paths and refusal codes to the repository."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from downloads.refusals import Refusal
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+CODE_BLOCK = re.compile(r"^ *```.*?^ *```", re.M | re.S)
+CODE_SPAN = re.compile(r"`([^`]+)`")
+RELATIVE_LINK = re.compile(r"\]\((?![a-z]+:)([^)\s]+)\)")
+HEADING = re.compile(r"^#+ (.+)", re.M)
+SOURCE_PATH = re.compile(r"(?<![\w./-])(?:downloads|project|social|tests)/[\w./*-]*")
+
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def prose_of(page):
+    return CODE_BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors_of(page):
+    """As GitHub makes them."""
+    headings = HEADING.findall(prose_of(page))
+    return {re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings}
+
+
+def resolves(link, page):
+    name, _, anchor = link.partition("#")
+    target = page.parent / name if name else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
+
+
+@every_page
+def test_its_links_resolve(page):
+    links = RELATIVE_LINK.findall(prose_of(page))
+    assert [link for link in links if not resolves(link, page)] == []
+
+
+@every_page
+def test_the_paths_that_it_names_exist(page):
+    paths = SOURCE_PATH.findall(" ".join(CODE_SPAN.findall(prose_of(page))))
+    assert [path for path in paths if not any(ROOT.glob(path))] == []
+
+
+def test_the_readme_links_to_every_page():
+    linked = {ROOT / link for link in RELATIVE_LINK.findall(prose_of(ROOT / "README.md"))}
+    assert set(ROOT.glob("docs/*.md")) <= linked
+
+
+def test_the_table_of_refusals_lists_exactly_the_codes():
+    text = prose_of(ROOT / "docs" / "commands.md")
+    section = text.partition("\n## Refusal codes\n")[2].partition("\n## ")[0]
+    assert sorted(re.findall(r"^\| `(\w+)` \|", section, re.M)) == sorted(Refusal.values)
