@@ -36,9 +36,9 @@ def work_or_404(request: HttpRequest, kind: type[W], pk: int, permission: str = 
 
 
 def conditions_for(request: HttpRequest, work: Work) -> Conditions | None:
-    """A share opens its selection and no more, so its audience cannot lift its filters."""
+    """A share opens its selection and no more, so only its owner can lift its filters."""
     conditions = work.readable_conditions
-    if conditions and not OwnerBackend().has_perm(request.user, OPEN, work):
+    if conditions and work.user_id != request.user.pk:
         return conditions.with_filters_fixed()
     return conditions
 

@@ -22,7 +22,7 @@ class Refusal(TextChoices):
     ALREADY_EXPIRED = "already_expired", _("It has already expired.")
     NOT_RETRYABLE = (
         "not_retryable",
-        _("Only a failed, cancelled or expired download can be retried."),
+        _("Only a failed, cancelled or expired download, or a batch's partial one, is retried."),
     )
     NOTHING_FAILED = "nothing_failed", _("None of its videos has failed.")
     INVALID_CONDITIONS = (

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from hashlib import sha256
 
+from django.db.models import Count, Q
 from django.http import QueryDict
 
 from downloads.comments.selection import ORDERINGS, Selection
@@ -68,11 +69,14 @@ def _threads(selection: Selection, params: QueryDict) -> Listing:
 
 
 def _totals(selection: Selection) -> tuple[int | None, int | None]:
-    """Snapshots keep their own counts, so a page costs the same for a video of any size."""
+    """Counting is slow in a large video, so snapshots' own counts are used wherever they apply."""
     scope, snapshots = selection.conditions.scope, selection.snapshots
     if any(each.is_outgrown for each in selection.excerpts):
-        threads = selection.comments().filter(parent_id="").count()
-        return threads, selection.comments().count() - threads
+        write_ahead_log.before_reading(selection.stored_rows)
+        rows = selection.comments().aggregate(
+            all=Count("pk"), top=Count("pk", filter=Q(parent_id=""))
+        )
+        return rows["top"], rows["all"] - rows["top"]
     if scope.since:
         return None, None
     stored = sum(each.thread_count for each in snapshots)

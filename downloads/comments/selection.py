@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Self
 
-from django.db.models import Case, CharField, Count, Q, QuerySet, Sum, Value, When, Window
+from django.db.models import Case, CharField, Q, QuerySet, Sum, Value, When, Window
 from django.db.models.functions import Left, RowNumber, StrIndex, Trim
 
 from downloads.models import Comment, Excerpt, Snapshot, Work
@@ -92,10 +92,11 @@ class Selection:
         """How many replies its threads count beyond those stored, whatever the filters."""
         if not self.conditions.replies:
             return 0
-        totals = self._in_scope().aggregate(
-            counted=Sum("reply_count", default=0), stored=Count("pk", filter=~Q(parent_id=""))
+        threads = Comment.objects.filter(self._threads(), reply_count__gt=0)
+        replies = Comment.objects.filter(
+            _within(self.excerpts), parent_id__in=threads.values("comment_id")
         )
-        return int(totals["counted"] - totals["stored"])
+        return int(threads.aggregate(all=Sum("reply_count", default=0))["all"]) - replies.count()
 
     def _in_scope(self) -> QuerySet[Comment]:
         if not self.conditions.replies:

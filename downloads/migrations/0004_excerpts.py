@@ -108,4 +108,32 @@ class Migration(migrations.Migration):
                 name="excerpt_of_one_file",
             ),
         ),
+        migrations.SeparateDatabaseAndState(
+            state_operations=[
+                migrations.AlterField(
+                    model_name="batch",
+                    name="tasks",
+                    field=models.ManyToManyField(
+                        related_name="batches",
+                        through="downloads.BatchEntry",
+                        through_fields=("batch", "task"),
+                        to="downloads.downloadtask",
+                    ),
+                )
+            ]
+        ),
+        migrations.AddField(
+            model_name="batchentry",
+            name="fallback",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="downloads.downloadtask",
+            ),
+        ),
+        migrations.RenameIndex(model_name="batch", old_name="batch_line", new_name="batch_by_turn"),
+        migrations.RenameIndex(
+            model_name="downloadtask", old_name="task_line", new_name="task_by_turn"
+        ),
     ]

@@ -69,7 +69,7 @@ def give_batches_their_own_tasks(apps: Any) -> None:
         for entry in entries.filter(batch=batch).select_related("task__snapshot"):
             task = entry.task
             is_its_own = task.task_create_time >= batch.task_create_time and task.pk not in owned
-            if is_its_own and _scope(task) == _scope(batch):
+            if is_its_own and not task.awaited and _scope(task) == _scope(batch):
                 owned.add(task.pk)
             else:
                 entries.filter(pk=entry.pk).update(task=_copy_for(batch, task))
@@ -127,7 +127,9 @@ def _fetched(task: Any, work: Any) -> dict[str, Any]:
 def _copy_for(batch: Any, task: Any) -> Any:
     """A finished copy has no file of its own until someone asks for one."""
     state = {"status": task.status, "reason": task.reason, "finished_at": task.finished_at}
-    if task.status in UNFINISHED:
+    # Its claim finds out whether a fetch of another scope will do.
+    is_in_doubt = batch.status in UNFINISHED and _scope(task) != _scope(batch)
+    if task.status in UNFINISHED or (task.status == "SUCCESS" and is_in_doubt):
         status = "WAITING" if batch.status in UNFINISHED else "CANCEL"
         state = {"status": status, "finished_at": batch.finished_at}
     elif task.status == "SUCCESS":

@@ -42,7 +42,7 @@ class Batch(Work):
     # The start of the oldest snapshot in its file.
     comments_up_to = models.DateTimeField(null=True, editable=False)
     tasks: "models.ManyToManyField[DownloadTask, BatchEntry]" = models.ManyToManyField(
-        DownloadTask, through="BatchEntry", related_name="batches"
+        DownloadTask, through="BatchEntry", through_fields=("batch", "task"), related_name="batches"
     )
 
     objects: ClassVar = BatchQuerySet.as_manager()
@@ -51,7 +51,9 @@ class Batch(Work):
         verbose_name = _("batch")
         verbose_name_plural = _("batches")
         indexes = [
-            models.Index(fields=["status", "user", "-stored_only", "queued_at"], name="batch_line")
+            models.Index(
+                fields=["status", "user", "-stored_only", "queued_at"], name="batch_by_turn"
+            )
         ]
 
     def get_absolute_url(self) -> str:
@@ -86,6 +88,8 @@ class BatchEntry(models.Model):
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="entries")
     task = models.ForeignKey(DownloadTask, models.CASCADE, related_name="entries")
+    # A partial task that had this place. Its comments count while a retry has got fewer.
+    fallback = models.ForeignKey(DownloadTask, models.SET_NULL, null=True, related_name="+")
 
     class Meta:
         verbose_name = _("batch entry")

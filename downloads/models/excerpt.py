@@ -9,7 +9,7 @@ from typing import Self
 from django.db import models
 from django.db.models import Q
 
-from downloads.models.batch import Batch
+from downloads.models.batch import Batch, BatchEntry
 from downloads.models.snapshot import Snapshot
 from downloads.models.task import DownloadTask
 from downloads.models.video import Video
@@ -84,7 +84,8 @@ def excerpts_of(work: Work, scope: Scope) -> list[Excerpt]:
     if recorded := list(_recorded(work).select_related("video", "snapshot").order_by("pk")):
         return recorded
     if isinstance(work, Batch):
-        return [_of_member(task, scope) for task in work.tasks_in_order()]
+        entries = work.entries.select_related("task__video", "task__snapshot", "fallback__snapshot")
+        return [_of_entry(entry, scope) for entry in entries.order_by("pk")]
     assert isinstance(work, DownloadTask)
     return [Excerpt.so_far(work, scope)]
 
@@ -103,8 +104,10 @@ def oldest_start(excerpts: Iterable[Excerpt]) -> datetime | None:
     return min((each.snapshot.started_at for each in excerpts if each.snapshot), default=None)
 
 
-def _of_member(task: DownloadTask, scope: Scope) -> Excerpt:
-    excerpt = Excerpt.so_far(task, scope)
+def _of_entry(entry: BatchEntry, scope: Scope) -> Excerpt:
+    excerpt = Excerpt.so_far(task := entry.task, scope)
+    if excerpt.shortfall and entry.fallback and entry.fallback.rows_so_far > task.rows_so_far:
+        return Excerpt.so_far(entry.fallback, scope)
     if excerpt.shortfall and task.status == Status.FAILED:
         excerpt.shortfall = task.reason
     return excerpt

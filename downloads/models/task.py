@@ -49,7 +49,9 @@ class DownloadTask(Work):
         verbose_name = _("task")
         verbose_name_plural = _("tasks")
         indexes = [
-            models.Index(fields=["status", "user", "-stored_only", "queued_at"], name="task_line"),
+            models.Index(
+                fields=["status", "user", "-stored_only", "queued_at"], name="task_by_turn"
+            ),
             models.Index(fields=["status", "queued_at"], name="task_by_wait"),
         ]
 

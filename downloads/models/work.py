@@ -85,6 +85,10 @@ class Work(models.Model):
         return None
 
     @property
+    def is_filtered(self) -> bool:
+        return bool(self.valid_conditions and self.valid_conditions.all_filters)
+
+    @property
     def is_unfinished(self) -> bool:
         return self.status in UNFINISHED
 

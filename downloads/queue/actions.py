@@ -49,8 +49,7 @@ def retry(work: Work) -> Work:
     with locked() as state:
         work.refresh_from_db()
         if not may_retry(work):
-            is_batch = isinstance(work, Batch)
-            raise Refused(Refusal.NOTHING_FAILED if is_batch else Refusal.NOT_RETRYABLE)
+            raise _why_not_retried(work)
         wake()
         if isinstance(work, DownloadTask):
             return _retry_task(work, state.now)
@@ -65,6 +64,15 @@ def may_retry(work: Work) -> bool:
         return work.is_partial or work.tasks.filter(FELL_SHORT).exists()
     in_a_batch = DownloadTask.objects.filter(pk=work.pk, entries__isnull=False)
     return work.is_partial and in_a_batch.filter(FELL_SHORT).exists()
+
+
+def _why_not_retried(work: Work) -> Refused:
+    if isinstance(work, Batch):
+        return Refused(Refusal.NOTHING_FAILED)
+    successor = DownloadTask.objects.filter(
+        entries__fallback=work.pk, status__in=UNFINISHED
+    ).first()
+    return AlreadyQueued(successor) if successor else Refused(Refusal.NOT_RETRYABLE)
 
 
 def _cancel_tasks_of(work: Work, now: datetime) -> None:
@@ -106,12 +114,15 @@ def _retry_batch(batch: Batch, now: datetime) -> Batch:
 
 
 def _retry_in(batch: Batch, task: DownloadTask, now: datetime) -> DownloadTask:
-    """A partial task keeps its file, in case the new fetch gets less, and leaves the batch."""
+    """A partial task keeps its file, and gives its place to a new one."""
     if task.is_retryable:
         transitions.requeue(task, now, task_conditions=batch.task_conditions)
         return task
     successor = submitting.task_for(batch, task.video, now)
-    batch.entries.filter(task=task).update(task=successor)
+    entry = batch.entries.get(task=task)
+    tries = filter(None, [task, entry.fallback])
+    entry.task, entry.fallback = successor, max(tries, key=lambda each: each.rows_so_far)
+    entry.save()
     return successor
 
 
@@ -122,7 +133,8 @@ def _reopen(batch: Batch, now: datetime, **lists: Any) -> None:
         return
     batch.excerpts.all().delete()
     fetching = {"stored_only": False, "source": None, "out_of_time": False, "comments_up_to": None}
-    transitions.requeue(batch, now, **fetching, **lists)
+    fingerprint = submitting.fingerprint(batch.sources, batch.conditions, batch.newest_videos)
+    transitions.requeue(batch, now, fingerprint=fingerprint, **fetching, **lists)
 
 
 def _require_valid(batch: Batch) -> None:
@@ -131,6 +143,7 @@ def _require_valid(batch: Batch) -> None:
 
 
 def _require_no_twin(task: DownloadTask) -> None:
-    for other in submitting.single_fetches(task.user_id, task.video):
-        if task.valid_conditions and submitting.has_scope(other, task.conditions.scope):
-            raise AlreadyQueued(other)
+    if task.valid_conditions and not task.is_filtered:
+        for other in submitting.single_fetches(task.user_id, task.video):
+            if submitting.has_scope(other, task.conditions.scope):
+                raise AlreadyQueued(other)

@@ -16,9 +16,12 @@ ABANDONED_AFTER = timedelta(days=2)
 def choose(video: Video, scope: Scope, now: datetime, *, fresh: bool = False) -> Snapshot:
     """The caller holds the queue's lock."""
     copy = reusable_snapshot(video.youtube_id, scope, now)
-    if copy and not (fresh and copy.has_begun):
-        return copy
-    return Snapshot.objects.create(video=video, started_at=now, **asdict(scope))
+    if not copy or (fresh and copy.has_begun):
+        return Snapshot.objects.create(video=video, started_at=now, **asdict(scope))
+    if fresh:  # Until it begins, this is the earliest start that will do for its tasks.
+        copy.started_at = now
+        copy.save(update_fields=["started_at"])
+    return copy
 
 
 def reusable_snapshot(youtube_id: str, scope: Scope, now: datetime) -> Snapshot | None:
@@ -31,17 +34,28 @@ def reusable_snapshot(youtube_id: str, scope: Scope, now: datetime) -> Snapshot 
     return _newest_for(scope, copies)
 
 
-def finished_meanwhile(task: DownloadTask, scope: Scope) -> Snapshot | None:
-    """A wider fetch that has ended while the task waited, and so spares it its own."""
-    if not task.needs_api or task.comments_up_to:
+def further_than_its_own(task: DownloadTask, scope: Scope) -> Snapshot | None:
+    """Another fetch that has finished or got ahead while the task waited, and so spares it work."""
+    if not (task.snapshot and task.needs_api):
         return None
-    earliest = task.queued_at - (timedelta() if task.fresh else _reuse_time())
-    finished = Snapshot.objects.filter(video=task.video_id, finished_at__isnull=False)
-    return _newest_for(scope, finished.filter(started_at__gte=earliest))
+    further = Q(finished_at__isnull=False) | Q(row_count__gt=task.snapshot.row_count)
+    if task.fresh or task.snapshot.has_begun:
+        new_enough = Q(started_at__gte=task.snapshot.started_at)
+    else:
+        new_enough = _joinable_since(task.queued_at, scope)
+    return _newest_for(scope, Snapshot.objects.filter(further, new_enough, video=task.video_id))
 
 
 def suits(task: DownloadTask, scope: Scope) -> bool:
     return bool(task.snapshot and (task.stored_only or _serves(task.snapshot, scope)))
+
+
+def _joinable_since(asked: datetime, scope: Scope) -> Q:
+    recent = Q(started_at__gte=asked - _reuse_time())
+    if scope.has_cutoff:  # The newest threads are what an older fetch lacks.
+        return recent
+    was_going_on = Q(finished_at__gte=asked) | Q(_is_wanted(), finished_at=None)
+    return recent | Q(was_going_on, started_at__gte=asked - ABANDONED_AFTER)
 
 
 def _newest_for(scope: Scope, copies: QuerySet[Snapshot]) -> Snapshot | None:

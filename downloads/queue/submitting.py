@@ -34,7 +34,6 @@ MOST_LEFT_OUT = 1000
 # What another file of a batch says about the lists that its videos came from.
 LIST_FIELDS = (
     "links",
-    "fingerprint",
     "left_out",
     "newest_videos",
     "expanded",
@@ -131,10 +130,11 @@ def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: in
     return hashlib.sha256(repr(request).encode()).hexdigest()
 
 
-def single_fetches(user_id: int, video: Video) -> QuerySet[DownloadTask]:
-    """The person's unfinished tasks for the video that no batch owns, newest first."""
+def single_fetches(user_id: int, video: Video) -> list[DownloadTask]:
+    """The person's unfinished tasks that the video's link alone can make, newest first."""
     tasks = video.tasks.filter(user_id=user_id, status__in=UNFINISHED, stored_only=False)
-    return tasks.filter(entries=None).select_related("snapshot").order_by("-pk")
+    tasks = tasks.filter(entries=None).select_related("snapshot").order_by("-pk")
+    return [task for task in tasks if not task.is_filtered]
 
 
 def has_scope(task: DownloadTask, scope: Scope) -> bool:
@@ -158,10 +158,10 @@ def _submit_video(
     if not (task := _task_to_update(user, video, scope, fresh=fresh)):
         require_room(user.pk, 1)
         return Receipt(_new_task(user.pk, video, conditions, now, fresh=fresh), is_update=False)
+    changes: dict[str, Any] = {"task_conditions": conditions.to_json()}
     if fresh or not snapshots.suits(task, scope):
-        snapshot = snapshots.choose(video, scope, now, fresh=fresh)
-        transitions.amend(task, snapshot=snapshot, fresh=fresh)
-    transitions.amend(task, task_conditions=conditions.to_json())
+        changes |= {"snapshot": snapshots.choose(video, scope, now, fresh=fresh), "fresh": fresh}
+    transitions.amend(task, **changes)
     return Receipt(task, is_update=True)
 
 

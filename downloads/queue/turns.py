@@ -91,14 +91,14 @@ def _next_valid(state: State, candidates: Candidates) -> Work | None:
             continue
         if not isinstance(work, DownloadTask):
             return work
+        # With another snapshot it waits for its turn again: someone may be fetching that one.
         if snapshots.suits(work, scope):
-            if finished := snapshots.finished_meanwhile(work, scope):
-                transitions.amend(work, snapshot=finished)
-            return work
-        if work.stored_only:
+            if not (further := snapshots.further_than_its_own(work, scope)):
+                return work
+            transitions.amend(work, snapshot=further)
+        elif work.stored_only:
             transitions.expire(work, state.now)
         else:
-            # It waits for its turn again: someone may be fetching the snapshot that it joins.
             transitions.amend(work, snapshot=snapshots.choose(work.video, scope, state.now))
     return None
 

@@ -36,7 +36,7 @@ def written(work: Work, place: str) -> str:
 
 
 def partial(work: Work, pause: Pause | None) -> str:
-    return f"The file is partial. {_rerun(pause) if pause else work.explanation}"
+    return f"The file is partial. {_rerun(pause) if pause else work.explanation} [{work.reason}]"
 
 
 def nothing_yet(pause: Pause) -> CommandError:
@@ -56,6 +56,7 @@ def failed(work: Work) -> CommandError:
         words.append(f"({work.last_error})")
     if isinstance(work, DownloadTask) and work.has_comments and work.reason != Reason.DISK_FULL:
         words.append(f"To go on from there, run `queue retry {work.pk}` and then this again.")
+    words.append(f"[{work.reason or work.status.lower()}]")
     return CommandError(" ".join(words), returncode=FAILED)
 
 

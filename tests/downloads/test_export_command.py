@@ -8,6 +8,7 @@ from typing import NamedTuple
 import pytest
 from django.core.management import CommandError, call_command
 
+from downloads import queue
 from downloads.demo.standin import Fault
 from downloads.management.commands import export as command
 from downloads.models import Batch, DownloadTask, Status
@@ -79,6 +80,8 @@ def test_submitting_again_says_so_and_a_refusal_ends_with_its_code(api):
     assert "in the queue already" not in export("--no-wait", LINK).said
     assert "in the queue already" in export("--no-wait", "--newest", "3", LINK).said
     assert run("queue", "retry", DownloadTask.objects.get().pk).said.endswith(" [not_retryable]")
+    queue.cancel(task := DownloadTask.objects.get())
+    assert f"Queued {task}." in run("queue", "retry", task.pk).said
 
 
 def test_the_format_follows_the_ending_and_an_id_may_begin_with_a_dash(api, owner):
@@ -138,6 +141,7 @@ def test_a_failure_leaves_an_existing_file_alone(api):
     status, said = export(LINK, "-o", "out.csv")
     assert (status, Path("out.csv").read_text()) == (1, "earlier")
     assert "Comments are turned off" in said
+    assert said.endswith(" [comments_disabled]")
 
 
 @pytest.mark.parametrize("cause", ["Staff have paused", "cannot be reached"])
@@ -154,6 +158,7 @@ def test_when_quota_ends_the_same_command_continues_later(api, travel, a_worker_
     status, said = export(LINK, "-o", "out.jsonl")
     assert (status, ids_in_file()) == (3, true_ids(video)[:300])
     assert "Fetching goes on at" in said
+    assert "[quota_ended]" in said
 
     api.quota = None
     travel(days=1)

@@ -4,7 +4,7 @@ from django.core.management import BaseCommand, CommandParser
 
 from downloads import queue
 from downloads.clock import with_zone
-from downloads.models import DownloadTask, Status
+from downloads.models import DownloadTask, Status, Work
 from downloads.refusals import Refused
 from downloads.terminal import bad_input
 from project.server import first_run
@@ -24,14 +24,14 @@ class Command(BaseCommand):
         elif action == "resume":
             queue.resume()
         elif action == "retry":
-            _retry(task)
+            self.stdout.write(f"Queued {_retry(task)}.")
         for label, value in _lines(queue.Overview()):
             self.stdout.write(f"{label + ':':<14}{value}")
 
 
-def _retry(pk: int | None) -> None:
+def _retry(pk: int | None) -> Work:
     try:
-        queue.retry(DownloadTask.objects.get(pk=pk or 0))
+        return queue.retry(DownloadTask.objects.get(pk=pk or 0))
     except DownloadTask.DoesNotExist as error:
         raise bad_input("Give the number of a task: queue retry 12") from error
     except Refused as refusal:

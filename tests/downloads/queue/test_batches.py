@@ -256,3 +256,39 @@ def test_a_retry_fetches_a_short_video_anew_and_no_other(api, owner):
     queue.retry(batch)
     work_off()
     assert (ids_of(batch), api.count("commentThreads") - spent) == (all_ids(videos), 1)
+
+
+@pytest.fixture
+def with_a_partial_video(api, owner):
+    api.inject(Fault.EMPTY_LIST, "commentThreads", after=1, times=3)
+    batch = submit_batch(owner, links_to(api, [*make_videos(1, threads=250), make_videos(2)[1]]))
+    work_off()
+    assert reloaded(batch).reason
+    return reloaded(batch)
+
+
+def test_retries_that_get_less_take_no_rows_from_the_batch(api, with_a_partial_video):
+    batch, written = with_a_partial_video, ids_of(with_a_partial_video)
+    for _ in range(2):
+        api.inject(Fault.EMPTY_LIST, "commentThreads", times=3)
+        queue.retry(batch)
+        work_off()
+        assert (ids_of(batch), reloaded(batch).is_partial) == (written, True)
+
+
+def test_a_second_click_on_a_partial_videos_retry_leads_to_the_same_task(with_a_partial_video):
+    partial = with_a_partial_video.tasks.exclude(reason="").get()
+    successor = queue.retry(partial)
+    with pytest.raises(queue.AlreadyQueued) as refusal:
+        queue.retry(partial)
+    assert refusal.value.other == successor
+
+
+def test_a_refetched_file_is_rejoined_only_for_its_own_scope(api, owner):
+    links, ranked = links_to(api, make_videos(2)), Conditions(format="jsonl", order="relevance")
+    batch = submit_links(owner, links, ranked)
+    work_off()
+    by_time = submit_file(owner, batch, Conditions(format="jsonl"))
+    queue.expire(by_time)
+    queue.retry(by_time)
+    assert submit_links(owner, links, ranked) != by_time == submit_batch(owner, links)

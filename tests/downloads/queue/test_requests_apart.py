@@ -59,14 +59,14 @@ class Run:
         steps = {self.submit: 3, self.submit_again: 2, self.batch: 2, self.file: 1, self.slice: 8}
         steps |= {self.cancel: 2, self.retry: 2, self.expire: 1}
         [step] = self.chance.choices(list(steps), list(steps.values()))
-        before, fetched, named = states(), snapshots_with_comments(), []
+        before, fetched, named = states(), rows_fetched(), []
         with suppress(Refused):
             named = step() if before else self.submit()
         after = states()
         changed = {work for work in before if before[work] != after[work]}
         print(step.__name__, named)
         assert changed <= set(named)
-        lost_comments = {task for task, _ in fetched - snapshots_with_comments()}
+        lost_comments = set(fetched - rows_fetched())
         assert lost_comments <= set(named[:1] if step == self.expire else [])
         self.note_pages()
 
@@ -181,8 +181,9 @@ def states():
     }
 
 
-def snapshots_with_comments():
-    return {(task, task.snapshot_id) for task in DownloadTask.objects.all() if task.has_comments}
+def rows_fetched():
+    tasks = DownloadTask.objects.filter(snapshot__discarded=False)
+    return Counter({task: task.snapshot.row_count for task in tasks})
 
 
 def selection(work):

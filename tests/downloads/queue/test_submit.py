@@ -1,4 +1,4 @@
-"""Submitting, resubmitting, and sharing one fetch."""
+"""Submitting, resubmitting, and asking for another file."""
 
 from dataclasses import replace
 
@@ -6,7 +6,9 @@ import pytest
 from django_q.models import OrmQ
 
 from downloads import limits, queue
+from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import DownloadTask, Snapshot, Status, Video
+from downloads.models.conditions import Filters
 from downloads.queue import claim, submit_file
 from downloads.reasons import Reason
 from downloads.refusals import Refused
@@ -23,12 +25,6 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
-
-
-@pytest.fixture
-def video(api, settings):
-    settings.QUEUE_SLICE_SECONDS = 0  # One page a slice.
-    return add_video(api, 350)
 
 
 def test_submitting_wakes_a_worker_and_calls_no_api(api, owner, video):
@@ -106,16 +102,6 @@ def test_of_two_tasks_the_one_with_the_same_scope_is_updated(owner, video):
     assert reloaded(few).conditions.newest == 7
 
 
-def test_a_fresh_task_does_not_settle_for_a_fetch_that_began_before_it(owner, friend, video):
-    earlier = submit(friend, video)
-    run_one_slice()
-    fresh = submit(owner, video, fresh=True, newest=7)
-    while reloaded(earlier).is_unfinished:
-        run_slice(claim(only=earlier))
-    work_off()
-    assert reloaded(fresh).snapshot != earlier.snapshot
-
-
 def test_a_retry_is_refused_only_beside_a_task_for_the_same(owner, video):
     cancelled = submit(owner, video)
     queue.cancel(cancelled)
@@ -125,6 +111,17 @@ def test_a_retry_is_refused_only_beside_a_task_for_the_same(owner, video):
     assert (refusal.value.other, refusal.value.code) == (twin, "already_queued")
     submit(owner, video, newest=7)
     assert queue.retry(cancelled).status == Status.WAITING
+
+
+def test_a_link_does_not_take_the_filters_off_a_retried_file(owner, video, travel):
+    source = exported(owner, video)
+    filtered = submit_file(owner, source, replace(source.conditions, filters=Filters("a")))
+    work_off()
+    travel(days=31)
+    expire_tasks()
+    queue.retry(filtered)
+    assert submit(owner, video) != filtered
+    assert reloaded(filtered).conditions.filters == Filters("a")
 
 
 def test_a_finished_task_stays_as_history(owner, video):
@@ -159,64 +156,6 @@ def test_invalid_conditions_fail_and_block_nobody(owner, api, conditions, signed
     assert broken.explanation in signed_in(owner).get(broken.get_absolute_url()).text.replace(
         "&#x27;", "'"
     )
-
-
-def test_two_people_at_once_share_one_fetch(api, owner, friend, video, settings):
-    settings.QUEUE_CONCURRENCY = 3
-    tasks = submit(owner, video), submit(friend, video)
-    first = claim()
-    assert claim() is None, "a snapshot has one fetcher"
-    run_slice(first)
-    work_off()
-    assert [ids_of(task) for task in tasks] == [true_ids(video)] * 2
-    assert api.count() == video.fewest_units()
-
-
-def test_one_persons_cancel_does_not_harm_the_other(api, owner, friend, video):
-    cancelled, kept = submit(owner, video), submit(friend, video)
-    run_one_slice()
-    queue.cancel(cancelled)
-    work_off()
-    assert ids_of(kept) == true_ids(video)
-    assert api.count() == video.fewest_units()
-
-
-@pytest.mark.parametrize(
-    ("minutes", "fresh", "fetches"), [(59, False, 1), (61, False, 2), (1, True, 2)]
-)
-def test_a_recent_copy_is_reused(api, owner, friend, video, travel, minutes, fresh, fetches):
-    exported(owner, video)
-    travel(minutes=minutes)
-    assert ids_of(exported(friend, video, fresh=fresh)) == true_ids(video)
-    assert api.count() == fetches * video.fewest_units()
-
-
-def test_an_old_fetch_is_joined_only_while_someone_still_wants_it(
-    owner, friend, outsider, video, travel
-):
-    first = submit(owner, video)
-    run_one_slice()
-    travel(days=1)
-    second = submit(friend, video)
-    assert second.snapshot == first.snapshot
-    queue.cancel(first), queue.cancel(second)
-    assert submit(outsider, video).snapshot != first.snapshot
-
-
-def test_a_fetch_that_has_not_moved_for_days_is_continued_only_by_its_own_task(
-    owner, friend, video, travel
-):
-    first = submit(owner, video)
-    run_one_slice()
-    travel(days=3)
-    assert submit(friend, video).snapshot != first.snapshot == submit(owner, video).snapshot
-
-
-def test_a_snapshot_holds_the_comments_up_to_when_it_really_began(owner, video, travel):
-    task = submit(owner, video)
-    travel(hours=5)
-    work_off()
-    assert (reloaded(task).snapshot.started_at - task.queued_at).total_seconds() >= 5 * 3600
 
 
 def test_another_format_of_an_old_fetch_costs_nothing(api, owner, video, travel):

@@ -93,3 +93,7 @@ def test_conditions_that_have_become_invalid_open_no_more(shared, viewer, spoile
 
 def test_its_owner_can_still_lift_the_filters(shared, owner, signed_in):
     assert len(all_shown(signed_in(owner), shared, sort="time")) == 5
+
+
+def test_staff_cannot(shared, staff, signed_in):
+    assert sorted(all_shown(signed_in(staff), shared, sort="time")) == SHARED
