@@ -1,14 +1,49 @@
-"""What one file holds: a selection, read a video at a time."""
+"""What one file holds: a selection, read a video and a chunk at a time.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Self
+Chunks are read by key: with `.iterator()`, mysqlclient would hold the whole result in memory.
+Filters read every comment, so they run once, and only their matches' ids are kept.
+"""
 
-from downloads.comments.selection import Selection
-from downloads.exports import rows
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from operator import itemgetter
+from typing import Any, Self
+
+from django.db.models import CharField
+from django.db.models.functions import Cast
+
+from downloads.comments.selection import ORDERINGS, Selection
 from downloads.formats import Row
-from downloads.models import Batch, Excerpt, Work
+from downloads.models import Batch, Comment, Excerpt, Snapshot, Video, Work
+from downloads.models.conditions import Order
 from downloads.reasons import Reason
+from project.database.index_hints import using_index
+
+THREADS_PER_CHUNK = 2000
+REPLIES_PER_CHUNK = 5000
+
+# Times and flags are read as text, the one type that Django passes on without slow converters.
+FIELDS = (
+    "id",
+    "comment_id",
+    "parent_id",
+    "likes",
+    "reply_count",
+    Cast("published_at", CharField()),
+    Cast("updated_at", CharField()),
+    Cast("by_uploader", CharField()),
+    Cast("has_image", CharField()),
+    "author",
+    "author_channel_id",
+    "text",
+)
+ID, COMMENT_ID, PARENT_ID, LIKES, REPLY_COUNT, PUBLISHED_AT = range(6)
+
+Record = tuple[Any, ...]
 
 
 @dataclass
@@ -37,7 +72,7 @@ class Contents:
             if not excerpt.snapshot:
                 continue
             self.replies_not_given += of_one_video.replies_not_given()
-            for chunk in rows.chunks(of_one_video, excerpt.video):
+            for chunk in _chunks(of_one_video, excerpt.video):
                 excerpt.row_count += len(chunk)
                 yield chunk
 
@@ -49,3 +84,97 @@ def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
     if Reason.OUT_OF_TIME in shortfalls:
         return Reason.OUT_OF_TIME
     return Reason.VIDEOS_MISSING if shortfalls or batch.unread_lists else ""
+
+
+def _chunks(selection: Selection, video: Video) -> Iterator[list[Row]]:
+    to_row = _row_maker(video)
+    for records in _records(selection):
+        yield list(map(to_row, records))
+
+
+def _records(selection: Selection) -> Iterator[list[Record]]:
+    if not selection.is_filtered:
+        return _whole_threads(selection)
+    # A much-liked reply may stand under any thread, so that order cannot go by threads.
+    return (_ranked if selection.conditions.order == Order.LIKES else _by_thread)(selection)
+
+
+def _row_maker(video: Video) -> Callable[[Record], Row]:
+    video_id, link = video.youtube_id, f"{video.url}&lc="
+
+    def to_row(record: Record) -> Row:
+        _, id_, parent, likes, replies, posted, edited, own, image, author, channel, text = record
+        published_at = _utc(posted)
+        updated_at = published_at if edited == posted else _utc(edited)
+        return Row(
+            id_, parent, video_id, author, channel, text, likes, replies,
+            published_at, updated_at, own == "1", image == "1", link + id_,
+        )  # fmt: skip
+
+    return to_row
+
+
+def _utc(text: str) -> datetime:
+    return datetime.fromisoformat(text + "Z")
+
+
+def _by_thread(selection: Selection) -> Iterator[list[Record]]:
+    ids = array("q", sorted(selection.comments().values_list("id", flat=True)))
+
+    def passes(record: Record) -> bool:
+        index = bisect_left(ids, record[ID])
+        return index < len(ids) and ids[index] == record[ID]
+
+    return (list(filter(passes, each)) for each in _whole_threads(selection.unfiltered()))
+
+
+def _ranked(selection: Selection) -> Iterator[list[Record]]:
+    in_order = selection.comments().order_by(*ORDERINGS[Order.LIKES])
+    ids = array("q", in_order.values_list("id", flat=True))
+    for start in range(0, len(ids), THREADS_PER_CHUNK):
+        some = ids[start : start + THREADS_PER_CHUNK].tolist()
+        found = {
+            each[ID]: each for each in Comment.objects.filter(id__in=some).values_list(*FIELDS)
+        }
+        yield [found[each] for each in some]
+
+
+def _whole_threads(selection: Selection) -> Iterator[list[Record]]:
+    [snapshot], pager, key = selection.snapshots, selection.pager(), None
+    pager = replace(pager, rows=pager.rows.values_list(*FIELDS))
+    while threads := pager.after(key, THREADS_PER_CHUNK):
+        yield from _with_replies(snapshot, threads) if selection.conditions.replies else [threads]
+        last = threads[-1]
+        key = pager.key_of(
+            Comment(id=last[ID], likes=last[LIKES], published_at=_utc(last[PUBLISHED_AT]))
+        )
+
+
+def _with_replies(snapshot: Snapshot, threads: list[Record]) -> Iterator[list[Record]]:
+    for group in _groups(threads):
+        replies = _replies(snapshot, [each[COMMENT_ID] for each in group if each[REPLY_COUNT]])
+        records = []
+        for thread in group:
+            records.append(thread)
+            if thread[REPLY_COUNT]:
+                records += sorted(replies[thread[COMMENT_ID]], key=itemgetter(PUBLISHED_AT, ID))
+        yield records
+
+
+def _groups(threads: list[Record]) -> Iterator[list[Record]]:
+    """Runs of threads whose replies are few enough to hold at once."""
+    start = replies = 0
+    for end, thread in enumerate(threads, 1):
+        replies += thread[REPLY_COUNT]
+        if replies >= REPLIES_PER_CHUNK or end == len(threads):
+            yield threads[start:end]
+            start, replies = end, 0
+
+
+def _replies(snapshot: Snapshot, thread_ids: list[str]) -> dict[str, list[Record]]:
+    by_thread = defaultdict(list)
+    replies = Comment.objects.filter(snapshot=snapshot, parent_id__in=thread_ids)
+    with using_index(Comment, "comment_by_time"):
+        for reply in replies.values_list(*FIELDS):
+            by_thread[reply[PARENT_ID]].append(reply)
+    return by_thread

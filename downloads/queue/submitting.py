@@ -98,9 +98,8 @@ def submit_file(
         source.refresh_from_db()
         excerpts = [each.up_to(last_comment) for each in excerpts_of(source, conditions.scope)]
         _require_stored(source, excerpts, conditions)
-        works: QuerySet[Any] = type(source)._default_manager.all()
+        works: QuerySet[Work] = type(source)._default_manager.all()
         same = {"user": user, "stored_only": True, "source": source.source or source}
-        work: Work
         for work in works.filter(**same, status=Status.WAITING):
             if _is_file_of(work, excerpts, conditions):
                 return work

@@ -6,7 +6,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Self, TypeVar
 
-from . import parsing
+from . import records
 from .errors import (
     Closed,
     ThreadDeleted,
@@ -32,7 +32,7 @@ from .transport import Transport
 T = TypeVar("T")
 Page = TypeVar("Page", ThreadPage, ReplyPage, PlaylistPage)
 Params = dict[str, str]
-Parser = Callable[[parsing.Json], T]
+Parser = Callable[[records.Json], T]
 
 COMMENT_PARAMS = {"maxResults": "100", "textFormat": "plainText"}
 CHANNEL_FILTERS = {"channel": "id", "handle": "forHandle", "username": "forUsername"}
@@ -81,15 +81,15 @@ class Client:
 
     def probe(self) -> None:
         """Try the key and the network with a single request."""
-        self._call_once("videos", {"part": "id", "id": NO_VIDEO}, parsing.items, PROBE_TIMEOUT)
+        self._call_once("videos", {"part": "id", "id": NO_VIDEO}, records.items, PROBE_TIMEOUT)
 
     def probe_threads(self, video_id: str) -> list[Thread]:
         params = {"videoId": video_id, **PROBE_PARAMS}
-        return self._call_once("commentThreads", params, parsing.thread_page, PROBE_TIMEOUT).threads
+        return self._call_once("commentThreads", params, records.thread_page, PROBE_TIMEOUT).threads
 
     def probe_replies(self, parent_id: str) -> None:
         params = {"parentId": parent_id, **PROBE_PARAMS}
-        self._call_once("comments", params, parsing.items, PROBE_TIMEOUT)
+        self._call_once("comments", params, records.items, PROBE_TIMEOUT)
 
     def video(self, id: str) -> VideoDetails:
         if found := self.videos([id]):
@@ -103,7 +103,7 @@ class Client:
         for start in range(0, len(unique), VIDEOS_PER_CALL):
             some = ",".join(unique[start : start + VIDEOS_PER_CALL])
             found += self._call(
-                "videos", {"part": "snippet,statistics", "id": some}, parsing.videos
+                "videos", {"part": "snippet,statistics", "id": some}, records.videos
             )
         return found
 
@@ -123,12 +123,12 @@ class Client:
             "order": "relevance" if relevance else "time",
             **COMMENT_PARAMS,
         }
-        return self._page("commentThreads", params, token, parsing.thread_page, expected)
+        return self._page("commentThreads", params, token, records.thread_page, expected)
 
     def has_thread(self, thread_id: str) -> bool:
         try:
             params = {"id": thread_id, "part": "id"}
-            return bool(self._call("commentThreads", params, parsing.items))
+            return bool(self._call("commentThreads", params, records.items))
         except ThreadDeleted:
             return False
 
@@ -146,12 +146,12 @@ class Client:
 
     def playlist_page(self, playlist_id: str, token: str = "") -> PlaylistPage:
         params = {"playlistId": playlist_id, "part": "snippet,contentDetails", "maxResults": "50"}
-        return self._page("playlistItems", params, token, parsing.playlist_page, expected=True)
+        return self._page("playlistItems", params, token, records.playlist_page, expected=True)
 
     def uploads(self, kind: str, value: str) -> Uploads:
         """The playlist of a channel's uploads. `kind` is "channel", "handle" or "username"."""
         params = {CHANNEL_FILTERS[kind]: value, "part": "contentDetails,statistics"}
-        if found := self._call("channels", params, parsing.upload_lists):
+        if found := self._call("channels", params, records.upload_lists):
             return found[0]
         raise Unavailable("channelNotFound: there is no such channel", reason="channelNotFound")
 
@@ -174,7 +174,7 @@ class Client:
 
     def _reply_page(self, parent_id: str, token: str) -> ReplyPage:
         params = {"parentId": parent_id, "part": "snippet", **COMMENT_PARAMS}
-        parse = partial(parsing.reply_page, parent_id=parent_id)
+        parse = partial(records.reply_page, parent_id=parent_id)
         return self._page("comments", params, token, parse)
 
     def _page(
@@ -221,7 +221,7 @@ class Client:
         body = self._transport.get(resource, params, timeout)
         try:
             return parse(json.loads(body))
-        except parsing.SHAPE_ERRORS:
+        except records.SHAPE_ERRORS:
             line = f"HTTP 200 badBody: not the JSON that {resource} should return"
             raise Transient(line, status=200, reason="badBody") from None
 

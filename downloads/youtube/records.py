@@ -1,7 +1,14 @@
-"""What the API tells us, as plain values."""
+"""The API's JSON as plain values. A wrong shape raises one of `SHAPE_ERRORS`."""
 
-from datetime import datetime
-from typing import NamedTuple
+import re
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+Json = dict[str, Any]
+
+SHAPE_ERRORS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
+SURROGATE = re.compile("[\ud800-\udfff]")
+PLACEHOLDER_TITLES = ("Private video", "Deleted video")
 
 
 class Comment(NamedTuple):
@@ -67,3 +74,112 @@ class PlaylistPage(NamedTuple):
     entries: list[PlaylistEntry]
     next_token: str
     total: int = 0  # of the whole list
+
+
+def thread_page(body: Json) -> ThreadPage:
+    return ThreadPage([_thread(item) for item in items(body)], _next_token(body))
+
+
+def reply_page(body: Json, parent_id: str) -> ReplyPage:
+    return ReplyPage([_comment(item, parent_id) for item in items(body)], _next_token(body))
+
+
+def playlist_page(body: Json) -> PlaylistPage:
+    total = int(body.get("pageInfo", {}).get("totalResults", 0))
+    return PlaylistPage([_entry(item) for item in items(body)], _next_token(body), total)
+
+
+def videos(body: Json) -> list[VideoDetails]:
+    return [_video(item) for item in items(body)]
+
+
+def upload_lists(body: Json) -> list[Uploads]:
+    return [_uploads(item) for item in items(body)]
+
+
+def items(body: Json) -> list[Json]:
+    # An empty result may omit `items`, but just any object must not pass for the last page.
+    is_listing = "pageInfo" in body or body.get("kind", "").endswith("ListResponse")
+    found = body.get("items", [] if is_listing else None)
+    if not isinstance(found, list):
+        raise TypeError("the response has no list of items")
+    return found
+
+
+def _next_token(body: Json) -> str:
+    return _text(body.get("nextPageToken") or "")
+
+
+def _thread(item: Json) -> Thread:
+    snippet = item["snippet"]
+    comment = _comment(snippet["topLevelComment"], "")
+    inline = item.get("replies")
+    replies = _inline_replies(inline, comment.id) if inline else []
+    return Thread(comment, int(snippet.get("totalReplyCount", 0)), replies)
+
+
+def _inline_replies(inline: Json, parent_id: str) -> list[Comment]:
+    # A reply that came twice would make a short thread look whole.
+    unique = {item["id"]: item for item in inline.get("comments", ())}
+    return [_comment(item, parent_id) for item in unique.values()]
+
+
+def _comment(item: Json, parent_id: str) -> Comment:
+    snippet = item["snippet"]
+    channel = snippet.get("authorChannelId")
+    published, updated = snippet["publishedAt"], snippet.get("updatedAt")
+    published_at = _time(published)
+    return Comment(
+        _text(item["id"]),
+        parent_id,
+        _text(snippet.get("authorDisplayName") or ""),
+        _text(channel.get("value") or "") if channel else "",
+        _text(snippet.get("textOriginal") or snippet.get("textDisplay") or ""),
+        int(snippet.get("likeCount", 0)),
+        published_at,
+        _time(updated) if updated and updated != published else published_at,
+        bool(snippet.get("imageUrl")),
+    )
+
+
+def _video(item: Json) -> VideoDetails:
+    snippet = item.get("snippet", {})
+    count = item.get("statistics", {}).get("commentCount")
+    return VideoDetails(
+        id=_text(item["id"]),
+        title=_text(snippet.get("title") or ""),
+        channel_id=_text(snippet.get("channelId") or ""),
+        channel_title=_text(snippet.get("channelTitle") or ""),
+        comment_count=None if count is None else int(count),
+        is_live=snippet.get("liveBroadcastContent") in ("live", "upcoming"),
+    )
+
+
+def _uploads(item: Json) -> Uploads:
+    playlist_id = _text(item["contentDetails"]["relatedPlaylists"]["uploads"])
+    return Uploads(playlist_id, int(item.get("statistics", {}).get("videoCount", 0)))
+
+
+def _entry(item: Json) -> PlaylistEntry:
+    snippet, details = item["snippet"], item.get("contentDetails", {})
+    title = _text(snippet.get("title") or "")
+    published = details.get("videoPublishedAt")
+    return PlaylistEntry(
+        video_id=_text(details.get("videoId") or snippet["resourceId"]["videoId"]),
+        title=title,
+        published_at=_time(published) if published else None,
+        # Older responses name no owner even for public videos, so that alone is not enough.
+        available="videoOwnerChannelId" in snippet or title not in PLACEHOLDER_TITLES,
+    )
+
+
+def _text(value: str) -> str:
+    """JSON can carry half a surrogate pair, which databases refuse."""
+    return value if value.isascii() else SURROGATE.sub("\ufffd", value)
+
+
+def _time(value: str) -> datetime:
+    moment = datetime.fromisoformat(value)
+    if moment.tzinfo is UTC and not moment.microsecond:
+        return moment
+    return moment.replace(microsecond=0, tzinfo=moment.tzinfo or UTC).astimezone(UTC)

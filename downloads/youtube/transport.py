@@ -1,20 +1,31 @@
-"""One request to the API: its body comes back, or an `ApiError` is raised."""
+"""One request to the API, within a budget: its body comes back, or an `ApiError` is raised."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from urllib.parse import urlencode
 
 import urllib3
 from urllib3 import exceptions
 
-from .budget import Budget
-from .connections import pool_manager
-from .errors import ApiError, BadKey, Closed, Transient, Unreachable, error_for, one_line
-from .proxy import Proxy
+from .connections import Proxy, pool_manager
+from .errors import (
+    ApiError,
+    BadKey,
+    Closed,
+    OverBudget,
+    QuotaExceeded,
+    Transient,
+    Unreachable,
+    error_for,
+    one_line,
+)
 
 # Google compresses only for a User-Agent that holds the word "gzip".
 HEADERS = {"Accept-Encoding": "gzip", "User-Agent": "threadsheet (gzip)"}
 CONNECT_ERRORS = (exceptions.ConnectTimeoutError, exceptions.ProxyError)
+# Any other request costs a unit, even if it fails.
+FREE = (BadKey, Closed, QuotaExceeded, Unreachable)
 
 
 class Transport:
@@ -79,3 +90,49 @@ class Transport:
             return Unreachable(f"no connection: {words}", reason="unreachable")
         reason = "timeout" if isinstance(cause, exceptions.TimeoutError) else "brokenResponse"
         return Transient(f"{reason}: {words}", reason=reason)
+
+
+class Budget:
+    """Counts the units spent, on any thread. It has no limit until `allow` sets one."""
+
+    def __init__(self) -> None:
+        self.spent = 0
+        self._under_way = 0
+        self._limit = float("inf")
+        self._refusal: type[Exception] | None = None
+        self._changed = threading.Condition()
+
+    def allow(self, limit: float, *, final: bool) -> None:
+        """Past `limit` units in all, requests wait for more. If it is final, they are refused."""
+        self._set(limit, OverBudget if final else None)
+
+    def close(self) -> None:
+        self._set(0, Closed)
+
+    @contextmanager
+    def request(self) -> Iterator[None]:
+        self._wait_for_room()
+        cost = 1
+        try:
+            yield
+        except FREE:
+            cost = 0
+            raise
+        finally:
+            with self._changed:
+                self._under_way -= 1
+                self.spent += cost
+                self._changed.notify_all()
+
+    def _wait_for_room(self) -> None:
+        with self._changed:
+            while self.spent + self._under_way >= self._limit:
+                if self._refusal:
+                    raise self._refusal
+                self._changed.wait()
+            self._under_way += 1
+
+    def _set(self, limit: float, refusal: type[Exception] | None) -> None:
+        with self._changed:
+            self._limit, self._refusal = limit, refusal
+            self._changed.notify_all()

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -22,6 +23,10 @@ def open_fetched(page):
     raise AssertionError("the download never finished")
 
 
+def total(texts):
+    return sum(map(int, re.findall(r"\d+", " ".join(texts).replace(",", ""))))
+
+
 def test_comments_arrive_without_disturbing_the_reader(enter_demo):
     page, console = enter_demo(), enter_demo()
     switch_queue(console, "Pause the queue")
@@ -33,7 +38,8 @@ def test_comments_arrive_without_disturbing_the_reader(enter_demo):
     more.click()
     opened = page.locator("[data-comment]:focus")
     expect(opened).to_be_visible()
-    reply = page.locator(f'[data-comment="{opened.get_attribute("data-comment")}"]')
+    reply = page.locator(f'#comment-list [data-comment="{opened.get_attribute("data-comment")}"]')
+    page.get_by_text("Chart, most liked and most active").click()
     search = page.get_by_label("Search the comments")
     search.fill("half a wo")
 
@@ -43,6 +49,8 @@ def test_comments_arrive_without_disturbing_the_reader(enter_demo):
     expect(search).to_be_focused()
     expect(search).to_have_value("half a wo")
     expect(reply).to_be_visible()
+    bars = page.locator("#summary rect title").all_text_contents()
+    assert total(bar.rpartition(": ")[2] for bar in bars) == total([tally.inner_text()])
 
 
 def test_listing_a_giveaways_entrants(enter_demo):

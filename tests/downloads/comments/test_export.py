@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.urls import reverse
 
-from downloads.exports import rows
+from downloads.exports import contents
 from downloads.models import DownloadTask, QuotaUse
 from tests.helpers import (
     add_video,
@@ -77,7 +77,7 @@ def test_file_and_page_agree(api, client, owner, limit):
 
 
 def test_a_filtered_list_by_likes_gives_a_file_in_its_order(api, client, owner, monkeypatch):
-    monkeypatch.setattr(rows, "THREADS_PER_CHUNK", 2)
+    monkeypatch.setattr(contents, "THREADS_PER_CHUNK", 2)
     task = stored_task(
         owner,
         [comment("a", likes=1), comment("a1", likes=9), comment("a2", "other", likes=8)],

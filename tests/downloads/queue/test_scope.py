@@ -3,15 +3,15 @@
 import pytest
 
 from downloads.demo.standin import Fault
-from downloads.exports import rows
+from downloads.exports import contents
 from downloads.reasons import Reason
 from tests.helpers import about_of, add_video, exported, ids_in, ids_of, rows_of, true_ids
 
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(rows, "THREADS_PER_CHUNK", 37)
-    monkeypatch.setattr(rows, "REPLIES_PER_CHUNK", 11)
+    monkeypatch.setattr(contents, "THREADS_PER_CHUNK", 37)
+    monkeypatch.setattr(contents, "REPLIES_PER_CHUNK", 11)
 
 
 @pytest.mark.parametrize(

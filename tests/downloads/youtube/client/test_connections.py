@@ -7,8 +7,8 @@ import pytest
 from downloads.demo.standin import Fault, Response, StandIn
 from downloads.youtube import connections
 from downloads.youtube.client import Client
+from downloads.youtube.connections import is_loopback
 from downloads.youtube.errors import Closed, Transient, Unreachable
-from downloads.youtube.proxy import is_loopback
 
 from .conftest import KEY, NO_WAITS, VIDEO
 
