@@ -5,7 +5,7 @@ PIP := $(PY) -m pip install --quiet --disable-pip-version-check
 
 DEMO_FLAG := from project import environment as env; env.load(); env.api_key() or print("--demo")
 
-.PHONY: run test lint messages bench
+.PHONY: run test test-quick lint messages bench
 
 # Without a key this is the demo. Pass options like this: make run ARGS="--port 8080"
 run: $(VENV)/run.stamp
@@ -13,6 +13,10 @@ run: $(VENV)/run.stamp
 
 test: $(VENV)/dev.stamp
 	@$(PY) -m tests.run $(ARGS)
+
+test-quick: $(VENV)/dev.stamp
+	@$(PY) -m pytest -q -n auto -m "not slow" \
+		--ignore tests/browser --ignore tests/faults --ignore tests/releases $(ARGS)
 
 bench: $(VENV)/dev.stamp
 	@$(PY) -m tests.benchmarks $(ARGS)

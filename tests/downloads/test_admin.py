@@ -14,6 +14,8 @@ from downloads.models.conditions import Conditions
 from downloads.queue import claim, jobs
 from tests.helpers import add_video, exported, reloaded, submit, submit_links
 
+pytestmark = pytest.mark.slow
+
 LIST = "/admin/downloads/downloadtask/"
 
 

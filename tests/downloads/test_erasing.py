@@ -27,6 +27,8 @@ from tests.faults.steps import assert_ends_whole, wait_for_pages
 from tests.faults.test_supervisor import SERVE, wait_until_healthy
 from tests.helpers import add_video, exported, submit
 
+pytestmark = pytest.mark.slow
+
 SECRET = "words that must not stay"
 LONG_AGO = timezone.now() - timedelta(days=31)
 

@@ -17,6 +17,8 @@ from downloads.terminal.waiting import work_on
 from project.server import shutdown
 from tests.helpers import add_video, sheets_of, submit, true_ids, work_off
 
+pytestmark = pytest.mark.slow
+
 LINK = "https://youtu.be/testVideo01"
 
 

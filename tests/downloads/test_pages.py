@@ -133,6 +133,7 @@ def test_uploading_an_export_queues_its_video_and_not_what_commenters_linked(
     assert not Batch.objects.exists()
 
 
+@pytest.mark.slow
 def test_a_paste_of_several_megabytes_is_read(browser):
     browser.post("/", {"links": "很长的标题\n" * 200_000 + "youtu.be/testVideo01"})
     assert DownloadTask.objects.count() == 1

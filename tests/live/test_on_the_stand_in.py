@@ -9,6 +9,8 @@ import pytest
 from downloads.demo.standin import FakeChannel, FakeVideo, Fault, StandIn
 from project.environment import SOURCE_DIR
 
+pytestmark = pytest.mark.slow
+
 KEY = "the-live-key"
 VIDEO = FakeVideo("testVideo01", 250, replies=lambda index: 280 * (index % 10 == 0))
 

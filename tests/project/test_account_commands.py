@@ -1,5 +1,9 @@
 """The account commands, on an installation that has never been started."""
 
+import pytest
+
+pytestmark = pytest.mark.slow
+
 
 def test_createsuperuser_works_before_the_first_start(manage):
     result = manage("createsuperuser", "--noinput", "--username", "ada", "--email", "a@example.org")

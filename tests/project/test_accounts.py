@@ -14,6 +14,8 @@ from social import queries, services
 from social.models import Follow, Like, Share
 from tests.helpers import add_video, exported, ids_of, reloaded, submit, true_ids, work_off
 
+pytestmark = pytest.mark.slow
+
 PASSWORD = "a password"
 NEW_PASSWORD = "seven lanterns"
 OFFICE, HOME = "192.0.2.1", "192.0.2.2"  # Only labels on requests: the client opens no socket.

@@ -9,6 +9,8 @@ import pytest
 from downloads.demo.standin import StandIn
 from tests.helpers import add_video, true_ids
 
+pytestmark = pytest.mark.slow
+
 TITLE = "Борщ 김치"
 ASCII_LOCALE = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
 

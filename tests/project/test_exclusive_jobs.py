@@ -24,7 +24,7 @@ from tests.faults.steps import PATIENCE, wait_for_frozen
 from tests.helpers import wait_until
 from tests.project.test_jobs import pass_time, quiet_broker, run, take
 
-pytestmark = pytest.mark.usefixtures("site")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("site")]
 
 FREEZES_HALFWAY = """
 import signal

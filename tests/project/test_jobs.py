@@ -52,6 +52,7 @@ def pass_time(monkeypatch, seconds):
     monkeypatch.setattr(timezone, "now", lambda: later)
 
 
+@pytest.mark.slow
 def test_priorities_are_drawn_six_to_three_to_one(broker, monkeypatch):
     monkeypatch.setattr(random, "choices", random.Random(1).choices)
     OrmQ.objects.bulk_create(

@@ -12,6 +12,7 @@ from social.models import Follow
 def statements(site):
     """As the database gets them, once every wrapper has had its turn."""
     seen = []
+    connection.ensure_connection()  # Opening one sends statements of its own.
 
     def note(execute, sql, *arguments):
         seen.append(sql)

@@ -34,10 +34,14 @@ from downloads.models import Snapshot
 Snapshot.objects.filter(video__youtube_id="testVideo01").update(started_at="2020-01-01T00:00Z")
 """
 
-pytestmark = pytest.mark.skipif(
-    "TEST_MYSQLD" in os.environ or not (os.environ.get("CI") or all(map(shutil.which, CLIENTS))),
-    reason=f"needs {DATABASE} and {', '.join(CLIENTS)}",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        "TEST_MYSQLD" in os.environ
+        or not (os.environ.get("CI") or all(map(shutil.which, CLIENTS))),
+        reason=f"needs {DATABASE} and {', '.join(CLIENTS)}",
+    ),
+]
 
 
 def commands_under(heading):

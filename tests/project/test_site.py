@@ -14,6 +14,8 @@ from project.server import first_run
 from tests.faults.processes import Processes
 from tests.helpers import wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("name", "value"),

@@ -9,6 +9,8 @@ from social.queries import has_liked, is_following, like_count, person_counts
 from social.services import follow, like, share
 from tests.social.helpers import people
 
+pytestmark = pytest.mark.slow
+
 MODELS = {"follow": Follow, "like": Like, "share": Share}
 
 

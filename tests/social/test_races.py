@@ -12,6 +12,8 @@ from social.services import follow, like, unfollow, unlike
 from tests.helpers import reloaded, wait_until
 from tests.social.helpers import at_once, elsewhere, people
 
+pytestmark = pytest.mark.slow
+
 NO_DRIFT = {"videos": 0, "people": 0}
 
 

@@ -134,6 +134,7 @@ def test_random_writes_agree_with_a_plain_set(site):
         assert person_counts(one).following == sum(follower == one for follower, _ in follows)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tab", "index"),
     [

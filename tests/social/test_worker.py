@@ -3,6 +3,8 @@
 import signal
 import time
 
+import pytest
+
 from downloads.models import Status
 from social.cache import keys, store
 from social.queries import has_liked, like_count
@@ -10,6 +12,8 @@ from social.services import like
 from tests.faults.steps import PATIENCE, add_pages, start_worker
 from tests.helpers import reloaded, submit, wait_until
 from tests.social.helpers import cache_jobs
+
+pytestmark = pytest.mark.slow
 
 LIKE_AND_DIE = """
 import signal

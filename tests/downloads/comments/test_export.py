@@ -54,6 +54,7 @@ def filters_for(video):
     return single + [{k: v for i in mix for k, v in single[i].items()} for mix in mixes]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", ["none", "newest", "since", "replies"])
 def test_file_and_page_agree(api, client, owner, limit):
     texts = {"texts": ["参加抽奖", "hello"], "reply_texts": ["抽奖!", "thanks"]}

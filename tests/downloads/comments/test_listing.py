@@ -27,6 +27,7 @@ def side_addresses(task):
     ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("filters", [{}, {"search": "text"}])
 @pytest.mark.parametrize("sort", ["time", "oldest", "likes"])
 def test_paging_both_ways_through_ties(client, owner, short_pages, sort, filters):

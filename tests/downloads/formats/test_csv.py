@@ -71,6 +71,7 @@ def test_times_carry_their_offset():
     assert row["updated_at"] == "2025-12-01T23:59:59+00:00"
 
 
+@pytest.mark.slow
 @seeded
 @given(texts)
 def test_any_text_gains_only_apostrophes(text):

@@ -103,6 +103,7 @@ def test_the_shorter_escapes_that_libreoffice_decodes_are_split_too():
     assert runs("Ug_xD_a_x1F_") == ["Ug_", "xD_a_", "x1F_"]
 
 
+@pytest.mark.slow
 @seeded
 @given(st.lists(texts.map(partial(UNWRITABLE.sub, "")).filter(bool), min_size=1, max_size=8))
 def test_openpyxl_reads_any_text_that_xml_can_carry(values):

@@ -339,6 +339,7 @@ def outcome(text, name):
         return str(error)
 
 
+@pytest.mark.slow
 @settings(derandomize=True, deadline=None, database=None, max_examples=300)
 @given(st.lists(st.lists(cells, max_size=3), max_size=4), st.sampled_from(["a.csv", "a.txt"]))
 def test_the_shortcuts_never_change_what_is_found(rows, name):

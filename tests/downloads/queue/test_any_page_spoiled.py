@@ -14,6 +14,8 @@ from downloads.queue import submit_file
 from downloads.slices import probing
 from tests.helpers import reloaded, sheets_of, submit_links, true_ids, work_off
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(int(os.environ.get("TEST_SEEDS", 40)))
 RESOURCES = {"commentThreads": 4, "comments": 4, "videos": 1, "playlistItems": 2, "channels": 1}
 NO_ITEMS = json_response({"items": []})

@@ -30,6 +30,8 @@ from tests.helpers import (
     work_off,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "link",

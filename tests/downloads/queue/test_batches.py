@@ -89,6 +89,7 @@ def test_what_there_is_so_far_is_partial(api, owner):
     assert (ids_of(so_far), reloaded(so_far).reason) == (true_ids(videos[0]), Reason.UNFINISHED)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("batch_is_first", [True, False])
 @pytest.mark.parametrize("own_limit", [{}, {"newest": 3}, {"order": "relevance"}], ids=str)
 def test_a_batch_and_a_single_download_each_get_what_they_asked_for(

@@ -43,6 +43,7 @@ def test_a_small_export_gets_the_next_slice_behind_a_huge_one(api, owner, friend
     assert run_one_slice() == small
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_the_place_shown_is_the_place_in_the_claims_order(api, owner, friend, outsider, seed):
     chance = random.Random(seed)

@@ -112,6 +112,7 @@ def test_slices_add_up_at_no_extra_cost(api, owner, one_page_a_slice):
     assert api.count() == video.fewest_units()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("resource", ["commentThreads", "comments"])
 @pytest.mark.parametrize(
     "fault",
@@ -166,6 +167,7 @@ def test_a_token_that_is_always_refused_ends_as_partial(api, owner):
     assert api.count("commentThreads") < MOST_RESTARTS
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [2, CHEAP_RESTART_PAGES + 2])
 def test_a_token_that_keeps_failing_is_dropped(api, owner, travel, page):
     video = add_video(api, 100 * page + 150, replies=lambda _: 0)
@@ -227,6 +229,7 @@ def test_one_videos_lasting_server_error_backs_off_then_fails(api, owner, travel
     assert (reloaded(task).status, reloaded(task).reason) == ("FAILED", Reason.TOO_MANY_ATTEMPTS)
 
 
+@pytest.mark.slow
 def test_one_thread_whose_replies_always_fail_does_not_cost_the_video(api, owner, travel):
     video = add_video(api, 900, replies=lambda index: 9 * (index == 3))
     thread_id = video.thread(3).comment.id

@@ -21,7 +21,7 @@ from tests.helpers import (
     work_off,
 )
 
-pytestmark = pytest.mark.usefixtures("morning")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("morning")]
 
 
 def live_through(api, travel, days, *, quota):

@@ -25,7 +25,7 @@ from tests.helpers import (
     work_off,
 )
 
-pytestmark = pytest.mark.usefixtures("morning")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("morning")]
 
 
 def hold():

@@ -22,6 +22,8 @@ from downloads.refusals import Refused
 from downloads.slices.run import run_slice
 from tests.helpers import ids_in, ids_of, reloaded, work_off
 
+pytestmark = pytest.mark.slow
+
 SEEDS = int(os.environ.get("TEST_SEEDS", 12))
 STEPS = 40
 VIDEOS = {

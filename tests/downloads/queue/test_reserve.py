@@ -12,7 +12,7 @@ from downloads.queue import Cause, locked, progress, quota
 from downloads.slices import probing
 from tests.helpers import add_video, exported, ids_of, reloaded, submit, true_ids, work_off
 
-pytestmark = pytest.mark.usefixtures("morning")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("morning")]
 
 
 def spend(user, units):

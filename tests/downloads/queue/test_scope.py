@@ -7,6 +7,8 @@ from downloads.exports import contents
 from downloads.reasons import Reason
 from tests.helpers import about_of, add_video, exported, ids_in, ids_of, rows_of, true_ids
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):

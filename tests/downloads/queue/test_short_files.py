@@ -20,6 +20,8 @@ from tests.helpers import (
     true_ids,
 )
 
+pytestmark = pytest.mark.slow
+
 NOT_GIVEN = "Replies counted but not given"
 EMPTYING = [Fault.EMPTY_LIST, Fault.LOST_PAGE]
 

@@ -12,6 +12,8 @@ from social.cache import store
 from tests.helpers import add_video, submit
 from tests.social.pages.steps import befriend, new_people, new_share, new_video
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def paths(friend):

@@ -6,6 +6,8 @@ from downloads.models import UNFINISHED, DownloadTask, QueueControl, Snapshot
 from social import demo, queries
 from social.models import Share
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def made_up(staff):

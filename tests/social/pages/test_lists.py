@@ -1,5 +1,6 @@
 import random
 
+import pytest
 from django.contrib.auth.models import User
 
 from project.paging import PAGE_SIZE
@@ -14,6 +15,8 @@ from tests.social.pages.steps import (
     new_share,
     new_video,
 )
+
+pytestmark = pytest.mark.slow
 
 
 def row_of(event):

@@ -20,6 +20,7 @@ def everything_seen_by(client, *people):
     return {path: without_tokens(client.get(path)) for path in paths}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("role", ["friend", "staff"])
 @pytest.mark.parametrize("liked", [False, True])
 def test_a_private_export_changes_no_page(api, owner, signed_in, request, role, liked):

@@ -5,6 +5,8 @@ from social.models import Share
 from tests.helpers import add_video, submit
 from tests.social.pages.steps import ESCAPED_TITLE, TITLE, befriend
 
+pytestmark = pytest.mark.slow
+
 
 def choose(client, task, audience):
     return client.post(f"/tasks/{task.pk}/share/", {"audience": audience}, follow=True)

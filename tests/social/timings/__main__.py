@@ -1,4 +1,4 @@
-"""The timings in docs/cache.md: python -m tests.social.timings [--on servers|embedded]"""
+"""The cache's timings: python -m tests.social.timings [--on servers|embedded]"""
 
 import argparse
 
