@@ -119,6 +119,11 @@ def test_cancelling_a_batch_spares_the_single_download_that_it_had_taken_in(work
     assert not tokens(working.api.requests, "oldShared04")
 
 
+def test_an_unfinished_batch_fetches_a_video_that_another_request_had_cut_down(working):
+    page = working.notes["batches"]["being cut down"]["page"]
+    assert comments_in(finished_file(working, page)) == comments_of("oldShared05", "oldShared06")
+
+
 def test_a_retry_makes_good_a_video_that_another_request_had_cut_down(working):
     page = working.notes["batches"]["cut down"]["page"]
     working.visitor("outsider").post(f"{page}retry/")

@@ -30,6 +30,7 @@ STATUSES = {
     ("tasks", "before a batch"): "SUCCESS",
     ("tasks", "after a batch"): "SUCCESS",
     ("tasks", "beside a batch"): "WAITING",
+    ("tasks", "awaited in a batch"): "WAITING",
     ("tasks", "expired"): "EXPIRED",
     ("tasks", "failed"): "FAILED",
     ("tasks", "cancelled"): "CANCEL",
@@ -39,6 +40,7 @@ STATUSES = {
     ("batches", "finished"): "SUCCESS",
     ("batches", "so far"): "SUCCESS",
     ("batches", "cut down"): "SUCCESS",
+    ("batches", "being cut down"): "WAITING",
     ("batches", "to cancel"): "WAITING",
     ("batches", "waiting"): "WAITING",
     ("batches", "overlapping"): "WAITING",
@@ -99,6 +101,12 @@ def test_a_task_that_served_several_requests_stays_with_the_first(upgraded):
     whole, cut_down = MODELS["batches"].objects.get(pk=batches["cut down"]["pk"]).tasks_in_order()
     assert (whole.reason, cut_down.reason) == ("", "not_fetched")
     assert "Make a file of them" in upgraded.visitor("outsider").get(whole.get_absolute_url()).text
+
+
+def test_a_task_that_a_command_waits_for_leaves_its_batch(upgraded):
+    task = upgraded.notes["tasks"]["awaited in a batch"]
+    entry = BatchEntry.objects.get(task__video__youtube_id=task["video"])
+    assert entry.task_id != task["pk"]
 
 
 def test_a_short_copy_that_was_called_complete_is_now_partial(upgraded):

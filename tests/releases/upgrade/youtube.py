@@ -19,7 +19,8 @@ def _video(id, threads):
 LONG = ["oldLooping1", "oldFailing1", "oldCancel01", "oldKilled01", "oldQuota001"]
 SHORT = """oldNarrow01 oldExpired1 oldWaiting1 oldChannel1 oldChannel2 oldBatched1 oldBatched2
     oldBatched3 oldUnread01 oldUnread02 oldCommand1 oldCommand2
-    oldShared01 oldShared02 oldShared03 oldShared04""".split()  # noqa: SIM905
+    oldShared01 oldShared02 oldShared03 oldShared04
+    oldShared05 oldShared06 oldShared07 oldShared08""".split()  # noqa: SIM905
 
 VIDEOS = {
     "oldWhole001": _video("oldWhole001", 130),

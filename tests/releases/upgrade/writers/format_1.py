@@ -110,6 +110,8 @@ def begin_batches():
     batches["cut down"] = submit("youtu.be/oldShared01 youtu.be/oldShared02", "outsider")
     tasks["after a batch"] = submit("oldShared02", "outsider", newest=2)
     finish(batches["cut down"])
+    batches["being cut down"] = submit("youtu.be/oldShared05 youtu.be/oldShared06", "outsider")
+    finish(submit("oldShared06", "outsider", newest=2))
     tasks["beside a batch"] = submit("oldShared03", "outsider")
     batches["to cancel"] = submit("youtu.be/oldShared03 youtu.be/oldShared04", "outsider")
     batches["half-expanded"] = advance(
@@ -153,6 +155,12 @@ def run_out_of_quota():
     ).order_by("pk")
     export("batch.jsonl", "youtu.be/oldCommand1", "youtu.be/oldCommand2")
     batches["out of quota"] = Batch.objects.get(awaited=True)
+    # A command takes over a batch's task.
+    submit("youtu.be/oldShared07 youtu.be/oldShared08", "friend")
+    export("taken.jsonl", "youtu.be/oldShared07", who="friend")
+    tasks["awaited in a batch"] = DownloadTask.objects.get(
+        video__youtube_id="oldShared07", awaited=True
+    )
     own(tasks["killed"])[0].update(lease_until=timezone.now())  # The upgrade outlasts its lease.
 
 
@@ -218,9 +226,9 @@ def submit(links, who="owner", format="jsonl", **fields):
     return ask("/", who, links=links, format=format, **fields)
 
 
-def export(file, *links):
+def export(file, *links, who="owner"):
     with suppress(SystemExit):  # Its file is partial.
-        call_command("export", "--user", "owner", "-o", file, *links)
+        call_command("export", "--user", who, "-o", file, *links)
 
 
 def own(work):
