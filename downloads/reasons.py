@@ -40,6 +40,9 @@ class Reason(TextChoices):
         _("The server's disk is full. Once there is room, a retry uses what was fetched."),
     )
 
+    # Ended by someone else
+    EXPIRED_BY_STAFF = "expired_by_staff", _("Staff expired this download before its date.")
+
     # Partial
     UNFINISHED = "unfinished", _("The file was made before the fetch had finished.")
     NOT_FETCHED = "not_fetched", _("Not all of these comments are stored.")

@@ -3,6 +3,7 @@
 from downloads.queue.actions import AlreadyQueued, cancel, expire, may_retry, retry
 from downloads.queue.control import State, locked, peek, wake
 from downloads.queue.lease import Interrupted, Lease
+from downloads.queue.overview import Overview
 from downloads.queue.pauses import (
     Cause,
     Pause,
@@ -15,7 +16,7 @@ from downloads.queue.pauses import (
     resume,
     trouble_has_lasted,
 )
-from downloads.queue.progress import Overview, Progress, pause_on_work, percent_done, progress_of
+from downloads.queue.progress import Progress, pause_on_work, percent_done, progress_of
 from downloads.queue.quota import allowance, record_units
 from downloads.queue.snapshots import being_fetched, reusable_snapshot
 from downloads.queue.submitting import (

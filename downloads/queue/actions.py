@@ -34,13 +34,13 @@ def cancel(work: Work) -> None:
         _cancel_tasks_of(work, state.now)
 
 
-def expire(work: Work) -> None:
+def expire(work: Work, *, by_staff: bool = False) -> None:
     """Its comments go with the next housekeeping, unless another task or file needs them."""
     with locked() as state:
         work.refresh_from_db()
         if work.status == Status.EXPIRED:
             raise Refused(Refusal.ALREADY_EXPIRED)
-        transitions.expire(work, state.now)
+        transitions.expire(work, state.now, Reason.EXPIRED_BY_STAFF if by_staff else "")
         _cancel_tasks_of(work, state.now)
 
 

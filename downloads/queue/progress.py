@@ -1,17 +1,14 @@
-"""Where a task, a batch or the whole queue stands, for pages, the admin and commands."""
+"""Where a task or a batch stands, for pages, the admin and commands."""
 
 from dataclasses import dataclass
 
-from django.conf import settings
-from django.db.models import Count, Q
+from django.db.models import Q
 
-from downloads import clock
-from downloads.models import KINDS_OF_WORK, UNFINISHED, Batch, DownloadTask, Snapshot, Status, Work
-from downloads.queue import deadlines, estimates, pauses, quota, turns
+from downloads.models import UNFINISHED, Batch, DownloadTask, Snapshot, Status, Work
+from downloads.queue import deadlines, estimates, pauses, turns
 from downloads.queue.control import State, peek
 from downloads.queue.estimates import Estimate
 from downloads.queue.pauses import Pause
-from project import jobs
 
 
 @dataclass(frozen=True)
@@ -63,30 +60,6 @@ def _only_needs_api(work: Work) -> bool:
     unfinished = work.tasks.filter(status__in=UNFINISHED)
     can_go_on = Q(status=Status.DOING) | Q(snapshot__finished_at__isnull=False)
     return (work.needs_api or unfinished.exists()) and not unfinished.filter(can_go_on).exists()
-
-
-class Overview:
-    """The queue at a glance, for the admin and `queue status`."""
-
-    def __init__(self) -> None:
-        state = peek()
-        by_status = dict(DownloadTask.objects.values_list("status").annotate(Count("status")))
-        waiting = DownloadTask.objects.filter(status=Status.WAITING).order_by("queued_at")
-        running = [
-            work for kind in KINDS_OF_WORK for work in kind.objects.filter(status=Status.DOING)
-        ]
-
-        self.counts: dict[Status, int] = {status: by_status.get(status, 0) for status in Status}
-        self.running = [(work, percent_done(work)) for work in running]
-        self.waiting_since = waiting.values_list("queued_at", flat=True).first()
-        self.pause = pauses.pause_on_everyone(state)
-        self.paused_by_staff = state.control.paused_by_staff
-        self.units_today = quota.spent_today(state.now)
-        self.daily_quota: int = settings.DAILY_QUOTA
-        self.next_reset = clock.next_reset(state.now)
-        self.last_tick = state.control.last_tick
-        self.poller_is_alive = state.control.poller_is_alive
-        self.cache_jobs = jobs.waiting(jobs.Priority.CRITICAL)
 
 
 def percent_done(work: Work) -> int | None:

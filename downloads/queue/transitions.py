@@ -90,13 +90,13 @@ def requeue(work: Work, now: datetime, **changes: Any) -> None:
     _move(work, Status.WAITING, queued_at=now, reason="", file="", **fresh_start, **changes)
 
 
-def expire(work: Work, now: datetime) -> None:
+def expire(work: Work, now: datetime, reason: str = "") -> None:
     _drop_file(work)
     record_excerpts(work, [])
     stored: dict[str, Any] = (
         {"snapshot": None} if isinstance(work, DownloadTask) else {"cursor": {}}
     )
-    _move(work, Status.EXPIRED, finished_at=now, reason="", file="", **stored)
+    _move(work, Status.EXPIRED, finished_at=now, reason=reason, file="", **stored)
 
 
 @receiver(post_delete, sender=DownloadTask)
