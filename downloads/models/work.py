@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from downloads import reasons
+from downloads import clock, reasons
 from downloads.models.conditions import Conditions, InvalidConditions
 
 
@@ -91,6 +91,14 @@ class Work(models.Model):
     @property
     def is_unfinished(self) -> bool:
         return self.status in UNFINISHED
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether its worker has missed two renewals of the lease, and so has probably died."""
+        if self.status != Status.DOING or not self.lease_until:
+            return False
+        left = self.lease_until - clock.now()
+        return bool(left.total_seconds() < settings.QUEUE_LEASE_SECONDS * 0.4)
 
     @property
     def is_retryable(self) -> bool:

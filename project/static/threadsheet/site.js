@@ -1,14 +1,5 @@
 // Every page works without this file.
 
-// An ended session answers with the sign-in page, which must not land inside a fragment.
-document.addEventListener("htmx:beforeSwap", (event) => {
-  const signedOut = new URL(event.detail.xhr.responseURL).pathname === "/accounts/login/";
-  if (signedOut) {
-    event.preventDefault();
-    location.reload();
-  }
-});
-
 // The link box is several lines high, so Enter alone makes a new line.
 document.querySelector("#id_links")?.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form.requestSubmit();

@@ -1,0 +1,49 @@
+"""What every response needs, because of how people use a browser."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from urllib.parse import urljoin
+
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils.cache import add_never_cache_headers
+
+POSTED_COOKIE = "posted"
+POSTED_SECONDS = 30
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+
+def is_for_fragment(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
+def follows_post(request: HttpRequest) -> bool:
+    """Whether this page answers a form, and so may appear in the middle of a double click."""
+    return request.method == "POST" or POSTED_COOKIE in request.COOKIES
+
+
+def page_above(request: HttpRequest) -> str:
+    """An action's address is its page's, and then a verb."""
+    return urljoin(request.get_full_path(), "..")
+
+
+def middleware(get_response: Handler) -> Handler:
+    def respond(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if request.method == "GET":
+            add_never_cache_headers(response)  # So that Back shows the present state.
+        if not is_for_fragment(request):
+            _remember_post(request, response)
+        if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED and not response.content:
+            response.content = render_to_string("405.html", {"back": page_above(request)})
+        return response
+
+    return respond
+
+
+def _remember_post(request: HttpRequest, response: HttpResponse) -> None:
+    if request.method == "POST" and response.status_code == HTTPStatus.FOUND:
+        response.set_cookie(POSTED_COOKIE, "1", max_age=POSTED_SECONDS, samesite="Lax")
+    elif POSTED_COOKIE in request.COOKIES:
+        response.delete_cookie(POSTED_COOKIE, samesite="Lax")
