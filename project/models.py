@@ -5,7 +5,9 @@ from django.utils.translation import gettext_lazy as _
 
 class Preferences(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    time_zone = models.CharField(_("time zone"), max_length=64, default="UTC")
+    # Each is empty until the person has chosen one.
+    time_zone = models.CharField(_("time zone"), max_length=64, blank=True)
+    language = models.CharField(_("language"), max_length=16, blank=True)
 
     class Meta:
         default_permissions = ()
@@ -13,6 +15,10 @@ class Preferences(models.Model):
 
     def __str__(self) -> str:
         return f"preferences of {self.user_id}"
+
+    @classmethod
+    def of(cls, user_id: int | None) -> "Preferences":
+        return (cls.objects.filter(user_id=user_id).first() if user_id else None) or cls()
 
 
 class JobLease(models.Model):

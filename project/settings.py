@@ -183,7 +183,7 @@ MIDDLEWARE = [
     # Before the check of the form's token, which a browser that has lost its cookies would fail.
     "project.web.signed_out.SignInRequired",
     "django.middleware.csrf.CsrfViewMiddleware",
-    "project.accounts.preferences.time_zone_middleware",
+    "project.accounts.preferences.middleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",

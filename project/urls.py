@@ -1,9 +1,7 @@
 from django.conf import settings
 from django.contrib import admin
-from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
-from django.views.i18n import set_language
 
 from project.accounts import preferences, privacy
 from project.web import errors, health
@@ -20,7 +18,7 @@ urlpatterns = [
     path("", include("social.urls")),
     path("accounts/", include("project.accounts.urls")),
     path("admin/", admin.site.urls),
-    path("language/", login_not_required(set_language), name="set_language"),
+    path("language/", preferences.choose_language, name="set_language"),
     path("time-zone/", preferences.choose_time_zone, name="time-zone"),
     path("privacy/", privacy.page, name="privacy"),
     path("healthz", health.report, name="healthz"),

@@ -1,36 +1,71 @@
-"""The time zone in which a person's times are shown, filtered and exported."""
+"""A person's language, and the time zone in which times are shown, filtered and exported."""
 
-from collections.abc import Callable
 from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
 from zoneinfo import available_timezones
 
 from django import forms
+from django.conf import settings
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.models import User
+from django.contrib.auth.signals import user_logged_in
+from django.dispatch import receiver
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, QueryDict
 from django.shortcuts import render
 from django.urls import reverse
-from django.utils import timezone
+from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
+from django.views.i18n import set_language
 
 from project.accounts.people import person
 from project.models import Preferences
+from project.web.browsers import Handler
 from project.web.redirects import local_path
 
-Handler = Callable[[HttpRequest], HttpResponse]
+# A form or a link with times in it names its page's zone, which another tab may since have changed.
+PAGE_ZONE = "zone"
 
 
 def time_zone_of(user_id: int | None) -> str:
-    chosen = Preferences.objects.filter(user_id=user_id).first() if user_id else None
-    return chosen.time_zone if chosen else "UTC"
+    return Preferences.of(user_id).time_zone or settings.TIME_ZONE
 
 
-def time_zone_middleware(get_response: Handler) -> Handler:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        with timezone.override(time_zone_of(request.user.pk)):
+def middleware(get_response: Handler) -> Handler:
+    def respond(request: HttpRequest) -> HttpResponse:
+        chosen = Preferences.of(request.user.pk)
+        if chosen.language:
+            translation.activate(chosen.language)
+        with timezone.override(_page_zone(request) or chosen.time_zone or settings.TIME_ZONE):
             return get_response(request)
 
-    return middleware
+    return respond
+
+
+@login_not_required
+def choose_language(request: HttpRequest) -> HttpResponse:
+    """Django keeps it with the browser, for the pages before sign-in."""
+    if request.user.is_authenticated:
+        _keep_language(person(request), request.POST.get("language", ""))
+    return set_language(request)
+
+
+@receiver(user_logged_in)
+def _adopt_language(request: HttpRequest, user: User, **signal: Any) -> None:
+    if not Preferences.of(user.pk).language:
+        _keep_language(user, request.COOKIES.get(settings.LANGUAGE_COOKIE_NAME, ""))
+
+
+def _keep_language(user: User, language: str) -> None:
+    if language in dict(settings.LANGUAGES):
+        Preferences.objects.update_or_create(user=user, defaults={"language": language})
+
+
+def _page_zone(request: HttpRequest) -> str | None:
+    zone = request.GET.get(PAGE_ZONE)
+    return zone if zone and zone in dict(_zones()) else None
 
 
 @cache
@@ -50,4 +85,13 @@ def choose_time_zone(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/time_zone.html", {"form": form})
     Preferences.objects.update_or_create(user=person(request), defaults=form.cleaned_data)
     messages.success(request, _("Times are now in %(time_zone)s.") % form.cleaned_data)
-    return HttpResponseRedirect(local_path(request.GET.get("next", "")) or reverse("home"))
+    return HttpResponseRedirect(
+        _in_own_zone(local_path(request.GET.get("next", "")) or reverse("home"))
+    )
+
+
+def _in_own_zone(address: str) -> str:
+    parts = urlsplit(address)
+    query = QueryDict(parts.query, mutable=True)
+    query.pop(PAGE_ZONE, None)
+    return parts._replace(query=query.urlencode()).geturl()
