@@ -41,6 +41,7 @@ class Reason(TextChoices):
     )
 
     # Ended by someone else
+    DEACTIVATED = "deactivated", _("It was cancelled because its owner's account was deactivated.")
     EXPIRED_BY_STAFF = "expired_by_staff", _("Staff expired this download before its date.")
 
     # Partial

@@ -22,6 +22,10 @@ class Status(models.TextChoices):
 UNFINISHED = (Status.WAITING, Status.DOING)
 RETRYABLE = (Status.FAILED, Status.CANCEL, Status.EXPIRED)
 
+# It owns what commands ask for, and is inactive only so that it cannot sign in. No form accepts
+# its name, so nobody can sign up as it.
+BUILT_IN_ACCOUNT = "(command line)"
+
 
 class Work(models.Model):
     """A request, for one video or for many. It is claimed, leased and fenced, and ends in a file.

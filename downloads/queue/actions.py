@@ -1,5 +1,6 @@
 """Cancel, retry and expire, for owners, staff and housekeeping alike."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -11,6 +12,7 @@ from downloads.queue import submitting, transitions
 from downloads.queue.control import locked, wake
 from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
+from project.models import Preferences
 
 # The tasks of a batch that another try could improve. YouTube always cuts its ranking.
 FELL_SHORT = Q(status__in=RETRYABLE) | (
@@ -44,13 +46,15 @@ def expire(work: Work, *, by_staff: bool = False) -> None:
         _cancel_tasks_of(work, state.now)
 
 
-def retry(work: Work) -> Work:
+def retry(work: Work, *, keep_zone: bool = False) -> Work:
     """Return what goes on: the same work, or the task that takes a partial one's place."""
     with locked() as state:
         work.refresh_from_db()
         if not may_retry(work):
             raise _why_not_retried(work)
         wake()
+        if not keep_zone:
+            _move_to_owners_zone(work)
         if isinstance(work, DownloadTask):
             return _retry_task(work, state.now)
         assert isinstance(work, Batch)
@@ -73,6 +77,15 @@ def _why_not_retried(work: Work) -> Refused:
         entries__fallback=work.pk, status__in=UNFINISHED
     ).first()
     return AlreadyQueued(successor) if successor else Refused(Refusal.NOT_RETRYABLE)
+
+
+def _move_to_owners_zone(work: Work) -> None:
+    """A retry writes a new file. A batch's task takes its conditions from the batch."""
+    request = (work.batches.first() if isinstance(work, DownloadTask) else None) or work
+    zone = Preferences.of(request.user_id).time_zone
+    if zone and request.valid_conditions:
+        request.task_conditions = replace(request.conditions, time_zone=zone).to_json()
+        request.save(update_fields=["task_conditions"])
 
 
 def _cancel_tasks_of(work: Work, now: datetime) -> None:

@@ -17,7 +17,7 @@ RELEVANCE_THREADS = 2000
 @dataclass(frozen=True)
 class Estimate:
     rows: int
-    rows_left: int | None  # None where YouTube gives no count.
+    rows_left: int | None  # None where that cannot be known.
     units_left: int
 
     @property
@@ -38,27 +38,32 @@ def estimate(snapshot: Snapshot) -> Estimate:
     rows = snapshot.row_count
     if snapshot.finished_at:
         return Estimate(rows, 0, 0)
-    if snapshot.youtube_count is None:
+    if (expected := _expected_rows(snapshot)) is None:
         return Estimate(rows, None, 1)
-    left = max(_expected_rows(snapshot, snapshot.youtube_count) - rows, 1)
+    left = max(expected - rows, 1)
     trusted = rows and snapshot.units >= UNITS_TO_TRUST_OWN_RATE
     rate = rows / snapshot.units if trusted else USUAL_ROWS_PER_UNIT
     return Estimate(rows, left, math.ceil(left / rate))
 
 
 def total(estimates: Iterable[Estimate]) -> Estimate:
+    """The odd video without a count does not spoil it, while others have rows to come."""
     parts = list(estimates)
+    left = sum(each.rows_left or 0 for each in parts)
+    is_known = left or all(each.rows_left is not None for each in parts)
     return Estimate(
         sum(each.rows for each in parts),
-        sum(each.rows_left or 0 for each in parts),
+        left if is_known else None,
         sum(each.units_left for each in parts),
     )
 
 
-def _expected_rows(snapshot: Snapshot, youtube_count: int) -> int:
-    """A limit by date cannot be foreseen, so this is then an upper bound."""
+def _expected_rows(snapshot: Snapshot) -> int | None:
+    """YouTube counts the whole video. That tells nothing of a period, or of the threads alone."""
     threads = snapshot.newest or (RELEVANCE_THREADS if snapshot.relevance else None)
+    if snapshot.youtube_count is None or snapshot.since:
+        return None
     if not threads:
-        return youtube_count
+        return snapshot.youtube_count if snapshot.replies else None
     rows_per_thread = snapshot.row_count / snapshot.thread_count if snapshot.thread_count else 1
-    return min(youtube_count, round(threads * rows_per_thread))
+    return min(snapshot.youtube_count, round(threads * rows_per_thread))

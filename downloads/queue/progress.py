@@ -33,7 +33,7 @@ def progress_of(work: Work) -> Progress:
         estimate=_estimate(work),
         pause=pause_on_work(work, state) if waiting else None,
         ahead=turns.ahead_of(work, state) if has_a_place else None,
-        workers_silent=waiting and not state.control.poller_is_alive,
+        workers_silent=not state.control.poller_is_alive if waiting else work.is_stalled,
     )
 
 

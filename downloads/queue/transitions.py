@@ -79,8 +79,8 @@ def fail(work: Work, now: datetime, reason: str, error: str = "") -> None:
     _move(work, Status.FAILED, finished_at=now, reason=reason, last_error=error)
 
 
-def cancel(work: Work, now: datetime) -> None:
-    _move(work, Status.CANCEL, finished_at=now, reason="")
+def cancel(work: Work, now: datetime, reason: str = "") -> None:
+    _move(work, Status.CANCEL, finished_at=now, reason=reason)
 
 
 def requeue(work: Work, now: datetime, **changes: Any) -> None:

@@ -5,10 +5,12 @@ from datetime import UTC, datetime
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db.models import Count, Q, QuerySet
 
-from downloads.models import KINDS_OF_WORK, Batch, DownloadTask, Status, Turn, Work
+from downloads.models import KINDS_OF_WORK, UNFINISHED, Batch, DownloadTask, Status, Turn, Work
 from downloads.models.conditions import InvalidConditions
+from downloads.models.work import BUILT_IN_ACCOUNT
 from downloads.queue import deadlines, pauses, quota, snapshots, transitions
 from downloads.queue.control import State, locked
 from downloads.reasons import Reason
@@ -38,9 +40,12 @@ def claim(only: Work | None = None) -> Work | None:
 
 
 def sweep(state: State) -> None:
-    """Requeue work whose lease has lapsed, and end what is out of time."""
+    """Requeue work whose lease has lapsed, and end what is out of time or has lost its owner."""
     deadlines.close_overdue(state.now)
+    deactivated = User.objects.filter(is_active=False).exclude(username=BUILT_IN_ACCOUNT)
     for kind in KINDS_OF_WORK:
+        for work in kind.objects.filter(status__in=UNFINISHED, user__in=deactivated):
+            transitions.cancel(work, state.now, Reason.DEACTIVATED)
         for work in kind.objects.filter(lease_until__lte=state.now):
             work.lease_until = None
             work.save(update_fields=["lease_until"])

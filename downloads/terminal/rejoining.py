@@ -36,7 +36,7 @@ class Rejoined:
     def _retry_once(self) -> None:
         if _deserves_another_try(self.work):
             with suppress(Refused):
-                queue.retry(self.work)
+                queue.retry(self.work, keep_zone=True)  # It may come from --time-zone.
             self.was_retried = True
 
     def _mark(self, *, awaited: bool) -> None:

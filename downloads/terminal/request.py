@@ -13,13 +13,11 @@ from django.utils import timezone
 from downloads import limits, queue
 from downloads.links import VIDEO_ID, Found, LinkError, find_links, gather_links, require_links
 from downloads.models.conditions import Conditions, InvalidConditions, Order
+from downloads.models.work import BUILT_IN_ACCOUNT
 from downloads.terminal import bad_input, output
 from downloads.terminal.output import Output
 from project.accounts.preferences import time_zone_of
 from project.server import first_run
-
-# No form accepts this name, so nobody can sign up as it.
-BUILT_IN_ACCOUNT = "(command line)"
 
 
 @dataclass(frozen=True)
@@ -105,12 +103,14 @@ def _require_usable(argument: str) -> None:
 
 
 def _owner(name: str | None) -> User:
-    if name is None:
+    if name in (None, BUILT_IN_ACCOUNT):
         locked_out = {"is_active": False, "password": make_password(None)}
         return User.objects.get_or_create(username=BUILT_IN_ACCOUNT, defaults=locked_out)[0]
-    if user := User.objects.filter(username=name).first():
-        return user
-    raise bad_input(f"There is no account named {name!r}.")
+    if not (user := User.objects.filter(username=name).first()):
+        raise bad_input(f"There is no account named {name!r}.")
+    if not user.is_active:
+        raise bad_input(f"The account {name!r} is deactivated, so it may spend no quota.")
+    return user
 
 
 def _conditions(options: dict[str, Any], user: User, format: str) -> Conditions:

@@ -332,3 +332,12 @@ def test_a_mistyped_link_in_a_list_is_told(api):
     status, said = export("--from", "list.txt", "-o", "out.jsonl")
     assert (status, ids_in_file()) == (0, true_ids(video))
     assert f"Left out {typo}: This is not a YouTube link" in said
+
+
+def test_a_deactivated_account_is_refused_but_not_the_built_in_one(api, owner):
+    add_video(api)
+    owner.is_active = False
+    owner.save()
+    status, said = export(LINK, "--user", "owner")
+    assert (status, "is deactivated" in said, api.count()) == (2, True, 0)
+    assert export(LINK, "--user", "(command line)").status == 0
