@@ -10,6 +10,7 @@ from downloads.models import DownloadTask, Work
 from downloads.models.conditions import Conditions
 
 OPEN = "downloads.open_task"  # See its page, its comments and its file.
+COPY = "downloads.copy_task"  # Make a file of one's own from its comments.
 CONTROL = "downloads.control_task"  # Cancel and retry it.
 
 W = TypeVar("W", bound=Work)
@@ -17,7 +18,7 @@ W = TypeVar("W", bound=Work)
 
 class OwnerBackend(BaseBackend):
     def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
-        if perm not in (OPEN, CONTROL) or not isinstance(obj, Work) or not user_obj.is_active:
+        if perm not in (OPEN, COPY, CONTROL) or not isinstance(obj, Work) or not user_obj.is_active:
             return False
         if obj.user_id == user_obj.pk:
             return True

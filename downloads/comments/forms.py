@@ -64,7 +64,7 @@ class FilterForm(forms.Form):
         label=_("Search the comments"),
         required=False,
         max_length=LONGEST_TEXT,
-        widget=forms.TextInput({"type": "search", "dir": "auto"}),
+        widget=forms.SearchInput({"dir": "auto", "placeholder": _("Search the comments")}),
     )
     sort = forms.CharField(label=_("Sort"), required=False, widget=forms.Select)
     author = forms.CharField(
@@ -114,4 +114,8 @@ class FilterForm(forms.Form):
 
 
 class ExportForm(forms.Form):
-    format = forms.ChoiceField(label=_("Export as"), choices=formats.choices)
+    """It is sent as part of the filter form, so that the file has what is typed there."""
+
+    format = forms.ChoiceField(
+        label=_("Export as"), choices=formats.choices, widget=forms.Select({"form": "filters"})
+    )

@@ -13,6 +13,7 @@ from downloads.comments.forms import ExportForm, FilterForm
 from downloads.comments.selection import Selection
 from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions, Order
+from project.accounts.preferences import PAGE_ZONE
 
 REFRESH_SECONDS = 2
 # Filters and charts read every comment, so their page waits a second longer for each so many.
@@ -24,6 +25,7 @@ class Section:
     task: DownloadTask
     own: Conditions | None  # The task's conditions, as they apply to the viewer.
     data: QueryDict
+    may_export: bool
 
     @cached_property
     def selection(self) -> Selection | None:
@@ -46,6 +48,8 @@ class Section:
         if not self.data.keys() & FilterForm.base_fields:
             return {}
         given = {name: self.data.get(name) for name in FilterForm.base_fields}
+        if given["start"] or given["until"]:
+            given[PAGE_ZONE] = timezone.get_current_timezone_name()
         return {name: value for name, value in given.items() if value} | {"sort": self._order}
 
     @property
@@ -73,7 +77,8 @@ class Section:
 
     @property
     def export_form(self) -> ExportForm:
-        return ExportForm(initial={"format": self.conditions.format}, auto_id="export_%s")
+        chosen = self.data.get("format") or self.conditions.format
+        return ExportForm(initial={"format": chosen}, auto_id="export_%s")
 
     @property
     def is_arriving(self) -> bool:
@@ -82,6 +87,18 @@ class Section:
     @property
     def is_charted(self) -> bool:
         return "charted" in self.data
+
+    @property
+    def is_being_read(self) -> bool:
+        """Whether the page has replies open, which a new list would close again."""
+        return "reading" in self.data
+
+    @property
+    def is_list_behind(self) -> bool:
+        listing = self.listing
+        return bool(
+            self.is_being_read and listing and listing.fingerprint != self.data.get("shown")
+        )
 
     @property
     def stored(self) -> int:
@@ -93,13 +110,21 @@ class Section:
         return bool(began and until and began < until)
 
     @property
-    def refresh_seconds(self) -> int | None:
-        """Only a first page refreshes by itself."""
-        is_first_page = self.listing.page.is_first if self.listing else not self.selection
-        if not (self.is_arriving and is_first_page):
-            return None
+    def refresh_seconds(self) -> int:
         scanned = self.stored if self.conditions.all_filters or self.is_charted else 0
         return REFRESH_SECONDS + scanned // SCANNED_ROWS_PER_SECOND
+
+    @property
+    def pinned_query(self) -> str:
+        """What asks for the same comments again, whatever has arrived since."""
+        last_comment = self.selection.last_comment if self.selection else 0
+        return urlencode(self.params | {"up_to": last_comment})
+
+    @property
+    def page_query(self) -> str:
+        """What asks for the same page of the list again."""
+        place = {name: self.data[name] for name in ("after", "before") if name in self.data}
+        return urlencode(self.params | place)
 
     @cached_property
     def _order(self) -> str:

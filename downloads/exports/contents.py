@@ -100,7 +100,7 @@ def _records(selection: Selection) -> Iterator[list[Record]]:
 
 
 def _row_maker(video: Video) -> Callable[[Record], Row]:
-    video_id, link = video.youtube_id, f"{video.url}&lc="
+    video_id, link = video.youtube_id, video.comment_url_prefix
 
     def to_row(record: Record) -> Row:
         _, id_, parent, likes, replies, posted, edited, own, image, author, channel, text = record

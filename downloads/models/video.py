@@ -28,3 +28,8 @@ class Video(models.Model):
     @property
     def url(self) -> str:
         return f"https://www.youtube.com/watch?v={self.youtube_id}"
+
+    @property
+    def comment_url_prefix(self) -> str:
+        """With a comment's id after it, this opens that comment."""
+        return f"{self.url}&lc="

@@ -27,6 +27,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     excerpts = batch.excerpts.select_related("video").order_by("pk")
     context = status_context(request, batch) | {
         "batch": batch,
+        "offers_so_far": bool(statuses) and batch.status in (*UNFINISHED, Status.CANCEL),
         "statuses": [(status, statuses[status]) for status in Status if statuses[status]],
         "video_count": statuses.total(),
         "finished_count": statuses.total() - sum(statuses[status] for status in UNFINISHED),

@@ -8,37 +8,35 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
-from django.views.decorators.vary import vary_on_headers
-from django_htmx.http import HttpResponseClientRedirect, retarget
+from django_htmx.http import HttpResponseClientRedirect
 
 from downloads import queue
-from downloads.access import conditions_for, task_or_404
+from downloads.access import COPY, OPEN, conditions_for, task_or_404
 from downloads.comments import listing
 from downloads.comments.forms import ExportForm
 from downloads.comments.section import Section
 from downloads.models import Work
 from downloads.refusals import Refusal, Refused
 from project.accounts.people import person
+from project.web.browsers import is_for_fragment
 
 
-def section_or_404(request: HttpRequest, pk: int, data: QueryDict) -> Section:
-    task = task_or_404(request, pk)
-    return Section(task, conditions_for(request, task), data)
+def section_or_404(
+    request: HttpRequest, pk: int, data: QueryDict, permission: str = OPEN
+) -> Section:
+    task = task_or_404(request, pk, permission)
+    may_export = permission == COPY or request.user.has_perm(COPY, task)
+    return Section(task, conditions_for(request, task), data, may_export)
 
 
 def refresh(request: HttpRequest, pk: int) -> HttpResponse:
-    """What has changed since the page was made, when `seen` comments were stored."""
-    section, seen = section_or_404(request, pk, request.GET), request.GET.get("seen", "0")
-    if section.is_arriving and seen == str(section.stored):
+    """The section as it is now, unless that is as it was when `seen` comments were stored."""
+    section = section_or_404(request, pk, request.GET)
+    if section.is_arriving and request.GET.get("seen", "0") == str(section.stored):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
-    if seen == "0" or not section.listing:
-        return retarget(_render(request, "section", section), "#comments")
-    has_changed = request.GET.get("shown") != section.listing.fingerprint
-    is_reading = "reading" in request.GET
-    return _render(request, "refresh", section, has_changed=has_changed, is_reading=is_reading)
+    return _render(request, "section", section)
 
 
-@vary_on_headers("HX-Request")
 def replies(request: HttpRequest, pk: int, thread_pk: int) -> HttpResponse:
     section = section_or_404(request, pk, request.GET)
     if not (section.selection and section.conditions.replies):
@@ -46,22 +44,23 @@ def replies(request: HttpRequest, pk: int, thread_pk: int) -> HttpResponse:
     context = section.selection.context()
     thread = get_object_or_404(context.comments(), pk=thread_pk, parent_id="")
     page = listing.replies(context, thread, request.GET)
-    template = "more_replies" if _wants_fragment(request) else "thread_page"
+    template = "more_replies" if is_for_fragment(request) else "thread_page"
     return _render(request, template, section, thread=thread, replies=page)
 
 
-@vary_on_headers("HX-Request")
 def summary(request: HttpRequest, pk: int) -> HttpResponse:
     section = section_or_404(request, pk, request.GET)
     if not section.summary:
         return _back_to_the_task(request, section)
-    return _render(request, "summary" if _wants_fragment(request) else "summary_page", section)
+    return _render(request, "summary" if is_for_fragment(request) else "summary_page", section)
 
 
 @require_POST
 def export(request: HttpRequest, pk: int) -> HttpResponse:
     """Queue a file of the rows that the page shows for the same parameters."""
-    section = section_or_404(request, pk, request.POST)
+    data = request.GET.copy()
+    data.update(request.POST)
+    section = section_or_404(request, pk, data, COPY)
     try:
         return redirect(_submit_file(request, section))
     except Refused as refusal:
@@ -87,11 +86,7 @@ def _render(request: HttpRequest, name: str, section: Section, **more: object) -
     return render(request, f"downloads/comments/{name}.html", context)
 
 
-def _wants_fragment(request: HttpRequest) -> bool:
-    return "HX-Request" in request.headers
-
-
 def _back_to_the_task(request: HttpRequest, section: Section) -> HttpResponse:
     """Its page says why there is nothing to show."""
     address = section.task.get_absolute_url() + f"?{section.query}" * bool(section.query)
-    return HttpResponseClientRedirect(address) if _wants_fragment(request) else redirect(address)
+    return HttpResponseClientRedirect(address) if is_for_fragment(request) else redirect(address)

@@ -97,6 +97,11 @@ class SubmitForm(FileForm):
         )
 
     @property
+    def dropped_file(self) -> str:
+        """The name of the upload. A browser cannot be given it back with the rest of the form."""
+        return str(self.files.get("file", ""))
+
+    @property
     def has_options(self) -> bool:
         """Whether the folded-away options hold something that the person should see."""
         options = {"newest", "since", "no_replies", "newest_videos", "file"}

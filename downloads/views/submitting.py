@@ -35,7 +35,12 @@ def home(request: HttpRequest) -> HttpResponse:
 def copy_choice(request: HttpRequest) -> HttpResponse:
     """Names the recent copy, if there is one, while the link is still being typed."""
     form, copy = SubmitForm(request.POST), None
-    if form.is_valid() and [link.kind for link in form.found.links] == [Kind.VIDEO]:
+    has_list = "file" in request.POST  # It is named here, and not uploaded.
+    if (
+        not has_list
+        and form.is_valid()
+        and [link.kind for link in form.found.links] == [Kind.VIDEO]
+    ):
         copy = queue.reusable_snapshot(
             form.found.links[0].value, form.conditions().scope, clock.now()
         )

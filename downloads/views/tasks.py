@@ -2,9 +2,10 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django_htmx.http import trigger_client_event
 
 from downloads.access import OPEN, task_or_404
-from downloads.models import DownloadTask
+from downloads.models import DownloadTask, Status
 from downloads.views.comments import section_or_404
 from downloads.views.work import status_context
 from project.accounts.people import person
@@ -25,7 +26,10 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 def status(request: HttpRequest, pk: int) -> HttpResponse:
     """The part of the page that updates by itself."""
     context = _context(request, task_or_404(request, pk))
-    return render(request, "downloads/task_status.html", context)
+    response = render(request, "downloads/task_status.html", context)
+    if not context["task"].is_unfinished:
+        trigger_client_event(response, "task-ended")  # The comments then catch up at once.
+    return response
 
 
 def _context(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
@@ -33,5 +37,8 @@ def _context(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
     batch = task.batches.only("user").first()
     return status_context(request, task, ranked=ranked) | {
         "task": task,
+        "offers_so_far": task.has_comments
+        and task.status != Status.SUCCESS
+        and not task.stored_only,
         "owning_batch": batch if batch and request.user.has_perm(OPEN, batch) else None,
     }

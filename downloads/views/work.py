@@ -14,7 +14,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from downloads import queue
-from downloads.access import CONTROL, OPEN, conditions_for, visible_source, work_or_404
+from downloads.access import CONTROL, COPY, OPEN, conditions_for, visible_source, work_or_404
 from downloads.exports.names import download_name
 from downloads.models import Work
 from downloads.models.conditions import Conditions, InvalidConditions
@@ -28,6 +28,7 @@ def status_context(request: HttpRequest, work: Work, *, ranked: bool = False) ->
     return {
         "progress": queue.progress_of(work),
         "may_control": may_control,
+        "may_copy": may_control or request.user.has_perm(COPY, work),
         "may_retry": may_control and queue.may_retry(work),
         "source": visible_source(request, work),
         "file_form": FileForm.like(work, ranked=ranked),
@@ -42,7 +43,10 @@ def file(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponseBase:
     try:
         return FileResponse(work.file.open("rb"), as_attachment=True, filename=download_name(work))
     except FileNotFoundError:
-        messages.error(request, _("The file is missing from the server. Make another one below."))
+        messages.error(
+            request,
+            _("The file is missing from the server. Make another one under “Other formats”."),
+        )
         return redirect(work)
 
 
@@ -59,7 +63,7 @@ def retry(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
 @require_POST
 def another_file(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
     """Queue a file of what is stored: in another format or order, or what there is so far."""
-    work = work_or_404(request, kind, pk, OPEN)
+    work = work_or_404(request, kind, pk, COPY)
     try:
         return redirect(queue.submit_file(person(request), work, _file_conditions(request, work)))
     except Refused as refusal:

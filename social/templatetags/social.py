@@ -10,7 +10,6 @@ from downloads.models import DownloadTask
 from project.accounts.people import person
 from social.forms import ShareForm
 from social.lists import exports, videos
-from social.models import Share
 
 register = template.Library()
 
@@ -21,27 +20,16 @@ def profile_link(user: User) -> str:
     return format_html('<a href="{}"><bdi>{}</bdi></a>', url, user.username)
 
 
-@register.simple_tag(takes_context=True)
-def link_to(context: RequestContext, route: str, *args: object) -> str:
-    """The attributes of a tab's link."""
-    url = reverse(route, args=args)
-    is_current = url == context.request.path
-    return format_html('href="{}" aria-current="page"' if is_current else 'href="{}"', url)
-
-
 @register.inclusion_tag("social/task_panel.html", takes_context=True)
 def task_panel(context: RequestContext, task: DownloadTask) -> dict[str, Any]:
     """What the library adds to the page of a finished task."""
     viewer = person(context.request)
-    is_owner = task.user_id == viewer.pk
+    may_share = task.user_id == viewer.pk and task.has_file
+    share = exports.shares(viewer).filter(task=task).first()
+    audience = share.audience if share else ShareForm.PRIVATE
     return {
         "task": task,
         "video": videos.card(viewer, task.video.youtube_id),
-        "share_form": _share_form(task) if is_owner and task.has_file else None,
-        "share": None if is_owner else exports.shares(viewer).filter(task=task).first(),
+        "share": share,
+        "share_form": ShareForm(initial={"audience": audience}) if may_share else None,
     }
-
-
-def _share_form(task: DownloadTask) -> ShareForm:
-    share = Share.objects.filter(task=task).first()
-    return ShareForm(initial={"audience": share.audience if share else ShareForm.PRIVATE})

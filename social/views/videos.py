@@ -50,9 +50,6 @@ def _likers(request: HttpRequest, youtube_id: str) -> Page[people.PersonCard]:
 
 
 def _button(request: HttpRequest, youtube_id: str) -> HttpResponse:
-    context = {
-        "video": videos.card(person(request), youtube_id),
-        "row": request.POST.get("row", ""),
-    }
+    context = {"video": videos.card(person(request), youtube_id)}
     page = reverse("video", args=[youtube_id])
     return button_or_back(request, "social/like_button.html", context, fallback=page)

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.browser.hands import sign_in
+
 MANAGE = Path(__file__).parents[2] / "manage.py"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
@@ -50,6 +52,31 @@ def enter_demo(demo_url, browser):
         page.goto("/")
         page.locator('form[action$="/demo/"] button').click()
         page.wait_for_url(demo_url)
+        return page
+
+    yield enter
+    for context in contexts:
+        context.close()
+
+
+@pytest.fixture(scope="module")
+def queries_beside_the_browser():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "true")
+        yield
+
+
+@pytest.fixture
+def enter(queries_beside_the_browser, api, live_server, browser):
+    """Like `enter_demo`, for one of the cast, on either database. The test runs the slices."""
+    contexts = []
+
+    def enter(user=None, **options):
+        contexts.append(browser.new_context(base_url=live_server.url, **options))
+        page = contexts[-1].new_page()
+        page.goto("/")
+        if user:
+            sign_in(page, user)
         return page
 
     yield enter

@@ -76,6 +76,11 @@ def test_every_page_fits_and_has_no_serious_violation(enter_demo, made_pages, lo
         assert page.goto(url).status == (404 if name == "no-such-page" else 200), url
         faults += faults_on(page, f"{prefix}-{name}")
 
+    page.goto(made_pages["task"])
+    for menu in ("share", "another-file", "more-filters"):
+        page.locator(f"#{menu} summary").press("Enter")
+        faults += faults_on(page, f"{prefix}-{menu}")
+
     page.goto("/admin/downloads/downloadtask/")
     faults += faults_on(page, f"{prefix}-admin", only=".console, #result_list tbody")
     page.context.clear_cookies()

@@ -66,6 +66,7 @@ def test_an_export_can_be_shared_as_soon_as_it_is_done(enter_demo):
     page = enter_demo()
     page.goto("/videos/demoSmall01/")
     button(page, "Export its comments").click()
+    page.locator("#share summary").click()
     page.get_by_role("radio", name="Everyone signed in").check()
     button(page, "Save").click()
     expect(page.get_by_text("Everyone who is signed in can open this export now.")).to_be_visible()
@@ -83,6 +84,6 @@ def test_a_phone_needs_no_sideways_scrolling(enter_demo):
         "/privacy/",
     ]:
         assert page.goto(path).ok
-        page.locator(".menu summary").click()
+        page.locator(".account summary").click()
         expect(button(page, "Sign out")).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path

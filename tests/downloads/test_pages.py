@@ -243,3 +243,10 @@ def test_my_downloads_are_mine_alone_paged_and_cost_no_query_a_row(api, owner, f
     assert f"?before={tasks[0].pk}" in browser.get("/tasks/").text
     last_page = browser.get(f"/tasks/?before={tasks[0].pk}").text
     assert ("firstVideo1" in last_page, "theirVideo1" in last_page) == (True, False)
+
+
+def test_a_form_error_says_that_the_upload_was_not_kept(browser):
+    upload = SimpleUploadedFile("my&list.txt", b"youtu.be/testVideo01")
+    page = browser.post("/", {"file": upload, "newest": 0}).text
+    assert "your list <bdi>my&amp;list.txt</bdi> was not kept" in page
+    assert "was not kept" not in browser.post("/", {"newest": 0}).text

@@ -1,8 +1,30 @@
-// Every page works without this file.
+// The site's own conveniences. Every page works without them.
+
+const openMenus = () => document.querySelectorAll(".menu[open]");
+
+for (const goingElsewhere of ["click", "focusin"]) {
+  document.addEventListener(goingElsewhere, ({ target }) => {
+    for (const menu of openMenus()) menu.open = menu.contains(target);
+  });
+}
+
+document.addEventListener("keydown", ({ key }) => {
+  for (const menu of key === "Escape" ? openMenus() : []) {
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  }
+});
 
 // The link box is several lines high, so Enter alone makes a new line.
 document.querySelector("#id_links")?.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form.requestSubmit();
+});
+
+// The offer of a copy is for the form as it was. It is back with the answer for the form as it is.
+document.querySelector("#submit")?.addEventListener("input", ({ target }) => {
+  if (target.name === "fresh") return;
+  htmx.trigger("#copy-choice-watcher", "htmx:abort");
+  document.querySelector("#copy-offer")?.setAttribute("hidden", "");
 });
 
 for (const button of document.querySelectorAll("[data-use-device-zone]")) {

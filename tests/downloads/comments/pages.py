@@ -4,7 +4,8 @@ import html
 import re
 from datetime import UTC, datetime
 
-from django.urls import resolve, reverse
+import lxml.html
+from django.urls import resolve
 from django.utils import timezone
 
 from downloads.comments.selection import Selection
@@ -101,14 +102,15 @@ def charted(client, page):
     )
 
 
-def export_these(client, task, page):
-    fields = export_fields(page) | {"format": "jsonl"}
-    response = client.post(reverse("task-export", args=[task.pk]), fields)
+def export_these(client, page):
+    response = client.post(export_address(page), filter_fields(page) | {"format": "jsonl"})
     run_one_slice()
     return DownloadTask.objects.get(pk=resolve(response.url).kwargs["pk"])
 
 
-def export_fields(page):
-    form = re.search(r'<form class="export".*?</form>', page, re.DOTALL)[0]
-    fields = re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form)
-    return {name: html.unescape(value) for name, value in fields}
+def export_address(page):
+    return lxml.html.fromstring(page).get_element_by_id("export-these").get("formaction")
+
+
+def filter_fields(page):
+    return dict(lxml.html.fromstring(page).get_element_by_id("filters").form_values())

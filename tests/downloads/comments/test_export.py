@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from downloads.exports import contents
-from downloads.models import DownloadTask, QuotaUse
+from downloads.models import Comment, DownloadTask, QuotaUse
 from tests.helpers import (
     add_video,
     exported,
@@ -36,7 +36,7 @@ MINUTE = "%Y-%m-%dT%H:%M"
 
 
 def export_with(client, task, **params):
-    return export_these(client, task, visit(client, task, **params))
+    return export_these(client, visit(client, task, **params))
 
 
 def filters_for(video):
@@ -99,7 +99,7 @@ def test_page_count_chart_and_file_agree_while_comments_arrive(
     run_one_slice()
     page, on_page = visit(client, task, **params), all_shown(client, task, **params)
     work_off()
-    made = export_these(client, task, page)
+    made = export_these(client, page)
     assert f"<strong>{len(on_page)} " in page
     assert charted(client, page) == len(on_page) < len(all_shown(client, task, **params))
     assert (ids_of(made), made.reason) == (on_page, "unfinished")
@@ -149,3 +149,19 @@ def test_nothing_is_exported_past_the_expiry_date(client, owner):
     response = client.post(reverse("task-export", args=[task.pk]), {"format": "csv"}, follow=True)
     assert "no stored comments" in response.text
     assert list(DownloadTask.objects.all()) == [reloaded(task)]
+
+
+def test_the_period_is_the_pages_although_the_zone_has_changed_since(api, client, owner):
+    task = stored_task(owner, comment("a", at="2024-03-09T04:00"), comment("b"))
+    page = visit(client, task, start="2024-03-09T11:00")
+    live_in(owner, "Asia/Shanghai")
+    made = export_these(client, page)
+    assert (shown(page), ids_of(made), charted(client, page)) == (["b"], ["b"], 1)
+    assert made.conditions.time_zone == "UTC"
+
+
+def test_the_released_fields_of_an_export_can_all_be_posted(api, client, owner):
+    task = stored_task(owner, comment("a"), comment("b"), comment("c", "other"))
+    fields = {"format": "jsonl", "search": "text", "up_to": Comment.objects.get(comment_id="a").pk}
+    client.post(reverse("task-export", args=[task.pk]), fields)
+    assert ids_of(run_one_slice()) == ["a"]

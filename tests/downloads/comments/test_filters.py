@@ -131,7 +131,7 @@ def test_a_task_opens_with_its_own_filters_which_can_be_cleared(client, owner):
     assert shown(page) == ["a"]
     assert 'name="search" value="yes"' in page
     assert 'name="until" value="2024-03-10T00:30"' in page
-    [clear] = links(page, "?sort=time#comments")
+    [clear] = links(page, 'id="clear-filters"')
     assert shown(visit(client, clear)) == ["b", "a"]
 
 

@@ -118,3 +118,11 @@ def test_empty_states(api, client, owner):
     assert "stopped before any comments arrived" in visit(client, task)
     DownloadTask.objects.update(status=Status.EXPIRED, snapshot=None, task_conditions=None)
     assert "These comments have expired" in visit(client, task)
+
+
+def test_each_comment_links_to_itself_on_youtube(client, owner):
+    task = stored_task(owner, [comment("Ugx-1"), comment("Ugx-1.9a&b")])
+    assert links(visit(client, task), 'class="original"') == [
+        "https://www.youtube.com/watch?v=testVideo01&lc=Ugx-1",
+        "https://www.youtube.com/watch?v=testVideo01&lc=Ugx-1.9a%26b",
+    ]

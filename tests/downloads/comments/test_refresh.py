@@ -6,7 +6,7 @@ import pytest
 from downloads.models import DownloadTask, Snapshot, Status
 from tests.helpers import reloaded
 
-from .pages import arrive, comment, shown, stored_task, visit
+from .pages import arrive, comment, export_address, shown, stored_task, visit
 
 
 @pytest.fixture
@@ -32,19 +32,7 @@ def test_the_first_comments_bring_the_whole_section(client, task):
     Snapshot.objects.update(row_count=0)
     page = visit(client, task)
     arrive(task, comment("new", at="2025-01-01"))
-    response = poll(client, page)
-    assert response["HX-Retarget"] == "#comments"
-    assert shown(response.text)[0] == "new"
-
-
-@pytest.mark.parametrize(("at", "first"), [("2025-01-01", ["new"]), ("2020-01-01", [])])
-def test_the_list_is_sent_only_if_it_changed_and_the_forms_never(client, task, at, first):
-    page = visit(client, task)
-    arrive(task, comment("new", at=at))
-    news = poll(client, page).text
-    assert shown(news)[:1] == first
-    assert "7 threads" in news
-    assert "<form" not in news
+    assert shown(poll(client, page).text)[0] == "new"
 
 
 def test_the_count_the_open_chart_and_the_export_move_on_together(client, task):
@@ -53,18 +41,22 @@ def test_the_count_the_open_chart_and_the_export_move_on_together(client, task):
     news, last = poll(client, page, "&charted=").text, reloaded(task).snapshot.last_comment
     assert "7 threads" in news
     assert ": 7</title></rect>" in news
-    assert f'name="up_to" value="{last}" id="up-to" hx-swap-oob' in news
+    assert export_address(news).endswith(f"up_to={last}")
 
 
-def test_opened_replies_hold_the_list(client, task):
+@pytest.mark.parametrize(("at", "is_behind"), [("2025-01-01", True), ("2020-01-01", False)])
+def test_opened_replies_hold_the_list(client, task, at, is_behind):
     page = visit(client, task)
-    arrive(task, comment("new", at="2025-01-01"))
+    arrive(task, comment("new", at=at))
     news = poll(client, page, "&reading=").text
-    assert (shown(news), "Show the latest" in news) == ([], True)
+    assert (shown(news), "Show the latest" in news) == ([], is_behind)
 
 
-def test_a_later_page_does_not_refresh(client, task):
-    assert "comments-watcher" not in visit(client, task, after="c2")
+def test_a_later_page_keeps_its_place(client, task):
+    page = visit(client, task, after="c2")
+    arrive(task, comment("new", at="2025-01-01"))
+    news = poll(client, page).text
+    assert (shown(news), "7 threads" in news) == (["c1", "c0"], True)
 
 
 def test_refreshing_ends_with_the_fetch(client, task):

@@ -61,7 +61,7 @@ def test_its_page_chart_and_files_can_only_narrow_it(shared, viewer, params, exp
     assert (sorted(shown(page)), charted(viewer, page)) == (expected, len(expected))
     assert "SECRET" not in page + visit(viewer, f"/tasks/{shared.pk}/summary/", **params)
     assert "SECRET" not in visit(viewer, f"/tasks/{shared.pk}/comments/", **params)
-    assert sorted(ids_of(export_these(viewer, shared, page))) == expected
+    assert sorted(ids_of(export_these(viewer, page))) == expected
     assert not links(page, 'id="source"')
 
 
