@@ -42,7 +42,7 @@ def _recount(tallies: list[Tally], dry_run: bool) -> int:
 
 def _drift(tally: Tally, owners: list[int] | None = None) -> dict[int, int]:
     """The true count of each owner whose stored one differs."""
-    relations, rows = tally.relation._default_manager.all(), tally.table._default_manager.all()
+    relations, rows = tally.counted(), tally.table._default_manager.all()
     if owners is not None:
         relations = relations.filter(**{f"{tally.end}__in": owners})
         rows = rows.filter(pk__in=owners)

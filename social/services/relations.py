@@ -58,24 +58,41 @@ def unlike(user: User, video: Video) -> None:
 
 def discount(rows: QuerySet[Any, Any]) -> None:
     """Take rows that are about to be deleted out of the counts and the cache."""
+    _tally(rows, counts.Tally.subtract)
+
+
+@retry_deadlocks
+def set_active(user: User) -> None:
+    """Store `user.is_active`. If it is news, the person enters or leaves everyone's counts."""
+    change = counts.Tally.add if user.is_active else counts.Tally.subtract
+    with Control.locked():
+        outdated = User.objects.filter(pk=user.pk, is_active=not user.is_active)
+        if outdated.update(is_active=user.is_active):
+            for tally in (counts.FOLLOWING, counts.FOLLOWERS, counts.LIKES_RECEIVED):
+                owners = tally.owners_that_count(user.pk)
+                change(tally, owners)
+                cache.invalidate(map(tally.key, owners))
+
+
+def _tally(rows: QuerySet[Any, Any], change: Callable[[counts.Tally, list[int]], None]) -> None:
+    """Change the count at each end of these rows, wherever it includes the row."""
     kind = KINDS[rows.model]
-    pairs = list(set(rows.order_by().values_list(kind.actor.end, kind.subject.end)))
-    kind.actor.subtract(actor for actor, subject in pairs)
-    kind.subject.subtract(subject for actor, subject in pairs)
-    cache.invalidate(kind.keys(pairs))
+    columns = kind.actor.end, kind.subject.end, kind.actor.is_counted, kind.subject.is_counted
+    found = set(rows.order_by().values_list(*columns))
+    change(kind.actor, [actor for actor, _, is_counted, _ in found if is_counted])
+    change(kind.subject, [subject for _, subject, _, is_counted in found if is_counted])
+    cache.invalidate(kind.keys([row[:2] for row in found]))
 
 
 @retry_deadlocks
 def _add(model: type[Relation], actor: User, subject: Model) -> None:
-    kind, ends = KINDS[model], _ends(model, actor, subject)
+    ends = _ends(model, actor, subject)
     with Control.locked():
         if model._default_manager.filter(**ends).exists():
-            _repeat(kind, actor, subject)
+            _repeat(KINDS[model], actor, subject)
         elif _still_exists(actor) and _still_exists(subject):
             model._default_manager.create(**ends)
-            kind.actor.add_one(actor.pk)
-            kind.subject.add_one(subject.pk)
-            cache.invalidate(kind.keys([(actor.pk, subject.pk)]))
+            _tally(model._default_manager.filter(**ends), counts.Tally.add)
 
 
 @retry_deadlocks
