@@ -1,0 +1,73 @@
+"""Runs a check that may hang, so that whoever asks does not hang with it."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from threading import Lock, Thread
+from typing import NamedTuple
+
+from django.db import connection
+
+logger = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 1.5
+# An overdue check still gets this long, since what held it up may just have ended.
+GRACE_SECONDS = 0.15
+# A MySQL server that vanishes closes no connection, and its check must not wait for it for ever.
+READ_TIMEOUT_SECONDS = 30
+
+
+class Run(NamedTuple):
+    passed: Future[bool]
+    deadline: float
+
+
+class Probe:
+    """At most one thread and one connection, however often it is asked while its check hangs."""
+
+    def __init__(self, name: str, check: Callable[[], bool]) -> None:
+        self.name, self.check = name, check
+        self._lock = Lock()
+        self._latest: Run | None = None
+
+    def start(self) -> Run:
+        """A new run, or the one that is still going."""
+        with self._lock:
+            if not self._latest or self._latest.passed.done():
+                run = Run(Future(), time.monotonic() + PATIENCE_SECONDS)
+                # A daemon, unlike an executor's thread, does not hold up the server's exit.
+                Thread(target=self._run, args=[run], name=f"probe {self.name}", daemon=True).start()
+                self._latest = run
+            return self._latest
+
+    def _run(self, run: Run) -> None:
+        try:
+            run.passed.set_result(self._check_on_own_connection())
+        except Exception as error:
+            logger.warning("The %s failed its health check: %s", self.name, error)
+            run.passed.set_result(False)
+
+    def _check_on_own_connection(self) -> bool:
+        if connection.vendor == "mysql":
+            options = connection.settings_dict["OPTIONS"] | {"read_timeout": READ_TIMEOUT_SECONDS}
+            connection.settings_dict = connection.settings_dict | {"OPTIONS": options}
+        try:
+            return self.check()
+        finally:
+            connection.close()
+
+
+def passing(probes: list[Probe]) -> dict[str, bool]:
+    """Run them side by side. One that has not answered in time has failed."""
+    runs = {probe.name: probe.start() for probe in probes}
+    at_least_until = time.monotonic() + GRACE_SECONDS
+    return {name: _passes(name, run, at_least_until) for name, run in runs.items()}
+
+
+def _passes(name: str, run: Run, at_least_until: float) -> bool:
+    try:
+        return run.passed.result(max(run.deadline, at_least_until) - time.monotonic())
+    except TimeoutError:
+        logger.warning("The %s did not answer its health check in time.", name)
+        return False
