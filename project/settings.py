@@ -178,6 +178,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "project.web.health.middleware",  # Above everything that reads the session or the user.
     "project.web.browsers.middleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     # Before the check of the form's token, which a browser that has lost its cookies would fail.
