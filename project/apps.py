@@ -11,8 +11,10 @@ class ProjectConfig(AppConfig):
     verbose_name = _("Site")
 
     def ready(self) -> None:
+        from project.accounts import names
         from project.database import checks  # noqa: F401
 
+        names.allow_every_script()
         post_migrate.connect(finish_migrating, sender=apps.get_app_config("django_q"))
 
 

@@ -1,7 +1,7 @@
 from django import forms
-from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
+from project.accounts import names
 from social.models import Audience
 
 
@@ -15,7 +15,7 @@ class SearchForm(forms.Form):
 
     def clean_q(self) -> str:
         """In the form in which names are stored, so that full-width letters find them too."""
-        return str(User.normalize_username(self.cleaned_data["q"]))
+        return names.as_stored(self.cleaned_data["q"])
 
 
 class ShareForm(forms.Form):

@@ -5,8 +5,20 @@ from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
+from project.accounts import names
 
-class SignUpForm(UserCreationForm):
+
+class FreeName(forms.ModelForm):
+    """For every form that names or renames a person."""
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if name != self.instance.username:
+            names.require_free(name, owner=self.instance.pk)
+        return name
+
+
+class SignUpForm(FreeName, UserCreationForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["username"].help_text = _(
@@ -14,6 +26,12 @@ class SignUpForm(UserCreationForm):
             "and @ . + - _"
         )
         self.fields["password2"].help_text = ""
+
+    def taken_name(self) -> str | None:
+        """The name, if all that is wrong with the form is that someone has it."""
+        if list(self.errors) != ["username"] or not self.has_error("username", "unique"):
+            return None
+        return self.fields["username"].to_python(self["username"].data)
 
 
 class DeleteAccountForm(forms.Form):

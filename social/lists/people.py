@@ -1,11 +1,11 @@
 """Lists of people. Inactive accounts are in none of them."""
 
-import re
 from dataclasses import dataclass
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, QuerySet
 
+from project.accounts import names
 from social import queries
 from social.models import Follow, Like
 
@@ -47,7 +47,7 @@ def active() -> QuerySet[User]:
 def search(viewer: User, text: str) -> QuerySet[User]:
     others = active().exclude(pk=viewer.pk)
     # With icontains, SQLite would fold the case of ASCII alone, and MySQL would drop accents.
-    return others.filter(username__iregex=re.escape(text)) if text else others
+    return others.filter(username__iregex=names.pattern(text)) if text else others
 
 
 def followers(person: User) -> QuerySet[Follow]:

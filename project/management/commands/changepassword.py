@@ -1,7 +1,11 @@
+from typing import Any
+
 from django.contrib.auth.management.commands import changepassword
 
+from project.accounts import names
 from project.management.database import NeedsDatabase
 
 
 class Command(NeedsDatabase, changepassword.Command):
-    pass
+    def handle(self, *args: Any, username: str | None, **options: Any) -> str | None:
+        return super().handle(*args, username=names.as_stored(username or ""), **options)
