@@ -10,9 +10,12 @@ class LastSuperuser(Exception):
     """Nobody would be left to run the site."""
 
 
-def is_last_superuser(user: User) -> bool:
-    others = User.objects.filter(is_superuser=True, is_active=True).exclude(pk=user.pk)
-    return user.is_superuser and not others.exists()
+def is_last_superuser(*leaving: User) -> bool:
+    """Whether the last one is among them. One who cannot open the admin is no successor."""
+    ids = {user.pk for user in leaving}
+    superusers = User.objects.filter(is_superuser=True, is_active=True)
+    is_staff = dict(superusers.values_list("pk", "is_staff"))
+    return bool(is_staff.keys() & ids) and not any(is_staff[pk] for pk in is_staff.keys() - ids)
 
 
 def delete_account(user: User) -> None:

@@ -1,0 +1,89 @@
+"""Django's admin for people, held to the same rules as the site's own account pages."""
+
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from django.contrib import admin, messages
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from downloads import queue
+from project.accounts import deletion, names
+from project.accounts.forms import FreeName
+
+KEEP_A_SUPERUSER = _(
+    "That would leave no active superuser who can open the admin, so nothing was changed. "
+    "Make someone else a superuser with staff status first."
+)
+POWERS = ("is_active", "is_staff", "is_superuser")
+
+
+class AddForm(FreeName, AdminUserCreationForm):
+    pass
+
+
+class ChangeForm(FreeName, UserChangeForm):
+    def clean(self) -> dict[str, Any] | None:
+        lost = [each for each in POWERS if each in self.changed_data and not self[each].data]
+        if lost and deletion.is_last_superuser(self.instance):
+            raise ValidationError(KEEP_A_SUPERUSER, code="last_superuser")
+        return super().clean()
+
+
+admin.site.unregister(User)
+
+
+@admin.register(User)
+class PersonAdmin(UserAdmin):
+    add_form = AddForm
+    form = ChangeForm
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[User], search_term: str
+    ) -> tuple[QuerySet[User], bool]:
+        """Names are stored normalized, and the other fields as they were typed."""
+        search = partial(super().get_search_results, request, queryset)
+        found, has_repeats = search(search_term)
+        return found | search(names.as_stored(search_term))[0], has_repeats
+
+    def change_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        view = partial(super().change_view, request, *args, **kwargs)
+        return self._guarded(request, view, writes=request.method == "POST")
+
+    def delete_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        view = partial(super().delete_view, request, *args, **kwargs)
+        return self._guarded(request, view, writes=request.method == "POST")
+
+    def response_action(self, request: HttpRequest, *args: Any, **kwargs: Any) -> Any:
+        view = partial(super().response_action, request, *args, **kwargs)
+        return self._guarded(request, view, writes="post" in request.POST)
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Both ways to delete come here, before they ask and again before they delete."""
+        if deletion.is_last_superuser(*objs):
+            raise deletion.LastSuperuser
+        return super().get_deleted_objects(objs, request)
+
+    def delete_model(self, request: HttpRequest, obj: User) -> None:
+        deletion.delete_account(obj)
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
+        for user in queryset:
+            deletion.delete_account(user)
+
+    def _guarded(self, request: HttpRequest, view: Callable[[], Any], *, writes: bool) -> Any:
+        """The lock comes first, so that two superusers cannot each count on the other to stay."""
+        try:
+            with queue.locked() if writes else nullcontext():
+                return view()
+        except deletion.LastSuperuser:
+            self.message_user(request, KEEP_A_SUPERUSER, messages.ERROR)
+            return redirect("admin:auth_user_changelist")
