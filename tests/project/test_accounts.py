@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 from axes.models import AccessAttempt, AccessLog
 from django.contrib.auth.models import User
+from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
@@ -91,6 +92,54 @@ def test_a_name_taken_at_the_last_moment_is_a_form_error(open_site, client, monk
     assert not is_signed_in(client)
 
 
+def test_a_repeated_sign_up_signs_in_though_the_first_answer_was_lost(open_site, client):
+    sign_up(Client(), "ｎewcomer ")
+    assert sign_up(client, "ｎewcomer ").url == "/"
+    assert is_signed_in(client)
+    assert User.objects.count() == 1
+
+
+def test_a_sign_up_that_its_twin_overtakes_signs_in(open_site, client, monkeypatch):
+    is_valid = SignUpForm.is_valid
+
+    def then_the_twin(form):
+        return is_valid(form) and User.objects.create_user("newcomer", password=NEW_PASSWORD)
+
+    monkeypatch.setattr(SignUpForm, "is_valid", then_the_twin)
+    assert sign_up(client, "newcomer").url == "/"
+    assert is_signed_in(client)
+
+
+@pytest.mark.parametrize(("door", "name"), [("sign-up", "newcomer"), ("login", "owner")])
+def test_a_second_click_may_carry_the_token_from_before_the_first(open_site, owner, door, name):
+    client, path = Client(enforce_csrf_checks=True), f"/accounts/{door}/"
+    data = {"username": name, "password": PASSWORD}
+    data |= {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
+    data["csrfmiddlewaretoken"] = str(client.get(path).context["csrf_token"])
+
+    assert client.post(path, data | {"csrfmiddlewaretoken": ""}).status_code == 403
+    assert [client.post(path, data).get("Location") for _ in range(2)] == ["/", "/"]
+
+
+def test_sign_up_does_not_try_the_password_of_an_older_account(open_site, client):
+    sign_up(Client(), "newcomer")
+    User.objects.update(date_joined=F("date_joined") - timedelta(minutes=2))
+    assert "already exists" in sign_up(client, "newcomer").text
+    assert not is_signed_in(client)
+
+
+def test_guesses_at_sign_up_are_throttled_and_not_stored(open_site, settings):
+    sign_up(Client(), "newcomer")
+    guesser = Client(REMOTE_ADDR=OFFICE)
+    for _ in range(settings.AXES_FAILURE_LIMIT):
+        sign_up(guesser, "newcomer", "a near miss")
+
+    assert sign_up(guesser, "newcomer").status_code == 429
+    assert not is_signed_in(guesser)
+    assert try_password("/accounts/login/", "newcomer", NEW_PASSWORD).status_code == 429
+    assert "a near miss" not in str(AccessAttempt.objects.values().get())
+
+
 def test_staff_can_add_people_while_sign_up_is_closed(staff, signed_in):
     data = {"username": "colleague", "password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
     signed_in(staff).post("/admin/auth/user/add/", data)
@@ -131,6 +180,28 @@ def test_a_lockout_ends_after_the_time_that_it_names(staff, lock_out, door):
 
     AccessAttempt.objects.update(attempt_time=F("attempt_time") - cool_off)
     assert try_password(door, "staff", PASSWORD).status_code == 302
+
+
+@pytest.mark.parametrize("way", ["admin", "command", "code"])
+def test_a_new_password_ends_that_persons_lockout(
+    owner, friend, staff, signed_in, lock_out, monkeypatch, way
+):
+    for name in ("owner", "friend"):
+        lock_out("/accounts/login/", name)
+    friend.save()
+
+    if way == "admin":
+        new = {"password1": NEW_PASSWORD, "password2": NEW_PASSWORD}
+        signed_in(staff).post(f"/admin/auth/user/{owner.pk}/password/", new)
+    elif way == "command":
+        monkeypatch.setattr("getpass.getpass", lambda prompt: NEW_PASSWORD)
+        call_command("changepassword", "owner")
+    else:
+        owner.set_password(NEW_PASSWORD)
+        owner.save()
+
+    assert try_password("/accounts/login/", "owner", NEW_PASSWORD).status_code == 302
+    assert try_password("/accounts/login/", "friend", PASSWORD).status_code == 429
 
 
 def test_deleting_an_account_needs_its_password(owner, signed_in):
