@@ -64,7 +64,7 @@ class FilterForm(forms.Form):
         label=_("Search the comments"),
         required=False,
         max_length=LONGEST_TEXT,
-        widget=forms.SearchInput({"dir": "auto", "placeholder": _("Search the comments")}),
+        widget=forms.SearchInput({"dir": "auto", "placeholder": _("Search")}),
     )
     sort = forms.CharField(label=_("Sort"), required=False, widget=forms.Select)
     author = forms.CharField(

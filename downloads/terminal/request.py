@@ -106,7 +106,7 @@ def _owner(name: str | None) -> User:
     if name in (None, BUILT_IN_ACCOUNT):
         locked_out = {"is_active": False, "password": make_password(None)}
         return User.objects.get_or_create(username=BUILT_IN_ACCOUNT, defaults=locked_out)[0]
-    if not (user := User.objects.filter(username=name).first()):
+    if not (user := User.objects.filter(username=User.normalize_username(name)).first()):
         raise bad_input(f"There is no account named {name!r}.")
     if not user.is_active:
         raise bad_input(f"The account {name!r} is deactivated, so it may spend no quota.")

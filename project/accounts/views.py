@@ -8,10 +8,12 @@ from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.http.request import split_domain_port
-from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.decorators import method_decorator
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
+
+from project.web.redirects import local_path
 
 PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
@@ -54,4 +56,4 @@ def demo_sign_in(request: HttpRequest) -> HttpResponse:
     if not (staff and allows_one_click(request)):
         raise Http404
     auth.login(request, staff, backend=PASSWORD_BACKEND)
-    return redirect("home")
+    return HttpResponseRedirect(local_path(request.POST.get("next", "")) or reverse("home"))

@@ -1,5 +1,3 @@
-from collections.abc import Callable
-
 from django.contrib.auth.decorators import login_not_required
 from django.core.cache import cache
 from django.db.models import F
@@ -8,9 +6,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
 from downloads.models import QueueControl
+from project.web.browsers import Handler
 from project.web.probes import Probe, passing
-
-Handler = Callable[[HttpRequest], HttpResponse]
 
 KEY, KEY_SECONDS = "healthz", 24 * 3600
 

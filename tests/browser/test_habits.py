@@ -10,7 +10,6 @@ from playwright.sync_api import expect
 
 from downloads import queue
 from downloads.models import DownloadTask, Status
-from project.accounts import forms
 from social import services
 from social.models import Follow, Like
 from tests.browser.hands import click_twice, posts_of, sign_in, with_and_without_javascript
@@ -65,8 +64,8 @@ def test_a_double_click_on_cancel_does_not_retry(api, enter, owner, options):
 
 @with_and_without_javascript
 def test_a_double_click_sends_a_slow_sign_up_once(enter, settings, monkeypatch, options):
-    settings.ALLOW_SIGNUP, save = True, forms.SignUpForm.save
-    monkeypatch.setattr(forms.SignUpForm, "save", lambda form: time.sleep(0.6) or save(form))
+    settings.ALLOW_SIGNUP, save = True, User.set_password
+    monkeypatch.setattr(User, "set_password", lambda *given: time.sleep(0.6) or save(*given))
     page = enter(**options)
     page.goto("/accounts/sign-up/")
     page.locator("#id_username").fill("ada")

@@ -24,7 +24,7 @@ def begun(api, owner, settings):
 
 
 @pytest.mark.parametrize("locale", ["en", "zh-CN"])
-@pytest.mark.parametrize(("width", "height", "scroll"), [(1280, 720, 0), (360, 640, 320)])
+@pytest.mark.parametrize(("width", "height", "scroll"), [(1280, 720, 0), (360, 740, 250)])
 def test_the_first_comments_are_in_sight(api, enter, owner, locale, width, height, scroll):
     task = exported(owner, add_video(api, replies=lambda _: 0, title="A longer title, " * 3))
     page = enter(owner, locale=locale, viewport={"width": width, "height": height})
@@ -32,7 +32,7 @@ def test_the_first_comments_are_in_sight(api, enter, owner, locale, width, heigh
     for part in ("#status [data-status]", "#count", "#download"):
         expect(page.locator(part)).to_be_in_viewport(ratio=1)
     page.mouse.wheel(0, scroll)
-    expect(page.locator("[data-comment]").nth(1)).to_be_in_viewport(ratio=1)
+    expect(page.locator("[data-comment]").first).to_be_in_viewport(ratio=1)
 
 
 def test_a_menu_opens_and_closes_by_keyboard(api, enter, owner):

@@ -334,6 +334,13 @@ def test_a_mistyped_link_in_a_list_is_told(api):
     assert f"Left out {typo}: This is not a YouTube link" in said
 
 
+def test_an_account_is_found_by_its_name_as_it_is_typed(api, django_user_model):
+    add_video(api)
+    person = django_user_model.objects.create_user("น้ำ")
+    assert export(LINK, "--user", "น้ำ", "--no-wait").status == 0
+    assert DownloadTask.objects.get().user == person
+
+
 def test_a_deactivated_account_is_refused_but_not_the_built_in_one(api, owner):
     add_video(api)
     owner.is_active = False

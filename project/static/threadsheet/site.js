@@ -20,12 +20,16 @@ document.querySelector("#id_links")?.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form.requestSubmit();
 });
 
-// The offer of a copy is for the form as it was. It is back with the answer for the form as it is.
-document.querySelector("#submit")?.addEventListener("input", ({ target }) => {
-  if (target.name === "fresh") return;
-  htmx.trigger("#copy-choice-watcher", "htmx:abort");
-  document.querySelector("#copy-offer")?.setAttribute("hidden", "");
-});
+// The offer of a copy is for the form as it was. It is back with an answer for the form as it is.
+for (const form of document.querySelectorAll("#submit")) {
+  let hasChangedSinceAsking = false;
+  form.addEventListener("input", ({ target }) => {
+    hasChangedSinceAsking = true;
+    if (target.name !== "fresh") form.querySelector("#copy-offer")?.style.setProperty("visibility", "hidden");
+  });
+  form.addEventListener("htmx:beforeRequest", () => (hasChangedSinceAsking = false));
+  form.addEventListener("htmx:beforeSwap", (event) => hasChangedSinceAsking && event.preventDefault());
+}
 
 for (const button of document.querySelectorAll("[data-use-device-zone]")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
