@@ -1,33 +1,153 @@
-"""Where the whole queue stands, for the admin and `queue status`."""
+"""What the whole queue is doing, why, and for whom: for the console and `queue status`.
+
+The number of queries does not grow with the tasks or the people.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import Count
+from django.contrib.auth.models import User
+from django.db.models import Count, Min
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from downloads import clock
-from downloads.models import KINDS_OF_WORK, DownloadTask, Status
-from downloads.queue import pauses, quota
+from downloads.models import KINDS_OF_WORK, Batch, DownloadTask, Status, Work
+from downloads.queue import pauses, quota, turns, waits
 from downloads.queue.control import peek
 from downloads.queue.progress import percent_done
 from project import jobs
 
 
+class Running(NamedTuple):
+    work: Work
+    percent: int | None
+    is_stalled: bool
+
+
+@dataclass
+class Waiting:
+    """One person's work that waits for one reason."""
+
+    person: str
+    why: str
+    since: datetime
+    tasks: int = 0
+    batches: int = 0
+
+    @property
+    def amount(self) -> str:
+        counted = [
+            (self.batches, ngettext("%(count)s batch", "%(count)s batches", self.batches)),
+            (self.tasks, ngettext("%(count)s task", "%(count)s tasks", self.tasks)),
+        ]
+        return " + ".join(text % {"count": f"{count:,}"} for count, text in counted if count)
+
+
 class Overview:
     def __init__(self) -> None:
         state = peek()
-        by_status = dict(DownloadTask.objects.values_list("status").annotate(Count("status")))
-        waiting = DownloadTask.objects.filter(status=Status.WAITING).order_by("queued_at")
-        running = [
-            work for kind in KINDS_OF_WORK for work in kind.objects.filter(status=Status.DOING)
-        ]
-
-        self.counts: dict[Status, int] = {status: by_status.get(status, 0) for status in Status}
-        self.running = [(work, percent_done(work)) for work in running]
-        self.waiting_since = waiting.values_list("queued_at", flat=True).first()
+        self.now = state.now
         self.pause = pauses.pause_on_everyone(state)
         self.paused_by_staff = state.control.paused_by_staff
-        self.units_today = quota.spent_today(state.now)
-        self.daily_quota: int = settings.DAILY_QUOTA
-        self.next_reset = clock.next_reset(state.now)
         self.last_tick = state.control.last_tick
         self.poller_is_alive = state.control.poller_is_alive
-        self.cache_jobs = jobs.waiting(jobs.Priority.CRITICAL)
+        self.slots: int = settings.QUEUE_CONCURRENCY
+        self.slots_taken = turns.running()
+        self.spending = quota.Spending(state.now)
+        self.units_today = self.spending.total
+        self.daily_quota = self.spending.daily_quota
+        self.next_reset = clock.next_reset(state.now)
+        self._situation = waits.Situation(
+            self.now, self.pause, self.spending, self.poller_is_alive, self.slots_taken, self.slots
+        )
+
+    @cached_property
+    def counts(self) -> dict[Status, int]:
+        return _counts(DownloadTask)
+
+    @cached_property
+    def batch_counts(self) -> dict[Status, int]:
+        return _counts(Batch)
+
+    @property
+    def counts_by_status(self) -> list[tuple[Status, int, int]]:
+        return [(status, self.counts[status], self.batch_counts[status]) for status in Status]
+
+    @cached_property
+    def cache_jobs(self) -> int:
+        return jobs.waiting(jobs.Priority.CRITICAL)
+
+    @cached_property
+    def running(self) -> list[Running]:
+        batches = Batch.objects.filter(status=Status.DOING).prefetch_related("user")
+        tasks = DownloadTask.objects.filter(status=Status.DOING)
+        works: list[Work] = [*batches, *tasks.prefetch_related("user", "video", "snapshot")]
+        return [Running(work, percent_done(work), work.is_stalled) for work in works]
+
+    @property
+    def has_stalled_work(self) -> bool:
+        return any(each.is_stalled for each in self.running)
+
+    @cached_property
+    def waiting(self) -> list[Waiting]:
+        """The longest wait first."""
+        groups = [(kind, group) for kind in KINDS_OF_WORK for group in self._groups(kind)]
+        names = _names(group["user"] for _kind, group in groups)
+        found: dict[tuple[int, str], Waiting] = {}
+        for kind, group in sorted(groups, key=lambda pair: pair[1]["since"]):
+            user_id, why = group["user"], self._situation.explain(kind, group)
+            first = Waiting(names.get(user_id, ""), why, group["since"])
+            waiting = found.setdefault((user_id, why), first)
+            waiting.batches += group["count"] if kind is Batch else 0
+            waiting.tasks += group["count"] if kind is DownloadTask else 0
+        return list(found.values())
+
+    @property
+    def waiting_since(self) -> datetime | None:
+        return self.waiting[0].since if self.waiting else None
+
+    def why_each_waits(self, kind: type[Work], pks: Iterable[int]) -> dict[int, str]:
+        rows = self._situation.facts(kind, "pk").filter(pk__in=pks)
+        return {row["pk"]: self._situation.explain(kind, row) for row in rows}
+
+    @cached_property
+    def spenders(self) -> list[tuple[str, int]]:
+        """Names and units, the largest first. Probes and deleted accounts have no name."""
+        spent = self.spending.by_person
+        names = _names(spent)
+        return [(names.get(user_id or 0, ""), units) for user_id, units in spent.items()]
+
+    @property
+    def reserve(self) -> str:
+        spending = self.spending
+        if spending.is_released:
+            return _("The reserve is released until the reset.")
+        if not spending.is_shared:
+            return _("No reserve is kept from someone who has had the site alone for a week.")
+        return _(
+            "The last %(reserve)s units are the reserve, kept until %(time)s for people who have "
+            "spent under %(little)s."
+        ) % {
+            "reserve": f"{spending.reserve:,}",
+            "little": f"{spending.little:,}",
+            "time": clock.with_zone(spending.release_time),
+        }
+
+    def _groups(self, kind: type[Work]) -> list[dict[str, Any]]:
+        facts = self._situation.facts(kind)
+        return list(facts.annotate(count=Count("pk"), since=Min("queued_at")))
+
+
+def _counts(kind: type[Work]) -> dict[Status, int]:
+    by_status = dict(kind._default_manager.values_list("status").annotate(Count("status")))
+    return {status: by_status.get(status, 0) for status in Status}
+
+
+def _names(user_ids: Iterable[int | None]) -> dict[int, str]:
+    people = User.objects.filter(pk__in={pk for pk in user_ids if pk})
+    return dict(people.values_list("pk", "username"))

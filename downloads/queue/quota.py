@@ -4,9 +4,10 @@ The count never pauses fetching for everyone: only the API knows when quota has 
 """
 
 from datetime import datetime, timedelta
+from functools import cached_property
 
 from django.conf import settings
-from django.db.models import F, Q, Sum
+from django.db.models import F, Sum
 
 from downloads import clock
 from downloads.models import QuotaUse, Turn
@@ -43,12 +44,50 @@ def release_time(now: datetime) -> datetime:
 
 
 def allowance(user_id: int, now: datetime) -> float:
-    """The units this person may still spend before the rest is kept for others."""
-    people = Turn.objects.filter(submitted_at__gt=now - SHARING_PERIOD)
-    if now >= release_time(now) or not people.exclude(user_id=user_id).exists():
-        return float("inf")
-    spent = QuotaUse.objects.filter(day=clock.quota_day(now)).aggregate(
-        everyone=Sum("units", default=0), own=Sum("units", filter=Q(user_id=user_id), default=0)
-    )
-    before_reserve = settings.DAILY_QUOTA * (1 - RESERVE) - spent["everyone"]
-    return float(max(before_reserve, settings.DAILY_QUOTA * LITTLE - spent["own"]))
+    return Spending(now).allowance(user_id)
+
+
+class Spending:
+    """Today's units and the reserve. It answers for any number of people in two queries."""
+
+    def __init__(self, now: datetime) -> None:
+        self.now = now
+        self.daily_quota: int = settings.DAILY_QUOTA
+        self.reserve = round(self.daily_quota * RESERVE)
+        self.little = round(self.daily_quota * LITTLE)
+        self.release_time = release_time(now)
+        self.is_released = now >= self.release_time
+
+    @cached_property
+    def by_person(self) -> dict[int | None, int]:
+        """The largest first. None stands for probes and deleted accounts."""
+        use = QuotaUse.objects.filter(day=clock.quota_day(self.now)).values_list("user")
+        return dict(use.annotate(spent=Sum("units")).order_by("-spent", "user"))
+
+    @property
+    def total(self) -> int:
+        return sum(self.by_person.values())
+
+    @property
+    def is_shared(self) -> bool:
+        return len(self._two_submitters) > 1
+
+    @property
+    def is_down_to_reserve(self) -> bool:
+        return self._before_reserve <= 0
+
+    def allowance(self, user_id: int) -> float:
+        """The units this person may still spend before the rest is kept for others."""
+        if self.is_released or self._two_submitters <= {user_id}:
+            return float("inf")
+        return max(self._before_reserve, self.daily_quota * LITTLE - self.by_person.get(user_id, 0))
+
+    @property
+    def _before_reserve(self) -> float:
+        return self.daily_quota * (1 - RESERVE) - self.total
+
+    @cached_property
+    def _two_submitters(self) -> set[int]:
+        """Two are enough to tell whether anyone has company."""
+        recent = Turn.objects.filter(submitted_at__gt=self.now - SHARING_PERIOD)
+        return set(recent.values_list("user", flat=True)[:2])

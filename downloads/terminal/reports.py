@@ -1,4 +1,6 @@
-"""What `export` says."""
+"""What `export` and `queue` say."""
+
+from collections.abc import Iterator
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -6,7 +8,7 @@ from django.core.management import CommandError
 from downloads.clock import with_zone
 from downloads.links import Found
 from downloads.models import Batch, DownloadTask, Status, Work
-from downloads.queue import Cause, Pause
+from downloads.queue import Cause, Overview, Pause
 from downloads.reasons import Reason, explain
 from downloads.terminal import BAD_INPUT, FAILED
 
@@ -62,3 +64,27 @@ def failed(work: Work) -> CommandError:
 
 def _rerun(pause: Pause) -> str:
     return f"{pause.message} Run the same command then to continue. {pause.fix}".rstrip()
+
+
+def queue_status(overview: Overview) -> Iterator[tuple[str, object]]:
+    """What the console shows, as labelled lines."""
+    pause, tick, since = overview.pause, overview.last_tick, overview.waiting_since
+    why = pause and " ".join(filter(None, [pause.message, pause.error, pause.fix]))
+    yield "Queue", f"paused. {why}" if why else "open"
+    yield from ((status.value, count) for status, count in overview.counts.items())
+    batches = [f"{n} {status.label.lower()}" for status, n in overview.batch_counts.items() if n]
+    yield "Batches", ", ".join(batches) or "none"
+    yield "Slots", f"{overview.slots_taken} of {overview.slots} taken"
+    for work, done, is_stalled in overview.running:
+        stalled = ", stalled: its worker has gone silent" if is_stalled else ""
+        yield "Running", f"{work}{f', {done}%' if done else ''}, for {work.user}{stalled}"
+    for each in overview.waiting:
+        yield "Held up", f"{each.person}, {each.amount}: {each.why}"
+    yield "Oldest wait", with_zone(since) if since else "none"
+    yield "Quota", f"{overview.units_today:,} of {overview.daily_quota:,} units spent today"
+    for person, units in overview.spenders:
+        yield "Spent by", f"{person or 'probes and deleted accounts'}, {units:,}"
+    yield "Reserve", overview.reserve
+    yield "Next reset", with_zone(overview.next_reset)
+    silent = "" if overview.poller_is_alive else " (no worker is running)"
+    yield "Last tick", (with_zone(tick) if tick else "never") + silent

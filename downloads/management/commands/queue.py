@@ -3,10 +3,9 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from downloads import queue
-from downloads.clock import with_zone
-from downloads.models import DownloadTask, Status, Work
+from downloads.models import DownloadTask, Work
 from downloads.refusals import Refused
-from downloads.terminal import bad_input
+from downloads.terminal import bad_input, reports
 from project.server import first_run
 
 
@@ -25,7 +24,7 @@ class Command(BaseCommand):
             queue.resume()
         elif action == "retry":
             self.stdout.write(f"Queued {_retry(task)}.")
-        for label, value in _lines(queue.Overview()):
+        for label, value in reports.queue_status(queue.Overview()):
             self.stdout.write(f"{label + ':':<14}{value}")
 
 
@@ -36,18 +35,3 @@ def _retry(pk: int | None) -> Work:
         raise bad_input("Give the number of a task: queue retry 12") from error
     except Refused as refusal:
         raise bad_input(refusal, refusal.code) from refusal
-
-
-def _lines(overview: queue.Overview) -> list[tuple[str, object]]:
-    pause, tick = overview.pause, overview.last_tick
-    why = pause and " ".join(filter(None, [pause.message, pause.error, pause.fix]))
-    silent = "" if overview.poller_is_alive else " (no worker is running)"
-    return [
-        ("Queue", f"paused. {why}" if why else "open"),
-        *((status.value, overview.counts[status]) for status in Status),
-        *(("Running", f"{work}{f', {done}%' if done else ''}") for work, done in overview.running),
-        ("Oldest wait", with_zone(overview.waiting_since) if overview.waiting_since else "none"),
-        ("Quota", f"{overview.units_today:,} of {overview.daily_quota:,} units spent today"),
-        ("Next reset", with_zone(overview.next_reset)),
-        ("Last tick", (with_zone(tick) if tick else "never") + silent),
-    ]

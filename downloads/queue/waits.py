@@ -1,0 +1,72 @@
+"""Why waiting work is not running, in a few words for staff."""
+
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
+from django.utils.translation import gettext as _
+
+from downloads.models import Batch, Status, Work
+from downloads.queue.pauses import Cause, Pause
+from downloads.queue.quota import Spending
+
+
+class Situation(NamedTuple):
+    now: datetime
+    pause: Pause | None
+    spending: Spending
+    poller_is_alive: bool
+    slots_taken: int
+    slots: int
+
+    def facts(self, kind: type[Work], *fields: str) -> QuerySet[Any, dict[str, Any]]:
+        """What `explain` needs to know of each waiting request, by the claim's own rules.
+
+        Each rule costs a look-up for each row, so it is applied only when it can be the cause.
+        """
+        works: Any = kind._default_manager
+        itself = works.filter(pk=OuterRef("pk"))
+        may_wait_for_others = kind is Batch or 0 < self.slots_taken < self.slots
+        may_not_fetch = self.pause or self.spending.is_down_to_reserve
+        waiting: QuerySet[Any] = works.filter(status=Status.WAITING)
+        return waiting.values(
+            "user",
+            *fields,
+            is_ready=Exists(itself.ready(may_fetch=True)) if may_wait_for_others else Value(True),
+            only_writes=Exists(itself.ready(may_fetch=False)) if may_not_fetch else Value(False),
+            backs_off=Case(When(not_before__gt=self.now, then=True), default=False),
+        )
+
+    def explain(self, kind: type[Work], facts: dict[str, Any]) -> str:
+        """Of several causes, the one that is likely to last longest."""
+        if self.pause and self.pause.stops_files_too:
+            return _in_short(self.pause.cause)
+        if kind is Batch and not facts["is_ready"]:
+            return _("Waits for its videos")
+        if not facts["only_writes"] and (cause := self._stops_fetching(facts["user"])):
+            return _in_short(cause)
+        if not self.poller_is_alive:
+            return _("The workers are silent")
+        if facts["backs_off"]:
+            return _("Backing off after a fault")
+        if not facts["is_ready"]:
+            return _("Another task is fetching the same video")
+        return _("About to start") if self.slots_taken < self.slots else _("No free slot")
+
+    def _stops_fetching(self, user_id: int) -> Cause | None:
+        if self.pause:
+            return self.pause.cause
+        return Cause.RESERVE if self.spending.allowance(user_id) <= 0 else None
+
+
+def _in_short(cause: Cause) -> str:
+    return {
+        Cause.STAFF: _("Paused by staff"),
+        Cause.QUOTA: _("Today's quota is used up"),
+        Cause.NO_QUOTA: _("YouTube gives no quota"),
+        Cause.RESERVE: _("Only the reserve is left, and it is kept for others"),
+        Cause.KEY: _("The API key is refused"),
+        Cause.NETWORK: _("YouTube cannot be reached"),
+        Cause.COMMENTS: _("YouTube gives no comments"),
+        Cause.DISK: _("Disk full"),
+    }[cause]
