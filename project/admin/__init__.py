@@ -1,0 +1,3 @@
+"""What all of the admin shares: its log, its lists' guards, and the libraries' pages."""
+
+from project.admin import libraries, log  # noqa: F401

@@ -1,0 +1,105 @@
+"""The libraries' parts of the admin: named in our words, and closed to staff who may only look."""
+
+from typing import Any
+
+from axes import admin as axes_admin
+from axes.models import AccessAttempt, AccessFailureLog, AccessLog
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.models import Group
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext_noop
+from django_q import admin as q_admin
+from django_q.models import Failure, OrmQ, Schedule, Success
+
+from project.admin import log
+from project.admin.lists import GuardedAdmin
+
+# With our settings, nothing is ever written to these.
+admin.site.unregister([AccessFailureLog, AccessLog, Success])
+# These are registered again below.
+admin.site.unregister([AccessAttempt, Failure, Group, OrmQ, Schedule])
+
+apps.get_app_config("axes").verbose_name = _("Sign-in throttling")
+
+# django-q2 calls them tasks, and here a task is a person's download.
+for model, one, many in [
+    (Failure, _("failed job"), _("failed jobs")),
+    (OrmQ, _("queued job"), _("queued jobs")),
+    (Schedule, _("scheduled job"), _("scheduled jobs")),
+]:
+    model._meta.verbose_name, model._meta.verbose_name_plural = one, many
+
+
+@admin.register(Failure)
+class FailedJobAdmin(GuardedAdmin, q_admin.FailAdmin):  # type: ignore[misc]
+    actions = ["resubmit_task"]
+
+    @admin.action(description=_("Resubmit the selected jobs"), permissions=["change"])
+    def resubmit_task(self, request: HttpRequest, jobs: QuerySet[Any]) -> None:
+        log.record(request, jobs, gettext_noop("Resubmitted"))
+        q_admin.resubmit_task(self, request, jobs)
+
+
+@admin.register(OrmQ)
+class QueuedJobAdmin(GuardedAdmin, q_admin.QueueAdmin):  # type: ignore[misc]
+    @admin.display(description=_("job id"))
+    def task_id(self, job: OrmQ) -> str:
+        return str(job.task_id())
+
+
+@admin.register(Schedule)
+class ScheduledJobAdmin(GuardedAdmin, q_admin.ScheduleAdmin):  # type: ignore[misc]
+    pass
+
+
+@admin.register(AccessAttempt)
+class AttemptAdmin(GuardedAdmin, axes_admin.AccessAttemptAdmin):
+    @admin.action(description=_("Clean up expired attempts"), permissions=["delete"])
+    def cleanup_expired_attempts(self, request: HttpRequest, attempts: QuerySet[Any]) -> None:
+        super().cleanup_expired_attempts(request, attempts)  # type: ignore[no-untyped-call]
+
+
+@admin.register(Group)
+class GroupAdmin(GuardedAdmin, auth_admin.GroupAdmin):
+    pass
+
+
+# The libraries have no Chinese for these labels. Named here, they get it from our catalogue.
+LIBRARY_LABELS = [
+    gettext_noop("Model name"),
+    gettext_noop("Add link"),
+    gettext_noop("Change or view list link"),
+    gettext_noop("access attempt"),
+    gettext_noop("access attempts"),
+    gettext_noop("Attempt Time"),
+    gettext_noop("Failed Logins"),
+    gettext_noop("GET Data"),
+    gettext_noop("POST Data"),
+    gettext_noop("HTTP Accept"),
+    gettext_noop("IP Address"),
+    gettext_noop("Path"),
+    gettext_noop("User Agent"),
+    gettext_noop("Username"),
+    gettext_noop("Locked Out"),
+    gettext_noop("Form Data"),
+    gettext_noop("Meta Data"),
+    gettext_noop("Attempt Remaining"),
+    gettext_noop("Arguments"),
+    gettext_noop("Keyword arguments"),
+    gettext_noop("Attempt count"),
+    gettext_noop("Cluster"),
+    gettext_noop("Cluster key"),
+    gettext_noop("Function"),
+    gettext_noop("Group"),
+    gettext_noop("Hook"),
+    gettext_noop("Started at"),
+    gettext_noop("Stopped at"),
+    gettext_noop("Last task id"),
+    gettext_noop("Lock until"),
+    gettext_noop("Payload"),
+    gettext_noop("Intended date kwarg"),
+]

@@ -1,0 +1,66 @@
+"""Keeps a list from failing on an address or a selection that the database cannot take."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.contrib.admin.options import IncorrectLookupParameters
+from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.utils.translation import gettext as _
+
+# Each word is a level of the query's expression, and SQLite allows 1,000.
+LONGEST_SEARCH = 1000
+
+
+class SearchForm(forms.Form):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields[SEARCH_VAR] = forms.CharField(
+            required=False, strip=False, max_length=LONGEST_SEARCH
+        )
+
+
+class GuardedList(ChangeList):
+    search_form_class = SearchForm
+
+    def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
+        """Django checks a filter as it builds the query. Some fail only as it runs."""
+        try:
+            super().__init__(request, *args, **kwargs)
+        except (IncorrectLookupParameters, OverflowError, ValueError) as error:
+            messages.warning(request, _("That filter or page is not valid, so it was left out."))
+            raise IncorrectLookupParameters(error) from error
+
+    def get_filters(self, request: HttpRequest) -> Any:
+        """A faulty pattern would fail only in the database, where it looks like an outage."""
+        if any(name.endswith(("__regex", "__iregex")) for name in self.params):
+            raise IncorrectLookupParameters
+        return super().get_filters(request)
+
+
+class GuardedAdmin(admin.ModelAdmin):
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[ChangeList]:
+        return GuardedList
+
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse | None:
+        posted = request.POST.copy()
+        posted.setlist(ACTION_CHECKBOX_NAME, self.keys_in(posted.getlist(ACTION_CHECKBOX_NAME)))
+        request.POST = posted  # type: ignore[assignment]
+        return super().response_action(request, queryset, *args, **kwargs)
+
+    def keys_in(self, values: list[str]) -> list[str]:
+        """The possible primary keys. A value may list several, as a form takes 1,000 fields."""
+        return [key for value in values for key in value.split(",") if self._could_be_key(key)]
+
+    def _could_be_key(self, text: str) -> bool:
+        try:
+            self.opts.pk.run_validators(self.opts.pk.to_python(text))
+        except ValidationError:
+            return False
+        return bool(text)

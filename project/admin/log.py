@@ -1,0 +1,95 @@
+"""The page of staff actions. Entries are stored in English, and translated as they are read."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.apps import apps
+from django.contrib import admin
+from django.contrib.admin.models import CHANGE, LogEntry
+from django.db.models import Model
+from django.http import HttpRequest
+from django.utils import timezone, translation
+from django.utils.html import format_html
+from django.utils.text import capfirst
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from project.accounts.people import person
+from project.admin.authors import former_author
+from project.admin.lists import GuardedAdmin
+
+apps.get_app_config("admin").verbose_name = _("Log")
+LogEntry._meta.verbose_name = _("staff action")
+LogEntry._meta.verbose_name_plural = _("staff actions")
+
+
+def record(request: HttpRequest, objects: Iterable[Model], what: str) -> None:
+    """Log `what`, an untranslated message of the catalogue, for each object."""
+    with translation.override(None):
+        LogEntry.objects.log_actions(person(request).pk, objects, CHANGE, what)
+
+
+@admin.register(LogEntry)
+class LogAdmin(GuardedAdmin):
+    list_display = ["when", "who", "what", "target"]
+    list_display_links = None
+    list_filter = ["action_flag", ("content_type", admin.RelatedOnlyFieldListFilter)]
+    list_select_related = ()
+    fields = ["when", "who", "what", "target"]
+    search_fields = ["user__username", "former_author", "object_repr"]
+    search_help_text = _("Search by who did it, or by the name or number of what it was done to.")
+    ordering = ["-pk"]
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
+        return False
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        return super().get_queryset(request).prefetch_related("user", "content_type")
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> Any:
+        title = {"title": capfirst(self.opts.verbose_name_plural)}
+        return super().changelist_view(request, title | (extra_context or {}))
+
+    @admin.display(description=_("when"), ordering="pk")
+    def when(self, entry: LogEntry) -> str:
+        return f"{timezone.localtime(entry.action_time):%Y-%m-%d %H:%M:%S}"
+
+    @admin.display(description=_("who"))
+    def who(self, entry: LogEntry) -> str:
+        if entry.user_id:
+            return entry.user.get_username()
+        return gettext("%(name)s (account deleted)") % {"name": former_author(entry)}
+
+    @admin.display(description=_("did what"))
+    def what(self, entry: LogEntry) -> str:
+        if not entry.change_message:
+            return entry.get_action_flag_display()
+        return gettext(entry.get_change_message())
+
+    @admin.display(description=_("to what"))
+    def target(self, entry: LogEntry) -> str:
+        name, url = _name_of_target(entry), entry.get_admin_url()
+        if url and not entry.is_deletion():
+            return format_html('<a href="{}">{}</a>', url, name)
+        return name
+
+
+def _name_of_target(entry: LogEntry) -> str:
+    model = entry.content_type.model_class() if entry.content_type else None
+    if not model:
+        return entry.object_repr
+    with translation.override(None):
+        english = str(model._meta.verbose_name)
+    kind = capfirst(gettext(english))
+    if entry.object_repr in (english, f"{english} {entry.object_id}"):
+        return f"{kind}{entry.object_repr.removeprefix(english)}"
+    return f"{kind}: {entry.object_repr}"
