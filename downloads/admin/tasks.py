@@ -3,52 +3,35 @@ from typing import Any
 
 from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import URLPattern, path
+from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
-from django.utils.translation import gettext
+from django.utils.translation import gettext, gettext_noop
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
 from downloads import queue
-from downloads.admin.dates import IndexedDates
-from downloads.admin.work import WorkAdmin
+from downloads.admin import search
+from downloads.admin.filters import BatchFilter, PersonFilter, ReasonFilter
+from downloads.admin.work import MAY_PAUSE, WorkAdmin
 from downloads.clock import with_zone
 from downloads.models import DownloadTask, QueueControl
-from downloads.reasons import Reason
+from project.admin import log
+from project.web.redirects import local_path
 
-
-class ReasonFilter(admin.SimpleListFilter):
-    title = _("reason")
-    parameter_name = "reason"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
-        return [
-            ("partial", _("Partial")),
-            (Reason.COMMENTS_DISABLED, _("Comments off")),
-            (Reason.VIDEO_NOT_FOUND, _("Not found")),
-            (Reason.API_ERROR, _("Refused by YouTube")),
-            (Reason.TOO_MANY_ATTEMPTS, _("Too many attempts")),
-            (Reason.DISK_FULL, _("Disk full")),
-        ]
-
-    def queryset(self, request: HttpRequest, queryset: Any) -> Any:
-        if self.value() == "partial":
-            return queryset.filter(status="SUCCESS").exclude(reason="")
-        return queryset.filter(reason=self.value()) if self.value() else queryset
+gettext_noop("queue control")  # What the log calls the target of a pause.
 
 
 @admin.register(DownloadTask)
 class TaskAdmin(WorkAdmin):
-    list_display = ["id", "title", "user", "badge", "progress", "task_create_time"]
-    list_display_links = ["id", "title"]
-    list_filter = ["status", ReasonFilter]
-    # Joined, MariaDB would start from the people and sort every task.
-    list_select_related = ()
+    list_display = ["number", "subject", "person", "state", "progress", "submitted"]
+    list_display_links = ["number"]
+    list_filter = ["status", PersonFilter, BatchFilter, ReasonFilter]
     search_fields = ["user__username", "video__youtube_id", "video__title"]
-    search_help_text = _("Search by person, video id or title.")
-    date_hierarchy = "task_create_time"
+    search_help_text = _("Search by task number, person or title, or paste a link.")
+    named_by = staticmethod(search.tasks_named)
     fieldsets = [
         (None, {"fields": ["title", "video", "user", "badge", "explanation", "progress"]}),
         (_("Request"), {"fields": ["conditions", "stored_only", "snapshot", "task_create_time"]}),
@@ -60,9 +43,17 @@ class TaskAdmin(WorkAdmin):
     ]
     readonly_fields = ["title", "badge", "explanation", "progress", "conditions", "expires_at"]
 
-    def get_queryset(self, request: HttpRequest) -> Any:
-        tasks: IndexedDates = IndexedDates(DownloadTask).order_by(*self.get_ordering(request))
-        return tasks.prefetch_related("user", "video", "snapshot")
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).prefetch_related("video", "snapshot", "entries")
+
+    @admin.display(description=_("title"))
+    def subject(self, task: DownloadTask) -> str:
+        url = reverse("admin:downloads_downloadtask_change", args=[task.pk])
+        cell = format_html('<a class="name" href="{0}" title="{1}">{1}</a>', url, task.name)
+        for entry in task.entries.all():
+            link = '<a class="why" href="?batch={0}">{1} {0}</a>'
+            cell += format_html(link, entry.batch_id, gettext("batch"))
+        return cell
 
     @admin.display(description=_("title"))
     def title(self, task: DownloadTask) -> str:
@@ -80,16 +71,6 @@ class TaskAdmin(WorkAdmin):
             return format_html(bar, percent, rows)
         return rows
 
-    def changelist_view(
-        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
-    ) -> HttpResponse:
-        console = {
-            "title": gettext("Tasks"),
-            "overview": queue.Overview,  # The template calls it, so a redirect is spared it.
-            "may_pause": self.has_change_permission(request),
-        }
-        return super().changelist_view(request, console | (extra_context or {}))
-
     def get_urls(self) -> list[URLPattern]:
         own = [
             path(f"{view.__name__}/", self.admin_site.admin_view(require_POST(view)), name=name)
@@ -98,15 +79,17 @@ class TaskAdmin(WorkAdmin):
         return own + super().get_urls()
 
     def pause(self, request: HttpRequest) -> HttpResponse:
-        return self._switch(request, queue.pause, gettext("Paused the queue."))
+        return _switch(request, queue.pause, gettext_noop("Paused the queue."))
 
     def resume(self, request: HttpRequest) -> HttpResponse:
-        return self._switch(request, queue.resume, gettext("Resumed the queue."))
+        return _switch(request, queue.resume, gettext_noop("Resumed the queue."))
 
-    def _switch(self, request: HttpRequest, action: Callable[[], None], done: str) -> HttpResponse:
-        if not self.has_change_permission(request):
-            raise PermissionDenied
-        action()
-        self.log_change(request, QueueControl.current(), done)
-        messages.success(request, done)
-        return redirect("admin:downloads_downloadtask_changelist")
+
+def _switch(request: HttpRequest, action: Callable[[], None], done: str) -> HttpResponse:
+    if not request.user.has_perm(MAY_PAUSE):
+        raise PermissionDenied
+    action()
+    log.record(request, [QueueControl.current()], done)
+    messages.success(request, gettext(done))
+    back = local_path(request.POST.get("next", ""))
+    return redirect(back or reverse("admin:downloads_downloadtask_changelist"))

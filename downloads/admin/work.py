@@ -1,38 +1,53 @@
 """What the lists of tasks and of batches share."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from django.contrib import admin, messages
-from django.db.models import QuerySet
-from django.http import HttpRequest
+from django import forms
+from django.contrib import admin
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
+from django.template.response import TemplateResponse
+from django.utils import timezone
 from django.utils.html import format_html
-from django.utils.text import Truncator
-from django.utils.translation import gettext, ngettext
+from django.utils.http import urlencode
+from django.utils.safestring import SafeString
+from django.utils.text import Truncator, capfirst
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from downloads import queue
+from downloads.admin.actions import AskingForm, cancel, expire, retry
+from downloads.admin.dates import IndexedDates
+from downloads.admin.rows import ShrinkingPaginator, WorkList
 from downloads.models import Work
-from downloads.refusals import Refused
+from downloads.reasons import Reason
 from project.accounts.people import is_deleting_a_person
+from project.admin.lists import GuardedAdmin
+from project.web.browsers import is_for_fragment
 
-# An action runs inside the request, a few milliseconds a row.
-MOST_ROWS_PER_ACTION = 5000
+MAY_PAUSE = "downloads.change_downloadtask"
+# These sentences leave out what went wrong.
+VAGUE = (Reason.API_ERROR, Reason.TOO_MANY_ATTEMPTS, Reason.RETRYING)
 
 
-class WorkAdmin(admin.ModelAdmin):
-    actions = ["cancel", "retry", "expire"]
+class WorkAdmin(GuardedAdmin):
+    actions = [cancel, retry, expire]
+    action_form = AskingForm
+    change_list_template = "admin/downloads/work_list.html"
+    date_hierarchy = "task_create_time"
     ordering = ["-pk"]
+    paginator = ShrinkingPaginator
     list_per_page = 50
+    # Joined, MariaDB would start from the people and sort every row.
+    list_select_related = ()
     # Each of these would count the whole table again.
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
-    class Media:
-        css = {"all": ["threadsheet/admin.css"]}
+    named_by: Callable[[str], Q | None]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -44,9 +59,74 @@ class WorkAdmin(admin.ModelAdmin):
         """Never by itself, but it must not stand in the way of deleting its owner."""
         return is_deleting_a_person(request)
 
-    @admin.display(description=_("status"), ordering="status")
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        works: IndexedDates = IndexedDates(self.model).order_by(*self.get_ordering(request))
+        return works.prefetch_related("user")
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
+    ) -> tuple[QuerySet[Any], bool]:
+        """What looks like a number or an id, and finds nothing as one, may be a word."""
+        named = self.named_by(search_term)
+        if named and queryset.filter(named).exists():
+            return queryset.filter(named), False
+        return super().get_search_results(request, queryset, search_term)
+
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> type[WorkList]:
+        return WorkList
+
+    def changelist_view(
+        self, request: HttpRequest, extra_context: dict[str, Any] | None = None
+    ) -> HttpResponse:
+        console = {
+            "title": capfirst(self.opts.verbose_name_plural),
+            "may_pause": request.user.has_perm(MAY_PAUSE),
+            # In place of Django's actions.js, which knows only the rows that the page began with.
+            "media": forms.Media(js=[forms.Script("threadsheet/selection.js", defer=True)]),
+        }
+        response = super().changelist_view(request, console | (extra_context or {}))
+        if is_for_fragment(request) and isinstance(response, TemplateResponse):
+            response.template_name = "admin/downloads/refresh.html"
+        return response
+
+    def response_action(
+        self, request: HttpRequest, queryset: QuerySet[Any], *args: Any, **kwargs: Any
+    ) -> HttpResponse | None:
+        """A ticked row counts even if it has left the filter since, as a waiting one soon does."""
+        is_all = forms.BooleanField().to_python(request.POST.get("select_across"))
+        works = queryset if is_all else self.get_queryset(request)
+        return super().response_action(request, works, *args, **kwargs)
+
+    def action_checkbox(self, work: Work) -> SafeString:
+        label = gettext("Select %(row)s") % {"row": work}
+        box = '<input type="checkbox" class="action-select" id="select-{0}" name="{1}" value="{0}"'
+        return format_html(box + ' aria-label="{2}">', work.pk, ACTION_CHECKBOX_NAME, label)
+
+    @admin.display(description=_("no."), ordering="pk")
+    def number(self, work: Work) -> str:
+        return str(work.pk)
+
+    @admin.display(description=_("person"), ordering="user")
+    def person(self, work: Work) -> str:
+        name = work.user.username
+        return format_html('<a href="?{0}" title="{1}">{1}</a>', urlencode({"person": name}), name)
+
+    @admin.display(description=_("status"))
     def badge(self, work: Work) -> str:
         return render_to_string("downloads/badge.html", {"work": work})
+
+    @admin.display(description=_("status"), ordering="status")
+    def state(self, work: Work) -> str:
+        cell = self.badge(work)
+        if why := _why(work):
+            cell += format_html('<span class="why">{}</span>', why)
+        if work.reason in VAGUE and work.last_error:
+            cell += format_html("<code>{}</code>", Truncator(work.last_error).chars(80))
+        return cell
+
+    @admin.display(description=_("submitted"), ordering="task_create_time")
+    def submitted(self, work: Work) -> str:
+        return f"{timezone.localtime(work.task_create_time):%Y-%m-%d %H:%M}"
 
     @admin.display(description=_("reason"))
     def explanation(self, work: Work) -> str:
@@ -56,45 +136,8 @@ class WorkAdmin(admin.ModelAdmin):
     def conditions(self, work: Work) -> str:
         return format_html("<code>{}</code>", json.dumps(work.task_conditions, ensure_ascii=False))
 
-    @admin.action(description=_("Cancel the selected"), permissions=["change"])
-    def cancel(self, request: HttpRequest, works: QuerySet[Any]) -> None:
-        self._apply(request, works, queue.cancel, gettext("Cancelled"))
 
-    @admin.action(description=_("Retry the selected"), permissions=["change"])
-    def retry(self, request: HttpRequest, works: QuerySet[Any]) -> None:
-        self._apply(request, works, queue.retry, gettext("Retried"))
-
-    @admin.action(description=_("Expire the selected"), permissions=["change"])
-    def expire(self, request: HttpRequest, works: QuerySet[Any]) -> None:
-        self._apply(request, works, queue.expire, gettext("Expired"))
-
-    def _apply(
-        self,
-        request: HttpRequest,
-        works: QuerySet[Any],
-        action: Callable[[Work], object],
-        verb: str,
-    ) -> None:
-        chosen = list(works.order_by("pk")[: MOST_ROWS_PER_ACTION + 1])
-        if len(chosen) > MOST_ROWS_PER_ACTION:
-            refusal = gettext("Nothing was changed. Select at most %(limit)s rows at a time.")
-            messages.error(request, refusal % {"limit": f"{MOST_ROWS_PER_ACTION:,}"})
-            return
-        skipped = defaultdict(list)
-        for work in chosen:
-            try:
-                action(work)
-                self.log_change(request, work, verb)
-            except Refused as reason:
-                skipped[str(reason)].append(str(work.pk))
-        _report(request, verb, len(chosen) - sum(map(len, skipped.values())), skipped)
-
-
-def _report(request: HttpRequest, verb: str, done: int, skipped: dict[str, list[str]]) -> None:
-    if done:
-        text = ngettext("%(verb)s: %(count)s row.", "%(verb)s: %(count)s rows.", done)
-        messages.success(request, text % {"verb": verb, "count": done})
-    for reason, ids in skipped.items():
-        listed = Truncator(", ".join(ids)).words(10)
-        text = gettext("Skipped %(count)s (id %(ids)s): %(reason)s")
-        messages.warning(request, text % {"count": len(ids), "ids": listed, "reason": reason})
+def _why(work: Work) -> str:
+    if work.is_stalled:
+        return gettext("Its worker has gone silent.")
+    return getattr(work, "why_it_waits", "") or work.explanation

@@ -42,7 +42,7 @@ def listed(client, query):
 def test_the_console_shows_the_queue(console, tasks):
     claim()
     page = console.get(LIST)
-    overview = page.context["overview"]()
+    overview = page.context["cl"].overview
     assert {status: n for status, n in overview.counts.items() if n} == {"DOING": 1, "SUCCESS": 1}
     assert f"{overview.units_today} / 10,000" in page.text
     assert "waitVideo01</a> (friend)" in page.text

@@ -1,0 +1,99 @@
+"""Cancel, retry and expire, for many rows at once."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.helpers import ActionForm
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.utils.text import Truncator
+from django.utils.translation import gettext, gettext_noop, ngettext
+from django.utils.translation import gettext_lazy as _
+
+from downloads import queue
+from downloads.models import Work
+from downloads.refusals import Refused
+from project.admin import log
+
+# An action runs inside the request, a few milliseconds a row.
+MOST_ROWS_PER_ACTION = 5000
+MOST_ROWS_SHOWN = 8
+
+
+class AskingForm(ActionForm):
+    """Only the list's own form has this field, so a script's POST is not asked to confirm."""
+
+    ask_first = forms.BooleanField(label="", required=False, initial=1, widget=forms.HiddenInput)
+
+
+@admin.action(description=_("Cancel the selected"), permissions=["change"])
+def cancel(model_admin: admin.ModelAdmin, request: HttpRequest, works: QuerySet[Any]) -> None:
+    _apply(request, _within_limit(request, works), queue.cancel, gettext_noop("Cancelled"))
+
+
+@admin.action(description=_("Retry the selected"), permissions=["change"])
+def retry(model_admin: admin.ModelAdmin, request: HttpRequest, works: QuerySet[Any]) -> None:
+    _apply(request, _within_limit(request, works), queue.retry, gettext_noop("Retried"))
+
+
+@admin.action(description=_("Expire the selected"), permissions=["change"])
+def expire(
+    model_admin: admin.ModelAdmin, request: HttpRequest, works: QuerySet[Any]
+) -> HttpResponse | None:
+    chosen = _within_limit(request, works)
+    if chosen and "ask_first" in request.POST:
+        return _ask_to_expire(model_admin, request, chosen)
+    _apply(request, chosen, partial(queue.expire, by_staff=True), gettext_noop("Expired"))
+    return None
+
+
+def _ask_to_expire(
+    model_admin: admin.ModelAdmin, request: HttpRequest, chosen: list[Work]
+) -> HttpResponse:
+    """The page names each row, so that "all" does not grow while it is being read."""
+    context = model_admin.admin_site.each_context(request) | {
+        "title": gettext("Expire the selected?"),
+        "opts": model_admin.opts,
+        "count": len(chosen),
+        "shown": chosen[:MOST_ROWS_SHOWN],
+        "others": max(len(chosen) - MOST_ROWS_SHOWN, 0),
+        "pks": ",".join(str(work.pk) for work in chosen),
+    }
+    return TemplateResponse(request, "admin/downloads/expire.html", context)
+
+
+def _within_limit(request: HttpRequest, works: QuerySet[Any]) -> list[Work]:
+    chosen = list(works.order_by("pk")[: MOST_ROWS_PER_ACTION + 1])
+    if len(chosen) <= MOST_ROWS_PER_ACTION:
+        return chosen
+    refusal = gettext("Nothing was changed. Select at most %(limit)s rows at a time.")
+    messages.error(request, refusal % {"limit": f"{MOST_ROWS_PER_ACTION:,}"})
+    return []
+
+
+def _apply(
+    request: HttpRequest, chosen: list[Work], action: Callable[[Work], object], verb: str
+) -> None:
+    skipped = defaultdict(list)
+    for work in chosen:
+        try:
+            action(work)
+            log.record(request, [work], verb)
+        except Refused as reason:
+            skipped[str(reason)].append(str(work.pk))
+    _report(request, gettext(verb), len(chosen) - sum(map(len, skipped.values())), skipped)
+
+
+def _report(request: HttpRequest, verb: str, done: int, skipped: dict[str, list[str]]) -> None:
+    if done:
+        text = ngettext("%(verb)s: %(count)s row.", "%(verb)s: %(count)s rows.", done)
+        messages.success(request, text % {"verb": verb, "count": done})
+    for reason, ids in skipped.items():
+        listed = Truncator(", ".join(ids)).words(10)
+        text = gettext("Skipped %(count)s (id %(ids)s): %(reason)s")
+        messages.warning(request, text % {"count": len(ids), "ids": listed, "reason": reason})

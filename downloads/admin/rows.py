@@ -1,0 +1,86 @@
+"""The rows of the console's list, and which of them a refresh brings."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+from django.contrib.admin.templatetags.admin_list import items_for_result, result_headers
+from django.contrib.admin.views.main import ERROR_FLAG
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
+from django.http import HttpRequest, QueryDict
+
+from downloads import queue
+from downloads.models import Status, Work
+from project.admin.lists import GuardedList
+
+KEEP = "_keep"  # Rows that are ticked or have the focus. They stay, even if they no longer match.
+ONLY = "_only"  # The rows that a search found. It is too costly to repeat every few seconds.
+MOST_KEPT = 1000
+
+
+class ShrinkingPaginator(Paginator):
+    """The page that someone is watching may cease to exist as the queue is worked off."""
+
+    def validate_number(self, number: Any) -> int:
+        return super().validate_number(min(int(number), self.num_pages))
+
+
+class WorkList(GuardedList):
+    model: type[Work]
+    model_admin: Any
+
+    def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
+        asked = request.GET.copy()
+        self._kept, self._only = asked.pop(KEEP, []), asked.pop(ONLY, None)
+        asked.pop(ERROR_FLAG, None)
+        self._address: QueryDict = asked
+        self.is_fixed = self._only is not None
+        super().__init__(request, *args, **kwargs)
+
+    def get_filters_params(self, params: Any = None) -> dict[str, Any]:
+        filters = super().get_filters_params(params)
+        return {name: value for name, value in filters.items() if name not in (KEEP, ONLY)}
+
+    def get_query_string(self, new_params: Any = None, remove: Any = None) -> str:
+        return super().get_query_string(new_params, [KEEP, ONLY, *(remove or [])])
+
+    def get_queryset(self, request: HttpRequest, exclude_parameters: Any = None) -> QuerySet[Any]:
+        if self._only is None:
+            return super().get_queryset(request, exclude_parameters)
+        return self._in_order(request, self.model_admin.keys_in(self._only))
+
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        if kept := self.model_admin.keys_in(self._kept)[:MOST_KEPT]:
+            listed = self.result_list.values_list("pk", flat=True)
+            self.result_list = self._in_order(request, [*listed, *kept])
+
+    def _in_order(self, request: HttpRequest, pks: list[Any]) -> QuerySet[Any]:
+        works = self.root_queryset.filter(pk__in=pks)
+        return works.order_by(*self.get_ordering(request, works))
+
+    @property
+    def reload_url(self) -> str:
+        return f"?{self._address.urlencode()}"
+
+    @property
+    def refresh_url(self) -> str:
+        address = self._address.copy()
+        if self.query:
+            address[ONLY] = ",".join(str(work.pk) for work in self.result_list)
+        return f"?{address.urlencode()}"
+
+    @cached_property
+    def overview(self) -> queue.Overview:
+        return queue.Overview()
+
+    def headers(self) -> list[dict[str, Any]]:
+        return list(result_headers(self))
+
+    def rows(self) -> Iterator[tuple[Work, list[str]]]:
+        waiting = [work.pk for work in self.result_list if work.status == Status.WAITING]
+        why = self.overview.why_each_waits(self.model, waiting)
+        for work in self.result_list:
+            work.why_it_waits = why.get(work.pk, "")
+            yield work, list(items_for_result(self, work, None))
