@@ -9,6 +9,7 @@ from django.contrib.admin.views.main import ERROR_FLAG
 from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest, QueryDict
+from django.utils.http import urlencode
 
 from downloads import queue
 from downloads.models import Status, Work
@@ -37,6 +38,8 @@ class WorkList(GuardedList):
         self._address: QueryDict = asked
         self.is_fixed = self._only is not None
         super().__init__(request, *args, **kwargs)
+        back = asked.urlencode()  # Where a row's own page leads back to.
+        self.preserved_filters = back and urlencode({"_changelist_filters": back})
 
     def get_filters_params(self, params: Any = None) -> dict[str, Any]:
         filters = super().get_filters_params(params)

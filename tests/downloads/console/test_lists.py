@@ -116,6 +116,7 @@ def test_a_refresh_does_not_search_again(console, single, batch):
     with CaptureQueriesContext(connection) as made:
         refreshed = console.get(TASKS + address, headers=REFRESH).text
     assert re.findall(r'data-status="(\w+)"', refreshed) == ["CANCEL"]
+    assert '/change/?_changelist_filters=q%3Down"' in refreshed
     assert "LIKE" not in str(made.captured_queries)
 
 
