@@ -10,10 +10,11 @@ from django.utils.translation import gettext_lazy
 
 from project import jobs
 from project.accounts.people import is_deleting_a_person
+from project.admin.lists import GuardedAdmin
 from social.models import Follow, Like, Share
 
 
-class SocialAdmin(admin.ModelAdmin):
+class SocialAdmin(GuardedAdmin):
     ordering = ["-pk"]
     list_per_page = 50
     # Each of these would count the whole table again.

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
 from django.contrib.auth.models import User
@@ -13,11 +14,14 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from downloads import queue
 from project.accounts import deletion, names
 from project.accounts.forms import FreeName
+from project.admin.authors import PLACEHOLDER_MARK
+from project.admin.lists import GuardedAdmin
 
 KEEP_A_SUPERUSER = _(
     "That would leave no active superuser who can open the admin, so nothing was changed. "
@@ -42,9 +46,12 @@ admin.site.unregister(User)
 
 
 @admin.register(User)
-class PersonAdmin(UserAdmin):
+class PersonAdmin(GuardedAdmin, UserAdmin):
     add_form = AddForm
     form = ChangeForm
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
+        return super().get_queryset(request).exclude(username__endswith=PLACEHOLDER_MARK)
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[User], search_term: str
@@ -70,7 +77,11 @@ class PersonAdmin(UserAdmin):
         """Both ways to delete come here, before they ask and again before they delete."""
         if deletion.is_last_superuser(*objs):
             raise deletion.LastSuperuser
-        return super().get_deleted_objects(objs, request)
+        rows, counts, forbidden, protected = super().get_deleted_objects(objs, request)
+        log = LogEntry._meta  # Its entries stay, under a placeholder.
+        counts.pop(str(log.verbose_name_plural), None)
+        forbidden.discard(str(log.verbose_name))
+        return _without(f"{capfirst(log.verbose_name)}:", rows), counts, forbidden, protected
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         deletion.delete_account(obj)
@@ -87,3 +98,9 @@ class PersonAdmin(UserAdmin):
         except deletion.LastSuperuser:
             self.message_user(request, KEEP_A_SUPERUSER, messages.ERROR)
             return redirect("admin:auth_user_changelist")
+
+
+def _without(label: str, rows: list[Any]) -> list[Any]:
+    """From the admin's nested list of what goes, where each row begins with its model's name."""
+    kept = (row for row in rows if isinstance(row, list) or not row.startswith(label))
+    return [_without(label, row) if isinstance(row, list) else row for row in kept]

@@ -1,30 +1,35 @@
 """Lets an entry of Django's admin log outlive its author, and still name them.
 
-The model cannot be swapped, so it is amended here. The migration `lasting_log` does the same to
-its table.
+An entry must have an author. So a placeholder, which cannot sign in, takes the place of one who
+is deleted.
 """
 
 from typing import Any
 
 from django.contrib.admin.models import LogEntry
+from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
-from django.db import models
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
+from django.utils.translation import gettext as _
 
-_author: Any = LogEntry._meta.get_field("user")
-_author.null = True
-_author.remote_field.on_delete = models.SET_NULL
-models.CharField(max_length=150, blank=True, db_default="").contribute_to_class(
-    LogEntry, "former_author"
-)
+# No form accepts it in a name.
+PLACEHOLDER_MARK = " (deleted)"
+LONGEST_NAME = 150 - len(PLACEHOLDER_MARK)
 
 
 @receiver(pre_delete, sender=User)
-def _sign_entries(instance: User, **signal: Any) -> None:
-    LogEntry.objects.filter(user=instance).update(former_author=instance.username)
+def _hand_over_entries(instance: User, **signal: Any) -> None:
+    """Django's cascade looks for the entries only after this."""
+    entries = LogEntry.objects.filter(user=instance)
+    if entries.exists() and not instance.username.endswith(PLACEHOLDER_MARK):
+        name = instance.username[:LONGEST_NAME] + PLACEHOLDER_MARK
+        locked_out = {"is_active": False, "password": make_password(None)}
+        entries.update(user=User.objects.get_or_create(username=name, defaults=locked_out)[0])
 
 
-def former_author(entry: LogEntry) -> str:
-    """The name of an author whose account is gone, or else nothing."""
-    return str(entry.serializable_value("former_author"))
+def author_of(entry: LogEntry) -> str:
+    name = entry.user.get_username()
+    if name.endswith(PLACEHOLDER_MARK):
+        return _("%(name)s (account deleted)") % {"name": name.removesuffix(PLACEHOLDER_MARK)}
+    return name

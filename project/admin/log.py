@@ -15,7 +15,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from project.accounts.people import person
-from project.admin.authors import former_author
+from project.admin.authors import author_of
 from project.admin.lists import GuardedAdmin
 
 apps.get_app_config("admin").verbose_name = _("Log")
@@ -36,7 +36,7 @@ class LogAdmin(GuardedAdmin):
     list_filter = ["action_flag", ("content_type", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ()
     fields = ["when", "who", "what", "target"]
-    search_fields = ["user__username", "former_author", "object_repr"]
+    search_fields = ["user__username", "object_repr"]
     search_help_text = _("Search by who did it, or by the name or number of what it was done to.")
     ordering = ["-pk"]
     list_per_page = 50
@@ -65,9 +65,7 @@ class LogAdmin(GuardedAdmin):
 
     @admin.display(description=_("who"))
     def who(self, entry: LogEntry) -> str:
-        if entry.user_id:
-            return entry.user.get_username()
-        return gettext("%(name)s (account deleted)") % {"name": former_author(entry)}
+        return author_of(entry)
 
     @admin.display(description=_("did what"))
     def what(self, entry: LogEntry) -> str:

@@ -4,7 +4,9 @@ import html
 import re
 
 import pytest
+from django.contrib import admin
 from django.db import connection
+from django.db.models import DateTimeField
 from django.test.utils import CaptureQueriesContext
 
 from downloads import queue
@@ -131,3 +133,14 @@ def test_a_page_that_has_emptied_shows_the_last_one(console, owner):
     first = submit_video(owner, "dQw4w9WgXcQ", Conditions())
     submit_links(owner, links, Conditions())
     assert listed(console, p=3, headers=REFRESH) == [first.pk]
+
+
+def test_every_list_of_the_admin_survives_a_date_or_number_out_of_range(console):
+    for model in admin.site._registry:
+        path = f"/admin/{model._meta.app_label}/{model._meta.model_name}/"
+        times = [each.name for each in model._meta.fields if isinstance(each, DateTimeField)]
+        for query in [
+            f"pk__in={HUGE},1",
+            *(f"{name}__lt=9999-12-31T23:59-12:00" for name in times),
+        ]:
+            assert console.get(f"{path}?{query}", follow=True).status_code == 200, (path, query)

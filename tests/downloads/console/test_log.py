@@ -1,9 +1,6 @@
 """The page of staff actions."""
 
-from importlib import import_module
-
 import pytest
-from django.apps import apps
 from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import User
 from django.utils import translation
@@ -35,11 +32,10 @@ def test_it_reads_in_the_readers_language_not_the_authors(console, task):
     assert "A title" not in str(list(LogEntry.objects.values()))
 
 
-def test_entries_from_before_were_stored_translated(console, staff, task):
+def test_entries_that_were_stored_translated_show_as_they_are(console, staff, task):
     with translation.override("zh-hans"):
         LogEntry.objects.log_actions(staff.pk, [task], CHANGE, "已重试")
-    import_module("downloads.migrations.0007_lasting_log").put_into_english(apps, None)
-    assert f"staff Retried Task {task.pk}" in log(console)
+    assert f"staff 已重试 Task: 任务 {task.pk}" in log(console)
 
 
 def delete_in_the_admin(console, person):
@@ -66,7 +62,20 @@ def test_entries_outlive_their_author(console, signed_in, task, delete):
     delete(console, author)
     assert not User.objects.filter(username="junior").exists()
     assert f"junior (account deleted) Cancelled Task {task.pk}" in log(console, q="junior")
-    assert "junior (account deleted)" in console.get(f"{TASKS}{task.pk}/history/").text
+    assert "junior (deleted)" in console.get(f"{TASKS}{task.pk}/history/").text
+    placeholder = User.objects.get(username__startswith="junior")
+    assert (placeholder.is_active, placeholder.has_usable_password()) == (False, False)
+    assert (
+        console.post(f"/admin/auth/user/{placeholder.pk}/delete/", {"post": "yes"}).url == "/admin/"
+    )
+
+
+def test_a_name_can_be_used_and_deleted_again(console, signed_in):
+    for action in ("pause", "resume"):
+        author = staff_who_may("change_downloadtask")
+        signed_in(author).post(f"{TASKS}{action}/")
+        author.delete()
+    assert log(console).count("junior (account deleted)") == 2
 
 
 def test_nobody_can_change_it_and_reading_takes_a_permission(console, signed_in, task):
