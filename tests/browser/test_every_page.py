@@ -46,16 +46,16 @@ def make_pages(page):
     }
 
 
-def faults_on(page, name, *, only=None):
+def faults_on(page, name):
     if SCREENSHOTS:
         page.screenshot(path=Path(SCREENSHOTS) / f"{name}.png", full_page=True)
-    violations = Axe().run(page, context=only).response["violations"]
+    violations = Axe().run(page).response["violations"]
     faults = [
         f"{name}: {each['id']} at {each['nodes'][0]['target']}"
         for each in violations
         if each["impact"] in ("serious", "critical")
     ]
-    if not only and page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         faults.append(f"{name}: wider than the screen")
     return faults
 
@@ -82,7 +82,7 @@ def test_every_page_fits_and_has_no_serious_violation(enter_demo, made_pages, lo
         faults += faults_on(page, f"{prefix}-{menu}")
 
     page.goto("/admin/downloads/downloadtask/")
-    faults += faults_on(page, f"{prefix}-admin", only=".console, #result_list tbody")
+    faults += faults_on(page, f"{prefix}-admin")
     page.context.clear_cookies()
     page.goto("/")
     faults += faults_on(page, f"{prefix}-sign-in")

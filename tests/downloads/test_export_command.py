@@ -15,6 +15,7 @@ from downloads.models import Batch, DownloadTask, Status
 from downloads.queue import pauses
 from downloads.terminal.waiting import work_on
 from project.server import shutdown
+from tests.downloads.comments.pages import live_in
 from tests.helpers import add_video, sheets_of, submit, true_ids, work_off
 
 pytestmark = pytest.mark.slow
@@ -348,3 +349,11 @@ def test_a_deactivated_account_is_refused_but_not_the_built_in_one(api, owner):
     status, said = export(LINK, "--user", "owner")
     assert (status, "is deactivated" in said, api.count()) == (2, True, 0)
     assert export(LINK, "--user", "(command line)").status == 0
+
+
+def test_queue_retry_keeps_the_zone_that_export_was_given(api, owner):
+    live_in(owner, "Asia/Shanghai")
+    export(LINK, "--user", "owner", "--time-zone", "Asia/Tokyo", "--no-wait")
+    queue.cancel(task := DownloadTask.objects.get())
+    assert run("queue", "retry", str(task.pk)).status == 0
+    assert DownloadTask.objects.get().conditions.time_zone == "Asia/Tokyo"
