@@ -10,23 +10,11 @@ from django.utils.translation import gettext_lazy
 
 from project import jobs
 from project.accounts.people import is_deleting_a_person
-from project.admin.lists import GuardedAdmin
+from project.admin.lists import RecordsAdmin
 from social.models import Follow, Like, Share
 
 
-class SocialAdmin(GuardedAdmin):
-    ordering = ["-pk"]
-    list_per_page = 50
-    # Each of these would count the whole table again.
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
-
+class SocialAdmin(RecordsAdmin):
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:

@@ -25,7 +25,7 @@ from downloads.admin.rows import ShrinkingPaginator, WorkList
 from downloads.models import Work
 from downloads.reasons import Reason
 from project.accounts.people import is_deleting_a_person
-from project.admin.lists import GuardedAdmin
+from project.admin.lists import RecordsAdmin
 from project.web.browsers import is_for_fragment
 
 MAY_PAUSE = "downloads.change_downloadtask"
@@ -33,27 +33,16 @@ MAY_PAUSE = "downloads.change_downloadtask"
 VAGUE = (Reason.API_ERROR, Reason.TOO_MANY_ATTEMPTS, Reason.RETRYING)
 
 
-class WorkAdmin(GuardedAdmin):
+class WorkAdmin(RecordsAdmin):
     actions = [cancel, retry, expire]
     action_form = AskingForm
     change_list_template = "admin/downloads/work_list.html"
     date_hierarchy = "task_create_time"
-    ordering = ["-pk"]
     paginator = ShrinkingPaginator
-    list_per_page = 50
     # Joined, MariaDB would start from the people and sort every row.
     list_select_related = ()
-    # Each of these would count the whole table again.
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
 
     named_by: Callable[[str], Q | None]
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Work | None = None) -> bool:
-        return obj is None and super().has_change_permission(request)
 
     def has_delete_permission(self, request: HttpRequest, obj: Work | None = None) -> bool:
         """Never by itself, but it must not stand in the way of deleting its owner."""

@@ -64,3 +64,20 @@ class GuardedAdmin(admin.ModelAdmin):
         except ValidationError:
             return False
         return bool(text)
+
+
+class RecordsAdmin(GuardedAdmin):
+    """A long list, the newest first, of rows that only the product's own code adds or edits."""
+
+    ordering = ["-pk"]
+    list_per_page = 50
+    # Each of these would count the whole table again.
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        """Only for the list's actions, and never for a row's form."""
+        return obj is None and bool(self.actions) and super().has_change_permission(request)

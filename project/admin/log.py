@@ -16,7 +16,7 @@ from django.utils.translation import gettext_lazy as _
 
 from project.accounts.people import person
 from project.admin.authors import author_of
-from project.admin.lists import GuardedAdmin
+from project.admin.lists import RecordsAdmin
 
 apps.get_app_config("admin").verbose_name = _("Log")
 LogEntry._meta.verbose_name = _("staff action")
@@ -30,7 +30,7 @@ def record(request: HttpRequest, objects: Iterable[Model], what: str) -> None:
 
 
 @admin.register(LogEntry)
-class LogAdmin(GuardedAdmin):
+class LogAdmin(RecordsAdmin):
     list_display = ["when", "who", "what", "target"]
     list_display_links = None
     list_filter = ["action_flag", ("content_type", admin.RelatedOnlyFieldListFilter)]
@@ -38,16 +38,6 @@ class LogAdmin(GuardedAdmin):
     fields = ["when", "who", "what", "target"]
     search_fields = ["user__username", "object_repr"]
     search_help_text = _("Search by who did it, or by the name or number of what it was done to.")
-    ordering = ["-pk"]
-    list_per_page = 50
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return False
-
-    def has_change_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        return False
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
