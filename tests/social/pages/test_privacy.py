@@ -28,7 +28,7 @@ def test_a_private_export_changes_no_page(api, owner, signed_in, request, role, 
     client = signed_in(viewer)
     befriend(owner, viewer)
     if liked:
-        client.post(f"{VIDEO}like/")
+        client.post(f"{VIDEO}like/", follow=True)
         signed_in(owner).post(f"{VIDEO}like/")
     before = everything_seen_by(client, owner, viewer)
 
