@@ -24,6 +24,7 @@ class Refusal(TextChoices):
         "not_retryable",
         _("Only a failed, cancelled or expired download, or a batch's partial one, is retried."),
     )
+    OWNER_DEACTIVATED = "owner_deactivated", _("Its owner's account is deactivated.")
     NOTHING_FAILED = "nothing_failed", _("None of its videos has failed.")
     INVALID_CONDITIONS = (
         "invalid_conditions",

@@ -8,20 +8,19 @@ from django.db.models import Q
 from downloads.links import Kind, Link, find_links
 from downloads.models import Batch, BatchEntry, Video
 
-NUMBER = re.compile(r"#?([0-9]{1,18})")
-
 
 def tasks_named(term: str) -> Q | None:
     """A video's link finds its tasks, and a list's link the tasks of the batches that read it."""
-    return _by_number(term) or _any_of([_tasks_of(link) for link in find_links(term).links])
+    return _by_number(term, "tasks") or _any_of(list(map(_tasks_of, find_links(term).links)))
 
 
 def batches_named(term: str) -> Q | None:
-    return _by_number(term) or _any_of([_batches_of(link) for link in find_links(term).links])
+    return _by_number(term, "batches") or _any_of(list(map(_batches_of, find_links(term).links)))
 
 
-def _by_number(term: str) -> Q | None:
-    match = NUMBER.fullmatch(term.strip())
+def _by_number(term: str, folder: str) -> Q | None:
+    """By itself, or in the address of the row's page on the site."""
+    match = re.fullmatch(rf"(?:#|\S*/{folder}/)?([0-9]{{1,18}})(?:/\S*)?", term.strip())
     return Q(pk=int(match[1])) if match else None
 
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads import formats
 from downloads.comments import wall_clock
 from downloads.models.conditions import LARGEST_NUMBER, Filters, Order
+from project.accounts.preferences import this_zone
 
 LONGEST_TEXT = 200
 MINUTE_FORMAT = "%Y-%m-%dT%H:%M"
@@ -102,7 +103,7 @@ class FilterForm(forms.Form):
     def query(self) -> str:
         """What it holds, for a link that adds a filter to it."""
         values = {field.name: field.value() for field in self if field.value()}
-        return urlencode({name: _as_typed(value) for name, value in values.items()})
+        return urlencode({name: _as_typed(value) for name, value in values.items()} | this_zone())
 
     @property
     def folded_fields(self) -> list[forms.BoundField]:

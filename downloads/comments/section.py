@@ -13,7 +13,7 @@ from downloads.comments.forms import ExportForm, FilterForm
 from downloads.comments.selection import Selection
 from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions, Order
-from project.accounts.preferences import PAGE_ZONE
+from project.accounts.preferences import this_zone
 
 REFRESH_SECONDS = 2
 # Filters and charts read every comment, so their page waits a second longer for each so many.
@@ -49,7 +49,7 @@ class Section:
             return {}
         given = {name: self.data.get(name) for name in FilterForm.base_fields}
         if given["start"] or given["until"]:
-            given[PAGE_ZONE] = timezone.get_current_timezone_name()
+            given |= this_zone()
         return {name: value for name, value in given.items() if value} | {"sort": self._order}
 
     @property
@@ -118,13 +118,13 @@ class Section:
     def pinned_query(self) -> str:
         """What asks for the same comments again, whatever has arrived since."""
         last_comment = self.selection.last_comment if self.selection else 0
-        return urlencode(self.params | {"up_to": last_comment})
+        return urlencode(self.params | this_zone() | {"up_to": last_comment})
 
     @property
     def page_query(self) -> str:
         """What asks for the same page of the list again."""
         place = {name: self.data[name] for name in ("after", "before") if name in self.data}
-        return urlencode(self.params | place)
+        return urlencode(self.params | this_zone() | place)
 
     @cached_property
     def _order(self) -> str:

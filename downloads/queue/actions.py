@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from downloads.models import UNFINISHED, Batch, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE
-from downloads.queue import submitting, transitions
+from downloads.queue import submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
@@ -52,6 +52,8 @@ def retry(work: Work, *, keep_zone: bool = False) -> Work:
         work.refresh_from_db()
         if not may_retry(work):
             raise _why_not_retried(work)
+        if turns.deactivated_people().filter(pk=work.user_id).exists():
+            raise Refused(Refusal.OWNER_DEACTIVATED)
         wake()
         if not keep_zone:
             _move_to_owners_zone(work)

@@ -42,15 +42,18 @@ def claim(only: Work | None = None) -> Work | None:
 def sweep(state: State) -> None:
     """Requeue work whose lease has lapsed, and end what is out of time or has lost its owner."""
     deadlines.close_overdue(state.now)
-    deactivated = User.objects.filter(is_active=False).exclude(username=BUILT_IN_ACCOUNT)
     for kind in KINDS_OF_WORK:
-        for work in kind.objects.filter(status__in=UNFINISHED, user__in=deactivated):
+        for work in kind.objects.filter(status__in=UNFINISHED, user__in=deactivated_people()):
             transitions.cancel(work, state.now, Reason.DEACTIVATED)
         for work in kind.objects.filter(lease_until__lte=state.now):
             work.lease_until = None
             work.save(update_fields=["lease_until"])
             if work.status == Status.DOING:
                 transitions.set_back(work, state.now, "Its worker went silent.", backoff=False)
+
+
+def deactivated_people() -> QuerySet[User]:
+    return User.objects.filter(is_active=False).exclude(username=BUILT_IN_ACCOUNT)
 
 
 def end_waits_for_room(work: Work) -> None:

@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST
-from django_htmx.http import HttpResponseClientRedirect
 
 from downloads import queue
 from downloads.access import COPY, OPEN, conditions_for, task_or_404
@@ -40,7 +39,7 @@ def refresh(request: HttpRequest, pk: int) -> HttpResponse:
 def replies(request: HttpRequest, pk: int, thread_pk: int) -> HttpResponse:
     section = section_or_404(request, pk, request.GET)
     if not (section.selection and section.conditions.replies):
-        return _back_to_the_task(request, section)
+        return _back_to_the_task(section)
     context = section.selection.context()
     thread = get_object_or_404(context.comments(), pk=thread_pk, parent_id="")
     page = listing.replies(context, thread, request.GET)
@@ -51,7 +50,7 @@ def replies(request: HttpRequest, pk: int, thread_pk: int) -> HttpResponse:
 def summary(request: HttpRequest, pk: int) -> HttpResponse:
     section = section_or_404(request, pk, request.GET)
     if not section.summary:
-        return _back_to_the_task(request, section)
+        return _back_to_the_task(section)
     return _render(request, "summary" if is_for_fragment(request) else "summary_page", section)
 
 
@@ -65,7 +64,7 @@ def export(request: HttpRequest, pk: int) -> HttpResponse:
         return redirect(_submit_file(request, section))
     except Refused as refusal:
         messages.error(request, str(refusal))
-        return redirect(f"{section.task.get_absolute_url()}?{section.query}")
+        return _back_to_the_task(section)
 
 
 def _submit_file(request: HttpRequest, section: Section) -> Work:
@@ -86,7 +85,6 @@ def _render(request: HttpRequest, name: str, section: Section, **more: object) -
     return render(request, f"downloads/comments/{name}.html", context)
 
 
-def _back_to_the_task(request: HttpRequest, section: Section) -> HttpResponse:
+def _back_to_the_task(section: Section) -> HttpResponse:
     """Its page says why there is nothing to show."""
-    address = section.task.get_absolute_url() + f"?{section.query}" * bool(section.query)
-    return HttpResponseClientRedirect(address) if is_for_fragment(request) else redirect(address)
+    return redirect(section.task.get_absolute_url() + f"?{section.query}" * bool(section.query))

@@ -1,7 +1,10 @@
 """The front page and its link box."""
 
+from http import HTTPStatus
+
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -31,9 +34,12 @@ def home(request: HttpRequest) -> HttpResponse:
     return _page(request, form)
 
 
+@login_not_required
 @require_POST
 def copy_choice(request: HttpRequest) -> HttpResponse:
     """Names the recent copy, if there is one, while the link is still being typed."""
+    if not request.user.is_authenticated:  # Nothing was pressed, so the page is left as it is.
+        return HttpResponse(status=HTTPStatus.NO_CONTENT)
     form, copy = SubmitForm(request.POST), None
     has_list = "file" in request.POST  # It is named here, and not uploaded.
     if (

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django_htmx.http import trigger_client_event
 
 from downloads.access import OPEN, task_or_404
@@ -9,6 +9,7 @@ from downloads.models import DownloadTask, Status
 from downloads.views.comments import section_or_404
 from downloads.views.work import status_context
 from project.accounts.people import person
+from project.accounts.preferences import PAGE_ZONE, in_own_zone
 from project.paging import newest_first
 
 
@@ -19,6 +20,8 @@ def index(request: HttpRequest) -> HttpResponse:
 
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     section = section_or_404(request, pk, request.GET)
+    if PAGE_ZONE in request.GET and PAGE_ZONE not in section.params:  # There is no period to keep.
+        return redirect(in_own_zone(request.get_full_path()))
     context = _context(request, section.task) | {"section": section}
     return render(request, "downloads/task.html", context)
 

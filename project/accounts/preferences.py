@@ -33,6 +33,11 @@ def time_zone_of(user_id: int | None) -> str:
     return Preferences.of(user_id).time_zone or settings.TIME_ZONE
 
 
+def this_zone() -> dict[str, str]:
+    """The parameter that keeps a link in the zone of the page that it is on."""
+    return {PAGE_ZONE: timezone.get_current_timezone_name()}
+
+
 def middleware(get_response: Handler) -> Handler:
     def respond(request: HttpRequest) -> HttpResponse:
         chosen = Preferences.of(request.user.pk)
@@ -86,11 +91,11 @@ def choose_time_zone(request: HttpRequest) -> HttpResponse:
     Preferences.objects.update_or_create(user=person(request), defaults=form.cleaned_data)
     messages.success(request, _("Times are now in %(time_zone)s.") % form.cleaned_data)
     return HttpResponseRedirect(
-        _in_own_zone(local_path(request.GET.get("next", "")) or reverse("home"))
+        in_own_zone(local_path(request.GET.get("next", "")) or reverse("home"))
     )
 
 
-def _in_own_zone(address: str) -> str:
+def in_own_zone(address: str) -> str:
     parts = urlsplit(address)
     query = QueryDict(parts.query, mutable=True)
     query.pop(PAGE_ZONE, None)

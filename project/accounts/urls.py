@@ -1,3 +1,4 @@
+from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
@@ -6,7 +7,7 @@ from project.accounts import own, views
 urlpatterns = [
     path("login/", views.SignIn.as_view(), name="login"),
     path("login/demo/", views.demo_sign_in, name="demo-login"),
-    path("logout/", LogoutView.as_view(), name="logout"),
+    path("logout/", login_not_required(LogoutView.as_view()), name="logout"),
     path("", own.overview, name="account"),
     path("sign-up/", own.sign_up, name="sign-up"),
     path("password/", own.ChangePassword.as_view(), name="password_change"),

@@ -35,11 +35,19 @@ def middleware(get_response: Handler) -> Handler:
             add_never_cache_headers(response)  # So that Back shows the present state.
         if not is_for_fragment(request):
             _remember_post(request, response)
+        elif response.status_code == HTTPStatus.FOUND:  # A whole page cannot fill a fragment.
+            _leave_to_the_page(response)
         if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED and not response.content:
             response.content = render_to_string("405.html", {"back": page_above(request)})
         return response
 
     return respond
+
+
+def _leave_to_the_page(redirect: HttpResponse) -> None:
+    redirect.status_code = HTTPStatus.OK
+    redirect["HX-Redirect"] = redirect["Location"]
+    del redirect["Location"]
 
 
 def _remember_post(request: HttpRequest, response: HttpResponse) -> None:

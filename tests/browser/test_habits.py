@@ -114,17 +114,41 @@ def test_signing_in_again_leads_to_the_page_of_the_button(api, enter, owner, opt
         (done, ["#another-file summary", "#another-file button"]),
         (f"{done}?search=a", ["#export-these"]),
         (done, [TOGGLE]),
+        (done, ["#download"]),
         (cancelled.get_absolute_url(), ["#retry"]),
     ]:
         address = page.goto(path).url
         Session.objects.all().delete()
         for selector in presses:
             page.locator(selector).click()
-        expect(page.locator(".notice.warning")).to_be_visible()
+        expect(page.locator("#id_password")).to_be_visible()
+        expect(page.locator(".notice.warning")).to_have_count(int(presses != ["#download"]))
         sign_in(page, owner)
         expect(page.locator("#status")).to_be_visible()
         assert page.url == address
     assert DownloadTask.objects.count() == 2
+
+
+@with_and_without_javascript
+def test_a_paste_outlasts_a_lapsed_sign_in(enter, owner, options):
+    page, links = enter(owner, **options), "看 youtu.be/testVideo01\nyoutu.be/otherVideo1"
+    Session.objects.all().delete()
+    page.locator("#id_links").fill(links)
+    page.wait_for_timeout(800)  # The page asks for a recent copy meanwhile.
+    page.locator("#submit button.primary").click()
+    sign_in(page, owner)
+    expect(page.locator("#id_links")).to_have_value(links)
+
+
+def test_a_double_click_opens_replies_and_nothing_under_them(api, enter, owner):
+    page = enter(owner)
+    task = exported(owner, add_video(api, 1, replies=lambda _: 200))
+    address = page.goto(task.get_absolute_url()).url
+    page.add_style_tag(
+        content=".author { width: 100%; min-height: 4rem; } .more a { margin: 3rem }"
+    )
+    click_twice(page, ".more a")
+    assert (page.url, page.locator("[data-comment]").count()) == (address, 54)
 
 
 def test_a_running_tasks_page_comes_back_after_its_cookies_have_gone(api, enter, owner):
@@ -159,6 +183,20 @@ def test_a_failed_request_is_told_until_it_works(api, enter, owner, locale, word
         page.locator(selector).click()
         expect(page.locator(result)).to_be_visible()
         expect(page.get_by_role("alert")).to_have_count(0)
+
+
+def test_a_failing_refresh_is_told_once_an_outage(api, enter, owner):
+    page = enter(owner)
+    submit(owner, add_video(api))
+    page.goto("/tasks/")
+    page.context.set_offline(True)
+    page.get_by_role("button", name="Close").click()
+    page.wait_for_event("requestfailed")
+    page.context.set_offline(False)
+    page.wait_for_event("requestfinished")
+    assert page.get_by_role("alert").count() == 0
+    page.context.set_offline(True)
+    expect(page.get_by_role("alert")).to_be_visible()
 
 
 def test_a_refusal_is_told_and_can_be_dismissed(enter, owner, friend):

@@ -9,6 +9,7 @@ from downloads import queue
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Comment, DownloadTask, Snapshot, Status
 from downloads.models.conditions import Conditions
+from downloads.refusals import Refused
 from social import services
 from tests.downloads.comments.pages import live_in
 from tests.downloads.queue.batches import links_to, make_videos, submit_batch
@@ -70,6 +71,7 @@ def test_work_whose_worker_has_died_does_not_look_healthy(
     assert "stopped answering" not in page_of(work)
     travel(seconds=10)
     assert "Its worker has stopped answering" in page_of(work)
+    assert "<title>Stalled · " in page_of(work)
     assert "Stalled" in signed_in(owner).get("/tasks/" if videos == 1 else "/batches/").text
 
 
@@ -84,7 +86,7 @@ def test_an_expiry_names_staff_and_does_not_say_that_stored_comments_are_gone(
     page = page_of(work)
     assert Comment.objects.exists()
     assert ("Staff expired" in page, "were deleted" in page) == (by_staff, False)
-    assert "unless another download still uses them" in page
+    assert "for as long as another download uses them" in page
     queue.retry(work)
     assert "Staff expired" not in page_of(work)
 
@@ -123,6 +125,8 @@ def test_a_deactivated_persons_work_spends_nothing_and_can_be_retried(api, owner
     work_off()
     assert (api.count(), reloaded(work).status) == (0, Status.CANCEL)
     assert {task.reason for task in DownloadTask.objects.all()} == {"deactivated"}
+    with pytest.raises(Refused, match="account is deactivated"):
+        queue.retry(work)
     User.objects.update(is_active=True)
     assert "account was deactivated" in page_of(work)
     queue.retry(work)

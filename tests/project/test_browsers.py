@@ -28,6 +28,23 @@ def test_a_signed_out_action_or_fragment_leads_to_its_page(site, referrer, page)
     assert next_of(client.get("/tasks/8/?sort=likes").url) == "/tasks/8/?sort=likes"
 
 
+def test_a_files_address_is_kept_for_someone_who_came_from_elsewhere(site, client):
+    assert next_of(client.get("/tasks/7/file/").url) == "/tasks/7/file/"
+
+
+def test_a_paste_too_long_for_an_address_is_left_behind(site, client):
+    assert next_of(client.post("/", {"links": "youtu.be/testVideo01 " * 500}).url) == "/"
+
+
+def test_a_lapsed_sign_in_can_sign_out(site, client):
+    assert "was not done" not in client.post("/accounts/logout/", follow=True).text
+
+
+def test_the_console_leaves_for_the_sign_in_once_staff_status_has_gone(owner, signed_in):
+    refresh = signed_in(owner).get("/admin/downloads/downloadtask/", headers=HTMX)
+    assert (refresh.status_code, refresh["HX-Redirect"][:13]) == (200, "/admin/login/")
+
+
 def test_the_demos_button_leads_back_too(staff, client, settings):
     settings.DEMO = True
     for asked, given in [("/tasks/", "/tasks/"), ("https://example.org/", "/")]:

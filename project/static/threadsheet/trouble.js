@@ -4,21 +4,21 @@
   const words = document.currentScript.dataset;
   const notice = Object.assign(document.createElement("div"), { id: "trouble", role: "alert" });
   const close = Object.assign(document.createElement("button"), { textContent: words.close });
-  let sender;
+  const failing = new Set();
 
-  const dismiss = () => notice.remove();
-  const tell = (text) => (event) => {
-    sender = event.detail.elt;
-    if (notice.isConnected && notice.firstChild.data === text) return;
+  const tell = (text) => ({ detail }) => {
+    // A watcher, which is hidden, fails again every few seconds. That is no news.
+    if (detail.elt.hidden && failing.has(detail.elt)) return;
+    failing.add(detail.elt);
     notice.replaceChildren(text, close);
     document.body.append(notice);
   };
 
-  close.addEventListener("click", dismiss);
+  close.addEventListener("click", () => notice.remove());
   document.addEventListener("htmx:sendError", tell(words.unreachable));
   document.addEventListener("htmx:timeout", tell(words.unreachable));
   document.addEventListener("htmx:responseError", tell(words.failed));
   document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
-    if (detail.elt === sender && detail.xhr.status < 400) dismiss();
+    if (detail.xhr.status < 400 && failing.delete(detail.elt)) notice.remove();
   });
 }

@@ -62,7 +62,7 @@ def live_in(user, zone):
 
 def visit(client, address, **params):
     response = client.get(
-        address if isinstance(address, str) else address.get_absolute_url(), params
+        address if isinstance(address, str) else address.get_absolute_url(), params, follow=True
     )
     assert response.status_code == 200
     return response.text

@@ -6,7 +6,7 @@ import pytest
 from downloads.models import DownloadTask, Snapshot, Status
 from tests.helpers import reloaded
 
-from .pages import arrive, comment, export_address, shown, stored_task, visit
+from .pages import arrive, comment, export_address, links, live_in, shown, stored_task, visit
 
 
 @pytest.fixture
@@ -65,3 +65,18 @@ def test_refreshing_ends_with_the_fetch(client, task):
     news = poll(client, page).text
     assert "comments-watcher" not in news
     assert "Some comments were not fetched" in news
+
+
+def test_a_refresh_and_the_charts_links_stay_in_the_pages_zone(client, owner, task):
+    page = visit(client, task)
+    live_in(owner, "Asia/Tokyo")
+    arrive(task, comment("new"))
+    news = poll(client, page, "&charted=").text
+    assert "zone=UTC" in export_address(news)
+    [bar] = links(news, "start=")
+    assert "7 comments match" in visit(client, bar)
+
+
+def test_a_page_without_a_period_is_in_the_persons_zone(client, owner, task):
+    live_in(owner, "Asia/Tokyo")
+    assert "Time zone: Asia/Tokyo" in visit(client, task, search="text", zone="UTC")

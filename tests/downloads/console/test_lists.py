@@ -46,6 +46,8 @@ def test_filters_by_person_and_batch(console, single, batch):
 
 def test_a_number_finds_its_row_and_otherwise_is_a_word(console, single, batch):
     assert listed(console, q=single.pk) == listed(console, q=f"#{single.pk}") == [single.pk]
+    assert listed(console, q=f"https://example.org/tasks/{single.pk}/?sort=likes") == [single.pk]
+    assert listed(console, q=f"/batches/{single.pk}/") == []
     assert listed(console, q="987654") == [batch.tasks.get().pk]
     assert batch.tasks.get().pk in listed(console, q=f'"{single.pk}"')
     assert listed(console, BATCHES, q=batch.pk) == [batch.pk]
