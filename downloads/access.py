@@ -48,5 +48,6 @@ def visible_source(request: HttpRequest, work: Work) -> Work | None:
     return work.source if work.source and request.user.has_perm(OPEN, work.source) else None
 
 
-def task_or_404(request: HttpRequest, pk: int, permission: str = OPEN) -> DownloadTask:
-    return work_or_404(request, DownloadTask, pk, permission)
+def own_or_404(request: HttpRequest, kind: type[W], pk: int) -> W:
+    """To rename, share or delete it. This is no permission, since superusers have them all."""
+    return get_object_or_404(kind._default_manager, pk=pk, user=request.user.pk)

@@ -21,3 +21,7 @@ VIDEOS_PER_BATCH = 5_000
 
 # Two full batches: one can wait while the other runs.
 UNFINISHED_TASKS_PER_PERSON = 10_000
+
+# Every word of a search is looked for in every comment.
+QUERY_CHARACTERS = 200
+QUERY_TERMS = 20

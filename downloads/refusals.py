@@ -36,5 +36,9 @@ class Refusal(TextChoices):
         _("YouTube's ranking was not fetched. Submit the link again for that."),
     )
     BAD_FILE_OPTIONS = "bad_file_options", _("A file cannot be made with these options.")
+    PART_OF_A_BATCH = (
+        "part_of_a_batch",
+        _("This video is part of a batch, and is deleted with it."),
+    )
     NOT_SHAREABLE = "not_shareable", _("Only a finished export can be shared.")
     SELF_FOLLOW = "self_follow", _("You cannot follow yourself.")

@@ -1,34 +1,35 @@
 from django.urls import URLPattern, path
 
 from downloads.models import Batch, DownloadTask, Work
-from downloads.views import batches, comments, submitting, tasks, work
+from downloads.views import comments, lists, pages, submitting, work
 
 
 def _shared_routes(prefix: str, name: str, kind: type[Work]) -> list[URLPattern]:
     views = {
+        "status": pages.status,
+        "comments": comments.refresh,
+        "summary": comments.summary,
+        "export": comments.export,
         "file": work.file,
         "cancel": work.cancel,
         "retry": work.retry,
         "another-file": work.another_file,
+        "delete": work.delete,
     }
+    page, options = f"{prefix}/<int:pk>/", {"kind": kind}
     return [
-        path(f"{prefix}/<int:pk>/{action}/", view, {"kind": kind}, name=f"{name}-{action}")
-        for action, view in views.items()
+        path(page, pages.detail, options, name=name),
+        path(f"{page}threads/<int:thread_pk>/", comments.replies, options, name=f"{name}-replies"),
+        *(path(f"{page}{to}/", view, options, name=f"{name}-{to}") for to, view in views.items()),
     ]
 
 
 urlpatterns = [
     path("", submitting.home, name="home"),
     path("copy-choice/", submitting.copy_choice, name="copy-choice"),
-    path("tasks/", tasks.index, name="tasks"),
-    path("tasks/<int:pk>/", tasks.detail, name="task"),
-    path("tasks/<int:pk>/status/", tasks.status, name="task-status"),
-    path("tasks/<int:pk>/comments/", comments.refresh, name="task-comments"),
-    path("tasks/<int:pk>/threads/<int:thread_pk>/", comments.replies, name="task-replies"),
-    path("tasks/<int:pk>/summary/", comments.summary, name="task-summary"),
-    path("tasks/<int:pk>/export/", comments.export, name="task-export"),
+    path("tasks/", lists.everything, name="tasks"),
     *_shared_routes("tasks", "task", DownloadTask),
-    path("batches/", batches.index, name="batches"),
-    path("batches/<int:pk>/", batches.detail, name="batch"),
+    path("batches/", lists.batches, name="batches"),
     *_shared_routes("batches", "batch", Batch),
+    path("batches/<int:pk>/rename/", work.rename, name="batch-rename"),
 ]

@@ -1,8 +1,11 @@
 """Paging by the last row seen, so that a deep page costs what the first one does."""
 
+import heapq
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from typing import Any, Generic, Self, TypeVar
 
 from django.db.models import Model, Q, QuerySet
@@ -11,6 +14,7 @@ from django.http import HttpRequest
 from project.database.index_hints import using_index
 
 PAGE_SIZE = 25
+TOP = 10**18  # Above every key.
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -40,7 +44,6 @@ class Pager:
     # Goes after the key's own bound: of two bounds on one column, SQLite seeks to the first.
     where: Q = field(default_factory=Q)
     index: str = ""  # One that holds the rows in order.
-    is_scan: bool = False  # Any query reads all the rows, so there should be only one.
 
     def after(self, key: Key | None, size: int) -> list[Any]:
         found: list[Any] = []
@@ -61,12 +64,7 @@ class Pager:
 
     def _queries(self, key: Key | None) -> list[tuple[Q, Sequence[str]]]:
         """One index range a field. Joined by OR, a long tie would be scanned for every page."""
-        if not key:
-            return [(Q(), self.ordering)]
-        runs = list(self._runs_after(key))
-        if self.is_scan:
-            return [(Q(*(bound for bound, _ in runs), _connector=Q.OR), self.ordering)]
-        return runs
+        return list(self._runs_after(key)) if key else [(Q(), self.ordering)]
 
     def _runs_after(self, key: Key) -> Iterator[tuple[Q, Sequence[str]]]:
         """The runs of rows that follow `key`, nearest first, and the fields that order each."""
@@ -78,8 +76,22 @@ class Pager:
 
 
 def newest_first(request: HttpRequest, rows: QuerySet[M], index: str = "") -> Page[M]:
-    before = request.GET.get("before", "")
-    key = [int(before)] if before.isdecimal() and len(before) < 19 else None
+    key = places(request.GET.get("before", ""), 1)
     found = Pager(rows, ["-pk"], index=index).after(key, PAGE_SIZE + 1)
     shown = found[:PAGE_SIZE]
     return Page(shown, not key, {"before": shown[-1].pk} if len(found) > PAGE_SIZE else None)
+
+
+def places(before: str, count: int) -> list[int] | None:
+    """Tables are numbered apart, so the key of a page of several holds a place in each."""
+    is_key = re.fullmatch(r"\.".join(["[0-9]{1,18}"] * count), before)
+    return list(map(int, before.split("."))) if is_key else None
+
+
+def merged(lists: Sequence[Sequence[Any]], time_field: str, *, is_first: bool) -> Page[Any]:
+    """Each list has the newest rows of a table below its place, one more than fit on a page."""
+    rows = list(heapq.merge(*lists, key=attrgetter(time_field), reverse=True))
+    shown, rest = rows[:PAGE_SIZE], rows[PAGE_SIZE:]
+    # Just above the table's first row that did not fit, or 0 if none is left.
+    tops = [next((row.pk + 1 for row in each if row in rest), 0) for each in lists]
+    return Page(shown, is_first, {"before": ".".join(map(str, tops))} if rest else None)

@@ -8,9 +8,8 @@ from django.contrib.auth.models import User
 
 from downloads import queue
 from downloads.demo import samples
-from downloads.demo.standin import StandIn
 from downloads.links import Kind, Link
-from downloads.models import DownloadTask, Video
+from downloads.models import Video, Work
 from downloads.models.conditions import Conditions
 from downloads.refusals import Refused
 from downloads.slices.run import run_slice
@@ -21,7 +20,8 @@ ADA, BRUNO, XIAOYU = "ada.made-up", "bruno.made-up", "小雨.made-up"
 VISITOR = ""  # The demo's own account, whatever it is called.
 
 # Not the front page's samples: a recent copy of one would spare the visitor its fetch.
-BICYCLE, TOMATOES, SHELVES = "demoBikeFix", "demoGarden1", "demoShelves"
+BICYCLE, TOMATOES, SHELVES = (Link(Kind.VIDEO, each.id) for each in samples.SAMPLE_PLAYLIST.videos)
+WEEKEND = Link(Kind.PLAYLIST, samples.SAMPLE_PLAYLIST.id)
 
 # Ada is the visitor's friend. Xiaoyu becomes one when followed back, which opens an export.
 FOLLOWS = {VISITOR: [ADA, BRUNO], ADA: [VISITOR, BRUNO], BRUNO: [ADA], XIAOYU: [VISITOR, ADA]}
@@ -29,6 +29,7 @@ SHARES = [
     (ADA, SHELVES, "xlsx", Audience.FRIENDS),
     (BRUNO, TOMATOES, "xlsx", Audience.EVERYONE),
     (XIAOYU, BICYCLE, "csv", Audience.FRIENDS),
+    (ADA, WEEKEND, "xlsx", Audience.EVERYONE),
 ]
 LIKES = {XIAOYU: [TOMATOES], BRUNO: [SHELVES, TOMATOES], ADA: [TOMATOES]}
 
@@ -51,36 +52,35 @@ def _made_up(name: str) -> User:
 
 def _share_exports(cast: dict[str, User]) -> None:
     with _quick_stand_in():
-        for name, youtube_id, format, audience in SHARES:
-            link = Link(Kind.VIDEO, youtube_id)
-            task = queue.submit(cast[name], [link], Conditions(format=format)).work
-            assert isinstance(task, DownloadTask)
-            _run_or_cancel(task)
+        for name, link, format, audience in SHARES:
+            work = queue.submit(cast[name], [link], Conditions(format=format)).work
+            _run_or_cancel(work)
             with suppress(services.NotShareable):
-                services.share(task, audience)
+                services.share(work, audience)
 
 
-def _run_or_cancel(task: DownloadTask) -> None:
-    while work := queue.claim(only=task):
+def _run_or_cancel(request: Work) -> None:
+    while work := queue.claim(only=request):
         run_slice(work)
     with suppress(Refused):  # It has finished, unless an earlier run left the queue paused.
-        queue.cancel(task)
+        queue.cancel(request)
 
 
 def _relate(cast: dict[str, User]) -> None:
     for name, targets in FOLLOWS.items():
         for target in targets:
             services.follow(cast[name], cast[target])
-    for name, youtube_ids in LIKES.items():
-        for youtube_id in youtube_ids:
-            services.like(cast[name], Video.objects.get(youtube_id=youtube_id))
+    for name, links in LIKES.items():
+        for link in links:
+            services.like(cast[name], Video.objects.get(youtube_id=link.value))
 
 
 @contextmanager
 def _quick_stand_in() -> Iterator[None]:
     """The demo's own stand-in is not running yet, and is slow on purpose."""
     usual_url = settings.YOUTUBE_API_URL
-    with StandIn(channels=[samples.SAMPLE_CHANNEL]) as api:
+    with samples.demo_api() as api:
+        api.latency = 0
         settings.YOUTUBE_API_URL = api.url
         try:
             yield

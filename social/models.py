@@ -9,13 +9,14 @@ from contextlib import contextmanager
 from typing import Any, ClassVar
 
 from django.conf import settings
-from django.db import connection, models, transaction
+from django.db import models, transaction
 from django.db.models import F, Q
 from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from downloads.models import DownloadTask, Video
+from downloads.models import Batch, DownloadTask, Video, Work
+from project.database.bulk import upsert
 
 Deleted = tuple[int, dict[str, int]]
 
@@ -110,8 +111,13 @@ class Audience(models.TextChoices):
 
 
 class Share(models.Model):
+    """Of a task or of a batch."""
+
     task = models.OneToOneField(
-        DownloadTask, models.CASCADE, related_name="share", verbose_name=_("task")
+        DownloadTask, models.CASCADE, null=True, related_name="share", verbose_name=_("task")
+    )
+    batch = models.OneToOneField(
+        Batch, models.CASCADE, null=True, related_name="share", verbose_name=_("batch")
     )
     audience = models.CharField(_("audience"), max_length=8, choices=Audience)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
@@ -119,9 +125,26 @@ class Share(models.Model):
     class Meta:
         verbose_name = _("share")
         verbose_name_plural = _("shares")
+        constraints = [
+            models.CheckConstraint(
+                condition=Q(task__isnull=False, batch=None) | Q(task=None, batch__isnull=False),
+                name="share_of_one_export",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self._meta.verbose_name} {self.pk}"
+
+    @property
+    def export(self) -> Work:
+        work = self.task or self.batch
+        assert work
+        return work
+
+    @staticmethod
+    def of(work: Work) -> dict[str, Any]:
+        """The look-up that finds its share."""
+        return {"batch_id" if isinstance(work, Batch) else "task_id": work.pk}
 
 
 class PersonCounts(models.Model):
@@ -177,11 +200,3 @@ class Control(models.Model):
             # On MySQL, rivals that found the row missing would deadlock in get_or_create.
             upsert(cls, [cls(pk=1)], "locked_at")
             yield
-
-
-def upsert(table: type[models.Model], rows: list[Any], field: str) -> None:
-    """Insert the rows. Where the primary key is taken, set the one field instead."""
-    key = ["pk"] if connection.features.supports_update_conflicts_with_target else None
-    table._default_manager.bulk_create(
-        rows, update_conflicts=True, update_fields=[field], unique_fields=key
-    )

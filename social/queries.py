@@ -1,13 +1,15 @@
 """Reads. Single lookups go through the cache. Access never does."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from downloads.models import DownloadTask, Video
+from downloads.models import Batch, DownloadTask, Video, Work
 from social.cache import keys, read_through
 from social.models import Audience, Follow, Like, PersonCounts, VideoCounts
+
+W = TypeVar("W", bound=Work)
 
 
 class Counts(NamedTuple):
@@ -49,14 +51,20 @@ def like_count(video: Video) -> int:
 
 
 def shared_tasks(viewer: User | AnonymousUser) -> QuerySet[DownloadTask]:
-    """The shared exports that the viewer may open, their own included."""
+    """The shared exports of one video that the viewer may open, their own included."""
+    return _open_to(viewer, DownloadTask.objects.with_file())
+
+
+def shared_batches(viewer: User | AnonymousUser) -> QuerySet[Batch]:
+    return _open_to(viewer, Batch.objects.with_file())
+
+
+def _open_to(viewer: User | AnonymousUser, exports: QuerySet[W]) -> QuerySet[W]:
     if not viewer.is_active:
-        return DownloadTask.objects.none()
+        return exports.none()
     follows_owner = Exists(Follow.objects.filter(follower=viewer.pk, target=OuterRef("user")))
     followed_back = Exists(Follow.objects.filter(follower=OuterRef("user"), target=viewer.pk))
     may_open = (
         Q(share__audience=Audience.EVERYONE) | Q(user=viewer.pk) | Q(follows_owner, followed_back)
     )
-    return DownloadTask.objects.with_file().filter(
-        may_open, share__isnull=False, user__is_active=True
-    )
+    return exports.filter(may_open, share__isnull=False, user__is_active=True)

@@ -1,12 +1,12 @@
 """Repairs counts that have drifted from the relations, say after a change made in SQL."""
 
-from collections.abc import Iterator
-
 from django.db.models import Count
 
+from project.chunks import in_chunks
+from project.database.bulk import upsert
 from project.jobs.exclusive import exclusive
 from social import cache
-from social.models import Control, upsert
+from social.models import Control
 from social.services import counts
 from social.services.counts import Tally
 
@@ -31,7 +31,7 @@ def _recount(tallies: list[Tally], dry_run: bool) -> int:
     """The long search takes no lock, so what it finds is counted again under the lock."""
     drifted: set[int] = set()
     for tally in tallies:
-        for suspects in _in_steps(sorted(_drift(tally))):
+        for suspects in in_chunks(sorted(_drift(tally)), OWNERS_PER_REPAIR):
             with Control.locked():
                 true_counts = _drift(tally, suspects)
                 if not dry_run:
@@ -55,8 +55,3 @@ def _repair(tally: Tally, true_counts: dict[int, int]) -> None:
     rows = [tally.table(pk=pk, **{tally.column: count}) for pk, count in true_counts.items()]
     upsert(tally.table, rows, tally.column)
     cache.invalidate(map(tally.key, true_counts))
-
-
-def _in_steps(owners: list[int]) -> Iterator[list[int]]:
-    for start in range(0, len(owners), OWNERS_PER_REPAIR):
-        yield owners[start : start + OWNERS_PER_REPAIR]

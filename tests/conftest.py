@@ -9,6 +9,7 @@ from django.utils import translation
 
 from downloads import clock
 from downloads.demo.standin import StandIn
+from downloads.queue import turns
 
 
 @pytest.fixture
@@ -74,3 +75,9 @@ def travel(monkeypatch):
 def english():
     """A request leaves its language active on the thread."""
     translation.deactivate()
+
+
+@pytest.fixture
+def one_video_a_slice(monkeypatch):
+    """As if all of a batch's videos were large, so that a test can stop between two."""
+    monkeypatch.setattr(turns, "SMALL_VIDEO", -1)

@@ -27,12 +27,13 @@ def database_file():
     return Path(connection.settings_dict["NAME"])
 
 
-def files_holding(text):
-    """The names of the files that hold the text, plainly or in base64 as the cache writes it."""
+def files_holding(*texts):
+    """The names of the files that hold any of them, plainly or in base64 as the cache writes it."""
     paths = [path for path in settings.DATA_DIR.rglob("*") if path.is_file()]
     if connection.vendor == "sqlite":
         paths += database_file().parent.glob(f"{database_file().name}*")
-    pattern = re.compile(b"|".join(map(re.escape, _spellings(text.encode()))))
+    encoded = (each.encode() if isinstance(each, str) else each for each in texts)
+    pattern = re.compile(b"|".join(re.escape(way) for each in encoded for way in _spellings(each)))
     return sorted(path.name for path in paths if pattern.search(_content(path)))
 
 

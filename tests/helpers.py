@@ -8,6 +8,7 @@ from python_calamine import CalamineWorkbook
 
 from downloads import queue
 from downloads.demo.standin import FakeVideo
+from downloads.exports.writing import open_file
 from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
 from downloads.queue import claim
@@ -73,7 +74,7 @@ def exported(user, video, **conditions):
 
 def rows_of(work):
     """The rows of a JSON Lines file."""
-    with reloaded(work).file.open("rb") as file:
+    with open_file(reloaded(work)) as file:
         return [json.loads(line) for line in file]
 
 
@@ -97,7 +98,7 @@ def sheets_of(content):
 
 def about_of(work):
     """The labelled facts on a workbook's About sheet."""
-    with reloaded(work).file.open("rb") as file:
+    with open_file(reloaded(work)) as file:
         return {row[0]: row[1] for row in sheets_of(file.read())["About"] if row[0]}
 
 

@@ -42,7 +42,7 @@ class BatchAdmin(WorkAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         counts = {"videos": _entries(), "videos_left": _entries(task__status__in=UNFINISHED)}
         batches: QuerySet[Any] = super().get_queryset(request).annotate(**counts)
-        return batches
+        return batches.prefetch_related("title")
 
     @admin.display(description=_("links"))
     def title(self, batch: Batch) -> str:

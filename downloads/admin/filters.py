@@ -59,7 +59,12 @@ class BatchFilter(TypedFilter):
     hint = _("Batch number")
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        latest = Batch.objects.filter(stored_only=False).only("links").order_by("-pk")
+        latest = (
+            Batch.objects.filter(stored_only=False)
+            .select_related("title")
+            .only("links", "label", "title")
+            .order_by("-pk")
+        )
         return [(str(each.pk), f"{each.pk} · {each.name}") for each in latest[:MOST_OFFERED]]
 
     def queryset(self, request: HttpRequest, tasks: QuerySet[Any]) -> QuerySet[Any]:

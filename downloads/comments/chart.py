@@ -1,16 +1,14 @@
-"""Comments over time. The database gets plain instants, so it needs no time zone tables."""
+"""Comments over time."""
 
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 from math import ceil
-from urllib.parse import urlencode
-
-from django.db.models import Case, Count, Expression, Max, Min, QuerySet, Value, When
 
 from downloads.comments import periods, wall_clock
 from downloads.comments.forms import MINUTE_FORMAT
-from downloads.models import Comment
 
 
 @dataclass(frozen=True)
@@ -22,9 +20,9 @@ class Bar:
     percent: int  # Of the tallest, rounded up so that a single comment shows.
 
     @property
-    def query_string(self) -> str:
+    def params(self) -> dict[str, str]:
         ends = {"start": self.start, "until": self.until}
-        return urlencode({name: end.strftime(MINUTE_FORMAT) for name, end in ends.items()})
+        return {name: end.strftime(MINUTE_FORMAT) for name, end in ends.items()}
 
 
 @dataclass(frozen=True)
@@ -41,13 +39,14 @@ class Chart:
         return max(self.bars, key=lambda bar: bar.count)
 
 
-def of(comments: QuerySet[Comment], zone: tzinfo) -> Chart | None:
-    span = comments.aggregate(first=Min("published_at"), last=Max("published_at"))
-    if not span["first"]:
+def of(timestamps: Iterable[int], zone: tzinfo) -> Chart | None:
+    if not (times := sorted(timestamps)):
         return None
-    step = periods.step_for(span["last"] - span["first"])
-    edges = periods.edges(span["first"], span["last"], step, zone)
-    counts = _counts(comments, edges)
+    first, last = (datetime.fromtimestamp(each, UTC) for each in (times[0], times[-1]))
+    step = periods.step_for(last - first)
+    edges = periods.edges(first, last, step, zone)
+    earlier = [bisect_left(times, edge.timestamp()) for edge in edges]
+    counts = [end - start for start, end in pairwise(earlier)]
     return Chart(step, _bars(edges, counts, step, zone)) if any(counts) else None
 
 
@@ -59,20 +58,3 @@ def _bars(edges: list[datetime], counts: list[int], step: periods.Step, zone: tz
         label = start.strftime(step.label_format)
         bars.append(Bar(start, until, label, count, ceil(100 * count / tallest)))
     return bars
-
-
-def _counts(comments: QuerySet[Comment], edges: list[datetime]) -> list[int]:
-    # A fetch that is going on may have stored more since the edges were chosen.
-    within = comments.filter(published_at__gte=edges[0], published_at__lt=edges[-1])
-    numbered = within.annotate(bar=_bar_number(edges, 0, len(edges) - 1))
-    counts = dict(numbered.values_list("bar").annotate(count=Count("*")))
-    return [counts.get(number, 0) for number in range(len(edges) - 1)]
-
-
-def _bar_number(edges: list[datetime], low: int, high: int) -> Expression:
-    """A binary search in SQL: six comparisons a row, not sixty."""
-    if high - low == 1:
-        return Value(low)
-    middle = (low + high) // 2
-    earlier = When(published_at__lt=edges[middle], then=_bar_number(edges, low, middle))
-    return Case(earlier, default=_bar_number(edges, middle, high))

@@ -1,8 +1,7 @@
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import asdict, fields
 from datetime import datetime, tzinfo
-from typing import Any, cast
-from urllib.parse import urlencode
+from typing import Any, Self, cast
 
 from django import forms
 from django.utils import timezone
@@ -11,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads import formats
 from downloads.comments import wall_clock
 from downloads.models.conditions import LARGEST_NUMBER, Filters, Order
+from downloads.search.query import BadQuery, Query
 from project.accounts.preferences import this_zone
 
 LONGEST_TEXT = 200
@@ -58,18 +58,47 @@ def _as_typed(value: object) -> object:
     return value.strftime(MINUTE_FORMAT) if isinstance(value, datetime) else value
 
 
-class FilterForm(forms.Form):
-    """Its fields are those of `Filters`, and the sort."""
+class QueryField(forms.CharField):
+    def __init__(self, label: Any, **options: Any) -> None:
+        widget = forms.SearchInput({"dir": "auto", "placeholder": label})
+        super().__init__(label=label, required=False, widget=widget, **options)
 
+    def validate(self, value: str) -> None:
+        try:
+            Query.parse(value)
+        except BadQuery as hint:
+            raise forms.ValidationError(str(hint), code=hint.code) from hint
+
+
+class SearchForm(forms.Form):
+    """For a list, with one field."""
+
+    def query(self) -> Query | None:
+        """None if it cannot be read."""
+        return Query.parse(*self.cleaned_data.values()) if self.is_valid() else None
+
+
+class VideoSearchForm(SearchForm):
+    video_q = QueryField(_("Search the videos"))
+
+
+class DownloadSearchForm(SearchForm):
+    q = QueryField(_("Search by title, channel or link"))
+
+
+class FilterForm(forms.Form):
+    """Its fields are those of `Filters`, with `q` for the query, and the sort."""
+
+    q = QueryField(_("Search the comments"))
     search = forms.CharField(
-        label=_("Search the comments"),
+        label=_("Exact phrase"),
         required=False,
         max_length=LONGEST_TEXT,
-        widget=forms.SearchInput({"dir": "auto", "placeholder": _("Search")}),
+        widget=forms.TextInput({"dir": "auto"}),
     )
     sort = forms.CharField(label=_("Sort"), required=False, widget=forms.Select)
     author = forms.CharField(
-        label=_("Author (name or channel id)"),
+        label=_("Author (part of a name)"),
         required=False,
         max_length=LONGEST_TEXT,
         widget=forms.TextInput({"dir": "auto"}),
@@ -82,11 +111,17 @@ class FilterForm(forms.Form):
     top_level_only = forms.BooleanField(label=_("Top-level comments only"), required=False)
     one_per_author = forms.BooleanField(label=_("One comment an author"), required=False)
     without_uploader = forms.BooleanField(label=_("Without the uploader"), required=False)
+    questions = forms.BooleanField(label=_("Questions only"), required=False)
+    unanswered = forms.BooleanField(label=_("Not answered by the uploader"), required=False)
 
     def __init__(self, orders: list[Order], **options: Any) -> None:
         super().__init__(auto_id="filter_%s", **options)
         select = cast(forms.Select, self.fields["sort"].widget)
         select.choices = [(order.value, order.label) for order in orders]
+
+    @classmethod
+    def like(cls, filters: Filters, orders: list[Order], sort: str) -> Self:
+        return cls(orders, initial=asdict(filters) | {"q": filters.query, "sort": sort})
 
     def clean_least_likes(self) -> int | None:
         return self.cleaned_data["least_likes"] or None
@@ -97,17 +132,19 @@ class FilterForm(forms.Form):
             self.add_error("until", _("This is before the start of the period."))
 
     def filters(self) -> Filters:
-        return Filters(**{each.name: self.cleaned_data[each.name] for each in fields(Filters)})
+        values = self.cleaned_data | {"query": self.cleaned_data["q"]}
+        return Filters(**{each.name: values[each.name] for each in fields(Filters)})
 
     @property
-    def query(self) -> str:
-        """What it holds, for a link that adds a filter to it."""
+    def params(self) -> dict[str, object]:
         values = {field.name: field.value() for field in self if field.value()}
-        return urlencode({name: _as_typed(value) for name, value in values.items()} | this_zone())
+        return {name: _as_typed(value) for name, value in values.items()} | this_zone()
 
     @property
     def folded_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in ("search", "sort")]
+        """Quotation marks do what `search` does, so that is shown only if it is set."""
+        hidden = {"q", "sort"} if self["search"].value() else {"q", "sort", "search"}
+        return [field for field in self if field.name not in hidden]
 
     @property
     def is_unfolded(self) -> bool:

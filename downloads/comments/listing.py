@@ -3,14 +3,15 @@
 from collections import defaultdict
 from dataclasses import dataclass
 from hashlib import sha256
+from typing import Any
 
-from django.db.models import Count, Q
 from django.http import QueryDict
 
+from downloads.comments.matches import MatchPager
 from downloads.comments.selection import ORDERINGS, Selection
 from downloads.models import Comment
 from downloads.models.conditions import Order
-from project.database import write_ahead_log
+from project.chunks import in_chunks
 from project.paging import Page, Pager
 
 PER_PAGE = 25
@@ -55,9 +56,11 @@ def read(selection: Selection, params: QueryDict) -> Listing:
 
 def replies(selection: Selection, thread: Comment, params: QueryDict) -> Page[Comment]:
     """A thread and its replies arrive together, so only filters can part them."""
-    rows = selection.comments() if selection.is_filtered else Comment.objects.all()
-    rows = rows.filter(snapshot=thread.snapshot_id, parent_id=thread.comment_id)
-    pager = Pager(rows, ORDERINGS[Order.OLDEST], index="comment_by_time")
+    rows = Comment.objects.filter(snapshot=thread.snapshot_id, parent_id=thread.comment_id)
+    pager: Pager | MatchPager = Pager(rows, ORDERINGS[Order.OLDEST], index="comment_by_time")
+    if selection.is_filtered:
+        passing = selection.matches.among(set(rows.values_list("pk", flat=True)))
+        pager = MatchPager(passing, pager.ordering)
     return _page(selection, pager, params, REPLIES_PER_PAGE)
 
 
@@ -72,11 +75,8 @@ def _totals(selection: Selection) -> tuple[int | None, int | None]:
     """Counting is slow in a large video, so snapshots' own counts are used wherever they apply."""
     scope, snapshots = selection.conditions.scope, selection.snapshots
     if any(each.is_outgrown for each in selection.excerpts):
-        write_ahead_log.before_reading(selection.stored_rows)
-        rows = selection.comments().aggregate(
-            all=Count("pk"), top=Count("pk", filter=Q(parent_id=""))
-        )
-        return rows["top"], rows["all"] - rows["top"]
+        threads = selection.threads_only().count()
+        return threads, selection.count() - threads
     if scope.since:
         return None, None
     stored = sum(each.thread_count for each in snapshots)
@@ -98,20 +98,26 @@ def _first_replies(threads: list[Comment]) -> dict[str, Page[Comment]]:
 
 
 def _matches(selection: Selection, params: QueryDict) -> Listing:
-    write_ahead_log.before_reading(selection.stored_rows)
     page = _page(selection, selection.pager(), params, PER_PAGE)
-    parent_ids = {each.parent_id for each in page.items} - {""}
-    context = selection.context().comments().filter(comment_id__in=parent_ids)
-    parents = {each.comment_id: each for each in context}
-    entries = [Entry(each, parent=parents.get(each.parent_id)) for each in page.items]
-    is_all = page.is_first and not page.next
-    return Listing(page.showing(entries), len(entries) if is_all else selection.comments().count())
+    parents = Comment.objects.filter(
+        snapshot__in={each.snapshot_id for each in page.items},
+        comment_id__in={each.parent_id for each in page.items} - {""},
+    )
+    shown = {each.comment_id: each for each in selection.context().passing(parents)}
+    entries = [Entry(each, parent=shown.get(each.parent_id)) for each in page.items]
+    return Listing(page.showing(entries), selection.count())
 
 
-def _page(selection: Selection, pager: Pager, params: QueryDict, size: int) -> Page[Comment]:
+def _anchor(selection: Selection, comment_id: str) -> Comment | None:
+    for some in in_chunks(selection.snapshots):
+        for comment in Comment.objects.filter(snapshot__in=some, comment_id=comment_id):
+            return comment
+    return None
+
+
+def _page(selection: Selection, pager: Any, params: QueryDict, size: int) -> Page[Comment]:
     comment_id = params.get("after") or params.get("before")
-    stored = Comment.objects.filter(snapshot__in=selection.snapshots)
-    anchor = stored.filter(comment_id=comment_id).first() if comment_id else None
+    anchor = _anchor(selection, comment_id) if comment_id else None
     if anchor and params.get("after"):
         found = pager.after(pager.key_of(anchor), size + 1)
         return _later_page(found[:size], has_more=len(found) > size)

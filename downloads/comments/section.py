@@ -1,6 +1,7 @@
-"""The comments part of a task's page: one selection, and all that is shown of it."""
+"""The comments part of a task's or a batch's page: one selection, and all that is shown of it."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
+from datetime import datetime
 from functools import cached_property
 from urllib.parse import urlencode
 
@@ -11,40 +12,85 @@ from downloads.comments import listing as listings
 from downloads.comments import summary as summaries
 from downloads.comments.forms import ExportForm, FilterForm
 from downloads.comments.selection import Selection
-from downloads.models import DownloadTask
-from downloads.models.conditions import Conditions, Order
+from downloads.models import Batch, Excerpt, Video, Work
+from downloads.models.conditions import Conditions, Filters, Order
+from downloads.models.excerpt import Part, excerpts_of, oldest_start
 from project.accounts.preferences import this_zone
 
 REFRESH_SECONDS = 2
-# Filters and charts read every comment, so their page waits a second longer for each so many.
-SCANNED_ROWS_PER_SECOND = 5000
+# A scan reads every comment, so its page waits a second longer for each so many.
+SCANNED_ROWS_PER_SECOND = 25_000
+VIDEOS_PER_SECOND = 500  # Likewise, since a batch's page reads a row for each.
 
 
 @dataclass
 class Section:
-    task: DownloadTask
-    own: Conditions | None  # The task's conditions, as they apply to the viewer.
+    work: Work
+    own: Conditions | None  # The work's conditions, as they apply to the viewer.
     data: QueryDict
-    may_export: bool
+
+    @cached_property
+    def excerpts(self) -> list[Excerpt]:
+        return excerpts_of(self.work, (self.own or Conditions()).scope)
+
+    @cached_property
+    def has_comments(self) -> bool:
+        stored = (each.snapshot for each in self.excerpts if each.snapshot)
+        has_any = any(each.row_count and not each.discarded for each in stored)
+        return bool(self.own) and has_any and not self.work.has_expired
+
+    @cached_property
+    def part(self) -> Part:
+        """`up_to` names the page that a request is from."""
+        up_to = self.data.get("up_to", "")
+        last_comment = int(up_to) if up_to.isdecimal() and len(up_to) < 19 else None
+        return Part(last_comment, **self.part_params)
+
+    @cached_property
+    def part_params(self) -> dict[str, str]:
+        names = ("video", "channel") if self.is_batch else ()
+        return {name: str(self.data[name]) for name in names if self.data.get(name)}
 
     @cached_property
     def selection(self) -> Selection | None:
-        """None if there are no comments to show. `up_to` names the page that a request is from."""
-        if not (self.own and self.task.has_comments) or self.task.has_expired:
-            return None
-        up_to = self.data.get("up_to", "")
-        last_comment = int(up_to) if up_to.isdecimal() and len(up_to) < 19 else None
-        return Selection.of(self.task, self.conditions, last_comment)
+        """None if there are no comments to show."""
+        return (
+            Selection(self.part.of(self.excerpts), self.conditions) if self.has_comments else None
+        )
+
+    @property
+    def is_batch(self) -> bool:
+        return isinstance(self.work, Batch)
+
+    @cached_property
+    def videos(self) -> dict[int | None, Video]:
+        """By snapshot."""
+        return {each.snapshot_id: each.video for each in self.excerpts}
+
+    @cached_property
+    def channels(self) -> dict[str, str]:
+        """The titles of those that have comments here, by id."""
+        stored = (each for each in self.excerpts if each.snapshot and each.snapshot.row_count)
+        return {each.video.channel_id: each.video.channel_title for each in stored}
+
+    @property
+    def spans_channels(self) -> bool:
+        """YouTube's terms then allow no statistics."""
+        return len(self.channels) > 1 and not self.part.is_narrowed
 
     @cached_property
     def conditions(self) -> Conditions:
-        """Any field of the form replaces all of the task's own filters."""
+        """Any field of the form replaces all of the work's own filters."""
         ordered = replace(self.own or Conditions(), order=self._order)
         return replace(ordered, filters=self.form.filters()) if self.form.is_valid() else ordered
 
     @cached_property
     def params(self) -> dict[str, str]:
-        """What asks for the same conditions again."""
+        """What asks for the same comments again."""
+        return self._form_params | self.part_params
+
+    @cached_property
+    def _form_params(self) -> dict[str, str]:
         if not self.data.keys() & FilterForm.base_fields:
             return {}
         given = {name: self.data.get(name) for name in FilterForm.base_fields}
@@ -58,10 +104,20 @@ class Section:
 
     @cached_property
     def form(self) -> FilterForm:
-        if self.params:
-            return FilterForm(self._orders, data=self.params)
-        initial = asdict(self.own.filters) if self.own else {}
-        return FilterForm(self._orders, initial=initial | {"sort": self._order})
+        if self._form_params:
+            return FilterForm(self._orders, data=self._form_params)
+        return FilterForm.like(
+            self.own.filters if self.own else Filters(), self._orders, self._order
+        )
+
+    @property
+    def typed_params(self) -> dict[str, object]:
+        """For a link that adds a filter to those in the form."""
+        return self.form.params | self.part_params
+
+    @cached_property
+    def highlighted(self) -> list[str]:
+        return [word for each in self.conditions.all_filters for word in each.text_query.wanted]
 
     @cached_property
     def listing(self) -> listings.Listing | None:
@@ -71,7 +127,7 @@ class Section:
 
     @cached_property
     def summary(self) -> summaries.Summary | None:
-        if not self.selection or self.form.errors:
+        if not self.selection or self.form.errors or self.spans_channels:
             return None
         return summaries.of(self.selection, timezone.get_current_timezone())
 
@@ -82,7 +138,9 @@ class Section:
 
     @property
     def is_arriving(self) -> bool:
-        return self.task.is_unfinished and self.task.needs_api and not self.task.has_expired
+        work = self.work
+        fetches = not work.stored_only if self.is_batch else work.needs_api
+        return work.is_unfinished and fetches and not work.has_expired
 
     @property
     def is_charted(self) -> bool:
@@ -105,14 +163,23 @@ class Section:
         return self.selection.stored_rows if self.selection else 0
 
     @property
+    def began(self) -> datetime | None:
+        return oldest_start(self.selection.excerpts) if self.selection else None
+
+    @property
     def began_before_until(self) -> bool:
-        began, until = self.task.comments_up_to, self.conditions.filters.until
+        began, until = self.began, self.conditions.filters.until
         return bool(began and until and began < until)
 
     @property
     def refresh_seconds(self) -> int:
-        scanned = self.stored if self.conditions.all_filters or self.is_charted else 0
-        return REFRESH_SECONDS + scanned // SCANNED_ROWS_PER_SECOND
+        scans = self.is_charted or (self.selection and self.selection.is_scanned)
+        for_rows = self.stored // SCANNED_ROWS_PER_SECOND if scans else 0
+        return self.status_seconds + for_rows
+
+    @property
+    def status_seconds(self) -> int:
+        return REFRESH_SECONDS + len(self.excerpts) // VIDEOS_PER_SECOND
 
     @property
     def pinned_query(self) -> str:
@@ -133,6 +200,6 @@ class Section:
 
     @cached_property
     def _orders(self) -> list[Order]:
-        is_ranked = self.task.snapshot and self.task.snapshot.relevance
+        is_ranked = all(each.snapshot.relevance for each in self.excerpts if each.snapshot)
         offers_ranking = is_ranked and self.own and not self.own.scope.has_cutoff
         return [order for order in Order if offers_ranking or order != Order.RELEVANCE]

@@ -1,16 +1,19 @@
 """The comments that a page shows or a file holds. Everything reads stored comments through it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from datetime import datetime
+from functools import cached_property
+from typing import Any, Self
 
-from django.db.models import Case, CharField, Q, QuerySet, Sum, Value, When, Window
-from django.db.models.functions import Left, RowNumber, StrIndex, Trim
+from django.db.models import Q
 
+from downloads.comments.matches import Hits, Matches, MatchPager
+from downloads.comments.scanning import Extent, scan
 from downloads.models import Comment, Excerpt, Snapshot, Work
 from downloads.models.conditions import Conditions, Filters, Order
-from downloads.models.excerpt import excerpts_of
-from downloads.models.snapshot import fold
+from downloads.models.excerpt import WHOLE, Part, excerpts_of
+from project.database import write_ahead_log
 from project.paging import Pager
 
 # Each follows an index of Comment.
@@ -21,24 +24,20 @@ ORDERINGS: dict[str, tuple[str, ...]] = {
     Order.RELEVANCE: ("id",),
 }
 
-# An author is a channel. Where the API gave none, the name stands in. MySQL ignores trailing
-# spaces when it compares, hence the trimming, and groups text of unlimited length on disk.
-NAME_IF_NO_CHANNEL = Case(
-    When(author_channel_id="", then=Left(Trim("author"), 100)), output_field=CharField()
-)
-
 
 @dataclass(frozen=True)
 class Selection:
-    """Snapshots as far as their excerpts go, narrowed by the conditions' scope and filters."""
+    """Snapshots as far as their excerpts go, narrowed by the conditions' scope and filters.
+
+    The threads of one video are read through an index. Everything else is a scan of blocks.
+    """
 
     excerpts: list[Excerpt]
     conditions: Conditions
 
     @classmethod
-    def of(cls, work: Work, conditions: Conditions, last_comment: int | None = None) -> Self:
-        excerpts = excerpts_of(work, conditions.scope)
-        return cls([each.up_to(last_comment) for each in excerpts], conditions)
+    def of(cls, work: Work, conditions: Conditions, part: Part = WHOLE) -> Self:
+        return cls(part.of(excerpts_of(work, conditions.scope)), conditions)
 
     @property
     def snapshots(self) -> list[Snapshot]:
@@ -46,12 +45,12 @@ class Selection:
 
     @property
     def last_comment(self) -> int:
-        """Given to `of`, it brings this selection back, whatever has arrived since."""
+        """As a `Part`, it brings this selection back, whatever has arrived since."""
         return max((each.last_comment for each in self.excerpts), default=0)
 
     @property
     def stored_rows(self) -> int:
-        """How many a filter has to read."""
+        """How many a scan has to read."""
         return sum(each.row_count for each in self.snapshots)
 
     @property
@@ -59,74 +58,117 @@ class Selection:
         return bool(self.conditions.all_filters)
 
     @property
+    def is_scanned(self) -> bool:
+        """Whether even a page of its list takes a scan."""
+        return self.is_filtered or len(self.excerpts) != 1
+
+    @property
     def is_partial(self) -> bool:
         return any(each.shortfall for each in self.excerpts)
+
+    @property
+    def may_hide_answers(self) -> bool:
+        """Whether threads may pass for unanswered because their replies were not fetched."""
+        asks = any(each.unanswered for each in self.conditions.all_filters)
+        return asks and not all(each.replies for each in self.snapshots)
 
     def by_video(self) -> Iterator[tuple[Excerpt, Self]]:
         return ((each, replace(self, excerpts=[each])) for each in self.excerpts)
 
     def context(self) -> Self:
         """What may be shown around its comments: all that its fixed filters let through."""
-        return replace(self, conditions=replace(self.conditions, filters=Filters()))
+        return self._with(filters=Filters())
 
     def unfiltered(self) -> Self:
-        return replace(
-            self, conditions=replace(self.conditions, filters=Filters(), fixed_filters=())
-        )
+        return self._with(filters=Filters(), fixed_filters=())
 
-    def comments(self) -> QuerySet[Comment]:
+    def threads_only(self) -> Self:
+        return self._with(replies=False)
+
+    @cached_property
+    def matches(self) -> Matches:
         """Threads and replies alike, each judged by itself."""
-        found = self._in_scope()
-        for filters in self.conditions.all_filters:
-            found = _filter(found, filters)
+        found = None
+        for filters in self.conditions.all_filters or [Filters()]:
+            passing = Matches(list(self._scan(filters)))
+            found = passing if found is None else passing.among(set(found.column("id")))
+            found = found.first_of_each_author() if filters.one_per_author else found
+        assert found is not None
         return found
 
-    def pager(self) -> Pager:
+    def count(self) -> int:
+        scope = self.conditions.scope
+        takes_all = all(scope.covers(each.scope) and not each.newest for each in self.snapshots)
+        if takes_all and not (self.is_filtered or any(each.is_outgrown for each in self.excerpts)):
+            return self.stored_rows
+        return len(self.matches)
+
+    def pager(self) -> Pager | MatchPager:
         """Its list: the threads, whose replies go under them, or else all that the filters pass."""
-        ordering = ORDERINGS[self.conditions.order]
-        if self.is_filtered:
-            return Pager(self.comments(), ordering, is_scan=True)
-        return Pager(Comment.objects.all(), ordering, self._threads(), self._thread_index())
+        if not self.is_scanned:
+            return self.thread_pager()
+        listed = self if self.is_filtered else self.threads_only()
+        return MatchPager(listed.matches, ORDERINGS[self.conditions.order])
+
+    def thread_pager(self) -> Pager:
+        """For one video, whatever the filters."""
+        [excerpt], ordering = self.excerpts, ORDERINGS[self.conditions.order]
+        return Pager(Comment.objects.all(), ordering, self._threads(excerpt), self._thread_index())
+
+    def thread(self, pk: int) -> Comment | None:
+        """Its top-level comment with that key, if it has one."""
+        stored = Comment.objects.filter(pk=pk).values_list("snapshot", flat=True).first()
+        for excerpt in self.excerpts:
+            if stored and excerpt.snapshot_id == stored:
+                threads = Comment.objects.filter(self._threads(excerpt), pk=pk)
+                return next(iter(self.passing(threads)), None)
+        return None
+
+    def passing(self, comments: Iterable[Comment]) -> list[Comment]:
+        """Those of some comments in its scope that its filters let through."""
+        found = {each.pk: each for each in comments}
+        if found and self.is_filtered:
+            return [found[each] for each in self.matches.among(found).column("id")]
+        return list(found.values())
 
     def replies_not_given(self) -> int:
         """How many replies its threads count beyond those stored, whatever the filters."""
         if not self.conditions.replies:
             return 0
-        threads = Comment.objects.filter(self._threads(), reply_count__gt=0)
-        replies = Comment.objects.filter(
-            _within(self.excerpts), parent_id__in=threads.values("comment_id")
-        )
-        return int(threads.aggregate(all=Sum("reply_count", default=0))["all"]) - replies.count()
+        return sum(sum(hits.column("replies_not_given")) for hits in self._scan(Filters()))
 
-    def _in_scope(self) -> QuerySet[Comment]:
-        if not self.conditions.replies:
-            return Comment.objects.filter(self._threads())
-        stored = Comment.objects.filter(_within(self.excerpts))
-        if not self.conditions.scope.has_cutoff:
-            return stored
-        ids = Comment.objects.filter(self._threads()).values("comment_id")
-        return stored.filter(Q(comment_id__in=ids) | Q(parent_id__in=ids))
+    def _with(self, **changes: Any) -> Self:
+        return replace(self, conditions=replace(self.conditions, **changes))
 
-    def _threads(self) -> Q:
-        """A snapshot may hold more than was asked for."""
-        since = self.conditions.since
-        threads = Q(parent_id="", published_at__gte=since) if since else Q(parent_id="")
-        within = _within(self.excerpts) & threads
-        for excerpt in self.excerpts if self.conditions.newest else []:
-            within &= self._newest_of(excerpt, threads)
-        return within
+    def _scan(self, filters: Filters) -> Iterator[Hits]:
+        write_ahead_log.before_reading(self.stored_rows)
+        return scan(self._extents, filters)
 
-    def _newest_of(self, excerpt: Excerpt, threads: Q) -> Q:
-        """Leaves out the excerpt's older threads, and nothing of the other excerpts."""
-        newest = self.conditions.newest
-        if not (newest and excerpt.snapshot and newest < excerpt.snapshot.thread_count):
-            return Q()
-        by_time = Comment.objects.filter(_within([excerpt]), threads)
-        by_time = by_time.order_by(*ORDERINGS[Order.TIME])
-        for time, pk in by_time.values_list("published_at", "id")[newest - 1 : newest]:
-            kept = Q(published_at__gte=time) & ~Q(published_at=time, id__lt=pk)
-            return kept if len(self.excerpts) == 1 else kept | ~Q(snapshot=excerpt.snapshot)
-        return Q()
+    @cached_property
+    def _extents(self) -> dict[int, Extent]:
+        replies = self.conditions.replies
+        return {
+            each.snapshot.pk: Extent(each.last_comment, self._oldest_thread(each), replies)
+            for each in self.excerpts
+            if each.snapshot
+        }
+
+    def _threads(self, excerpt: Excerpt) -> Q:
+        threads = _stored_threads(excerpt)
+        if oldest := self._oldest_thread(excerpt):
+            time, pk = oldest
+            threads &= Q(published_at__gte=time) & ~Q(published_at=time, id__lt=pk)
+        return threads
+
+    def _oldest_thread(self, excerpt: Excerpt) -> tuple[datetime, int] | None:
+        """Where the scope ends: a snapshot may hold more than was asked for."""
+        newest, since = self.conditions.newest, self.conditions.since
+        ends = [(since, 0)] if since else []
+        if newest and excerpt.snapshot and newest < excerpt.snapshot.thread_count:
+            by_time = Comment.objects.filter(_stored_threads(excerpt))
+            by_time = by_time.order_by(*ORDERINGS[Order.TIME])
+            ends += by_time.values_list("published_at", "id")[newest - 1 : newest]
+        return max(ends, default=None)
 
     def _thread_index(self) -> str:
         order, scope = self.conditions.order, self.conditions.scope
@@ -139,39 +181,6 @@ class Selection:
         return "comment_by_likes" if order == Order.LIKES and not leaves_threads_out else ""
 
 
-def _within(excerpts: list[Excerpt]) -> Q:
-    within = Q(snapshot__in=[each.snapshot for each in excerpts if each.is_whole_snapshot])
-    for each in excerpts:
-        if each.snapshot and not each.is_whole_snapshot:
-            within |= Q(snapshot=each.snapshot, id__lte=each.last_comment)
-    return within
-
-
-def _filter(found: QuerySet[Comment], filters: Filters) -> QuerySet[Comment]:
-    if filters.search:
-        position = StrIndex("folded_text", Value(fold(filters.search)))
-        found = found.alias(position=position).filter(position__gt=0)
-    if filters.author:
-        found = _by_author(found, filters.author.strip())
-    lookups = {
-        "published_at__gte": filters.start,
-        "published_at__lte": filters.until,
-        "likes__gte": filters.least_likes,
-        "parent_id": "" if filters.top_level_only else None,
-        "by_uploader": False if filters.without_uploader else None,
-    }
-    found = found.filter(**{name: value for name, value in lookups.items() if value is not None})
-    return _first_of_each_author(found) if filters.one_per_author else found
-
-
-def _by_author(found: QuerySet[Comment], author: str) -> QuerySet[Comment]:
-    name = fold(author).removeprefix("@")
-    by_name = Q(name__in=[name, f"@{name}"])
-    return found.alias(name=Trim("folded_author")).filter(by_name | Q(author_channel_id=author))
-
-
-def _first_of_each_author(found: QuerySet[Comment]) -> QuerySet[Comment]:
-    author = ("author_channel_id", NAME_IF_NO_CHANNEL)
-    rank = Window(RowNumber(), partition_by=author, order_by=["published_at", "id"])
-    firsts = found.annotate(rank=rank).filter(rank=1)
-    return Comment.objects.filter(pk__in=firsts.values("pk"))
+def _stored_threads(excerpt: Excerpt) -> Q:
+    threads = Q(snapshot=excerpt.snapshot_id or 0, parent_id="")
+    return threads if excerpt.is_whole_snapshot else threads & Q(id__lte=excerpt.last_comment)

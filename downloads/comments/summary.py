@@ -1,18 +1,20 @@
 """The chart and the top lists. They read every comment, so they have a view of their own."""
 
+import heapq
 import logging
+from collections import Counter
 from dataclasses import dataclass
 from datetime import tzinfo
 from hashlib import sha256
 
 from django.core.cache import cache
-from django.db.models import Count, Max, QuerySet
 
 from downloads.comments import chart
-from downloads.comments.selection import NAME_IF_NO_CHANNEL, ORDERINGS, Selection
+from downloads.comments.matches import Matches, MatchPager
+from downloads.comments.selection import ORDERINGS, Selection
 from downloads.models import Comment
 from downloads.models.conditions import Order
-from project.database import write_ahead_log
+from downloads.search.blocks import NOBODY
 
 logger = logging.getLogger(__name__)
 
@@ -26,6 +28,15 @@ class Author:
     name: str
     channel_id: str
     count: int
+
+    @property
+    def as_filter(self) -> str:
+        return author_filter(self.channel_id, self.name)
+
+
+def author_filter(channel_id: str, name: str) -> str:
+    """What finds this author and no other."""
+    return channel_id or f'"{name}"'
 
 
 @dataclass(frozen=True)
@@ -51,9 +62,10 @@ def of(selection: Selection, zone: tzinfo) -> Summary:
     identity = repr((starts, extent, conditions.scope, conditions.all_filters, str(zone)))
     key = f"comment-outline:{sha256(identity.encode()).hexdigest()}"
     if not (outline := _recall(key)):
-        write_ahead_log.before_reading(selection.stored_rows)
-        comments = selection.comments()
-        outline = Outline(chart.of(comments, zone), _most_liked(comments), _most_active(comments))
+        found = selection.matches
+        outline = Outline(
+            chart.of(found.column("published_at"), zone), _most_liked(found), _most_active(found)
+        )
         _remember(key, outline)
     return _filled_in(outline)
 
@@ -65,20 +77,20 @@ def _filled_in(outline: Outline) -> Summary:
         for pk, count in outline.most_active.items()
         if pk in rows  # Expiry may be deleting them.
     ]
-    return Summary(outline.chart, [rows[pk] for pk in outline.most_liked if pk in rows], authors)
+    liked = [rows[pk] for pk in outline.most_liked if pk in rows and rows[pk].likes]
+    return Summary(outline.chart, liked, authors)
 
 
-def _most_liked(comments: QuerySet[Comment]) -> list[int]:
-    # The ids come from an index, without a look at any row.
-    liked = comments.filter(likes__gt=0).order_by(*ORDERINGS[Order.LIKES])
-    return list(liked.values_list("pk", flat=True)[:MOST_LIKED])
+def _most_liked(found: Matches) -> list[int]:
+    return MatchPager(found, ORDERINGS[Order.LIKES]).ids_after(None, MOST_LIKED)
 
 
-def _most_active(comments: QuerySet[Comment]) -> dict[int, int]:
-    named = comments.exclude(author_channel_id="", author="")
-    authors = named.values("author_channel_id", stand_in=NAME_IF_NO_CHANNEL)
-    counted = authors.annotate(count=Count("*"), latest=Max("pk")).order_by("-count", "latest")
-    return {each["latest"]: each["count"] for each in counted[:MOST_ACTIVE]}
+def _most_active(found: Matches) -> dict[int, int]:
+    counts = Counter(found.column("author"))
+    del counts[NOBODY]
+    latest = dict(zip(found.column("author"), found.column("id"), strict=True))
+    ranks = ((-count, latest[author]) for author, count in counts.items())
+    return {pk: -count for count, pk in heapq.nsmallest(MOST_ACTIVE, ranks)}
 
 
 def _recall(key: str) -> Outline | None:

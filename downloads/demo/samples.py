@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from functools import partial
 
-from downloads.demo.standin import FakeChannel, FakeVideo, StandIn
+from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo, StandIn
 
 CHANNEL_ID = "UCdemoThreadsheetChannel"
 CHANNEL_TITLE = "Threadsheet Demo"
@@ -43,6 +43,29 @@ MULTILINGUAL_REPLIES = (
     "بالتوفيق",
     "+1",
 )
+# As people type: both apostrophes, hearts with and without a variation selector, few accents.
+PROJECT_TEXTS = (
+    "Which tools do I really need for this?",
+    "I don’t have a workshop, so I did it in the kitchen ❤️",
+    "Finished it in one weekend. I don't know why I waited so long.",
+    "请问新手大概要花多少时间",
+    "How much did the materials cost?",
+    "Rainy weekend, perfect project ❤",
+    "Is there a cheaper way to do the last step?",
+    "Cheaper than buying one, and far more fun.",
+    "Watching from a café in Porto, and taking notes.",
+    "周末照着做了一遍，成功了！",
+    "The music is a bit loud, but I don’t mind.",
+    "Could you list the measurements somewhere?",
+    "Next weekend's plan is settled 👍🏽",
+)
+PROJECT_REPLIES = (
+    "Good question. It is all at 4:10.",
+    "About one weekend, with breaks.",
+    "I don’t think it matters much.",
+    "谢谢支持 ❤️",
+    "Second-hand parts are cheaper, and just as good.",
+)
 
 
 def _day(month: int, day: int) -> datetime:
@@ -50,6 +73,13 @@ def _day(month: int, day: int) -> datetime:
 
 
 _video = partial(FakeVideo, channel_id=CHANNEL_ID, channel_title=CHANNEL_TITLE)
+_project = partial(
+    _video,
+    texts=PROJECT_TEXTS,
+    reply_texts=PROJECT_REPLIES,
+    replies=lambda index: (0, 1, 0, 2, 0, 0, 7)[index % 7],
+    uploader_writes_one_in=2,
+)
 
 SMALL = _video(
     "demoSmall01", 120, title="Your first sourdough loaf (made up)", pinned=True, newest=_day(6, 20)
@@ -72,16 +102,23 @@ COMMENTS_OFF = _video(
 )
 SAMPLES = (SMALL, LARGE, MULTILINGUAL, COMMENTS_OFF)
 
+BICYCLE = _project("demoBikeFix", 210, title="Fixing an old bicycle (made up)", newest=_day(4, 10))
+TOMATOES = _project("demoGarden1", 85, title="Tomatoes on a balcony (made up)", newest=_day(2, 20))
+SHELVES = _project("demoShelves", 40, title="Shelves from scrap wood (made up)", newest=_day(1, 25))
+SAMPLE_PLAYLIST = FakePlaylist(
+    "PLdemoWeekend", (BICYCLE, TOMATOES, SHELVES), "Weekend projects (made up)"
+)
+
 SAMPLE_CHANNEL = FakeChannel(
     CHANNEL_ID,
     (
         SMALL,
         MULTILINGUAL,
         COMMENTS_OFF,
-        _video("demoBikeFix", 210, title="Fixing an old bicycle (made up)", newest=_day(4, 10)),
+        BICYCLE,
         _video("demoPrivate", 0, private=True, newest=_day(3, 1)),
-        _video("demoGarden1", 85, title="Tomatoes on a balcony (made up)", newest=_day(2, 20)),
-        _video("demoShelves", 40, title="Shelves from scrap wood (made up)", newest=_day(1, 25)),
+        TOMATOES,
+        SHELVES,
     ),
     title=CHANNEL_TITLE,
     handle="threadsheet-demo",
@@ -91,9 +128,16 @@ SAMPLE_CHANNEL = FakeChannel(
 NAMES = {
     SAMPLE_CHANNEL.id,
     SAMPLE_CHANNEL.handle,
+    SAMPLE_PLAYLIST.id,
     *(video.id for video in (*SAMPLES, *SAMPLE_CHANNEL.videos)),
 }
 
 
 def demo_api() -> StandIn:
-    return StandIn(SAMPLES, channels=[SAMPLE_CHANNEL], latency=LATENCY, log_requests=False)
+    return StandIn(
+        SAMPLES,
+        channels=[SAMPLE_CHANNEL],
+        playlists=[SAMPLE_PLAYLIST],
+        latency=LATENCY,
+        log_requests=False,
+    )

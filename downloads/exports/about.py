@@ -77,8 +77,8 @@ def _outcome(contents: Contents) -> Iterator[Fact]:
     if contents.shortfall:
         yield "Reason", explain(contents.shortfall)
     yield "Rows here", contents.row_count
-    if contents.replies_not_given:
-        yield "Replies counted but not given", contents.replies_not_given
+    if not_given := contents.selection.replies_not_given():
+        yield "Replies counted but not given", not_given
 
 
 def _method(contents: Contents) -> Iterator[Fact]:
@@ -89,6 +89,8 @@ def _method(contents: Contents) -> Iterator[Fact]:
     up_to = oldest_start(contents.selection.excerpts)
     if any(each.until and up_to and up_to < each.until for each in conditions.all_filters):
         yield "Warning", "The fetch began before the end of the period, so comments may be missing."
+    if contents.selection.may_hide_answers:
+        yield "Warning", "Replies were not fetched, so the uploader may have answered some threads."
     if settings.DEMO:
         yield "Source", "Threadsheet's demo. All of this data is made up."
     else:

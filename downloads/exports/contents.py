@@ -1,13 +1,13 @@
 """What one file holds: a selection, read a video and a chunk at a time.
 
 Chunks are read by key: with `.iterator()`, mysqlclient would hold the whole result in memory.
-Filters read every comment, so they run once, and only their matches' ids are kept.
+Filters run once, over all the videos.
 """
 
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from operator import itemgetter
@@ -16,11 +16,13 @@ from typing import Any, Self
 from django.db.models import CharField
 from django.db.models.functions import Cast
 
+from downloads.comments.matches import Matches
 from downloads.comments.selection import ORDERINGS, Selection
 from downloads.formats import Row
 from downloads.models import Batch, Comment, Excerpt, Snapshot, Video, Work
 from downloads.models.conditions import Order
 from downloads.reasons import Reason
+from project.chunks import in_chunks
 from project.database.index_hints import using_index
 
 THREADS_PER_CHUNK = 2000
@@ -51,7 +53,6 @@ class Contents:
     selection: Selection
     shortfall: str  # The Reason why the file is partial, or "".
     batch: Batch | None = None
-    replies_not_given: int = 0  # Known once the rows have been read, like `row_count`.
 
     @classmethod
     def of(cls, work: Work, *, out_of_quota: bool = False) -> Self:
@@ -64,17 +65,19 @@ class Contents:
 
     @property
     def row_count(self) -> int:
+        """Known once the rows have been read."""
         return sum(each.row_count or 0 for each in self.selection.excerpts)
 
     def row_chunks(self) -> Iterator[list[Row]]:
-        for excerpt, of_one_video in self.selection.by_video():
-            excerpt.row_count = 0
+        selection = self.selection
+        matches = selection.matches.by_snapshot() if selection.is_filtered else {}
+        for excerpt, of_one_video in selection.by_video():
+            excerpt.row_count, to_row = 0, _row_maker(excerpt.video)
             if not excerpt.snapshot:
                 continue
-            self.replies_not_given += of_one_video.replies_not_given()
-            for chunk in _chunks(of_one_video, excerpt.video):
-                excerpt.row_count += len(chunk)
-                yield chunk
+            for records in _records(of_one_video, matches.get(excerpt.snapshot.pk)):
+                excerpt.row_count += len(records)
+                yield list(map(to_row, records))
 
 
 def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
@@ -86,17 +89,14 @@ def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
     return Reason.VIDEOS_MISSING if shortfalls or batch.unread_lists else ""
 
 
-def _chunks(selection: Selection, video: Video) -> Iterator[list[Row]]:
-    to_row = _row_maker(video)
-    for records in _records(selection):
-        yield list(map(to_row, records))
-
-
-def _records(selection: Selection) -> Iterator[list[Record]]:
+def _records(selection: Selection, matches: Matches | None) -> Iterable[list[Record]]:
     if not selection.is_filtered:
         return _whole_threads(selection)
+    if not matches:
+        return []
     # A much-liked reply may stand under any thread, so that order cannot go by threads.
-    return (_ranked if selection.conditions.order == Order.LIKES else _by_thread)(selection)
+    is_ranked = selection.conditions.order == Order.LIKES
+    return _ranked(matches) if is_ranked else _by_thread(selection, matches)
 
 
 def _row_maker(video: Video) -> Callable[[Record], Row]:
@@ -118,8 +118,8 @@ def _utc(text: str) -> datetime:
     return datetime.fromisoformat(text + "Z")
 
 
-def _by_thread(selection: Selection) -> Iterator[list[Record]]:
-    ids = array("q", sorted(selection.comments().values_list("id", flat=True)))
+def _by_thread(selection: Selection, matches: Matches) -> Iterator[list[Record]]:
+    ids = array("q", matches.column("id"))  # In one video, they ascend.
 
     def passes(record: Record) -> bool:
         index = bisect_left(ids, record[ID])
@@ -128,11 +128,8 @@ def _by_thread(selection: Selection) -> Iterator[list[Record]]:
     return (list(filter(passes, each)) for each in _whole_threads(selection.unfiltered()))
 
 
-def _ranked(selection: Selection) -> Iterator[list[Record]]:
-    in_order = selection.comments().order_by(*ORDERINGS[Order.LIKES])
-    ids = array("q", in_order.values_list("id", flat=True))
-    for start in range(0, len(ids), THREADS_PER_CHUNK):
-        some = ids[start : start + THREADS_PER_CHUNK].tolist()
+def _ranked(matches: Matches) -> Iterator[list[Record]]:
+    for some in in_chunks(matches.ids_in_order(ORDERINGS[Order.LIKES])):
         found = {
             each[ID]: each for each in Comment.objects.filter(id__in=some).values_list(*FIELDS)
         }
@@ -140,10 +137,12 @@ def _ranked(selection: Selection) -> Iterator[list[Record]]:
 
 
 def _whole_threads(selection: Selection) -> Iterator[list[Record]]:
-    [snapshot], pager, key = selection.snapshots, selection.pager(), None
+    [snapshot], pager, key = selection.snapshots, selection.thread_pager(), None
     pager = replace(pager, rows=pager.rows.values_list(*FIELDS))
     while threads := pager.after(key, THREADS_PER_CHUNK):
         yield from _with_replies(snapshot, threads) if selection.conditions.replies else [threads]
+        if len(threads) < THREADS_PER_CHUNK:
+            return
         last = threads[-1]
         key = pager.key_of(
             Comment(id=last[ID], likes=last[LIKES], published_at=_utc(last[PUBLISHED_AT]))

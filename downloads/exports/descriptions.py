@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 
 from downloads.clock import with_zone
 from downloads.models.conditions import Conditions, Filters, Order
+from downloads.search.query import unquoted
 
 Phrase = tuple[object, str]  # It is said if it has a value.
 
@@ -31,13 +32,18 @@ def limits(conditions: Conditions) -> list[str]:
 
 
 def _phrases(filters: Filters) -> list[Phrase]:
+    whole_name = unquoted(filters.author)
     return [
         (filters.search, _("text contains “%(value)s”")),
-        (filters.author, _("author is %(value)s")),
+        (filters.query, _("text matches %(value)s")),
+        (whole_name, _("author is %(value)s")),
+        (whole_name is None and filters.author, _("author matches %(value)s")),
         (filters.start, _("from %(value)s")),
         (filters.until, _("until %(value)s")),
         (filters.least_likes, _("at least %(value)s likes")),
         (filters.top_level_only, _("top-level comments only")),
         (filters.one_per_author, _("each author's first comment only")),
         (filters.without_uploader, _("without the uploader")),
+        (filters.unanswered, _("threads that the uploader has not answered")),
+        (filters.questions, _("questions only")),
     ]

@@ -17,7 +17,7 @@ def download_name(work: Work) -> str:
     else:
         words = [_tidy(work.name), f"[batch {work.pk}]"]
     words += ["made-up demo"] * settings.DEMO + ["partial"] * work.is_partial
-    ending = str(work.file.name).rpartition(".")[2]
+    ending = work.file.name.rpartition(".")[2] if work.file.name else work.conditions.format
     return f"{' '.join(filter(None, words))}.{ending}"
 
 

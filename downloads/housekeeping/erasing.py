@@ -5,30 +5,30 @@ full, and may leave the old copy behind, where nothing ever zeroes it. VACUUM wo
 every writer for as long as it takes to copy the whole database.
 """
 
-import time
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.db import connection, models, transaction
 from django.db.models import QuerySet
 
-from downloads.models import Comment
+from downloads.models import Block, Comment
 from project.database import write_ahead_log
+from project.database.bulk import let_others_write
 
-IDS_PER_STEP = 2000
-PAUSE_SECONDS = 0.05
+IDS_PER_STEP: dict[type[models.Model], int] = {Comment: 2000, Block: 500}
 # A delete moves rows of the few pages on either side of it. These fill more than ten.
 NEIGHBOURS = 500
 
 
-def erase(comments: QuerySet[Comment]) -> None:
+def erase(rows: QuerySet[Any]) -> None:
     """In short steps, since one long delete would hold up every other writer on SQLite."""
-    for ids in _steps(comments):
+    for ids in _steps(rows):
         write_ahead_log.before_writing()
-        with transaction.atomic(), _text_hidden_around(ids[0], ids[-1]):
-            Comment.objects.filter(pk__in=ids).delete()
+        with transaction.atomic(), _text_hidden_around(rows.model, ids[0], ids[-1]):
+            rows.model._default_manager.filter(pk__in=ids).delete()
 
 
 @contextmanager
@@ -48,29 +48,29 @@ def rewriting(model: type[models.Model]) -> Iterator[None]:
         )
 
 
-def _steps(comments: QuerySet[Comment]) -> Iterator[list[int]]:
-    ids = array("q", sorted(comments.values_list("pk", flat=True)))
+def _steps(rows: QuerySet[Any]) -> Iterator[list[int]]:
+    ids = array("q", sorted(rows.values_list("pk", flat=True)))
     start = 0
     while start < len(ids):
         if start:
-            time.sleep(PAUSE_SECONDS)  # SQLite has no line for its lock: writers need a gap.
-        end = bisect_left(ids, ids[start] + IDS_PER_STEP)
+            let_others_write()
+        end = bisect_left(ids, ids[start] + IDS_PER_STEP[rows.model])
         yield ids[start:end].tolist()
         start = end
 
 
 @contextmanager
-def _text_hidden_around(first: int, last: int) -> Iterator[None]:
+def _text_hidden_around(model: type[models.Model], first: int, last: int) -> Iterator[None]:
     """Rows hold zeros while they may be moved. An update that keeps a row's size moves nothing."""
     if connection.vendor != "sqlite":
         yield
         return
-    ids = Comment.objects.values_list("pk", flat=True)
+    ids = model._default_manager.values_list("pk", flat=True)
     low = min(ids.filter(pk__lte=first).order_by("-pk")[:NEIGHBOURS], default=first)
     high = max(ids.filter(pk__gte=last).order_by("pk")[:NEIGHBOURS], default=last)
-    table, near = Comment._meta.db_table, f"id BETWEEN {low} AND {high}"
-    columns = ", ".join(_text_columns())
-    zeros = ", ".join(f"zeroblob(length(CAST({name} AS BLOB)))" for name in _text_columns())
+    table, near = model._meta.db_table, f"id BETWEEN {low} AND {high}"
+    columns = ", ".join(_text_columns(model))
+    zeros = ", ".join(f"zeroblob(length(CAST({name} AS BLOB)))" for name in _text_columns(model))
     _execute(
         f"CREATE TEMP TABLE kept (id INTEGER PRIMARY KEY, {columns})",
         f"INSERT INTO kept SELECT id, {columns} FROM {table} WHERE {near}",
@@ -81,12 +81,12 @@ def _text_hidden_around(first: int, last: int) -> Iterator[None]:
     _execute(f"UPDATE {table} SET ({columns}) = ({original}) WHERE {near}", "DROP TABLE kept")
 
 
-def _text_columns() -> list[str]:
+def _text_columns(model: type[models.Model]) -> list[str]:
     """All but the comments' ids, which indexes hold."""
     return [
         connection.ops.quote_name(str(field.column))
-        for field in Comment._meta.concrete_fields
-        if isinstance(field, models.CharField | models.TextField)
+        for field in model._meta.concrete_fields
+        if isinstance(field, models.BinaryField | models.CharField | models.TextField)
         and field.name not in ("comment_id", "parent_id")
     ]
 

@@ -9,9 +9,21 @@ from django.db.models.functions import Coalesce
 from downloads import clock, queue
 from downloads.housekeeping import erasing
 from downloads.housekeeping.cleanup import remove_stray_files
-from downloads.models import Batch, Comment, DownloadTask, Excerpt, Snapshot, Status, Video
+from downloads.models import (
+    Batch,
+    Block,
+    Comment,
+    DownloadTask,
+    Excerpt,
+    ListTitle,
+    Snapshot,
+    Status,
+    Video,
+)
 from downloads.models.snapshot import retention
+from downloads.models.video import DETAILS
 from downloads.refusals import Refused
+from project.chunks import in_chunks
 from project.database import write_ahead_log
 from project.jobs.exclusive import exclusive
 
@@ -42,7 +54,8 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
         _expire(tasks)
         _expire(batches)
         _discard_unneeded_snapshots()
-        _erase(Snapshot.objects.filter(discarded=True), stale_videos)
+        stale_titles = ListTitle.objects.filter(read_at__lte=cutoff)
+        _erase(Snapshot.objects.filter(discarded=True), stale_videos, stale_titles)
         remove_stray_files()  # What a killed worker left holds comments too.
     return counts
 
@@ -51,21 +64,26 @@ def _discard_unneeded_snapshots() -> None:
     with queue.locked():
         # Under the lock, so that no task joins a snapshot whose comments are about to go.
         unneeded = _unneeded(DownloadTask.objects.none(), Batch.objects.none())
-        ids = list(unneeded.values_list("pk", flat=True))
-        for pk in ids:
-            Snapshot.objects.filter(pk=pk).update(discarded=True)
+        for ids in in_chunks(list(unneeded.values_list("pk", flat=True))):
+            Snapshot.objects.filter(pk__in=ids).update(discarded=True)
 
 
-def _erase(snapshots: QuerySet[Snapshot], videos: QuerySet[Video]) -> None:
-    if snapshots.exists() or videos.exists():
+def _erase(
+    snapshots: QuerySet[Snapshot], videos: QuerySet[Video], titles: QuerySet[ListTitle]
+) -> None:
+    if snapshots.exists() or videos.exists() or titles.exists():
         _note_erasing(unfinished=True)
-    erasing.erase(Comment.objects.filter(snapshot__in=snapshots))
-    for pk in list(snapshots.values_list("pk", flat=True)):
-        Snapshot.objects.filter(pk=pk).delete()
+    for model in (Block, Comment):
+        erasing.erase(model.objects.filter(snapshot__in=snapshots))
+    for ids in in_chunks(list(snapshots.values_list("pk", flat=True))):
+        Snapshot.objects.filter(pk__in=ids).delete()
     if videos.exists():
-        blank = dict.fromkeys(["title", "channel_id", "channel_title"], "")
+        blank = Video()
         with erasing.rewriting(Video):
-            videos.update(**blank, comment_count=None, refreshed_at=None)
+            videos.update(**{name: getattr(blank, name) for name in DETAILS}, refreshed_at=None)
+    if titles.exists():
+        with erasing.rewriting(ListTitle):
+            titles.delete()
     if not queue.peek().control.erasing_unfinished:
         return
     if write_ahead_log.empty(READER_PATIENCE_SECONDS):

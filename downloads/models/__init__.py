@@ -1,7 +1,7 @@
-from downloads.models.batch import Batch, BatchEntry
+from downloads.models.batch import Batch, BatchEntry, ListTitle
 from downloads.models.control import FetchPause, QueueControl, QuotaUse, Turn
 from downloads.models.excerpt import Excerpt
-from downloads.models.snapshot import Comment, Snapshot
+from downloads.models.snapshot import Block, Comment, Snapshot
 from downloads.models.task import DownloadTask
 from downloads.models.video import Video
 from downloads.models.work import UNFINISHED, Status, Work
@@ -13,10 +13,12 @@ __all__ = [
     "UNFINISHED",
     "Batch",
     "BatchEntry",
+    "Block",
     "Comment",
     "DownloadTask",
     "Excerpt",
     "FetchPause",
+    "ListTitle",
     "QueueControl",
     "QuotaUse",
     "Snapshot",

@@ -3,17 +3,38 @@ from typing import ClassVar, Self
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from downloads.links import Kind, Link
 from downloads.models.snapshot import retention
 from downloads.models.task import DownloadTask
-from downloads.models.work import UNFINISHED, Work
+from downloads.models.work import UNFINISHED, Status, Work
+
+
+class ListTitle(models.Model):
+    """A channel's or a playlist's title. It is API data, so it has a date of its own to go by."""
+
+    text = models.CharField(max_length=255)
+    read_at = models.DateTimeField(db_index=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"list title {self.pk}"
 
 
 class BatchQuerySet(models.QuerySet["Batch"]):
+    def with_file(self) -> Self:
+        """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
+        dated = self.alias(start=Coalesce("comments_up_to", "queued_at"))
+        in_date = dated.filter(start__gt=timezone.now() - retention())
+        return in_date.filter(status=Status.SUCCESS).exclude(file="")
+
     def ready(self, *, may_fetch: bool) -> Self:
         """The batches that have lists to expand or a combined file to write."""
         unfinished = BatchEntry.objects.filter(batch=OuterRef("pk"), task__status__in=UNFINISHED)
@@ -27,6 +48,10 @@ class Batch(Work):
     """One person's request for several videos. It owns a task for each, and has one file."""
 
     links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
+    label = models.CharField(_("name"), max_length=100, blank=True)  # Its owner's name for it.
+    title = models.ForeignKey(
+        ListTitle, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
     # [text, message] for each link that was refused at submission.
     left_out = models.JSONField(default=list, editable=False)
     newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)
@@ -65,6 +90,13 @@ class Batch(Work):
 
     @property
     def name(self) -> str:
+        return self.label or self.own_name
+
+    @property
+    def own_name(self) -> str:
+        """What it is called unless its owner has renamed it."""
+        if self.title:
+            return self.title.text
         if len(self.links) == 1:
             [link] = self.sources
             return f"@{link.value}" if link.kind == Kind.HANDLE else link.value

@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from downloads.search.query import BadQuery, Query
 from downloads.youtube.scope import Scope
 
 LARGEST_NUMBER = 2_000_000_000  # Fits an integer column.
@@ -30,7 +31,7 @@ class Order(TextChoices):
 class Filters:
     """Narrows stored comments down, at no cost in quota. Both ends of the period are inside it."""
 
-    search: str = ""
+    search: str = ""  # One phrase.
     author: str = ""
     start: datetime | None = None
     until: datetime | None = None
@@ -38,9 +39,16 @@ class Filters:
     top_level_only: bool = False
     one_per_author: bool = False
     without_uploader: bool = False
+    query: str = ""
+    unanswered: bool = False
+    questions: bool = False
 
     def __bool__(self) -> bool:
         return self != Filters()
+
+    @property
+    def text_query(self) -> Query:
+        return Query.parse(self.query).and_phrase(self.search)
 
     @classmethod
     def from_json(cls, data: object) -> Self:
@@ -55,6 +63,9 @@ class Filters:
             top_level_only=_get(data, "top_level_only", bool, False),
             one_per_author=_get(data, "one_per_author", bool, False),
             without_uploader=_get(data, "without_uploader", bool, False),
+            query=_get_query(data, "query"),
+            unanswered=_get(data, "unanswered", bool, False),
+            questions=_get(data, "questions", bool, False),
         )
 
 
@@ -140,6 +151,15 @@ def _get(data: Mapping[str, Any], name: str, kind: type, default: object = None)
     if value is not None and not isinstance(value, kind):
         raise InvalidConditions(f"{name} cannot be {value!r}")
     return default if value is None else value
+
+
+def _get_query(data: Mapping[str, Any], name: str) -> str:
+    text: str = _get(data, name, str, "")
+    try:
+        Query.parse(text)
+    except BadQuery as error:
+        raise InvalidConditions(f"{name} cannot be {text!r}") from error
+    return text
 
 
 def _get_time(data: Mapping[str, Any], name: str) -> datetime | None:

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
-from typing import Self
+from typing import NamedTuple, Self
 
 from django.db import models
 from django.db.models import Q
 
-from downloads.models.batch import Batch, BatchEntry
+from downloads.models.batch import Batch
 from downloads.models.snapshot import Snapshot
 from downloads.models.task import DownloadTask
 from downloads.models.video import Video
@@ -79,13 +79,35 @@ class Excerpt(models.Model):
         return bool(self.snapshot and self.snapshot.finished_at and not self.is_outgrown)
 
 
+class Part(NamedTuple):
+    """What a page shows of a request: one video or channel, as it stood at some comment."""
+
+    last_comment: int | None = None
+    video: str = ""  # YouTube's ids.
+    channel: str = ""
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.video or self.channel)
+
+    def of(self, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
+        return [
+            each.up_to(self.last_comment)
+            for each in excerpts
+            if self.video in ("", each.video.youtube_id)
+            and self.channel in ("", each.video.channel_id)
+        ]
+
+
+WHOLE = Part()
+
+
 def excerpts_of(work: Work, scope: Scope) -> list[Excerpt]:
     """Those that its file records. Until then, what has been fetched for it."""
     if recorded := list(_recorded(work).select_related("video", "snapshot").order_by("pk")):
         return recorded
     if isinstance(work, Batch):
-        entries = work.entries.select_related("task__video", "task__snapshot", "fallback__snapshot")
-        return [_of_entry(entry, scope) for entry in entries.order_by("pk")]
+        return _of_entries(work, scope)
     assert isinstance(work, DownloadTask)
     return [Excerpt.so_far(work, scope)]
 
@@ -104,10 +126,18 @@ def oldest_start(excerpts: Iterable[Excerpt]) -> datetime | None:
     return min((each.snapshot.started_at for each in excerpts if each.snapshot), default=None)
 
 
-def _of_entry(entry: BatchEntry, scope: Scope) -> Excerpt:
-    excerpt = Excerpt.so_far(task := entry.task, scope)
-    if excerpt.shortfall and entry.fallback and entry.fallback.rows_so_far > task.rows_so_far:
-        return Excerpt.so_far(entry.fallback, scope)
+def _of_entries(batch: Batch, scope: Scope) -> list[Excerpt]:
+    """Thousands of rows are read for a page, so they are kept narrow."""
+    retried = batch.entries.exclude(fallback=None).select_related("fallback__snapshot")
+    fallbacks = {entry.task_id: entry.fallback for entry in retried}
+    tasks = batch.tasks_in_order().only("status", "reason", "row_count", "video", "snapshot")
+    return [_of_member(task, fallbacks.get(task.pk), scope) for task in tasks]
+
+
+def _of_member(task: DownloadTask, fallback: DownloadTask | None, scope: Scope) -> Excerpt:
+    excerpt = Excerpt.so_far(task, scope)
+    if excerpt.shortfall and fallback and fallback.rows_so_far > task.rows_so_far:
+        return Excerpt.so_far(fallback, scope)
     if excerpt.shortfall and task.status == Status.FAILED:
         excerpt.shortfall = task.reason
     return excerpt

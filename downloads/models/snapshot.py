@@ -1,4 +1,3 @@
-import unicodedata
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -9,16 +8,12 @@ from django.utils.translation import gettext_lazy as _
 from downloads.models.fields import ExactCharField, ExactTextField
 from downloads.models.video import Video
 from downloads.reasons import Reason
+from downloads.search.folding import fold
 from downloads.youtube.scope import Scope
 
 
 def retention() -> timedelta:
     return timedelta(days=settings.RETENTION_DAYS)
-
-
-def fold(text: str) -> str:
-    """Text as searches compare it. Folding here, not in SQL, makes all databases agree."""
-    return unicodedata.normalize("NFKC", text).casefold().replace("\0", "")
 
 
 class Snapshot(models.Model):
@@ -95,8 +90,6 @@ class Comment(models.Model):
     updated_at = models.DateTimeField()
     by_uploader = models.BooleanField(default=False)
     has_image = models.BooleanField(default=False)
-    folded_author = ExactTextField(blank=True)
-    folded_text = ExactTextField(blank=True)
 
     class Meta:
         verbose_name = _("comment")
@@ -113,3 +106,24 @@ class Comment(models.Model):
 
     def __str__(self) -> str:
         return self.comment_id
+
+    @property
+    def folded_author(self) -> str:
+        return fold(self.author)
+
+    @property
+    def folded_text(self) -> str:
+        return fold(self.text)
+
+
+class Block(models.Model):
+    """A run of a snapshot's comments as filters read them. See `downloads.search.blocks`."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="blocks")
+    data = models.BinaryField()  # One column, since InnoDB gives each long value pages of its own.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"block {self.pk}"

@@ -11,13 +11,17 @@ from downloads.models.snapshot import Snapshot, retention
 from downloads.models.video import Video
 from downloads.models.work import Status, Work
 
+# A batch writes no file for a video of so few comments. A web request can do that in a moment.
+ROWS_ON_DEMAND = 10_000
+
 
 class TaskQuerySet(models.QuerySet["DownloadTask"]):
     def with_file(self) -> Self:
         """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
         cutoff = timezone.now() - retention()
         in_date = Q(snapshot__started_at__gt=cutoff) | Q(snapshot=None, queued_at__gt=cutoff)
-        return self.filter(in_date, status=Status.SUCCESS).exclude(file="")
+        is_there = ~Q(file="") | Q(row_count__lte=ROWS_ON_DEMAND)
+        return self.filter(in_date, is_there, status=Status.SUCCESS)
 
     def ready(self, *, may_fetch: bool) -> Self:
         """The tasks that a worker could get further with."""
@@ -61,6 +65,11 @@ class DownloadTask(Work):
     @property
     def name(self) -> str:
         return self.video.name
+
+    @property
+    def is_written_on_demand(self) -> bool:
+        is_small = self.row_count is not None and self.row_count <= ROWS_ON_DEMAND
+        return is_small and not self.file and bool(self.valid_conditions)
 
     @property
     def needs_api(self) -> bool:

@@ -3,6 +3,9 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads.models.fields import ExactCharField
 
+# What the API says of a video.
+DETAILS = ("title", "channel_id", "channel_title", "comment_count", "view_count", "published_at")
+
 
 class Video(models.Model):
     youtube_id = ExactCharField(_("YouTube id"), max_length=32, unique=True)
@@ -10,8 +13,12 @@ class Video(models.Model):
     channel_id = ExactCharField(_("channel id"), max_length=64, blank=True)
     channel_title = models.CharField(_("channel"), max_length=255, blank=True)
     comment_count = models.PositiveIntegerField(_("YouTube's comment count"), null=True, blank=True)
+    view_count = models.PositiveBigIntegerField(_("views"), null=True, blank=True)
+    published_at = models.DateTimeField(_("published"), null=True, blank=True)
     # When the API gave the fields above. They are blanked once they are too old to keep.
     refreshed_at = models.DateTimeField(_("refreshed"), null=True, blank=True, db_index=True)
+
+    SEARCHED = ("youtube_id", "title", "channel_title")
 
     class Meta:
         verbose_name = _("video")
@@ -24,6 +31,10 @@ class Video(models.Model):
     @property
     def name(self) -> str:
         return self.title or self.youtube_id
+
+    @property
+    def searched_text(self) -> str:
+        return " ".join(getattr(self, name) for name in self.SEARCHED)
 
     @property
     def url(self) -> str:

@@ -1,3 +1,4 @@
+import secrets
 from contextlib import suppress
 from datetime import datetime
 
@@ -27,6 +28,10 @@ RETRYABLE = (Status.FAILED, Status.CANCEL, Status.EXPIRED)
 BUILT_IN_ACCOUNT = "(command line)"
 
 
+def new_slot() -> int:
+    return secrets.randbits(63)
+
+
 class Work(models.Model):
     """A request, for one video or for many. It is claimed, leased and fenced, and ends in a file.
 
@@ -48,6 +53,8 @@ class Work(models.Model):
     attempt = models.PositiveIntegerField(_("slices run"), default=0)
     # A slot is taken while this is set, even if the status has changed under the worker.
     lease_until = models.DateTimeField(_("lease until"), null=True, blank=True, db_index=True)
+    # Tasks that one slice advances together have the same.
+    slot = models.BigIntegerField(default=new_slot, editable=False)
     failures = models.PositiveIntegerField(_("attempts without progress"), default=0)
 
     reason = models.CharField(_("reason"), max_length=32, blank=True)
@@ -119,7 +126,12 @@ class Work(models.Model):
 
     @property
     def has_file(self) -> bool:
-        return self.status == Status.SUCCESS and bool(self.file) and not self.has_expired
+        is_there = bool(self.file) or self.is_written_on_demand
+        return self.status == Status.SUCCESS and is_there and not self.has_expired
+
+    @property
+    def is_written_on_demand(self) -> bool:
+        return False
 
     @property
     def explanation(self) -> str:

@@ -1,6 +1,14 @@
 """Who runs when. Only this package changes a status, and outsiders use only the names here."""
 
-from downloads.queue.actions import AlreadyQueued, cancel, expire, may_retry, retry
+from downloads.queue.actions import (
+    AlreadyQueued,
+    cancel,
+    delete,
+    expire,
+    may_delete,
+    may_retry,
+    retry,
+)
 from downloads.queue.control import State, locked, peek, wake
 from downloads.queue.lease import Interrupted, Lease
 from downloads.queue.overview import Overview
@@ -24,10 +32,12 @@ from downloads.queue.submitting import (
     add_videos,
     change_layout,
     fingerprint,
+    has_filters_of,
     has_room,
     submit,
     submit_file,
 )
+from downloads.queue.transitions import is_last_attempt
 from downloads.queue.turns import ahead_of, claim, end_waits_for_room, is_anothers_turn
 
 __all__ = [
@@ -48,13 +58,17 @@ __all__ = [
     "cancel",
     "change_layout",
     "claim",
+    "delete",
     "end_waits_for_room",
     "expire",
     "fetch_pause",
     "fingerprint",
+    "has_filters_of",
     "has_room",
     "is_anothers_turn",
+    "is_last_attempt",
     "locked",
+    "may_delete",
     "may_retry",
     "pause",
     "pause_on_everyone",

@@ -1,18 +1,23 @@
-"""Cancel, retry and expire, for owners, staff and housekeeping alike."""
+"""Cancel, retry, expire and delete, for owners, staff and housekeeping alike."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from downloads.models import UNFINISHED, Batch, DownloadTask, Status, Work
+from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE
 from downloads.queue import submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
+from project.chunks import in_chunks
+from project.database.bulk import let_others_write, upsert
 from project.models import Preferences
+
+TASKS_PER_STEP = 200
 
 # The tasks of a batch that another try could improve. YouTube always cuts its ranking.
 FELL_SHORT = Q(status__in=RETRYABLE) | (
@@ -44,6 +49,29 @@ def expire(work: Work, *, by_staff: bool = False) -> None:
             raise Refused(Refusal.ALREADY_EXPIRED)
         transitions.expire(work, state.now, Reason.EXPIRED_BY_STAFF if by_staff else "")
         _cancel_tasks_of(work, state.now)
+
+
+def delete(work: Work) -> None:
+    """With its file, and a batch with its tasks. Comments go as after `expire`."""
+    if not may_delete(work):
+        raise Refused(Refusal.PART_OF_A_BATCH)
+    # Expired first, so that a batch is never offered with some of its tasks gone.
+    with suppress(Refused, type(work).DoesNotExist):
+        expire(work)
+    tasks = DownloadTask.objects.filter(entries__batch=work.pk if isinstance(work, Batch) else 0)
+    while True:
+        with locked():
+            some = list(tasks.values_list("pk", flat=True)[:TASKS_PER_STEP])
+            DownloadTask.objects.filter(pk__in=some).delete()
+            if len(some) < TASKS_PER_STEP:
+                type(work)._default_manager.filter(pk=work.pk).delete()
+                return
+        let_others_write()
+
+
+def may_delete(work: Work) -> bool:
+    """Without one of its tasks, a batch would lack that video and not say so."""
+    return not (isinstance(work, DownloadTask) and work.entries.exists())
 
 
 def retry(work: Work, *, keep_zone: bool = False) -> Work:
@@ -92,15 +120,17 @@ def _move_to_owners_zone(work: Work) -> None:
 
 def _cancel_tasks_of(work: Work, now: datetime) -> None:
     if isinstance(work, Batch):
-        for task in work.tasks.filter(status__in=UNFINISHED):
-            transitions.cancel(task, now)
+        transitions.cancel(work.tasks.filter(status__in=UNFINISHED), now)
 
 
 def _retry_task(task: DownloadTask, now: datetime) -> DownloadTask:
     submitting.require_room(task.user_id, 1)
     if batch := task.batches.first():
         _require_valid(batch)
-        task = _retry_in(batch, task, now)
+        if task.is_retryable:
+            transitions.requeue(task, now, task_conditions=batch.task_conditions)
+        else:
+            [task] = _replace_partial(batch, batch.entries.filter(task=task), now)
         # Reopening a batch that stopped before all its videos were queued would fetch the rest.
         if batch.status != Status.EXPIRED and not batch.cursor.get("to_queue"):
             _reopen(batch, now)
@@ -117,10 +147,11 @@ def _retry_batch(batch: Batch, now: datetime) -> Batch:
     if batch.stored_only and batch.status != Status.EXPIRED:
         transitions.requeue(batch, now)
         return batch
-    short = list(batch.tasks.filter(FELL_SHORT).order_by("pk"))
-    submitting.require_room(batch.user_id, len(short))
-    for task in short:
-        _retry_in(batch, task, now)
+    short = batch.tasks.filter(FELL_SHORT)
+    submitting.require_room(batch.user_id, short.count())
+    ended = batch.tasks.filter(status__in=RETRYABLE)
+    transitions.requeue(ended, now, task_conditions=batch.task_conditions)
+    _replace_partial(batch, batch.entries.filter(task__in=short), now)
     # Reading the lists again adds only the videos that the batch lacks.
     has_all_videos = batch.expanded and not batch.unread_lists and batch.entries.exists()
     unread = {"expanded": False, "cursor": {}, "unread_lists": [], "videos_not_listed": 0}
@@ -128,17 +159,19 @@ def _retry_batch(batch: Batch, now: datetime) -> Batch:
     return batch
 
 
-def _retry_in(batch: Batch, task: DownloadTask, now: datetime) -> DownloadTask:
+def _replace_partial(
+    batch: Batch, entries: QuerySet[BatchEntry], now: datetime
+) -> list[DownloadTask]:
     """A partial task keeps its file, and gives its place to a new one."""
-    if task.is_retryable:
-        transitions.requeue(task, now, task_conditions=batch.task_conditions)
-        return task
-    successor = submitting.task_for(batch, task.video, now)
-    entry = batch.entries.get(task=task)
-    tries = filter(None, [task, entry.fallback])
-    entry.task, entry.fallback = successor, max(tries, key=lambda each: each.rows_so_far)
-    entry.save()
-    return successor
+    successors = []
+    for some in in_chunks(list(entries.select_related("task__video", "fallback").order_by("pk"))):
+        tasks = submitting.tasks_for(batch, [entry.task.video for entry in some], now)
+        for entry, task in zip(some, tasks, strict=True):
+            tries = filter(None, [entry.task, entry.fallback])
+            entry.task, entry.fallback = task, max(tries, key=lambda each: each.rows_so_far)
+        upsert(BatchEntry, some, "task", "fallback")
+        successors += tasks
+    return successors
 
 
 def _reopen(batch: Batch, now: datetime, **lists: Any) -> None:

@@ -11,6 +11,7 @@ from django.db import Error, connection, transaction
 from downloads import clock
 from downloads.models import QueueControl
 from project import jobs
+from project.database.bulk import upsert
 
 LEAST_IDLE_SECONDS = 5
 
@@ -37,10 +38,7 @@ def _lock_control() -> QueueControl:
     with suppress(QueueControl.DoesNotExist):
         return rows.get(pk=1)
     # On MySQL, rivals whose plain inserts fail keep a shared lock each, and then deadlock.
-    key = ["pk"] if connection.features.supports_update_conflicts_with_target else None
-    rows.bulk_create(
-        [QueueControl(pk=1)], update_conflicts=True, update_fields=["last_tick"], unique_fields=key
-    )
+    upsert(QueueControl, [QueueControl(pk=1)], "last_tick")
     return rows.get(pk=1)
 
 

@@ -47,7 +47,7 @@ def _close_batches(now: datetime) -> None:
         out_of_time=False,
     )
     for batch in overdue:
-        for task in batch.tasks.filter(status__in=UNFINISHED, snapshot__finished_at=None):
-            transitions.fail(task, now, Reason.OUT_OF_TIME)
+        fetching = batch.tasks.filter(status__in=UNFINISHED, snapshot__finished_at=None)
+        transitions.fail(fetching, now, Reason.OUT_OF_TIME)
         batch.out_of_time = True
         batch.save(update_fields=["out_of_time"])

@@ -3,6 +3,7 @@
 The number of queries does not grow with the tasks or the people.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
@@ -27,6 +28,7 @@ class Running(NamedTuple):
     work: Work
     percent: int | None
     is_stalled: bool
+    others: int  # Tasks of the same batch that share its slot.
 
 
 @dataclass
@@ -84,10 +86,16 @@ class Overview:
 
     @cached_property
     def running(self) -> list[Running]:
-        batches = Batch.objects.filter(status=Status.DOING).prefetch_related("user")
+        batches = Batch.objects.filter(status=Status.DOING).prefetch_related("user", "title")
         tasks = DownloadTask.objects.filter(status=Status.DOING)
         works: list[Work] = [*batches, *tasks.prefetch_related("user", "video", "snapshot")]
-        return [Running(work, percent_done(work), work.is_stalled) for work in works]
+        slots = defaultdict(list)
+        for work in works:
+            slots[work.slot].append(work)
+        return [
+            Running(first, percent_done(first), first.is_stalled, len(others))
+            for first, *others in slots.values()
+        ]
 
     @property
     def has_stalled_work(self) -> bool:

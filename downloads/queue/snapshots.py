@@ -1,5 +1,7 @@
 """Which fetch a task uses. It is the only thing that requests share."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime, timedelta
 
@@ -8,30 +10,42 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from downloads.models import UNFINISHED, DownloadTask, Snapshot, Video
 from downloads.youtube.scope import Scope
+from project.database.bulk import create_all
 
 # A fetch that only waits for quota moves every day. One whose `export` was never rerun does not.
 ABANDONED_AFTER = timedelta(days=2)
 
 
-def choose(video: Video, scope: Scope, now: datetime, *, fresh: bool = False) -> Snapshot:
-    """The caller holds the queue's lock."""
-    copy = reusable_snapshot(video.youtube_id, scope, now)
-    if not copy or (fresh and copy.has_begun):
-        return Snapshot.objects.create(video=video, started_at=now, **asdict(scope))
+def choose(
+    videos: Sequence[Video], scope: Scope, now: datetime, *, fresh: bool = False
+) -> list[Snapshot]:
+    """A snapshot for each video. The caller holds the queue's lock."""
+    copies = defaultdict(list)
+    for copy in _joinable(now).filter(video__in=videos):
+        copies[copy.video_id].append(copy)
+    chosen = []
+    for video in videos:
+        found = _newest_for(scope, copies[video.pk])
+        is_usable = found and not (fresh and found.has_begun)
+        chosen.append(
+            found if found and is_usable else Snapshot(video=video, started_at=now, **asdict(scope))
+        )
     if fresh:  # Until it begins, this is the earliest start that will do for its tasks.
-        copy.started_at = now
-        copy.save(update_fields=["started_at"])
-    return copy
+        Snapshot.objects.filter(pk__in=[each.pk for each in chosen if each.pk]).update(
+            started_at=now
+        )
+    create_all([each for each in chosen if not each.pk])
+    return chosen
 
 
 def reusable_snapshot(youtube_id: str, scope: Scope, now: datetime) -> Snapshot | None:
-    """The newest fetch that is recent or still going on, and that a new task can join."""
-    recent = Q(started_at__gt=now - _reuse_time())
-    copies = Snapshot.objects.filter(
-        recent | Q(_is_wanted(), ~Q(advanced_at__lt=now - ABANDONED_AFTER), finished_at=None),
-        video__youtube_id=youtube_id,
-    )
-    return _newest_for(scope, copies)
+    """The newest fetch that a new task can join."""
+    return _newest_for(scope, _joinable(now).filter(video__youtube_id=youtube_id))
+
+
+def has_rival() -> Exists:
+    """Whether a task's video has a snapshot besides its own."""
+    return Exists(Snapshot.objects.filter(video=OuterRef("video")).exclude(pk=OuterRef("snapshot")))
 
 
 def further_than_its_own(task: DownloadTask, scope: Scope) -> Snapshot | None:
@@ -50,6 +64,12 @@ def suits(task: DownloadTask, scope: Scope) -> bool:
     return bool(task.snapshot and (task.stored_only or _serves(task.snapshot, scope)))
 
 
+def _joinable(now: datetime) -> QuerySet[Snapshot]:
+    """Those that are recent, or still going on."""
+    going_on = Q(_is_wanted(), ~Q(advanced_at__lt=now - ABANDONED_AFTER), finished_at=None)
+    return Snapshot.objects.filter(Q(started_at__gt=now - _reuse_time()) | going_on)
+
+
 def _joinable_since(asked: datetime, scope: Scope) -> Q:
     recent = Q(started_at__gte=asked - _reuse_time())
     if scope.has_cutoff:  # The newest threads are what an older fetch lacks.
@@ -58,9 +78,10 @@ def _joinable_since(asked: datetime, scope: Scope) -> Q:
     return recent | Q(was_going_on, started_at__gte=asked - ABANDONED_AFTER)
 
 
-def _newest_for(scope: Scope, copies: QuerySet[Snapshot]) -> Snapshot | None:
-    sound = (each for each in copies.filter(discarded=False).order_by("-pk") if not each.is_short)
-    return next((each for each in sound if _serves(each, scope)), None)
+def _newest_for(scope: Scope, copies: Iterable[Snapshot]) -> Snapshot | None:
+    sound = (each for each in copies if not (each.discarded or each.is_short))
+    serving = (each for each in sound if _serves(each, scope))
+    return max(serving, key=lambda each: each.pk, default=None)
 
 
 def _reuse_time() -> timedelta:

@@ -16,17 +16,19 @@ from downloads.models import (
     BatchEntry,
     DownloadTask,
     Excerpt,
+    ListTitle,
     Status,
     Turn,
     Video,
     Work,
 )
 from downloads.models.conditions import Conditions, Order
-from downloads.models.excerpt import excerpts_of, oldest_start, record_excerpts
+from downloads.models.excerpt import WHOLE, Part, excerpts_of, oldest_start, record_excerpts
 from downloads.queue import snapshots, transitions
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
 from downloads.youtube.scope import Scope
+from project.database.bulk import create_all
 
 # More videos than this are queued by a worker, so that submitting always answers at once.
 QUEUED_AT_ONCE = 50
@@ -34,6 +36,8 @@ MOST_LEFT_OUT = 1000
 # What another file of a batch says about the lists that its videos came from.
 LIST_FIELDS = (
     "links",
+    "label",
+    "title_id",
     "left_out",
     "newest_videos",
     "expanded",
@@ -55,6 +59,7 @@ def submit(
     newest_videos: int | None = None,
     fresh: bool = False,
     left_out: Sequence[LeftOut] = (),
+    label: str = "",
 ) -> Receipt:
     """One video becomes a task, and anything else a batch."""
     youtube_ids = [link.value for link in links if link.kind == Kind.VIDEO]
@@ -64,7 +69,8 @@ def submit(
             return _submit_video(user, youtube_ids[0], conditions, state.now, fresh=fresh)
         same = {"user": user, "fingerprint": fingerprint(links, conditions, newest_videos)}
         unfinished = Batch.objects.filter(**same, stored_only=False, status__in=UNFINISHED)
-        if not fresh and (batch := unfinished.last()):
+        alike = (each for each in unfinished.order_by("-pk") if has_filters_of(each, conditions))
+        if not fresh and (batch := next(alike, None)):
             transitions.amend(batch, task_conditions=conditions.to_json())
             return Receipt(batch, is_update=True)
         require_room(user.pk, len(youtube_ids))
@@ -72,6 +78,7 @@ def submit(
             **same,
             **_asked(conditions, state.now),
             links=[list(link) for link in links],
+            label=label,
             left_out=[[each.text, each.message] for each in left_out[:MOST_LEFT_OUT]],
             newest_videos=newest_videos,
             fresh=fresh,
@@ -90,13 +97,13 @@ def change_layout(work: Work, conditions: Conditions) -> None:
             transitions.amend(work, task_conditions=conditions.to_json())
 
 
-def submit_file(
-    user: User, source: Work, conditions: Conditions, *, last_comment: int | None = None
-) -> Work:
-    """Queue a file of the comments that `source` has now, or had up to `last_comment`."""
+def submit_file(user: User, source: Work, conditions: Conditions, part: Part = WHOLE) -> Work:
+    """Queue a file of the comments that `source` has now, or of a part of them."""
     with locked() as state:
         source.refresh_from_db()
-        excerpts = [each.up_to(last_comment) for each in excerpts_of(source, conditions.scope)]
+        excerpts = part.of(excerpts_of(source, conditions.scope))
+        if part.is_narrowed and not excerpts:
+            raise Refused(Refusal.NO_STORED_COMMENTS)
         _require_stored(source, excerpts, conditions)
         works: QuerySet[Work] = type(source)._default_manager.all()
         same = {"user": user, "stored_only": True, "source": source.source or source}
@@ -105,7 +112,8 @@ def submit_file(
                 return work
         require_room(user.pk, 1)
         _note_submission(user.pk, state.now)
-        work = works.create(**same, **_asked(conditions, state.now), **_inherited(source, excerpts))
+        inherited = _inherited(source, excerpts, part)
+        work = works.create(**same, **_asked(conditions, state.now), **inherited)
         record_excerpts(work, excerpts)
         return work
 
@@ -114,13 +122,13 @@ def add_videos(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> list[
     """Give the batch a task for each video that it lacks. The caller holds the queue's lock."""
     present = batch.tasks.filter(video__youtube_id__in=youtube_ids)
     known = set(present.values_list("video__youtube_id", flat=True))
-    tasks = [task_for(batch, _video(each), now) for each in youtube_ids if each not in known]
+    tasks = tasks_for(batch, _videos([each for each in youtube_ids if each not in known]), now)
     BatchEntry.objects.bulk_create(BatchEntry(batch=batch, task=task) for task in tasks)
     return tasks
 
 
-def task_for(batch: Batch, video: Video, now: datetime) -> DownloadTask:
-    return _new_task(batch.user_id, video, batch.conditions, now, fresh=batch.fresh)
+def tasks_for(batch: Batch, videos: Sequence[Video], now: datetime) -> list[DownloadTask]:
+    return _new_tasks(batch.user_id, videos, batch.conditions, now, fresh=batch.fresh)
 
 
 def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: int | None) -> str:
@@ -140,6 +148,12 @@ def has_scope(task: DownloadTask, scope: Scope) -> bool:
     return bool(task.valid_conditions and task.valid_conditions.scope == scope)
 
 
+def has_filters_of(work: Work, conditions: Conditions) -> bool:
+    """With other filters it is another request, which must not be changed."""
+    own = work.readable_conditions
+    return (own.all_filters if own else ()) == conditions.all_filters
+
+
 def has_room(user_id: int, more: int) -> bool:
     unfinished = DownloadTask.objects.filter(user_id=user_id, status__in=UNFINISHED)
     return unfinished.count() + more <= limits.UNFINISHED_TASKS_PER_PERSON
@@ -153,13 +167,15 @@ def require_room(user_id: int, more: int) -> None:
 def _submit_video(
     user: User, youtube_id: str, conditions: Conditions, now: datetime, *, fresh: bool
 ) -> Receipt:
-    video, scope = _video(youtube_id), conditions.scope
-    if not (task := _task_to_update(user, video, scope, fresh=fresh)):
+    [video], scope = _videos([youtube_id]), conditions.scope
+    if conditions.all_filters or not (task := _task_to_update(user, video, scope, fresh=fresh)):
         require_room(user.pk, 1)
-        return Receipt(_new_task(user.pk, video, conditions, now, fresh=fresh), is_update=False)
+        [new] = _new_tasks(user.pk, [video], conditions, now, fresh=fresh)
+        return Receipt(new, is_update=False)
     changes: dict[str, Any] = {"task_conditions": conditions.to_json()}
     if fresh or not snapshots.suits(task, scope):
-        changes |= {"snapshot": snapshots.choose(video, scope, now, fresh=fresh), "fresh": fresh}
+        [snapshot] = snapshots.choose([video], scope, now, fresh=fresh)
+        changes |= {"snapshot": snapshot, "fresh": fresh}
     transitions.amend(task, **changes)
     return Receipt(task, is_update=True)
 
@@ -174,13 +190,16 @@ def _task_to_update(user: User, video: Video, scope: Scope, *, fresh: bool) -> D
     return max(harmless, key=lambda task: has_scope(task, scope), default=None)
 
 
-def _new_task(
-    user_id: int, video: Video, conditions: Conditions, now: datetime, *, fresh: bool
-) -> DownloadTask:
-    snapshot = snapshots.choose(video, conditions.scope, now, fresh=fresh)
-    return DownloadTask.objects.create(
-        user_id=user_id, video=video, snapshot=snapshot, fresh=fresh, **_asked(conditions, now)
-    )
+def _new_tasks(
+    user_id: int, videos: Sequence[Video], conditions: Conditions, now: datetime, *, fresh: bool
+) -> list[DownloadTask]:
+    chosen = snapshots.choose(videos, conditions.scope, now, fresh=fresh)
+    asked = {"user_id": user_id, "fresh": fresh, **_asked(conditions, now)}
+    tasks = [
+        DownloadTask(video=v, snapshot=s, **asked) for v, s in zip(videos, chosen, strict=True)
+    ]
+    create_all(tasks)
+    return tasks
 
 
 def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
@@ -192,7 +211,8 @@ def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
 
 
 def _require_stored(source: Work, excerpts: list[Excerpt], conditions: Conditions) -> None:
-    if source.has_expired or (isinstance(source, DownloadTask) and not source.snapshot):
+    has_no_copy = isinstance(source, DownloadTask) and not source.snapshot
+    if source.has_expired or has_no_copy:
         raise Refused(Refusal.NO_STORED_COMMENTS)
     is_ranked = all(each.snapshot.relevance for each in excerpts if each.snapshot)
     if conditions.order == Order.RELEVANCE and not is_ranked:
@@ -207,19 +227,37 @@ def _is_file_of(work: Work, excerpts: list[Excerpt], conditions: Conditions) -> 
     return is_alike and extent(excerpts_of(work, conditions.scope)) == extent(excerpts)
 
 
-def _inherited(source: Work, excerpts: list[Excerpt]) -> dict[str, Any]:
+def _inherited(source: Work, excerpts: list[Excerpt], part: Part) -> dict[str, Any]:
     if isinstance(source, DownloadTask):
         return {"video": source.video, "snapshot": source.snapshot}
     lists = {name: getattr(source, name) for name in LIST_FIELDS}
+    if part.is_narrowed:  # It says nothing of the other videos, and a retry fetches only these.
+        lists = {
+            "links": [[Kind.VIDEO, each.video.youtube_id] for each in excerpts],
+            "expanded": True,
+        }
+        lists["title"] = _title_of_part(excerpts[0].video, part)
     return lists | {"comments_up_to": oldest_start(excerpts)}
+
+
+def _title_of_part(video: Video, part: Part) -> ListTitle | None:
+    text = video.title if part.video else video.channel_title
+    if not (text and video.refreshed_at):
+        return None
+    return ListTitle.objects.create(text=text, read_at=video.refreshed_at)
 
 
 def _asked(conditions: Conditions, now: datetime) -> dict[str, Any]:
     return {"task_conditions": conditions.to_json(), "task_create_time": now, "queued_at": now}
 
 
-def _video(youtube_id: str) -> Video:
-    return Video.objects.get_or_create(youtube_id=youtube_id)[0]
+def _videos(youtube_ids: Sequence[str]) -> list[Video]:
+    """A like adds a video without the queue's lock, so one may appear at any moment."""
+    found = Video.objects.in_bulk(youtube_ids, field_name="youtube_id")
+    if new := [each for each in youtube_ids if each not in found]:
+        Video.objects.bulk_create([Video(youtube_id=each) for each in new], ignore_conflicts=True)
+        found |= Video.objects.in_bulk(new, field_name="youtube_id")
+    return [found[each] for each in youtube_ids]
 
 
 def _note_submission(user_id: int, now: datetime) -> None:

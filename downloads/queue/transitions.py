@@ -7,18 +7,22 @@ from typing import Any
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
 from downloads.models import Batch, DownloadTask, Excerpt, Status, Work
 from downloads.models.excerpt import oldest_start, record_excerpts
+from downloads.models.work import new_slot
 from downloads.reasons import Reason
 
 MOST_FAILURES = 5
 FIRST_BACKOFF = timedelta(seconds=5)
 NO_ROOM_BACKOFF = timedelta(minutes=15)
 NO_ROOM_ERROR = "the disk was full"
+
+# Many change in one statement, which sends no signal. So they must have no file, and no share.
+OneOrMany = Work | QuerySet[Any]
 
 
 def lease_end(now: datetime) -> datetime:
@@ -27,7 +31,22 @@ def lease_end(now: datetime) -> datetime:
 
 def start(work: Work, now: datetime) -> None:
     attempt = work.attempt + 1
-    _move(work, Status.DOING, attempt=attempt, lease_until=lease_end(now), reason="")
+    _move(work, Status.DOING, attempt=attempt, **_lease(new_slot(), now))
+
+
+def start_in_slot(tasks: list[DownloadTask], slot: int, now: datetime) -> None:
+    rows = DownloadTask.objects.filter(pk__in=[each.pk for each in tasks])
+    _move(rows, Status.DOING, attempt=F("attempt") + 1, **_lease(slot, now))
+    for task in tasks:
+        _set(task, status=Status.DOING, attempt=task.attempt + 1, **_lease(slot, now))
+
+
+def _lease(slot: int, now: datetime) -> dict[str, Any]:
+    return {"slot": slot, "lease_until": lease_end(now), "reason": ""}
+
+
+def is_last_attempt(work: Work) -> bool:
+    return work.failures >= MOST_FAILURES - 1
 
 
 def hand_back(work: Work) -> None:
@@ -75,17 +94,18 @@ def succeed(work: Work, now: datetime, file: str, excerpts: list[Excerpt], short
     _move(work, Status.SUCCESS, finished_at=now, file=file, reason=shortfall, failures=0, **result)
 
 
-def fail(work: Work, now: datetime, reason: str, error: str = "") -> None:
+def fail(work: OneOrMany, now: datetime, reason: str, error: str = "") -> None:
     _move(work, Status.FAILED, finished_at=now, reason=reason, last_error=error)
 
 
-def cancel(work: Work, now: datetime, reason: str = "") -> None:
+def cancel(work: OneOrMany, now: datetime, reason: str = "") -> None:
     _move(work, Status.CANCEL, finished_at=now, reason=reason)
 
 
-def requeue(work: Work, now: datetime, **changes: Any) -> None:
+def requeue(work: OneOrMany, now: datetime, **changes: Any) -> None:
     """Send finished work to the back of the queue."""
-    _drop_file(work)
+    if isinstance(work, Work):
+        _drop_file(work)
     fresh_start = {"not_before": None, "finished_at": None, "failures": 0, "row_count": None}
     _move(work, Status.WAITING, queued_at=now, reason="", file="", **fresh_start, **changes)
 
@@ -106,8 +126,15 @@ def _drop_file(instance: Work, **signal: Any) -> None:
         transaction.on_commit(partial(default_storage.delete, instance.file.name), robust=True)
 
 
-def _move(work: Work, status: Status, **changes: Any) -> None:
+def _move(work: OneOrMany, status: Status, **changes: Any) -> None:
     changes["status"] = status
+    if isinstance(work, Work):
+        _set(work, **changes)
+        work.save(update_fields=changes)
+    else:
+        work.update(**changes)
+
+
+def _set(work: Work, **changes: Any) -> None:
     for name, value in changes.items():
         setattr(work, name, value)
-    work.save(update_fields=changes)

@@ -16,6 +16,8 @@ from downloads.queue.control import State, locked
 from downloads.reasons import Reason
 
 NEVER = datetime.min.replace(tzinfo=UTC)
+# A video of more comments keeps a slice busy by itself.
+SMALL_VIDEO = 2000
 
 Candidates = Sequence[QuerySet[Any]]
 
@@ -39,12 +41,42 @@ def claim(only: Work | None = None) -> Work | None:
         return work
 
 
+def claim_beside(
+    batch_id: int, slot: int, state: State, count: int, *, may_fetch: bool
+) -> list[DownloadTask]:
+    """Take small videos of the batch into a slot that is taken. The caller holds the lock."""
+    if pauses.stops_everything(state):
+        return []
+    [user_id] = Batch.objects.filter(pk=batch_id).values_list("user", flat=True)
+    members = DownloadTask.objects.filter(entries__batch=batch_id, user=user_id, failures=0)
+    members = members.exclude(snapshot__youtube_count__gt=SMALL_VIDEO)
+    members = members.exclude(snapshot__row_count__gt=SMALL_VIDEO)
+    ready = _ready(members, state, may_fetch and _can_fetch(state, user_id))
+    ready = ready.select_related("video", "snapshot").annotate(has_rival=snapshots.has_rival())
+    tasks = [each for each in ready[:count] if _prepare(each, state, has_rival=each.has_rival)]
+    transitions.start_in_slot(tasks, slot, state.now)
+    return tasks
+
+
+def takes_company(task: DownloadTask) -> bool:
+    """After an attempt that got nowhere it runs alone, since it may be what kills workers."""
+    counts = (task.snapshot.youtube_count or 0, task.snapshot.row_count) if task.snapshot else (0,)
+    return not task.failures and max(counts) <= SMALL_VIDEO
+
+
+def is_turn_of(batch_id: int, state: State) -> bool:
+    """Whether the next claim would take one of the batch's videos."""
+    work = _next_up(state, _everything())
+    return isinstance(work, DownloadTask) and work.entries.filter(batch=batch_id).exists()
+
+
 def sweep(state: State) -> None:
     """Requeue work whose lease has lapsed, and end what is out of time or has lost its owner."""
     deadlines.close_overdue(state.now)
     for kind in KINDS_OF_WORK:
-        for work in kind.objects.filter(status__in=UNFINISHED, user__in=deactivated_people()):
-            transitions.cancel(work, state.now, Reason.DEACTIVATED)
+        ownerless = kind.objects.filter(status__in=UNFINISHED, user__in=deactivated_people())
+        if ownerless.exists():
+            transitions.cancel(ownerless, state.now, Reason.DEACTIVATED)
         for work in kind.objects.filter(lease_until__lte=state.now):
             work.lease_until = None
             work.save(update_fields=["lease_until"])
@@ -63,7 +95,9 @@ def end_waits_for_room(work: Work) -> None:
 
 
 def running() -> int:
-    return sum(kind.objects.filter(lease_until__isnull=False).count() for kind in KINDS_OF_WORK)
+    """How many slots are taken."""
+    leased = (kind.objects.filter(lease_until__isnull=False) for kind in KINDS_OF_WORK)
+    return sum(len(set(each.values_list("slot"))) for each in leased)
 
 
 def is_anothers_turn(user_id: int, state: State) -> bool:
@@ -91,24 +125,31 @@ def ahead_of(work: Work, state: State) -> int:
 
 
 def _next_valid(state: State, candidates: Candidates) -> Work | None:
-    while work := _next_up(state, candidates):
-        try:
-            scope = work.conditions.scope
-        except InvalidConditions as error:
-            transitions.fail(work, state.now, Reason.INVALID_CONDITIONS, str(error))
-            continue
-        if not isinstance(work, DownloadTask):
-            return work
-        # With another snapshot it waits for its turn again: someone may be fetching that one.
-        if snapshots.suits(work, scope):
-            if not (further := snapshots.further_than_its_own(work, scope)):
-                return work
-            transitions.amend(work, snapshot=further)
-        elif work.stored_only:
-            transitions.expire(work, state.now)
-        else:
-            transitions.amend(work, snapshot=snapshots.choose(work.video, scope, state.now))
-    return None
+    while (work := _next_up(state, candidates)) and not _prepare(work, state):
+        pass
+    return work
+
+
+def _prepare(work: Work, state: State, *, has_rival: bool = True) -> bool:
+    """Return whether it can run as it is. If not, it has been ended or given another snapshot."""
+    try:
+        scope = work.conditions.scope
+    except InvalidConditions as error:
+        transitions.fail(work, state.now, Reason.INVALID_CONDITIONS, str(error))
+        return False
+    if not isinstance(work, DownloadTask):
+        return True
+    # With another snapshot it waits for its turn again: someone may be fetching that one.
+    if snapshots.suits(work, scope):
+        if not (further := has_rival and snapshots.further_than_its_own(work, scope)):
+            return True
+        transitions.amend(work, snapshot=further)
+    elif work.stored_only:
+        transitions.expire(work, state.now)
+    else:
+        [snapshot] = snapshots.choose([work.video], scope, state.now)
+        transitions.amend(work, snapshot=snapshot)
+    return False
 
 
 def _next_up(state: State, candidates: Candidates) -> Work | None:

@@ -1,6 +1,7 @@
 """A slice's use of the API: its connection, its limits and its bill."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -32,11 +33,10 @@ def connect() -> Client:
 
 
 class ApiUse:
-    def __init__(self, lease: Lease[Any], snapshot: Snapshot | None = None) -> None:
+    def __init__(self, lease: Lease[Any]) -> None:
         self.lease = lease
-        self.snapshot = snapshot
         self.client = connect()
-        self._billed = 0
+        self._billed: Counter[int | None] = Counter()  # By snapshot.
         self._is_paused = False
         self._renew_budget(clock.now())
 
@@ -48,7 +48,7 @@ class ApiUse:
         if self._unbilled:
             with queue.locked() as state:
                 if self.lease.is_held(state.now):
-                    self._bill(self._unbilled, state)
+                    self._bill(state)
 
     def should_wind_up(self) -> bool:
         return self.lease.should_wind_up() or self._is_paused or self._unbilled >= self._allowance
@@ -71,14 +71,14 @@ class ApiUse:
         """A fenced transaction that also records the units spent so far."""
         with self.lease.fenced() as state:
             yield state
-            self._bill(units := self._unbilled, state)
-        self._billed += units
+            units = self._bill(state)
+        self._billed = self._billed + units  # Other threads read it.
         self._is_paused = state.control.paused_by_staff or bool(queue.fetch_pause(state))
         self._renew_budget(state.now)
 
     @property
     def _unbilled(self) -> int:
-        return self.client.units - self._billed
+        return self.client.units - self._billed.total()
 
     def _renew_budget(self, now: datetime) -> None:
         """Other slices cannot see what this one has not billed, so it gets only a little credit."""
@@ -86,9 +86,15 @@ class ApiUse:
         share = max(UNBILLED_UNITS // settings.QUEUE_CONCURRENCY, 1)
         self._credit = share if math.isfinite(self._allowance) else math.inf
         left = self._allowance + UNITS_TO_FINISH_PAGES
-        self.client.budget.allow(self._billed + min(left, self._credit), final=left <= self._credit)
+        limit = self._billed.total() + min(left, self._credit)
+        self.client.budget.allow(limit, final=left <= self._credit)
 
-    def _bill(self, units: int, state: State) -> None:
-        queue.record_units(self.lease.work.user_id, units, state.now)
-        if units and self.snapshot:
-            Snapshot.objects.filter(pk=self.snapshot.pk).update(units=F("units") + units)
+    def _bill(self, state: State) -> Counter[int | None]:
+        due = self.client.budget.spent_by_payer() - self._billed
+        queue.record_units(self.lease.work.user_id, due.total(), state.now)
+        by_amount = defaultdict(list)
+        for snapshot_id in filter(None, due):
+            by_amount[due[snapshot_id]].append(snapshot_id)
+        for units, ids in by_amount.items():
+            Snapshot.objects.filter(pk__in=ids).update(units=F("units") + units)
+        return due

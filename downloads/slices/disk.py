@@ -15,7 +15,7 @@ SPARE_BYTES = 256 * 1024
 WORKING_BYTES = 4 * 1024 * 1024
 
 
-def is_full(error: Exception) -> bool:
+def is_full(error: BaseException) -> bool:
     if isinstance(error, OSError):
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     code = error.args[0] if isinstance(error, Error) and error.args else None

@@ -2,20 +2,33 @@
 
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
+from datetime import datetime
 
 from downloads import limits, queue
 from downloads.links import Kind, Link
-from downloads.models import Batch, Snapshot
+from downloads.models import Batch, ListTitle, Snapshot
 from downloads.queue import Lease
 from downloads.reasons import Reason
 from downloads.slices import lookups
 from downloads.slices.api_use import ApiUse
 from downloads.youtube.client import VIDEOS_PER_CALL
-from downloads.youtube.errors import TokenRefused, Transient, Unavailable, Unexpected, Unreachable
+from downloads.youtube.errors import (
+    OverBudget,
+    QuotaExceeded,
+    TokenRefused,
+    Transient,
+    Unavailable,
+    Unexpected,
+    Unreachable,
+)
 from downloads.youtube.paging import HANDFUL
 from downloads.youtube.records import PlaylistPage
+from project.database.bulk import let_others_write
 
 MOST_RESTARTS = 2
+VIDEOS_PER_STEP = (
+    4 * VIDEOS_PER_CALL
+)  # So many hold the queue's lock for about a tenth of a second.
 BELIEVABLY_HIDDEN = 1 / 20
 
 
@@ -48,11 +61,13 @@ class Expansion:
         self.listing = Listing(**batch.cursor.get("listing", {}))
         self.to_queue: list[str] = batch.cursor.get("to_queue", [])
         self.looked_up: int = batch.cursor.get("looked_up", 0)
+        self.title = ""
 
     def step(self) -> None:
         if self.link < len(self.links):
             self._read_links()
-            with self.use.checkpoint():
+            with self.use.checkpoint() as state:
+                self._keep_title(state.now)
                 self._save()
         elif self.to_queue:
             self._queue_some()
@@ -83,11 +98,12 @@ class Expansion:
             self._read_again(link)
         except (Transient, Unexpected) as error:
             # One list must not cost the batch the others, once it has had its tries.
-            has_tries_left = isinstance(error, Transient) and not self.use.lease.is_last_attempt
+            has_tries_left = isinstance(error, Transient) and not queue.is_last_attempt(self.batch)
             if has_tries_left or isinstance(error, Unreachable):
                 raise
             self._end_list(link, Reason.LIST_CUT)
         else:
+            self._ask_for_title(link)
             self._take(link, page)
 
     def _is_empty_channel(self, link: Link, error: Unavailable) -> bool:
@@ -108,8 +124,29 @@ class Expansion:
             listing.playlist_id = link.value
         elif not listing.playlist_id:
             uploads = self.use.call(client.uploads, link.kind.value, link.value)
-            listing.playlist_id, listing.total = uploads
+            listing.playlist_id, listing.total, self.title = uploads
         return self.use.call(client.playlist_page, listing.playlist_id, listing.token)
+
+    @property
+    def _lacks_name(self) -> bool:
+        return len(self.links) == 1 and not self.batch.title_id
+
+    def _ask_for_title(self, link: Link) -> None:
+        """A channel's comes with its uploads, but a playlist's costs a unit."""
+        is_first_page = not (self.listing.token or self.listing.restarts)
+        if (
+            link.kind == Kind.PLAYLIST
+            and is_first_page
+            and self._lacks_name
+            and not self.batch.label
+        ):
+            with suppress(OverBudget, QuotaExceeded):  # The page is paid for, and must be saved.
+                self.title = self.use.call(self.use.client.playlist_title, link.value)
+
+    def _keep_title(self, now: datetime) -> None:
+        if self.title and self._lacks_name:
+            self.batch.title = ListTitle.objects.create(text=self.title[:255], read_at=now)
+            self.batch.save(update_fields=["title"])
 
     def _take(self, link: Link, page: PlaylistPage) -> None:
         listing, wanted = self.listing, self.batch.newest_videos
@@ -162,22 +199,24 @@ class Expansion:
         self.link += 1
 
     def _queue_some(self) -> None:
-        some, self.to_queue = self.to_queue[:VIDEOS_PER_CALL], self.to_queue[VIDEOS_PER_CALL:]
+        some, self.to_queue = self.to_queue[:VIDEOS_PER_STEP], self.to_queue[VIDEOS_PER_STEP:]
         with self.use.checkpoint() as state:
             queue.add_videos(self.batch, some, state.now)
             self._save()
+        if self.to_queue:
+            let_others_write()
 
     def _look_up_some(self) -> None:
         """This gives the batch its estimate, and saves each task its own look-up."""
         unchecked = Snapshot.objects.filter(
             tasks__entries__batch=self.batch, video_checked=False, pk__gt=self.looked_up
         )
-        some = list(unchecked.select_related("video").order_by("pk")[:VIDEOS_PER_CALL])
+        some = list(unchecked.select_related("video").order_by("pk")[:VIDEOS_PER_STEP])
         with suppress(Unavailable, Unexpected):  # Each task will ask for itself.
             lookups.look_up(self.use, some)
         with self.use.checkpoint():
             self.looked_up = some[-1].pk if some else self.looked_up
-            self.batch.expanded = len(some) < VIDEOS_PER_CALL
+            self.batch.expanded = len(some) < VIDEOS_PER_STEP
             self._save()
 
     def _save(self) -> None:
@@ -188,7 +227,7 @@ class Expansion:
             "looked_up": self.looked_up,
         }
         self.batch.save(update_fields=["cursor", "expanded", "unread_lists", "videos_not_listed"])
-        self.use.lease.note_progress()
+        self.use.lease.note_progress(self.batch)
 
 
 def expand(lease: Lease[Batch]) -> None:

@@ -1,137 +1,215 @@
-"""One slice of a snapshot's fetch."""
+"""A slice that fetches: one video, or several small ones of a batch side by side.
 
-from collections.abc import Collection
-from contextlib import closing
-from dataclasses import asdict
+Requests run on other threads. This one stores whatever has arrived in a single transaction,
+so that many small videos share the cost of the lock and the fence.
+"""
 
-from django.db import connections
-from django.db.models import Sum
+from collections import deque
+from contextlib import suppress
+from datetime import datetime
+from queue import Empty, SimpleQueue
 
-from downloads import clock
-from downloads.models import DownloadTask, Snapshot
-from downloads.queue import Interrupted, Lease
-from downloads.reasons import Reason
+from downloads.comments.selection import Selection
+from downloads.models import BatchEntry, DownloadTask, Excerpt, Snapshot
+from downloads.models.task import ROWS_ON_DEMAND
+from downloads.queue import Interrupted, Lease, State
 from downloads.slices import lookups, storing
 from downloads.slices.api_use import ApiUse
-from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected, VideoNotFound
-from downloads.youtube.paging import HANDFUL, Cursor, ScopeFilter, ThreadPaging
-from downloads.youtube.prefetching import Checkpoint, Prefetcher
-from downloads.youtube.records import VideoDetails
+from downloads.slices.video_fetch import VideoFetch
+from downloads.youtube.background import CHECK_SECONDS, in_background
+from downloads.youtube.errors import ApiError, OverBudget, Unavailable, VideoNotFound
+from downloads.youtube.paging import LOOKAHEAD
+from downloads.youtube.prefetching import Checkpoint, Lookahead, Prefetcher
 
-CHECKPOINT_FIELDS = [
-    "row_count",
-    "last_comment",
-    "thread_count",
-    "threads_gone",
-    "gap",
-    "cursor",
-    "advanced_at",
-    "finished_at",
-]
-# So many of a video's threads, or a handful, may really be deleted just as they are fetched.
-BELIEVABLY_GONE = 1 / 100
+# Tasks are claimed ahead, so many at a time, since a claim costs as much as a small video.
+CLAIMED_AT_ONCE = 16
+
+Faults = dict[DownloadTask, BaseException]
+News = tuple[VideoFetch, Checkpoint | BaseException | None]  # None: no more pages will come.
 
 
-class StreamNotOver(Exception):
-    pass
-
-
-def fetch(lease: Lease[DownloadTask], snapshot: Snapshot) -> None:
-    with ApiUse(lease, snapshot) as use:
-        is_live = lookups.is_due(snapshot, clock.now()) and _look_up(use, snapshot).is_live
-        if not snapshot.has_begun:
-            _begin(use, snapshot)
+def fetch(lease: Lease[DownloadTask]) -> Faults:
+    """Return what went wrong for whom. The lease keeps those, and all that have not ended."""
+    with ApiUse(lease) as use:
+        fetching = Fetching(lease, use)
         try:
-            with closing(_prefetcher(use, snapshot).checkpoints()) as checkpoints:
-                for checkpoint in checkpoints:
-                    _store(use, snapshot, checkpoint)
-        except Unavailable as error:
-            if is_live and error.code == Reason.COMMENTS_DISABLED:
-                raise StreamNotOver from error
-            raise
+            fetching.run()
+        finally:
+            for prefetcher in fetching.active.values():
+                prefetcher.close()
+        return fetching.faults
 
 
-def _look_up(use: ApiUse, snapshot: Snapshot) -> VideoDetails:
-    found = lookups.look_up(use, [snapshot, *lookups.also_stale(snapshot, clock.now())])
-    if details := found.get(snapshot.video.youtube_id):
-        return details
-    raise VideoNotFound
+class Fetching:
+    def __init__(self, lease: Lease[DownloadTask], use: ApiUse) -> None:
+        self.lease = lease
+        self.use = use
+        entry = BatchEntry.objects.filter(task=lease.work).first()
+        self.batch_id = entry.batch_id if entry else None
+        self.waiting: deque[VideoFetch] = deque()
+        self.active: dict[VideoFetch, Prefetcher] = {}
+        self.fetched: list[VideoFetch] = []
+        self.faults: Faults = {}
+        self.lookahead = Lookahead()
+        self.inbox: SimpleQueue[News] = SimpleQueue()
+        self.has_turn = True
 
+    def run(self) -> None:
+        with self.use.checkpoint() as state:
+            self._admit([self.lease.work], state.now)
+            self._claim_more(state, is_first=True)
+        self._start_next()  # However short the slice, it gets somewhere.
+        while self._start_more() or self.fetched:
+            self._commit(self._wait_for_news())
 
-def _begin(use: ApiUse, snapshot: Snapshot) -> None:
-    with use.checkpoint() as state:
-        snapshot.started_at = state.now
-        snapshot.save(update_fields=["started_at"])
+    def _should_wind_up(self) -> bool:
+        return bool(self.faults) or self.use.should_wind_up()
 
+    def _admit(self, tasks: list[DownloadTask], now: datetime) -> None:
+        sharing = DownloadTask.objects.filter(snapshot__in=[each.snapshot_id for each in tasks])
+        troubled = set(sharing.exclude(last_error="").values_list("snapshot", flat=True))
+        fetches = [
+            VideoFetch(each, now, has_failed_before=each.snapshot_id in troubled) for each in tasks
+        ]
+        self.fetched += [each for each in fetches if each.snapshot.finished_at]
+        to_fetch = [each for each in fetches if not each.snapshot.finished_at]
+        self.waiting += to_fetch
+        beginning = [each.snapshot for each in to_fetch if not each.snapshot.has_begun]
+        Snapshot.objects.filter(pk__in=[each.pk for each in beginning]).update(started_at=now)
+        for snapshot in beginning:
+            snapshot.started_at = now
 
-def _prefetcher(use: ApiUse, snapshot: Snapshot) -> Prefetcher:
-    def stored(ids: Collection[str]) -> set[str]:
-        comments = snapshot.comments.filter(comment_id__in=ids)
-        return set(comments.values_list("comment_id", flat=True))
+    def _claim_more(self, state: State, *, is_first: bool = False) -> None:
+        has_enough = len(self.waiting) >= LOOKAHEAD
+        if not (self.batch_id and self.has_turn) or has_enough or self.lease.should_wind_up():
+            return
+        more = self.lease.claim_more(
+            self.batch_id,
+            state,
+            CLAIMED_AT_ONCE,
+            may_fetch=not self._should_wind_up(),
+            is_first=is_first,
+        )
+        self.has_turn = bool(more)
+        self._admit(more, state.now)
 
-    cursor = Cursor(**snapshot.cursor)
-    paging = ThreadPaging(
-        use.client,
-        snapshot.video.youtube_id,
-        snapshot.scope,
-        cursor,
-        youtube_count=snapshot.youtube_count,
-        patient=not use.lease.is_last_attempt,
-    )
-    return Prefetcher(
-        paging,
-        ScopeFilter(snapshot.scope, cursor, stored),
-        wind_up=use.should_wind_up,
-        check=use.check,
-        on_thread_end=connections.close_all,
-        skip_replies_on=_reply_faults_to_skip(use.lease, snapshot),
-    )
+    def _start_more(self) -> bool:
+        """Return whether any video is under way."""
+        while self.waiting and len(self.active) < LOOKAHEAD and not self._should_wind_up():
+            self._start_next()
+        return bool(self.active)
 
+    def _start_next(self) -> None:
+        if self.waiting and self.waiting[0].needs_look_up:
+            self._look_up([each for each in self.waiting if each.needs_look_up])
+        if self.waiting and not self.faults:
+            video = self.waiting.popleft()
+            client = self.use.client.charged_to(video.snapshot.pk)
+            self.active[video] = video.prefetcher(client, self.lookahead, self._should_wind_up)
+            in_background(self._relay, video, self.active[video])
 
-def _reply_faults_to_skip(
-    lease: Lease[DownloadTask], snapshot: Snapshot
-) -> tuple[type[ApiError], ...]:
-    """One thread's replies must not cost the rest of the video, once they have had their tries."""
-    has_failed_before = snapshot.tasks.exclude(last_error="").exists()
-    return (Unavailable, *[Transient] * lease.is_last_attempt, *[Unexpected] * has_failed_before)
+    def _look_up(self, videos: list[VideoFetch]) -> None:
+        try:
+            found = lookups.look_up_for_fetch(self.use, [each.snapshot for each in videos])
+        except (ApiError, OverBudget) as error:
+            self.faults[videos[0].task] = error
+            return
+        for video in videos:
+            if details := found.get(video.task.video.youtube_id):
+                video.needs_look_up, video.is_live = False, details.is_live
+            else:
+                self._end(video, VideoNotFound())
 
+    def _relay(self, video: VideoFetch, prefetcher: Prefetcher) -> None:
+        try:
+            for checkpoint in prefetcher.checkpoints():
+                self.inbox.put((video, checkpoint))
+        except BaseException as error:
+            self.inbox.put((video, error))
+        else:
+            self.inbox.put((video, None))
 
-def _store(use: ApiUse, snapshot: Snapshot, page: Checkpoint) -> None:
-    """A page's threads, their replies and the cursor commit together."""
-    rows = storing.comment_rows(snapshot, page.threads)
-    with use.checkpoint() as state:
-        if not Snapshot.objects.filter(pk=snapshot.pk, finished_at=None).exists():
-            raise Interrupted  # It has run out of time.
-        storing.add(snapshot, rows)
-        snapshot.thread_count += len(page.threads)
-        snapshot.threads_gone += page.threads_gone
-        if page.gap:
-            snapshot.gap = page.gap.value
-        elif snapshot.threads_gone > max(HANDFUL, snapshot.thread_count * BELIEVABLY_GONE):
-            snapshot.gap = snapshot.gap or Reason.REPLIES_MISSING
-        if page.cursor:
-            snapshot.cursor = asdict(page.cursor)
-        if page.cursor and page.last:
-            snapshot.finished_at = state.now
-            snapshot.gap = snapshot.gap or _gap_at_the_end(snapshot, page.cursor)
-        snapshot.advanced_at = state.now
-        snapshot.save(update_fields=CHECKPOINT_FIELDS)
+    def _wait_for_news(self) -> list[News]:
+        """Return early if there is something else to commit."""
+        news: list[News] = []
+        while not (news or self.fetched or self._lost()):
+            self.use.check()
+            with suppress(Empty):
+                arrived = [self.inbox.get(timeout=CHECK_SECONDS)]
+                arrived += [self.inbox.get() for _ in range(self.inbox.qsize())]
+                news = [each for each in arrived if each[0] in self.active]
+        return news
+
+    def _lost(self) -> list[VideoFetch]:
+        return [each for each in (*self.active, *self.waiting) if not self.lease.holds(each.task)]
+
+    def _commit(self, news: list[News]) -> None:
+        pages = [
+            (video, page, storing.comment_rows(video.snapshot, page.threads))
+            for video, page in news
+            if isinstance(page, Checkpoint)
+        ]
+        with self.use.checkpoint() as state:
+            self._let_go_of_lost()
+            for video, page, rows in pages:
+                if video in self.active:
+                    self._store(video, page, rows, state.now)
+            # Before any task is released, or the slot would be free for a moment.
+            ended, self.fetched = self.fetched, []
+            self._claim_more(state)
+            self.lease.succeed_unwritten(state, self._results(ended))
+        for video, item in news:
+            self._follow_up(video, item)
+
+    def _let_go_of_lost(self) -> None:
+        for video in self._lost():
+            self._stop(video)
+            self.lease.hand_back(video.task)
+        by_key = {video.snapshot.pk: video for video in self.active}
+        closed = Snapshot.objects.filter(pk__in=by_key, finished_at__isnull=False)
+        for pk in closed.values_list("pk", flat=True):  # It has run out of time.
+            self._end(by_key[pk], Interrupted())
+
+    def _store(
+        self, video: VideoFetch, page: Checkpoint, rows: list[storing.Row], now: datetime
+    ) -> None:
+        video.store(page, rows, now)
         if page.threads or (page.cursor and page.cursor.page):
-            use.lease.note_progress()
+            self.lease.note_progress(video.task)
+        if video.snapshot.finished_at:
+            self.fetched.append(video)
 
+    def _results(self, videos: list[VideoFetch]) -> dict[DownloadTask, Excerpt]:
+        """For those that need no file: a batch's small videos get theirs on demand."""
+        results = {}
+        for video in videos:
+            if self.batch_id and video.snapshot.row_count <= ROWS_ON_DEMAND:
+                conditions = video.task.conditions
+                results[video.task] = excerpt = Excerpt.so_far(video.task, conditions.scope)
+                excerpt.row_count = Selection([excerpt], conditions).count()
+        return results
 
-def _gap_at_the_end(snapshot: Snapshot, cursor: Cursor) -> str:
-    """A shortfall alone is not partial, but together with a sign of being cut off it is."""
-    count = snapshot.youtube_count
-    if cursor.met_empty_page:
-        stored = snapshot.row_count if snapshot.replies else _accounted_for(snapshot)
-        return Reason.ENDED_EARLY if count is None or stored < count else ""
-    if snapshot.relevance and cursor.page > 1:
-        return Reason.RELEVANCE_CUT if count is None or _accounted_for(snapshot) < count else ""
-    return ""
+    def _follow_up(self, video: VideoFetch, item: Checkpoint | BaseException | None) -> None:
+        """Only once a page is committed may another be asked for."""
+        if video not in self.active:
+            return
+        if isinstance(item, BaseException):
+            self._end(video, item)
+        elif item is None or video.snapshot.finished_at:
+            self._stop(video)
+        elif item.cursor:
+            self.active[video].note_stored()
 
+    def _end(self, video: VideoFetch, error: BaseException) -> None:
+        """What is final for one video stops no other."""
+        self._stop(video)
+        if isinstance(error, Unavailable):
+            self.lease.fail(video.task, video.why_closed(error), str(error))
+        else:
+            self.faults[video.task] = error
 
-def _accounted_for(snapshot: Snapshot) -> int:
-    """The threads, and the replies that YouTube says they have."""
-    threads = snapshot.comments.filter(parent_id="")
-    return snapshot.thread_count + int(threads.aggregate(n=Sum("reply_count", default=0))["n"])
+    def _stop(self, video: VideoFetch) -> None:
+        if prefetcher := self.active.pop(video, None):
+            prefetcher.close()
+        with suppress(ValueError):
+            self.waiting.remove(video)

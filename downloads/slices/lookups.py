@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from django.db.models import Q
+from django.db.models import OuterRef, Q, Subquery
 
-from downloads import queue
+from downloads import clock, queue
 from downloads.models import Snapshot, Video
+from downloads.models.video import DETAILS
 from downloads.slices.api_use import ApiUse
+from downloads.youtube.background import in_background, wait_for
 from downloads.youtube.client import VIDEOS_PER_CALL
 from downloads.youtube.records import VideoDetails
+from project.chunks import in_chunks
+from project.database.bulk import upsert
 
 # A fetch is judged by YouTube's count, so that must be from about when it begins.
 RECENT = timedelta(hours=1)
@@ -23,38 +27,48 @@ def is_due(snapshot: Snapshot, now: datetime) -> bool:
     return not (snapshot.has_begun or is_recent)
 
 
-def also_stale(snapshot: Snapshot, now: datetime) -> list[Snapshot]:
+def look_up_for_fetch(use: ApiUse, due: Sequence[Snapshot]) -> dict[str, VideoDetails]:
     """Where one video of a batch has waited too long, so have the next. They share its request."""
-    if not snapshot.video_checked:
-        return []
-    stale = Q(counted_at=None) | Q(counted_at__lt=now - RECENT)
-    waiting = queue.being_fetched().filter(stale, video_checked=True, advanced_at=None)
-    others = waiting.exclude(pk=snapshot.pk).select_related("video").order_by("pk")
-    return list(others[: VIDEOS_PER_CALL - 1])
+    others: list[Snapshot] = []
+    if any(each.video_checked for each in due):
+        stale = Q(counted_at=None) | Q(counted_at__lt=clock.now() - RECENT)
+        waiting = queue.being_fetched().filter(stale, video_checked=True, advanced_at=None)
+        waiting = waiting.exclude(pk__in=[each.pk for each in due]).select_related("video")
+        others += waiting.order_by("pk")[: VIDEOS_PER_CALL - len(due)]
+    return look_up(use, [*due, *others], payer=due[0].pk)
 
 
-def look_up(use: ApiUse, some: Sequence[Snapshot]) -> dict[str, VideoDetails]:
+def look_up(
+    use: ApiUse, some: Sequence[Snapshot], payer: int | None = None
+) -> dict[str, VideoDetails]:
     """Store and return the details of those videos that are public."""
     youtube_ids = [snapshot.video.youtube_id for snapshot in some]
-    found = {details.id: details for details in use.call(use.client.videos, youtube_ids)}
+    ask = use.client.charged_to(payer).videos
+    calls = [in_background(ask, ids) for ids in in_chunks(youtube_ids, VIDEOS_PER_CALL)]
+    wait_for(calls, use.check)
+    found = {each.id: each for call in calls if not call.exception() for each in call.result()}
     with use.checkpoint() as state:
-        for snapshot in some:
-            if details := found.get(snapshot.video.youtube_id):
-                _store(details, snapshot, state.now)
+        _store(found, [each for each in some if each.video.youtube_id in found], state.now)
+    for call in calls:
+        call.result()  # What the others brought is paid for, so it was stored first.
     return found
 
 
-def _store(details: VideoDetails, snapshot: Snapshot, now: datetime) -> None:
-    video = Video(pk=snapshot.video_id, youtube_id=details.id, refreshed_at=now)
-    video.title = details.title[:255]
-    video.channel_id = details.channel_id
-    video.channel_title = details.channel_title[:255]
-    video.comment_count = details.comment_count
-    video.save(force_update=True)
-    snapshot.video = video
-    # A stream can end at any moment, so its fetch asks again.
-    snapshot.video_checked = not details.is_live
-    snapshot.youtube_count, snapshot.counted_at = details.comment_count, now
-    Snapshot.objects.filter(pk=snapshot.pk).update(
-        video_checked=snapshot.video_checked, youtube_count=snapshot.youtube_count, counted_at=now
-    )
+def _store(found: dict[str, VideoDetails], snapshots: list[Snapshot], now: datetime) -> None:
+    for snapshot in snapshots:
+        video = snapshot.video
+        details = found[video.youtube_id]
+        for name in DETAILS:
+            value = getattr(details, name)
+            setattr(video, name, value[:255] if isinstance(value, str) else value)
+        video.refreshed_at = snapshot.counted_at = now
+        snapshot.youtube_count = details.comment_count
+        # A stream can end at any moment, so its fetch asks again.
+        snapshot.video_checked = not details.is_live
+    upsert(Video, list({each.video for each in snapshots}), *DETAILS, "refreshed_at")
+    count = Subquery(Video.objects.filter(pk=OuterRef("video")).values("comment_count"))
+    for is_checked in (True, False):
+        alike = [each.pk for each in snapshots if each.video_checked is is_checked]
+        Snapshot.objects.filter(pk__in=alike).update(
+            video_checked=is_checked, youtube_count=count, counted_at=now
+        )

@@ -38,7 +38,7 @@ def probe(*, comments: bool = False) -> Exception | None:
     return fault
 
 
-def cause_of(error: Exception) -> FetchPause | None:
+def cause_of(error: BaseException) -> FetchPause | None:
     """The pause that this error calls for, if it strikes everyone."""
     match error:
         case QuotaExceeded():

@@ -2,9 +2,6 @@
 
 import os
 import secrets
-from collections.abc import Iterable, Iterator
-from functools import partial
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +9,9 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from downloads import formats, queue
-from downloads.exports.about import about
+from downloads import queue
 from downloads.exports.contents import Contents
+from downloads.exports.writing import write
 from downloads.models import Batch, FetchPause, Work
 from downloads.queue import Lease
 from downloads.reasons import Reason
@@ -37,35 +34,25 @@ def publish(lease: Lease[Any]) -> None:
     contents = Contents.of(work, out_of_quota=is_out_of_quota)
     has_nothing = contents.shortfall and not contents.selection.snapshots
     if isinstance(work, Batch) and has_nothing and not work.stored_only:
-        lease.fail(Reason.NO_VIDEOS)
+        lease.fail(work, Reason.NO_VIDEOS)
         return
     name = _write(lease, contents)
-    if not lease.succeed(name, contents.selection.excerpts, contents.shortfall):
+    if not lease.succeed(work, name, contents.selection.excerpts, contents.shortfall):
         default_storage.delete(name)
 
 
 def _write(lease: Lease[Any], contents: Contents) -> str:
     conditions = contents.selection.conditions
-    rows = chain.from_iterable(_while_leased(lease, contents.row_chunks()))
-    export = formats.Export(rows, partial(about, contents), conditions.zone)
     drafts_folder().mkdir(exist_ok=True)
     draft = drafts_folder() / f"{name_prefix(lease.work)}{secrets.token_hex(8)}.{conditions.format}"
     try:
         with draft.open("w+b") as out:
-            formats.writer(conditions.format)(export, out)
+            write(contents, out, lease.check)
             out.flush()
             os.fsync(out.fileno())
             return default_storage.save(f"{STORAGE_FOLDER}/{draft.name}", _Movable(out))
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _while_leased(
-    lease: Lease[Any], chunks: Iterable[list[formats.Row]]
-) -> Iterator[list[formats.Row]]:
-    for chunk in chunks:
-        lease.check()
-        yield chunk
 
 
 class _Movable(File):

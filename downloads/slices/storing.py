@@ -2,43 +2,42 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from itertools import chain
+from typing import NamedTuple
 
 from django.db import IntegrityError, connection, transaction
-from django.db.models import Max
 
-from downloads.models import Comment, Snapshot
-from downloads.models.snapshot import fold
+from downloads.models import Block, Comment, Snapshot
+from downloads.search import blocks
 from downloads.youtube import records
+from project.chunks import VALUES_PER_QUERY, in_chunks
+from project.database.bulk import newest_keys
 
-# The order of the values in `comment_rows`.
-COLUMNS = (
-    "snapshot_id",
-    "comment_id",
-    "parent_id",
-    "author",
-    "author_channel_id",
-    "text",
-    "likes",
-    "reply_count",
-    "published_at",
-    "updated_at",
-    "by_uploader",
-    "has_image",
-    "folded_author",
-    "folded_text",
-)
-COMMENT_ID = COLUMNS.index("comment_id")
+
+class Row(NamedTuple):
+    """The columns of Comment."""
+
+    snapshot_id: int
+    comment_id: str
+    parent_id: str
+    author: str
+    author_channel_id: str
+    text: str
+    likes: int
+    reply_count: int
+    by_uploader: bool
+    has_image: bool
+    published_at: datetime
+    updated_at: datetime
+
+
 # SQLite's `executemany` waits for the GIL after every row, with the queue locked.
-ROWS_PER_INSERT = 999 // len(COLUMNS)  # Its older versions take 999 values at most.
-
-Values = tuple[int | str, ...]
+ROWS_PER_INSERT = VALUES_PER_QUERY // len(Row._fields)
 
 
-def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[Values]:
+def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[Row]:
     snapshot_id, uploader = snapshot.pk, snapshot.video.channel_id or None
     return [
-        (
+        Row(
             snapshot_id,
             comment.id,
             parent_id,
@@ -47,53 +46,61 @@ def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[
             comment.text,
             comment.likes,
             reply_count,
-            _sql_time(comment.published_at),
-            _sql_time(comment.updated_at),
             comment.author_channel_id == uploader,
             comment.has_image,
-            fold(comment.author),
-            fold(comment.text),
+            comment.published_at,
+            comment.updated_at,
         )
         for comment, parent_id, reply_count in _flatten(threads, snapshot.replies)
     ]
 
 
-def add(snapshot: Snapshot, rows: list[Values]) -> None:
+def add(snapshot: Snapshot, rows: list[Row]) -> None:
     """Insert the rows that are new, and count them on the snapshot, which the caller saves."""
     try:  # An INSERT that ignores duplicates would hide other errors.
         with transaction.atomic():
-            added = _insert_all(rows)
+            _insert(rows)
     except IntegrityError:
-        added = _insert_all(_without_duplicates(snapshot, rows))
-    if added:
-        snapshot.row_count += added
-        # Under the queue's lock, the newest row of all is this snapshot's.
-        snapshot.last_comment = Comment.objects.aggregate(last=Max("pk"))["last"]
+        _insert(rows := _without_duplicates(snapshot, rows))
+    if rows:
+        ids = newest_keys(Comment, len(rows))
+        add_blocks(snapshot, ids, rows)
+        snapshot.row_count += len(rows)
+        snapshot.last_comment = ids[-1]
 
 
-def _insert_all(rows: list[Values]) -> int:
+def add_blocks(snapshot: Snapshot, ids: list[int], rows: list[Row]) -> None:
+    for data in blocks.pack(zip(ids, rows, strict=True)):
+        Block.objects.create(snapshot=snapshot, data=data)
+
+
+def _insert(rows: list[Row]) -> None:
     """Model instances would take several times as long."""
-    names = ", ".join(map(connection.ops.quote_name, COLUMNS))
-    places = f"({', '.join(['%s'] * len(COLUMNS))})"
+    names = ", ".join(map(connection.ops.quote_name, Row._fields))
+    places = f"({', '.join(['%s'] * len(Row._fields))})"
     with connection.cursor() as cursor:
-        for some in _chunks(rows):
+        for some in in_chunks(rows, ROWS_PER_INSERT):
             values = ", ".join([places] * len(some))
             statement = f"INSERT INTO {Comment._meta.db_table} ({names}) VALUES {values}"
-            cursor.execute(statement, list(chain.from_iterable(some)))
-    return len(rows)
+            cursor.execute(statement, _values(some))
 
 
-def _without_duplicates(snapshot: Snapshot, rows: list[Values]) -> list[Values]:
-    by_id = {row[COMMENT_ID]: row for row in rows}
-    for some in _chunks(rows):
-        stored = snapshot.comments.filter(comment_id__in=[row[COMMENT_ID] for row in some])
+def _values(rows: list[Row]) -> list[int | str]:
+    values: list[int | str] = []
+    for row in rows:
+        published = _sql_time(row.published_at)
+        updated = published if row.updated_at == row.published_at else _sql_time(row.updated_at)
+        values += (*row[:-2], published, updated)
+    return values
+
+
+def _without_duplicates(snapshot: Snapshot, rows: list[Row]) -> list[Row]:
+    by_id = {row.comment_id: row for row in rows}
+    for some in in_chunks(list(by_id)):
+        stored = snapshot.comments.filter(comment_id__in=some)
         for comment_id in stored.values_list("comment_id", flat=True):
-            by_id.pop(comment_id, None)
+            del by_id[comment_id]
     return list(by_id.values())
-
-
-def _chunks(rows: list[Values]) -> Iterator[list[Values]]:
-    return (rows[start : start + ROWS_PER_INSERT] for start in range(0, len(rows), ROWS_PER_INSERT))
 
 
 def _flatten(

@@ -1,12 +1,17 @@
+from collections.abc import Mapping
 from datetime import datetime
+from urllib.parse import urlencode
 
 from django import template
 from django.utils import timezone
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from downloads.clock import with_zone
+from downloads.comments.section import Section
+from downloads.comments.summary import author_filter
 from downloads.exports import descriptions
-from downloads.models import Work
+from downloads.models import Batch, Comment, Video, Work
+from downloads.search import highlighting
 
 register = template.Library()
 
@@ -36,3 +41,43 @@ def described(work: Work) -> list[str]:
 @register.filter
 def any_unfinished(works: list[Work]) -> bool:
     return any(work.is_unfinished for work in works)
+
+
+@register.simple_tag
+def address(work: Work, *params: Mapping[str, object], **changes: object) -> str:
+    """Its page. Later parameters replace earlier ones, and empty ones are left out."""
+    merged = {name: value for each in (*params, changes) for name, value in each.items()}
+    query = urlencode({name: value for name, value in merged.items() if value})
+    return f"{work.get_absolute_url()}{'?' * bool(query)}{query}"
+
+
+@register.filter
+def without(params: Mapping[str, object], name: str) -> dict[str, object]:
+    return {key: value for key, value in params.items() if key != name}
+
+
+@register.filter
+def video_in(comment: Comment, section: Section) -> Video:
+    return section.videos[comment.snapshot_id]
+
+
+@register.filter
+def by_same_author(comment: Comment) -> str:
+    return author_filter(comment.author_channel_id, comment.author)
+
+
+@register.filter
+def highlighted(text: str, words: list[str]) -> str:
+    if not words:
+        return text
+    pieces = highlighting.pieces(text, words)
+    marked = (
+        format_html("<mark>{}</mark>", each) if is_match else each for each, is_match in pieces
+    )
+    return format_html_join("", "{}", zip(marked))
+
+
+@register.filter
+def key(work: Work) -> str:
+    """For the ids of a list that has both kinds."""
+    return f"batch-{work.pk}" if isinstance(work, Batch) else str(work.pk)

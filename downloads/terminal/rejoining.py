@@ -6,7 +6,7 @@ from contextlib import suppress
 from downloads import queue, reasons
 from downloads.links import Kind
 from downloads.models import Batch, DownloadTask, Status, Work
-from downloads.models.work import RETRYABLE, UNFINISHED
+from downloads.models.work import RETRYABLE
 from downloads.refusals import Refused
 from downloads.terminal.request import Request
 
@@ -61,7 +61,9 @@ def _answers(work: Work, request: Request) -> bool:
     earlier = work.valid_conditions
     if not earlier or earlier.scope != request.conditions.scope or request.fresh > work.fresh:
         return False
-    return work.status in UNFINISHED or work.has_file or _failed_to_write(work)
+    if work.is_unfinished:
+        return queue.has_filters_of(work, request.conditions)
+    return work.has_file or _failed_to_write(work)
 
 
 def _deserves_another_try(work: Work) -> bool:

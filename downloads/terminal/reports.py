@@ -75,9 +75,10 @@ def queue_status(overview: Overview) -> Iterator[tuple[str, object]]:
     batches = [f"{n} {status.label.lower()}" for status, n in overview.batch_counts.items() if n]
     yield "Batches", ", ".join(batches) or "none"
     yield "Slots", f"{overview.slots_taken} of {overview.slots} taken"
-    for work, done, is_stalled in overview.running:
+    for work, done, is_stalled, others in overview.running:
         stalled = ", stalled: its worker has gone silent" if is_stalled else ""
-        yield "Running", f"{work}{f', {done}%' if done else ''}, for {work.user}{stalled}"
+        more = f" and {others} more of its batch" if others else ""
+        yield "Running", f"{work}{f', {done}%' if done else ''}{more}, for {work.user}{stalled}"
     for each in overview.waiting:
         yield "Held up", f"{each.person}, {each.amount}: {each.why}"
     yield "Oldest wait", with_zone(since) if since else "none"

@@ -1,8 +1,11 @@
 """Reads the command's arguments. Anything wrong with them is found here, before any quota goes."""
 
+import re
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any, Self
 
@@ -11,9 +14,20 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from downloads import limits, queue
-from downloads.links import VIDEO_ID, Found, LinkError, find_links, gather_links, require_links
-from downloads.models.conditions import Conditions, InvalidConditions, Order
+from downloads.comments import wall_clock
+from downloads.comments.forms import LONGEST_TEXT
+from downloads.links import (
+    VIDEO_ID,
+    Found,
+    Kind,
+    LinkError,
+    find_links,
+    gather_links,
+    require_links,
+)
+from downloads.models.conditions import Conditions, Filters, InvalidConditions, Order
 from downloads.models.work import BUILT_IN_ACCOUNT
+from downloads.search.query import Query
 from downloads.terminal import bad_input, output
 from downloads.terminal.output import Output
 from project.accounts.preferences import time_zone_of
@@ -49,7 +63,14 @@ class Request:
             newest_videos=self.newest_videos,
             fresh=self.fresh,
             left_out=self.found.refused,
+            label=self._label(),
         )
+
+    def _label(self) -> str:
+        """A playlist's title costs a unit, so its id will do where nobody would see the title."""
+        is_unseen = self.user.username == BUILT_IN_ACCOUNT and self.output != output.named(None)
+        first, *others = self.found.links
+        return first.value[:100] if is_unseen and first.kind == Kind.PLAYLIST and not others else ""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -62,6 +83,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--newest", type=int, metavar="N", help="only the newest N threads")
     add("--since", metavar="DATE", help="only threads since 2026-03-09 or 2026-03-09T16:30")
     add("--no-replies", action="store_true", help="only top-level comments")
+    add("--search", default="", metavar="QUERY", help='all words, "a phrase", a OR b, -word')
+    add("--author", default="", metavar="TEXT", help="part of a name, or a channel's id")
+    add("--until", metavar="DATE", help="only comments up to the end of that day or minute")
     add("--newest-videos", type=int, metavar="N", help="only the newest N videos of each list")
     add("--time-zone", metavar="ZONE", help="such as Asia/Shanghai; default: the user's, or UTC")
     add("--user", metavar="NAME", help="the account that owns the task")
@@ -123,20 +147,53 @@ def _conditions(options: dict[str, Any], user: User, format: str) -> Conditions:
             format=format,
             time_zone=options["time_zone"] or time_zone_of(user.pk),
         )
-        since = _since(options["since"], layout) if options["since"] else None
         return replace(
-            layout, newest=options["newest"], since=since, replies=not options["no_replies"]
+            layout,
+            newest=options["newest"],
+            since=_since(options["since"], layout.zone) if options["since"] else None,
+            replies=not options["no_replies"],
+            filters=_filters(options, layout.zone),
         )
     except InvalidConditions as error:
         raise bad_input(f"Bad options: {error}.") from error
 
 
-def _since(text: str, layout: Conditions) -> datetime:
-    try:
+def _filters(options: dict[str, Any], zone: tzinfo) -> Filters:
+    query, author = options["search"].strip(), options["author"].strip()
+    if re.search("[\ud800-\udfff]", query + author):
+        raise bad_input("--search or --author has bytes that are no text in this terminal.")
+    if len(author) > LONGEST_TEXT:
+        raise bad_input(f"--author can have {LONGEST_TEXT} characters.")
+    Query.parse(query)  # Its refusal is the hint.
+    until = _until(options["until"], zone) if options["until"] else None
+    return Filters(query=query, author=author, until=until)
+
+
+def _since(text: str, zone: tzinfo) -> datetime:
+    with _reading_date("--since", text):
         moment = datetime.fromisoformat(text)
-        moment = moment.replace(tzinfo=moment.tzinfo or layout.zone).astimezone(UTC)
-    except (OverflowError, ValueError) as error:
-        raise bad_input(f"--since needs a date like 2026-03-09, not {text!r}.") from error
+        moment = moment.replace(tzinfo=moment.tzinfo or zone).astimezone(UTC)
     if moment > timezone.now():
         raise bad_input(f"--since {text} is in the future.")
     return moment
+
+
+def _until(text: str, zone: tzinfo) -> datetime:
+    """All of the day or the minute that it names, as on the site."""
+    with _reading_date("--until", text):
+        moment = datetime.fromisoformat(text)
+        zone, minute = moment.tzinfo or zone, moment.replace(tzinfo=None)
+        if re.search(r"[T ]\d\d:?\d\d:?\d\d", text, re.IGNORECASE):  # It names a second.
+            return moment.replace(tzinfo=zone).astimezone(UTC)
+        is_day = len(text) <= len("2026-03-09")
+        return wall_clock.last_instant(
+            minute.replace(hour=23, minute=59) if is_day else minute, zone
+        )
+
+
+@contextmanager
+def _reading_date(flag: str, text: str) -> Iterator[None]:
+    try:
+        yield
+    except (OverflowError, ValueError) as error:
+        raise bad_input(f"{flag} needs a date like 2026-03-09, not {text!r}.") from error

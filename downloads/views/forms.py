@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads import formats, limits
 from downloads.links import EXTENSIONS, Found, LinkError, gather_links
-from downloads.models import Work
+from downloads.models import Batch, Work
 from downloads.models.conditions import LARGEST_NUMBER, Conditions, Order
 from downloads.refusals import Refused
 
@@ -33,6 +33,19 @@ class FileForm(forms.Form):
         chosen = {name: self.cleaned_data[name] for name in ("format", "order")}
         zone = {"time_zone": timezone.get_current_timezone_name()}
         return {name: value for name, value in chosen.items() if value} | zone
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(
+        label=_("Name"),
+        required=False,
+        max_length=Batch._meta.get_field("label").max_length,
+        help_text=_("Leave it empty for the name of its channel or playlist."),
+        widget=forms.TextInput({"dir": "auto"}),
+    )
+
+    def clean_name(self) -> str:
+        return " ".join(self.cleaned_data["name"].split())
 
 
 class SubmitForm(FileForm):

@@ -15,10 +15,11 @@ from downloads import clock, queue
 from downloads.links import Kind, LeftOut, Link
 from downloads.models import Batch, DownloadTask
 from downloads.refusals import Refused
+from downloads.views import lists
 from downloads.views.forms import SubmitForm
 from project.accounts.people import person
 
-RECENT_TASKS = 5
+RECENT_DOWNLOADS = 5
 REFUSALS_SHOWN = 20
 
 
@@ -56,12 +57,11 @@ def copy_choice(request: HttpRequest) -> HttpResponse:
 
 def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
     user = person(request)
-    recent = DownloadTask.objects.filter(user=user).select_related("video", "snapshot")
     context = {
         "form": form,
         "pause": queue.pause_on_person(user.pk, queue.peek()),
         "examples": _examples(),
-        "tasks": recent.order_by("-pk")[:RECENT_TASKS],
+        "works": lists.newest(user, RECENT_DOWNLOADS),
     }
     return render(request, "downloads/home.html", context)
 

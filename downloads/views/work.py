@@ -1,38 +1,26 @@
-"""What tasks and batches have in common: status, file, cancel, retry, and another file."""
+"""What can be done with a task or a batch."""
 
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from downloads import queue
-from downloads.access import CONTROL, COPY, OPEN, conditions_for, visible_source, work_or_404
+from downloads.access import CONTROL, COPY, OPEN, conditions_for, own_or_404, work_or_404
 from downloads.exports.names import download_name
-from downloads.models import Work
+from downloads.exports.writing import open_file
+from downloads.models import Batch, Work
 from downloads.models.conditions import Conditions, InvalidConditions
 from downloads.refusals import Refusal, Refused
-from downloads.views.forms import FileForm
+from downloads.views.forms import FileForm, NameForm
 from project.accounts.people import person
-
-
-def status_context(request: HttpRequest, work: Work, *, ranked: bool = False) -> dict[str, Any]:
-    may_control = request.user.has_perm(CONTROL, work)
-    return {
-        "progress": queue.progress_of(work),
-        "may_control": may_control,
-        "may_copy": may_control or request.user.has_perm(COPY, work),
-        "may_retry": may_control and queue.may_retry(work),
-        "source": visible_source(request, work),
-        "file_form": FileForm.like(work, ranked=ranked),
-    }
 
 
 @never_cache
@@ -41,7 +29,7 @@ def file(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponseBase:
     if not work.has_file:
         raise Http404
     try:
-        return FileResponse(work.file.open("rb"), as_attachment=True, filename=download_name(work))
+        return FileResponse(open_file(work), as_attachment=True, filename=download_name(work))
     except FileNotFoundError:
         messages.error(
             request,
@@ -69,6 +57,29 @@ def another_file(request: HttpRequest, kind: type[Work], pk: int) -> HttpRespons
     except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect(work)
+
+
+def delete(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+    work = own_or_404(request, kind, pk)
+    if request.method != "POST":
+        return render(request, "downloads/delete.html", {"work": work})
+    try:
+        queue.delete(work)
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(work)
+    messages.success(request, _("The download is deleted."))
+    return redirect("tasks")
+
+
+@require_POST
+def rename(request: HttpRequest, pk: int) -> HttpResponse:
+    batch, form = own_or_404(request, Batch, pk), NameForm(request.POST)
+    if form.is_valid():
+        Batch.objects.filter(pk=pk).update(label=form.cleaned_data["name"])
+    for error in form.errors.get("name", ()):
+        messages.error(request, str(error))
+    return redirect(batch)
 
 
 def _file_conditions(request: HttpRequest, work: Work) -> Conditions:

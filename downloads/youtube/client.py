@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from copy import copy
 from functools import partial
 from operator import attrgetter
 from typing import Self, TypeVar
@@ -63,6 +65,7 @@ class Client:
         self.budget = self._transport.budget
         self._retry_waits = tuple(retry_waits)
         self._timeout = timeout
+        self._payer: int | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -78,6 +81,12 @@ class Client:
     def units(self) -> int:
         """Quota spent: failed requests too, unless the key or the quota itself was refused."""
         return self.budget.spent
+
+    def charged_to(self, payer: int | None) -> Self:
+        """The same client, whose units the budget also counts under that number."""
+        twin = copy(self)
+        twin._payer = payer
+        return twin
 
     def probe(self) -> None:
         """Try the key and the network with a single request."""
@@ -148,9 +157,16 @@ class Client:
         params = {"playlistId": playlist_id, "part": "snippet,contentDetails", "maxResults": "50"}
         return self._page("playlistItems", params, token, records.playlist_page, expected=True)
 
+    def playlist_title(self, playlist_id: str) -> str:
+        """A title is worth one try, and no fault of it should hold up the videos."""
+        with suppress(Transient, Unavailable, Unexpected):
+            params = {"id": playlist_id, "part": "snippet"}
+            return self._call_once("playlists", params, records.first_title, PROBE_TIMEOUT)
+        return ""
+
     def uploads(self, kind: str, value: str) -> Uploads:
         """The playlist of a channel's uploads. `kind` is "channel", "handle" or "username"."""
-        params = {CHANNEL_FILTERS[kind]: value, "part": "contentDetails,statistics"}
+        params = {CHANNEL_FILTERS[kind]: value, "part": "snippet,contentDetails,statistics"}
         if found := self._call("channels", params, records.upload_lists):
             return found[0]
         raise Unavailable("channelNotFound: there is no such channel", reason="channelNotFound")
@@ -218,7 +234,7 @@ class Client:
         return self._call_once(resource, params, parse, self._timeout)
 
     def _call_once(self, resource: str, params: Params, parse: Parser[T], timeout: float) -> T:
-        body = self._transport.get(resource, params, timeout)
+        body = self._transport.get(resource, params, timeout, self._payer)
         try:
             return parse(json.loads(body))
         except records.SHAPE_ERRORS:

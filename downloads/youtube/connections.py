@@ -13,7 +13,7 @@ import urllib3
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.exceptions import NewConnectionError
 
-CONNECTIONS = 12
+CONNECTIONS = 8  # And so, requests in flight.
 
 
 class Proxy(NamedTuple):

@@ -1,19 +1,20 @@
 """Overlaps the three parts of a fetch: the threads, their replies, and the caller's storing."""
 
 import threading
-from collections.abc import Callable, Generator, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
-from queue import Empty, SimpleQueue
+from queue import SimpleQueue
 from typing import NamedTuple
 
-from downloads.youtube.background import CHECK_SECONDS, ahead, in_background, wait_for
+from downloads.youtube.background import ahead, in_background
+from downloads.youtube.connections import CONNECTIONS
 from downloads.youtube.errors import ApiError, Closed, Unreachable
 from downloads.youtube.paging import LOOKAHEAD, Cursor, FetchedPage, Gap, ScopeFilter, ThreadPaging
 from downloads.youtube.records import Thread
 from downloads.youtube.replies import Verdict, replies_of
 
-PARALLEL_REPLIES = 8
+PARALLEL_REPLIES = CONNECTIONS - 1  # The next page of threads need not wait for them.
 REPLY_BACKLOG = 32
 
 
@@ -32,78 +33,91 @@ class _Pending(NamedTuple):
     replies: dict[str, Future[Verdict]]
 
 
-class Prefetcher:
-    """Yields a checkpoint for each page, in order, at most LOOKAHEAD ahead of the caller.
+class Lookahead:
+    """Bounds the pages that are asked for and not yet stored, over all of a slice's videos.
 
-    Once `wind_up` says so, no further page is begun and those under way are finished. `check`
-    is called while waiting, and abandons the fetch by raising.
+    Those are what a kill makes the next slice pay for again.
+    """
+
+    def __init__(self) -> None:
+        self._taken: Counter[object] = Counter()
+        self._changed = threading.Condition()
+
+    def take(self, taker: object, halted: threading.Event) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: halted.is_set() or self._taken.total() < LOOKAHEAD)
+            if halted.is_set():
+                return False
+            self._taken[taker] += 1
+            return True
+
+    def give_back(self, taker: object, pages: int) -> None:
+        """At most those that it has. Whoever has been halted stops waiting."""
+        with self._changed:
+            self._taken -= Counter({taker: pages})
+            self._changed.notify_all()
+
+
+class Prefetcher:
+    """Yields a checkpoint for each page, in order, as far ahead of storing as `lookahead` allows.
+
+    Once `wind_up` says so, no further page is begun and those under way are finished.
     """
 
     def __init__(
         self,
         paging: ThreadPaging,
         scope_filter: ScopeFilter,
+        lookahead: Lookahead,
         *,
-        wind_up: Callable[[], bool] = lambda: False,
-        check: Callable[[], None] = lambda: None,
-        on_thread_end: Callable[[], None] = lambda: None,
-        skip_replies_on: tuple[type[ApiError], ...] = (),
+        wind_up: Callable[[], bool],
+        on_thread_end: Callable[[], None],
+        skip_replies_on: tuple[type[ApiError], ...],
     ) -> None:
         self.paging = paging
         self.scope_filter = scope_filter
+        self.lookahead = lookahead
         self.wind_up = wind_up
-        self.check = check
         self.on_thread_end = on_thread_end
         self.skip_replies_on = skip_replies_on
         self._pending: SimpleQueue[_Pending | BaseException | None] = SimpleQueue()
-        self._lookahead = threading.Semaphore(LOOKAHEAD)
         self._backlog = threading.Semaphore(REPLY_BACKLOG)
         self._parallel = threading.Semaphore(PARALLEL_REPLIES)
         self._halted = threading.Event()
 
-    def checkpoints(self) -> Generator[Checkpoint, None, None]:
+    def checkpoints(self) -> Iterator[Checkpoint]:
         in_background(self._queue_pages)
-        try:
-            while pending := self._next():
-                if isinstance(pending, BaseException):
-                    raise pending
-                if error := self._first_error(pending):
-                    yield from self._salvage(pending)
-                    raise error
-                yield _assemble(pending)
-                self._lookahead.release()
-        finally:
-            self._halt()
+        while pending := self._pending.get():
+            if isinstance(pending, BaseException):
+                raise pending
+            if error := _first_error(pending):
+                yield from self._salvage(pending)
+                raise error
+            yield _assemble(pending)
 
-    def _halt(self) -> None:
+    def note_stored(self) -> None:
+        self.lookahead.give_back(self, 1)
+
+    def close(self) -> None:
+        """From any thread. It begins no further request."""
         self._halted.set()
-        self._lookahead.release()
-
-    def _next(self) -> _Pending | BaseException | None:
-        while True:
-            self.check()
-            with suppress(Empty):
-                return self._pending.get(timeout=CHECK_SECONDS)
-
-    def _first_error(self, pending: _Pending) -> BaseException | None:
-        wait_for(pending.replies.values(), self.check)
-        return next(filter(None, (each.exception() for each in pending.replies.values())), None)
+        self.lookahead.give_back(self, LOOKAHEAD)
 
     def _salvage(self, failed: _Pending) -> Iterator[Checkpoint]:
         """Keep the replies that were paid for. The next slice skips their threads."""
-        self._halt()
+        self._halted.set()
+        self.lookahead.give_back(self, 0)
         if self.paging.scope.relevance or self.paging.scope.newest:
             return  # These rely on threads being stored in order.
         pending: _Pending | BaseException | None = failed
         while isinstance(pending, _Pending):
-            self._first_error(pending)
             whole = _assemble(pending)
             gap = whole.gap if whole.gap is Gap.REPLIES_MISSING else None
             yield Checkpoint(whole.threads, gap=gap, threads_gone=whole.threads_gone)
-            pending = self._next()
+            pending = self._pending.get()
 
     def _follow_tokens(self) -> Iterator[FetchedPage]:
-        while self._lookahead.acquire() and not self._halted.is_set():
+        while self.lookahead.take(self, self._halted):
             yield (page := self.paging.next_page())
             if page.last or self.wind_up():
                 return
@@ -143,6 +157,11 @@ class Prefetcher:
             raise
         except self.skip_replies_on:
             return Verdict(thread.replies, incomplete=True)
+
+
+def _first_error(pending: _Pending) -> BaseException | None:
+    errors = [each.exception() for each in pending.replies.values()]  # It waits for them all.
+    return next(filter(None, errors), None)
 
 
 def _assemble(pending: _Pending) -> Checkpoint:

@@ -56,11 +56,14 @@ class VideoDetails(NamedTuple):
     channel_title: str
     comment_count: int | None  # YouTube's estimate, where it gives one
     is_live: bool = False  # a stream that is on, or still to come
+    view_count: int | None = None
+    published_at: datetime | None = None
 
 
 class Uploads(NamedTuple):
     playlist_id: str
     video_count: int  # 0 where the channel does not say
+    title: str = ""  # of the channel
 
 
 class PlaylistEntry(NamedTuple):
@@ -95,6 +98,10 @@ def videos(body: Json) -> list[VideoDetails]:
 
 def upload_lists(body: Json) -> list[Uploads]:
     return [_uploads(item) for item in items(body)]
+
+
+def first_title(body: Json) -> str:
+    return next(map(_title, items(body)), "")
 
 
 def items(body: Json) -> list[Json]:
@@ -143,26 +150,28 @@ def _comment(item: Json, parent_id: str) -> Comment:
 
 
 def _video(item: Json) -> VideoDetails:
-    snippet = item.get("snippet", {})
-    count = item.get("statistics", {}).get("commentCount")
+    snippet, statistics = item.get("snippet", {}), item.get("statistics", {})
+    published = snippet.get("publishedAt")
     return VideoDetails(
         id=_text(item["id"]),
-        title=_text(snippet.get("title") or ""),
+        title=_title(item),
         channel_id=_text(snippet.get("channelId") or ""),
         channel_title=_text(snippet.get("channelTitle") or ""),
-        comment_count=None if count is None else int(count),
+        comment_count=_number(statistics.get("commentCount")),
         is_live=snippet.get("liveBroadcastContent") in ("live", "upcoming"),
+        view_count=_number(statistics.get("viewCount")),
+        published_at=_time(published) if published else None,
     )
 
 
 def _uploads(item: Json) -> Uploads:
     playlist_id = _text(item["contentDetails"]["relatedPlaylists"]["uploads"])
-    return Uploads(playlist_id, int(item.get("statistics", {}).get("videoCount", 0)))
+    return Uploads(playlist_id, int(item.get("statistics", {}).get("videoCount", 0)), _title(item))
 
 
 def _entry(item: Json) -> PlaylistEntry:
     snippet, details = item["snippet"], item.get("contentDetails", {})
-    title = _text(snippet.get("title") or "")
+    title = _title(item)
     published = details.get("videoPublishedAt")
     return PlaylistEntry(
         video_id=_text(details.get("videoId") or snippet["resourceId"]["videoId"]),
@@ -171,6 +180,14 @@ def _entry(item: Json) -> PlaylistEntry:
         # Older responses name no owner even for public videos, so that alone is not enough.
         available="videoOwnerChannelId" in snippet or title not in PLACEHOLDER_TITLES,
     )
+
+
+def _title(item: Json) -> str:
+    return _text(item.get("snippet", {}).get("title") or "")
+
+
+def _number(value: str | None) -> int | None:
+    return None if value is None else int(value)
 
 
 def _text(value: str) -> str:

@@ -1,6 +1,7 @@
 """One request to the API, within a budget: its body comes back, or an `ApiError` is raised."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from urllib.parse import urlencode
@@ -8,7 +9,7 @@ from urllib.parse import urlencode
 import urllib3
 from urllib3 import exceptions
 
-from .connections import Proxy, pool_manager
+from .connections import CONNECTIONS, Proxy, pool_manager
 from .errors import (
     ApiError,
     BadKey,
@@ -41,9 +42,11 @@ class Transport:
         self._lock = threading.Lock()
         self._manager: urllib3.PoolManager | None = None
 
-    def get(self, resource: str, params: Mapping[str, str], timeout: float) -> bytes:
+    def get(
+        self, resource: str, params: Mapping[str, str], timeout: float, payer: int | None
+    ) -> bytes:
         """`timeout` is for all of it, from connecting to the body's last byte."""
-        with self.budget.request():
+        with self.budget.request(payer):
             try:
                 response = self._send(f"{self._base_url}/{resource}?{urlencode(params)}", timeout)
             except exceptions.HTTPError as cause:
@@ -93,10 +96,11 @@ class Transport:
 
 
 class Budget:
-    """Counts the units spent, on any thread. It has no limit until `allow` sets one."""
+    """Counts the units spent and the requests under way. Units have no limit until `allow`."""
 
     def __init__(self) -> None:
         self.spent = 0
+        self._by_payer: Counter[int | None] = Counter()
         self._under_way = 0
         self._limit = float("inf")
         self._refusal: type[Exception] | None = None
@@ -109,8 +113,12 @@ class Budget:
     def close(self) -> None:
         self._set(0, Closed)
 
+    def spent_by_payer(self) -> Counter[int | None]:
+        with self._changed:
+            return self._by_payer.copy()
+
     @contextmanager
-    def request(self) -> Iterator[None]:
+    def request(self, payer: int | None) -> Iterator[None]:
         self._wait_for_room()
         cost = 1
         try:
@@ -122,15 +130,20 @@ class Budget:
             with self._changed:
                 self._under_way -= 1
                 self.spent += cost
+                self._by_payer[payer] += cost
                 self._changed.notify_all()
 
     def _wait_for_room(self) -> None:
         with self._changed:
-            while self.spent + self._under_way >= self._limit:
-                if self._refusal:
+            while (is_over := self.spent + self._under_way >= self._limit) or self._is_full:
+                if is_over and self._refusal:
                     raise self._refusal
                 self._changed.wait()
             self._under_way += 1
+
+    @property
+    def _is_full(self) -> bool:
+        return self._under_way >= CONNECTIONS
 
     def _set(self, limit: float, refusal: type[Exception] | None) -> None:
         with self._changed:

@@ -6,12 +6,17 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from downloads.models import DownloadTask
 from downloads.models.task import TaskQuerySet
 from social.models import Share
-from social.queries import shared_tasks
+from social.queries import shared_batches, shared_tasks
 
 
-def shares(viewer: User) -> QuerySet[Share]:
-    visible = Share.objects.filter(task__in=shared_tasks(viewer))
-    return visible.select_related("task__user", "task__video", "task__snapshot")
+def shares(viewer: User, **owner: object) -> QuerySet[Share]:
+    """`owner` narrows them, as in `user=ada`."""
+    tasks, batches = (each(viewer).filter(**owner) for each in (shared_tasks, shared_batches))
+    is_open = Exists(tasks.filter(pk=OuterRef("task"))) | Exists(
+        batches.filter(pk=OuterRef("batch"))
+    )
+    related = ("task__user", "task__video", "task__snapshot", "batch__user", "batch__title")
+    return Share.objects.filter(is_open).select_related(*related).defer("batch__cursor")
 
 
 def own_or_shared(viewer: User) -> TaskQuerySet:

@@ -1,23 +1,17 @@
 """The likes and shares of the people whom a viewer follows, newest first."""
 
-import heapq
-import re
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import Max, OuterRef, QuerySet, Subquery
 
-from downloads.models import DownloadTask
-from project.paging import PAGE_SIZE, Page
+from downloads.models import Work
+from project.paging import PAGE_SIZE, TOP, Page, merged, places
 from social.lists import exports, people, videos
 from social.models import Follow, Like, Share
 
-# Likes and shares are numbered apart, so a page's key holds a place in each.
-KEY = re.compile(r"([0-9]{1,18})\.([0-9]{1,18})")
-TOP = 10**18
 WANTED = PAGE_SIZE + 1  # One more shows whether there is a next page.
 
 ONE_PERSONS_LIKES = f"""
@@ -35,37 +29,27 @@ class Liked:
 
 @dataclass(frozen=True)
 class Shared:
-    export: DownloadTask
+    export: Work
 
 
 def page(viewer: User, before: str) -> Page[Liked | Shared]:
-    key = KEY.fullmatch(before)
-    likes = _likes(viewer, int(key[1]) if key else TOP)
-    shares = _shares(viewer, int(key[2]) if key else TOP)
-    merged: list[Like | Share] = list(
-        heapq.merge(likes, shares, key=attrgetter("created_at"), reverse=True)
-    )
-    shown, rest = merged[:PAGE_SIZE], merged[PAGE_SIZE:]
-    following = {"before": f"{_place(Like, rest)}.{_place(Share, rest)}"} if rest else None
-    return Page(_events(viewer, shown), not key, following)
-
-
-def _place(kind: type[Like | Share], rest: list[Like | Share]) -> int:
-    """Just above the first row of this kind that did not fit, or 0 if none is left."""
-    return next((row.pk + 1 for row in rest if isinstance(row, kind)), 0)
+    key = places(before, 2)
+    like, share = key or (TOP, TOP)
+    found = merged([_likes(viewer, like), _shares(viewer, share)], "created_at", is_first=not key)
+    return found.showing(_events(viewer, found.items))
 
 
 def _events(viewer: User, rows: list[Like | Share]) -> list[Liked | Shared]:
     cards = videos.cards(viewer, [row.video_id for row in rows if isinstance(row, Like)])
     return [
-        Liked(row, cards[row.video_id]) if isinstance(row, Like) else Shared(row.task)
+        Liked(row, cards[row.video_id]) if isinstance(row, Like) else Shared(row.export)
         for row in rows
     ]
 
 
 def _shares(viewer: User, before: int) -> list[Share]:
     followed = people.following(viewer).values("target")
-    shares = exports.shares(viewer).filter(task__user__in=followed, pk__lt=before)
+    shares = exports.shares(viewer, user__in=followed).filter(pk__lt=before)
     return list(shares.order_by("-pk")[:WANTED])
 
 

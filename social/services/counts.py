@@ -1,17 +1,16 @@
 """Which relation each stored count counts. Whoever changes one holds `Control.locked()`."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from django.db.models import F, Model, QuerySet, Value
 from django.db.models.functions import Greatest
 
+from project.chunks import in_chunks
 from social.cache import keys
 from social.models import Follow, Like, PersonCounts, Relation, VideoCounts
-
-ROWS_PER_UPDATE = 900
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Tally:
     def add(self, owners: list[int]) -> None:
         """One for each owner."""
         rows = self.table._default_manager
-        for some in _in_steps(owners):
+        for some in in_chunks(owners):
             if rows.filter(pk__in=some).update(**{self.column: F(self.column) + 1}) < len(some):
                 firsts = [self.table(pk=owner, **{self.column: 1}) for owner in some]
                 rows.bulk_create(firsts, ignore_conflicts=True)
@@ -56,13 +55,8 @@ class Tally:
             by_amount[amount].append(owner)
         for amount, ids in by_amount.items():
             less = {self.column: Greatest(F(self.column) - amount, 0)}
-            for some in _in_steps(ids):
+            for some in in_chunks(ids):
                 self.table._default_manager.filter(pk__in=some).update(**less)
-
-
-def _in_steps(owners: list[int]) -> Iterator[list[int]]:
-    for start in range(0, len(owners), ROWS_PER_UPDATE):
-        yield owners[start : start + ROWS_PER_UPDATE]
 
 
 FOLLOWING = Tally(PersonCounts, "following", Follow, "follower", "target", keys.person)

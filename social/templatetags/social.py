@@ -6,10 +6,11 @@ from django.template import RequestContext
 from django.urls import reverse
 from django.utils.html import format_html
 
-from downloads.models import DownloadTask
+from downloads.models import DownloadTask, Work
 from project.accounts.people import person
 from social.forms import ShareForm
 from social.lists import exports, videos
+from social.models import Share
 
 register = template.Library()
 
@@ -20,16 +21,18 @@ def profile_link(user: User) -> str:
     return format_html('<a href="{}"><bdi>{}</bdi></a>', url, user.username)
 
 
-@register.inclusion_tag("social/task_panel.html", takes_context=True)
-def task_panel(context: RequestContext, task: DownloadTask) -> dict[str, Any]:
-    """What the library adds to the page of a finished task."""
+@register.inclusion_tag("social/share_panel.html", takes_context=True)
+def share_panel(context: RequestContext, work: Work) -> dict[str, Any]:
+    """What the library adds to the page of a finished task or batch."""
     viewer = person(context.request)
-    may_share = task.user_id == viewer.pk and task.has_file
-    share = exports.shares(viewer).filter(task=task).first()
+    may_share = work.user_id == viewer.pk and work.has_file
+    share = exports.shares(viewer).filter(**Share.of(work)).first()
     audience = share.audience if share else ShareForm.PRIVATE
     return {
-        "task": task,
-        "video": videos.card(viewer, task.video.youtube_id),
+        "work": work,
+        "video": videos.card(viewer, work.video.youtube_id)
+        if isinstance(work, DownloadTask)
+        else None,
         "share": share,
         "share_form": ShareForm(initial={"audience": audience}) if may_share else None,
     }

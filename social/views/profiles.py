@@ -20,7 +20,7 @@ from social.views.replies import button_or_back
 
 def shared(request: HttpRequest, pk: int) -> HttpResponse:
     subject = _person_or_404(pk)
-    shares = exports.shares(person(request)).filter(task__user=subject)
+    shares = exports.shares(person(request), user=subject)
     return _tab(request, subject, "exports", pages.of_shares(request, shares))
 
 

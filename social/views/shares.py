@@ -1,12 +1,12 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from downloads.models import DownloadTask
-from project.accounts.people import person
+from downloads.access import own_or_404
+from downloads.models import Work
 from social import services
 from social.forms import ShareForm
 from social.models import Audience
@@ -19,23 +19,23 @@ OUTCOMES = {
 
 
 @require_POST
-def choose_audience(request: HttpRequest, pk: int) -> HttpResponse:
-    """For the owner alone. Staff may open a task, but not publish it."""
-    task = get_object_or_404(DownloadTask, pk=pk, user=person(request))
+def choose_audience(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+    """For the owner alone. Staff may open an export, but not publish it."""
+    work = own_or_404(request, kind, pk)
     form = ShareForm(request.POST)
     if form.is_valid():
-        _apply(request, task, form.cleaned_data["audience"])
+        _apply(request, work, form.cleaned_data["audience"])
     else:
         messages.error(request, _("Choose who can open this export."))
-    return redirect(task)
+    return redirect(work)
 
 
-def _apply(request: HttpRequest, task: DownloadTask, audience: str) -> None:
+def _apply(request: HttpRequest, work: Work, audience: str) -> None:
     try:
         if audience == ShareForm.PRIVATE:
-            services.unshare(task)
+            services.unshare(work)
         else:
-            services.share(task, audience)
+            services.share(work, audience)
     except services.NotShareable as refusal:
         messages.error(request, str(refusal))
     else:

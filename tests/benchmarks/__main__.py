@@ -11,7 +11,10 @@ from tests import servers
 
 BENCHMARKS = [
     "export",
+    "playlist",
     "workbook",
+    "search",
+    "large_batch",
     "large_video",
     "start_delay",
     "many_tasks",

@@ -20,13 +20,13 @@ class Remote:
 
 
 @contextmanager
-def stand_in(videos, latency):
+def stand_in(videos, latency, playlists=()):
     for video in videos:
         video.comment_count  # noqa: B018  Cached now, it does not slow the first request.
     connections.close_all()
     context = multiprocessing.get_context("fork")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_serve, args=(videos, latency, theirs), daemon=True)
+    process = context.Process(target=_serve, args=(videos, playlists, latency, theirs), daemon=True)
     process.start()
     settings.YOUTUBE_API_URL = ours.recv()
     try:
@@ -35,8 +35,8 @@ def stand_in(videos, latency):
         process.kill()
 
 
-def _serve(videos, latency, pipe):
-    with StandIn(videos, latency=latency) as api:
+def _serve(videos, playlists, latency, pipe):
+    with StandIn(videos, playlists=playlists, latency=latency) as api:
         pipe.send(api.url)
         while True:
             api.latency = pipe.recv()

@@ -1,16 +1,13 @@
 """`export` as a whole process, beside minet and beside the floor that chained pages set."""
 
-import csv
 import statistics
-import subprocess
-import sys
-from pathlib import Path
 
 from django.conf import settings
 
 from downloads.demo.standin import FakeVideo
 from tests.benchmarks.api import stand_in
-from tests.benchmarks.measuring import report, run_export, run_process
+from tests.benchmarks.measuring import report, run_export
+from tests.benchmarks.peer import export_with_minet, install_minet
 from tests.helpers import sheets_of, true_ids
 
 VIDEO = FakeVideo("benchExport", 10_000)
@@ -19,17 +16,6 @@ FLOOR = VIDEO.threads / 100 * LATENCY
 RUNS = 5
 MINET_RUNS = 3
 
-# minet is GPL, so it has an environment and a process of its own.
-MINET = "minet==4.2.1"
-MINET_VENV = Path(sys.prefix) / "minet"
-MINET_SCRIPT = """
-import sys
-from minet.youtube.urls import YouTubeAPIURLFormatter
-YouTubeAPIURLFormatter.BASE_URL = sys.argv.pop(1)
-from minet.cli.__main__ import main
-main()
-"""
-
 
 def run():
     install_minet()
@@ -37,7 +23,7 @@ def run():
     with stand_in([VIDEO], LATENCY) as api:
         ours = [export_with_threadsheet(expected) for _ in range(RUNS)]
         our_requests = len(api.reset(LATENCY)) / RUNS
-        theirs = statistics.median(export_with_minet(expected) for _ in range(MINET_RUNS))
+        theirs = statistics.median(export_with_minet([VIDEO], expected) for _ in range(MINET_RUNS))
         their_requests = len(api.reset(LATENCY)) // MINET_RUNS
     seconds = statistics.median(ours)
     spread = f"{len(expected):,} rows, from {min(ours):.2f} to {max(ours):.2f} s"
@@ -52,18 +38,3 @@ def export_with_threadsheet(expected):
     usage = run_export(VIDEO, output, "--fresh")
     assert [row[0] for row in sheets_of(output.read_bytes())["Comments"][1:]] == expected
     return usage.seconds
-
-
-def export_with_minet(expected):
-    output = settings.DATA_DIR / "minet.csv"
-    python = [MINET_VENV / "bin/python", "-c", MINET_SCRIPT, settings.YOUTUBE_API_URL]
-    usage = run_process(*python, "yt", "comments", VIDEO.id, "-k", "key", "-o", output)
-    with output.open(newline="") as file:
-        assert {row["comment_id"] for row in csv.DictReader(file)} == set(expected)
-    return usage.seconds
-
-
-def install_minet():
-    if not (MINET_VENV / "bin/minet").exists():
-        subprocess.run([sys.executable, "-m", "venv", MINET_VENV], check=True)
-        subprocess.run([MINET_VENV / "bin/pip", "install", "--quiet", MINET], check=True)

@@ -62,9 +62,6 @@ def report_browsing(get, tasks):
         for place, depth in [("first", None), ("deep", 0.9)]:
             pages = [get(*page_of(task, sort, depth)) for task in tasks]
             report_growth(f"{place} page by {sort}, large over small", *medians(*pages))
-    for word, expected in [("the", "comments match"), ("absent-word", "No comment matches")]:
-        searches = [get(f"{task.get_absolute_url()}?search={word}", expected) for task in tasks]
-        report_growth(f"search for {word!r}", *medians(*searches, runs=3), at_most=None)
 
 
 def page_of(task, sort, depth):

@@ -61,5 +61,5 @@ def time_a_claim():
     claimed = []
     seconds = timed(lambda: claimed.append(claim()))
     assert claimed[0]
-    Lease(claimed[0]).hand_back()
+    Lease(claimed[0]).hand_back(claimed[0])
     return seconds

@@ -14,6 +14,7 @@ from tests.faults.processes import MANAGE, Processes, this_installation
 class Usage(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def report(what, figure, *, at_most=None, at_least=None, detail=""):
@@ -52,7 +53,7 @@ _LAUNCHER = """
 import os, sys, time
 began = time.perf_counter()
 _, status, usage = os.wait4(os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:]), 0)
-print(time.perf_counter() - began, usage.ru_maxrss)
+print(time.perf_counter() - began, usage.ru_maxrss, usage.ru_utime + usage.ru_stime)
 sys.exit(os.waitstatus_to_exitcode(status))
 """
 
@@ -62,8 +63,8 @@ def run_process(*command):
     arguments = [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)]
     result = subprocess.run(arguments, env=environment, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
-    seconds, peak = result.stdout.split()[-2:]
-    return Usage(float(seconds), int(peak) / (1024**2 if sys.platform == "darwin" else 1024))
+    seconds, peak, cpu = map(float, result.stdout.split()[-3:])
+    return Usage(seconds, peak / (1024**2 if sys.platform == "darwin" else 1024), cpu)
 
 
 def run_export(video, output, *options):

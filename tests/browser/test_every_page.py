@@ -36,12 +36,17 @@ def make_pages(page):
         return page.url
 
     task = finished(samples.MULTILINGUAL.id, "#download")
+    batch = finished(f"@{samples.SAMPLE_CHANNEL.handle}", "#download")
     return {
         "task": task,
         "filtered": f"{task}?search=抽奖&one_per_author=on&until=2999-01-01T00:00",
         "summary": f"{task}summary/",
         "failed": finished(samples.COMMENTS_OFF.id, "#retry"),
-        "batch": finished(f"@{samples.SAMPLE_CHANNEL.handle}", "#download"),
+        "batch": batch,
+        "batch-videos": f"{batch}?video_sort=-views&q=don't OR ❤️&video={samples.TOMATOES.id}",
+        "batch-search": f"{batch}?q=weekend -rainy&charted=1",
+        "delete": f"{batch}delete/",
+        "found": "/tasks/?q=made up",
         "video": f"/videos/{samples.MULTILINGUAL.id}/",
     }
 
@@ -109,7 +114,7 @@ def test_the_main_path_works_by_keyboard_alone(enter_demo):
         page.keyboard.press("Enter")
     assert started.value.suggested_filename.endswith(".xlsx")
 
-    tab_to(page, "#filter_search")
+    tab_to(page, "#filter_q")
     page.keyboard.type("the\n")
     expect(page.locator("#tally")).to_contain_text("match")
     tab_to(page, 'button[name="language"]')

@@ -15,8 +15,9 @@ from django.utils import timezone
 from downloads import queue
 from downloads.housekeeping import expiry
 from downloads.housekeeping.expiry import expire_tasks
-from downloads.models import Comment, DownloadTask, Snapshot, Video
+from downloads.models import Block, Comment, DownloadTask, Snapshot, Video
 from downloads.queue import claim
+from downloads.search import blocks
 from downloads.slices import storing
 from downloads.slices.publish import drafts_folder, name_prefix
 from downloads.youtube.records import Thread
@@ -104,9 +105,15 @@ def test_snapshots_that_were_written_in_turns_leave_no_copy_in_each_others_pages
     for word, task in tasks.items():
         others = Comment.objects.exclude(snapshot=task.snapshot_id).order_by("pk")
         before = list(others.values_list())
+        packed = [bytes(each.data) for each in task.snapshot.blocks.all()]
+        kept = list(Block.objects.exclude(snapshot=task.snapshot_id).order_by("pk").values_list())
+        # A block is compressed, so it is known by its header, which has its comments' ids.
+        headers = [each[: blocks.HEADER.size] for each in packed]
+        assert files_holding(*headers) or connection.vendor != "sqlite"
         queue.expire(task)
         expire_tasks()
-        assert files_holding(word * 2) == []
+        assert files_holding(word * 2, *headers) == []
+        assert list(Block.objects.order_by("pk").values_list()) == kept
         assert list(Comment.objects.order_by("pk").values_list()) == before
 
 

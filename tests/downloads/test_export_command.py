@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db.models import Sum
 
 from downloads import queue
-from downloads.demo.standin import Fault
+from downloads.demo.standin import FakePlaylist, Fault
 from downloads.management.commands import export as command
-from downloads.models import Batch, DownloadTask, Status
+from downloads.models import Batch, DownloadTask, QuotaUse, Status
 from downloads.queue import pauses
 from downloads.terminal.waiting import work_on
 from project.server import shutdown
 from tests.downloads.comments.pages import live_in
-from tests.helpers import add_video, sheets_of, submit, true_ids, work_off
+from tests.downloads.queue.batches import PLAYLIST
+from tests.helpers import add_video, asks_for, ids_of, sheets_of, submit, true_ids, work_off
 
 pytestmark = pytest.mark.slow
 
@@ -193,19 +195,19 @@ def test_a_batch_run_again_the_next_day_pays_for_no_finished_video_twice(api, tr
     Path("list.txt").write_text("\n".join(f"youtu.be/{video.id}" for video in videos))
     api.quota = 4
     assert export("--from", "list.txt", "-o", "out.jsonl").status == 3
-    assert len(ids_in_file()) == 250
+    assert len(ids_in_file()) in (250, 300), "three pages, whichever came first"
 
     api.quota = None
     travel(days=1)
     assert export("--from", "list.txt", "-o", "out.jsonl").status == 0
     assert ids_in_file() == [each for video in videos for each in true_ids(video)]
-    assert api.count("commentThreads") == 6 + 1  # One was refused.
+    assert QuotaUse.objects.aggregate(all=Sum("units"))["all"] == 1 + 6
     assert Batch.objects.filter(stored_only=False).count() == 1
 
 
 def test_a_rerun_tries_only_the_failed_videos_of_a_batch(api, travel):
     ids = [add_video(api, 3, id=f"videO{n:06}").id for n in range(2)]
-    api.inject(Fault.UNKNOWN_REASON, "commentThreads", after=1, times=None)
+    api.inject(Fault.UNKNOWN_REASON, times=None, when=asks_for(videoId=ids[1]))
     assert export(*ids, "-o", "out.jsonl").status == 3
     api.clear_faults()
     travel(days=1)
@@ -357,3 +359,74 @@ def test_queue_retry_keeps_the_zone_that_export_was_given(api, owner):
     queue.cancel(task := DownloadTask.objects.get())
     assert run("queue", "retry", str(task.pk)).status == 0
     assert DownloadTask.objects.get().conditions.time_zone == "Asia/Tokyo"
+
+
+@pytest.fixture
+def searchable(api):
+    texts = ["I don’t know", "cats", "dogs and cats"]
+    videos = [add_video(api, 9, f"testVideo0{n}", texts=texts, reply_texts=["ok"]) for n in (1, 2)]
+    api.add(FakePlaylist(PLAYLIST.value, videos, "Pets"))
+    return [thread.comment for video in videos for thread in video.truth()]
+
+
+@pytest.mark.parametrize(("link", "threads"), [(LINK, 9), (PLAYLIST.url, 18)])
+def test_search_and_author_filter_the_file_at_no_further_cost(api, searchable, link, threads):
+    comments = searchable[:threads]
+    assert export(link, "-o", "out.jsonl", "--search", "don't OR cats -dogs").status == 0
+    assert ids_in_file() == [each.id for each in comments if "dogs" not in each.text]
+    spent, part = api.count("commentThreads"), comments[1].author[2:-1]
+    assert export(link, "-o", "out.jsonl", "--search=-ok", "--author", part.upper()).status == 0
+    assert ids_in_file() == [each.id for each in comments if part in each.author]
+    assert api.count("commentThreads") == spent
+
+
+@pytest.mark.parametrize(
+    ("until", "zone", "is_in"),
+    [
+        ("2025-06-01", "UTC", True),
+        ("2025-05-31", "UTC", False),
+        ("2025-06-01", "Pacific/Kiritimati", False),
+        ("2025-06-01 20:00", "Asia/Shanghai", True),
+        ("2025-06-01T19:59", "Asia/Shanghai", False),
+        ("2025-06-01T12:00:10Z", "Asia/Shanghai", False),
+        ("2025-06-01T12:00Z", "Asia/Shanghai", True),
+    ],
+)
+def test_until_takes_all_of_its_day_or_minute(api, until, zone, is_in):
+    add_video(api, 1, newest=datetime(2025, 6, 1, 12, 0, 30, tzinfo=UTC), replies=lambda n: 0)
+    assert export(LINK, "-o", "out.jsonl", "--until", until, "--time-zone", zone).status == 0
+    assert len(ids_in_file()) == is_in
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "said"),
+    [
+        ("--search", '"open', "[open_quote]"),
+        ("--search", "x" * 201, "[query_too_long]"),
+        ("--search", "\udcff", "no text"),
+        ("--author", "x" * 201, "200 characters"),
+        ("--until", "yesterday", "needs a date"),
+        ("--until", "9999-12-31T23:59-12:00", "needs a date"),
+    ],
+)
+def test_a_bad_filter_is_refused_before_any_quota_goes(api, option, value, said):
+    result = export(LINK, option, value)
+    assert (result.status, said in result.said, api.count()) == (2, True, 0)
+
+
+@pytest.mark.parametrize("link", [LINK, PLAYLIST.url])
+def test_a_filtered_export_changes_no_waiting_request(owner, searchable, link):
+    export(link, "--no-wait", "--user", "owner", "--format", "jsonl")
+    waiting = Batch.objects.first() or DownloadTask.objects.get()
+    export(link, "-o", "out.jsonl", "--user", "owner", "--search", "dogs")
+    work_off()
+    assert set(ids_of(waiting)) > set(ids_in_file()) > set()
+
+
+def test_a_playlists_title_is_paid_for_only_where_it_is_seen(api, owner, searchable):
+    export(PLAYLIST.url, "-o", "out.jsonl")
+    assert api.count("playlists") == 0
+    export(PLAYLIST.url, "-o", "out.jsonl", "--user", "owner")
+    assert Batch.objects.get(user=owner).name == "Pets"
+    export(PLAYLIST.url)
+    assert len(list(Path().glob("Pets *.xlsx"))) == 1

@@ -20,6 +20,10 @@ def videos_at_once(api):
     return [len(set(map(_video, under_way))) for under_way in _overlaps(api)]
 
 
+def requests_at_once(api):
+    return list(map(len, _overlaps(api)))
+
+
 def double_fetches(api):
     """How often a video's thread page was asked for while another of its pages was under way."""
     return sum(
@@ -49,7 +53,7 @@ def _video(request):
 
 
 class SlotWatch(threading.Thread):
-    """While it is entered, it keeps noting how many tasks and batches hold a slot."""
+    """While it is entered, it keeps noting how many slots tasks and batches hold."""
 
     def __init__(self):
         super().__init__()
@@ -66,9 +70,9 @@ class SlotWatch(threading.Thread):
 
     def run(self):
         tasks, batches = (
-            kind.objects.exclude(lease_until=None).values("pk") for kind in (DownloadTask, Batch)
+            kind.objects.exclude(lease_until=None).values("slot") for kind in (DownloadTask, Batch)
         )
         while not self._over.wait(0.02):
             with suppress(OperationalError):  # SQLite is busy while it recovers from a kill.
-                self.samples.append(tasks.union(batches, all=True).count())
+                self.samples.append(tasks.union(batches).count())
         connection.close()

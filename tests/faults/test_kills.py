@@ -2,9 +2,11 @@ import signal
 
 import pytest
 
+from downloads.demo.standin import FakeVideo
 from downloads.models import Status
 from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
+from tests.downloads.queue.batches import all_ids, links_to, submit_batch
 from tests.faults import evidence
 from tests.faults.steps import (
     PATIENCE,
@@ -17,7 +19,7 @@ from tests.faults.steps import (
     wait_for_pages,
 )
 from tests.faults.traps import Trap
-from tests.helpers import exported, reloaded, submit, wait_until
+from tests.helpers import exported, ids_of, reloaded, submit, wait_until
 
 
 def test_a_fetch_resumes_after_its_whole_host_is_killed(processes, api, owner):
@@ -33,6 +35,22 @@ def test_a_fetch_resumes_after_its_whole_host_is_killed(processes, api, owner):
 
     assert_ends_whole(task, video)
     assert evidence.pages_fetched_again(api) <= 5
+
+
+def test_a_kill_among_a_batchs_small_videos_repeats_no_more_pages(processes, api, owner):
+    api.latency = 0.1
+    videos = [FakeVideo(f"video{n:06}", 20 + n % 3 * 90) for n in range(40)]
+    batch = submit_batch(owner, links_to(api, videos))
+    worker = start_worker(processes, **SHORT_LEASE)
+    wait_until(lambda: batch.tasks.filter(status=Status.SUCCESS).count() >= 8, PATIENCE)
+
+    worker.destroy()
+    assert batch.tasks.filter(status=Status.DOING).count() > 1
+    with evidence.SlotWatch() as slots:
+        start_worker(processes, **SHORT_LEASE)
+        assert (finished(batch).reason, ids_of(batch)) == ("", all_ids(videos))
+
+    assert (evidence.pages_fetched_again(api) <= 5, max(slots.samples)) == (True, 1)
 
 
 @pytest.mark.parametrize(

@@ -21,10 +21,9 @@ def statements(site):
     return seen, lambda: connection.execute_wrapper(note)
 
 
-@pytest.mark.parametrize("is_scan", [False, True])
-def test_pages_hold_every_row_once_across_ties_in_both_directions(site, is_scan):
+def test_pages_hold_every_row_once_across_ties_in_both_directions(site):
     User.objects.bulk_create(User(username=str(n), last_name="abc"[n % 3]) for n in range(20))
-    pager = Pager(User.objects.all(), ["-last_name", "pk"], ~Q(username="7"), is_scan=is_scan)
+    pager = Pager(User.objects.all(), ["-last_name", "pk"], ~Q(username="7"))
     expected = list(User.objects.exclude(username="7").order_by("-last_name", "pk"))
     for each, in_order in [(pager, expected), (pager.reversed(), expected[::-1])]:
         found = each.after(None, 4)

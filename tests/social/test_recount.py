@@ -48,13 +48,13 @@ def test_a_dry_run_changes_nothing(drift):
 
 
 def test_a_like_during_the_search_is_not_overwritten(drift, friend, clip, monkeypatch):
-    real = recounting._in_steps
+    real = recounting.in_chunks
 
-    def like_first(owners):
+    def like_first(*arguments):
         like(friend, clip)
-        return real(owners)
+        return real(*arguments)
 
-    monkeypatch.setattr(recounting, "_in_steps", like_first)
+    monkeypatch.setattr(recounting, "in_chunks", like_first)
     assert recount_videos() == {"videos": 1}
     assert like_count(clip) == 2
 

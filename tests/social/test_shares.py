@@ -101,5 +101,5 @@ def test_a_retried_task_is_private_again(task, friend):
 
 def test_a_task_without_a_file_is_not_listed(task, friend):
     share(task, Audience.EVERYONE)
-    DownloadTask.objects.update(file="")
+    DownloadTask.objects.update(file="", row_count=None)
     assert not shared_tasks(friend)

@@ -39,6 +39,8 @@ class Catalog:
                 return self._replies(request, pager)
             case "playlistItems":
                 return self._playlist_items(request, pager)
+            case "playlists":
+                return self._playlist_list(request)
             case "videos":
                 return self._video_list(request)
             case "channels":
@@ -84,6 +86,11 @@ class Catalog:
         window = pager.window(playlist.id, len(playlist.videos), default=5, most=50)
         items = [shapes.playlist_item(playlist, at, request.parts) for at in window.positions]
         return shapes.listing("playlistItem", items, window, totalResults=len(playlist.videos))
+
+    def _playlist_list(self, request: Request) -> Json:
+        found = map(self._playlists.get, _required(request, "id").split(","))
+        items = [shapes.playlist(each, request.parts) for each in found if each]
+        return shapes.listing("playlist", items, totalResults=len(items))
 
     def _video_list(self, request: Request) -> Json:
         asked = _required(request, "id").split(",")

@@ -10,6 +10,7 @@ from .videos import CHANNEL_ID, CHANNEL_TITLE, FakeVideo
 class FakePlaylist:
     id: str
     videos: Sequence[FakeVideo] = ()
+    title: str = "A made-up playlist"
 
 
 @dataclass(frozen=True)
@@ -23,4 +24,4 @@ class FakeChannel:
 
     @property
     def uploads(self) -> FakePlaylist:
-        return FakePlaylist(f"UU{self.id[2:]}", self.videos)
+        return FakePlaylist(f"UU{self.id[2:]}", self.videos, f"Uploads from {self.title}")

@@ -72,6 +72,11 @@ def video(fake: FakeVideo, parts: list[str]) -> Json:
     return item("video", fake.id, found, parts)
 
 
+def playlist(fake: FakePlaylist, parts: list[str]) -> Json:
+    snippet = {"title": fake.title, "channelId": CHANNEL_ID, "channelTitle": CHANNEL_TITLE}
+    return item("playlist", fake.id, {"snippet": snippet}, parts)
+
+
 def playlist_item(playlist: FakePlaylist, position: int, parts: list[str]) -> Json:
     fake = playlist.videos[position]
     details = {"videoId": fake.id}

@@ -34,6 +34,7 @@ class FakeVideo:
     reply_texts: Sequence[str] = field(default=invent.REPLIES, repr=False)
     newest: datetime = datetime(2025, 6, 1, 12, tzinfo=UTC)  # when thread 0 was written
     pinned: bool = False  # the oldest thread is the uploader's, and is served first
+    uploader_writes_one_in: int = 23  # of the replies
     inline_replies: int = 5  # the most that come with their thread
     withheld_replies: int = 0  # counted in every thread that has replies, but never served
     deleted: Collection[int] = ()  # threads that are still listed, but gone when asked for
@@ -120,7 +121,8 @@ class FakeVideo:
         gap = max(1, min(3600, 7 * DAY // count))
         time = parent.published_at + timedelta(seconds=1 + number * gap + dice % gap)
         id = ids.reply_id(parent.id, number)
-        return self._comment(id, parent.id, text, time, dice, by_uploader=dice % 23 == 0)
+        by_uploader = dice % self.uploader_writes_one_in == 0
+        return self._comment(id, parent.id, text, time, dice, by_uploader=by_uploader)
 
     def _comment(
         self, id: str, parent_id: str, text: str, time: datetime, dice: int, *, by_uploader: bool

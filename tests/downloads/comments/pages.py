@@ -25,9 +25,9 @@ def comment(id, text="text", at="2024-03-09T12:00:00", author="@ann", channel=No
     return Comment(id, "", author, channel, text, likes, time, time, False)
 
 
-def stored_task(user, *threads, **conditions):
+def stored_task(user, *threads, video_id="testVideo01", channel=UPLOADER, **conditions):
     """A finished task. Each thread is a comment, or a list of one and its replies."""
-    video = Video.objects.get_or_create(youtube_id="testVideo01", channel_id=UPLOADER)[0]
+    video = Video.objects.get_or_create(youtube_id=video_id, channel_id=channel)[0]
     snapshot = Snapshot.objects.create(video=video, finished_at=timezone.now())
     lists = [each if isinstance(each, list) else [each] for each in threads]
     records = [Thread(first, len(replies), replies) for first, *replies in lists]
@@ -105,7 +105,8 @@ def charted(client, page):
 def export_these(client, page):
     response = client.post(export_address(page), filter_fields(page) | {"format": "jsonl"})
     run_one_slice()
-    return DownloadTask.objects.get(pk=resolve(response.url).kwargs["pk"])
+    made = resolve(response.url).kwargs
+    return made["kind"].objects.get(pk=made["pk"])
 
 
 def export_address(page):

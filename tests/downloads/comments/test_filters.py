@@ -28,8 +28,11 @@ SEARCHES = {
     "hello": {"upper", "wide"},
     "ＨＥＬＬＯ": {"upper", "wide"},
     "STRASSE": {"upper"},
-    "CAFÉ": {"accent", "combining"},
-    "cafe": {"plain"},
+    "CAFÉ": {"accent", "combining", "plain"},
+    "cafe": {"accent", "combining", "plain"},
+    "straße hello": set(),
+    "-a": set(),
+    "\u200b": set(),
     "🍀": {"clover"},
     "%": {"percent"},
     "a_b": {"percent"},
@@ -47,16 +50,26 @@ def test_search_is_by_substring_whatever_the_case_or_width(client, owner):
 
 def test_a_stored_search_keeps_its_trailing_space(owner):
     task = stored_task(owner, comment("spaced", "end "), comment("tight", "end"))
-    [found] = selection_of(task, filters=Filters(search="end ")).comments()
+    [found] = selection_of(task, filters=Filters(search="end ")).pager().after(None, 2)
     assert found.comment_id == "spaced"
 
 
-def test_an_author_is_found_by_whole_name_or_channel(client, owner):
-    names = {"a": "@Ann", "b": "ann ", "c": "@anna", "d": "@änn"}
+def test_an_author_is_found_by_part_of_a_name_a_whole_one_or_a_channel(client, owner):
+    names = {"a": "@Ann", "b": "ann ", "c": "@anna", "d": "@Joänne"}
     task = stored_task(
         owner, *(comment(id, author=n, channel=f"UC{id}") for id, n in names.items())
     )
-    wanted = {"ann": ["b", "a"], "@ANN": ["b", "a"], "änn": ["d"], "UCc": ["c"], "UCC": []}
+    wanted = {
+        "ann": list("dcba"),
+        "@ANNA": ["c"],
+        "joan": ["d"],
+        '"ann"': ["b", "a"],
+        "“@ANN”": ["b", "a"],
+        "UCc": ["c"],
+        '"UCc"': ["c"],
+        "UCC": [],
+        '""': [],
+    }
     assert {author: shown(visit(client, task, author=author)) for author in wanted} == wanted
 
 

@@ -70,7 +70,7 @@ def test_it_is_cached_until_more_arrive(client, owner):
     def counts_comments():
         with CaptureQueriesContext(connection) as queries:
             summary_page(client, task)
-        return any("COUNT(" in q["sql"] and "_comment" in q["sql"] for q in queries)
+        return any("downloads_block" in q["sql"] for q in queries)
 
     assert [counts_comments(), counts_comments()] == [True, False]
     arrive(task, comment("b"))

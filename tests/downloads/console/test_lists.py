@@ -30,7 +30,7 @@ def batch(friend, single):
     batch = submit_links(friend, links, Conditions())
     with queue.locked() as state:
         video = Video.objects.create(youtube_id="jNQXAC9IVRw", title=f"Top {single.pk} of 987654")
-        batch.entries.create(task=queue.submitting.task_for(batch, video, state.now))
+        queue.add_videos(batch, [video.youtube_id], state.now)
     return batch
 
 

@@ -11,6 +11,7 @@ from downloads.reasons import Reason
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import (
     add_video,
+    asks_for,
     exported,
     ids_in,
     ids_of,
@@ -33,6 +34,7 @@ def test_several_videos_give_one_file_and_share_one_look_up(api, owner):
     assert api.count() == sum(video.fewest_units() - 1 for video in videos) + 1
 
 
+@pytest.mark.usefixtures("one_video_a_slice")
 def test_cancel_all_then_retry_pays_for_no_finished_video_twice(api, owner):
     videos = make_videos(3)
     batch = submit_batch(owner, links_to(api, videos))
@@ -48,7 +50,7 @@ def test_cancel_all_then_retry_pays_for_no_finished_video_twice(api, owner):
 
 def test_retrying_the_failed_writes_the_combined_file_again(api, owner):
     videos = make_videos(2)
-    api.inject(Fault.UNKNOWN_REASON, "commentThreads", after=1, times=None)
+    api.inject(Fault.UNKNOWN_REASON, times=None, when=asks_for(videoId=videos[1].id))
     batch = submit_batch(owner, links_to(api, videos))
     work_off()
     old_file = reloaded(batch).file
@@ -80,6 +82,7 @@ def test_a_batch_of_stored_videos_is_written_while_quota_is_out(api, owner):
     assert ids_of(batch) == all_ids(videos)
 
 
+@pytest.mark.usefixtures("one_video_a_slice")
 def test_what_there_is_so_far_is_partial(api, owner):
     videos = make_videos(3)
     batch = submit_batch(owner, links_to(api, videos))
@@ -166,7 +169,7 @@ def test_a_video_retried_from_its_page_brings_its_batch_up_to_date(
     api, owner, signed_in, fault, times
 ):
     videos = make_videos(2, threads=10)
-    api.inject(fault, "commentThreads", after=1, times=times)
+    api.inject(fault, times=times, when=asks_for(videoId=videos[1].id))
     batch = submit_batch(owner, links_to(api, videos))
     work_off()
     api.clear_faults()
@@ -186,7 +189,7 @@ def test_one_retried_video_does_not_restart_a_batch_that_was_stopped_halfway_thr
     api, owner, settings
 ):
     settings.QUEUE_SLICE_SECONDS = 0
-    batch = submit_batch(owner, links_to(api, make_videos(60)))
+    batch = submit_batch(owner, links_to(api, make_videos(210)))
     run_one_slice(), run_one_slice()
     queue.cancel(batch)
     queue.retry(batch.tasks.first())
@@ -194,6 +197,7 @@ def test_one_retried_video_does_not_restart_a_batch_that_was_stopped_halfway_thr
     assert (reloaded(batch).status, api.count("commentThreads")) == ("CANCEL", 1)
 
 
+@pytest.mark.usefixtures("one_video_a_slice")
 def test_another_file_of_a_batch_outlasts_changes_to_the_batch(api, owner, signed_in):
     videos = make_videos(3)
     batch = submit_batch(owner, links_to(api, videos))
@@ -249,7 +253,7 @@ def test_an_expired_file_in_another_format_is_fetched_again(api, owner, travel):
 
 def test_a_retry_fetches_a_short_video_anew_and_no_other(api, owner):
     videos = make_videos(2, threads=10)
-    api.inject(Fault.EMPTY_LIST, "commentThreads", times=3)
+    api.inject(Fault.EMPTY_LIST, times=3, when=asks_for(videoId=videos[0].id))
     batch = submit_batch(owner, links_to(api, videos))
     work_off()
     assert reloaded(batch).is_partial
@@ -261,7 +265,7 @@ def test_a_retry_fetches_a_short_video_anew_and_no_other(api, owner):
 
 @pytest.fixture
 def with_a_partial_video(api, owner):
-    api.inject(Fault.EMPTY_LIST, "commentThreads", after=1, times=3)
+    api.inject(Fault.EMPTY_LIST, "commentThreads", times=3, when=lambda request: request.token)
     batch = submit_batch(owner, links_to(api, [*make_videos(1, threads=250), make_videos(2)[1]]))
     work_off()
     assert reloaded(batch).reason

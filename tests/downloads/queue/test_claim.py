@@ -10,8 +10,9 @@ from downloads.queue import claim, pauses, peek, turns
 from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
 from downloads.refusals import Refused
-from downloads.slices import fetch, storing
+from downloads.slices import storing
 from downloads.slices.run import run_slice
+from downloads.youtube import prefetching
 from tests.helpers import add_video, ids_of, reloaded, run_one_slice, submit, true_ids, work_off
 
 
@@ -98,6 +99,7 @@ def test_a_task_whose_worker_keeps_going_silent_fails(api, owner, travel):
 def test_a_cancel_just_before_a_checkpoint_keeps_that_page_out(api, owner, monkeypatch):
     [task] = queue_up(api, owner, 1, threads=300)
     prepare, pages = storing.comment_rows, []
+    monkeypatch.setattr(prefetching, "LOOKAHEAD", 1)  # Or two pages may commit together.
 
     def cancel_on_second_page(*arguments):
         pages.append(prepare(*arguments))
@@ -105,7 +107,7 @@ def test_a_cancel_just_before_a_checkpoint_keeps_that_page_out(api, owner, monke
             queue.cancel(task)
         return pages[-1]
 
-    monkeypatch.setattr(fetch.storing, "comment_rows", cancel_on_second_page)
+    monkeypatch.setattr(storing, "comment_rows", cancel_on_second_page)
     task = run_one_slice()
     assert (task.status, task.lease_until) == (Status.CANCEL, None)
     assert Comment.objects.count() == task.snapshot.row_count == len(pages[0])

@@ -44,11 +44,14 @@ def test_a_batch_gives_its_partial_file_before_its_first_videos_expire(
     batch = reloaded(batch)
     assert (batch.status, batch.reason) == (Status.SUCCESS, Reason.OUT_OF_TIME)
     assert batch.expires_at - batch.finished_at > timedelta(days=1)
-    done = batch.tasks.filter(status=Status.SUCCESS).count()
-    assert ids_of(batch) == all_ids(videos[:done]) != []
+    done = set(
+        batch.tasks.filter(status=Status.SUCCESS).values_list("video__youtube_id", flat=True)
+    )
+    assert ids_of(batch) == all_ids(each for each in videos if each.id in done) != []
     assert set(batch.tasks.values_list("reason", flat=True)) == {"", Reason.OUT_OF_TIME}
 
 
+@pytest.mark.usefixtures("one_video_a_slice")
 def test_a_batch_that_was_out_of_time_can_be_retried(api, owner, travel):
     batch = submit_batch(owner, links_to(api, videos := make_videos(3)))
     api.quota = 2

@@ -16,7 +16,7 @@ from downloads.comments.selection import Selection
 from downloads.demo.standin import FakeVideo
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import KINDS_OF_WORK, Batch, DownloadTask, Snapshot
+from downloads.models import KINDS_OF_WORK, Batch, Comment, DownloadTask, Snapshot
 from downloads.models.conditions import Conditions
 from downloads.refusals import Refused
 from downloads.slices.run import run_slice
@@ -193,7 +193,10 @@ def selection(work):
 
 
 def selected(work):
-    return sorted(selection(work).comments().values_list("comment_id", flat=True))
+    return sorted(
+        each.comment_id
+        for each in Comment.objects.filter(pk__in=selection(work).matches.column("id"))
+    )
 
 
 def true_ids(work):

@@ -52,6 +52,7 @@ MEMBERS = {
     "downloads.models": """Batch BatchEntry Comment DownloadTask FetchPause QueueControl QuotaUse
         Snapshot Status Turn UNFINISHED Video Work""",
     "downloads.models.Batch": "status task_conditions task_create_time user",
+    "downloads.models.Comment": "folded_author folded_text",
     "downloads.models.DownloadTask": "status task_conditions task_create_time user video",
     "downloads.models.Video": "title youtube_id",
     "social.models": "Audience Follow Like PersonCounts Share VideoCounts",

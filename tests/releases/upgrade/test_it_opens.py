@@ -9,7 +9,7 @@ from django.contrib.auth.models import User
 from django_q.models import Schedule
 
 from downloads.comments.selection import Selection
-from downloads.models import BatchEntry, Video
+from downloads.models import BatchEntry, Comment, Video
 from social import queries
 from tests.releases.upgrade.installation import MODELS
 from tests.releases.upgrade.visitor import Visitor
@@ -19,6 +19,7 @@ STATUSES = {
     ("tasks", "workbook"): "SUCCESS",
     ("tasks", "csv"): "SUCCESS",
     ("tasks", "filtered"): "SUCCESS",
+    ("tasks", "by one author"): "SUCCESS",
     ("tasks", "reused"): "SUCCESS",
     ("tasks", "narrow"): "SUCCESS",
     ("tasks", "half hidden"): "SUCCESS",
@@ -62,7 +63,9 @@ def test_a_download_keeps_its_number_owner_status_and_pages(upgraded, kind, name
     assert (work.user.username, work.status) == (old["user"], STATUSES[kind, name])
     owner, staff = upgraded.visitor(old["user"]), upgraded.visitor("staff")
     assert owner.get(old["page"]).status == 200
-    assert f'href="{old["page"]}"' in owner.get(f"/{kind}/").text
+    batch = work.batches.first() if kind == "tasks" else None
+    listing = batch.get_absolute_url() if batch else f"/{kind}/"
+    assert f'href="{old["page"]}"' in owner.get(listing).text
     assert staff.get(f"/admin/downloads/{work._meta.model_name}/{work.pk}/change/").status == 200
 
 
@@ -83,7 +86,7 @@ def test_a_file_keeps_its_bytes_name_and_date_of_expiry(upgraded, kind, name):
 def test_a_file_knows_its_selection(upgraded, kind, name):
     work = MODELS[kind].objects.get(pk=upgraded.notes[kind][name]["pk"])
     assert work.excerpts.exists()
-    assert Selection.of(work, work.conditions).comments().count() == work.row_count
+    assert Selection.of(work, work.conditions).count() == work.row_count
 
 
 @pytest.mark.parametrize(
@@ -129,9 +132,17 @@ def test_stored_comments_can_be_read_searched_and_summed_up(upgraded):
 
     assert shown("") == list(range(10))
     assert shown("?search=%C3%BCN%C3%8F") == [3, 8]  # üNÏ
+    assert shown("?q=UNICODE+OR+%22two+lines%22+-plain") == [2, 3, 7, 8]
     assert video.title in owner.get(page).text
     most_liked = max((thread.comment for thread in video.truth()), key=lambda each: each.likes)
     assert most_liked.id in owner.get(f"{page}summary/").text
+
+
+def test_a_stored_batch_is_searched_as_one(upgraded):
+    batch = MODELS["batches"].objects.get(pk=upgraded.notes["batches"]["finished"]["pk"])
+    count = Comment.objects.filter(snapshot__excerpts__batch=batch, text="Ünïcödé").count()
+    page = upgraded.visitor("owner").get(f"{batch.get_absolute_url()}?q=unicode").text
+    assert (f"{count} comments match" in page, count > 2) == (True, True)
 
 
 def test_a_batch_still_lists_the_link_that_it_left_out(upgraded):

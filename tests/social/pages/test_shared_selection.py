@@ -75,7 +75,7 @@ def test_its_threads_have_only_the_shared_replies(shared, viewer):
 def test_a_copy_of_it_opens_no_more_than_it_does(shared, viewer, route):
     address = viewer.post(f"/tasks/{shared.pk}/{route}/", {"format": "jsonl", "sort": "time"}).url
     work_off()
-    copy = DownloadTask.objects.get(**resolve(address).kwargs)
+    copy = DownloadTask.objects.get(pk=resolve(address).kwargs["pk"])
     assert copy != shared
     assert sorted(ids_of(copy)) == sorted(all_shown(viewer, copy, sort="time")) == SHARED
     assert "text contains “prize”" in visit(viewer, copy)

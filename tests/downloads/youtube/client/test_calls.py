@@ -67,7 +67,8 @@ def test_relevance_is_youtubes_order_and_is_cut_short(api, client):
 
 
 def test_video_details(client):
-    expected = VideoDetails(VIDEO.id, VIDEO.title, VIDEO.channel_id, VIDEO.channel_title, 511)
+    facts = (VIDEO.id, VIDEO.title, VIDEO.channel_id, VIDEO.channel_title, 511)
+    expected = VideoDetails(*facts, view_count=VIDEO.threads * 310, published_at=VIDEO.published_at)
     assert client.video(VIDEO.id) == expected
 
 
@@ -113,7 +114,7 @@ def test_an_entry_that_merely_names_no_owner_is_available(api, client):
 )
 def test_uploads(api, client, kind, value):
     api.add(FakeChannel("UCabc", [VIDEO], handle="厨房", username="kitchen"))
-    assert client.uploads(kind, value) == ("UUabc", 1)
+    assert client.uploads(kind, value) == ("UUabc", 1, "A made-up channel")
     with pytest.raises(Unavailable) as caught:
         client.uploads(kind, f"{value}&id=UCabc")
     assert caught.value.code == "channel_not_found"

@@ -34,14 +34,14 @@ def test_the_key_goes_in_a_header_and_gzip_is_asked_for(api, client):
     assert "gzip" in request.headers["user-agent"]
 
 
-def test_twelve_threads_keep_twelve_connections(api, client):
-    together = threading.Barrier(12, timeout=30)
+def test_twelve_threads_keep_eight_connections(api, client):
+    together = threading.Barrier(8, timeout=30)
     api.inject(Fault.SERVER_ERROR, when=lambda request: together.wait() < 0)
     with ThreadPoolExecutor(12) as pool:
         for _ in range(3):
-            assert len(list(pool.map(client.video, [VIDEO.id] * 12))) == 12
-    assert len({request.client_port for request in api.requests}) == 12
-    assert client.units == 36
+            assert len(list(pool.map(client.video, [VIDEO.id] * 16))) == 16
+    assert len({request.client_port for request in api.requests}) == 8
+    assert client.units == 48
 
 
 def test_a_redirect_is_not_followed(api, client):

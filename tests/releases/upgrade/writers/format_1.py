@@ -69,6 +69,9 @@ def finish_tasks():
     tasks["csv"] = finish(ask(f"{page}another-file/", format="csv", order="likes"))
     filters = {"search": "抽奖", "top_level_only": "on", "until": "2025-05-30T20:00"}
     tasks["filtered"] = finish(ask(f"{page}export/", format="jsonl", sort="oldest", **filters))
+    names = set(tasks["workbook"].snapshot.comments.values_list("author", flat=True))
+    part_of_another = min(name for name in names if f"{name}1" in names)
+    tasks["by one author"] = finish(ask(f"{page}export/", format="csv", author=part_of_another))
     tasks["reused"] = finish(submit("oldWhole001", who="friend"))
     narrow = {"newest": 4, "since": "2025-01-01", "no_replies": "on"}
     tasks["narrow"] = finish(submit("oldNarrow01", **narrow))

@@ -1,0 +1,96 @@
+"""Applies a scope and filters to the blocks of snapshots. Both databases only hand out bytes."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from functools import cache
+from itertools import repeat
+from operator import eq, ge, le
+from typing import Any, NamedTuple
+
+from downloads.comments.matches import Hits
+from downloads.models import Block
+from downloads.models.conditions import Filters
+from downloads.search import blocks, masks
+from downloads.search.blocks import Numbers, Texts
+from downloads.search.folding import fold
+from downloads.search.masks import Mask
+from downloads.search.query import unquoted
+from project.chunks import in_chunks
+
+BLOCKS_PER_QUERY = 200
+
+
+class Extent(NamedTuple):
+    """How much of a snapshot is in scope."""
+
+    last_comment: int
+    oldest_thread: tuple[datetime, int] | None  # Its time and its id.
+    replies: bool
+
+
+def scan(extents: Mapping[int, Extent], filters: Filters) -> Iterator[Hits]:
+    """Judges each comment by itself, so `one_per_author` is left to the caller."""
+    query = filters.text_query
+    for snapshot_id, _, data in _blocks(list(extents)):
+        block, names, texts = blocks.unpack(data)
+        mask = query.passing(texts.holding)
+        mask = mask and mask & _in_scope(block, extents[snapshot_id]) & _by_numbers(block, filters)
+        if mask and filters.author:
+            mask &= _by_author(block, names, filters.author)
+        if mask:
+            yield Hits(snapshot_id, block, mask)
+
+
+def _blocks(snapshot_ids: list[int]) -> Iterator[tuple[int, int, Any]]:
+    """In short queries, since mysqlclient holds a whole result in memory."""
+    for some in in_chunks(snapshot_ids):
+        listed = Block.objects.filter(snapshot__in=some).values_list("snapshot", "pk")
+        for pks in in_chunks([pk for _, pk in sorted(listed)], BLOCKS_PER_QUERY):
+            yield from sorted(
+                Block.objects.filter(pk__in=pks).values_list("snapshot", "pk", "data")
+            )
+
+
+def _in_scope(block: Numbers, extent: Extent) -> Mask:
+    is_whole = block.greatest("id") <= extent.last_comment
+    mask = masks.first(block.count if is_whole else bisect_right(block["id"], extent.last_comment))
+    if not extent.replies:
+        mask &= _flagged(block, having=0, lacking=blocks.REPLY)
+    if extent.oldest_thread:
+        moment, id_ = extent.oldest_thread
+        keys = zip(block["published_at"], block["id"], strict=True)
+        is_new_enough = list(map(ge, keys, repeat((moment.timestamp(), id_))))
+        mask &= masks.of(map(is_new_enough.__getitem__, block["thread"]))
+    return mask
+
+
+def _by_numbers(block: Numbers, filters: Filters) -> Mask:
+    having = blocks.QUESTION * filters.questions | blocks.UNANSWERED * filters.unanswered
+    lacking = blocks.REPLY * filters.top_level_only | blocks.BY_UPLOADER * filters.without_uploader
+    mask = _flagged(block, having, lacking) if having or lacking else masks.ALL
+    if filters.start:
+        mask &= masks.of(map(ge, block["published_at"], repeat(filters.start.timestamp())))
+    if filters.until:
+        mask &= masks.of(map(le, block["published_at"], repeat(filters.until.timestamp())))
+    if filters.least_likes:
+        mask &= masks.of(map(ge, block["likes"], repeat(filters.least_likes)))
+    return mask
+
+
+def _flagged(block: Numbers, having: int, lacking: int) -> Mask:
+    return masks.of(block["flags"].tobytes().translate(_verdicts(having, lacking)))
+
+
+@cache
+def _verdicts(having: int, lacking: int) -> bytes:
+    return bytes(flags & (having | lacking) == having for flags in range(256))
+
+
+def _by_author(block: Numbers, names: Texts, author: str) -> Mask:
+    """A part of a name, a whole name in quotation marks, or a channel's id."""
+    whole = unquoted(author.strip())
+    typed = (author if whole is None else whole).strip()
+    name = fold(typed).removeprefix("@") or typed
+    by_name = names.holding(name) if whole is None else names.being(name) | names.being(f"@{name}")
+    return by_name | masks.of(map(eq, block["author"], repeat(blocks.author_key(typed) or None)))

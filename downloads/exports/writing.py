@@ -1,0 +1,36 @@
+"""Hands a file's contents to its format."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from io import BytesIO
+from itertools import chain
+from typing import IO, BinaryIO
+
+from downloads import formats
+from downloads.exports.about import about
+from downloads.exports.contents import Contents
+from downloads.models import Work
+
+
+def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda: None) -> None:
+    """`check` is called between chunks of rows, and abandons the file by raising."""
+
+    def chunks() -> Iterator[list[formats.Row]]:
+        for chunk in contents.row_chunks():
+            check()
+            yield chunk
+
+    conditions = contents.selection.conditions
+    export = formats.Export(
+        chain.from_iterable(chunks()), partial(about, contents), conditions.zone
+    )
+    formats.writer(conditions.format)(export, out)
+
+
+def open_file(work: Work) -> IO[bytes]:
+    """The file of work that `has_file`. One that is written on demand is not kept."""
+    if not work.is_written_on_demand:
+        return work.file.open("rb")
+    write(Contents.of(work), out := BytesIO())
+    out.seek(0)
+    return out

@@ -1,0 +1,191 @@
+"""Packs all that filters need of a run of comments into one compressed value.
+
+Reading a million comments this way takes a few thousand rows. An index would not do: a search
+is by substring, and trigrams cannot find two Chinese characters.
+"""
+
+import struct
+import threading
+from array import array
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from hashlib import blake2b
+from typing import NamedTuple, Protocol
+
+import zstandard
+
+from downloads.search import masks
+from downloads.search.folding import fold
+from downloads.search.masks import Mask
+from downloads.search.questions import asks
+
+ROWS_PER_BLOCK = 1000  # About so many at most. A thread is never parted from its replies.
+END = b"\0"  # Of each text. Folding removes it.
+MARK = b"\xff"  # UTF-8 never has it.
+TEXT_BYTES = bytes(range(1, 255))
+
+REPLY, BY_UPLOADER, QUESTION, UNANSWERED = 1, 2, 4, 8
+NOBODY = 0
+
+
+class Row(Protocol):
+    @property
+    def comment_id(self) -> str: ...
+    @property
+    def parent_id(self) -> str: ...
+    @property
+    def author(self) -> str: ...
+    @property
+    def author_channel_id(self) -> str: ...
+    @property
+    def text(self) -> str: ...
+    @property
+    def likes(self) -> int: ...
+    @property
+    def reply_count(self) -> int: ...
+    @property
+    def by_uploader(self) -> bool: ...
+    @property
+    def published_at(self) -> datetime: ...
+
+
+# The columns of numbers, and how `array` holds each. Those that order are named as in SQL.
+COLUMNS = {
+    "id": "q",
+    "published_at": "q",  # In seconds since 1970.
+    "author": "q",  # See `author_key`.
+    "likes": "i",
+    "thread": "i",  # The place of the thread's first comment.
+    "replies_not_given": "i",
+    "flags": "B",
+}
+ORDERING_COLUMNS = ("id", "published_at", "likes")
+# The number of comments, the sizes of the numbers and of the names, and the least and the greatest
+# value of each ordering column. The numbers, the names and the texts follow, each compressed.
+HEADER = struct.Struct("<3I6q")
+
+
+class _PerThread(threading.local):
+    """Setting a decompressor up for each block would add a tenth to a search."""
+
+    def __init__(self) -> None:
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_per_thread = _PerThread()
+
+
+class Numbers:
+    """A block's columns. They are unpacked on first use, which a search spares most blocks."""
+
+    def __init__(self, count: int, bounds: Sequence[int], packed: bytes) -> None:
+        self.count, self._bounds, self._packed = count, bounds, packed
+        self._columns: dict[str, array[int]] = {}
+
+    def __getitem__(self, name: str) -> "array[int]":
+        if not self._columns:
+            data = memoryview(_per_thread.decompress(self._packed))
+            for each, code in COLUMNS.items():
+                self._columns[each] = column = array(code)
+                column.frombytes(data[: self.count * column.itemsize])
+                data = data[self.count * column.itemsize :]
+        return self._columns[name]
+
+    def least(self, name: str) -> int:
+        return self._bounds[2 * ORDERING_COLUMNS.index(name)]
+
+    def greatest(self, name: str) -> int:
+        return self._bounds[2 * ORDERING_COLUMNS.index(name) + 1]
+
+
+class Texts:
+    """A block's folded texts, or its authors' names."""
+
+    def __init__(self, packed: memoryview) -> None:
+        self._packed, self._joined = packed, b""
+
+    def holding(self, folded: str) -> Mask:
+        """Marks the word, and deletes all but marks and ends. Splitting takes twice as long."""
+        word, joined = folded.encode(), self._unpacked()
+        if not word or (marked := joined.replace(word, MARK.ljust(len(word)))) == joined:
+            return 0
+        marks_and_ends = marked.translate(None, TEXT_BYTES)
+        return masks.of(marks_and_ends.replace(MARK + END, b"\1").replace(MARK, b""))
+
+    def being(self, folded: str) -> Mask:
+        return masks.of(map(folded.encode().__eq__, self._unpacked().split(END)))
+
+    def _unpacked(self) -> bytes:
+        self._joined = self._joined or _per_thread.decompress(self._packed)
+        return self._joined
+
+
+class Unpacked(NamedTuple):
+    numbers: Numbers
+    names: Texts
+    texts: Texts
+
+
+def author_key(channel_id: str, name: str = "") -> int:
+    """An author is a channel. Where the API gave none, the name stands in."""
+    if not (identity := channel_id or (name.strip() and f"\0{name.strip()}")):
+        return NOBODY
+    return int.from_bytes(blake2b(identity.encode(), digest_size=8).digest(), signed=True)
+
+
+def pack(rows: Iterable[tuple[int, Row]]) -> Iterator[bytes]:
+    """The blocks, from ids and their comments in the order of arrival."""
+    run: dict[int, Row] = {}
+    for id_, row in rows:
+        if len(run) >= ROWS_PER_BLOCK and not row.parent_id:
+            yield _block(run)
+            run = {}
+        run[id_] = row
+    if run:
+        yield _block(run)
+
+
+def unpack(data: bytes) -> Unpacked:
+    count, numbers_size, names_size, *bounds = HEADER.unpack_from(data)
+    names_start = HEADER.size + numbers_size
+    texts_start = names_start + names_size
+    numbers = Numbers(count, bounds, data[HEADER.size : names_start])
+    view = memoryview(data)  # The numbers are a copy, since matches keep them.
+    return Unpacked(numbers, Texts(view[names_start:texts_start]), Texts(view[texts_start:]))
+
+
+def _block(run: dict[int, Row]) -> bytes:
+    rows = list(run.values())
+    folded = [fold(row.text) for row in rows]
+    columns = dict(zip(COLUMNS, _columns(list(run), rows, folded), strict=True))
+    numbers = zstandard.compress(b"".join(array(COLUMNS[n], columns[n]) for n in COLUMNS), 1)
+    names = zstandard.compress(_joined([fold(row.author).strip() for row in rows]), 1)
+    # Every search reads them all. This level takes a third more room, and a third less time.
+    texts = zstandard.compress(_joined(folded), -1)
+    bounds = (end(columns[name]) for name in ORDERING_COLUMNS for end in (min, max))
+    return HEADER.pack(len(rows), len(numbers), len(names), *bounds) + numbers + names + texts
+
+
+def _joined(texts: list[str]) -> bytes:
+    return END.join(map(str.encode, texts)) + END
+
+
+def _columns(ids: list[int], rows: list[Row], texts: list[str]) -> tuple[list[int], ...]:
+    places = {row.comment_id: place for place, row in enumerate(rows)}
+    replies = Counter([row.parent_id for row in rows])
+    answered = {row.parent_id or row.comment_id for row in rows if row.by_uploader}
+    return (
+        ids,
+        [int(row.published_at.timestamp()) for row in rows],
+        [author_key(row.author_channel_id, row.author) for row in rows],
+        [row.likes for row in rows],
+        [places.get(row.parent_id, place) for place, row in enumerate(rows)],
+        [row.reply_count and row.reply_count - replies[row.comment_id] for row in rows],
+        [
+            (REPLY if row.parent_id else UNANSWERED * (row.comment_id not in answered))
+            | BY_UPLOADER * row.by_uploader
+            | QUESTION * asks(text)
+            for row, text in zip(rows, texts, strict=True)
+        ],
+    )

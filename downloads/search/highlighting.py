@@ -1,0 +1,49 @@
+"""Finds where a text, as it was written, holds words that are folded."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from operator import itemgetter
+
+from downloads.search.folding import fold
+
+JOINER = "\u200d"
+# Korean vowels and finals, half-width voicing marks, skin tones, and a flag's tags.
+TRAILING = re.compile("[\u1160-\u11ff\uff9e\uff9f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
+
+
+def pieces(text: str, words: Sequence[str]) -> list[tuple[str, bool]]:
+    """All of the text, cut where a match begins or ends, and whether each piece is a match."""
+    signs, folded, owners = list(_signs(text)), [""], []
+    for number, sign in enumerate(signs):
+        for character in fold(sign):
+            if not character == folded[-1] == " ":
+                folded.append(character)
+                owners.append(number)
+    is_match, searched = [False] * len(signs), "".join(folded)
+    for word in filter(None, words):
+        for found in re.finditer(re.escape(word), searched):
+            first, last = owners[found.start()], owners[found.end() - 1]
+            is_match[first : last + 1] = [True] * (last + 1 - first)
+    runs = groupby(zip(signs, is_match, strict=True), key=itemgetter(1))
+    return [("".join(sign for sign, _ in run), marked) for marked, run in runs]
+
+
+def _signs(text: str) -> Iterator[str]:
+    """What a reader sees as one character. Markup inside it would break it apart."""
+    sign = ""
+    for character in text:
+        if sign and not (_is_trailing(character) or sign.endswith(JOINER)):
+            yield sign
+            sign = ""
+        sign += character
+    if sign:
+        yield sign
+
+
+def _is_trailing(character: str) -> bool:
+    if character.isascii():
+        return False
+    is_mark = unicodedata.category(character).startswith("M")
+    return is_mark or not fold(character) or bool(TRAILING.match(character))

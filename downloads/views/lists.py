@@ -1,0 +1,84 @@
+"""A person's downloads. A batch is one row, which stands for its tasks."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.db.models import Max, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from downloads.comments.forms import DownloadSearchForm
+from downloads.links import find_links
+from downloads.models import Batch, DownloadTask, Video, Work
+from downloads.search.query import Query
+from project import paging
+from project.accounts.people import person
+from project.paging import Page
+
+WANTED = paging.PAGE_SIZE + 1
+
+
+def everything(request: HttpRequest) -> HttpResponse:
+    return _render(request, "tasks", with_tasks=True)
+
+
+def batches(request: HttpRequest) -> HttpResponse:
+    return _render(request, "batches", with_tasks=False)
+
+
+def newest(user: User, count: int) -> list[Work]:
+    lists = [list(each.order_by("-pk")[:count]) for each in _own(user)]
+    return paging.merged(lists, "task_create_time", is_first=True).items[:count]
+
+
+def _render(request: HttpRequest, name: str, *, with_tasks: bool) -> HttpResponse:
+    form, user = DownloadSearchForm(request.GET), person(request)
+    page: Page[Work] = Page([])
+    if query := form.query():
+        found = _matching(user, query, form.cleaned_data["q"]) if query.clauses else (None, None)
+        before = request.GET.get("before", "")
+        places = _places(user, before, with_tasks=with_tasks)
+        tops = places or [paging.TOP * with_tasks, paging.TOP]
+        lists = list(map(_below, _own(user), tops, found))
+        page = paging.merged(lists, "task_create_time", is_first=not places)
+    params = {"q": form["q"].value()} if form["q"].value() else {}
+    return render(request, f"downloads/{name}.html", {"page": page, "form": form, "params": params})
+
+
+def _own(user: User) -> tuple[QuerySet[DownloadTask], QuerySet[Batch]]:
+    tasks = DownloadTask.objects.filter(user=user, entries=None).select_related("video", "snapshot")
+    return tasks, Batch.objects.filter(user=user).select_related("title").defer("cursor")
+
+
+def _places(user: User, before: str, *, with_tasks: bool) -> list[int] | None:
+    """`before` may also be one number: a task's, or on the tab of batches a batch's."""
+    if not (single := paging.places(before, 1)):
+        return paging.places(before, 2)
+    if not with_tasks:
+        return [0, *single]
+    tasks = DownloadTask.objects.filter(user=user, pk__lte=single[0]).order_by("-pk")
+    older = Batch.objects.filter(task_create_time__lte=tasks.values("task_create_time")[:1])
+    return [*single, older.aggregate(last=Max("pk", default=0))["last"] + 1]
+
+
+def _below(works: QuerySet[Any], top: int, keys: set[int] | None) -> list[Any]:
+    if keys is not None:
+        works = works.filter(pk__in=sorted(each for each in keys if each < top)[-WANTED:])
+    return list(works.filter(pk__lt=top).order_by("-pk")[:WANTED])
+
+
+def _matching(user: User, query: Query, typed: str) -> tuple[set[int], set[int]]:
+    """The keys of single tasks and of batches. A batch is also found by any of its videos."""
+    is_linked: Callable[[str], bool] = {link.value for link in find_links(typed).links}.__contains__
+    tasks, batches = set(), set()
+    fields = [f"video__{name}" for name in Video.SEARCHED]
+    rows = DownloadTask.objects.filter(user=user).values_list("pk", "entries__batch", *fields)
+    for pk, batch_id, youtube_id, *words in rows:
+        if is_linked(youtube_id) or query.matches(" ".join([youtube_id, *words])):
+            batches.add(batch_id) if batch_id else tasks.add(pk)
+    for batch in _own(user)[1].only("label", "links", "title"):
+        names = f"{batch.label} {batch.own_name}"
+        if any(is_linked(value) for _, value in batch.links) or query.matches(names):
+            batches.add(batch.pk)
+    return tasks, batches

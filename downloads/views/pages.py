@@ -1,0 +1,79 @@
+"""The page of a task or a batch, and its head, which updates by itself."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django_htmx.http import trigger_client_event
+
+from downloads import queue, reasons
+from downloads.access import CONTROL, COPY, OPEN, visible_source
+from downloads.comments.section import Section
+from downloads.comments.videos import VideoList
+from downloads.models import UNFINISHED, Batch, DownloadTask, Status, Work
+from downloads.views.comments import section_or_404
+from downloads.views.forms import FileForm, NameForm
+from project.accounts.preferences import PAGE_ZONE, in_own_zone
+
+
+def detail(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+    section = section_or_404(request, kind, pk, request.GET)
+    if PAGE_ZONE in request.GET and PAGE_ZONE not in section.params:  # There is no period to keep.
+        return redirect(in_own_zone(request.get_full_path()))
+    return _render(request, "{}.html", section)
+
+
+def status(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+    section = section_or_404(request, kind, pk, request.GET)
+    response = _render(request, "{}_status.html", section)
+    if not section.work.is_unfinished:
+        trigger_client_event(response, "task-ended")  # The comments then catch up at once.
+    return response
+
+
+def _render(request: HttpRequest, template: str, section: Section) -> HttpResponse:
+    work, user = section.work, request.user
+    may_control = user.has_perm(CONTROL, work)
+    context = {
+        "work": work,
+        "section": section,
+        "progress": queue.progress_of(work),
+        "may_control": may_control,
+        "may_copy": may_control or user.has_perm(COPY, work),
+        "may_retry": may_control and queue.may_retry(work),
+        "is_own": work.user_id == user.pk,
+        "source": visible_source(request, work),
+    }
+    if isinstance(work, Batch):
+        name, own = "batch", _of_batch(request, work, section)
+    else:
+        assert isinstance(work, DownloadTask)
+        name, own = "task", _of_task(request, work)
+    return render(request, f"downloads/{template.format(name)}", context | own)
+
+
+def _of_task(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
+    batch = task.batches.only("user").first()
+    is_fetching = task.status != Status.SUCCESS and not task.stored_only
+    return {
+        "task": task,
+        "file_form": FileForm.like(task, ranked=bool(task.snapshot and task.snapshot.relevance)),
+        "offers_so_far": task.has_comments and is_fetching,
+        "is_in_batch": bool(batch),
+        "owning_batch": batch if batch and request.user.has_perm(OPEN, batch) else None,
+    }
+
+
+def _of_batch(request: HttpRequest, batch: Batch, section: Section) -> dict[str, Any]:
+    videos = VideoList(batch, section.excerpts, request.GET)
+    return {
+        "batch": batch,
+        "videos": videos,
+        "kept_params": section.params | videos.params,
+        "file_form": FileForm.like(batch),
+        "name_form": NameForm(initial={"name": batch.label}),
+        # A share opens the batch, and none of its tasks.
+        "opens_tasks": batch.user_id == request.user.pk or request.user.is_staff,
+        "offers_so_far": bool(videos.statuses) and batch.status in (*UNFINISHED, Status.CANCEL),
+        "unread_lists": [(address, reasons.explain(code)) for address, code in batch.unread_lists],
+    }

@@ -1,0 +1,41 @@
+"""Writes of many rows."""
+
+import time
+from collections.abc import Sequence
+from typing import TypeVar
+
+from django.db import connection
+from django.db.models import Model
+
+GAP_SECONDS = 0.05
+
+M = TypeVar("M", bound=Model)
+
+
+def newest_keys(model: type[Model], count: int) -> list[int]:
+    """Those of the rows just inserted, if the caller holds a lock that every inserter takes."""
+    return list(model._default_manager.order_by("-pk").values_list("pk", flat=True)[:count])[::-1]
+
+
+def create_all(rows: Sequence[M]) -> None:
+    """`bulk_create`, under such a lock, that gives the rows their keys on MySQL too."""
+    if not rows:
+        return
+    model = type(rows[0])
+    model._default_manager.bulk_create(rows)
+    if rows[0].pk is None:
+        for row, key in zip(rows, newest_keys(model, len(rows)), strict=True):
+            row.pk = key
+
+
+def upsert(model: type[M], rows: Sequence[M], *fields: str) -> None:
+    """Insert the rows. Where the primary key is taken, set those fields instead."""
+    key = ["pk"] if connection.features.supports_update_conflicts_with_target else None
+    model._default_manager.bulk_create(
+        rows, update_conflicts=True, update_fields=fields, unique_fields=key
+    )
+
+
+def let_others_write() -> None:
+    """Call it between the transactions of a long write. SQLite has no line for its lock."""
+    time.sleep(GAP_SECONDS)

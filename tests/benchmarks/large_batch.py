@@ -1,0 +1,75 @@
+"""Others' waits on a real `serve`, while 5,000 videos are submitted, cancelled and retried."""
+
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event
+
+from django.contrib.auth.models import User
+
+from downloads.demo.standin import FakeVideo
+from downloads.models import Batch, Status
+from tests.benchmarks.api import stand_in
+from tests.benchmarks.busy_site import THINKING_SECONDS, Visitor
+from tests.benchmarks.measuring import processes, report, timed
+from tests.helpers import exported, wait_until
+
+VIDEOS = [FakeVideo(f"benchB{n:05}", 10) for n in range(5000)]
+
+
+def run():
+    with stand_in(VIDEOS, latency=0.05):
+        owner, other = (exported(User.objects.create_user(name), VIDEOS[0]) for name in "ab")
+        with processes() as started:
+            server = started.start("serve", "--port", "0")
+            address = wait_until(lambda: re.search(r"http://\S+", server.output))[0]
+            person, visitor = Visitor(address, owner), Visitor(address, other)
+            visitor.submit(), visitor.look(other)  # Warms the server up.
+            for step in (submit, look, cancel, retry):
+                report_waits(step, person, visitor)
+
+
+def submit(person):
+    post(person, "/", links="\n".join(f"youtu.be/{each.id}" for each in VIDEOS))
+    wait_until(lambda: Batch.objects.get().expanded, 120)
+    assert Batch.objects.get().tasks.count() == len(VIDEOS)
+
+
+def look(person):
+    page = person.http.request("GET", Batch.objects.get().get_absolute_url()).data.decode()
+    assert f"/ {len(VIDEOS):,}" in page
+
+
+def cancel(person):
+    post(person, f"{Batch.objects.get().get_absolute_url()}cancel/")
+    assert Batch.objects.get().tasks.filter(status=Status.CANCEL).count() > len(VIDEOS) * 0.8
+
+
+def retry(person):
+    post(person, f"{Batch.objects.get().get_absolute_url()}retry/")
+    assert not Batch.objects.get().tasks.filter(status=Status.CANCEL).exists()
+
+
+def post(person, path, **fields):
+    assert person.http.request("POST", path, fields=fields, timeout=60).status == 302
+
+
+def report_waits(step, person, visitor):
+    over, waits = Event(), []
+
+    def visit():
+        while not over.is_set() or not waits:
+            waits.extend([timed(visitor.submit), timed(lambda: visitor.look(visitor.task))])
+            time.sleep(THINKING_SECONDS)
+
+    with ThreadPoolExecutor() as pool:
+        visiting = pool.submit(visit)
+        try:
+            seconds = timed(lambda: step(person))
+        finally:
+            over.set()
+        visiting.result()
+    detail = f"of {len(waits)} requests; it took {seconds:.1f} s itself"
+    report(
+        f"{step.__name__}: another's longest wait, seconds", max(waits), at_most=1, detail=detail
+    )
