@@ -66,6 +66,7 @@ class Assumptions:
         video = self.video
         expect(video.title and video.channel_id.startswith("UC"), "no title or channel")
         expect(video.comment_count, "no count of comments")
+        expect(video.view_count and video.published_at, "no count of views, or no date")
 
     def check_threads_have_authors_and_texts(self):
         comments = [thread.comment for thread in self.first_page.threads]
@@ -109,7 +110,8 @@ class Assumptions:
     def check_a_channels_uploads_are_listed_and_counted(self):
         uploads = self.client.uploads("channel", self.video.channel_id)
         page = self.client.playlist_page(uploads.playlist_id)
-        expect(uploads.video_count, "the channel counts no videos")
+        expect(uploads.video_count and uploads.title, "the channel has no count or no title")
+        expect(self.client.playlist_title(uploads.playlist_id), "its playlist has no title")
         expect(0 < len(page.entries) <= page.total, f"{len(page.entries)} of {page.total} came")
         expect(page.next_token or len(page.entries) == page.total, "it ends before its count")
 

@@ -17,6 +17,7 @@ def parse_arguments():
     parser.add_argument("--servers", action="store_true", help="on private MariaDB and Redis")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--tasks", type=int, default=200)
+    parser.add_argument("--batches", action="store_true", help="ask for the videos in batches")
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--cap", type=int, default=3)
     parser.add_argument("--minutes", type=float, default=15, help="what is left then is lost")

@@ -1,4 +1,4 @@
-"""Compares a task's file with what the stand-in holds, using none of the product's readers."""
+"""Compares a request's file with what the stand-in holds, using none of the product's readers."""
 
 import csv
 import io
@@ -10,14 +10,20 @@ from tests.helpers import sheets_of
 COMPARED = ("comment_id", "parent_id", "author", "text", "likes", "published_at")
 
 
-def is_right(task, video, short_videos):
-    """A file is whole, unless the API withholds a page of its video. Then it must say so."""
+def is_right(task, videos, short_videos):
+    """A file is whole, unless the API withholds a page of a video. Then it must say so."""
     with task.file.open("rb") as file:
         rows = READERS[task.conditions.format](file.read())
     found = [_comparable(*(row[column] for column in COMPARED)) for row in rows]
-    if video.id in short_videos:
-        return task.is_partial and set(found) < set(_expected(video))
-    return not task.is_partial and found == list(_expected(video))
+    if short := [video for video in videos if video.id in short_videos]:
+        doubtful = {row for video in short for row in _expected(video)}
+        if not (task.is_partial and doubtful - set(found)):
+            return False
+        found, videos = (
+            [row for row in found if row not in doubtful],
+            [v for v in videos if v not in short],
+        )
+    return bool(short) == task.is_partial and found == [r for v in videos for r in _expected(v)]
 
 
 def _expected(video):
