@@ -36,6 +36,10 @@ class Refusal(TextChoices):
         _("YouTube's ranking was not fetched. Submit the link again for that."),
     )
     BAD_FILE_OPTIONS = "bad_file_options", _("A file cannot be made with these options.")
+    INDIVISIBLE = (
+        "indivisible",
+        _("This export has one comment an author, so a file of it must cover all its videos."),
+    )
     PART_OF_A_BATCH = (
         "part_of_a_batch",
         _("This video is part of a batch, and is deleted with it."),

@@ -113,6 +113,7 @@ class FilterForm(forms.Form):
     without_uploader = forms.BooleanField(label=_("Without the uploader"), required=False)
     questions = forms.BooleanField(label=_("Questions only"), required=False)
     unanswered = forms.BooleanField(label=_("Not answered by the uploader"), required=False)
+    exact_spelling = forms.BooleanField(label=_("Phrase and author as spelled"), required=False)
 
     def __init__(self, orders: list[Order], **options: Any) -> None:
         super().__init__(auto_id="filter_%s", **options)
@@ -142,9 +143,9 @@ class FilterForm(forms.Form):
 
     @property
     def folded_fields(self) -> list[forms.BoundField]:
-        """Quotation marks do what `search` does, so that is shown only if it is set."""
-        hidden = {"q", "sort"} if self["search"].value() else {"q", "sort", "search"}
-        return [field for field in self if field.name not in hidden]
+        """Those that only older links and files use are shown only if they are set."""
+        unused = [name for name in ("search", "exact_spelling") if not self[name].value()]
+        return [field for field in self if field.name not in ("q", "sort", *unused)]
 
     @property
     def is_unfolded(self) -> bool:

@@ -55,7 +55,7 @@ class Section:
     def selection(self) -> Selection | None:
         """None if there are no comments to show."""
         return (
-            Selection(self.part.of(self.excerpts), self.conditions) if self.has_comments else None
+            Selection(self.excerpts, self.conditions).part(self.part) if self.has_comments else None
         )
 
     @property
@@ -72,6 +72,12 @@ class Section:
         """The titles of those that have comments here, by id."""
         stored = (each for each in self.excerpts if each.snapshot and each.snapshot.row_count)
         return {each.video.channel_id: each.video.channel_title for each in stored}
+
+    @property
+    def part_name(self) -> str | None:
+        if self.part.video:
+            return next((each.video.name for each in self.part.of(self.excerpts)), None)
+        return self.channels.get(self.part.channel)
 
     @property
     def spans_channels(self) -> bool:

@@ -10,9 +10,10 @@ from django.db.models import Q
 
 from downloads.comments.matches import Hits, Matches, MatchPager
 from downloads.comments.scanning import Extent, scan
+from downloads.comments.spelling import as_spelled
 from downloads.models import Comment, Excerpt, Snapshot, Work
 from downloads.models.conditions import Conditions, Filters, Order
-from downloads.models.excerpt import WHOLE, Part, excerpts_of
+from downloads.models.excerpt import Part, excerpts_of
 from project.database import write_ahead_log
 from project.paging import Pager
 
@@ -34,10 +35,16 @@ class Selection:
 
     excerpts: list[Excerpt]
     conditions: Conditions
+    # If it is a part, what it was cut from. Fixed filters are judged there, or an author's first
+    # comment in the part could be one that the share does not open.
+    whole: list[Excerpt] | None = None
 
     @classmethod
-    def of(cls, work: Work, conditions: Conditions, part: Part = WHOLE) -> Self:
-        return cls(part.of(excerpts_of(work, conditions.scope)), conditions)
+    def of(cls, work: Work, conditions: Conditions) -> Self:
+        return cls(excerpts_of(work, conditions.scope), conditions)
+
+    def part(self, part: Part) -> Self:
+        return replace(self, excerpts=part.of(self.excerpts), whole=self.excerpts)
 
     @property
     def snapshots(self) -> list[Snapshot]:
@@ -88,9 +95,13 @@ class Selection:
     @cached_property
     def matches(self) -> Matches:
         """Threads and replies alike, each judged by itself."""
-        found = None
-        for filters in self.conditions.all_filters or [Filters()]:
+        found, stages = None, self.conditions.all_filters
+        if self.whole and self.conditions.is_indivisible:
+            found = replace(self.context(), excerpts=self.whole, whole=None).matches
+            stages = (self.conditions.filters,)
+        for filters in stages or [Filters()]:
             passing = Matches(list(self._scan(filters)))
+            passing = as_spelled(passing, filters) if filters.exact_spelling else passing
             found = passing if found is None else passing.among(set(found.column("id")))
             found = found.first_of_each_author() if filters.one_per_author else found
         assert found is not None

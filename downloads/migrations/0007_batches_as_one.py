@@ -6,16 +6,18 @@ from django.db import migrations, models
 import downloads.models.work
 
 
-def keep_authors_whole(apps: Any, schema_editor: Any) -> None:
-    """A stored author was a whole name. As a part of one, it would open more of a share."""
+def keep_filters_as_they_were(apps: Any, schema_editor: Any) -> None:
+    """Read by part of a name, or without accents, they would open more of a share."""
     for kind in ("DownloadTask", "Batch"):
         works = apps.get_model("downloads", kind).objects
         filtered = works.filter(task_conditions__has_any_keys=["filters", "fixed_filters"])
         for pk, conditions in list(filtered.values_list("pk", "task_conditions")):
             fixed = conditions.get("fixed_filters")
             for filters in [conditions.get("filters"), *(fixed if isinstance(fixed, list) else [])]:
-                if isinstance(filters, dict) and filters.get("author"):
-                    filters["author"] = f'"{filters["author"]}"'
+                if isinstance(filters, dict) and filters.keys() & {"author", "search"}:
+                    filters["exact_spelling"] = True
+                    if filters.get("author"):
+                        filters["author"] = f'"{filters["author"]}"'
                     works.filter(pk=pk).update(task_conditions=conditions)
 
 
@@ -100,5 +102,5 @@ class Migration(migrations.Migration):
                 to="downloads.listtitle",
             ),
         ),
-        migrations.RunPython(keep_authors_whole),
+        migrations.RunPython(keep_filters_as_they_were),
     ]

@@ -42,6 +42,7 @@ class Filters:
     query: str = ""
     unanswered: bool = False
     questions: bool = False
+    exact_spelling: bool = False  # Of `search` and `author`, for files that older versions made.
 
     def __bool__(self) -> bool:
         return self != Filters()
@@ -66,6 +67,7 @@ class Filters:
             query=_get_query(data, "query"),
             unanswered=_get(data, "unanswered", bool, False),
             questions=_get(data, "questions", bool, False),
+            exact_spelling=_get(data, "exact_spelling", bool, False),
         )
 
 
@@ -106,6 +108,11 @@ class Conditions:
     @property
     def all_filters(self) -> tuple[Filters, ...]:
         return tuple(filter(None, (*self.fixed_filters, self.filters)))
+
+    @property
+    def is_indivisible(self) -> bool:
+        """Whether its fixed filters would let other comments through in a part of the whole."""
+        return any(each.one_per_author for each in self.fixed_filters)
 
     def with_filters_fixed(self) -> Self:
         return replace(self, filters=Filters(), fixed_filters=self.all_filters)

@@ -91,12 +91,14 @@ class Part(NamedTuple):
         return bool(self.video or self.channel)
 
     def of(self, excerpts: Iterable[Excerpt]) -> list[Excerpt]:
-        return [
-            each.up_to(self.last_comment)
-            for each in excerpts
-            if self.video in ("", each.video.youtube_id)
-            and self.channel in ("", each.video.channel_id)
-        ]
+        return [each.up_to(self.last_comment) for each in excerpts if self._holds(each)]
+
+    def _holds(self, excerpt: Excerpt) -> bool:
+        """A video that YouTube has not described may be any channel's, and missing from it."""
+        video = excerpt.video
+        may_be_anyones = not (video.channel_id or excerpt.snapshot)
+        is_in_channel = self.channel in ("", video.channel_id) or may_be_anyones
+        return is_in_channel and self.video in ("", video.youtube_id)
 
 
 WHOLE = Part()
@@ -130,13 +132,13 @@ def _of_entries(batch: Batch, scope: Scope) -> list[Excerpt]:
     """Thousands of rows are read for a page, so they are kept narrow."""
     retried = batch.entries.exclude(fallback=None).select_related("fallback__snapshot")
     fallbacks = {entry.task_id: entry.fallback for entry in retried}
-    tasks = batch.tasks_in_order().only("status", "reason", "row_count", "video", "snapshot")
+    tasks = batch.tasks_in_order().only("status", "reason", "video", "snapshot")
     return [_of_member(task, fallbacks.get(task.pk), scope) for task in tasks]
 
 
 def _of_member(task: DownloadTask, fallback: DownloadTask | None, scope: Scope) -> Excerpt:
     excerpt = Excerpt.so_far(task, scope)
-    if excerpt.shortfall and fallback and fallback.rows_so_far > task.rows_so_far:
+    if excerpt.shortfall and fallback and fallback.rows_fetched > task.rows_fetched:
         return Excerpt.so_far(fallback, scope)
     if excerpt.shortfall and task.status == Status.FAILED:
         excerpt.shortfall = task.reason

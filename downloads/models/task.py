@@ -84,6 +84,10 @@ class DownloadTask(Work):
         """In its file if it has one, else in its snapshot."""
         if self.status == Status.SUCCESS:
             return self.row_count or 0
+        return self.rows_fetched
+
+    @property
+    def rows_fetched(self) -> int:
         return self.snapshot.row_count if self.snapshot else 0
 
     @property

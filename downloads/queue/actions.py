@@ -1,5 +1,6 @@
 """Cancel, retry, expire and delete, for owners, staff and housekeeping alike."""
 
+import time
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -18,6 +19,7 @@ from project.database.bulk import let_others_write, upsert
 from project.models import Preferences
 
 TASKS_PER_STEP = 200
+SECONDS_TO_LET_GO = 2
 
 # The tasks of a batch that another try could improve. YouTube always cuts its ranking.
 FELL_SHORT = Q(status__in=RETRYABLE) | (
@@ -58,7 +60,8 @@ def delete(work: Work) -> None:
     # Expired first, so that a batch is never offered with some of its tasks gone.
     with suppress(Refused, type(work).DoesNotExist):
         expire(work)
-    tasks = DownloadTask.objects.filter(entries__batch=work.pk if isinstance(work, Batch) else 0)
+    _wait_for_workers(work)
+    tasks = work.tasks.all() if isinstance(work, Batch) else DownloadTask.objects.none()
     while True:
         with locked():
             some = list(tasks.values_list("pk", flat=True)[:TASKS_PER_STEP])
@@ -67,6 +70,13 @@ def delete(work: Work) -> None:
                 type(work)._default_manager.filter(pk=work.pk).delete()
                 return
         let_others_write()
+
+
+def _wait_for_workers(work: Work) -> None:
+    """A leased row is what holds the slot, and lets its worker record the quota that it spent."""
+    deadline = time.monotonic() + SECONDS_TO_LET_GO
+    while time.monotonic() < deadline and turns.is_leased(work):
+        time.sleep(0.05)
 
 
 def may_delete(work: Work) -> bool:
@@ -164,11 +174,17 @@ def _replace_partial(
 ) -> list[DownloadTask]:
     """A partial task keeps its file, and gives its place to a new one."""
     successors = []
-    for some in in_chunks(list(entries.select_related("task__video", "fallback").order_by("pk"))):
+    for some in in_chunks(
+        list(
+            entries.select_related("task__video", "task__snapshot", "fallback__snapshot").order_by(
+                "pk"
+            )
+        )
+    ):
         tasks = submitting.tasks_for(batch, [entry.task.video for entry in some], now)
         for entry, task in zip(some, tasks, strict=True):
             tries = filter(None, [entry.task, entry.fallback])
-            entry.task, entry.fallback = task, max(tries, key=lambda each: each.rows_so_far)
+            entry.task, entry.fallback = task, max(tries, key=lambda each: each.rows_fetched)
         upsert(BatchEntry, some, "task", "fallback")
         successors += tasks
     return successors

@@ -34,16 +34,8 @@ from project.database.bulk import create_all
 QUEUED_AT_ONCE = 50
 MOST_LEFT_OUT = 1000
 # What another file of a batch says about the lists that its videos came from.
-LIST_FIELDS = (
-    "links",
-    "label",
-    "title_id",
-    "left_out",
-    "newest_videos",
-    "expanded",
-    "unread_lists",
-    "videos_not_listed",
-)
+LIST_GAPS = ("expanded", "unread_lists", "videos_not_listed")
+LIST_FIELDS = ("links", "label", "title_id", "left_out", "newest_videos", *LIST_GAPS)
 
 
 class Receipt(NamedTuple):
@@ -101,9 +93,7 @@ def submit_file(user: User, source: Work, conditions: Conditions, part: Part = W
     """Queue a file of the comments that `source` has now, or of a part of them."""
     with locked() as state:
         source.refresh_from_db()
-        excerpts = part.of(excerpts_of(source, conditions.scope))
-        if part.is_narrowed and not excerpts:
-            raise Refused(Refusal.NO_STORED_COMMENTS)
+        excerpts = _part_of(excerpts_of(source, conditions.scope), part, conditions)
         _require_stored(source, excerpts, conditions)
         works: QuerySet[Work] = type(source)._default_manager.all()
         same = {"user": user, "stored_only": True, "source": source.source or source}
@@ -210,6 +200,15 @@ def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
     batch.save(update_fields=["cursor", "expanded"])
 
 
+def _part_of(whole: list[Excerpt], part: Part, conditions: Conditions) -> list[Excerpt]:
+    excerpts = part.of(whole)
+    if part.is_narrowed and not any(each.snapshot for each in excerpts):
+        raise Refused(Refusal.NO_STORED_COMMENTS)
+    if conditions.is_indivisible and _extent(excerpts) != _extent(whole):
+        raise Refused(Refusal.INDIVISIBLE)
+    return excerpts
+
+
 def _require_stored(source: Work, excerpts: list[Excerpt], conditions: Conditions) -> None:
     has_no_copy = isinstance(source, DownloadTask) and not source.snapshot
     if source.has_expired or has_no_copy:
@@ -220,23 +219,24 @@ def _require_stored(source: Work, excerpts: list[Excerpt], conditions: Condition
 
 
 def _is_file_of(work: Work, excerpts: list[Excerpt], conditions: Conditions) -> bool:
-    def extent(some: list[Excerpt]) -> list[object]:
-        return [(each.snapshot_id, each.last_comment, each.shortfall) for each in some]
-
     is_alike = work.valid_conditions == conditions
-    return is_alike and extent(excerpts_of(work, conditions.scope)) == extent(excerpts)
+    return is_alike and _extent(excerpts_of(work, conditions.scope)) == _extent(excerpts)
+
+
+def _extent(excerpts: list[Excerpt]) -> list[object]:
+    return [(each.snapshot_id, each.last_comment, each.shortfall) for each in excerpts]
 
 
 def _inherited(source: Work, excerpts: list[Excerpt], part: Part) -> dict[str, Any]:
     if isinstance(source, DownloadTask):
         return {"video": source.video, "snapshot": source.snapshot}
     lists = {name: getattr(source, name) for name in LIST_FIELDS}
-    if part.is_narrowed:  # It says nothing of the other videos, and a retry fetches only these.
-        lists = {
-            "links": [[Kind.VIDEO, each.video.youtube_id] for each in excerpts],
-            "expanded": True,
-        }
-        lists["title"] = _title_of_part(excerpts[0].video, part)
+    if part.is_narrowed:  # It names no other video, and a retry fetches only these.
+        video = next(each.video for each in excerpts if each.snapshot)
+        links = [[Kind.VIDEO, each.video.youtube_id] for each in excerpts]
+        # A list that was not read to its end may have had more of the channel's videos.
+        gaps = {"expanded": True} if part.video else {name: lists[name] for name in LIST_GAPS}
+        lists = {"links": links, "title": _title_of_part(video, part), **gaps}
     return lists | {"comments_up_to": oldest_start(excerpts)}
 
 

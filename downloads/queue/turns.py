@@ -100,6 +100,10 @@ def running() -> int:
     return sum(len(set(each.values_list("slot"))) for each in leased)
 
 
+def is_leased(work: Work) -> bool:
+    return any(each.filter(lease_until__isnull=False).exists() for each in _with_its_tasks(work))
+
+
 def is_anothers_turn(user_id: int, state: State) -> bool:
     work = _next_up(state, _everything())
     return bool(work and work.user_id != user_id)

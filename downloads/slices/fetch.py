@@ -19,7 +19,8 @@ from downloads.slices.video_fetch import VideoFetch
 from downloads.youtube.background import CHECK_SECONDS, in_background
 from downloads.youtube.errors import ApiError, OverBudget, Unavailable, VideoNotFound
 from downloads.youtube.paging import LOOKAHEAD
-from downloads.youtube.prefetching import Checkpoint, Lookahead, Prefetcher
+from downloads.youtube.prefetching import Checkpoint, Prefetcher
+from downloads.youtube.sharing import Lookahead, OneAtATime
 
 # Tasks are claimed ahead, so many at a time, since a claim costs as much as a small video.
 CLAIMED_AT_ONCE = 16
@@ -51,6 +52,7 @@ class Fetching:
         self.fetched: list[VideoFetch] = []
         self.faults: Faults = {}
         self.lookahead = Lookahead()
+        self.replying = OneAtATime()
         self.inbox: SimpleQueue[News] = SimpleQueue()
         self.has_turn = True
 
@@ -105,7 +107,9 @@ class Fetching:
         if self.waiting and not self.faults:
             video = self.waiting.popleft()
             client = self.use.client.charged_to(video.snapshot.pk)
-            self.active[video] = video.prefetcher(client, self.lookahead, self._should_wind_up)
+            self.active[video] = video.prefetcher(
+                client, self.lookahead, self.replying, self._should_wind_up
+            )
             in_background(self._relay, video, self.active[video])
 
     def _look_up(self, videos: list[VideoFetch]) -> None:

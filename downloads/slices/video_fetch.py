@@ -14,7 +14,8 @@ from downloads.slices import lookups, storing
 from downloads.youtube.client import Client
 from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected
 from downloads.youtube.paging import HANDFUL, Cursor, ScopeFilter, ThreadPaging
-from downloads.youtube.prefetching import Checkpoint, Lookahead, Prefetcher
+from downloads.youtube.prefetching import Checkpoint, Prefetcher
+from downloads.youtube.sharing import Lookahead, OneAtATime
 
 CHECKPOINT_FIELDS = [
     "row_count",
@@ -41,7 +42,11 @@ class VideoFetch:
         self.is_live = False
 
     def prefetcher(
-        self, client: Client, lookahead: Lookahead, wind_up: Callable[[], bool]
+        self,
+        client: Client,
+        lookahead: Lookahead,
+        replying: OneAtATime,
+        wind_up: Callable[[], bool],
     ) -> Prefetcher:
         snapshot, cursor = self.snapshot, Cursor(**self.snapshot.cursor)
         paging = ThreadPaging(
@@ -56,6 +61,7 @@ class VideoFetch:
             paging,
             ScopeFilter(snapshot.scope, cursor, self._stored),
             lookahead,
+            replying,
             wind_up=wind_up,
             on_thread_end=connections.close_all,
             skip_replies_on=self._reply_faults_to_skip(),

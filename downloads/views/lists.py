@@ -1,6 +1,5 @@
 """A person's downloads. A batch is one row, which stands for its tasks."""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -10,7 +9,7 @@ from django.shortcuts import render
 
 from downloads.comments.forms import DownloadSearchForm
 from downloads.links import find_links
-from downloads.models import Batch, DownloadTask, Video, Work
+from downloads.models import Batch, DownloadTask, Excerpt, Video, Work
 from downloads.search.query import Query
 from project import paging
 from project.accounts.people import person
@@ -59,7 +58,7 @@ def _places(user: User, before: str, *, with_tasks: bool) -> list[int] | None:
         return [0, *single]
     tasks = DownloadTask.objects.filter(user=user, pk__lte=single[0]).order_by("-pk")
     older = Batch.objects.filter(task_create_time__lte=tasks.values("task_create_time")[:1])
-    return [*single, older.aggregate(last=Max("pk", default=0))["last"] + 1]
+    return [*single, (older.aggregate(last=Max("pk"))["last"] or 0) + 1]
 
 
 def _below(works: QuerySet[Any], top: int, keys: set[int] | None) -> list[Any]:
@@ -69,16 +68,26 @@ def _below(works: QuerySet[Any], top: int, keys: set[int] | None) -> list[Any]:
 
 
 def _matching(user: User, query: Query, typed: str) -> tuple[set[int], set[int]]:
-    """The keys of single tasks and of batches. A batch is also found by any of its videos."""
-    is_linked: Callable[[str], bool] = {link.value for link in find_links(typed).links}.__contains__
-    tasks, batches = set(), set()
+    """The keys of single tasks and of batches. A batch's words include those of its videos."""
+    tasks: dict[int, list[str]] = {}
+    batches = {
+        batch.pk: [batch.label, batch.own_name, *(value for _, value in batch.links)]
+        for batch in _own(user)[1].only("label", "links", "title")
+    }
     fields = [f"video__{name}" for name in Video.SEARCHED]
-    rows = DownloadTask.objects.filter(user=user).values_list("pk", "entries__batch", *fields)
-    for pk, batch_id, youtube_id, *words in rows:
-        if is_linked(youtube_id) or query.matches(" ".join([youtube_id, *words])):
-            batches.add(batch_id) if batch_id else tasks.add(pk)
-    for batch in _own(user)[1].only("label", "links", "title"):
-        names = f"{batch.label} {batch.own_name}"
-        if any(is_linked(value) for _, value in batch.links) or query.matches(names):
-            batches.add(batch.pk)
-    return tasks, batches
+    own = DownloadTask.objects.filter(user=user).values_list("pk", "entries__batch", *fields)
+    for pk, batch_id, *words in own:
+        (batches.setdefault(batch_id, []) if batch_id else tasks.setdefault(pk, [])).extend(words)
+    in_files = Excerpt.objects.filter(batch__user=user, batch__stored_only=True)
+    for batch_id, *words in in_files.values_list("batch", *fields):
+        batches.setdefault(batch_id, []).extend(words)
+    linked = {link.value for link in find_links(typed).links}
+
+    def found(works: dict[int, list[str]]) -> set[int]:
+        return {
+            pk
+            for pk, words in works.items()
+            if linked.intersection(words) or query.matches(" | ".join(words))
+        }
+
+    return found(tasks), found(batches)

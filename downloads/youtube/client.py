@@ -66,6 +66,7 @@ class Client:
         self._retry_waits = tuple(retry_waits)
         self._timeout = timeout
         self._payer: int | None = None
+        self._is_dropped = False
 
     def __enter__(self) -> Self:
         return self
@@ -87,6 +88,10 @@ class Client:
         twin = copy(self)
         twin._payer = payer
         return twin
+
+    def drop(self) -> None:
+        """Its later calls raise `Closed`. Clients that share its connections go on."""
+        self._is_dropped = True
 
     def probe(self) -> None:
         """Try the key and the network with a single request."""
@@ -234,6 +239,8 @@ class Client:
         return self._call_once(resource, params, parse, self._timeout)
 
     def _call_once(self, resource: str, params: Params, parse: Parser[T], timeout: float) -> T:
+        if self._is_dropped:
+            raise Closed
         body = self._transport.get(resource, params, timeout, self._payer)
         try:
             return parse(json.loads(body))

@@ -1,7 +1,6 @@
 """Overlaps the three parts of a fetch: the threads, their replies, and the caller's storing."""
 
 import threading
-from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from queue import SimpleQueue
@@ -13,6 +12,7 @@ from downloads.youtube.errors import ApiError, Closed, Unreachable
 from downloads.youtube.paging import LOOKAHEAD, Cursor, FetchedPage, Gap, ScopeFilter, ThreadPaging
 from downloads.youtube.records import Thread
 from downloads.youtube.replies import Verdict, replies_of
+from downloads.youtube.sharing import Lookahead, OneAtATime
 
 PARALLEL_REPLIES = CONNECTIONS - 1  # The next page of threads need not wait for them.
 REPLY_BACKLOG = 32
@@ -33,31 +33,6 @@ class _Pending(NamedTuple):
     replies: dict[str, Future[Verdict]]
 
 
-class Lookahead:
-    """Bounds the pages that are asked for and not yet stored, over all of a slice's videos.
-
-    Those are what a kill makes the next slice pay for again.
-    """
-
-    def __init__(self) -> None:
-        self._taken: Counter[object] = Counter()
-        self._changed = threading.Condition()
-
-    def take(self, taker: object, halted: threading.Event) -> bool:
-        with self._changed:
-            self._changed.wait_for(lambda: halted.is_set() or self._taken.total() < LOOKAHEAD)
-            if halted.is_set():
-                return False
-            self._taken[taker] += 1
-            return True
-
-    def give_back(self, taker: object, pages: int) -> None:
-        """At most those that it has. Whoever has been halted stops waiting."""
-        with self._changed:
-            self._taken -= Counter({taker: pages})
-            self._changed.notify_all()
-
-
 class Prefetcher:
     """Yields a checkpoint for each page, in order, as far ahead of storing as `lookahead` allows.
 
@@ -69,6 +44,7 @@ class Prefetcher:
         paging: ThreadPaging,
         scope_filter: ScopeFilter,
         lookahead: Lookahead,
+        replying: OneAtATime,
         *,
         wind_up: Callable[[], bool],
         on_thread_end: Callable[[], None],
@@ -77,6 +53,10 @@ class Prefetcher:
         self.paging = paging
         self.scope_filter = scope_filter
         self.lookahead = lookahead
+        # These rely on threads being stored in order, so a half-read page's replies are lost when
+        # quota ends. Videos take turns, so that this happens to only one of them.
+        self.can_salvage = not (paging.scope.relevance or paging.scope.newest)
+        self.replying = OneAtATime() if self.can_salvage else replying
         self.wind_up = wind_up
         self.on_thread_end = on_thread_end
         self.skip_replies_on = skip_replies_on
@@ -100,6 +80,7 @@ class Prefetcher:
 
     def close(self) -> None:
         """From any thread. It begins no further request."""
+        self.paging.client.drop()
         self._halted.set()
         self.lookahead.give_back(self, LOOKAHEAD)
 
@@ -107,8 +88,8 @@ class Prefetcher:
         """Keep the replies that were paid for. The next slice skips their threads."""
         self._halted.set()
         self.lookahead.give_back(self, 0)
-        if self.paging.scope.relevance or self.paging.scope.newest:
-            return  # These rely on threads being stored in order.
+        if not self.can_salvage:
+            return
         pending: _Pending | BaseException | None = failed
         while isinstance(pending, _Pending):
             whole = _assemble(pending)
@@ -143,7 +124,9 @@ class Prefetcher:
 
     def _request(self, thread: Thread) -> Future[Verdict]:
         self._backlog.acquire()
+        self.replying.enter(self)
         future = in_background(self._replies, thread)
+        future.add_done_callback(lambda _: self.replying.leave(self))
         future.add_done_callback(lambda _: self._backlog.release())
         return future
 

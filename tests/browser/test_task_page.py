@@ -52,7 +52,7 @@ def test_a_refresh_keeps_the_focus_and_a_click_that_has_begun(api, enter, owner,
     videos = make_videos(2, threads=500)
     links = links_to(api, videos)
     work = submit(owner, videos[0]) if kind == "task" else submit_batch(owner, links)
-    path = work.get_absolute_url() + "status/" * (kind == "task")
+    path = work.get_absolute_url() + "status/"
     page = enter(owner)
     page.goto(work.get_absolute_url())
     page.locator("#cancel").focus()
@@ -112,7 +112,7 @@ def test_export_these_takes_what_is_typed_in_the_pages_zone(api, enter, owner, o
     other_tab.locator("main button.primary").click()
 
     start = video.thread(20).comment.published_at.replace(second=0)
-    page.locator("#filter_search").fill("yes")
+    page.locator("#filter_q").fill("yes")
     page.locator("#more-filters summary").click()
     page.locator("#filter_start").fill(f"{start:%Y-%m-%dT%H:%M}")
     with page.expect_navigation():
@@ -126,7 +126,7 @@ def test_apply_puts_no_token_in_the_address(api, enter, owner):
     page = enter(owner)
     page.goto(exported(owner, add_video(api)).get_absolute_url())
     with page.expect_navigation():
-        page.locator("#filter_search").press("Enter")
+        page.locator("#filter_q").press("Enter")
     assert ("search=" in page.url, "csrf" in page.url, "up_to" in page.url) == (True, False, False)
 
 

@@ -204,7 +204,9 @@ def upgrade():
 @needs_sqlite
 def test_upgrading_erases_pages_that_were_freed_without_zeroing(owner):
     stored_task(owner, *(comment(str(number), SECRET * 50) for number in range(100)))
-    execute("PRAGMA secure_delete=OFF", "DELETE FROM downloads_comment")
+    execute(
+        "PRAGMA secure_delete=OFF", "DELETE FROM downloads_comment", "DELETE FROM downloads_block"
+    )
     connection.close()
     assert database_file().name in files_holding(SECRET)
 

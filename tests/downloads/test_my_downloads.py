@@ -1,23 +1,25 @@
 """Naming, listing, finding and deleting one's downloads."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from downloads import queue
 from downloads.demo.standin import FakeChannel, FakePlaylist, Fault
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import Batch, Block, Comment, DownloadTask, ListTitle
+from downloads.models import Batch, Block, Comment, DownloadTask, ListTitle, QuotaUse
 from downloads.queue import actions
 from downloads.slices.run import run_slice
 from project import paging
 from tests.disk import files_holding
 from tests.downloads.comments.pages import visit, walk
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
-from tests.helpers import add_video, exported, ids_of, reloaded, submit, work_off
+from tests.helpers import add_video, exported, ids_of, reloaded, submit, wait_until, work_off
 
 VIDEOS = make_videos(3)
 
@@ -113,6 +115,7 @@ def test_downloads_are_found_by_name_video_channel_or_link(api, owner, friend, c
         "it's 拉面": [task],
         "noodle OR lessons": [task, batch],
         "-noodle": [batch],
+        '-"video 2"': [task],
         "https://youtu.be/testVideo01?si=x": [task],
         f"youtube.com/watch?v={VIDEOS[0].id}": [batch],
         PLAYLIST.url: [batch],
@@ -121,6 +124,8 @@ def test_downloads_are_found_by_name_video_channel_or_link(api, owner, friend, c
     found = {q: rows(visit(client, "/tasks/", q=q)) for q in wanted}
     assert found == {q: addresses(*works) for q, works in wanted.items()}
     assert "OR needs a word" in visit(client, "/tasks/", q="OR")
+    file = queue.submit_file(owner, batch, batch.conditions)
+    assert rows(visit(client, "/batches/", q='"video 2"')) == addresses(file, batch)
 
 
 def test_deleting_a_batch_takes_its_tasks_file_and_comments(client, batch, settings, monkeypatch):
@@ -156,12 +161,31 @@ def test_a_batchs_video_is_not_deleted_by_itself(client, batch):
     assert batch.tasks.count() == 3
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("videos", [1, 3])
-def test_a_running_download_can_be_deleted(api, owner, videos, caplog):
+def test_deleting_a_running_download_stops_it_and_keeps_its_bill(api, owner, videos, caplog):
     work = submit_batch(owner, links_to(api, VIDEOS[:videos]))
     if videos > 1:
         run_slice(queue.claim())
-    claimed = queue.claim()
-    queue.delete(work)
-    run_slice(claimed)
-    assert (api.count("commentThreads"), DownloadTask.objects.count(), caplog.text) == (0, 0, "")
+    api.inject(Fault.SERVER_ERROR, "commentThreads", times=3 * videos)
+    api.inject(Fault.STALL, "commentThreads", times=None)
+
+    def delete():
+        wait_until(lambda: api.count("commentThreads") == 4 * videos)
+        queue.delete(work)
+        connection.close()
+
+    with ThreadPoolExecutor() as pool:
+        deleting = pool.submit(delete)
+        run_slice(queue.claim())
+    deleting.result()
+    assert (DownloadTask.objects.count(), Batch.objects.count(), caplog.text) == (0, 0, "")
+    assert QuotaUse.objects.get().units == 1 + 3 * videos
+
+
+def test_a_dead_workers_lease_does_not_keep_a_download(api, owner, monkeypatch):
+    monkeypatch.setattr(actions, "SECONDS_TO_LET_GO", 0.1)
+    task = submit(owner, add_video(api))
+    queue.claim()
+    queue.delete(task)
+    assert not DownloadTask.objects.exists()

@@ -5,6 +5,7 @@ import pytest
 from downloads import queue
 from downloads.demo.standin import Fault
 from downloads.models import DownloadTask, Status
+from tests.downloads.queue.batches import links_to, make_videos, submit_batch
 from tests.faults import evidence
 from tests.faults.steps import (
     PATIENCE,
@@ -14,7 +15,7 @@ from tests.faults.steps import (
     start_worker,
     wait_for_pages,
 )
-from tests.helpers import reloaded, submit, wait_until, work_off
+from tests.helpers import asks_for, reloaded, submit, wait_until, work_off
 
 
 def assert_handed_back(task):
@@ -75,3 +76,19 @@ def test_cancel_frees_the_slot_within_two_seconds(processes, api, owner, doing):
 
     wait_until(lambda: reloaded(task).lease_until is None, 2)
     assert (reloaded(task).status, reloaded(task).snapshot.row_count) == (Status.CANCEL, rows)
+
+
+@pytest.mark.parametrize("cancelled", ["batch", "task"])
+def test_cancel_among_small_videos_lets_go_within_two_seconds(processes, api, owner, cancelled):
+    videos = make_videos(20)
+    batch = submit_batch(owner, links_to(api, videos))
+    for video in videos[1:3]:
+        api.inject(Fault.STALL, when=asks_for(videoId=video.id))
+    start_worker(processes)
+    wait_until(lambda: batch.tasks.filter(status=Status.SUCCESS).count() == 18, 60)
+    first, second = batch.tasks_in_order()[1:3]
+
+    queue.cancel(batch if cancelled == "batch" else first)
+
+    wait_until(lambda: reloaded(first).lease_until is None, 2)
+    assert reloaded(second).status == (Status.CANCEL if cancelled == "batch" else Status.DOING)

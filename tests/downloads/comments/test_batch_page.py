@@ -9,8 +9,9 @@ import pytest
 from downloads import queue
 from downloads.comments import videos as video_list
 from downloads.demo.standin import FakeVideo
+from downloads.links import Kind, Link
 from downloads.models import Batch
-from tests.downloads.queue.batches import all_ids, links_to, make_videos, submit_batch
+from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import ids_of, reloaded, run_one_slice, true_ids, work_off
 
 from .pages import all_shown, charted, export_these, links, shown, visit, walk
@@ -124,6 +125,18 @@ def test_there_are_no_statistics_across_channels(api, client, owner):
     page = visit(client, links(page, "channel=UCother")[0])
     assert sum(map(int, re.findall(r": (\d+)</title></rect>", page))) == other.comment_count
     assert ids_of(export_these(client, page)) == true_ids(other)
+
+
+@pytest.mark.parametrize(
+    "lacking", [PLAYLIST, Link(Kind.VIDEO, "privateVid1")], ids=["list", "video"]
+)
+def test_a_channels_file_is_partial_if_what_is_lacking_may_be_its_own(api, client, owner, lacking):
+    batch = submit_batch(owner, [*links_to(api, VIDEOS[:1]), lacking])
+    work_off()
+    of_channel = export_these(client, visit(client, batch, channel=VIDEOS[0].channel_id))
+    of_video = export_these(client, visit(client, batch, video=VIDEOS[0].id))
+    assert (of_channel.is_partial, of_video.is_partial) == (True, False)
+    assert (of_channel.name, ids_of(of_channel)) == (VIDEOS[0].channel_title, ids_of(of_video))
 
 
 def test_the_list_has_each_videos_own_figures(client, batch):

@@ -77,6 +77,14 @@ def test_matches_are_highlighted_as_text(client, owner):
     assert f'dir="auto">{text}</p>' in page
 
 
+def test_an_older_files_filters_keep_their_spelling_also_for_another_file(client, owner):
+    comments = [("a", "Resume", "@jose"), ("b", "résumé", "@jose"), ("c", "resume", "@josé")]
+    filters = Filters(search="resume", author='"@Jose"', exact_spelling=True)
+    rows = (comment(id, text, author=name) for id, text, name in comments)
+    page = visit(client, stored_task(owner, *rows, filters=filters))
+    assert shown(page) == ids_of(export_these(client, page)) == ["a"]
+
+
 def test_unanswered_threads_and_questions(client, owner):
     task = stored_task(
         owner,

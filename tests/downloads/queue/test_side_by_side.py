@@ -1,15 +1,13 @@
 """One slice, and several small videos of a batch."""
 
-import threading
-import time
-
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from downloads import queue
 from downloads.demo.standin import FakePlaylist, FakeVideo, Fault
-from downloads.models import DownloadTask, QuotaUse, Snapshot, Status, Turn
+from downloads.models import DownloadTask, QuotaUse, Snapshot, Turn
+from downloads.models.conditions import Conditions
 from downloads.queue import turns
 from downloads.slices import fetch, storing
 from downloads.slices.fetch import CLAIMED_AT_ONCE
@@ -25,6 +23,7 @@ from tests.helpers import (
     run_out_attempts,
     sheets_of,
     submit,
+    submit_links,
     true_ids,
     work_off,
 )
@@ -135,6 +134,16 @@ def test_the_end_of_quota_costs_no_video_an_attempt_or_a_page(api, owner):
     assert again <= LOOKAHEAD
 
 
+@pytest.mark.parametrize("scope", [{"newest": 100}, {"order": "relevance"}], ids=str)
+def test_where_replies_cannot_be_kept_the_end_of_quota_wastes_one_videos(api, owner, scope):
+    videos = [FakeVideo(f"video{n:06}", 20, replies=lambda t: 7) for n in range(6)]
+    batch = submit_links(owner, links_to(api, videos), Conditions(**scope))
+    run_one_slice()
+    api.latency, api.quota = 0.01, len(videos) + 3 * 20 + 10
+    work_off()
+    assert statuses(batch).count("SUCCESS") == 3
+
+
 def test_one_videos_fault_is_its_own(api, owner, travel):
     videos = make_videos(8)
     closed, private = (
@@ -176,28 +185,6 @@ def test_stored_copies_end_together_while_quota_is_out(api, owner, friend):
     assert set(statuses(batch)) == {"SUCCESS"}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("cancelled", ["batch", "task"])
-def test_a_cancel_ends_a_stalled_request_and_nothing_else(api, owner, cancelled):
-    videos = make_videos(20)
-    batch = expanded(api, owner, videos)
-    stalled = batch.tasks_in_order()[1]
-    api.inject(Fault.STALL, when=asks_for(videoId=videos[1].id))
-
-    def cancel():
-        while statuses(batch).count("SUCCESS") < 19:
-            time.sleep(0.05)
-        queue.cancel(batch if cancelled == "batch" else stalled)
-        connection.close()
-
-    threading.Thread(target=cancel, daemon=True).start()
-    run_one_slice()
-    assert (reloaded(stalled).status, turns.running()) == (Status.CANCEL, 0)
-    assert api.count("commentThreads") == 20, (
-        "the stalled request was not waited out and sent again"
-    )
-
-
 def test_a_cancelled_video_stores_nothing_more_while_the_others_go_on(api, owner, before_storing):
     videos = make_videos(4)
     batch = expanded(api, owner, videos)
@@ -208,6 +195,15 @@ def test_a_cancelled_video_stores_nothing_more_while_the_others_go_on(api, owner
         ["CANCEL", *["SUCCESS"] * 3],
         0,
     )
+
+
+def test_a_cancelled_video_asks_for_no_more_replies(api, owner, before_storing):
+    busy = FakeVideo("busyVideo01", 1, replies=lambda t: 1900)
+    batch = expanded(api, owner, [busy, FakeVideo("longVideo01", 1900, replies=lambda t: 0)])
+    api.latency, first = 0.02, batch.tasks_in_order()[0]
+    before_storing(lambda page: page == 1 and queue.cancel(first))
+    run_one_slice()
+    assert (statuses(batch), api.count("comments") < 10) == (["CANCEL", "SUCCESS"], True)
 
 
 def queries_of(action):

@@ -20,6 +20,7 @@ STATUSES = {
     ("tasks", "csv"): "SUCCESS",
     ("tasks", "filtered"): "SUCCESS",
     ("tasks", "by one author"): "SUCCESS",
+    ("tasks", "without accents"): "SUCCESS",
     ("tasks", "reused"): "SUCCESS",
     ("tasks", "narrow"): "SUCCESS",
     ("tasks", "half hidden"): "SUCCESS",
@@ -103,7 +104,7 @@ def test_a_task_that_served_several_requests_stays_with_the_first(upgraded):
     assert not BatchEntry.objects.filter(task__in=single).exists()
     whole, cut_down = MODELS["batches"].objects.get(pk=batches["cut down"]["pk"]).tasks_in_order()
     assert (whole.reason, cut_down.reason) == ("", "not_fetched")
-    assert "Make a file of them" in upgraded.visitor("outsider").get(whole.get_absolute_url()).text
+    assert upgraded.visitor("outsider").get(f"{whole.get_absolute_url()}file/").status == 200
 
 
 def test_a_task_that_a_command_waits_for_leaves_its_batch(upgraded):

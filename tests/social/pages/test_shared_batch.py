@@ -75,3 +75,17 @@ def test_the_share_ends_with_its_file(api, owner, ending):
 def test_staff_see_the_share_in_the_admin(batch, staff, signed_in):
     services.share(batch, Audience.FRIENDS)
     assert "Lessons" in visit(signed_in(staff), "/admin/social/share/", q="owner")
+
+
+def test_no_part_of_one_comment_an_author_opens_others(batch, owner, friend, signed_in):
+    mine, viewer = signed_in(owner), signed_in(friend)
+    firsts = export_these(mine, visit(mine, batch, one_per_author="on"))
+    services.share(firsts, Audience.FRIENDS)
+    assert len(ids_of(firsts)) < len(all_ids(VIDEOS))
+    by_video = [id for video in VIDEOS for id in all_shown(viewer, firsts, video=video.id)]
+    assert sorted(by_video) == sorted(ids_of(firsts))
+    for last in batch.excerpts.values_list("last_comment", flat=True):
+        assert set(all_shown(viewer, firsts, up_to=last)) <= set(ids_of(firsts))
+    part = {"video": VIDEOS[0].id, "format": "jsonl"}
+    assert "must cover all" in viewer.post(f"/batches/{firsts.pk}/export/", part, follow=True).text
+    assert ids_of(export_these(viewer, visit(viewer, firsts))) == ids_of(firsts)

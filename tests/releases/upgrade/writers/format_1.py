@@ -72,6 +72,7 @@ def finish_tasks():
     names = set(tasks["workbook"].snapshot.comments.values_list("author", flat=True))
     part_of_another = min(name for name in names if f"{name}1" in names)
     tasks["by one author"] = finish(ask(f"{page}export/", format="csv", author=part_of_another))
+    tasks["without accents"] = finish(ask(f"{page}export/", format="csv", search="i"))
     tasks["reused"] = finish(submit("oldWhole001", who="friend"))
     narrow = {"newest": 4, "since": "2025-01-01", "no_replies": "on"}
     tasks["narrow"] = finish(submit("oldNarrow01", **narrow))
