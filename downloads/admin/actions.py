@@ -19,9 +19,11 @@ from downloads import queue
 from downloads.models import Work
 from downloads.refusals import Refused
 from project.admin import log
+from project.database.bulk import let_others_write
 
 # An action runs inside the request, a few milliseconds a row.
 MOST_ROWS_PER_ACTION = 5000
+ROWS_BETWEEN_GAPS = 30
 MOST_ROWS_SHOWN = 8
 
 
@@ -68,7 +70,8 @@ def _ask_to_expire(
 
 
 def _within_limit(request: HttpRequest, works: QuerySet[Any]) -> list[Work]:
-    chosen = list(works.order_by("pk")[: MOST_ROWS_PER_ACTION + 1])
+    # Prefetching joins the keys by OR, and SQLite takes no more than 1,000 of those.
+    chosen = list(works.prefetch_related(None).order_by("pk")[: MOST_ROWS_PER_ACTION + 1])
     if len(chosen) <= MOST_ROWS_PER_ACTION:
         return chosen
     refusal = gettext("Nothing was changed. Select at most %(limit)s rows at a time.")
@@ -80,7 +83,9 @@ def _apply(
     request: HttpRequest, chosen: list[Work], action: Callable[[Work], object], verb: str
 ) -> None:
     skipped = defaultdict(list)
-    for work in chosen:
+    for number, work in enumerate(chosen, 1):
+        if number % ROWS_BETWEEN_GAPS == 0:
+            let_others_write()
         try:
             action(work)
             log.record(request, [work], verb)

@@ -17,7 +17,7 @@ from project.admin.lists import GuardedList
 
 KEEP = "_keep"  # Rows that are ticked or have the focus. They stay, even if they no longer match.
 ONLY = "_only"  # The rows that a search found. It is too costly to repeat every few seconds.
-MOST_KEPT = 1000
+MOST_KEPT = 500
 
 
 class ShrinkingPaginator(Paginator):

@@ -8,7 +8,7 @@ from threading import Event
 from django.contrib.auth.models import User
 
 from downloads.demo.standin import FakeVideo
-from downloads.models import Batch, Status
+from downloads.models import UNFINISHED, Batch, Status
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.busy_site import THINKING_SECONDS, Visitor
 from tests.benchmarks.measuring import processes, report, timed
@@ -19,13 +19,13 @@ VIDEOS = [FakeVideo(f"benchB{n:05}", 10) for n in range(5000)]
 
 def run():
     with stand_in(VIDEOS, latency=0.05):
-        owner, other = (exported(User.objects.create_user(name), VIDEOS[0]) for name in "ab")
+        owner, other = (exported(User.objects.create_superuser(name), VIDEOS[0]) for name in "ab")
         with processes() as started:
             server = started.start("serve", "--port", "0")
             address = wait_until(lambda: re.search(r"http://\S+", server.output))[0]
             person, visitor = Visitor(address, owner), Visitor(address, other)
             visitor.submit(), visitor.look(other)  # Warms the server up.
-            for step in (submit, look, cancel, retry):
+            for step in (submit, look, cancel, retry, cancel_as_staff, delete):
                 report_waits(step, person, visitor)
 
 
@@ -50,8 +50,20 @@ def retry(person):
     assert not Batch.objects.get().tasks.filter(status=Status.CANCEL).exists()
 
 
+def cancel_as_staff(person):
+    """The admin's action on all of the tasks, which takes them one by one."""
+    everything = {"action": "cancel", "select_across": 1, "_selected_action": 1}
+    post(person, f"/admin/downloads/downloadtask/?batch={Batch.objects.get().pk}", **everything)
+    assert not Batch.objects.get().tasks.filter(status__in=UNFINISHED).exists()
+
+
+def delete(person):
+    post(person, f"{Batch.objects.get().get_absolute_url()}delete/")
+    assert not Batch.objects.exists()
+
+
 def post(person, path, **fields):
-    assert person.http.request("POST", path, fields=fields, timeout=60).status == 302
+    assert person.http.request("POST", path, fields=fields, timeout=120).status == 302
 
 
 def report_waits(step, person, visitor):

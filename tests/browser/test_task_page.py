@@ -127,7 +127,7 @@ def test_apply_puts_no_token_in_the_address(api, enter, owner):
     page.goto(exported(owner, add_video(api)).get_absolute_url())
     with page.expect_navigation():
         page.locator("#filter_q").press("Enter")
-    assert ("search=" in page.url, "csrf" in page.url, "up_to" in page.url) == (True, False, False)
+    assert ("q=" in page.url, "csrf" in page.url, "up_to" in page.url) == (True, False, False)
 
 
 def test_the_offer_of_a_copy_is_only_for_the_form_as_it_is(api, enter, owner):

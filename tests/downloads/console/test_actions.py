@@ -6,11 +6,12 @@ from django.utils import timezone
 from django_q.models import Failure, OrmQ, Task
 
 from downloads import queue
+from downloads.links import Kind, Link
 from downloads.models import DownloadTask, QueueControl, Status
 from downloads.models.conditions import Conditions
 from downloads.reasons import Reason
 from tests.downloads.console.pages import BATCHES, CHINESE, TASKS, act, hidden_fields, staff_who_may
-from tests.helpers import reloaded, submit_video
+from tests.helpers import reloaded, submit_links, submit_video
 
 FAILED_JOBS = "/admin/django_q/failure/"
 
@@ -108,3 +109,10 @@ def test_jobs_are_not_called_tasks(console, task, model, english, chinese):
     url = f"/admin/django_q/{model}/"
     assert f"&rsaquo; {english}" in console.get(url).text
     assert f"&rsaquo; {chinese}" in console.get(url, headers=CHINESE).text
+
+
+def test_an_action_takes_the_tasks_of_over_a_thousand_videos(console, owner):
+    batch = submit_links(owner, [Link(Kind.HANDLE, "channel")], Conditions())
+    with queue.locked() as state:
+        tasks = queue.add_videos(batch, [f"video{n:06}" for n in range(1100)], state.now)
+    assert "1100" in press_go(console, TASKS, tasks[:1], select_across=1).text.replace(",", "")

@@ -66,7 +66,8 @@ def test_a_download_keeps_its_number_owner_status_and_pages(upgraded, kind, name
     assert owner.get(old["page"]).status == 200
     batch = work.batches.first() if kind == "tasks" else None
     listing = batch.get_absolute_url() if batch else f"/{kind}/"
-    assert f'href="{old["page"]}"' in owner.get(listing).text
+    later = f"{listing}?before={work.pk + 1}"
+    assert f'href="{old["page"]}"' in owner.get(later).text
     assert staff.get(f"/admin/downloads/{work._meta.model_name}/{work.pk}/change/").status == 200
 
 
