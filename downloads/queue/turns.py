@@ -15,7 +15,7 @@ from downloads.queue import deadlines, pauses, quota, snapshots, transitions
 from downloads.queue.control import State, locked
 from downloads.reasons import Reason
 
-NEVER = datetime.min.replace(tzinfo=UTC)
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 # A video of more comments keeps a slice busy by itself.
 SMALL_VIDEO = 2000
 
@@ -96,7 +96,8 @@ def end_waits_for_room(work: Work) -> None:
 
 def running() -> int:
     """How many slots are taken."""
-    leased = (kind.objects.filter(lease_until__isnull=False) for kind in KINDS_OF_WORK)
+    # For "is not null", SQLite would read the whole table.
+    leased = (kind.objects.filter(lease_until__gt=LONG_AGO) for kind in KINDS_OF_WORK)
     return sum(len(set(each.values_list("slot"))) for each in leased)
 
 
@@ -194,8 +195,8 @@ def _people_in_turn(candidates: Candidates) -> list[int]:
     if len(people) < 2:
         return list(people)
     turns = Turn.objects.filter(user__in=people).values_list("user", "served_at", "pk")
-    order = {user_id: (served_at or NEVER, pk) for user_id, served_at, pk in turns}
-    return sorted(people, key=lambda user_id: order.get(user_id, (NEVER, 0)))
+    order = {user_id: (served_at or LONG_AGO, pk) for user_id, served_at, pk in turns}
+    return sorted(people, key=lambda user_id: order.get(user_id, (LONG_AGO, 0)))
 
 
 def _ready(works: Any, state: State, may_fetch: bool) -> QuerySet[Any]:
