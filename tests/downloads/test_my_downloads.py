@@ -19,7 +19,16 @@ from project import paging
 from tests.disk import files_holding
 from tests.downloads.comments.pages import visit, walk
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
-from tests.helpers import add_video, exported, ids_of, reloaded, submit, wait_until, work_off
+from tests.helpers import (
+    add_video,
+    asks_for,
+    exported,
+    ids_of,
+    reloaded,
+    submit,
+    wait_until,
+    work_off,
+)
 
 VIDEOS = make_videos(3)
 
@@ -167,7 +176,8 @@ def test_deleting_a_running_download_stops_it_and_keeps_its_bill(api, owner, vid
     work = submit_batch(owner, links_to(api, VIDEOS[:videos]))
     if videos > 1:
         run_slice(queue.claim())
-    api.inject(Fault.SERVER_ERROR, "commentThreads", times=3 * videos)
+    for video in VIDEOS:
+        api.inject(Fault.SERVER_ERROR, times=3, when=asks_for(videoId=video.id))
     api.inject(Fault.STALL, "commentThreads", times=None)
 
     def delete():
