@@ -59,7 +59,11 @@ def of(selection: Selection, zone: tzinfo) -> Summary:
     starts = [(each.pk, each.started_at) for each in selection.snapshots]
     extent = [each.last_comment for each in selection.excerpts]
     conditions = selection.conditions
-    identity = repr((starts, extent, conditions.scope, conditions.all_filters, str(zone)))
+    whole = [(each.snapshot_id, each.last_comment) for each in selection.whole or ()]
+    judged_in = (whole, conditions.fixed_filters) if conditions.is_indivisible else None
+    identity = repr(
+        (starts, extent, conditions.scope, conditions.all_filters, judged_in, str(zone))
+    )
     key = f"comment-outline:{sha256(identity.encode()).hexdigest()}"
     if not (outline := _recall(key)):
         found = selection.matches

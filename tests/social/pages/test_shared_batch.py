@@ -4,7 +4,7 @@ from downloads import queue
 from downloads.demo.standin import FakePlaylist, Fault
 from social import services
 from social.models import Audience, Share
-from tests.downloads.comments.pages import all_shown, export_these, shown, visit
+from tests.downloads.comments.pages import all_shown, charted, export_these, shown, visit
 from tests.downloads.queue.batches import PLAYLIST, all_ids, make_videos, submit_batch
 from tests.helpers import asks_for, ids_of, reloaded, work_off
 
@@ -89,3 +89,14 @@ def test_no_part_of_one_comment_an_author_opens_others(batch, owner, friend, sig
     part = {"video": VIDEOS[0].id, "format": "jsonl"}
     assert "must cover all" in viewer.post(f"/batches/{firsts.pk}/export/", part, follow=True).text
     assert ids_of(export_these(viewer, visit(viewer, firsts))) == ids_of(firsts)
+
+
+def test_the_owners_cached_summary_of_a_part_is_not_its_audiences(batch, owner, friend, signed_in):
+    mine, viewer = signed_in(owner), signed_in(friend)
+    firsts = export_these(mine, visit(mine, batch, one_per_author="on"))
+    services.share(firsts, Audience.FRIENDS)
+
+    def total(client):
+        return sum(charted(client, visit(client, firsts, video=video.id)) for video in VIDEOS)
+
+    assert total(mine) > total(viewer) == len(ids_of(firsts))
