@@ -47,7 +47,7 @@ def of(timestamps: Iterable[int], zone: tzinfo) -> Chart | None:
     edges = periods.edges(first, last, step, zone)
     earlier = [bisect_left(times, edge.timestamp()) for edge in edges]
     counts = [end - start for start, end in pairwise(earlier)]
-    return Chart(step, _bars(edges, counts, step, zone)) if any(counts) else None
+    return Chart(step, _bars(edges, counts, step, zone))
 
 
 def _bars(edges: list[datetime], counts: list[int], step: periods.Step, zone: tzinfo) -> list[Bar]:

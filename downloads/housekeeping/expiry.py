@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db.models import Q, QuerySet
-from django.db.models.functions import Coalesce
 
 from downloads import clock, queue
 from downloads.housekeeping import erasing
@@ -20,6 +19,7 @@ from downloads.models import (
     Status,
     Video,
 )
+from downloads.models.batch import KEPT_FROM
 from downloads.models.snapshot import retention
 from downloads.models.video import DETAILS
 from downloads.refusals import Refused
@@ -104,7 +104,7 @@ def _due_tasks(cutoff: datetime) -> QuerySet[DownloadTask]:
 
 
 def _due_batches(cutoff: datetime) -> QuerySet[Batch]:
-    batches = Batch.objects.alias(start=Coalesce("comments_up_to", "queued_at"))
+    batches = Batch.objects.alias(start=KEPT_FROM)
     return batches.filter(start__lte=cutoff).exclude(status=Status.EXPIRED)
 
 

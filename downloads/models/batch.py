@@ -28,10 +28,14 @@ class ListTitle(models.Model):
         return f"list title {self.pk}"
 
 
+# The time that `Batch.expires_at` counts from, in SQL.
+KEPT_FROM = Coalesce("comments_up_to", "queued_at")
+
+
 class BatchQuerySet(models.QuerySet["Batch"]):
     def with_file(self) -> Self:
         """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
-        dated = self.alias(start=Coalesce("comments_up_to", "queued_at"))
+        dated = self.alias(start=KEPT_FROM)
         in_date = dated.filter(start__gt=timezone.now() - retention())
         return in_date.filter(status=Status.SUCCESS).exclude(file="")
 

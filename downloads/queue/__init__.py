@@ -5,7 +5,6 @@ from downloads.queue.actions import (
     cancel,
     delete,
     expire,
-    may_delete,
     may_retry,
     retry,
 )
@@ -68,7 +67,6 @@ __all__ = [
     "is_anothers_turn",
     "is_last_attempt",
     "locked",
-    "may_delete",
     "may_retry",
     "pause",
     "pause_on_everyone",

@@ -55,7 +55,8 @@ def expire(work: Work, *, by_staff: bool = False) -> None:
 
 def delete(work: Work) -> None:
     """With its file, and a batch with its tasks. Comments go as after `expire`."""
-    if not may_delete(work):
+    # Without one of its tasks, a batch would lack that video and not say so.
+    if isinstance(work, DownloadTask) and work.entries.exists():
         raise Refused(Refusal.PART_OF_A_BATCH)
     # Expired first, so that a batch is never offered with some of its tasks gone.
     with suppress(Refused, type(work).DoesNotExist):
@@ -77,11 +78,6 @@ def _wait_for_workers(work: Work) -> None:
     deadline = time.monotonic() + SECONDS_TO_LET_GO
     while time.monotonic() < deadline and turns.is_leased(work):
         time.sleep(0.05)
-
-
-def may_delete(work: Work) -> bool:
-    """Without one of its tasks, a batch would lack that video and not say so."""
-    return not (isinstance(work, DownloadTask) and work.entries.exists())
 
 
 def retry(work: Work, *, keep_zone: bool = False) -> Work:
@@ -174,13 +170,8 @@ def _replace_partial(
 ) -> list[DownloadTask]:
     """A partial task keeps its file, and gives its place to a new one."""
     successors = []
-    for some in in_chunks(
-        list(
-            entries.select_related("task__video", "task__snapshot", "fallback__snapshot").order_by(
-                "pk"
-            )
-        )
-    ):
+    entries = entries.select_related("task__video", "task__snapshot", "fallback__snapshot")
+    for some in in_chunks(list(entries.order_by("pk"))):
         tasks = submitting.tasks_for(batch, [entry.task.video for entry in some], now)
         for entry, task in zip(some, tasks, strict=True):
             tries = filter(None, [entry.task, entry.fallback])

@@ -92,7 +92,7 @@ class Lease(Generic[W]):
         """Call it inside the fence. After the first time, it gives way to whoever is next."""
         if not (turns.takes_company(self.work) if is_first else turns.is_turn_of(batch_id, state)):
             return []
-        tasks = turns.claim_beside(batch_id, self.work.slot, state, count, may_fetch=may_fetch)
+        tasks = turns.claim_beside(self.work, batch_id, state, count, may_fetch=may_fetch)
         transaction.on_commit(lambda: setattr(self, "works", [*self.works, *tasks]))
         return tasks
 

@@ -42,19 +42,19 @@ def claim(only: Work | None = None) -> Work | None:
 
 
 def claim_beside(
-    batch_id: int, slot: int, state: State, count: int, *, may_fetch: bool
+    first: DownloadTask, batch_id: int, state: State, count: int, *, may_fetch: bool
 ) -> list[DownloadTask]:
-    """Take small videos of the batch into a slot that is taken. The caller holds the lock."""
+    """Take small videos of the batch into the slot of `first`. The caller holds the lock."""
     if pauses.stops_everything(state):
         return []
-    [user_id] = Batch.objects.filter(pk=batch_id).values_list("user", flat=True)
+    user_id = first.user_id
     members = DownloadTask.objects.filter(entries__batch=batch_id, user=user_id, failures=0)
     members = members.exclude(snapshot__youtube_count__gt=SMALL_VIDEO)
     members = members.exclude(snapshot__row_count__gt=SMALL_VIDEO)
     ready = _ready(members, state, may_fetch and _can_fetch(state, user_id))
     ready = ready.select_related("video", "snapshot").annotate(has_rival=snapshots.has_rival())
     tasks = [each for each in ready[:count] if _prepare(each, state, has_rival=each.has_rival)]
-    transitions.start_in_slot(tasks, slot, state.now)
+    transitions.start_in_slot(tasks, first.slot, state.now)
     return tasks
 
 

@@ -67,7 +67,7 @@ HEADER = struct.Struct("<3I6q")
 
 
 class _PerThread(threading.local):
-    """Setting a decompressor up for each block would add a tenth to a search."""
+    """A decompressor is used again for each block, and cannot be shared between threads."""
 
     def __init__(self) -> None:
         self.decompress = zstandard.ZstdDecompressor().decompress
@@ -106,7 +106,7 @@ class Texts:
         self._packed, self._joined = packed, b""
 
     def holding(self, folded: str) -> Mask:
-        """Marks the word, and deletes all but marks and ends. Splitting takes twice as long."""
+        """Marks the word, and deletes all but marks and ends. Splitting is slower."""
         word, joined = folded.encode(), self._unpacked()
         if not word or (marked := joined.replace(word, MARK.ljust(len(word)))) == joined:
             return 0

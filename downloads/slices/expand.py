@@ -26,9 +26,7 @@ from downloads.youtube.records import PlaylistPage
 from project.database.bulk import let_others_write
 
 MOST_RESTARTS = 2
-VIDEOS_PER_STEP = (
-    4 * VIDEOS_PER_CALL
-)  # So many hold the queue's lock for about a tenth of a second.
+VIDEOS_PER_STEP = 4 * VIDEOS_PER_CALL  # Each step holds the queue's lock.
 BELIEVABLY_HIDDEN = 1 / 20
 
 

@@ -30,6 +30,7 @@ from downloads.models.work import BUILT_IN_ACCOUNT
 from downloads.search.query import Query
 from downloads.terminal import bad_input, output
 from downloads.terminal.output import Output
+from downloads.youtube.records import SURROGATE
 from project.accounts.preferences import time_zone_of
 from project.server import first_run
 
@@ -160,7 +161,7 @@ def _conditions(options: dict[str, Any], user: User, format: str) -> Conditions:
 
 def _filters(options: dict[str, Any], zone: tzinfo) -> Filters:
     query, author = options["search"].strip(), options["author"].strip()
-    if re.search("[\ud800-\udfff]", query + author):
+    if SURROGATE.search(query + author):
         raise bad_input("--search or --author has bytes that are no text in this terminal.")
     if len(author) > LONGEST_TEXT:
         raise bad_input(f"--author can have {LONGEST_TEXT} characters.")
