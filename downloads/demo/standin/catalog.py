@@ -52,7 +52,7 @@ class Catalog:
             ids.video_tag(_required(request, "videoId")), Fault.VIDEO_NOT_FOUND
         )
         ranked = request.params.get("order") == "relevance"
-        total = len(video.most_relevant) if ranked else video.threads
+        total = len(video.most_relevant) if ranked else len(video.indexes)
         window = pager.window(f"{video.id}/{ranked}", total, default=20, most=PAGE_SIZE)
         index_at = video.most_relevant.__getitem__ if ranked else video.index_by_time
         parts, plain = request.parts, _wants_plain_text(request)
@@ -111,7 +111,7 @@ class Catalog:
     def _open_thread(self, thread_id: str) -> tuple[FakeVideo, int]:
         tag, index = ids.locate(thread_id)
         video = self._open_video(tag, Fault.COMMENT_NOT_FOUND)
-        if not 0 <= index < video.threads or index in video.deleted:
+        if index not in video.indexes or index in video.deleted:
             raise Rejection(RESPONSES[Fault.COMMENT_NOT_FOUND])
         return video, index
 

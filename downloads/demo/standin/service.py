@@ -37,6 +37,7 @@ class StandIn:
         self.key = key  # None accepts any
         self.quota = quota  # the units left, counting down; None is no limit
         self.log_requests = log_requests
+        self.before_answering: Callable[[], None] = lambda: None  # one call at a time
         self.requests: list[Request] = []
         self._counts: Counter[str] = Counter()
         self._catalog = Catalog()
@@ -130,6 +131,7 @@ class StandIn:
 
     def _record(self, request: Request) -> None:
         with self._lock:
+            self.before_answering()
             self._counts[request.resource] += 1
             if self.log_requests:
                 self.requests.append(request)

@@ -50,20 +50,25 @@ class FakeVideo:
         if self.threads < 0:
             object.__setattr__(self, "threads", len(self.texts) or DEFAULT_THREADS)
 
+    @property
+    def indexes(self) -> Sequence[int]:
+        """Of the threads that it has, newest first."""
+        return range(self.threads)
+
     def truth(self) -> Iterator[Thread]:
         """Every thread, newest first, with all its replies, oldest first."""
-        return map(self.thread, range(self.threads))
+        return map(self.thread, self.indexes)
 
     @cached_property
     def comment_count(self) -> int:
         """The threads and replies in `truth()`."""
-        return self.threads + sum(map(self.reply_count, range(self.threads)))
+        return len(self.indexes) + sum(map(self.reply_count, self.indexes))
 
     def fewest_units(self) -> int:
         """The least that a whole fetch costs: the video, its thread pages and its reply pages."""
-        counts = filter(None, map(self.reply_count, range(self.threads)))
+        counts = filter(None, map(self.reply_count, self.indexes))
         short = (count for count in counts if count > self.inline_replies or self.withheld_replies)
-        return 1 + _pages(self.threads) + sum(map(_pages, short))
+        return 1 + _pages(len(self.indexes)) + sum(map(_pages, short))
 
     @cached_property
     def published_at(self) -> datetime:
@@ -75,11 +80,10 @@ class FakeVideo:
 
     @cached_property
     def most_relevant(self) -> list[int]:
-        indexes = range(self.threads)
-        return heapq.nlargest(self.relevance_limit, indexes, key=self._relevance)
+        return heapq.nlargest(self.relevance_limit, self.indexes, key=self._relevance)
 
     def index_by_time(self, position: int) -> int:
-        return (position - 1) % self.threads if self.pinned else position
+        return self.indexes[position - 1 if self.pinned else position]
 
     def reply_count(self, index: int) -> int:
         if self.replies:
