@@ -6,7 +6,7 @@ from django.contrib.auth.backends import BaseBackend
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
-from downloads.models import DownloadTask, Work
+from downloads.models import DownloadTask, Watch, Work
 from downloads.models.conditions import Conditions
 
 OPEN = "downloads.open_task"  # See its page, its comments and its file.
@@ -51,3 +51,8 @@ def visible_source(request: HttpRequest, work: Work) -> Work | None:
 def own_or_404(request: HttpRequest, kind: type[W], pk: int) -> W:
     """To rename, share or delete it. This is no permission, since superusers have them all."""
     return get_object_or_404(kind._default_manager, pk=pk, user=request.user.pk)
+
+
+def own_watch_or_404(request: HttpRequest, pk: int) -> Watch:
+    watch: Watch = get_object_or_404(Watch.objects.of(request.user.pk), pk=pk)
+    return watch

@@ -7,5 +7,5 @@ class DownloadsConfig(AppConfig):
     verbose_name = _("Downloads")
 
     def ready(self) -> None:
-        from downloads import queue  # noqa: F401 - it deletes the files of deleted tasks.
+        from downloads import notices, queue  # noqa: F401 - they listen for what happens to tasks.
         from downloads.exports import checks  # noqa: F401

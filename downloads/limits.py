@@ -22,6 +22,9 @@ VIDEOS_PER_BATCH = 5_000
 # Two full batches: one can wait while the other runs.
 UNFINISHED_TASKS_PER_PERSON = 10_000
 
+# Each costs quota for as long as it exists, and may hold as many videos as a batch.
+WATCHES_PER_PERSON = 20
+
 # Every word of a search is looked for in every comment.
 QUERY_CHARACTERS = 200
 QUERY_TERMS = 20

@@ -20,6 +20,7 @@ class Reason(TextChoices):
     PLAYLIST_CLOSED = "playlist_closed", _("YouTube does not let this site read this list.")
     CHANNEL_NOT_FOUND = "channel_not_found", _("This channel was not found.")
     CHANNEL_CLOSED = "channel_closed", _("This channel is closed, suspended or not public.")
+    NOT_LISTED = "not_listed", _("This video is no longer in the list, so it is no longer checked.")
     NO_VIDEOS = "no_videos", _("None of the videos could be fetched.")
     TOO_MANY_VIDEOS = (
         "too_many_videos",

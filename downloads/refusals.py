@@ -44,5 +44,16 @@ class Refusal(TextChoices):
         "part_of_a_batch",
         _("This video is part of a batch, and is deleted with it."),
     )
+    STILL_FETCHING = "still_fetching", _("It has not finished, so there is nothing to refresh yet.")
+    PART_OF_A_WATCH = "part_of_a_watch", _("This belongs to a watch, whose next check fetches it.")
+    TOO_MANY_WATCHES = (
+        "too_many_watches",
+        _("You can have %(limit)s watches. Remove one, or watch several links as one."),
+    )
+    WATCH_PAUSED = "watch_paused", _("This watch is paused.")
+    PAUSED_BY_STAFF = (
+        "paused_by_staff",
+        _("Staff have paused this watch, and only they can resume it."),
+    )
     NOT_SHAREABLE = "not_shareable", _("Only a finished export can be shared.")
     SELF_FOLLOW = "self_follow", _("You cannot follow yourself.")

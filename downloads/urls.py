@@ -1,7 +1,7 @@
 from django.urls import URLPattern, path
 
 from downloads.models import Batch, DownloadTask, Work
-from downloads.views import comments, lists, pages, submitting, work
+from downloads.views import comments, lists, mails, pages, submitting, watches, work
 
 
 def _shared_routes(prefix: str, name: str, kind: type[Work]) -> list[URLPattern]:
@@ -14,6 +14,8 @@ def _shared_routes(prefix: str, name: str, kind: type[Work]) -> list[URLPattern]
         "cancel": work.cancel,
         "retry": work.retry,
         "another-file": work.another_file,
+        "refresh": work.refresh,
+        "watch": watches.add,
         "delete": work.delete,
     }
     page, options = f"{prefix}/<int:pk>/", {"kind": kind}
@@ -32,4 +34,12 @@ urlpatterns = [
     path("batches/", lists.batches, name="batches"),
     *_shared_routes("batches", "batch", Batch),
     path("batches/<int:pk>/rename/", work.rename, name="batch-rename"),
+    path("watches/", watches.overview, name="watches"),
+    path("watches/<int:pk>/", watches.detail, name="watch"),
+    path("watches/<int:pk>/check/", watches.check, name="watch-check"),
+    path("watches/<int:pk>/pause/", watches.pause, name="watch-pause"),
+    path("watches/<int:pk>/resume/", watches.resume, name="watch-resume"),
+    path("watches/<int:pk>/change/", watches.change, name="watch-change"),
+    path("accounts/mails/", mails.choose, name="mails"),
+    path("mails-off/<str:code>/", mails.turn_off, name="mails-off"),
 ]

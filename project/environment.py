@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Sequence
 from configparser import ConfigParser
 from contextlib import suppress
+from email.utils import parseaddr
 from importlib.util import find_spec
 from ipaddress import ip_address
 from pathlib import Path
@@ -133,3 +134,17 @@ def database(address: str) -> dict[str, Any]:
         raise ImproperlyConfigured("MySQL needs its driver: pip install mysqlclient")
     # Hosting services write ssl-mode, as MySQL's own client does.
     return dict(environ.Env.db_url_config(address.replace("ssl-mode=", "ssl_mode=")))
+
+
+def mail_server(address: str) -> dict[str, Any]:
+    """Django's settings for it. Those that the address leaves out keep their defaults."""
+    return {name: value for name, value in environ.Env.email_url_config(address).items() if value}
+
+
+def sender(name: str, account: str | None, site: str | None) -> str:
+    """Most mail servers send only under the address of the account that signed in."""
+    usual = account if account and "@" in account else f"threadsheet@{site or 'localhost'}"
+    address = text(name, f"Threadsheet <{usual}>")
+    if "@" not in parseaddr(address)[1] or not address.isprintable():
+        raise ImproperlyConfigured(f"{name} must be a mail address, not {address!r}.")
+    return address

@@ -24,7 +24,7 @@ SECRET_KEY = env.text("SECRET_KEY") or env.stored_secret_key(DATA_DIR)
 if DEMO:
     YOUTUBE_API_KEY = "demo"
     YOUTUBE_API_URL = "http://127.0.0.1:0"
-    DATABASE_URL = REDIS_URL = STORAGE_BACKEND = ""
+    DATABASE_URL = REDIS_URL = STORAGE_BACKEND = EMAIL_URL = ""
 else:
     YOUTUBE_API_KEY = env.api_key()
     YOUTUBE_API_URL = env.url(
@@ -33,11 +33,13 @@ else:
     DATABASE_URL = env.url("DATABASE_URL", ["mysql", "sqlite"])
     REDIS_URL = env.url("REDIS_URL", ["redis", "rediss", "unix"])
     STORAGE_BACKEND = env.text("STORAGE_BACKEND")
+    EMAIL_URL = env.url("EMAIL_URL", ["smtp", "smtps", "smtp+tls", "smtp+ssl"])
 
 HTTPS_PROXY = env.text("HTTPS_PROXY") or env.text("https_proxy")
 YOUTUBE_RETRY_WAITS: tuple[float, ...] = (0.5, 1, 2, 4)
 
 DAILY_QUOTA = env.number("DAILY_QUOTA", 10_000)
+WATCH_QUOTA_PERCENT = env.number("WATCH_QUOTA_PERCENT", 50, most=100)
 QUEUE_CONCURRENCY = env.number("QUEUE_CONCURRENCY", 1)
 QUEUE_SLICE_SECONDS: float = env.number("QUEUE_SLICE_SECONDS", 60)
 QUEUE_LEASE_SECONDS: float = env.number("QUEUE_LEASE_SECONDS", 30)
@@ -59,6 +61,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_site.hostnam
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
 TRUSTED_PROXY = env.peer("TRUSTED_PROXY", "127.0.0.1" if SITE_URL else "")
+
+# Mail
+
+_mail = env.mail_server(EMAIL_URL) if EMAIL_URL else {}
+globals().update(_mail)
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = env.sender("EMAIL_FROM", _mail.get("EMAIL_HOST_USER"), _site.hostname)
 
 # Storage
 
@@ -151,6 +160,8 @@ POLLER = "downloads.queue.jobs.poll"
 SCHEDULES = {
     "downloads.housekeeping.expiry.expire_tasks": 10,
     "downloads.housekeeping.cleanup.cleanup_files": 60,
+    "downloads.queue.jobs.check_watches": 1,
+    "downloads.notices.sending.send_notices": 1,
     "social.recount.recount_videos": 5,
     "social.recount.recount_people": 60,
 }

@@ -1,4 +1,4 @@
-"""The demo's made-up people, with their follows, likes and shared exports."""
+"""The demo's made-up people, with their follows, likes and shared exports, and its watch."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,6 +8,8 @@ from django.contrib.auth.models import User
 
 from downloads import queue
 from downloads.demo import samples
+from downloads.demo.standin import StandIn
+from downloads.demo.timeline import Timeline
 from downloads.links import Kind, Link
 from downloads.models import Video, Work
 from downloads.models.conditions import Conditions
@@ -36,13 +38,28 @@ LIKES = {XIAOYU: [TOMATOES], BRUNO: [SHELVES, TOMATOES], ADA: [TOMATOES]}
 
 def seed_once() -> None:
     """Run before the workers start. What the visitor then changes or deletes stays so."""
-    done = settings.DATA_DIR / "seeded"
     visitor = User.objects.filter(is_staff=True, is_active=True).order_by("pk").first()
-    if visitor and not done.exists():
-        cast = {VISITOR: visitor} | {name: _made_up(name) for name in (ADA, BRUNO, XIAOYU)}
-        _share_exports(cast)
-        _relate(cast)
-        done.touch()
+    for name, seed in {"seeded": _seed_people, "seeded-watch": _seed_watch}.items():
+        if visitor and not (done := settings.DATA_DIR / name).exists():
+            seed(visitor)
+            done.touch()
+
+
+def _seed_people(visitor: User) -> None:
+    cast = {VISITOR: visitor} | {name: _made_up(name) for name in (ADA, BRUNO, XIAOYU)}
+    _share_exports(cast)
+    _relate(cast)
+
+
+def _seed_watch(visitor: User) -> None:
+    """It is checked before and after something has happened."""
+    with _quick_stand_in() as api, suppress(Refused):
+        timeline = Timeline(api)
+        watch = queue.add_watch(visitor, [Link(Kind.PLAYLIST, samples.DIARY_ID)]).watch
+        _run_or_cancel(watch.batch)
+        timeline.catch_up()
+        queue.check_now(watch)
+        _run_or_cancel(watch.batch)
 
 
 def _made_up(name: str) -> User:
@@ -76,13 +93,13 @@ def _relate(cast: dict[str, User]) -> None:
 
 
 @contextmanager
-def _quick_stand_in() -> Iterator[None]:
+def _quick_stand_in() -> Iterator[StandIn]:
     """The demo's own stand-in is not running yet, and is slow on purpose."""
     usual_url = settings.YOUTUBE_API_URL
     with samples.demo_api() as api:
         api.latency = 0
         settings.YOUTUBE_API_URL = api.url
         try:
-            yield
+            yield api
         finally:
             settings.YOUTUBE_API_URL = usual_url

@@ -23,7 +23,7 @@ def sources() -> Iterator[tuple[Path, str]]:
     for package in ("project", "downloads", "social"):
         for path in sorted((ROOT / package).rglob("*.py")):
             yield path, path.read_text()
-    for path in sorted((ROOT / "templates").rglob("*.html")):
+    for path in sorted((ROOT / "templates").rglob("*.*")):
         # Django turns a template into calls of gettext. Unindented, they scan as Python.
         yield path, "\n".join(map(str.lstrip, templatize(path.read_text()).splitlines()))
 

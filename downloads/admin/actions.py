@@ -35,12 +35,12 @@ class AskingForm(ActionForm):
 
 @admin.action(description=_("Cancel the selected"), permissions=["change"])
 def cancel(model_admin: admin.ModelAdmin, request: HttpRequest, works: QuerySet[Any]) -> None:
-    _apply(request, _within_limit(request, works), queue.cancel, gettext_noop("Cancelled"))
+    apply(request, _within_limit(request, works), queue.cancel, gettext_noop("Cancelled"))
 
 
 @admin.action(description=_("Retry the selected"), permissions=["change"])
 def retry(model_admin: admin.ModelAdmin, request: HttpRequest, works: QuerySet[Any]) -> None:
-    _apply(request, _within_limit(request, works), queue.retry, gettext_noop("Retried"))
+    apply(request, _within_limit(request, works), queue.retry, gettext_noop("Retried"))
 
 
 @admin.action(description=_("Expire the selected"), permissions=["change"])
@@ -50,7 +50,7 @@ def expire(
     chosen = _within_limit(request, works)
     if chosen and "ask_first" in request.POST:
         return _ask_to_expire(model_admin, request, chosen)
-    _apply(request, chosen, partial(queue.expire, by_staff=True), gettext_noop("Expired"))
+    apply(request, chosen, partial(queue.expire, by_staff=True), gettext_noop("Expired"))
     return None
 
 
@@ -79,8 +79,8 @@ def _within_limit(request: HttpRequest, works: QuerySet[Any]) -> list[Work]:
     return []
 
 
-def _apply(
-    request: HttpRequest, chosen: list[Work], action: Callable[[Work], object], verb: str
+def apply(
+    request: HttpRequest, chosen: list[Any], action: Callable[[Any], object], verb: str
 ) -> None:
     skipped = defaultdict(list)
     for number, work in enumerate(chosen, 1):

@@ -40,7 +40,10 @@ class BatchAdmin(WorkAdmin):
     ]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        counts = {"videos": _entries(), "videos_left": _entries(task__status__in=UNFINISHED)}
+        counts = {
+            "videos": count_entries(),
+            "videos_left": count_entries(task__status__in=UNFINISHED),
+        }
         batches: QuerySet[Any] = super().get_queryset(request).annotate(**counts)
         return batches.prefetch_related("title")
 
@@ -63,6 +66,6 @@ class BatchAdmin(WorkAdmin):
         )
 
 
-def _entries(**conditions: Any) -> Subquery:
-    entries = BatchEntry.objects.filter(batch=OuterRef("pk"), **conditions)
+def count_entries(batch: str = "pk", **conditions: Any) -> Subquery:
+    entries = BatchEntry.objects.filter(batch=OuterRef(batch), **conditions)
     return Subquery(entries.values("batch").annotate(count=Count("pk")).values("count"))

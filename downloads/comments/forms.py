@@ -1,6 +1,6 @@
 from collections.abc import Callable
 from dataclasses import asdict, fields
-from datetime import datetime, tzinfo
+from datetime import UTC, datetime, tzinfo
 from typing import Any, Self, cast
 
 from django import forms
@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads import formats
 from downloads.comments import wall_clock
-from downloads.models.conditions import LARGEST_NUMBER, Filters, Order
+from downloads.models.conditions import ANY_CHANGE, LARGEST_NUMBER, Change, Filters, Order
 from downloads.search.query import BadQuery, Query
 from project.accounts.preferences import this_zone
 
@@ -56,6 +56,19 @@ def _parse_minute(text: str) -> datetime:
 
 def _as_typed(value: object) -> object:
     return value.strftime(MINUTE_FORMAT) if isinstance(value, datetime) else value
+
+
+class InstantField(forms.DateTimeField):
+    """A time that only links carry, and that must come back exactly."""
+
+    widget = forms.HiddenInput
+
+    def prepare_value(self, value: object) -> object:
+        return value.astimezone(UTC).isoformat() if isinstance(value, datetime) else value
+
+    def validate(self, value: datetime | None) -> None:
+        if value and not FIRST_YEAR <= value.year <= LAST_YEAR:
+            raise forms.ValidationError(self.error_messages["invalid"], code="invalid")
 
 
 class QueryField(forms.CharField):
@@ -114,6 +127,12 @@ class FilterForm(forms.Form):
     questions = forms.BooleanField(label=_("Questions only"), required=False)
     unanswered = forms.BooleanField(label=_("Not answered by the uploader"), required=False)
     exact_spelling = forms.BooleanField(label=_("Phrase and author as spelled"), required=False)
+    changes = forms.ChoiceField(
+        choices=[(ANY_CHANGE, ANY_CHANGE), *Change.choices],
+        required=False,
+        widget=forms.HiddenInput,
+    )
+    changed_after = InstantField(required=False)
 
     def __init__(self, orders: list[Order], **options: Any) -> None:
         super().__init__(auto_id="filter_%s", **options)
@@ -134,6 +153,7 @@ class FilterForm(forms.Form):
 
     def filters(self) -> Filters:
         values = self.cleaned_data | {"query": self.cleaned_data["q"]}
+        values["changed_after"] = values["changed_after"] if values["changes"] else None
         return Filters(**{each.name: values[each.name] for each in fields(Filters)})
 
     @property
@@ -145,7 +165,7 @@ class FilterForm(forms.Form):
     def folded_fields(self) -> list[forms.BoundField]:
         """Those that only older links and files use are shown only if they are set."""
         unused = [name for name in ("search", "exact_spelling") if not self[name].value()]
-        return [field for field in self if field.name not in ("q", "sort", *unused)]
+        return [each for each in self.visible_fields() if each.name not in ("q", "sort", *unused)]
 
     @property
     def is_unfolded(self) -> bool:

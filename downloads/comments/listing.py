@@ -7,10 +7,11 @@ from typing import Any
 
 from django.http import QueryDict
 
+from downloads.comments.changes import Changes
 from downloads.comments.matches import MatchPager
 from downloads.comments.selection import ORDERINGS, Selection
 from downloads.models import Comment
-from downloads.models.conditions import Order
+from downloads.models.conditions import Change, Order
 from project.chunks import in_chunks
 from project.paging import Page, Pager
 
@@ -32,6 +33,7 @@ class Entry:
     comment: Comment
     replies: Page[Comment] | None = None
     parent: Comment | None = None  # Shown for context, above a reply that matches.
+    change: Change | None = None
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,11 @@ def _matches(selection: Selection, params: QueryDict) -> Listing:
         comment_id__in={each.parent_id for each in page.items} - {""},
     )
     shown = {each.comment_id: each for each in selection.context().passing(parents)}
-    entries = [Entry(each, parent=shown.get(each.parent_id)) for each in page.items]
+    changes = selection.changes if selection.conditions.asks_for_changes else Changes()
+    entries = [
+        Entry(each, None, shown.get(each.parent_id), changes.kind_of(each.pk))
+        for each in page.items
+    ]
     return Listing(page.showing(entries), selection.count())
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
+from typing import Self
 from urllib.parse import urlencode
 
 from django.http import QueryDict
@@ -10,6 +11,7 @@ from django.utils import timezone
 
 from downloads.comments import listing as listings
 from downloads.comments import summary as summaries
+from downloads.comments.changes import Counts, Provenance
 from downloads.comments.forms import ExportForm, FilterForm
 from downloads.comments.selection import Selection
 from downloads.models import Batch, Excerpt, Video, Work
@@ -29,6 +31,16 @@ class Section:
     own: Conditions | None  # The work's conditions, as they apply to the viewer.
     data: QueryDict
 
+    def asked_with(self, data: QueryDict) -> Self:
+        other = replace(self, data=data)
+        other.excerpts = self.excerpts  # Read once, so that both are of the same moment.
+        return other
+
+    @property
+    def last_visit(self) -> datetime | None:
+        work = self.work
+        return work.watch.shown_since if isinstance(work, Batch) and work.for_watch else None
+
     @cached_property
     def excerpts(self) -> list[Excerpt]:
         return excerpts_of(self.work, (self.own or Conditions()).scope)
@@ -36,13 +48,15 @@ class Section:
     @cached_property
     def has_comments(self) -> bool:
         stored = (each.snapshot for each in self.excerpts if each.snapshot)
-        has_any = any(each.row_count and not each.discarded for each in stored)
+        has_any = any(
+            (each.row_count or each.tells_removals) and not each.discarded for each in stored
+        )
         return bool(self.own) and has_any and not self.work.has_expired
 
     @cached_property
     def part(self) -> Part:
-        """`up_to` names the page that a request is from."""
-        up_to = self.data.get("up_to", "")
+        """`up_to` names the page that a request is from. A watch's copies do not only grow."""
+        up_to = "" if self.work.for_watch else self.data.get("up_to", "")
         last_comment = int(up_to) if up_to.isdecimal() and len(up_to) < 19 else None
         return Part(last_comment, **self.part_params)
 
@@ -120,6 +134,35 @@ class Section:
     def typed_params(self) -> dict[str, object]:
         """For a link that adds a filter to those in the form."""
         return self.form.params | self.part_params
+
+    @property
+    def change_params(self) -> dict[str, object]:
+        """Those that choose between all comments and what changed."""
+        return {
+            each.name: each.value()
+            for each in self.form.hidden_fields()
+            if each.value() and not each.errors
+        }
+
+    @property
+    def has_typed_filters(self) -> bool:
+        return bool(self.conditions.filters.without_changes() or self.form.errors)
+
+    @cached_property
+    def changed_after(self) -> datetime | None:
+        """What "new" is counted from. A refresh needs no time: it has one earlier copy."""
+        return self.conditions.filters.changed_after or self.last_visit
+
+    @cached_property
+    def change_counts(self) -> Counts | None:
+        """None if it has no view of changes."""
+        if not (self.work.refresh and self.selection) or self.form.errors:
+            return None
+        return self.selection.changed_after(self.changed_after).count_kinds()
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance([each.snapshot for each in self.excerpts if each.snapshot])
 
     @cached_property
     def highlighted(self) -> list[str]:

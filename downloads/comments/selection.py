@@ -8,11 +8,12 @@ from typing import Any, Self
 
 from django.db.models import Q
 
+from downloads.comments.changes import Changes, Counts, Provenance, Removed
 from downloads.comments.matches import Hits, Matches, MatchPager
 from downloads.comments.scanning import Extent, scan
 from downloads.comments.spelling import as_spelled
 from downloads.models import Comment, Excerpt, Snapshot, Work
-from downloads.models.conditions import Conditions, Filters, Order
+from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Order
 from downloads.models.excerpt import Part, excerpts_of
 from project.database import write_ahead_log
 from project.paging import Pager
@@ -108,11 +109,51 @@ class Selection:
         return found
 
     def count(self) -> int:
-        scope = self.conditions.scope
-        takes_all = all(scope.covers(each.scope) and not each.newest for each in self.snapshots)
-        if takes_all and not (self.is_filtered or any(each.is_outgrown for each in self.excerpts)):
+        """The rows of its file."""
+        if self._takes_all and not any(each.is_outgrown for each in self.excerpts):
             return self.stored_rows
-        return len(self.matches)
+        return len(self.matches) + len(self.removed)
+
+    @cached_property
+    def changes(self) -> Changes:
+        """All that its snapshots know of since the time that it names, whatever its filters."""
+        times = (each.changed_after for each in self.conditions.all_filters if each.changes)
+        return Changes.read(self.excerpts, max(filter(None, times), default=None))
+
+    @property
+    def removed(self) -> list[Removed]:
+        """They have no text, author or time, so any other filter leaves them out."""
+        stages = self.conditions.all_filters
+        is_asked = all(each.takes(Change.REMOVED) and not each.without_changes() for each in stages)
+        return self.changes.removed if stages and is_asked else []
+
+    def count_kinds(self) -> Counts:
+        """For one that asks for changes."""
+        new, edited, filters = self.changes.new, self.changes.edited, self.conditions.filters
+        is_plain = (
+            filters.changes == ANY_CHANGE
+            and self._with(filters=filters.without_changes())._takes_all
+        )
+        if (new or edited) and not is_plain:
+            passing = set(self.matches.column("id"))
+            new, edited = new & passing, edited & passing
+        return Counts(len(new), len(edited), len(self.removed))
+
+    def changed_after(self, moment: datetime | None) -> Self:
+        """Its changes of every kind, among the comments that its other filters let through."""
+        return self._with(
+            filters=replace(self.conditions.filters, changes=ANY_CHANGE, changed_after=moment)
+        )
+
+    @property
+    def provenance(self) -> Provenance:
+        return Provenance(self.snapshots)
+
+    @property
+    def _takes_all(self) -> bool:
+        scope = self.conditions.scope
+        is_wide = all(scope.covers(each.scope) and not each.newest for each in self.snapshots)
+        return is_wide and not self.is_filtered
 
     def pager(self) -> Pager | MatchPager:
         """Its list: the threads, whose replies go under them, or else all that the filters pass."""
@@ -153,7 +194,11 @@ class Selection:
 
     def _scan(self, filters: Filters) -> Iterator[Hits]:
         write_ahead_log.before_reading(self.stored_rows)
-        return scan(self._extents, filters)
+        if not filters.changes:
+            return scan(self._extents, filters)
+        changes = Changes.read(self.excerpts, filters.changed_after)
+        extents = {pk: each for pk, each in self._extents.items() if pk in changes.snapshot_ids}
+        return iter(Matches(list(scan(extents, filters))).among(changes.keys(filters)).hits)
 
     @cached_property
     def _extents(self) -> dict[int, Extent]:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -31,6 +32,10 @@ class Row(NamedTuple):
         return excerpt.row_count if excerpt.snapshot else None
 
     @property
+    def read_at(self) -> datetime | None:
+        return self.excerpt.snapshot.started_at if self.excerpt.snapshot else None
+
+    @property
     def explanation(self) -> str:
         return (self.task or self.excerpt).explanation
 
@@ -51,6 +56,7 @@ COLUMNS = {
     "date": Column(_("Date"), lambda row: row.excerpt.video.published_at),
     "views": Column(_("Views"), lambda row: row.excerpt.video.view_count),
     "comments": Column(_("Comments"), lambda row: row.comments),
+    "read": Column(_("Last read"), lambda row: row.read_at),  # Only in a watch.
     "outcome": Column(_("Outcome"), lambda row: row.outcome, is_largest_first=False),
 }
 
@@ -89,6 +95,8 @@ class VideoList:
     def headings(self) -> list[Heading]:
         sort, found = self.params.get("video_sort"), []
         for name, column in COLUMNS.items():
+            if name == "read" and not self.batch.for_watch:
+                continue
             direction = {name: "ascending", f"-{name}": "descending"}.get(sort or "", "")
             goes_down = direction == "ascending" if direction else column.is_largest_first
             found.append(Heading(name, column.label, "-" * goes_down + name, direction))

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from functools import partial
 
-from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo, StandIn
+from downloads.demo.standin import ChangingVideo, FakeChannel, FakePlaylist, FakeVideo, StandIn
 
 CHANNEL_ID = "UCdemoThreadsheetChannel"
 CHANNEL_TITLE = "Threadsheet Demo"
@@ -124,13 +124,30 @@ SAMPLE_CHANNEL = FakeChannel(
     handle="threadsheet-demo",
 )
 
+# The comments of these keep changing. See `downloads.demo.timeline`.
+DIARY_ID = "PLdemoAllotment"
+DIARY_TITLES = {
+    "demoDiary02": "Allotment diary: the first harvest (made up)",
+    "demoDiary01": "Allotment diary: digging the beds (made up)",
+}
+
 # All that a link may name in the demo.
 NAMES = {
     SAMPLE_CHANNEL.id,
     SAMPLE_CHANNEL.handle,
     SAMPLE_PLAYLIST.id,
+    DIARY_ID,
+    *DIARY_TITLES,
     *(video.id for video in (*SAMPLES, *SAMPLE_CHANNEL.videos)),
 }
+
+
+def diary() -> list[ChangingVideo]:
+    """As they were before anything happened."""
+    return [
+        ChangingVideo(id, 260, title=title, channel_id=CHANNEL_ID, channel_title=CHANNEL_TITLE)
+        for id, title in DIARY_TITLES.items()
+    ]
 
 
 def demo_api() -> StandIn:

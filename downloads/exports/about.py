@@ -81,8 +81,27 @@ def _outcome(contents: Contents) -> Iterator[Fact]:
         yield "Replies counted but not given", not_given
 
 
+def _refresh(contents: Contents) -> Iterator[Fact]:
+    selection, provenance = contents.selection, contents.selection.provenance
+    if contents.is_refresh:
+        yield (
+            "Compared with the copy from",
+            provenance.compared_with or "No earlier copy: a plain fetch",
+        )
+    if contents.is_refresh and contents.batch and provenance.plain_count:
+        yield "Videos without an earlier copy", provenance.plain_count
+    if selection.conditions.asks_for_changes:
+        yield from zip(("New", "Edited", "Removed"), selection.count_kinds(), strict=True)
+        if provenance.hides_removals:
+            yield "Warning", "Removals are known only between complete copies of the same scope."
+    if provenance.carried_count:
+        yield "Replies carried over", provenance.carried_count
+        yield "Oldest of them read at", provenance.carried_from
+
+
 def _method(contents: Contents) -> Iterator[Fact]:
     conditions = contents.selection.conditions
+    yield from _refresh(contents)
     yield "Time zone", conditions.time_zone
     yield "Order", f"{conditions.order}: {descriptions.order(conditions)}"
     yield "Conditions", "; ".join(descriptions.limits(conditions)) or "All comments and replies"

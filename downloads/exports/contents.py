@@ -16,11 +16,12 @@ from typing import Any, Self
 from django.db.models import CharField
 from django.db.models.functions import Cast
 
+from downloads.comments.changes import Removed
 from downloads.comments.matches import Matches
 from downloads.comments.selection import ORDERINGS, Selection
-from downloads.formats import Row
+from downloads.formats import CHANGE_COLUMN, ROW_COLUMNS, Column, Row
 from downloads.models import Batch, Comment, Excerpt, Snapshot, Video, Work
-from downloads.models.conditions import Order
+from downloads.models.conditions import Change, Order
 from downloads.reasons import Reason
 from project.chunks import in_chunks
 from project.database.index_hints import using_index
@@ -53,6 +54,7 @@ class Contents:
     selection: Selection
     shortfall: str  # The Reason why the file is partial, or "".
     batch: Batch | None = None
+    is_refresh: bool = False
 
     @classmethod
     def of(cls, work: Work, *, out_of_quota: bool = False) -> Self:
@@ -61,23 +63,50 @@ class Contents:
         excerpts = selection.excerpts
         shortfall = _batch_shortfall(batch, excerpts) if batch else excerpts[0].shortfall
         is_for_quota = out_of_quota and shortfall == Reason.UNFINISHED
-        return cls(selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, batch)
+        return cls(
+            selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, batch, work.refresh
+        )
 
     @property
     def row_count(self) -> int:
         """Known once the rows have been read."""
         return sum(each.row_count or 0 for each in self.selection.excerpts)
 
-    def row_chunks(self) -> Iterator[list[Row]]:
-        selection = self.selection
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return ROW_COLUMNS + (CHANGE_COLUMN,) * self.selection.conditions.asks_for_changes
+
+    def row_chunks(self) -> Iterator[list[Any]]:
+        selection, removed = self.selection, defaultdict(list)
+        for each in selection.removed:
+            removed[each.snapshot_id].append(each)
         matches = selection.matches.by_snapshot() if selection.is_filtered else {}
         for excerpt, of_one_video in selection.by_video():
-            excerpt.row_count, to_row = 0, _row_maker(excerpt.video)
+            excerpt.row_count, to_row = 0, self._row_maker(excerpt.video)
             if not excerpt.snapshot:
                 continue
             for records in _records(of_one_video, matches.get(excerpt.snapshot.pk)):
                 excerpt.row_count += len(records)
                 yield list(map(to_row, records))
+            for some in in_chunks(removed[excerpt.snapshot.pk]):
+                excerpt.row_count += len(some)
+                yield [_removed_row(each, excerpt.video) for each in some]
+
+    def _row_maker(self, video: Video) -> Callable[[Record], Record]:
+        to_row = _row_maker(video)
+        if not self.selection.conditions.asks_for_changes:
+            return to_row
+        kind_of = self.selection.changes.kind_of
+        return lambda record: (*to_row(record), str(kind_of(record[ID])))
+
+
+def _removed_row(removed: Removed, video: Video) -> Record:
+    ids = {
+        "comment_id": removed.comment_id,
+        "parent_id": removed.parent_id,
+        "video_id": video.youtube_id,
+    }
+    return (*map(ids.get, Row._fields), Change.REMOVED.value)
 
 
 def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:

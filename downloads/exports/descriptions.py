@@ -5,7 +5,7 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from downloads.clock import with_zone
-from downloads.models.conditions import Conditions, Filters, Order
+from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Order
 from downloads.search.query import unquoted
 
 Phrase = tuple[object, str]  # It is said if it has a value.
@@ -34,6 +34,11 @@ def limits(conditions: Conditions) -> list[str]:
 def _phrases(filters: Filters) -> list[Phrase]:
     whole_name = unquoted(filters.author)
     return [
+        (filters.changes == ANY_CHANGE, _("changes only")),
+        (filters.changes == Change.NEW, _("new comments only")),
+        (filters.changes == Change.EDITED, _("edited comments only")),
+        (filters.changes == Change.REMOVED, _("removed comments only")),
+        (filters.changed_after, _("found after %(value)s")),
         (filters.search, _("text contains “%(value)s”")),
         (filters.query, _("text matches %(value)s")),
         (whole_name, _("author is %(value)s")),

@@ -16,6 +16,7 @@ def download_name(work: Work) -> str:
         words = [_tidy(work.video.title), f"[{work.video.youtube_id}]"]
     else:
         words = [_tidy(work.name), f"[batch {work.pk}]"]
+    words += ["changes"] * bool(work.valid_conditions and work.valid_conditions.asks_for_changes)
     words += ["made-up demo"] * settings.DEMO + ["partial"] * work.is_partial
     ending = work.file.name.rpartition(".")[2] if work.file.name else work.conditions.format
     return f"{' '.join(filter(None, words))}.{ending}"

@@ -22,7 +22,7 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
 
     conditions = contents.selection.conditions
     export = formats.Export(
-        chain.from_iterable(chunks()), partial(about, contents), conditions.zone
+        chain.from_iterable(chunks()), partial(about, contents), conditions.zone, contents.columns
     )
     formats.writer(conditions.format)(export, out)
 

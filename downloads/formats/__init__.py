@@ -6,12 +6,24 @@ from django.conf import settings
 from django.utils.module_loading import import_string
 from django.utils.translation import gettext_lazy as _
 
-from .export import COLUMNS, ROW_COLUMNS, About, Cell, Column, Export, Kind, Row, Writer
+from .export import (
+    CHANGE_COLUMN,
+    COLUMNS,
+    ROW_COLUMNS,
+    About,
+    Cell,
+    Column,
+    Export,
+    Kind,
+    Row,
+    Writer,
+)
 
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
 __all__ = [
+    "CHANGE_COLUMN",
     "COLUMNS",
     "ROW_COLUMNS",
     "About",

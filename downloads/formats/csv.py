@@ -26,7 +26,11 @@ def write(export: Export, out: BinaryIO) -> None:
     table = csv.writer(codecs.getwriter("utf-8")(out))
     table.writerow(export.names)
     converters = [_converter(column.kind, export.zone) for column in export.columns]
-    table.writerows(map(call, converters, row) for row in export.rows)
+    table.writerows(map(_or_blank if None in row else call, converters, row) for row in export.rows)
+
+
+def _or_blank(convert: Callable[[Any], str], value: object) -> str:
+    return "" if value is None else convert(value)
 
 
 def _converter(kind: Kind, zone: ZoneInfo) -> Callable[[Any], str]:

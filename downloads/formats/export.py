@@ -49,6 +49,9 @@ ROW_COLUMNS = tuple(
     for name, hint in get_type_hints(Row, include_extras=True).items()
 )
 
+# A file of changes has this after them. A removed comment has only its ids, and None elsewhere.
+CHANGE_COLUMN = Column("change", Kind.TEXT, 12, "new, edited or removed.")
+
 Cell = str | int | datetime | None
 
 

@@ -27,7 +27,7 @@ def _records(export: Export) -> Iterator[dict[str, Any]]:
         for name in optional:
             record[name] = record[name] or None
         for name in times:
-            record[name] = iso_time(record[name], export.zone)
+            record[name] = record[name] and iso_time(record[name], export.zone)
         yield record
 
 

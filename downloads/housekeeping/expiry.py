@@ -19,12 +19,12 @@ from downloads.models import (
     Status,
     Video,
 )
-from downloads.models.batch import KEPT_FROM
-from downloads.models.snapshot import retention
+from downloads.models.snapshot import kept_from, retention
 from downloads.models.video import DETAILS
 from downloads.refusals import Refused
 from project.chunks import in_chunks
 from project.database import write_ahead_log
+from project.database.bulk import let_others_write
 from project.jobs.exclusive import exclusive
 
 logger = logging.getLogger(__name__)
@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 # It runs every 10 minutes. Going a little early means that nothing outlives its date.
 MARGIN = timedelta(minutes=15)
 READER_PATIENCE_SECONDS = 30
+TASKS_PER_STEP = 100
 STILL_READABLE = (
     "A long read, such as a backup, keeps expired text in SQLite's files. "
     "The next expire_tasks after it ends removes that."
@@ -47,23 +48,33 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
     counts = {
         "tasks": tasks.count(),
         "batches": batches.count(),
-        "snapshots": _unneeded(tasks, batches).count(),
+        "snapshots": _unneeded(tasks, batches, cutoff).count(),
         "video titles": stale_videos.count(),
     }
     if not dry_run:
         _expire(tasks)
         _expire(batches)
-        _discard_unneeded_snapshots()
+        _delete_superseded()
+        _discard_unneeded_snapshots(cutoff)
         stale_titles = ListTitle.objects.filter(read_at__lte=cutoff)
         _erase(Snapshot.objects.filter(discarded=True), stale_videos, stale_titles)
         remove_stray_files()  # What a killed worker left holds comments too.
     return counts
 
 
-def _discard_unneeded_snapshots() -> None:
+def _delete_superseded() -> None:
+    for some in in_chunks(
+        list(queue.superseded_tasks().values_list("pk", flat=True)), TASKS_PER_STEP
+    ):
+        with queue.locked():
+            queue.superseded_tasks().filter(pk__in=some).delete()
+        let_others_write()
+
+
+def _discard_unneeded_snapshots(cutoff: datetime) -> None:
     with queue.locked():
         # Under the lock, so that no task joins a snapshot whose comments are about to go.
-        unneeded = _unneeded(DownloadTask.objects.none(), Batch.objects.none())
+        unneeded = _unneeded(DownloadTask.objects.none(), Batch.objects.none(), cutoff)
         for ids in in_chunks(list(unneeded.values_list("pk", flat=True))):
             Snapshot.objects.filter(pk__in=ids).update(discarded=True)
 
@@ -99,13 +110,15 @@ def _note_erasing(*, unfinished: bool) -> None:
 
 
 def _due_tasks(cutoff: datetime) -> QuerySet[DownloadTask]:
-    due = Q(snapshot__started_at__lte=cutoff) | Q(snapshot=None, queued_at__lte=cutoff)
-    return DownloadTask.objects.filter(due).exclude(status=Status.EXPIRED)
+    return DownloadTask.objects.dated().filter(Q(start__lte=cutoff)).exclude(status=Status.EXPIRED)
 
 
 def _due_batches(cutoff: datetime) -> QuerySet[Batch]:
-    batches = Batch.objects.alias(start=KEPT_FROM)
-    return batches.filter(start__lte=cutoff).exclude(status=Status.EXPIRED)
+    """A refresh can take older replies over after a file of what it had so far was dated."""
+    aged = Excerpt.objects.filter(snapshot__oldest_data_at__lte=cutoff, batch__isnull=False)
+    batches: QuerySet[Batch] = Batch.objects.dated()
+    due = Q(start__lte=cutoff) | Q(pk__in=aged.values("batch"))
+    return batches.filter(due).exclude(status=Status.EXPIRED)
 
 
 def _expire(due: QuerySet[Any]) -> None:
@@ -117,12 +130,15 @@ def _expire(due: QuerySet[Any]) -> None:
 
 
 def _unneeded(
-    due_tasks: QuerySet[DownloadTask], due_batches: QuerySet[Batch]
+    due_tasks: QuerySet[DownloadTask], due_batches: QuerySet[Batch], cutoff: datetime
 ) -> QuerySet[Snapshot]:
     """The snapshots that nothing needs once those have expired."""
     tasks = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=due_tasks)
     files = Excerpt.objects.filter(snapshot__isnull=False, batch__isnull=False)
     files = files.exclude(batch__in=due_batches)
+    refreshing = queue.being_fetched().alias(start=kept_from("previous__")).filter(start__gt=cutoff)
     return Snapshot.objects.exclude(
-        Q(pk__in=tasks.values("snapshot")) | Q(pk__in=files.values("snapshot"))
+        Q(pk__in=tasks.values("snapshot"))
+        | Q(pk__in=files.values("snapshot"))
+        | Q(pk__in=refreshing.values("previous"))
     )

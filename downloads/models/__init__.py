@@ -1,9 +1,12 @@
 from downloads.models.batch import Batch, BatchEntry, ListTitle
+from downloads.models.change import ChangeSet
 from downloads.models.control import FetchPause, QueueControl, QuotaUse, Turn
 from downloads.models.excerpt import Excerpt
+from downloads.models.notice import Notice, Subscription
 from downloads.models.snapshot import Block, Comment, Snapshot
 from downloads.models.task import DownloadTask
 from downloads.models.video import Video
+from downloads.models.watch import Watch
 from downloads.models.work import UNFINISHED, Status, Work
 
 KINDS_OF_WORK = (Batch, DownloadTask)
@@ -14,16 +17,20 @@ __all__ = [
     "Batch",
     "BatchEntry",
     "Block",
+    "ChangeSet",
     "Comment",
     "DownloadTask",
     "Excerpt",
     "FetchPause",
     "ListTitle",
+    "Notice",
     "QueueControl",
     "QuotaUse",
     "Snapshot",
     "Status",
+    "Subscription",
     "Turn",
     "Video",
+    "Watch",
     "Work",
 ]

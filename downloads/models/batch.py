@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import ClassVar, Self
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
@@ -27,17 +27,20 @@ class ListTitle(models.Model):
     def __str__(self) -> str:
         return f"list title {self.pk}"
 
-
-# The time that `Batch.expires_at` counts from, in SQL.
-KEPT_FROM = Coalesce("comments_up_to", "queued_at")
+    @property
+    def half_life_at(self) -> datetime:
+        return self.read_at + retention() / 2
 
 
 class BatchQuerySet(models.QuerySet["Batch"]):
     def with_file(self) -> Self:
         """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
-        dated = self.alias(start=KEPT_FROM)
-        in_date = dated.filter(start__gt=timezone.now() - retention())
+        in_date = self.dated().filter(start__gt=timezone.now() - retention())
         return in_date.filter(status=Status.SUCCESS).exclude(file="")
+
+    def dated(self) -> Self:
+        """With `start`, the time that `expires_at` counts from."""
+        return self.alias(start=Coalesce("oldest_data_at", "comments_up_to", "queued_at"))
 
     def ready(self, *, may_fetch: bool) -> Self:
         """The batches that have lists to expand or a combined file to write."""
@@ -70,6 +73,7 @@ class Batch(Work):
     out_of_time = models.BooleanField(default=False, editable=False)
     # The start of the oldest snapshot in its file.
     comments_up_to = models.DateTimeField(null=True, editable=False)
+    oldest_data_at = models.DateTimeField(null=True, editable=False)  # If that is older still.
     tasks: "models.ManyToManyField[DownloadTask, BatchEntry]" = models.ManyToManyField(
         DownloadTask, through="BatchEntry", through_fields=("batch", "task"), related_name="batches"
     )
@@ -112,11 +116,29 @@ class Batch(Work):
 
     @property
     def expires_at(self) -> datetime:
-        return (self.comments_up_to or self.queued_at) + retention()
+        return (self.oldest_data_at or self.comments_up_to or self.queued_at) + retention()
+
+    def watched_entries(self) -> "EntryQuerySet":
+        entries: EntryQuerySet = BatchEntry.objects.filter(batch=self).with_copy().order_by("pk")
+        related = ("task__video", "task__snapshot", "fallback__snapshot")
+        return entries.select_related(*related)
 
     def tasks_in_order(self) -> models.QuerySet[DownloadTask]:
         tasks = DownloadTask.objects.filter(entries__batch=self).order_by("entries__pk")
         return tasks.select_related("video", "snapshot")
+
+
+class EntryQuerySet(models.QuerySet["BatchEntry"]):
+    def with_copy(self) -> Self:
+        """With `copy`, the key of the snapshot that a watch shows. A refresh must end first."""
+        got_less = ~Q(task__snapshot__gap="") & Q(
+            task__snapshot__row_count__lt=F("fallback__snapshot__row_count")
+        )
+        falls_back = Q(
+            Q(task__snapshot__finished_at=None) | got_less, fallback__snapshot__isnull=False
+        )
+        copy = Case(When(falls_back, then="fallback__snapshot"), default="task__snapshot")
+        return self.annotate(copy=copy)
 
 
 class BatchEntry(models.Model):
@@ -125,7 +147,10 @@ class BatchEntry(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="entries")
     task = models.ForeignKey(DownloadTask, models.CASCADE, related_name="entries")
     # A partial task that had this place. Its comments count while a retry has got fewer.
+    # In a watch, it is the task with the last copy.
     fallback = models.ForeignKey(DownloadTask, models.SET_NULL, null=True, related_name="+")
+
+    objects: ClassVar = EntryQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("batch entry")
@@ -134,3 +159,9 @@ class BatchEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.batch_id}/{self.task_id}"
+
+    @property
+    def shown(self) -> DownloadTask:
+        """The task that has the `copy`, for an entry that was read `with_copy`."""
+        copy, fallback = vars(self)["copy"], self.fallback
+        return fallback if fallback and copy != self.task.snapshot_id else self.task

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from django.conf import settings
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from downloads.search.query import BadQuery, Query
 from downloads.youtube.scope import Scope
@@ -27,6 +28,15 @@ class Order(TextChoices):
     RELEVANCE = "relevance", _("YouTube's ranking (YouTube cuts it short)")
 
 
+class Change(TextChoices):
+    NEW = "new", pgettext_lazy("comments", "New")
+    EDITED = "edited", pgettext_lazy("comments", "Edited")
+    REMOVED = "removed", pgettext_lazy("comments", "Removed")
+
+
+ANY_CHANGE = "any"
+
+
 @dataclass(frozen=True)
 class Filters:
     """Narrows stored comments down, at no cost in quota. Both ends of the period are inside it."""
@@ -43,9 +53,21 @@ class Filters:
     unanswered: bool = False
     questions: bool = False
     exact_spelling: bool = False  # Of `search` and `author`, for files that older versions made.
+    changes: str = ""  # A Change, or ANY_CHANGE.
+    changed_after: datetime | None = None  # When they were noticed. A watch spans many refreshes.
+
+    def __post_init__(self) -> None:
+        if self.changes not in ("", ANY_CHANGE, *Change.values):
+            raise InvalidConditions(f"unknown change {self.changes!r}")
 
     def __bool__(self) -> bool:
         return self != Filters()
+
+    def without_changes(self) -> Self:
+        return replace(self, changes="", changed_after=None)
+
+    def takes(self, change: Change) -> bool:
+        return self.changes in ("", ANY_CHANGE, change)
 
     @property
     def text_query(self) -> Query:
@@ -68,6 +90,8 @@ class Filters:
             unanswered=_get(data, "unanswered", bool, False),
             questions=_get(data, "questions", bool, False),
             exact_spelling=_get(data, "exact_spelling", bool, False),
+            changes=_get(data, "changes", str, ""),
+            changed_after=_get_time(data, "changed_after"),
         )
 
 
@@ -113,6 +137,14 @@ class Conditions:
     def is_indivisible(self) -> bool:
         """Whether its fixed filters would let other comments through in a part of the whole."""
         return any(each.one_per_author for each in self.fixed_filters)
+
+    @property
+    def asks_for_changes(self) -> bool:
+        return any(each.changes for each in self.all_filters)
+
+    def without_changes(self) -> Self:
+        fixed = filter(None, map(Filters.without_changes, self.fixed_filters))
+        return replace(self, filters=self.filters.without_changes(), fixed_filters=tuple(fixed))
 
     def with_filters_fixed(self) -> Self:
         return replace(self, filters=Filters(), fixed_filters=self.all_filters)

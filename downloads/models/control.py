@@ -69,6 +69,7 @@ class QuotaUse(models.Model):
     # Empty for probes, and once the account is deleted: the units stay spent.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     units = models.PositiveIntegerField(default=0)
+    watch_units = models.PositiveIntegerField(default=0)  # Of those, what their watches spent.
 
     class Meta:
         default_permissions = ()

@@ -109,7 +109,7 @@ def excerpts_of(work: Work, scope: Scope) -> list[Excerpt]:
     if recorded := list(_recorded(work).select_related("video", "snapshot").order_by("pk")):
         return recorded
     if isinstance(work, Batch):
-        return _of_entries(work, scope)
+        return _of_watch(work, scope) if work.for_watch else _of_entries(work, scope)
     assert isinstance(work, DownloadTask)
     return [Excerpt.so_far(work, scope)]
 
@@ -126,6 +126,24 @@ def record_excerpts(work: Work, excerpts: Iterable[Excerpt]) -> None:
 
 def oldest_start(excerpts: Iterable[Excerpt]) -> datetime | None:
     return min((each.snapshot.started_at for each in excerpts if each.snapshot), default=None)
+
+
+def dates_of(excerpts: list[Excerpt]) -> dict[str, datetime | None]:
+    """The fields that date a batch with a file of these."""
+    start = oldest_start(excerpts)
+    oldest = min((each.snapshot.kept_from for each in excerpts if each.snapshot), default=None)
+    return {"comments_up_to": start, "oldest_data_at": None if oldest == start else oldest}
+
+
+def _of_watch(batch: Batch, scope: Scope) -> list[Excerpt]:
+    """Its copies expire one by one. The date counts, whether or not housekeeping has run."""
+    excerpts = []
+    for entry in batch.watched_entries():
+        task = entry.shown
+        task.video = entry.task.video
+        expired = Excerpt(video=task.video, shortfall=Reason.NOT_FETCHED)
+        excerpts.append(expired if task.has_expired else _of_member(task, None, scope))
+    return excerpts
 
 
 def _of_entries(batch: Batch, scope: Scope) -> list[Excerpt]:

@@ -2,6 +2,7 @@ from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -14,6 +15,11 @@ from downloads.youtube.scope import Scope
 
 def retention() -> timedelta:
     return timedelta(days=settings.RETENTION_DAYS)
+
+
+def kept_from(snapshot: str = "") -> Coalesce:
+    """`Snapshot.kept_from` in SQL. Give the path that leads to it, such as "snapshot__"."""
+    return Coalesce(f"{snapshot}oldest_data_at", f"{snapshot}started_at")
 
 
 class Snapshot(models.Model):
@@ -44,6 +50,22 @@ class Snapshot(models.Model):
     last_comment = models.BigIntegerField(default=0)  # The id of the row that arrived last.
     units = models.PositiveIntegerField(default=0)
 
+    # A refresh records how it differs from its owner's last snapshot. Without one, all is new.
+    is_refresh = models.BooleanField(default=False)
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    compared_with = models.DateTimeField(
+        null=True
+    )  # The start of that one, which may since have gone.
+    tells_removals = models.BooleanField(default=False)
+    # A watch's snapshot also keeps the earlier changes that were noticed after this.
+    unseen_since = models.DateTimeField(null=True)
+    # Whether it takes the replies of unchanged threads from the previous one.
+    carries = models.BooleanField(default=False)
+    carried_count = models.PositiveIntegerField(default=0)
+    carried_from = models.DateTimeField(null=True)  # When the oldest of those was read.
+    units_saved = models.PositiveIntegerField(default=0)
+    oldest_data_at = models.DateTimeField(null=True)  # If it has taken anything over.
+
     class Meta:
         verbose_name = _("snapshot")
         verbose_name_plural = _("snapshots")
@@ -72,8 +94,30 @@ class Snapshot(models.Model):
         return is_suspect or self.gap not in ("", Reason.RELEVANCE_CUT)
 
     @property
+    def is_second_hand(self) -> bool:
+        """Whether it has, or may yet get, replies that were read before it began."""
+        return bool(self.carried_count or (self.carries and not self.finished_at))
+
+    def is_still_stored(self) -> bool:
+        """Ask after reading its comments: they are deleted only once this has turned false."""
+        return Snapshot.objects.filter(pk=self.pk, discarded=False).exists()
+
+    def take_over(self, read_at: datetime) -> None:
+        self.oldest_data_at = min(self.kept_from, read_at)
+
+    @property
+    def kept_from(self) -> datetime:
+        """Copying data into a snapshot gives it no longer a life."""
+        return self.oldest_data_at or self.started_at
+
+    @property
+    def half_life_at(self) -> datetime:
+        """From then on nothing is taken from it, or a refresh would soon expire as well."""
+        return self.kept_from + retention() / 2
+
+    @property
     def expires_at(self) -> datetime:
-        return self.started_at + retention()
+        return self.kept_from + retention()
 
 
 class Comment(models.Model):
@@ -90,6 +134,8 @@ class Comment(models.Model):
     updated_at = models.DateTimeField()
     by_uploader = models.BooleanField(default=False)
     has_image = models.BooleanField(default=False)
+    read_at = models.DateTimeField(null=True)  # Only for a reply that was carried over.
+    inline_key = models.IntegerField(null=True)  # See `Thread.inline_key`.
 
     class Meta:
         verbose_name = _("comment")

@@ -3,11 +3,13 @@ from typing import ClassVar, Self
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
+from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from downloads.models.snapshot import Snapshot, retention
+from downloads.links import Kind, Link
+from downloads.models.snapshot import Snapshot, kept_from, retention
 from downloads.models.video import Video
 from downloads.models.work import Status, Work
 
@@ -18,10 +20,13 @@ ROWS_ON_DEMAND = 10_000
 class TaskQuerySet(models.QuerySet["DownloadTask"]):
     def with_file(self) -> Self:
         """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
-        cutoff = timezone.now() - retention()
-        in_date = Q(snapshot__started_at__gt=cutoff) | Q(snapshot=None, queued_at__gt=cutoff)
+        in_date = self.dated().filter(start__gt=timezone.now() - retention())
         is_there = ~Q(file="") | Q(row_count__lte=ROWS_ON_DEMAND)
-        return self.filter(in_date, is_there, status=Status.SUCCESS)
+        return in_date.filter(is_there, status=Status.SUCCESS)
+
+    def dated(self) -> Self:
+        """With `start`, the time that `expires_at` counts from."""
+        return self.alias(start=Coalesce(kept_from("snapshot__"), "queued_at"))
 
     def ready(self, *, may_fetch: bool) -> Self:
         """The tasks that a worker could get further with."""
@@ -65,6 +70,10 @@ class DownloadTask(Work):
     @property
     def name(self) -> str:
         return self.video.name
+
+    @property
+    def sources(self) -> list[Link]:
+        return [Link(Kind.VIDEO, self.video.youtube_id)]
 
     @property
     def is_written_on_demand(self) -> bool:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from downloads import clock, reasons
+from downloads.links import Link
 from downloads.models.conditions import Conditions, InvalidConditions
 
 
@@ -66,6 +67,10 @@ class Work(models.Model):
     awaited = models.BooleanField(default=False, editable=False)
     # It was asked not to reuse a copy. A rerun that asks the same goes on with it.
     fresh = models.BooleanField(default=False, editable=False)
+    # It asks YouTube again, and tells what has changed. A file made from such work has it too.
+    refresh = models.BooleanField(default=False, editable=False)
+    # A watch's batch, or a task of one. Nobody is waiting for it, and it writes no file.
+    for_watch = models.BooleanField(_("for a watch"), default=False, editable=False)
 
     class Meta:
         abstract = True
@@ -139,6 +144,10 @@ class Work(models.Model):
 
     @property
     def name(self) -> str:
+        raise NotImplementedError
+
+    @property
+    def sources(self) -> list[Link]:
         raise NotImplementedError
 
     @property

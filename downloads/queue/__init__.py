@@ -9,6 +9,14 @@ from downloads.queue.actions import (
     retry,
 )
 from downloads.queue.control import State, locked, peek, wake
+from downloads.queue.copies import Cost, likely_cost
+from downloads.queue.following import (
+    follow,
+    note_listed,
+    plan_renewal,
+    stop_following,
+    superseded_tasks,
+)
 from downloads.queue.lease import Interrupted, Lease
 from downloads.queue.overview import Overview
 from downloads.queue.pauses import (
@@ -33,15 +41,34 @@ from downloads.queue.submitting import (
     fingerprint,
     has_filters_of,
     has_room,
+    options_of,
+    refresh,
     submit,
     submit_file,
+    videos_named,
 )
 from downloads.queue.transitions import is_last_attempt
-from downloads.queue.turns import ahead_of, claim, end_waits_for_room, is_anothers_turn
+from downloads.queue.turns import (
+    ahead_of,
+    claim,
+    end_waits_for_room,
+    is_anothers_turn,
+    is_anyone_waiting,
+)
+from downloads.queue.watches import (
+    active_watches,
+    add_watch,
+    check_now,
+    pause_watch,
+    resume_watch,
+    watch_like,
+    watch_of,
+)
 
 __all__ = [
     "AlreadyQueued",
     "Cause",
+    "Cost",
     "Interrupted",
     "Lease",
     "Overview",
@@ -49,39 +76,56 @@ __all__ = [
     "Progress",
     "Receipt",
     "State",
+    "active_watches",
     "add_videos",
+    "add_watch",
     "ahead_of",
     "allowance",
     "awaits_probe",
     "being_fetched",
     "cancel",
     "change_layout",
+    "check_now",
     "claim",
     "delete",
     "end_waits_for_room",
     "expire",
     "fetch_pause",
     "fingerprint",
+    "follow",
     "has_filters_of",
     "has_room",
     "is_anothers_turn",
+    "is_anyone_waiting",
     "is_last_attempt",
+    "likely_cost",
     "locked",
     "may_retry",
+    "note_listed",
+    "options_of",
     "pause",
     "pause_on_everyone",
     "pause_on_person",
     "pause_on_work",
+    "pause_watch",
     "peek",
     "percent_done",
+    "plan_renewal",
     "progress_of",
     "record_probe",
     "record_units",
+    "refresh",
     "resume",
+    "resume_watch",
     "retry",
     "reusable_snapshot",
+    "stop_following",
     "submit",
     "submit_file",
+    "superseded_tasks",
     "trouble_has_lasted",
+    "videos_named",
     "wake",
+    "watch_like",
+    "watch_of",
 ]

@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Work
+from downloads.models.excerpt import dates_of
 from downloads.models.work import RETRYABLE
 from downloads.queue import submitting, transitions, turns
 from downloads.queue.control import locked, wake
@@ -98,6 +99,8 @@ def retry(work: Work, *, keep_zone: bool = False) -> Work:
 
 
 def may_retry(work: Work) -> bool:
+    if work.for_watch:
+        return False
     if work.is_retryable or work.stored_only:
         return work.is_retryable
     if isinstance(work, Batch):
@@ -107,6 +110,8 @@ def may_retry(work: Work) -> bool:
 
 
 def _why_not_retried(work: Work) -> Refused:
+    if work.for_watch:
+        return Refused(Refusal.PART_OF_A_WATCH)
     if isinstance(work, Batch):
         return Refused(Refusal.NOTHING_FAILED)
     successor = DownloadTask.objects.filter(
@@ -187,7 +192,7 @@ def _reopen(batch: Batch, now: datetime, **lists: Any) -> None:
         transitions.hand_back(batch)
         return
     batch.excerpts.all().delete()
-    fetching = {"stored_only": False, "source": None, "out_of_time": False, "comments_up_to": None}
+    fetching = {"stored_only": False, "source": None, "out_of_time": False, **dates_of([])}
     fingerprint = submitting.fingerprint(batch.sources, batch.conditions, batch.newest_videos)
     transitions.requeue(batch, now, fingerprint=fingerprint, **fetching, **lists)
 
@@ -198,7 +203,7 @@ def _require_valid(batch: Batch) -> None:
 
 
 def _require_no_twin(task: DownloadTask) -> None:
-    if task.valid_conditions and not task.is_filtered:
+    if task.valid_conditions and not (task.is_filtered or task.refresh):
         for other in submitting.single_fetches(task.user_id, task.video):
             if submitting.has_scope(other, task.conditions.scope):
                 raise AlreadyQueued(other)

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, OuterRef, Q
 
 from downloads.models import UNFINISHED, Batch, BatchEntry, Snapshot, Status
-from downloads.models.snapshot import retention
+from downloads.models.snapshot import kept_from, retention
 from downloads.queue import snapshots, transitions
 from downloads.reasons import Reason
 
@@ -28,15 +28,16 @@ def close_overdue(now: datetime) -> None:
 
 
 def _close_snapshots(now: datetime) -> None:
-    overdue = snapshots.being_fetched().filter(started_at__lte=now - fetch_time(), row_count__gt=0)
+    fetching = snapshots.being_fetched().alias(start=kept_from())
+    overdue = fetching.filter(start__lte=now - fetch_time(), row_count__gt=0)
     if ids := list(overdue.values_list("pk", flat=True)):
         Snapshot.objects.filter(pk__in=ids).update(finished_at=now, gap=Reason.OUT_OF_TIME)
 
 
 def _close_batches(now: datetime) -> None:
-    old_videos = BatchEntry.objects.filter(
+    old_videos = BatchEntry.objects.alias(start=kept_from("task__snapshot__")).filter(
         batch=OuterRef("pk"),
-        task__snapshot__started_at__lte=now - fetch_time(),
+        start__lte=now - fetch_time(),
         task__snapshot__row_count__gt=0,
     )
     overdue = Batch.objects.filter(
@@ -44,6 +45,7 @@ def _close_batches(now: datetime) -> None:
         queued_at__lte=now - TIME_FOR_A_RETRY,
         status=Status.WAITING,
         stored_only=False,
+        for_watch=False,
         out_of_time=False,
     )
     for batch in overdue:

@@ -10,6 +10,7 @@ from downloads.models import Snapshot
 
 # Real videos have come to between 32 and 97 comments a unit.
 USUAL_ROWS_PER_UNIT = 60
+CARRYING_ROWS_PER_UNIT = 150  # A refresh asks for few replies.
 UNITS_TO_TRUST_OWN_RATE = 20
 RELEVANCE_THREADS = 2000
 
@@ -42,7 +43,8 @@ def estimate(snapshot: Snapshot) -> Estimate:
         return Estimate(rows, None, 1)
     left = max(expected - rows, 1)
     trusted = rows and snapshot.units >= UNITS_TO_TRUST_OWN_RATE
-    rate = rows / snapshot.units if trusted else USUAL_ROWS_PER_UNIT
+    usual = CARRYING_ROWS_PER_UNIT if snapshot.carries else USUAL_ROWS_PER_UNIT
+    rate = rows / snapshot.units if trusted else usual
     return Estimate(rows, left, math.ceil(left / rate))
 
 

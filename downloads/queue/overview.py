@@ -131,6 +131,13 @@ class Overview:
         return [(names.get(user_id or 0, ""), units) for user_id, units in spent.items()]
 
     @property
+    def watch_share(self) -> str:
+        return _("Watches have spent %(spent)s of the %(share)s units that they may.") % {
+            "spent": f"{self.spending.by_watches:,}",
+            "share": f"{self.spending.watch_share:,}",
+        }
+
+    @property
     def reserve(self) -> str:
         spending = self.spending
         if spending.is_released:

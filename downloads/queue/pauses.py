@@ -29,6 +29,7 @@ class Cause(StrEnum):
     QUOTA = "quota"
     NO_QUOTA = "no_quota"  # Refused, although nothing was spent.
     RESERVE = "reserve"
+    WATCH_SHARE = "watch_share"
     KEY = "key"
     NETWORK = "network"
     COMMENTS = "comments"
@@ -49,7 +50,7 @@ class Pause:
 
     @property
     def is_for_quota(self) -> bool:
-        return self.cause in (Cause.QUOTA, Cause.NO_QUOTA, Cause.RESERVE)
+        return self.cause in (Cause.QUOTA, Cause.NO_QUOTA, Cause.RESERVE, Cause.WATCH_SHARE)
 
     @property
     def for_staff(self) -> str:
@@ -67,6 +68,10 @@ class Pause:
             Cause.RESERVE: _(
                 "The rest of today's quota is kept for people who have used little of it. "
                 "Your fetches go on at %(time)s."
+            ),
+            Cause.WATCH_SHARE: _(
+                "This check does not fit in the share of today's quota that watches may spend. "
+                "It goes on at %(time)s."
             ),
             Cause.KEY: _("YouTube refuses this site's API key. Fetching waits until it is fixed."),
             Cause.NETWORK: _("YouTube cannot be reached. Fetching goes on as soon as it can."),
@@ -142,12 +147,20 @@ def pause_on_everyone(state: State) -> Pause | None:
     return Pause(Cause(cause.value), error=control.fetch_pause_error)
 
 
-def pause_on_person(user_id: int, state: State) -> Pause | None:
+def pause_on_person(user_id: int, state: State, *, for_watch: bool = False) -> Pause | None:
     if general := pause_on_everyone(state):
         return general
-    if quota.allowance(user_id, state.now) <= 0:
-        return Pause(Cause.RESERVE, until=quota.release_time(state.now))
-    return None
+    if not (cause := kept_back(quota.Spending(state.now), user_id, for_watch=for_watch)):
+        return None
+    until = quota.release_time if cause == Cause.RESERVE else clock.next_reset
+    return Pause(cause, until(state.now))
+
+
+def kept_back(spending: quota.Spending, user_id: int, *, for_watch: bool) -> Cause | None:
+    """Why they may spend no more, although there is quota left."""
+    if spending.allowance(user_id, for_watch=for_watch) > 0:
+        return None
+    return Cause.WATCH_SHARE if for_watch and spending.is_watch_share_spent else Cause.RESERVE
 
 
 def pause_fetching(state: State, cause: FetchPause, error: str) -> None:

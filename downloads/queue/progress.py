@@ -28,7 +28,8 @@ def progress_of(work: Work) -> Progress:
         return Progress()
     state = peek()
     waiting = work.status == Status.WAITING
-    has_a_place = waiting and (isinstance(work, DownloadTask) or work.needs_api)
+    is_next_step = isinstance(work, DownloadTask) or work.needs_api
+    has_a_place = waiting and is_next_step and not work.for_watch
     return Progress(
         estimate=_estimate(work),
         pause=pause_on_work(work, state) if waiting else None,
@@ -42,15 +43,16 @@ def _estimate(work: Work) -> Estimate | None:
         return None
     if isinstance(work, DownloadTask):
         return estimates.estimate(work.snapshot) if work.snapshot else None
-    counted = Snapshot.objects.filter(
-        tasks__entries__batch=work.pk, tasks__status__in=[*UNFINISHED, Status.SUCCESS]
-    )
+    tasks = Q(tasks__entries__batch=work.pk, tasks__status__in=[*UNFINISHED, Status.SUCCESS])
+    if work.for_watch:  # Its other tasks are from earlier checks.
+        tasks &= Q(tasks__queued_at__gte=work.queued_at)
+    counted = Snapshot.objects.filter(tasks)
     return estimates.total(map(estimates.estimate, counted.defer("cursor")))
 
 
 def pause_on_work(work: Work, state: State) -> Pause | None:
     """The pause, if any, that keeps this waiting work from getting any further."""
-    pause = pauses.pause_on_person(work.user_id, state)
+    pause = pauses.pause_on_person(work.user_id, state, for_watch=work.for_watch)
     return pause if pause and (pause.stops_files_too or _only_needs_api(work)) else None
 
 

@@ -1,4 +1,4 @@
-"""Counts the units spent, and shares the day's last ones.
+"""Counts the units spent, and shares out the watches' part and the day's last ones.
 
 The count never pauses fetching for everyone: only the API knows when quota has really ended.
 """
@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import F, Sum
 
 from downloads import clock
-from downloads.models import QuotaUse, Turn
+from downloads.models import QuotaUse, Turn, Watch
 
 RESERVE = 1 / 5
 LITTLE = 1 / 10  # Whoever has spent less of the day's quota may draw on the reserve.
@@ -18,15 +18,24 @@ SHARING_PERIOD = timedelta(days=7)
 RELEASE_BEFORE_RESET = timedelta(hours=1)
 
 
-def record_units(user_id: int | None, units: int, now: datetime) -> None:
+def record_units(
+    user_id: int | None, units: int, now: datetime, *, watch: int | None = None
+) -> None:
     """The caller holds the queue's lock."""
     if not units:
         return
     today = {"day": clock.quota_day(now), "user_id": user_id}
+    watch_units = units if watch else 0
+    if watch:
+        Watch.objects.filter(pk=watch).update(
+            units=F("units") + units, last_units=F("last_units") + units
+        )
     if row := QuotaUse.objects.filter(**today).values_list("pk", flat=True).first():
-        QuotaUse.objects.filter(pk=row).update(units=F("units") + units)
+        QuotaUse.objects.filter(pk=row).update(
+            units=F("units") + units, watch_units=F("watch_units") + watch_units
+        )
     else:
-        QuotaUse.objects.create(**today, units=units)
+        QuotaUse.objects.create(**today, units=units, watch_units=watch_units)
 
 
 def spent_today(now: datetime) -> int:
@@ -43,8 +52,8 @@ def release_time(now: datetime) -> datetime:
     return clock.next_reset(now) - RELEASE_BEFORE_RESET
 
 
-def allowance(user_id: int, now: datetime) -> float:
-    return Spending(now).allowance(user_id)
+def allowance(user_id: int, now: datetime, *, for_watch: bool = False) -> float:
+    return Spending(now).allowance(user_id, for_watch=for_watch)
 
 
 class Spending:
@@ -55,14 +64,18 @@ class Spending:
         self.daily_quota: int = settings.DAILY_QUOTA
         self.reserve = round(self.daily_quota * RESERVE)
         self.little = round(self.daily_quota * LITTLE)
+        self.watch_share: int = self.daily_quota * settings.WATCH_QUOTA_PERCENT // 100
         self.release_time = release_time(now)
         self.is_released = now >= self.release_time
 
     @cached_property
     def by_person(self) -> dict[int | None, int]:
         """The largest first. None stands for probes and deleted accounts."""
-        use = QuotaUse.objects.filter(day=clock.quota_day(self.now)).values_list("user")
-        return dict(use.annotate(spent=Sum("units")).order_by("-spent", "user"))
+        return {user_id: spent for user_id, spent, _ in self._today}
+
+    @property
+    def by_watches(self) -> int:
+        return sum(watched for _, _, watched in self._today)
 
     @property
     def total(self) -> int:
@@ -76,15 +89,29 @@ class Spending:
     def is_down_to_reserve(self) -> bool:
         return self._before_reserve <= 0
 
-    def allowance(self, user_id: int) -> float:
+    @property
+    def is_watch_share_spent(self) -> bool:
+        return self.by_watches >= self.watch_share
+
+    def allowance(self, user_id: int, *, for_watch: bool = False) -> float:
         """The units this person may still spend before the rest is kept for others."""
-        if self.is_released or self._two_submitters <= {user_id}:
+        has_reserve = not (self.is_released or self._two_submitters <= {user_id})
+        if for_watch:
+            share = self.watch_share - self.by_watches
+            return min(share, self._before_reserve) if has_reserve else share
+        if not has_reserve:
             return float("inf")
         return max(self._before_reserve, self.daily_quota * LITTLE - self.by_person.get(user_id, 0))
 
     @property
     def _before_reserve(self) -> float:
         return self.daily_quota * (1 - RESERVE) - self.total
+
+    @cached_property
+    def _today(self) -> list[tuple[int | None, int, int]]:
+        use = QuotaUse.objects.filter(day=clock.quota_day(self.now)).values_list("user")
+        sums = use.annotate(spent=Sum("units"), watched=Sum("watch_units"))
+        return list(sums.order_by("-spent", "user"))
 
     @cached_property
     def _two_submitters(self) -> set[int]:

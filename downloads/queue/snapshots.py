@@ -8,7 +8,8 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from downloads.models import UNFINISHED, DownloadTask, Snapshot, Video
+from downloads.models import UNFINISHED, DownloadTask, Snapshot, Video, Work
+from downloads.queue import copies
 from downloads.youtube.scope import Scope
 from project.database.bulk import create_all
 
@@ -16,16 +17,40 @@ from project.database.bulk import create_all
 ABANDONED_AFTER = timedelta(days=2)
 
 
+def choose_for(work: Work, videos: Sequence[Video], scope: Scope, now: datetime) -> list[Snapshot]:
+    """A snapshot for each video of a request. The caller holds the queue's lock."""
+    if not work.refresh or work.for_watch:
+        return choose(videos, scope, now, fresh=work.fresh)
+    under_way = {} if work.fresh else _own_refreshes(work.user_id, videos, scope, now)
+    last = copies.last_of(work.user_id, [each.pk for each in videos], scope, now)
+    chosen = [
+        under_way.get(each.pk)
+        or copies.successor(each, scope, now, last.get(each.pk), carries=not work.fresh)
+        for each in videos
+    ]
+    create_all([each for each in chosen if not each.pk])
+    return chosen
+
+
+def _own_refreshes(
+    user_id: int, videos: Sequence[Video], scope: Scope, now: datetime
+) -> dict[int, Snapshot]:
+    """Their changes are this person's, so only another request of theirs can join one."""
+    theirs = Q(tasks__user=user_id, tasks__refresh=True, tasks__for_watch=False, video__in=videos)
+    found = Snapshot.objects.filter(theirs, _is_going_on(now), is_refresh=True).order_by("pk")
+    return {each.video_id: each for each in found if each.scope == scope and not each.is_short}
+
+
 def choose(
     videos: Sequence[Video], scope: Scope, now: datetime, *, fresh: bool = False
 ) -> list[Snapshot]:
-    """A snapshot for each video. The caller holds the queue's lock."""
-    copies = defaultdict(list)
+    """For requests that do not refresh."""
+    joinable = defaultdict(list)
     for copy in _joinable(now).filter(video__in=videos):
-        copies[copy.video_id].append(copy)
+        joinable[copy.video_id].append(copy)
     chosen = []
     for video in videos:
-        found = _newest_for(scope, copies[video.pk])
+        found = _newest_for(scope, joinable[video.pk])
         is_usable = found and not (fresh and found.has_begun)
         chosen.append(
             found if found and is_usable else Snapshot(video=video, started_at=now, **asdict(scope))
@@ -50,7 +75,7 @@ def has_rival() -> Exists:
 
 def further_than_its_own(task: DownloadTask, scope: Scope) -> Snapshot | None:
     """Another fetch that has finished or got ahead while the task waited, and so spares it work."""
-    if not (task.snapshot and task.needs_api):
+    if task.refresh or not (task.snapshot and task.needs_api):
         return None
     further = Q(finished_at__isnull=False) | Q(row_count__gt=task.snapshot.row_count)
     if task.fresh or task.snapshot.has_begun:
@@ -66,8 +91,11 @@ def suits(task: DownloadTask, scope: Scope) -> bool:
 
 def _joinable(now: datetime) -> QuerySet[Snapshot]:
     """Those that are recent, or still going on."""
-    going_on = Q(_is_wanted(), ~Q(advanced_at__lt=now - ABANDONED_AFTER), finished_at=None)
-    return Snapshot.objects.filter(Q(started_at__gt=now - _reuse_time()) | going_on)
+    return Snapshot.objects.filter(Q(started_at__gt=now - _reuse_time()) | _is_going_on(now))
+
+
+def _is_going_on(now: datetime) -> Q:
+    return Q(_is_wanted(), ~Q(advanced_at__lt=now - ABANDONED_AFTER), finished_at=None)
 
 
 def _joinable_since(asked: datetime, scope: Scope) -> Q:
@@ -78,8 +106,8 @@ def _joinable_since(asked: datetime, scope: Scope) -> Q:
     return recent | Q(was_going_on, started_at__gte=asked - ABANDONED_AFTER)
 
 
-def _newest_for(scope: Scope, copies: Iterable[Snapshot]) -> Snapshot | None:
-    sound = (each for each in copies if not (each.discarded or each.is_short))
+def _newest_for(scope: Scope, found: Iterable[Snapshot]) -> Snapshot | None:
+    sound = (each for each in found if not (each.discarded or each.is_short or each.is_second_hand))
     serving = (each for each in sound if _serves(each, scope))
     return max(serving, key=lambda each: each.pk, default=None)
 

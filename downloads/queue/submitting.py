@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -23,7 +24,7 @@ from downloads.models import (
     Work,
 )
 from downloads.models.conditions import Conditions, Order
-from downloads.models.excerpt import WHOLE, Part, excerpts_of, oldest_start, record_excerpts
+from downloads.models.excerpt import WHOLE, Part, dates_of, excerpts_of, record_excerpts
 from downloads.queue import snapshots, transitions
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
@@ -50,6 +51,7 @@ def submit(
     *,
     newest_videos: int | None = None,
     fresh: bool = False,
+    refresh: bool = False,
     left_out: Sequence[LeftOut] = (),
     label: str = "",
 ) -> Receipt:
@@ -58,9 +60,18 @@ def submit(
     with locked() as state:
         _note_submission(user.pk, state.now)
         if len(links) == len(youtube_ids) == 1:
-            return _submit_video(user, youtube_ids[0], conditions, state.now, fresh=fresh)
-        same = {"user": user, "fingerprint": fingerprint(links, conditions, newest_videos)}
-        unfinished = Batch.objects.filter(**same, stored_only=False, status__in=UNFINISHED)
+            asked = DownloadTask(
+                user=user, fresh=fresh, refresh=refresh, **asked_now(conditions, state.now)
+            )
+            return (_refresh_video if refresh else _submit_video)(asked, *videos_named(youtube_ids))
+        same = {
+            "user": user,
+            "refresh": refresh,
+            "fingerprint": fingerprint(links, conditions, newest_videos),
+        }
+        unfinished = Batch.objects.filter(
+            **same, stored_only=False, for_watch=False, status__in=UNFINISHED
+        )
         alike = (each for each in unfinished.order_by("-pk") if has_filters_of(each, conditions))
         if not fresh and (batch := next(alike, None)):
             transitions.amend(batch, task_conditions=conditions.to_json())
@@ -68,7 +79,7 @@ def submit(
         require_room(user.pk, len(youtube_ids))
         batch = Batch.objects.create(
             **same,
-            **_asked(conditions, state.now),
+            **asked_now(conditions, state.now),
             links=[list(link) for link in links],
             label=label,
             left_out=[[each.text, each.message] for each in left_out[:MOST_LEFT_OUT]],
@@ -78,6 +89,24 @@ def submit(
         if len(links) == len(youtube_ids) <= QUEUED_AT_ONCE:
             _queue_at_once(batch, youtube_ids, state.now)
         return Receipt(batch, is_update=False)
+
+
+def refresh(work: Work, time_zone: str) -> Receipt:
+    """Ask for the same again, as a new request of its owner's."""
+    if work.for_watch:
+        raise Refused(Refusal.PART_OF_A_WATCH)
+    if work.is_unfinished:
+        raise Refused(Refusal.STILL_FETCHING)
+    if not work.valid_conditions:
+        raise Refused(Refusal.INVALID_CONDITIONS)
+    conditions = replace(work.conditions.without_changes(), time_zone=time_zone)
+    return submit(work.user, work.sources, conditions, refresh=True, **options_of(work))
+
+
+def options_of(work: Work) -> dict[str, Any]:
+    """What it was asked with, beside its links and its conditions."""
+    is_batch = isinstance(work, Batch)
+    return {name: getattr(work, name) for name in ("newest_videos", "label") if is_batch}
 
 
 def change_layout(work: Work, conditions: Conditions) -> None:
@@ -103,7 +132,9 @@ def submit_file(user: User, source: Work, conditions: Conditions, part: Part = W
         require_room(user.pk, 1)
         _note_submission(user.pk, state.now)
         inherited = _inherited(source, excerpts, part)
-        work = works.create(**same, **_asked(conditions, state.now), **inherited)
+        work = works.create(
+            **same, **asked_now(conditions, state.now), **inherited, refresh=source.refresh
+        )
         record_excerpts(work, excerpts)
         return work
 
@@ -112,13 +143,21 @@ def add_videos(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> list[
     """Give the batch a task for each video that it lacks. The caller holds the queue's lock."""
     present = batch.tasks.filter(video__youtube_id__in=youtube_ids)
     known = set(present.values_list("video__youtube_id", flat=True))
-    tasks = tasks_for(batch, _videos([each for each in youtube_ids if each not in known]), now)
+    tasks = tasks_for(batch, videos_named([each for each in youtube_ids if each not in known]), now)
     BatchEntry.objects.bulk_create(BatchEntry(batch=batch, task=task) for task in tasks)
     return tasks
 
 
-def tasks_for(batch: Batch, videos: Sequence[Video], now: datetime) -> list[DownloadTask]:
-    return _new_tasks(batch.user_id, videos, batch.conditions, now, fresh=batch.fresh)
+def tasks_for(request: Work, videos: Sequence[Video], now: datetime) -> list[DownloadTask]:
+    """Saved tasks that ask of each video what the request asks."""
+    chosen = snapshots.choose_for(request, videos, request.conditions.scope, now)
+    asked = {name: getattr(request, name) for name in ("user_id", "fresh", "refresh")}
+    asked |= asked_now(request.conditions, now)
+    tasks = [
+        DownloadTask(video=v, snapshot=s, **asked) for v, s in zip(videos, chosen, strict=True)
+    ]
+    create_all(tasks)
+    return tasks
 
 
 def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: int | None) -> str:
@@ -129,9 +168,13 @@ def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: in
 
 def single_fetches(user_id: int, video: Video) -> list[DownloadTask]:
     """The person's unfinished tasks that the video's link alone can make, newest first."""
-    tasks = video.tasks.filter(user_id=user_id, status__in=UNFINISHED, stored_only=False)
-    tasks = tasks.filter(entries=None).select_related("snapshot").order_by("-pk")
+    tasks = _unfinished_singles(user_id, video).filter(refresh=False)
     return [task for task in tasks if not task.is_filtered]
+
+
+def _unfinished_singles(user_id: int, video: Video) -> QuerySet[DownloadTask]:
+    tasks = video.tasks.filter(user_id=user_id, status__in=UNFINISHED, stored_only=False)
+    return tasks.filter(entries=None).select_related("snapshot").order_by("-pk")
 
 
 def has_scope(task: DownloadTask, scope: Scope) -> bool:
@@ -145,7 +188,9 @@ def has_filters_of(work: Work, conditions: Conditions) -> bool:
 
 
 def has_room(user_id: int, more: int) -> bool:
-    unfinished = DownloadTask.objects.filter(user_id=user_id, status__in=UNFINISHED)
+    unfinished = DownloadTask.objects.filter(
+        user_id=user_id, status__in=UNFINISHED, for_watch=False
+    )
     return unfinished.count() + more <= limits.UNFINISHED_TASKS_PER_PERSON
 
 
@@ -154,17 +199,30 @@ def require_room(user_id: int, more: int) -> None:
         raise Refused(Refusal.TOO_MANY_TASKS, limit=f"{limits.UNFINISHED_TASKS_PER_PERSON:,}")
 
 
-def _submit_video(
-    user: User, youtube_id: str, conditions: Conditions, now: datetime, *, fresh: bool
-) -> Receipt:
-    [video], scope = _videos([youtube_id]), conditions.scope
-    if conditions.all_filters or not (task := _task_to_update(user, video, scope, fresh=fresh)):
-        require_room(user.pk, 1)
-        [new] = _new_tasks(user.pk, [video], conditions, now, fresh=fresh)
-        return Receipt(new, is_update=False)
+def _refresh_video(asked: DownloadTask, video: Video) -> Receipt:
+    """Pressed twice, it is one request."""
+    conditions = asked.conditions
+    for task in _unfinished_singles(asked.user_id, video).filter(refresh=True, fresh=asked.fresh):
+        if has_scope(task, conditions.scope) and has_filters_of(task, conditions):
+            transitions.amend(task, task_conditions=asked.task_conditions)
+            return Receipt(task, is_update=True)
+    return _queue_video(asked, video)
+
+
+def _queue_video(asked: DownloadTask, video: Video) -> Receipt:
+    require_room(asked.user_id, 1)
+    return Receipt(tasks_for(asked, [video], asked.queued_at)[0], is_update=False)
+
+
+def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
+    conditions, scope, fresh = asked.conditions, asked.conditions.scope, asked.fresh
+    if conditions.all_filters or not (
+        task := _task_to_update(asked.user, video, scope, fresh=fresh)
+    ):
+        return _queue_video(asked, video)
     changes: dict[str, Any] = {"task_conditions": conditions.to_json()}
     if fresh or not snapshots.suits(task, scope):
-        [snapshot] = snapshots.choose([video], scope, now, fresh=fresh)
+        [snapshot] = snapshots.choose_for(asked, [video], scope, asked.queued_at)
         changes |= {"snapshot": snapshot, "fresh": fresh}
     transitions.amend(task, **changes)
     return Receipt(task, is_update=True)
@@ -178,18 +236,6 @@ def _task_to_update(user: User, video: Video, scope: Scope, *, fresh: bool) -> D
         if not task.comments_up_to or (has_scope(task, scope) and not fresh)
     ]
     return max(harmless, key=lambda task: has_scope(task, scope), default=None)
-
-
-def _new_tasks(
-    user_id: int, videos: Sequence[Video], conditions: Conditions, now: datetime, *, fresh: bool
-) -> list[DownloadTask]:
-    chosen = snapshots.choose(videos, conditions.scope, now, fresh=fresh)
-    asked = {"user_id": user_id, "fresh": fresh, **_asked(conditions, now)}
-    tasks = [
-        DownloadTask(video=v, snapshot=s, **asked) for v, s in zip(videos, chosen, strict=True)
-    ]
-    create_all(tasks)
-    return tasks
 
 
 def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
@@ -237,7 +283,7 @@ def _inherited(source: Work, excerpts: list[Excerpt], part: Part) -> dict[str, A
         # A list that was not read to its end may have had more of the channel's videos.
         gaps = {"expanded": True} if part.video else {name: lists[name] for name in LIST_GAPS}
         lists = {"links": links, "title": _title_of_part(video, part), **gaps}
-    return lists | {"comments_up_to": oldest_start(excerpts)}
+    return lists | dates_of(excerpts)
 
 
 def _title_of_part(video: Video, part: Part) -> ListTitle | None:
@@ -247,11 +293,11 @@ def _title_of_part(video: Video, part: Part) -> ListTitle | None:
     return ListTitle.objects.create(text=text, read_at=video.refreshed_at)
 
 
-def _asked(conditions: Conditions, now: datetime) -> dict[str, Any]:
+def asked_now(conditions: Conditions, now: datetime) -> dict[str, Any]:
     return {"task_conditions": conditions.to_json(), "task_create_time": now, "queued_at": now}
 
 
-def _videos(youtube_ids: Sequence[str]) -> list[Video]:
+def videos_named(youtube_ids: Sequence[str]) -> list[Video]:
     """A like adds a video without the queue's lock, so one may appear at any moment."""
     found = Video.objects.in_bulk(youtube_ids, field_name="youtube_id")
     if new := [each for each in youtube_ids if each not in found]:

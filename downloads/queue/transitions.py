@@ -12,7 +12,7 @@ from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
 from downloads.models import Batch, DownloadTask, Excerpt, Status, Work
-from downloads.models.excerpt import oldest_start, record_excerpts
+from downloads.models.excerpt import dates_of, record_excerpts
 from downloads.models.work import new_slot
 from downloads.reasons import Reason
 
@@ -90,7 +90,7 @@ def succeed(work: Work, now: datetime, file: str, excerpts: list[Excerpt], short
     record_excerpts(work, excerpts)
     result: dict[str, Any] = {"row_count": sum(each.row_count or 0 for each in excerpts)}
     if isinstance(work, Batch):
-        result["comments_up_to"] = oldest_start(excerpts)
+        result |= dates_of(excerpts)
     _move(work, Status.SUCCESS, finished_at=now, file=file, reason=shortfall, failures=0, **result)
 
 

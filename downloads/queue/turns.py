@@ -36,6 +36,8 @@ def claim(only: Work | None = None) -> Work | None:
         work = _next_valid(state, _with_its_tasks(only) if only and is_alone else _everything())
         if not work or (only and not _is_part_of(only, work)):
             return None
+        if work.for_watch and _is_a_watch_running():
+            return None
         transitions.start(work, state.now)
         Turn.objects.update_or_create(user_id=work.user_id, defaults={"served_at": state.now})
         return work
@@ -51,7 +53,7 @@ def claim_beside(
     members = DownloadTask.objects.filter(entries__batch=batch_id, user=user_id, failures=0)
     members = members.exclude(snapshot__youtube_count__gt=SMALL_VIDEO)
     members = members.exclude(snapshot__row_count__gt=SMALL_VIDEO)
-    ready = _ready(members, state, may_fetch and _can_fetch(state, user_id))
+    ready = _ready(members, state, may_fetch and _can_fetch(state, user_id, first.for_watch))
     ready = ready.select_related("video", "snapshot").annotate(has_rival=snapshots.has_rival())
     tasks = [each for each in ready[:count] if _prepare(each, state, has_rival=each.has_rival)]
     transitions.start_in_slot(tasks, first.slot, state.now)
@@ -101,6 +103,12 @@ def running() -> int:
     return sum(len(set(each.values_list("slot"))) for each in leased)
 
 
+def _is_a_watch_running() -> bool:
+    """Watches take one slot between them, so only one slice at a time draws on their share."""
+    leased = (kind.objects.filter(lease_until__gt=LONG_AGO) for kind in KINDS_OF_WORK)
+    return any(each.filter(for_watch=True).exists() for each in leased)
+
+
 def is_leased(work: Work) -> bool:
     return any(each.filter(lease_until__isnull=False).exists() for each in _with_its_tasks(work))
 
@@ -110,13 +118,23 @@ def is_anothers_turn(user_id: int, state: State) -> bool:
     return bool(work and work.user_id != user_id)
 
 
+def is_anyone_waiting(state: State) -> bool:
+    """Whether a worker would take a person's request, if a watch gave up its slot."""
+    is_full = running() >= settings.QUEUE_CONCURRENCY
+    return (
+        is_full
+        and state.control.poller_is_alive
+        and bool(_first(state, _everything(), for_watch=False))
+    )
+
+
 def ahead_of(work: Work, state: State) -> int:
     """How many tasks are running or get a slice before this one does."""
     if work.status != Status.WAITING:
         return 0
     # A pause that holds this task up as well changes nobody's place.
     same_pause = work.needs_api and not _can_fetch(state, work.user_id)
-    turns = _people_in_turn(_everything())
+    turns = _people_in_turn(_asked_by_people())
     rounds = _own_ahead(work, state, same_pause or _can_fetch(state, work.user_id))
     fetching, writing = _ready_counts(state, may_fetch=True), _ready_counts(state, may_fetch=False)
     ahead, is_earlier = rounds, True
@@ -152,14 +170,19 @@ def _prepare(work: Work, state: State, *, has_rival: bool = True) -> bool:
     elif work.stored_only:
         transitions.expire(work, state.now)
     else:
-        [snapshot] = snapshots.choose([work.video], scope, state.now)
+        [snapshot] = snapshots.choose_for(work, [work.video], scope, state.now)
         transitions.amend(work, snapshot=snapshot)
     return False
 
 
 def _next_up(state: State, candidates: Candidates) -> Work | None:
+    return _first(state, candidates, for_watch=False) or _first(state, candidates, for_watch=True)
+
+
+def _first(state: State, candidates: Candidates, *, for_watch: bool) -> Work | None:
+    candidates = [each.filter(for_watch=for_watch) for each in candidates]
     for user_id in _people_in_turn(candidates):
-        may_fetch = _can_fetch(state, user_id)
+        may_fetch = _can_fetch(state, user_id, for_watch)
         firsts = [_ready(each, state, may_fetch).filter(user_id=user_id)[:1] for each in candidates]
         if found := [work for first in firsts for work in first]:
             next_work: Work = min(found, key=_own_order)
@@ -167,8 +190,14 @@ def _next_up(state: State, candidates: Candidates) -> Work | None:
     return None
 
 
-def _can_fetch(state: State, user_id: int) -> bool:
-    return not pauses.fetch_pause(state) and quota.allowance(user_id, state.now) > 0
+def _can_fetch(state: State, user_id: int, for_watch: bool = False) -> bool:
+    if pauses.fetch_pause(state):
+        return False
+    return quota.allowance(user_id, state.now, for_watch=for_watch) > 0
+
+
+def _asked_by_people() -> Candidates:
+    return [each.filter(for_watch=False) for each in _everything()]
 
 
 def _everything() -> Candidates:
@@ -222,13 +251,13 @@ def _own_ahead(work: Work, state: State, may_fetch: bool) -> int:
         _ready(each, state, may_fetch)
         .filter(Q(*earlier(each.model), _connector=Q.OR), user_id=work.user_id)
         .count()
-        for each in _everything()
+        for each in _asked_by_people()
     )
 
 
 def _ready_counts(state: State, *, may_fetch: bool) -> dict[int, int]:
     counts: dict[int, int] = {}
-    for each in _everything():
+    for each in _asked_by_people():
         by_person = _ready(each, state, may_fetch).order_by().values_list("user")
         for user_id, count in by_person.annotate(Count("pk")):
             counts[user_id] = counts.get(user_id, 0) + count

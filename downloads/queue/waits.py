@@ -7,7 +7,7 @@ from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
 from django.utils.translation import gettext as _
 
 from downloads.models import Batch, Status, Work
-from downloads.queue.pauses import Cause, Pause
+from downloads.queue.pauses import Cause, Pause, kept_back
 from downloads.queue.quota import Spending
 
 
@@ -27,10 +27,12 @@ class Situation(NamedTuple):
         works: Any = kind._default_manager
         itself = works.filter(pk=OuterRef("pk"))
         may_wait_for_others = kind is Batch or 0 < self.slots_taken < self.slots
-        may_not_fetch = self.pause or self.spending.is_down_to_reserve
+        spending = self.spending
+        may_not_fetch = self.pause or spending.is_down_to_reserve or spending.is_watch_share_spent
         waiting: QuerySet[Any] = works.filter(status=Status.WAITING)
         return waiting.values(
             "user",
+            "for_watch",
             *fields,
             is_ready=Exists(itself.ready(may_fetch=True)) if may_wait_for_others else Value(True),
             only_writes=Exists(itself.ready(may_fetch=False)) if may_not_fetch else Value(False),
@@ -43,7 +45,9 @@ class Situation(NamedTuple):
             return _in_short(self.pause.cause)
         if kind is Batch and not facts["is_ready"]:
             return _("Waits for its videos")
-        if not facts["only_writes"] and (cause := self._stops_fetching(facts["user"])):
+        if not facts["only_writes"] and (
+            cause := self._stops_fetching(facts["user"], facts["for_watch"])
+        ):
             return _in_short(cause)
         if not self.poller_is_alive:
             return _("The workers are silent")
@@ -51,12 +55,14 @@ class Situation(NamedTuple):
             return _("Backing off after a fault")
         if not facts["is_ready"]:
             return _("Another task is fetching the same video")
+        if facts["for_watch"]:
+            return _("A watch, which goes after other work")
         return _("About to start") if self.slots_taken < self.slots else _("No free slot")
 
-    def _stops_fetching(self, user_id: int) -> Cause | None:
+    def _stops_fetching(self, user_id: int, for_watch: bool) -> Cause | None:
         if self.pause:
             return self.pause.cause
-        return Cause.RESERVE if self.spending.allowance(user_id) <= 0 else None
+        return kept_back(self.spending, user_id, for_watch=for_watch)
 
 
 def _in_short(cause: Cause) -> str:
@@ -65,6 +71,7 @@ def _in_short(cause: Cause) -> str:
         Cause.QUOTA: _("Today's quota is used up"),
         Cause.NO_QUOTA: _("YouTube gives no quota"),
         Cause.RESERVE: _("Only the reserve is left, and it is kept for others"),
+        Cause.WATCH_SHARE: _("Watches have spent their share of today's quota"),
         Cause.KEY: _("The API key is refused"),
         Cause.NETWORK: _("YouTube cannot be reached"),
         Cause.COMMENTS: _("YouTube gives no comments"),

@@ -37,7 +37,8 @@ class ApiUse:
         self.lease = lease
         self.client = connect()
         self._billed: Counter[int | None] = Counter()  # By snapshot.
-        self._is_paused = False
+        self._must_wait = False
+        self._watch = queue.watch_of(lease.work)
         self._renew_budget(clock.now())
 
     def __enter__(self) -> Self:
@@ -51,7 +52,7 @@ class ApiUse:
                     self._bill(state)
 
     def should_wind_up(self) -> bool:
-        return self.lease.should_wind_up() or self._is_paused or self._unbilled >= self._allowance
+        return self.lease.should_wind_up() or self._must_wait or self._unbilled >= self._allowance
 
     def check(self) -> None:
         """Call it while waiting: it raises if the slice must stop, and keeps requests going."""
@@ -73,7 +74,8 @@ class ApiUse:
             yield state
             units = self._bill(state)
         self._billed = self._billed + units  # Other threads read it.
-        self._is_paused = state.control.paused_by_staff or bool(queue.fetch_pause(state))
+        is_paused = state.control.paused_by_staff or bool(queue.fetch_pause(state))
+        self._must_wait = is_paused or bool(self._watch and queue.is_anyone_waiting(state))
         self._renew_budget(state.now)
 
     @property
@@ -82,16 +84,18 @@ class ApiUse:
 
     def _renew_budget(self, now: datetime) -> None:
         """Other slices cannot see what this one has not billed, so it gets only a little credit."""
-        self._allowance = queue.allowance(self.lease.work.user_id, now)
+        self._allowance = queue.allowance(self.lease.work.user_id, now, for_watch=bool(self._watch))
         share = max(UNBILLED_UNITS // settings.QUEUE_CONCURRENCY, 1)
         self._credit = share if math.isfinite(self._allowance) else math.inf
-        left = self._allowance + UNITS_TO_FINISH_PAGES
+        left = self._allowance + (
+            0 if self._watch else UNITS_TO_FINISH_PAGES
+        )  # Theirs is a firm cap.
         limit = self._billed.total() + min(left, self._credit)
         self.client.budget.allow(limit, final=left <= self._credit)
 
     def _bill(self, state: State) -> Counter[int | None]:
         due = self.client.budget.spent_by_payer() - self._billed
-        queue.record_units(self.lease.work.user_id, due.total(), state.now)
+        queue.record_units(self.lease.work.user_id, due.total(), state.now, watch=self._watch)
         by_amount = defaultdict(list)
         for snapshot_id in filter(None, due):
             by_amount[due[snapshot_id]].append(snapshot_id)

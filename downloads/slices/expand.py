@@ -65,12 +65,15 @@ class Expansion:
         if self.link < len(self.links):
             self._read_links()
             with self.use.checkpoint() as state:
-                self._keep_title(state.now)
-                self._save()
+                self._keep_reading(state.now)
         elif self.to_queue:
             self._queue_some()
         else:
             self._look_up_some()
+
+    def _keep_reading(self, now: datetime) -> None:
+        self._keep_title(now)
+        self._save()
 
     def _read_links(self) -> None:
         if self.links[self.link].kind != Kind.VIDEO:
@@ -78,14 +81,15 @@ class Expansion:
         while self.link < len(self.links) and self.links[self.link].kind == Kind.VIDEO:
             self._end_link([self.links[self.link].value])
         self.to_queue = list(dict.fromkeys(self.to_queue))
-        too_many = len(self.to_queue) > limits.VIDEOS_PER_BATCH
-        if too_many or not queue.has_room(self.batch.user_id, self._new_videos()):
+        if len(self.to_queue) > limits.VIDEOS_PER_BATCH or not self._has_room():
             raise TooManyVideos
 
-    def _new_videos(self) -> int:
+    def _has_room(self) -> bool:
         """A retry reads lists again whose videos have their tasks."""
-        known = self.batch.tasks.values_list("video__youtube_id", flat=True)
-        return len(set(self.to_queue).difference(known))
+        return queue.has_room(self.batch.user_id, len(set(self.to_queue) - self._known()))
+
+    def _known(self) -> set[str]:
+        return set(self.batch.tasks.values_list("video__youtube_id", flat=True))
 
     def _read_list(self, link: Link) -> None:
         try:
@@ -228,9 +232,9 @@ class Expansion:
         self.use.lease.note_progress(self.batch)
 
 
-def expand(lease: Lease[Batch]) -> None:
+def expand(lease: Lease[Batch], kind: type[Expansion]) -> None:
     with ApiUse(lease) as use:
-        expansion = Expansion(use, lease.work)
+        expansion = kind(use, lease.work)
         expansion.step()
         while not (lease.work.expanded or use.should_wind_up()):
             expansion.step()

@@ -13,9 +13,9 @@ from downloads.comments.selection import Selection
 from downloads.models import BatchEntry, DownloadTask, Excerpt, Snapshot
 from downloads.models.task import ROWS_ON_DEMAND
 from downloads.queue import Interrupted, Lease, State
-from downloads.slices import lookups, storing
+from downloads.slices import lookups
 from downloads.slices.api_use import ApiUse
-from downloads.slices.video_fetch import VideoFetch
+from downloads.slices.video_fetch import Prepared, VideoFetch
 from downloads.youtube.background import CHECK_SECONDS, in_background
 from downloads.youtube.errors import ApiError, OverBudget, Unavailable, VideoNotFound
 from downloads.youtube.paging import LOOKAHEAD
@@ -149,15 +149,13 @@ class Fetching:
 
     def _commit(self, news: list[News]) -> None:
         pages = [
-            (video, page, storing.comment_rows(video.snapshot, page.threads))
-            for video, page in news
-            if isinstance(page, Checkpoint)
+            (video, video.prepare(page)) for video, page in news if isinstance(page, Checkpoint)
         ]
         with self.use.checkpoint() as state:
             self._let_go_of_lost()
-            for video, page, rows in pages:
+            for video, prepared in pages:
                 if video in self.active:
-                    self._store(video, page, rows, state.now)
+                    self._store(video, prepared, state.now)
             # Before any task is released, or the slot would be free for a moment.
             ended, self.fetched = self.fetched, []
             self._claim_more(state)
@@ -174,20 +172,20 @@ class Fetching:
         for pk in closed.values_list("pk", flat=True):  # It has run out of time.
             self._end(by_key[pk], Interrupted())
 
-    def _store(
-        self, video: VideoFetch, page: Checkpoint, rows: list[storing.Row], now: datetime
-    ) -> None:
-        video.store(page, rows, now)
+    def _store(self, video: VideoFetch, prepared: Prepared, now: datetime) -> None:
+        video.store(prepared, now)
+        page = prepared.page
         if page.threads or (page.cursor and page.cursor.page):
             self.lease.note_progress(video.task)
         if video.snapshot.finished_at:
             self.fetched.append(video)
 
     def _results(self, videos: list[VideoFetch]) -> dict[DownloadTask, Excerpt]:
-        """For those that need no file: a batch's small videos get theirs on demand."""
+        """For those that need no file: a watch's videos, and a batch's small ones."""
         results = {}
         for video in videos:
-            if self.batch_id and video.snapshot.row_count <= ROWS_ON_DEMAND:
+            is_small = video.snapshot.row_count <= ROWS_ON_DEMAND
+            if video.task.for_watch or (self.batch_id and is_small):
                 conditions = video.task.conditions
                 results[video.task] = excerpt = Excerpt.so_far(video.task, conditions.scope)
                 excerpt.row_count = Selection([excerpt], conditions).count()

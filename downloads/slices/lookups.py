@@ -48,24 +48,30 @@ def look_up(
     wait_for(calls, use.check)
     found = {each.id: each for call in calls if not call.exception() for each in call.result()}
     with use.checkpoint() as state:
-        _store(found, [each for each in some if each.video.youtube_id in found], state.now)
+        public = [each for each in some if each.video.youtube_id in found]
+        store_details(found, [each.video for each in public], state.now)
+        store_counts(found, public, state.now)
     for call in calls:
         call.result()  # What the others brought is paid for, so it was stored first.
     return found
 
 
-def _store(found: dict[str, VideoDetails], snapshots: list[Snapshot], now: datetime) -> None:
-    for snapshot in snapshots:
-        video = snapshot.video
-        details = found[video.youtube_id]
+def store_details(found: dict[str, VideoDetails], videos: list[Video], now: datetime) -> None:
+    for video in videos:
         for name in DETAILS:
-            value = getattr(details, name)
+            value = getattr(found[video.youtube_id], name)
             setattr(video, name, value[:255] if isinstance(value, str) else value)
-        video.refreshed_at = snapshot.counted_at = now
-        snapshot.youtube_count = details.comment_count
+        video.refreshed_at = now
+    upsert(Video, list(set(videos)), *DETAILS, "refreshed_at")
+
+
+def store_counts(found: dict[str, VideoDetails], snapshots: list[Snapshot], now: datetime) -> None:
+    """After the details of their videos."""
+    for snapshot in snapshots:
+        details = found[snapshot.video.youtube_id]
+        snapshot.youtube_count, snapshot.counted_at = details.comment_count, now
         # A stream can end at any moment, so its fetch asks again.
         snapshot.video_checked = not details.is_live
-    upsert(Video, list({each.video for each in snapshots}), *DETAILS, "refreshed_at")
     count = Subquery(Video.objects.filter(pk=OuterRef("video")).values("comment_count"))
     for is_checked in (True, False):
         alike = [each.pk for each in snapshots if each.video_checked is is_checked]

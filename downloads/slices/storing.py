@@ -26,6 +26,8 @@ class Row(NamedTuple):
     reply_count: int
     by_uploader: bool
     has_image: bool
+    inline_key: int | None
+    read_at: datetime | None
     published_at: datetime
     updated_at: datetime
 
@@ -48,25 +50,33 @@ def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[
             reply_count,
             comment.author_channel_id == uploader,
             comment.has_image,
+            inline_key,
+            comment.read_at,
             comment.published_at,
             comment.updated_at,
         )
-        for comment, parent_id, reply_count in _flatten(threads, snapshot.replies)
+        for comment, parent_id, reply_count, inline_key in _flatten(threads, snapshot.replies)
     ]
 
 
-def add(snapshot: Snapshot, rows: list[Row]) -> None:
-    """Insert the rows that are new, and count them on the snapshot, which the caller saves."""
+def add(snapshot: Snapshot, rows: list[Row]) -> dict[str, int]:
+    """Insert the rows that are new, and return their keys. The caller saves the snapshot."""
     try:  # An INSERT that ignores duplicates would hide other errors.
         with transaction.atomic():
             _insert(rows)
     except IntegrityError:
         _insert(rows := _without_duplicates(snapshot, rows))
-    if rows:
-        ids = newest_keys(Comment, len(rows))
-        add_blocks(snapshot, ids, rows)
-        snapshot.row_count += len(rows)
-        snapshot.last_comment = ids[-1]
+    if not rows:
+        return {}
+    ids = newest_keys(Comment, len(rows))
+    add_blocks(snapshot, ids, rows)
+    snapshot.row_count += len(rows)
+    snapshot.last_comment = ids[-1]
+    if carried := [row.read_at for row in rows if row.read_at]:
+        snapshot.carried_count += len(carried)
+        snapshot.carried_from = min(snapshot.carried_from or carried[0], *carried)
+        snapshot.take_over(snapshot.carried_from)
+    return {row.comment_id: key for row, key in zip(rows, ids, strict=True)}
 
 
 def add_blocks(snapshot: Snapshot, ids: list[int], rows: list[Row]) -> None:
@@ -85,12 +95,12 @@ def _insert(rows: list[Row]) -> None:
             cursor.execute(statement, _values(some))
 
 
-def _values(rows: list[Row]) -> list[int | str]:
-    values: list[int | str] = []
+def _values(rows: list[Row]) -> list[int | str | None]:
+    values: list[int | str | None] = []
     for row in rows:
         published = _sql_time(row.published_at)
         updated = published if row.updated_at == row.published_at else _sql_time(row.updated_at)
-        values += (*row[:-2], published, updated)
+        values += (*row[:-3], _sql_time(row.read_at) if row.read_at else None, published, updated)
     return values
 
 
@@ -105,12 +115,12 @@ def _without_duplicates(snapshot: Snapshot, rows: list[Row]) -> list[Row]:
 
 def _flatten(
     threads: Iterable[records.Thread], with_replies: bool
-) -> Iterator[tuple[records.Comment, str, int]]:
+) -> Iterator[tuple[records.Comment, str, int, int | None]]:
     for thread in threads:
-        yield thread.comment, "", max(thread.reply_count, len(thread.replies))
+        yield thread.comment, "", max(thread.reply_count, len(thread.replies)), thread.inline_key
         if with_replies:
             for reply in thread.replies:
-                yield reply, thread.comment.id, 0
+                yield reply, thread.comment.id, 0, None
 
 
 def _sql_time(moment: datetime) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Callable, Collection
 from dataclasses import asdict
 from datetime import datetime
+from functools import partial
+from typing import NamedTuple
 
 from django.db import connections
 from django.db.models import Sum
@@ -10,7 +12,8 @@ from django.db.models import Sum
 from downloads.models import DownloadTask, Snapshot
 from downloads.queue import is_last_attempt
 from downloads.reasons import Reason
-from downloads.slices import lookups, storing
+from downloads.slices import carrying, lookups, storing
+from downloads.slices.comparing import Comparison, Findings
 from downloads.youtube.client import Client
 from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected
 from downloads.youtube.paging import HANDFUL, Cursor, ScopeFilter, ThreadPaging
@@ -27,8 +30,23 @@ CHECKPOINT_FIELDS = [
     "advanced_at",
     "finished_at",
 ]
+REFRESH_FIELDS = [
+    "carried_count",
+    "carried_from",
+    "oldest_data_at",
+    "units_saved",
+    "tells_removals",
+]
 # So many of a video's threads, or a handful, may really be deleted just as they are fetched.
 BELIEVABLY_GONE = 1 / 100
+
+
+class Prepared(NamedTuple):
+    """A page, with all the work done on it that needs no lock."""
+
+    page: Checkpoint
+    rows: list[storing.Row]
+    findings: Findings | None
 
 
 class VideoFetch:
@@ -40,6 +58,8 @@ class VideoFetch:
         self.has_failed_before = has_failed_before
         self.needs_look_up = lookups.is_due(self.snapshot, now)
         self.is_live = False
+        self.comparison = Comparison(self.snapshot) if self.snapshot.is_refresh else None
+        self.reply_source = carrying.source_for(self.snapshot, now)
 
     def prefetcher(
         self,
@@ -62,15 +82,23 @@ class VideoFetch:
             ScopeFilter(snapshot.scope, cursor, self._stored),
             lookahead,
             replying,
+            recall=partial(carrying.recall, self.reply_source),
             wind_up=wind_up,
             on_thread_end=connections.close_all,
             skip_replies_on=self._reply_faults_to_skip(),
         )
 
-    def store(self, page: Checkpoint, rows: list[storing.Row], now: datetime) -> None:
+    def prepare(self, page: Checkpoint) -> Prepared:
+        rows, comparison = storing.comment_rows(self.snapshot, page.threads), self.comparison
+        return Prepared(
+            page, rows, comparison.examine(rows, is_last=page.last) if comparison else None
+        )
+
+    def store(self, prepared: Prepared, now: datetime) -> None:
         """A page's threads, their replies and the cursor commit together, inside the fence."""
-        snapshot = self.snapshot
-        storing.add(snapshot, rows)
+        snapshot, (page, rows, findings) = self.snapshot, prepared
+        keys = storing.add(snapshot, rows)
+        snapshot.units_saved += page.units_saved
         snapshot.thread_count += len(page.threads)
         snapshot.threads_gone += page.threads_gone
         if page.gap:
@@ -83,7 +111,9 @@ class VideoFetch:
             snapshot.finished_at = now
             snapshot.gap = snapshot.gap or _gap_at_the_end(snapshot, page.cursor)
         snapshot.advanced_at = now
-        snapshot.save(update_fields=CHECKPOINT_FIELDS)
+        if self.comparison and findings:
+            self.comparison.record(findings, keys)
+        snapshot.save(update_fields=CHECKPOINT_FIELDS + REFRESH_FIELDS * snapshot.is_refresh)
 
     def why_closed(self, error: Unavailable) -> str:
         """YouTube says the same of a stream that is not over as of comments that are off."""

@@ -1,5 +1,5 @@
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from django import template
@@ -26,6 +26,12 @@ def moment(value: datetime) -> str:
 
 
 @register.filter
+def instant(value: datetime | None) -> str:
+    """For a link."""
+    return value.astimezone(UTC).isoformat() if value else ""
+
+
+@register.filter
 def moment_with_zone(value: datetime) -> str:
     return with_zone(value)
 
@@ -35,6 +41,8 @@ def described(work: Work) -> list[str]:
     """The conditions, in a few words each."""
     if not (conditions := work.valid_conditions):
         return []
+    if work.for_watch:  # It has no file.
+        return descriptions.limits(conditions)
     return [conditions.format, descriptions.order(conditions), *descriptions.limits(conditions)]
 
 

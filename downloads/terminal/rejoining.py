@@ -61,6 +61,8 @@ def _answers(work: Work, request: Request) -> bool:
     earlier = work.valid_conditions
     if not earlier or earlier.scope != request.conditions.scope or request.fresh > work.fresh:
         return False
+    if request.refresh != work.refresh:
+        return False
     if work.is_unfinished:
         return queue.has_filters_of(work, request.conditions)
     return work.has_file or _failed_to_write(work)

@@ -6,6 +6,8 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from downloads.clock import with_zone
+from downloads.comments.changes import Counts
+from downloads.comments.selection import Selection
 from downloads.links import Found
 from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.queue import Cause, Overview, Pause
@@ -31,10 +33,35 @@ def video_troubles(work: Work) -> list[str]:
 
 
 def written(work: Work, place: str) -> str:
-    kind = "made-up comments" if settings.DEMO else "comments"
+    kind = "made-up " * settings.DEMO + (
+        "changes" if work.conditions.asks_for_changes else "comments"
+    )
     moment = work.comments_up_to if isinstance(work, Batch | DownloadTask) else None
     up_to = f", up to {with_zone(moment)}," if moment else ""
     return f"Wrote {work.row_count:,} {kind}{up_to} to {place}"
+
+
+def refreshed(work: Work) -> Iterator[str]:
+    """What a refresh has found, and what it cost."""
+    selection = Selection.of(work, work.conditions)
+    provenance = selection.provenance
+    if not provenance.compared_with:
+        yield "There was no earlier copy that could be used, so this was a plain fetch."
+        return
+    counts = selection.changed_after(None).count_kinds()
+    yield f"Since the copy of {with_zone(provenance.compared_with)}: {changes(counts)}."
+    if provenance.plain_count:
+        yield f"{provenance.plain_count:,} of the videos had no earlier copy: a plain fetch."
+    if provenance.hides_removals:
+        yield "Removals are known only between complete copies of the same scope."
+    units, saved, carried = provenance.units, provenance.units_saved, provenance.carried_count
+    yield f"The comments cost {units:,} units, which saved about {saved:,}."
+    if oldest := provenance.carried_from:
+        yield f"{carried:,} replies were carried over, the oldest from {with_zone(oldest)}."
+
+
+def changes(counts: Counts) -> str:
+    return ", ".join(f"{count:,} {kind.value}" for kind, count in counts.by_kind)
 
 
 def partial(work: Work, pause: Pause | None) -> str:
@@ -85,6 +112,7 @@ def queue_status(overview: Overview) -> Iterator[tuple[str, object]]:
     yield "Quota", f"{overview.units_today:,} of {overview.daily_quota:,} units spent today"
     for person, units in overview.spenders:
         yield "Spent by", f"{person or 'probes and deleted accounts'}, {units:,}"
+    yield "Watches", overview.watch_share
     yield "Reserve", overview.reserve
     yield "Next reset", with_zone(overview.next_reset)
     silent = "" if overview.poller_is_alive else " (no worker is running)"

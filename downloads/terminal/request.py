@@ -9,26 +9,21 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any, Self
 
-from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from downloads import limits, queue
+from downloads import queue
 from downloads.comments import wall_clock
 from downloads.comments.forms import LONGEST_TEXT
 from downloads.links import (
-    VIDEO_ID,
     Found,
     Kind,
-    LinkError,
-    find_links,
-    gather_links,
-    require_links,
 )
-from downloads.models.conditions import Conditions, Filters, InvalidConditions, Order
+from downloads.models.conditions import ANY_CHANGE, Conditions, Filters, InvalidConditions, Order
 from downloads.models.work import BUILT_IN_ACCOUNT
 from downloads.search.query import Query
 from downloads.terminal import bad_input, output
+from downloads.terminal.arguments import owner, read_links, read_newest_videos
 from downloads.terminal.output import Output
 from downloads.youtube.records import SURROGATE
 from project.accounts.preferences import time_zone_of
@@ -42,19 +37,21 @@ class Request:
     conditions: Conditions
     newest_videos: int | None
     fresh: bool
+    refresh: bool
     output: Output
 
     @classmethod
     def read(cls, options: dict[str, Any]) -> Self:
-        found = _links(options)
+        found = read_links(options["links"], options["list_file"])
         place = output.named(options["output"])
         format = output.format_of(place, options["format"])
         if not options["no_wait"]:
             place.require_writable(format)
         first_run.prepare()
-        user = _owner(options["user"])
+        user = owner(options["user"])
         conditions = _conditions(options, user, format)
-        return cls(user, found, conditions, options["newest_videos"], options["fresh"], place)
+        videos, refresh = read_newest_videos(options), options["refresh"] or options["changes"]
+        return cls(user, found, conditions, videos, options["fresh"], refresh, place)
 
     def submit(self) -> queue.Receipt:
         return queue.submit(
@@ -63,6 +60,7 @@ class Request:
             self.conditions,
             newest_videos=self.newest_videos,
             fresh=self.fresh,
+            refresh=self.refresh,
             left_out=self.found.refused,
             label=self._label(),
         )
@@ -91,57 +89,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--time-zone", metavar="ZONE", help="such as Asia/Shanghai; default: the user's, or UTC")
     add("--user", metavar="NAME", help="the account that owns the task")
     add("--fresh", action="store_true", help="fetch now, even if there is a recent copy")
+    add("--refresh", action="store_true", help="fetch again by way of your last copy, for less")
+    add("--changes", action="store_true", help="refresh, and write only what has changed")
     add("--no-wait", action="store_true", help="only submit")
     add("--wait-for-quota", action="store_true", help="wait for the reset when quota ends")
     add("--demo", action="store_true", help="use made-up videos and no key")
 
 
-def _links(options: dict[str, Any]) -> Found:
-    arguments = list(map(_as_link, options["links"]))
-    text, path = "\n".join(arguments), options["list_file"]
-    try:
-        for argument in arguments:
-            _require_usable(argument)
-        if not path:
-            return gather_links(text)
-        with path.open("rb") as file:
-            return gather_links(text, file)
-    except LinkError as error:
-        raise bad_input(error, error.code) from error
-    except OSError as error:
-        raise bad_input(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _as_link(argument: str) -> str:
-    """In a list, a token such as commentText is a heading. As an argument, it is meant as an id."""
-    is_mixed_case = not (argument[1:].islower() or argument.isupper() or argument.isdigit())
-    return f"youtu.be/{argument}" if VIDEO_ID.fullmatch(argument) and is_mixed_case else argument
-
-
-def _require_usable(argument: str) -> None:
-    for refusal in find_links(argument).refused:
-        raise bad_input(f"{refusal.text}: {refusal.message}", refusal.code)
-    try:
-        require_links(argument)
-    except LinkError as error:
-        raise bad_input(f"{argument[:100]}: {error}", error.code) from error
-
-
-def _owner(name: str | None) -> User:
-    if name in (None, BUILT_IN_ACCOUNT):
-        locked_out = {"is_active": False, "password": make_password(None)}
-        return User.objects.get_or_create(username=BUILT_IN_ACCOUNT, defaults=locked_out)[0]
-    if not (user := User.objects.filter(username=User.normalize_username(name)).first()):
-        raise bad_input(f"There is no account named {name!r}.")
-    if not user.is_active:
-        raise bad_input(f"The account {name!r} is deactivated, so it may spend no quota.")
-    return user
-
-
 def _conditions(options: dict[str, Any], user: User, format: str) -> Conditions:
-    videos = options["newest_videos"]
-    if videos is not None and not 0 < videos <= limits.VIDEOS_PER_BATCH:
-        raise bad_input(f"--newest-videos must be from 1 to {limits.VIDEOS_PER_BATCH:,}.")
     try:
         layout = Conditions(
             order=options["order"].lower(),
@@ -167,7 +122,7 @@ def _filters(options: dict[str, Any], zone: tzinfo) -> Filters:
         raise bad_input(f"--author can have {LONGEST_TEXT} characters.")
     Query.parse(query)  # Its refusal is the hint.
     until = _until(options["until"], zone) if options["until"] else None
-    return Filters(query=query, author=author, until=until)
+    return Filters(query=query, author=author, until=until, changes=ANY_CHANGE * options["changes"])
 
 
 def _since(text: str, zone: tzinfo) -> datetime:

@@ -2,13 +2,16 @@ from datetime import date, datetime, time
 from typing import Any, Self, cast
 
 from django import forms
+from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from downloads import formats, limits
+from downloads.comments.forms import QueryField
 from downloads.links import EXTENSIONS, Found, LinkError, gather_links
-from downloads.models import Batch, Work
+from downloads.models import Batch, Subscription, Work
 from downloads.models.conditions import LARGEST_NUMBER, Conditions, Order
+from downloads.models.watch import Every
 from downloads.refusals import Refused
 
 EARLIEST_DAY = date(2005, 1, 1)  # YouTube began that year.
@@ -46,6 +49,31 @@ class NameForm(forms.Form):
 
     def clean_name(self) -> str:
         return " ".join(self.cleaned_data["name"].split())
+
+
+class EveryForm(forms.Form):
+    every = forms.ChoiceField(label=_("Check it"), choices=Every, initial=Every.DAY)
+
+
+class WatchForm(EveryForm):
+    mails = forms.BooleanField(label=_("Mail me a digest when it finds something"), required=False)
+    mail_query = QueryField(_("Only for comments that match"))
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if not settings.EMAIL_URL:
+            del self.fields["mails"], self.fields["mail_query"]
+
+
+class SubscriptionForm(forms.ModelForm):
+    class Meta:
+        model = Subscription
+        fields = ["address", "downloads", "digests"]
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if (data["downloads"] or data["digests"]) and data.get("address") == "":
+            self.add_error("address", _("Enter the address that the mails should go to."))
 
 
 class SubmitForm(FileForm):

@@ -46,8 +46,12 @@ def _render(request: HttpRequest, name: str, *, with_tasks: bool) -> HttpRespons
 
 
 def _own(user: User) -> tuple[QuerySet[DownloadTask], QuerySet[Batch]]:
-    tasks = DownloadTask.objects.filter(user=user, entries=None).select_related("video", "snapshot")
-    return tasks, Batch.objects.filter(user=user).select_related("title").defer("cursor")
+    tasks = DownloadTask.objects.filter(user=user, for_watch=False, entries=None).select_related(
+        "video", "snapshot"
+    )
+    return tasks, Batch.objects.filter(user=user, for_watch=False).select_related("title").defer(
+        "cursor"
+    )
 
 
 def _places(user: User, before: str, *, with_tasks: bool) -> list[int] | None:
@@ -75,7 +79,9 @@ def _matching(user: User, query: Query, typed: str) -> tuple[set[int], set[int]]
         for batch in _own(user)[1].only("label", "links", "title")
     }
     fields = [f"video__{name}" for name in Video.SEARCHED]
-    own = DownloadTask.objects.filter(user=user).values_list("pk", "entries__batch", *fields)
+    own = DownloadTask.objects.filter(user=user, for_watch=False).values_list(
+        "pk", "entries__batch", *fields
+    )
     for pk, batch_id, *words in own:
         (batches.setdefault(batch_id, []) if batch_id else tasks.setdefault(pk, [])).extend(words)
     in_files = Excerpt.objects.filter(batch__user=user, batch__stored_only=True)

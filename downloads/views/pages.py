@@ -6,13 +6,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django_htmx.http import trigger_client_event
 
-from downloads import queue, reasons
+from downloads import clock, queue, reasons
 from downloads.access import CONTROL, COPY, OPEN, visible_source
 from downloads.comments.section import Section
 from downloads.comments.videos import VideoList
 from downloads.models import UNFINISHED, Batch, DownloadTask, Status, Work
+from downloads.views import watches
 from downloads.views.comments import section_or_404
-from downloads.views.forms import FileForm, NameForm
+from downloads.views.forms import EveryForm, FileForm, NameForm
 from project.accounts.preferences import PAGE_ZONE, in_own_zone
 
 
@@ -20,6 +21,8 @@ def detail(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
     section = section_or_404(request, kind, pk, request.GET)
     if PAGE_ZONE in request.GET and PAGE_ZONE not in section.params:  # There is no period to keep.
         return redirect(in_own_zone(request.get_full_path()))
+    if isinstance(section.work, Batch) and section.work.for_watch:
+        section = watches.opened(request, section.work.watch, section)
     return _render(request, "{}.html", section)
 
 
@@ -44,12 +47,23 @@ def _render(request: HttpRequest, template: str, section: Section) -> HttpRespon
         "is_own": work.user_id == user.pk,
         "source": visible_source(request, work),
     }
+    if work.user_id == user.pk and work.status == Status.SUCCESS and not work.for_watch:
+        context |= _ways_to_follow(work, section)
     if isinstance(work, Batch):
         name, own = "batch", _of_batch(request, work, section)
     else:
         assert isinstance(work, DownloadTask)
         name, own = "task", _of_task(request, work)
     return render(request, f"downloads/{template.format(name)}", context | own)
+
+
+def _ways_to_follow(work: Work, section: Section) -> dict[str, Any]:
+    videos = [each.video for each in section.excerpts]
+    return {
+        "refresh_cost": queue.likely_cost(work, videos, clock.now()),
+        "its_watch": queue.watch_like(work),
+        "every_form": EveryForm(),
+    }
 
 
 def _of_task(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
@@ -66,7 +80,8 @@ def _of_task(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
 
 def _of_batch(request: HttpRequest, batch: Batch, section: Section) -> dict[str, Any]:
     videos = VideoList(batch, section.excerpts, request.GET)
-    return {
+    is_cut_short = batch.status in (*UNFINISHED, Status.CANCEL)
+    return (watches.context_of(request, batch.watch) if batch.for_watch else {}) | {
         "batch": batch,
         "videos": videos,
         "kept_params": section.params | videos.params,
@@ -74,6 +89,6 @@ def _of_batch(request: HttpRequest, batch: Batch, section: Section) -> dict[str,
         "name_form": NameForm(initial={"name": batch.label}),
         # A share opens the batch, and none of its tasks.
         "opens_tasks": batch.user_id == request.user.pk or request.user.is_staff,
-        "offers_so_far": bool(videos.statuses) and batch.status in (*UNFINISHED, Status.CANCEL),
+        "offers_so_far": bool(videos.statuses) and is_cut_short and not batch.for_watch,
         "unread_lists": [(address, reasons.explain(code)) for address, code in batch.unread_lists],
     }

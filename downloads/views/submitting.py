@@ -13,13 +13,15 @@ from django.views.decorators.http import require_POST
 
 from downloads import clock, queue
 from downloads.links import Kind, LeftOut, Link
-from downloads.models import Batch, DownloadTask
+from downloads.models import Batch, DownloadTask, Watch
 from downloads.refusals import Refused
-from downloads.views import lists
+from downloads.views import lists, watches
 from downloads.views.forms import SubmitForm
 from project.accounts.people import person
+from project.web.browsers import is_for_fragment
 
 RECENT_DOWNLOADS = 5
+QUIET_WATCHES = 3
 REFUSALS_SHOWN = 20
 
 
@@ -62,8 +64,15 @@ def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
         "pause": queue.pause_on_person(user.pk, queue.peek()),
         "examples": _examples(),
         "works": lists.newest(user, RECENT_DOWNLOADS),
+        "watches": [] if is_for_fragment(request) else _news(user.pk),
     }
     return render(request, "downloads/home.html", context)
+
+
+def _news(user_id: int) -> list[tuple[Watch, int]]:
+    """Every watch that has something new, and a few others."""
+    found = watches.with_news(user_id)
+    return [pair for place, pair in enumerate(found) if pair[1] or place < QUIET_WATCHES]
 
 
 def _examples() -> list[tuple[str, str, Link]]:

@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -59,6 +60,12 @@ def another_file(request: HttpRequest, kind: type[Work], pk: int) -> HttpRespons
         return redirect(work)
 
 
+@require_POST
+def refresh(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+    zone = timezone.get_current_timezone_name()
+    return _act(request, lambda work: queue.refresh(work, zone).work, own_or_404(request, kind, pk))
+
+
 def delete(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
     work = own_or_404(request, kind, pk)
     if request.method != "POST":
@@ -68,8 +75,10 @@ def delete(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
     except Refused as refusal:
         messages.warning(request, str(refusal))
         return redirect(work)
-    messages.success(request, _("The download is deleted."))
-    return redirect("tasks")
+    messages.success(
+        request, _("The watch is removed.") if work.for_watch else _("The download is deleted.")
+    )
+    return redirect("watches" if work.for_watch else "tasks")
 
 
 @require_POST

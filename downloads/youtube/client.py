@@ -36,7 +36,8 @@ Page = TypeVar("Page", ThreadPage, ReplyPage, PlaylistPage)
 Params = dict[str, str]
 Parser = Callable[[records.Json], T]
 
-COMMENT_PARAMS = {"maxResults": "100", "textFormat": "plainText"}
+COMMENTS_PER_PAGE = 100
+COMMENT_PARAMS = {"maxResults": str(COMMENTS_PER_PAGE), "textFormat": "plainText"}
 CHANNEL_FILTERS = {"channel": "id", "handle": "forHandle", "username": "forUsername"}
 VIDEOS_PER_CALL = 50
 UNEXPECTED_RETRIES = 2

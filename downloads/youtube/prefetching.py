@@ -26,6 +26,11 @@ class Checkpoint(NamedTuple):
     last: bool = False
     gap: Gap | None = None
     threads_gone: int = 0  # When their replies were asked for.
+    units_saved: int = 0
+
+
+# Given threads that are short, it tells by id the replies of those that need no request.
+Recall = Callable[[list[Thread]], dict[str, Verdict]]
 
 
 class _Pending(NamedTuple):
@@ -46,6 +51,7 @@ class Prefetcher:
         lookahead: Lookahead,
         replying: OneAtATime,
         *,
+        recall: Recall,
         wind_up: Callable[[], bool],
         on_thread_end: Callable[[], None],
         skip_replies_on: tuple[type[ApiError], ...],
@@ -57,6 +63,7 @@ class Prefetcher:
         # quota ends. Videos take turns, so that this happens to only one of them.
         self.can_salvage = not (paging.scope.relevance or paging.scope.newest)
         self.replying = OneAtATime() if self.can_salvage else replying
+        self.recall = recall
         self.wind_up = wind_up
         self.on_thread_end = on_thread_end
         self.skip_replies_on = skip_replies_on
@@ -94,7 +101,7 @@ class Prefetcher:
         while isinstance(pending, _Pending):
             whole = _assemble(pending)
             gap = whole.gap if whole.gap is Gap.REPLIES_MISSING else None
-            yield Checkpoint(whole.threads, gap=gap, threads_gone=whole.threads_gone)
+            yield whole._replace(cursor=None, last=False, gap=gap)
             pending = self._pending.get()
 
     def _follow_tokens(self) -> Iterator[FetchedPage]:
@@ -120,7 +127,10 @@ class Prefetcher:
 
     def _request_replies(self, threads: list[Thread]) -> dict[str, Future[Verdict]]:
         short = [each for each in threads if each.is_short] if self.paging.scope.replies else []
-        return {each.comment.id: self._request(each) for each in short}
+        known = {id_: _settled(verdict) for id_, verdict in self.recall(short).items()}
+        return {
+            each.comment.id: known.get(each.comment.id) or self._request(each) for each in short
+        }
 
     def _request(self, thread: Thread) -> Future[Verdict]:
         self._backlog.acquire()
@@ -142,6 +152,12 @@ class Prefetcher:
             return Verdict(thread.replies, incomplete=True)
 
 
+def _settled(verdict: Verdict) -> Future[Verdict]:
+    future: Future[Verdict] = Future()
+    future.set_result(verdict)
+    return future
+
+
 def _first_error(pending: _Pending) -> BaseException | None:
     errors = [each.exception() for each in pending.replies.values()]  # It waits for them all.
     return next(filter(None, errors), None)
@@ -149,14 +165,15 @@ def _first_error(pending: _Pending) -> BaseException | None:
 
 def _assemble(pending: _Pending) -> Checkpoint:
     """Join threads and replies, leaving out the threads whose replies did not come."""
-    page, threads, gap, gone = pending.page, [], None, 0
+    page, threads, gap, gone, saved = pending.page, [], None, 0, 0
     for thread in page.threads:
         future = pending.replies.get(thread.comment.id)
         if not future:
             threads.append(thread)
         elif not future.exception():
             verdict = future.result()
-            threads.append(thread._replace(replies=verdict.replies))
+            threads.append(thread.completed(verdict.replies))
             gap = Gap.REPLIES_MISSING if verdict.incomplete else gap
             gone += verdict.seems_gone
-    return Checkpoint(threads, page.cursor, page.last, gap or page.gap, gone)
+            saved += verdict.units_saved
+    return Checkpoint(threads, page.cursor, page.last, gap or page.gap, gone, saved)

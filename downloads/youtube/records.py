@@ -3,6 +3,7 @@
 import re
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
+from zlib import crc32
 
 Json = dict[str, Any]
 
@@ -21,17 +22,27 @@ class Comment(NamedTuple):
     published_at: datetime  # UTC, in whole seconds
     updated_at: datetime
     has_image: bool
+    read_at: datetime | None = None  # if it is from an earlier fetch
 
 
 class Thread(NamedTuple):
     comment: Comment
     reply_count: int
     replies: list[Comment]
+    inline_key: int | None = None  # tells which replies came with it, once it has got the others
 
     @property
     def is_short(self) -> bool:
         """Whether the thread has more replies than came with it."""
         return self.reply_count > len(self.replies)
+
+    def completed(self, replies: list[Comment]) -> "Thread":
+        return self._replace(replies=replies, inline_key=key_of(self.replies))
+
+
+def key_of(replies: list[Comment]) -> int:
+    """The same for the same ids in any order. It fits an integer column."""
+    return crc32(" ".join(sorted(each.id for each in replies)).encode()) >> 1
 
 
 class ThreadPage(NamedTuple):

@@ -16,6 +16,7 @@ class Verdict(NamedTuple):
     incomplete: bool  # Too few for a normal shortfall.
     # It has just been deleted, or so it seems. That is believed of only a few threads in a video.
     seems_gone: bool = False
+    units_saved: int = 0  # If they are known from an earlier fetch.
 
 
 def replies_of(client: Client, video_id: str, thread: Thread) -> Verdict:

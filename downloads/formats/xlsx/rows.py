@@ -1,7 +1,7 @@
 """The comments' rows as sheet XML, made a column at a time and without an object for each cell."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import islice, repeat
 from typing import IO, Any, NamedTuple
 from zoneinfo import ZoneInfo
@@ -26,6 +26,8 @@ AROUND_VALUE = {
     Kind.TIME: ("><v>", "</v></c>"),
     Kind.BOOLEAN: (' t="b"><v>', "</v></c>"),
 }
+# Spelled in the place of a missing value, whose cell is then left out.
+FILLERS = {Kind.NUMBER: 0, Kind.TIME: datetime(2000, 1, 1, tzinfo=UTC)}
 
 
 class Layout(NamedTuple):
@@ -61,10 +63,13 @@ def _pieces(rows: list[Row], numbers: list[str], layout: Layout) -> Iterator[Ite
     for index, values in enumerate(zip(*rows, strict=True)):
         kind = layout.columns[index].kind
         start, middle, end = _markup(index, layout)
-        contents = speller.spell(kind, values)
-        if kind is Kind.OPTIONAL_TEXT:
+        blanks = (None, "") if kind is Kind.OPTIONAL_TEXT else (None,) * (None in values)
+        contents = speller.spell(
+            kind, [each or FILLERS.get(kind, "") for each in values] if blanks else values
+        )
+        if blanks:
             yield [
-                f"{pending}{start}{number}{middle}{content}{end}" if value else pending
+                pending if value in blanks else f"{pending}{start}{number}{middle}{content}{end}"
                 for value, number, content in zip(values, numbers, contents, strict=True)
             ]
             pending = ""

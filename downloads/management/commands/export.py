@@ -1,15 +1,11 @@
 import sys
 import time
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
-from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from downloads import queue
-from downloads.housekeeping.cleanup import cleanup_files
-from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Status, Work
 from downloads.queue import Pause
 from downloads.refusals import Refused
@@ -18,6 +14,7 @@ from downloads.terminal.bar import progress_bar
 from downloads.terminal.output import StandardOutput
 from downloads.terminal.rejoining import Rejoined
 from downloads.terminal.request import Request, add_arguments
+from downloads.terminal.standing_in import api, keep_house_if_alone
 from downloads.terminal.waiting import require_running, work_on
 from project.server import shutdown
 
@@ -53,10 +50,8 @@ class Command(BaseCommand):
 
     def export(self, request: Request, *, wait_for_quota: bool) -> None:
         shutdown.request_on_signals()
-        if not queue.peek().control.poller_is_alive:  # Nothing else would keep to the 30 days.
-            expire_tasks()
-            cleanup_files()
-        with _api():
+        keep_house_if_alone()
+        with api():
             rejoined, pause = self.fetch(request, wait_for_quota=wait_for_quota)
             result = work = rejoined.work
             if pause or (work.has_file and work.valid_conditions != request.conditions):
@@ -103,6 +98,8 @@ class Command(BaseCommand):
             raise reports.failed(result)
         if pause and not result.row_count and request.output.holds_something():
             raise reports.nothing_yet(pause)
+        if result.refresh and not pause:
+            self.say(*reports.refreshed(result))
         self.conclude(request, reports.written(result, request.output.save(result)))
 
     def conclude(self, request: Request, text: str) -> None:
@@ -114,11 +111,3 @@ class Command(BaseCommand):
     def say(self, *lines: str) -> None:
         for text in lines:
             self.stderr.write(text, style_func=str)
-
-
-def _api() -> AbstractContextManager[object]:
-    if not settings.DEMO:
-        return nullcontext()
-    from downloads.demo.site import stand_in
-
-    return stand_in()

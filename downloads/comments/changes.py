@@ -1,0 +1,113 @@
+"""What refreshes have found: the comments that changed, and how the copies were come by."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple, Self
+
+from downloads.models import ChangeSet, Excerpt, Snapshot
+from downloads.models.conditions import Change, Filters
+from downloads.reasons import Reason
+from project.chunks import in_chunks
+
+
+class Removed(NamedTuple):
+    snapshot_id: int
+    comment_id: str
+    parent_id: str
+
+
+class Counts(NamedTuple):
+    new: int = 0
+    edited: int = 0
+    removed: int = 0
+
+    @property
+    def total(self) -> int:
+        return sum(self)
+
+    @property
+    def by_kind(self) -> list[tuple[Change, int]]:
+        return list(zip(Change, self, strict=True))
+
+
+@dataclass
+class Changes:
+    """A comment that is both new and edited is new."""
+
+    new: set[int] = field(default_factory=set)  # Keys of rows.
+    edited: set[int] = field(default_factory=set)
+    removed: list[Removed] = field(default_factory=list)
+    snapshot_ids: set[int] = field(default_factory=set)  # Those with any.
+
+    @classmethod
+    def read(cls, excerpts: Sequence[Excerpt], after: datetime | None) -> Self:
+        changes = cls()
+        refreshed = {
+            each.snapshot.pk: each
+            for each in excerpts
+            if each.snapshot and each.snapshot.is_refresh
+        }
+        for some in in_chunks(list(refreshed)):
+            for found in (
+                ChangeSet.objects.filter(snapshot__in=some).noticed_after(after).order_by("pk")
+            ):
+                changes._add(found, refreshed[found.snapshot_id])
+        changes.edited -= changes.new
+        return changes
+
+    def keys(self, filters: Filters) -> set[int]:
+        kinds = {Change.NEW: self.new, Change.EDITED: self.edited}
+        return set().union(*(keys for kind, keys in kinds.items() if filters.takes(kind)))
+
+    def kind_of(self, key: int) -> Change | None:
+        return Change.NEW if key in self.new else Change.EDITED if key in self.edited else None
+
+    def _add(self, found: ChangeSet, excerpt: Excerpt) -> None:
+        self.snapshot_ids.add(found.snapshot_id)
+        if found.kind != Change.REMOVED:
+            keys = self.new if found.kind == Change.NEW else self.edited
+            keys.update(each for each in found.members if each <= excerpt.last_comment)
+        elif excerpt.shortfall != Reason.UNFINISHED:
+            self.removed += (Removed(found.snapshot_id, *ids) for ids in found.members)
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """For pages, `About` and the terminal."""
+
+    snapshots: Sequence[Snapshot]
+
+    @property
+    def compared_with(self) -> datetime | None:
+        return min(filter(None, (each.compared_with for each in self.snapshots)), default=None)
+
+    @property
+    def plain_count(self) -> int:
+        """The videos that had no earlier copy."""
+        return sum(not each.compared_with for each in self.snapshots)
+
+    @property
+    def hides_removals(self) -> bool:
+        return any(each.compared_with and not each.tells_removals for each in self.snapshots)
+
+    @property
+    def carried_count(self) -> int:
+        return sum(each.carried_count for each in self.snapshots)
+
+    @property
+    def carried_from(self) -> datetime | None:
+        return min(filter(None, (each.carried_from for each in self.snapshots)), default=None)
+
+    @property
+    def units(self) -> int:
+        return sum(each.units for each in self.snapshots)
+
+    @property
+    def units_saved(self) -> int:
+        return sum(each.units_saved for each in self.snapshots)
+
+    @property
+    def latest(self) -> datetime | None:
+        """When the last of their changes was noticed."""
+        return max(filter(None, (each.finished_at for each in self.snapshots)), default=None)

@@ -1,0 +1,38 @@
+"""Lets comments come and go in the demo. Every process works out the same ones from the clock."""
+
+from datetime import UTC, datetime, timedelta
+from random import Random
+
+from django.conf import settings
+
+from downloads.demo import samples
+from downloads.demo.standin import FakePlaylist, StandIn
+
+# So many things happened in the hours before the demo's first start. Its watch finds them.
+HEAD_START = 24
+# The nth after those comes at n² times this, so a demo that is kept for a year stays small.
+PACE = timedelta(seconds=4)
+
+
+class Timeline:
+    def __init__(self, api: StandIn) -> None:
+        self.videos = samples.diary()
+        self.began = _first_start()
+        self.dice = Random(1)
+        self.step = -HEAD_START
+        api.add(FakePlaylist(samples.DIARY_ID, self.videos, "Allotment diary (made up)"))
+
+    def catch_up(self) -> None:
+        while (moment := self._time_of(self.step)) <= datetime.now(UTC):
+            self.dice.choice(self.videos).stir(self.dice, at=moment)
+            self.step += 1
+
+    def _time_of(self, step: int) -> datetime:
+        return self.began + (timedelta(minutes=20) * step if step < 0 else PACE * step**2)
+
+
+def _first_start() -> datetime:
+    mark = settings.DATA_DIR / "first-start"
+    if not mark.exists():
+        mark.touch()
+    return datetime.fromtimestamp(mark.stat().st_mtime, UTC)

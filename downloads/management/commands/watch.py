@@ -1,0 +1,99 @@
+import sys
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import OperationalError
+
+from downloads import clock, queue
+from downloads.models import Batch, Status, Watch
+from downloads.models.watch import Every
+from downloads.notices.sending import send_notices
+from downloads.refusals import Refused
+from downloads.terminal import FAILED, PARTIAL, arguments, bad_input, reports, watching
+from downloads.terminal.standing_in import api, is_alone, keep_house_if_alone
+from project.server import first_run, shutdown
+
+
+class Command(BaseCommand):
+    help = "Keep videos, playlists or channels current: add, list, remove or check watches."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        actions = parser.add_subparsers(dest="action", required=True)
+        add = actions.add_parser("add", help="watch these links as one").add_argument
+        add("links", nargs="+", metavar="LINK", help="a video, playlist or channel")
+        add("--user", metavar="NAME", help="the account that owns the watch")
+        add("--every", type=str.lower, choices=Every.values, default=Every.DAY.value)
+        add("--newest-videos", type=int, metavar="N", help="only the newest N videos of each list")
+        actions.add_parser("list", help="show everyone's watches")
+        remove = actions.add_parser("remove", help="remove a watch")
+        remove.add_argument("number", type=int, metavar="N", help="as `watch list` shows it")
+        actions.add_parser("check", help="check every watch now, and wait")
+
+    def handle(self, *args: Any, action: str, **options: Any) -> None:
+        try:
+            getattr(self, f"_{action}")(options)
+        except Refused as refusal:
+            raise bad_input(refusal, refusal.code) from refusal
+        except OperationalError as error:
+            raise CommandError(f"The database is unusable: {error}", returncode=FAILED) from error
+
+    def _add(self, options: dict[str, Any]) -> None:
+        links = arguments.read_links(options["links"]).links
+        videos = arguments.read_newest_videos(options)
+        first_run.prepare_database()
+        owner = arguments.owner(options["user"])
+        watch, is_new = queue.add_watch(owner, links, options["every"], newest_videos=videos)
+        verb = "Added" if is_new else "This was already"
+        self.stdout.write(f"{verb} watch {watch.pk}, checked every {watch.every}.")
+
+    def _list(self, options: dict[str, Any]) -> None:
+        first_run.prepare_database()
+        watches = Watch.objects.select_related("batch__user", "batch__title").order_by("pk")
+        for watch in watches:
+            self.stdout.write(watching.line(watch))
+        if not watches:
+            self._say("There are no watches.")
+
+    def _remove(self, options: dict[str, Any]) -> None:
+        first_run.prepare_database()
+        if not (batch := Batch.objects.filter(watch=options["number"]).first()):
+            raise bad_input(f"There is no watch {options['number']}. See `watch list`.")
+        queue.delete(batch)
+        self.stdout.write(f"Removed watch {options['number']}.")
+
+    def _check(self, options: dict[str, Any]) -> None:
+        first_run.prepare()
+        shutdown.request_on_signals()
+        keep_house_if_alone()
+        with api():
+            # The one that has waited longest goes first, in case the share does not reach all.
+            statuses = {
+                self._check_one(each) for each in queue.active_watches().order_by("checked_at")
+            }
+        if not statuses:
+            self._say("There is no watch to check.")
+        keep_house_if_alone()  # The copies that have just been replaced.
+        if is_alone():
+            send_notices()
+        if status := min(statuses - {0}, default=0):
+            sys.exit(status)
+
+    def _check_one(self, watch: Watch) -> int:
+        began, units = clock.now(), watch.units
+        try:
+            pause = watching.check(watch)
+        except (Refused, Batch.DoesNotExist, Watch.DoesNotExist):  # Paused or removed meanwhile.
+            return 0
+        if pause and not pause.is_for_quota:
+            raise reports.stopped(pause)
+        self._say(*reports.video_troubles(watch.batch))
+        self.stdout.write(watching.outcome(watch, began, units))
+        if pause:
+            self._say(f"Watch {watch.pk} has not finished. {pause.for_staff} [{pause.cause}]")
+            return PARTIAL
+        return FAILED if watch.batch.status == Status.FAILED else 0
+
+    def _say(self, *lines: str) -> None:
+        for text in lines:
+            self.stderr.write(text, style_func=str)

@@ -1,0 +1,84 @@
+"""What is worth a mail. A notice commits, or rolls back, with its cause."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.db.models.signals import post_save
+from django.dispatch import receiver
+
+from downloads.comments.changes import Counts
+from downloads.comments.selection import Selection
+from downloads.models import Batch, DownloadTask, Notice, Status, Subscription, Watch, Work
+from downloads.models.conditions import ANY_CHANGE, Filters
+from downloads.models.notice import Topic
+from project import jobs
+
+# Whoever has waited for less has probably seen it end.
+LONG_DOWNLOAD = timedelta(minutes=2)
+
+
+class Digest(NamedTuple):
+    counts: Counts
+    until: datetime
+
+
+@receiver(post_save, sender=DownloadTask)
+@receiver(post_save, sender=Batch)
+def _post_ending(instance: Work, update_fields: Any, **signal: Any) -> None:
+    work = instance
+    has_ended = "status" in (update_fields or ()) and work.status in (Status.SUCCESS, Status.FAILED)
+    if not (has_ended and work.finished_at and work.finished_at - work.queued_at >= LONG_DOWNLOAD):
+        return
+    if work.for_watch or not (subscription := _subscription(work.user_id, Topic.DOWNLOADS)):
+        return
+    if isinstance(work, DownloadTask) and work.entries.exists():  # Its batch speaks for it.
+        return
+    outcome = {
+        "failed": work.status == Status.FAILED,
+        "reason": work.reason,
+        "rows": work.row_count,
+    }
+    _post(subscription, Topic.DOWNLOADS, _naming(work) | outcome)
+
+
+def digest_of(watch: Watch, selection: Selection) -> Digest:
+    """What a watch's copies show since its last digest. With a query that takes a scan."""
+    until = max(watch.digested_until, selection.provenance.latest or watch.digested_until)
+    if not (watch.mails and _subscription(watch.batch.user_id, Topic.DIGESTS)):
+        return Digest(Counts(), until)
+    searched = replace(selection.conditions, filters=Filters(query=watch.mail_query))
+    changed = replace(selection, conditions=searched).changed_after(watch.digested_until)
+    return Digest(changed.count_kinds(), until)
+
+
+def post_digest(watch: Watch, digest: Digest) -> None:
+    Watch.objects.filter(pk=watch.pk).update(digested_until=digest.until)
+    if digest.counts.total and (subscription := _subscription(watch.batch.user_id, Topic.DIGESTS)):
+        facts = _naming(watch.batch) | digest.counts._asdict() | {"query": watch.mail_query}
+        shown = {"changes": ANY_CHANGE, "changed_after": watch.digested_until.isoformat()}
+        facts["path"] += "?" + urlencode(
+            shown | ({"q": watch.mail_query} if watch.mail_query else {})
+        )
+        _post(subscription, Topic.DIGESTS, facts)
+
+
+def _subscription(user_id: int, topic: Topic) -> Subscription | None:
+    if not settings.EMAIL_URL:
+        return None
+    return Subscription.objects.filter(user=user_id, **{topic.value: True}).first()
+
+
+def _naming(work: Work) -> dict[str, Any]:
+    """Not by its title: a mail is kept for longer than API data may be."""
+    first, *others = work.sources
+    label = work.label if isinstance(work, Batch) else ""
+    name = label or first.url.removeprefix("https://www.") + (f" +{len(others)}" if others else "")
+    return {"name": name, "path": work.get_absolute_url()}
+
+
+def _post(subscription: Subscription, topic: Topic, facts: dict[str, Any]) -> None:
+    Notice.objects.create(subscription=subscription, topic=topic, facts=facts)
+    jobs.enqueue("downloads.notices.sending.send_notices", priority=jobs.Priority.LOW, timeout=600)

@@ -1,0 +1,47 @@
+"""A notice as a mail in its reader's language, and the link that turns mails off."""
+
+from email.utils import make_msgid, parseaddr
+
+from django.conf import settings
+from django.core import signing
+from django.core.mail import EmailMessage
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils import translation
+
+from downloads import reasons
+from downloads.models import Notice, Subscription
+from project.models import Preferences
+
+SALT = "turn mails off"
+
+
+def message_for(notice: Notice) -> EmailMessage:
+    """A template's first line is the subject."""
+    subscription = notice.subscription
+    site = settings.SITE_URL or subscription.origin
+    off = site + reverse("mails-off", args=[signing.Signer(salt=SALT).sign(str(subscription.pk))])
+    with translation.override(
+        Preferences.of(subscription.user_id).language or subscription.language
+    ):
+        explanation = reasons.explain(notice.facts.get("reason", ""))
+        context = notice.facts | {"site": site, "off": off, "explanation": explanation}
+        subject, _, body = render_to_string(f"mail/{notice.topic}.txt", context).partition("\n")
+    headers = {
+        "Auto-Submitted": "auto-generated",
+        "List-Unsubscribe": f"<{off}>",
+        "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
+        # Django would look this machine's name up, and give it away.
+        "Message-ID": make_msgid(
+            domain=parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
+        ),
+    }
+    return EmailMessage(subject, body.lstrip(), to=[subscription.address], headers=headers)
+
+
+def subscription_of(code: str) -> Subscription | None:
+    """The code can do nothing but turn that person's mails off."""
+    try:
+        return Subscription.objects.filter(pk=int(signing.Signer(salt=SALT).unsign(code))).first()
+    except signing.BadSignature:
+        return None

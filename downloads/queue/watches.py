@@ -1,0 +1,175 @@
+"""Adding, pausing and starting watches. `following` has what a check does with each video."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
+
+from downloads import clock, limits
+from downloads.links import Link
+from downloads.models import Batch, Watch, Work
+from downloads.models.conditions import Conditions, Order
+from downloads.models.watch import Every, PausedBy
+from downloads.queue import actions, following, submitting, transitions, turns
+from downloads.queue.control import locked, wake
+from downloads.refusals import Refusal, Refused
+
+
+class Added(NamedTuple):
+    watch: Watch
+    is_new: bool
+
+
+def add_watch(
+    user: User,
+    links: Sequence[Link],
+    every: str = Every.DAY,
+    *,
+    like: Conditions | None = None,
+    newest_videos: int | None = None,
+    label: str = "",
+) -> Added:
+    """It takes the scope of `like`. Asked for again, it is the same watch with the new period."""
+    conditions = _watched(like or Conditions())
+    fingerprint = submitting.fingerprint(links, conditions, newest_videos)
+    with locked() as state:
+        own = Watch.objects.of(user.pk)
+        if watch := own.filter(batch__fingerprint=fingerprint).first():
+            watch.every = every
+            watch.save(update_fields=["every"])
+            return Added(watch, is_new=False)
+        if own.count() >= limits.WATCHES_PER_PERSON:
+            raise Refused(Refusal.TOO_MANY_WATCHES, limit=limits.WATCHES_PER_PERSON)
+        batch = Batch.objects.create(
+            user=user,
+            links=[list(link) for link in links],
+            label=label,
+            newest_videos=newest_videos,
+            fingerprint=fingerprint,
+            for_watch=True,
+            refresh=True,
+            **submitting.asked_now(conditions, state.now),
+        )
+        times = ("created_at", "checked_at", "seen_until", "shown_since", "digested_until")
+        watch = Watch.objects.create(batch=batch, every=every, **dict.fromkeys(times, state.now))
+        wake()
+        return Added(watch, is_new=True)
+
+
+def watch_like(work: Work) -> Watch | None:
+    """Its owner's watch on the same links and scope."""
+    conditions = _watched(work.readable_conditions or Conditions())
+    newest_videos = submitting.options_of(work).get("newest_videos")
+    fingerprint = submitting.fingerprint(work.sources, conditions, newest_videos)
+    found: Watch | None = (
+        Watch.objects.of(work.user_id).filter(batch__fingerprint=fingerprint).first()
+    )
+    return found
+
+
+def watch_of(work: Work) -> int | None:
+    """The key of the watch that it runs for."""
+    if not work.for_watch:
+        return None
+    path = "batch" if isinstance(work, Batch) else "batch__entries__task"
+    return Watch.objects.filter(**{path: work.pk}).values_list("pk", flat=True).first()
+
+
+def pause_watch(watch: Watch, by: PausedBy) -> None:
+    """A check that is under way stops, and the next one goes on from there."""
+    with locked():
+        _reload(watch)
+        if watch.paused_by != PausedBy.STAFF:
+            _update(watch, paused_by=by)
+        if watch.batch.is_unfinished:
+            actions.cancel(watch.batch)
+
+
+def resume_watch(watch: Watch, by: PausedBy) -> None:
+    with locked() as state:
+        _reload(watch)
+        if watch.paused_by == PausedBy.STAFF and by != PausedBy.STAFF:
+            raise Refused(Refusal.PAUSED_BY_STAFF)
+        _update(watch, paused_by="")
+        if watch.batch.is_retryable or watch.next_check_at <= state.now:
+            _begin_check(watch, state.now)
+
+
+def check_now(watch: Watch) -> None:
+    with locked() as state:
+        _reload(watch)
+        if watch.paused_by:
+            raise Refused(Refusal.WATCH_PAUSED)
+        if turns.deactivated_people().filter(pk=watch.batch.user_id).exists():
+            raise Refused(Refusal.OWNER_DEACTIVATED)
+        _begin_check(watch, state.now)
+
+
+def active_watches() -> QuerySet[Watch]:
+    running = Watch.objects.filter(paused_by="").exclude(batch__user__in=turns.deactivated_people())
+    found: QuerySet[Watch] = running.select_related("batch").order_by("pk")
+    return found
+
+
+def begin_due_checks() -> None:
+    now = clock.now()
+    for pk in [each.pk for each in active_watches().defer("batch__links") if _is_due(each, now)]:
+        with locked() as state:  # Asked again: another host may have been quicker.
+            for watch in active_watches().filter(pk=pk):
+                if _is_check_due(watch, state.now):
+                    _begin_check(watch, state.now)
+                elif _is_due(watch, state.now):
+                    _begin_renewal(watch, state.now)
+
+
+def _is_due(watch: Watch, now: datetime) -> bool:
+    renews = bool(watch.renew_at and watch.renew_at <= now)
+    return not watch.batch.is_unfinished and (renews or _is_check_due(watch, now))
+
+
+def _is_check_due(watch: Watch, now: datetime) -> bool:
+    """After one that failed or was cancelled, a weekly watch does not wait for a week."""
+    ended = watch.batch.finished_at if watch.batch.is_retryable else None
+    return watch.next_check_at <= now or bool(ended and ended + following.renewal_step() <= now)
+
+
+def _begin_check(watch: Watch, now: datetime) -> None:
+    if not watch.batch.is_unfinished:
+        _update(watch, checked_at=now, last_units=0)
+        _run(watch, now, cursor={}, unread_lists=[], videos_not_listed=0)
+
+
+def _begin_renewal(watch: Watch, now: datetime) -> None:
+    """Between two checks, it reads no list and only the videos that are due."""
+    batch = watch.batch
+    _run(
+        watch, now, cursor={"link": len(batch.links), "to_queue": following.due_videos(batch, now)}
+    )
+
+
+def _run(watch: Watch, now: datetime, **lists: Any) -> None:
+    _update(watch, renew_at=None)
+    transitions.requeue(watch.batch, now, expanded=False, last_error="", **lists)
+    wake()
+
+
+def _watched(conditions: Conditions) -> Conditions:
+    """YouTube cuts its ranking short, so a watch reads by time."""
+    return Conditions(
+        Order.TIME.value,
+        newest=conditions.newest,
+        since=conditions.since,
+        replies=conditions.replies,
+    )
+
+
+def _reload(watch: Watch) -> None:
+    watch.refresh_from_db(from_queryset=Watch.objects.select_related("batch"))
+
+
+def _update(watch: Watch, **changes: Any) -> None:
+    for name, value in changes.items():
+        setattr(watch, name, value)
+    watch.save(update_fields=changes)

@@ -1,0 +1,122 @@
+"""A person's watches. Each is shown on its batch's page."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from downloads import clock, limits, queue
+from downloads.access import own_or_404, own_watch_or_404
+from downloads.comments.forms import FilterForm
+from downloads.comments.section import Section
+from downloads.models import Subscription, Watch, Work
+from downloads.models.conditions import ANY_CHANGE
+from downloads.models.watch import PausedBy
+from downloads.refusals import Refused
+from downloads.views.forms import EveryForm, WatchForm
+from project.accounts.people import person
+
+
+def overview(request: HttpRequest) -> HttpResponse:
+    context = {"watches": with_news(request.user.pk), "limit": limits.WATCHES_PER_PERSON}
+    return render(request, "downloads/watches/list.html", context)
+
+
+def with_news(user_id: int | None) -> list[tuple[Watch, int]]:
+    """Each watch and its number of unseen comments, the largest first."""
+    own = Watch.objects.of(user_id)
+    unseen = own.count_unseen() if own else {}
+    return sorted(((each, unseen.get(each.pk, 0)) for each in own), key=lambda pair: -pair[1])
+
+
+def opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
+    """Note its owner's visit. Unless the address asks for something, what is new comes first."""
+    if watch.batch.user_id == request.user.pk:
+        watch.look(section.provenance.latest, clock.now())
+    asks_for_something = request.GET.keys() & {*FilterForm.base_fields, "after", "before", "video"}
+    if asks_for_something or not (section.change_counts and section.change_counts.total):
+        return section
+    data = request.GET.copy()
+    data.update({"changes": ANY_CHANGE, "changed_after": watch.shown_since.isoformat()})
+    return section.asked_with(data)
+
+
+def context_of(request: HttpRequest, watch: Watch) -> dict[str, Any]:
+    initial = {name: getattr(watch, name) for name in WatchForm.base_fields}
+    digests = Subscription.objects.filter(user=request.user.pk, digests=True)
+    return {
+        "watch": watch,
+        "watch_form": WatchForm(initial=initial),
+        "lacks_digests": settings.EMAIL_URL and not digests.exists(),
+    }
+
+
+@require_POST
+def add(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+    work, form = own_or_404(request, kind, pk), EveryForm(request.POST)
+    if not _is_valid(request, form):
+        return redirect(work)
+    try:
+        watch, is_new = queue.add_watch(
+            person(request),
+            work.sources,
+            form.cleaned_data["every"],
+            like=work.readable_conditions,
+            **queue.options_of(work),
+        )
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return redirect(work)
+    messages.success(
+        request, _("You are now watching this.") if is_new else _("You were watching this already.")
+    )
+    return redirect(watch)
+
+
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    return redirect(own_watch_or_404(request, pk))
+
+
+@require_POST
+def check(request: HttpRequest, pk: int) -> HttpResponse:
+    return _act(request, pk, queue.check_now)
+
+
+@require_POST
+def pause(request: HttpRequest, pk: int) -> HttpResponse:
+    return _act(request, pk, partial(queue.pause_watch, by=PausedBy.OWNER))
+
+
+@require_POST
+def resume(request: HttpRequest, pk: int) -> HttpResponse:
+    return _act(request, pk, partial(queue.resume_watch, by=PausedBy.OWNER))
+
+
+@require_POST
+def change(request: HttpRequest, pk: int) -> HttpResponse:
+    watch, form = own_watch_or_404(request, pk), WatchForm(request.POST)
+    if _is_valid(request, form):
+        Watch.objects.filter(pk=pk).update(**form.cleaned_data)
+        messages.success(request, _("The watch's settings are saved."))
+    return redirect(watch)
+
+
+def _is_valid(request: HttpRequest, form: EveryForm) -> bool:
+    for errors in form.errors.values():
+        messages.error(request, " ".join([_("Nothing was changed."), *map(str, errors)]))
+    return form.is_valid()
+
+
+def _act(request: HttpRequest, pk: int, action: Callable[[Watch], None]) -> HttpResponse:
+    watch = own_watch_or_404(request, pk)
+    try:
+        action(watch)
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+    return redirect(watch)
