@@ -10,6 +10,8 @@ from django.utils import translation
 from downloads import clock
 from downloads.demo.standin import StandIn
 from downloads.queue import turns
+from project import environment
+from tests.mail_server import MailServer
 
 
 @pytest.fixture
@@ -26,6 +28,17 @@ def api(site, settings):
     with StandIn(key=settings.YOUTUBE_API_KEY) as stand_in:
         settings.YOUTUBE_API_URL = stand_in.url
         yield stand_in
+
+
+@pytest.fixture
+def smtp(settings):
+    server = MailServer()
+    settings.EMAIL_URL = server.url
+    for name, value in environment.mail_server(server.url).items():
+        setattr(settings, name, value)
+    server.start()
+    yield server
+    server.stop()
 
 
 @pytest.fixture

@@ -1,3 +1,4 @@
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
@@ -96,4 +97,4 @@ class WatchAdmin(RecordsAdmin):
 
     @admin.display(description=_("units a day"))
     def per_day(self, watch: Watch) -> int:
-        return round(watch.units / ((timezone.now() - watch.created_at).days + 1))
+        return round(watch.units / max((timezone.now() - watch.created_at) / timedelta(days=1), 1))

@@ -39,7 +39,7 @@ def _post_ending(instance: Work, update_fields: Any, **signal: Any) -> None:
     outcome = {
         "failed": work.status == Status.FAILED,
         "reason": work.reason,
-        "rows": work.row_count,
+        "row_count": work.row_count,
     }
     _post(subscription, Topic.DOWNLOADS, _naming(work) | outcome)
 

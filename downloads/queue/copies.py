@@ -90,7 +90,7 @@ def _cost(video: Video, copy: Snapshot | None, scope: Scope, now: datetime) -> C
     threads = min(copy.thread_count, scope.newest or copy.thread_count)
     pages = max(ceil(threads / COMMENTS_PER_PAGE), 1)
     share = threads / copy.thread_count if scope.replies and copy.thread_count else 0
-    in_full = max(round((copy.units + copy.units_saved) * share), pages)
+    in_full = max(round((copy.units + copy.units_saved - 1) * share), pages)  # Less its look-up.
     return Cost(pages if _can_carry(copy, scope, now) else in_full, in_full, copy.started_at)
 
 

@@ -14,6 +14,7 @@ BENCHMARKS = [
     "playlist",
     "workbook",
     "search",
+    "watch",
     "large_batch",
     "large_video",
     "start_delay",

@@ -16,7 +16,8 @@ LOOKS = list(product(WIDTHS, ["light", "dark"], ["en", "zh-CN"]))
 EACH_PAIR_ONCE = [LOOKS[index] for index in (0, 3, 5, 6)]
 
 FIXED_PAGES = """
-    / /tasks/ /batches/ /library/ /library/shared/ /library/most-liked/ /people/ /people/?q=nobody
+    / /tasks/ /batches/ /watches/ /watches/1/ /admin/downloads/watch/
+    /library/ /library/shared/ /library/most-liked/ /people/ /people/?q=nobody
     /people/1/ /people/1/likes/ /people/1/followers/ /people/1/following/ /people/1/friends/
     /accounts/ /accounts/password/ /accounts/delete/ /time-zone/ /privacy/ /no-such-page/
 """.split()  # noqa: SIM905
@@ -37,7 +38,16 @@ def make_pages(page):
 
     task = finished(samples.MULTILINGUAL.id, "#download")
     batch = finished(f"@{samples.SAMPLE_CHANNEL.handle}", "#download")
+    finished(next(iter(samples.DIARY_TITLES)), "#download")
+    page.locator("#refresh summary").click()
+    page.locator("#refresh-now").click()
+    expect(page.locator("#provenance")).to_be_visible()
+    expect(page.locator("#download")).to_be_visible()
+    refreshed = page.url
+    page.goto("/watches/1/")
     return {
+        "refreshed": refreshed,
+        "watch-videos": f"{page.url}?video_sort=-read&sort=time",
         "task": task,
         "filtered": f"{task}?search=抽奖&one_per_author=on&until=2999-01-01T00:00",
         "summary": f"{task}summary/",
@@ -82,7 +92,7 @@ def test_every_page_fits_and_has_no_serious_violation(enter_demo, made_pages, lo
         faults += faults_on(page, f"{prefix}-{name}")
 
     page.goto(made_pages["task"])
-    for menu in ("share", "another-file", "more-filters"):
+    for menu in ("refresh", "add-watch", "share", "another-file", "more-filters"):
         page.locator(f"#{menu} summary").press("Enter")
         faults += faults_on(page, f"{prefix}-{menu}")
 

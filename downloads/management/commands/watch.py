@@ -57,9 +57,9 @@ class Command(BaseCommand):
 
     def _remove(self, options: dict[str, Any]) -> None:
         first_run.prepare_database()
-        if not (batch := Batch.objects.filter(watch=options["number"]).first()):
+        if not (watch := Watch.objects.filter(pk=options["number"]).first()):
             raise bad_input(f"There is no watch {options['number']}. See `watch list`.")
-        queue.delete(batch)
+        queue.delete(watch.batch)
         self.stdout.write(f"Removed watch {options['number']}.")
 
     def _check(self, options: dict[str, Any]) -> None:

@@ -1,0 +1,188 @@
+"""When watches run, and how much they may spend."""
+
+import pytest
+from django_q.models import Schedule
+
+from downloads import clock, limits, queue
+from downloads.housekeeping.expiry import expire_tasks
+from downloads.links import Kind, Link
+from downloads.models import Comment, DownloadTask, Status, Watch
+from downloads.models.watch import PausedBy
+from downloads.queue import Cause
+from downloads.queue.jobs import poll
+from downloads.refusals import Refused
+from downloads.slices.run import run_slice
+from project.accounts.deletion import delete_account
+from project.jobs.schedules import create_schedules
+from tests.downloads.following.steps import (
+    CHANNEL,
+    add_channel,
+    checked,
+    file_of,
+    selection_of,
+    spending,
+    tick,
+    unseen,
+    watching,
+)
+from tests.helpers import add_video, ids_of, reloaded, run_one_slice, submit, true_ids, work_off
+
+
+def test_django_q_has_its_schedule():
+    create_schedules()
+    assert Schedule.objects.get(name="check_watches").func == "downloads.queue.jobs.check_watches"
+
+
+@pytest.mark.parametrize(("every", "days"), [("day", 1), ("week", 7)])
+def test_missed_checks_do_not_pile_up(api, owner, travel, every, days):
+    add_channel(api)
+    watching(owner, every=every)
+    travel(days=days, hours=-1)
+    tick()
+    assert api.count("channels") == 1
+    travel(days=days)
+    tick(), tick(), tick()
+    assert api.count("channels") == 2
+
+
+def test_it_goes_behind_everyone(api, owner, friend, video):
+    add_channel(api)
+    watch = queue.add_watch(owner, [CHANNEL]).watch
+    tasks = [submit(owner, video), submit(friend, add_video(api, id="testVideo02"))]
+    assert queue.ahead_of(tasks[0], queue.peek()) == 0
+    assert [run_one_slice() for _ in range(3)] == [*tasks, watch.batch]
+
+
+def test_it_gives_up_its_slot_to_a_person(api, owner, friend):
+    add_channel(api, 1, threads=3000)
+    queue.add_watch(owner, [CHANNEL])
+    run_one_slice()
+    running = queue.claim()
+    poll()
+    task = submit(friend, add_video(api))
+    run_slice(running)
+    assert reloaded(running).snapshot.thread_count <= 100
+    assert queue.claim() == task
+
+
+def test_watches_take_one_slot_between_them(api, owner, friend, settings):
+    settings.QUEUE_CONCURRENCY = 3
+    for user in (owner, friend):
+        queue.add_watch(user, [CHANNEL])
+    assert queue.claim()
+    assert not queue.claim()
+
+
+def test_together_they_keep_to_their_share_and_go_on_tomorrow(
+    api, owner, friend, video, settings, travel, signed_in
+):
+    settings.DAILY_QUOTA = 80
+    videos = add_channel(api, 3, threads=400)
+    watches = [
+        queue.add_watch(owner, [CHANNEL]).watch,
+        queue.add_watch(friend, [Link(Kind.VIDEO, video.id)]).watch,
+    ]
+    work_off()
+    assert api.count() == 40
+    waiting = next(each for each in map(reloaded, watches) if each.batch.is_unfinished)
+    pause = queue.progress_of(waiting.batch).pause
+    assert (pause.cause, pause.until) == (Cause.WATCH_SHARE, clock.next_reset(clock.now()))
+    assert "does not fit" in signed_in(waiting.batch.user).get(waiting.get_absolute_url()).text
+    poll()
+    assert {each.why for each in queue.Overview().waiting} <= {
+        "Watches have spent their share of today's quota",
+        "Waits for its videos",
+    }
+
+    task = submit(owner, add_video(api, id="testVideo02"))
+    work_off()
+    assert reloaded(task).status == Status.SUCCESS, "people still get theirs"
+
+    for _ in range(3):
+        travel(days=1)
+        with spending(api) as spent:
+            tick()
+        assert spent.units <= 40
+    assert [selection_of(each).count() for each in watches] == [
+        sum(each.comment_count for each in videos),
+        video.comment_count,
+    ]
+
+
+def test_a_deactivated_owner_stops_no_one_else(api, owner, friend, travel):
+    videos = add_channel(api)
+    theirs, other = watching(owner), watching(friend)
+    queue.check_now(theirs)
+    owner.is_active = False
+    owner.save()
+    videos[0].post()
+    travel(days=1)
+    tick()
+    assert (unseen(theirs), unseen(other)) == ((0, 0, 0), (1, 0, 0))
+    owner.is_active = True
+    owner.save()
+    tick()
+    assert unseen(theirs) == (1, 0, 0)
+
+
+def test_a_pause_stops_it_and_resuming_loses_nothing(api, owner, video, settings, travel):
+    settings.QUEUE_SLICE_SECONDS = 0
+    watch = queue.add_watch(owner, [Link(Kind.VIDEO, video.id)]).watch
+    while not isinstance(run_one_slice(), DownloadTask):
+        pass
+    queue.pause_watch(watch, PausedBy.OWNER)
+    travel(days=3)
+    with spending(api) as spent:
+        tick()
+    assert spent.units == 0
+    queue.resume_watch(watch, PausedBy.OWNER)
+    work_off()
+    assert ids_of(file_of(watch.batch)) == true_ids(video)
+    assert api.count() == video.fewest_units() + 1
+
+
+def test_a_long_pause_lets_its_copies_expire(api, owner, travel):
+    videos = add_channel(api)
+    watch = watching(owner)
+    queue.pause_watch(watch, PausedBy.OWNER)
+    travel(days=31)
+    expire_tasks()
+    assert not Comment.objects.exists()
+    queue.resume_watch(watch, PausedBy.OWNER)
+    work_off()
+    assert selection_of(watch).count() == sum(each.comment_count for each in videos)
+
+
+def test_only_staff_end_their_own_pause(api, owner):
+    watch = queue.add_watch(owner, [CHANNEL]).watch
+    queue.pause_watch(watch, PausedBy.STAFF)
+    queue.pause_watch(watch, PausedBy.OWNER)
+    with pytest.raises(Refused, match="only they"):
+        queue.resume_watch(watch, PausedBy.OWNER)
+    with pytest.raises(Refused, match="paused"):
+        queue.check_now(watch)
+    with pytest.raises(Refused, match="belongs to a watch"):
+        queue.retry(watch.batch)
+
+
+def test_the_limit_counts_different_watches_of_one_person(owner, friend):
+    links = [[Link(Kind.VIDEO, f"video{n:06}")] for n in range(limits.WATCHES_PER_PERSON + 1)]
+    first, *_ = [queue.add_watch(owner, each).watch for each in links[:-1]]
+    assert queue.add_watch(owner, links[0], "week") == (first, False)
+    assert queue.add_watch(friend, links[-1]).is_new
+    with pytest.raises(Refused) as refusal:
+        queue.add_watch(owner, links[-1])
+    assert refusal.value.code == "too_many_watches"
+
+
+@pytest.mark.parametrize(
+    "remove",
+    [lambda watch: queue.delete(watch.batch), lambda watch: delete_account(watch.batch.user)],
+)
+def test_removing_it_leaves_nothing(api, owner, remove):
+    videos = add_channel(api)
+    watch = watching(owner)
+    videos[0].post()
+    remove(checked(watch))
+    expire_tasks()
+    assert [model.objects.count() for model in (Watch, DownloadTask, Comment)] == [0, 0, 0]
