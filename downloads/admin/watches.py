@@ -47,14 +47,12 @@ class WatchAdmin(RecordsAdmin):
         "id",
         "what",
         "person",
+        "per_day",
+        "last_units",
+        "units",
         "state",
         "videos",
-        "checked_at",
-        "last_units",
-        "per_day",
-        "units",
     ]
-    list_filter = ["every", "paused_by"]
     list_select_related = ["batch__user", "batch__title"]
     search_fields = ["batch__user__username", "batch__label", "batch__title__text"]
     search_help_text = _("Search by person or name.")

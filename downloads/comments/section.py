@@ -114,6 +114,8 @@ class Section:
         if not self.data.keys() & FilterForm.base_fields:
             return {}
         given = {name: self.data.get(name) for name in FilterForm.base_fields}
+        if not self.work.refresh:  # Its snapshot may be someone else's refresh.
+            given["changes"] = None
         if given["start"] or given["until"]:
             given |= this_zone()
         return {name: value for name, value in given.items() if value} | {"sort": self._order}

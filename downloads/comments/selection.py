@@ -117,8 +117,13 @@ class Selection:
     @cached_property
     def changes(self) -> Changes:
         """All that its snapshots know of since the time that it names, whatever its filters."""
-        times = (each.changed_after for each in self.conditions.all_filters if each.changes)
-        return Changes.read(self.excerpts, max(filter(None, times), default=None))
+        return Changes.read(self.excerpts, self._changed_after)
+
+    @property
+    def _changed_after(self) -> datetime | None:
+        return max(
+            filter(None, (each.changed_after for each in self.conditions.all_filters)), default=None
+        )
 
     @property
     def removed(self) -> list[Removed]:
@@ -196,7 +201,8 @@ class Selection:
         write_ahead_log.before_reading(self.stored_rows)
         if not filters.changes:
             return scan(self._extents, filters)
-        changes = Changes.read(self.excerpts, filters.changed_after)
+        is_usual = filters.changed_after == self._changed_after
+        changes = self.changes if is_usual else Changes.read(self.excerpts, filters.changed_after)
         extents = {pk: each for pk, each in self._extents.items() if pk in changes.snapshot_ids}
         return iter(Matches(list(scan(extents, filters))).among(changes.keys(filters)).hits)
 

@@ -130,13 +130,14 @@ class Batch(Work):
 
 class EntryQuerySet(models.QuerySet["BatchEntry"]):
     def with_copy(self) -> Self:
-        """With `copy`, the key of the snapshot that a watch shows. A refresh must end first."""
-        got_less = ~Q(task__snapshot__gap="") & Q(
-            task__snapshot__row_count__lt=F("fallback__snapshot__row_count")
-        )
-        falls_back = Q(
-            Q(task__snapshot__finished_at=None) | got_less, fallback__snapshot__isnull=False
-        )
+        """With `copy`, the key of the snapshot that a watch shows, and compares the next with.
+
+        A refresh must end first. A partial one must also be the second in a row, and no smaller.
+        """
+        is_smaller = Q(task__snapshot__row_count__lt=F("fallback__snapshot__row_count"))
+        is_doubtful = Q(task__snapshot__gap__gt="") & (Q(is_second_try=False) | is_smaller)
+        is_unready = Q(task__snapshot__finished_at=None) | is_doubtful
+        falls_back = Q(is_unready, fallback__snapshot__isnull=False)
         copy = Case(When(falls_back, then="fallback__snapshot"), default="task__snapshot")
         return self.annotate(copy=copy)
 
@@ -149,6 +150,9 @@ class BatchEntry(models.Model):
     # A partial task that had this place. Its comments count while a retry has got fewer.
     # In a watch, it is the task with the last copy.
     fallback = models.ForeignKey(DownloadTask, models.SET_NULL, null=True, related_name="+")
+
+    # In a watch: the task before this one was partial, so this one may well be so too.
+    is_second_try = models.BooleanField(default=False)
 
     objects: ClassVar = EntryQuerySet.as_manager()
 

@@ -53,9 +53,7 @@ class Snapshot(models.Model):
     # A refresh records how it differs from its owner's last snapshot. Without one, all is new.
     is_refresh = models.BooleanField(default=False)
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    compared_with = models.DateTimeField(
-        null=True
-    )  # The start of that one, which may since have gone.
+    compared_with = models.DateTimeField(null=True)  # Its start, which outlasts it.
     tells_removals = models.BooleanField(default=False)
     # A watch's snapshot also keeps the earlier changes that were noticed after this.
     unseen_since = models.DateTimeField(null=True)

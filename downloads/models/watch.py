@@ -47,14 +47,12 @@ class Watch(models.Model):
     created_at = models.DateTimeField(_("created"))
 
     checked_at = models.DateTimeField(_("last check"))  # When it was queued.
-    renew_at = models.DateTimeField(
-        null=True
-    )  # When a copy is next due, whether or not a check is.
+    renew_at = models.DateTimeField(null=True)  # When a copy is next due, check or no check.
     # Its lists have been read once, so a video that appears now is news.
     is_listed = models.BooleanField(default=False)
 
     units = models.PositiveBigIntegerField(_("units in all"), default=0)
-    last_units = models.PositiveIntegerField(_("units since the last check began"), default=0)
+    last_units = models.PositiveIntegerField(_("latest units"), default=0)
 
     # Each of these three is held against the times at which changes were noticed.
     seen_until = models.DateTimeField()  # The last that its owner has been shown.

@@ -8,8 +8,9 @@ from typing import Any
 
 from django.db.models import Q, QuerySet
 
-from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Work
+from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Watch, Work
 from downloads.models.excerpt import dates_of
+from downloads.models.watch import PausedBy
 from downloads.models.work import RETRYABLE
 from downloads.queue import submitting, transitions, turns
 from downloads.queue.control import locked, wake
@@ -52,6 +53,9 @@ def expire(work: Work, *, by_staff: bool = False) -> None:
             raise Refused(Refusal.ALREADY_EXPIRED)
         transitions.expire(work, state.now, Reason.EXPIRED_BY_STAFF if by_staff else "")
         _cancel_tasks_of(work, state.now)
+        if by_staff and isinstance(work, Batch) and work.for_watch:
+            work.entries.all().delete()  # Housekeeping then deletes its tasks.
+            Watch.objects.filter(batch=work).update(paused_by=PausedBy.STAFF, is_listed=False)
 
 
 def delete(work: Work) -> None:

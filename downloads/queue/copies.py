@@ -6,11 +6,12 @@ from datetime import datetime
 from math import ceil
 from typing import NamedTuple
 
-from django.db.models import F, Q
+from django.db.models import Case, Max, Q, When
 
 from downloads.links import Kind
-from downloads.models import Batch, Snapshot, Status, Video, Work
+from downloads.models import Batch, DownloadTask, Snapshot, Status, Video, Work
 from downloads.models.conditions import Conditions
+from downloads.models.snapshot import retention
 from downloads.queue.estimates import USUAL_ROWS_PER_UNIT
 from downloads.youtube.client import COMMENTS_PER_PAGE, VIDEOS_PER_CALL
 from downloads.youtube.scope import Scope
@@ -26,23 +27,33 @@ class Cost(NamedTuple):
 def last_of(
     user_id: int, video_ids: Sequence[int], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
-    """By video, the person's latest copy that is whole and wide enough, or else their latest.
+    """By video, the person's latest copy, if possible one that is whole and wide enough.
 
-    One that a watch made comes last, or `--changes` would leave out what only the watch has seen.
+    Those that they have had a file of go first, or `--changes` would leave out what only a watch
+    or a cancelled batch has seen. A file made from a share does not open its whole snapshot.
     """
-    in_downloads = Q(tasks__user=user_id, tasks__status=Status.SUCCESS, tasks__for_watch=False)
-    in_watches = Q(tasks__user=user_id, tasks__for_watch=True)
-    in_files = Q(excerpts__batch__user=user_id, excerpts__last_comment=F("last_comment"))
+    own = DownloadTask.objects.dated().filter(
+        Q(start__gt=now - retention()), user=user_id, status=Status.SUCCESS, stored_only=False
+    )
+    is_delivered = Q(entries=None) | Q(entries__batch__status=Status.SUCCESS)
+    kinds = own.annotate(
+        delivered=Case(When(is_delivered, for_watch=False, then=True), default=False)
+    )
+    # Of copies that are alike in these, only the latest is read.
+    alike = [f"snapshot__{name}" for name in ("video", "gap", *asdict(scope))]
     last: dict[int, Snapshot] = {}
     for some in in_chunks(video_ids):
-        stored = Snapshot.objects.filter(video__in=some, discarded=False, finished_at__isnull=False)
-        for sources in ([in_watches], [in_downloads, in_files]):
-            found = {each for source in sources for each in stored.filter(source).defer("cursor")}
-            usable = (each for each in found if now < each.expires_at)
-            ranked = sorted(
-                usable, key=lambda each: (serves(each, scope), each.started_at, each.pk)
-            )
-            last |= {each.video_id: each for each in ranked}
+        latest = (
+            kinds.filter(video__in=some).values("delivered", *alike).annotate(key=Max("snapshot"))
+        )
+        candidates = list(latest.values_list("delivered", "key"))
+        found = Snapshot.objects.defer("cursor").in_bulk({key for _, key in candidates if key})
+        ranks = [
+            (serves(found[key], scope), delivered, key)
+            for delivered, key in candidates
+            if key in found
+        ]
+        last |= {found[key].video_id: found[key] for *_, key in sorted(ranks)}
     return last
 
 

@@ -8,7 +8,16 @@ from enum import Enum, auto
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from downloads import reasons
-from downloads.models import Batch, BatchEntry, DownloadTask, Snapshot, Status, Video, Watch
+from downloads.models import (
+    UNFINISHED,
+    Batch,
+    BatchEntry,
+    DownloadTask,
+    Snapshot,
+    Status,
+    Video,
+    Watch,
+)
 from downloads.models.snapshot import retention
 from downloads.queue import copies, deadlines, snapshots, submitting, transitions
 from downloads.reasons import Reason
@@ -66,9 +75,15 @@ def stop_following(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> N
         _replace_tasks(batch, idle, videos, now, Reason.NOT_LISTED)
 
 
-def note_listed(batch: Batch) -> None:
-    if not batch.unread_lists:
-        Watch.objects.filter(batch=batch).update(is_listed=True)
+def note_listed(batch: Batch, now: datetime) -> None:
+    Watch.objects.filter(batch=batch).update(is_listed=True)
+    send_back_begun(batch, now)
+
+
+def send_back_begun(batch: Batch, now: datetime) -> None:
+    """A video that takes days of quota must not keep the watch from its other videos."""
+    begun = batch.tasks.filter(status__in=UNFINISHED, snapshot__advanced_at__isnull=False)
+    begun.update(queued_at=now + timedelta(microseconds=1))
 
 
 def plan_renewal(batch: Batch, now: datetime) -> None:
@@ -102,11 +117,12 @@ def _step(
         return Step.KEEP
     if not is_public:
         return Step.KEEP if task and task.reason == Reason.VIDEO_NOT_FOUND else Step.GIVE_UP
-    if not task:
+    if not (entry and task):
         return Step.REFRESH if watch.is_listed else Step.BEGIN
     if task.status == Status.EXPIRED or task.expires_at <= now:
         return Step.REFRESH if _copy(entry, now) else Step.BEGIN
-    if not task.snapshot or task.is_partial or task.reason == Reason.VIDEO_NOT_FOUND:
+    deserves_another_try = task.is_partial and not entry.is_second_try
+    if not task.snapshot or deserves_another_try or task.reason == Reason.VIDEO_NOT_FOUND:
         return Step.REFRESH
     if task.is_retryable and task.reason not in reasons.LASTING:
         return Step.RESUME
@@ -124,7 +140,7 @@ def _first_copies(batch: Batch, videos: Sequence[Video], now: datetime) -> dict[
             is_current = copy.youtube_count == video.comment_count and now < _renewal_time(copy)
             chosen[video] = copy if is_current else copies.successor(video, scope, now, copy)
     others = [each for each in videos if each not in chosen]
-    return chosen | dict(zip(others, snapshots.choose(others, scope, now), strict=True))
+    return chosen | dict(zip(others, snapshots.choose_for(batch, others, scope, now), strict=True))
 
 
 def _replace_tasks(
@@ -152,9 +168,10 @@ def _replace_tasks(
     known = []
     for task in tasks:
         if entry := entries.get(task.video_id):
+            entry.is_second_try = entry.task.is_partial
             entry.task, entry.fallback = task, entry.shown if _copy(entry, now) else None
             known.append(entry)
-    upsert(BatchEntry, known, "task", "fallback")
+    upsert(BatchEntry, known, "task", "fallback", "is_second_try")
     new = (BatchEntry(batch=batch, task=task) for task in tasks if task.video_id not in entries)
     BatchEntry.objects.bulk_create(new)
 

@@ -45,7 +45,7 @@ def _estimate(work: Work) -> Estimate | None:
         return estimates.estimate(work.snapshot) if work.snapshot else None
     tasks = Q(tasks__entries__batch=work.pk, tasks__status__in=[*UNFINISHED, Status.SUCCESS])
     if work.for_watch:  # Its other tasks are from earlier checks.
-        tasks &= Q(tasks__queued_at__gte=work.queued_at)
+        tasks &= Q(tasks__queued_at__gte=work.queued_at) | Q(tasks__status__in=UNFINISHED)
     counted = Snapshot.objects.filter(tasks)
     return estimates.total(map(estimates.estimate, counted.defer("cursor")))
 

@@ -19,8 +19,10 @@ ABANDONED_AFTER = timedelta(days=2)
 
 def choose_for(work: Work, videos: Sequence[Video], scope: Scope, now: datetime) -> list[Snapshot]:
     """A snapshot for each video of a request. The caller holds the queue's lock."""
-    if not work.refresh or work.for_watch:
-        return choose(videos, scope, now, fresh=work.fresh)
+    if work.for_watch:  # It would take the changes in another's refresh for its own news.
+        return _choose(_joinable(now).filter(is_refresh=False), videos, scope, now, fresh=False)
+    if not work.refresh:
+        return _choose(_joinable(now), videos, scope, now, fresh=work.fresh)
     under_way = {} if work.fresh else _own_refreshes(work.user_id, videos, scope, now)
     last = copies.last_of(work.user_id, [each.pk for each in videos], scope, now)
     chosen = [
@@ -41,12 +43,11 @@ def _own_refreshes(
     return {each.video_id: each for each in found if each.scope == scope and not each.is_short}
 
 
-def choose(
-    videos: Sequence[Video], scope: Scope, now: datetime, *, fresh: bool = False
+def _choose(
+    recent: QuerySet[Snapshot], videos: Sequence[Video], scope: Scope, now: datetime, *, fresh: bool
 ) -> list[Snapshot]:
-    """For requests that do not refresh."""
     joinable = defaultdict(list)
-    for copy in _joinable(now).filter(video__in=videos):
+    for copy in recent.filter(video__in=videos):
         joinable[copy.video_id].append(copy)
     chosen = []
     for video in videos:
@@ -75,7 +76,7 @@ def has_rival() -> Exists:
 
 def further_than_its_own(task: DownloadTask, scope: Scope) -> Snapshot | None:
     """Another fetch that has finished or got ahead while the task waited, and so spares it work."""
-    if task.refresh or not (task.snapshot and task.needs_api):
+    if task.refresh or task.for_watch or not (task.snapshot and task.needs_api):
         return None
     further = Q(finished_at__isnull=False) | Q(row_count__gt=task.snapshot.row_count)
     if task.fresh or task.snapshot.has_begun:

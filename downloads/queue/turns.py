@@ -98,15 +98,17 @@ def end_waits_for_room(work: Work) -> None:
 
 def running() -> int:
     """How many slots are taken."""
+    return sum(len(set(each.values_list("slot"))) for each in _leased())
+
+
+def _leased() -> Candidates:
     # For "is not null", SQLite would read the whole table.
-    leased = (kind.objects.filter(lease_until__gt=LONG_AGO) for kind in KINDS_OF_WORK)
-    return sum(len(set(each.values_list("slot"))) for each in leased)
+    return [kind.objects.filter(lease_until__gt=LONG_AGO) for kind in KINDS_OF_WORK]
 
 
 def _is_a_watch_running() -> bool:
     """Watches take one slot between them, so only one slice at a time draws on their share."""
-    leased = (kind.objects.filter(lease_until__gt=LONG_AGO) for kind in KINDS_OF_WORK)
-    return any(each.filter(for_watch=True).exists() for each in leased)
+    return any(each.filter(for_watch=True).exists() for each in _leased())
 
 
 def is_leased(work: Work) -> bool:

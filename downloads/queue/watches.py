@@ -9,11 +9,12 @@ from django.db.models import QuerySet
 
 from downloads import clock, limits
 from downloads.links import Link
-from downloads.models import Batch, Watch, Work
+from downloads.models import Batch, Status, Watch, Work
 from downloads.models.conditions import Conditions, Order
 from downloads.models.watch import Every, PausedBy
 from downloads.queue import actions, following, submitting, transitions, turns
 from downloads.queue.control import locked, wake
+from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
 
 
@@ -126,17 +127,24 @@ def begin_due_checks() -> None:
 
 def _is_due(watch: Watch, now: datetime) -> bool:
     renews = bool(watch.renew_at and watch.renew_at <= now)
-    return not watch.batch.is_unfinished and (renews or _is_check_due(watch, now))
+    return _may_begin(watch.batch) and (renews or _is_check_due(watch, now))
 
 
 def _is_check_due(watch: Watch, now: datetime) -> bool:
     """After one that failed or was cancelled, a weekly watch does not wait for a week."""
-    ended = watch.batch.finished_at if watch.batch.is_retryable else None
+    batch = watch.batch
+    may_pass = batch.is_retryable and batch.reason != Reason.TOO_MANY_VIDEOS
+    ended = batch.finished_at if may_pass else None
     return watch.next_check_at <= now or bool(ended and ended + following.renewal_step() <= now)
 
 
+def _may_begin(batch: Batch) -> bool:
+    """A check that only waits for its videos is taken over, together with those."""
+    return not batch.is_unfinished or (batch.status == Status.WAITING and batch.expanded)
+
+
 def _begin_check(watch: Watch, now: datetime) -> None:
-    if not watch.batch.is_unfinished:
+    if _may_begin(watch.batch):
         _update(watch, checked_at=now, last_units=0)
         _run(watch, now, cursor={}, unread_lists=[], videos_not_listed=0)
 
@@ -144,13 +152,15 @@ def _begin_check(watch: Watch, now: datetime) -> None:
 def _begin_renewal(watch: Watch, now: datetime) -> None:
     """Between two checks, it reads no list and only the videos that are due."""
     batch = watch.batch
-    _run(
-        watch, now, cursor={"link": len(batch.links), "to_queue": following.due_videos(batch, now)}
-    )
+    if batch.expanded and (due := following.due_videos(batch, now)):
+        _run(watch, now, cursor={"link": len(batch.links), "to_queue": due})
+    else:
+        following.plan_renewal(batch, now)
 
 
 def _run(watch: Watch, now: datetime, **lists: Any) -> None:
-    _update(watch, renew_at=None)
+    _update(watch, renew_at=now + following.renewal_step())  # In case it takes longer than that.
+    following.send_back_begun(watch.batch, now)
     transitions.requeue(watch.batch, now, expanded=False, last_error="", **lists)
     wake()
 

@@ -87,9 +87,8 @@ class ApiUse:
         self._allowance = queue.allowance(self.lease.work.user_id, now, for_watch=bool(self._watch))
         share = max(UNBILLED_UNITS // settings.QUEUE_CONCURRENCY, 1)
         self._credit = share if math.isfinite(self._allowance) else math.inf
-        left = self._allowance + (
-            0 if self._watch else UNITS_TO_FINISH_PAGES
-        )  # Theirs is a firm cap.
+        # The watches' share is a firm cap.
+        left = self._allowance + (0 if self._watch else UNITS_TO_FINISH_PAGES)
         limit = self._billed.total() + min(left, self._credit)
         self.client.budget.allow(limit, final=left <= self._credit)
 

@@ -8,7 +8,7 @@ from downloads.links import Kind
 from downloads.models import Batch
 from downloads.queue import Lease
 from downloads.slices import lookups
-from downloads.slices.expand import Expansion
+from downloads.slices.expand import Expansion, expand
 from downloads.youtube.client import VIDEOS_PER_CALL
 
 
@@ -50,18 +50,29 @@ class Check(Expansion):
             self._save()
 
     def _look_up_some(self) -> None:
-        with self.use.checkpoint():
+        with self.use.checkpoint() as state:
             self.batch.expanded = True
-            queue.note_listed(self.batch)
+            queue.note_listed(self.batch, state.now)
             self._save()
 
 
-def conclude(lease: Lease[Batch]) -> None:
-    """In place of a combined file. Run again after a kill, it finds nothing more to mail."""
+def advance(lease: Lease[Batch]) -> None:
+    """It has no file to write. It also sums up as it begins, in case the last check did not end."""
+    batch = lease.work
+    if not batch.needs_api:
+        lease.succeed(batch, "", [], _sum_up(lease))
+        return
+    if not batch.cursor:
+        _sum_up(lease)
+    expand(lease, Check)
+
+
+def _sum_up(lease: Lease[Batch]) -> str:
+    """Return its shortfall. Run again, it finds nothing more to mail."""
     batch = lease.work
     contents = Contents.of(batch)
     digest = notices.digest_of(batch.watch, contents.selection)
     with lease.fenced() as state:
         queue.plan_renewal(batch, state.now)
         notices.post_digest(batch.watch, digest)
-    lease.succeed(batch, "", [], contents.shortfall)
+    return contents.shortfall

@@ -39,7 +39,11 @@ class Comparison:
         self.unstored |= {row.comment_id: row for row in rows}
         findings, before = Findings(), self._before(rows)
         for row in rows:
-            for mark in self._marks(row, before.get(row.comment_id)):
+            for mark in (
+                self._by_dates(row)
+                if before is None
+                else self._marks(row, before.get(row.comment_id))
+            ):
                 findings.marked[mark].append(row.comment_id)
         if is_last:
             findings.missing = self._missing()
@@ -66,15 +70,23 @@ class Comparison:
             if some
         )
 
-    def _before(self, rows: list[Row]) -> dict[str, tuple[int, str]]:
-        """The key and the text that each had in the previous snapshot."""
-        found: dict[str, tuple[int, str]] = {}
-        if previous := self.snapshot.previous:
-            for some in in_chunks([row.comment_id for row in rows]):
-                stored = previous.comments.filter(comment_id__in=some)
-                for id_, key, text in stored.values_list("comment_id", "pk", "text"):
-                    found[id_] = key, text
-        return found
+    def _before(self, rows: list[Row]) -> dict[str, tuple[int, str]] | None:
+        """The key and the text that each had in the previous snapshot. None if there is none."""
+        if not (previous := self.snapshot.previous):
+            return None
+        found = {}
+        for some in in_chunks([row.comment_id for row in rows]):
+            stored = previous.comments.filter(comment_id__in=some)
+            for id_, key, text in stored.values_list("comment_id", "pk", "text"):
+                found[id_] = key, text
+        return found if previous.is_still_stored() else None
+
+    def _by_dates(self, row: Row) -> list[Mark]:
+        """Of a previous snapshot that has expired meanwhile, only the date is left."""
+        since = self.snapshot.compared_with
+        if not since or row.published_at >= since:
+            return [(Change.NEW, None)]
+        return [(Change.EDITED, None)] if row.updated_at >= since else []
 
     def _marks(self, row: Row, before: tuple[int, str] | None) -> list[Mark]:
         if not before:

@@ -232,7 +232,7 @@ class Expansion:
         self.use.lease.note_progress(self.batch)
 
 
-def expand(lease: Lease[Batch], kind: type[Expansion]) -> None:
+def expand(lease: Lease[Batch], kind: type[Expansion] = Expansion) -> None:
     with ApiUse(lease) as use:
         expansion = kind(use, lease.work)
         expansion.step()

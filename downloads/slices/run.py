@@ -12,7 +12,7 @@ from downloads.models import Batch, DownloadTask, FetchPause, Work
 from downloads.queue import Interrupted, Lease
 from downloads.reasons import Reason
 from downloads.slices import checking, disk, probing
-from downloads.slices.expand import Expansion, TooManyVideos, expand
+from downloads.slices.expand import TooManyVideos, expand
 from downloads.slices.fetch import fetch
 from downloads.slices.publish import publish
 from downloads.youtube import errors
@@ -40,11 +40,11 @@ def run_slice(work: Work) -> None:
 def _advance(lease: Lease[Any]) -> Mapping[Any, BaseException]:
     """Return the faults that struck single tasks. Whatever has not ended stays in the lease."""
     work = lease.work
-    if isinstance(work, Batch) and work.needs_api:
-        expand(lease, checking.Check if work.for_watch else Expansion)
-        return {}  # Then it has its tasks to wait for.
     if isinstance(work, Batch) and work.for_watch:
-        checking.conclude(lease)
+        checking.advance(lease)
+        return {}
+    if isinstance(work, Batch) and work.needs_api:
+        expand(lease)  # Then it has its tasks to wait for.
         return {}
     if isinstance(work, DownloadTask) and not work.stored_only:
         # openpyxl takes a while to load, and a fetch is mostly waiting.

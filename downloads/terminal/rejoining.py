@@ -30,8 +30,9 @@ class Rejoined:
             self._retry_once()
 
     def delivered(self) -> None:
-        """A batch with failures that may pass is kept for one more run."""
-        self._mark(awaited=not self.was_retried and _deserves_another_try(self.work))
+        """A batch with failures that may pass is kept for one more run. A refresh asks anew."""
+        may_be_kept = not (self.was_retried or self.work.refresh)
+        self._mark(awaited=may_be_kept and _deserves_another_try(self.work))
 
     def _retry_once(self) -> None:
         if _deserves_another_try(self.work):

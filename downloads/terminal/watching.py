@@ -15,26 +15,29 @@ LINKS_SHOWN = 5
 
 
 def check(watch: Watch) -> Pause | None:
-    """One that had begun earlier is finished first, since it has read yesterday's counts."""
-    batch = watch.batch
-    batch.refresh_from_db()
-    with progress_bar(batch):
-        if batch.is_unfinished and batch.cursor and (pause := work_on(batch)):
-            return pause
-        queue.check_now(watch)
+    """Return once it has ended, or with the pause that keeps it from that."""
+    queue.check_now(watch)
+    with progress_bar(watch.batch):
         return work_on(watch.batch)
+
+
+def has_failed(watch: Watch) -> bool:
+    batch = watch.batch
+    return batch.is_retryable or bool(batch.unread_lists and not batch.entries.exists())
 
 
 def outcome(watch: Watch, began: datetime, units_before: int) -> str:
     watch.refresh_from_db()
     batch = watch.batch
-    if batch.status in (Status.FAILED, Status.CANCEL):
+    if batch.is_retryable:
         return f"Watch {watch.pk}: {reports.failed(batch)}"
+    if not batch.cursor:
+        return f"Watch {watch.pk}: not checked yet."
     counts = Selection.of(batch, batch.conditions).changed_after(began).count_kinds()
     videos, units = batch.entries.count(), watch.units - units_before
-    return (
-        f"Watch {watch.pk}: {reports.changes(counts)}, in {videos:,} videos, for {units:,} units."
-    )
+    so_far = " so far" * batch.is_unfinished
+    found = reports.changes(counts) + so_far
+    return f"Watch {watch.pk}: {found}. Videos: {videos:,}. Units: {units:,}."
 
 
 def line(watch: Watch) -> str:

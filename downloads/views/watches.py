@@ -37,14 +37,22 @@ def with_news(user_id: int | None) -> list[tuple[Watch, int]]:
 
 def opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
     """Note its owner's visit. Unless the address asks for something, what is new comes first."""
+    asks_for_something = request.GET.keys() & {*FilterForm.base_fields, "after", "before"}
+    if section.part.is_narrowed or (asks_for_something and not _shows_all_unseen(section, watch)):
+        return section
     if watch.batch.user_id == request.user.pk:
         watch.look(section.provenance.latest, clock.now())
-    asks_for_something = request.GET.keys() & {*FilterForm.base_fields, "after", "before", "video"}
     if asks_for_something or not (section.change_counts and section.change_counts.total):
         return section
     data = request.GET.copy()
     data.update({"changes": ANY_CHANGE, "changed_after": watch.shown_since.isoformat()})
     return section.asked_with(data)
+
+
+def _shows_all_unseen(section: Section, watch: Watch) -> bool:
+    filters = section.conditions.filters
+    reaches_back = not filters.changed_after or filters.changed_after <= watch.seen_until
+    return filters.changes == ANY_CHANGE and reaches_back and not section.has_typed_filters
 
 
 def context_of(request: HttpRequest, watch: Watch) -> dict[str, Any]:
@@ -85,7 +93,10 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def check(request: HttpRequest, pk: int) -> HttpResponse:
-    return _act(request, pk, queue.check_now)
+    """Pressed in a second tab, it leaves alone the check that is under way."""
+    return _act(
+        request, pk, lambda watch: None if watch.batch.is_unfinished else queue.check_now(watch)
+    )
 
 
 @require_POST

@@ -5,7 +5,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from downloads import clock, queue
-from downloads.models import Batch, Status, Watch
+from downloads.models import Watch
 from downloads.models.watch import Every
 from downloads.notices.sending import send_notices
 from downloads.refusals import Refused
@@ -83,8 +83,10 @@ class Command(BaseCommand):
         began, units = clock.now(), watch.units
         try:
             pause = watching.check(watch)
-        except (Refused, Batch.DoesNotExist, Watch.DoesNotExist):  # Paused or removed meanwhile.
-            return 0
+        except (CommandError, Refused, Watch.DoesNotExist):
+            if queue.active_watches().filter(pk=watch.pk).exists():
+                raise
+            return 0  # It was paused or removed meanwhile.
         if pause and not pause.is_for_quota:
             raise reports.stopped(pause)
         self._say(*reports.video_troubles(watch.batch))
@@ -92,7 +94,7 @@ class Command(BaseCommand):
         if pause:
             self._say(f"Watch {watch.pk} has not finished. {pause.for_staff} [{pause.cause}]")
             return PARTIAL
-        return FAILED if watch.batch.status == Status.FAILED else 0
+        return FAILED if watching.has_failed(watch) else 0
 
     def _say(self, *lines: str) -> None:
         for text in lines:

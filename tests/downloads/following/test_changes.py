@@ -5,14 +5,35 @@ import io
 
 import pytest
 
+from downloads import clock, queue
 from downloads.demo.standin import Fault
 from downloads.exports.names import download_name
 from downloads.formats import COLUMNS
+from downloads.housekeeping.expiry import expire_tasks
 from social import services
 from social.models import Audience
 from tests.downloads.comments.pages import export_these, links, shown, visit
-from tests.downloads.following.steps import changes_in, file_of, refreshed, reply_id, thread_id
-from tests.helpers import about_of, exported, rows_of, sheets_of, true_ids, work_off
+from tests.downloads.following.steps import (
+    CHANNEL,
+    add_channel,
+    ask_again,
+    changes_in,
+    file_of,
+    refreshed,
+    reply_id,
+    thread_id,
+)
+from tests.downloads.queue.batches import submit_batch
+from tests.helpers import (
+    about_of,
+    exported,
+    reloaded,
+    rows_of,
+    run_one_slice,
+    sheets_of,
+    true_ids,
+    work_off,
+)
 
 
 @pytest.fixture
@@ -153,3 +174,44 @@ def test_a_shared_file_of_changes_opens_no_other_comments(owner, friend, video, 
     shared = refreshed(owner, video, changes=True)
     services.share(shared, Audience.EVERYONE)
     assert set(shown(visit(signed_in(friend), shared, sort="time"))) < changed.keys()
+
+
+def test_an_earlier_copy_that_expires_meanwhile_leaves_its_date_to_go_by(owner, video, travel):
+    exported(owner, video)
+    travel(days=29)
+    new, edited = video.post(at=clock.now()), thread_id(video, 7)
+    video.edit(edited, "changed", at=clock.now())
+    task = ask_again(owner, video, changes=True)
+    travel(days=1)
+    expire_tasks()
+    work_off()
+    assert changes_in(task) == {new.id: "new", edited: "edited"}
+
+
+def test_a_narrower_download_since_does_not_make_the_rest_new(owner, video, changed):
+    exported(owner, video, fresh=True, newest=10)
+    assert changes_in(refreshed(owner, video, changes=True)) == changed
+
+
+def test_a_cancelled_batch_swallows_no_changes(api, owner, one_video_a_slice):
+    videos = add_channel(api, 2)
+    first = submit_batch(owner, [CHANNEL])
+    work_off()
+    new = [each.post().id for each in videos]
+    cancelled = queue.refresh(reloaded(first), "UTC").work
+    while not cancelled.tasks.filter(status="SUCCESS"):
+        run_one_slice()
+    queue.cancel(cancelled)
+    again = queue.refresh(reloaded(first), "UTC").work
+    work_off()
+    assert changes_in(file_of(reloaded(again), changes="any")) == dict.fromkeys(new, "new")
+
+
+def test_whoever_reuses_a_refresh_does_not_see_its_changes(
+    owner, friend, video, changed, signed_in
+):
+    theirs = refreshed(owner, video, fresh=True)
+    task = exported(friend, video)
+    assert task.snapshot == theirs.snapshot
+    page = visit(signed_in(friend), task, changes="any")
+    assert ("data-removed" in page, "data-change" in page) == (False, False)

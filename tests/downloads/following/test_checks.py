@@ -26,7 +26,7 @@ from tests.downloads.following.steps import (
     unseen,
     watching,
 )
-from tests.downloads.queue.batches import all_ids, submit_batch
+from tests.downloads.queue.batches import PLAYLIST, all_ids, submit_batch
 from tests.helpers import asks_for, exported, ids_of, reloaded, run_one_slice, true_ids, work_off
 
 
@@ -202,3 +202,48 @@ def test_every_copy_is_renewed_in_time_and_not_all_at_once(
     assert max(renewed) <= 3 or retention < 6
     assert unseen(watch) == (0, 1, 0)
     assert reloaded(watch).batch.status == Status.SUCCESS
+
+
+def test_a_file_made_from_a_share_is_not_its_first_copy(owner, friend, video, travel):
+    shared = file_of(exported(owner, video), query="thanks")
+    queue.submit_file(friend, shared, shared.conditions.with_filters_fixed())
+    work_off()
+    travel(days=2)
+    watch = watching(friend, Link(Kind.VIDEO, video.id))
+    assert selection_of(watch).snapshots != [shared.snapshot]
+
+
+def test_anothers_refresh_is_not_its_news(owner, friend, video):
+    watch = queue.add_watch(owner, [Link(Kind.VIDEO, video.id)]).watch
+    refreshed(friend, video)
+    assert (selection_of(watch).count(), unseen(watch)) == (video.comment_count, (0, 0, 0))
+
+
+def test_a_dead_link_beside_a_channel_does_not_silence_its_uploads(api, owner):
+    add_channel(api, 1)
+    watch = queue.add_watch(owner, [CHANNEL, PLAYLIST]).watch
+    work_off()
+    _, upload = add_channel(api, 2)
+    assert unseen(checked(watch)) == (upload.comment_count, 0, 0)
+
+
+def test_one_partial_refresh_costs_no_change(api, owner, video):
+    watch = watching(owner, Link(Kind.VIDEO, video.id))
+    for _ in range(20):
+        video.post()
+    video.reply(thread_id(video, 10)), video.remove(thread_id(video, 2))
+    api.inject(Fault.MEMBERS_ONLY, "comments")
+    assert (reasons_of(checked(watch)), unseen(watch)) == ([Reason.REPLIES_MISSING], (0, 0, 0))
+    assert unseen(checked(watch)) == (21, 0, 1)
+
+
+def test_a_video_that_is_always_partial_is_shown_so_and_not_read_every_day(api, owner, video):
+    watch = watching(owner, Link(Kind.VIDEO, video.id))
+    for _ in range(20):
+        video.post()
+    video.reply(thread_id(video, 10))
+    api.inject(Fault.MEMBERS_ONLY, "comments", times=None)
+    checked(watch), checked(watch)
+    with spending(api) as spent:
+        checked(watch)
+    assert (spent.units, unseen(watch), selection_of(watch).is_partial) == (1, (20, 0, 0), True)

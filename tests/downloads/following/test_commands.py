@@ -9,10 +9,11 @@ from downloads import queue
 from downloads.demo.standin import Fault
 from downloads.models import Snapshot, Watch
 from downloads.models.watch import PausedBy
+from downloads.terminal import watching
 from tests.downloads.following.steps import add_channel, spending, thread_id
 from tests.downloads.queue.batches import all_ids
 from tests.downloads.test_export_command import LINK, export, ids_in_file, in_a_folder, run  # noqa: F401
-from tests.helpers import run_one_slice, true_ids
+from tests.helpers import asks_for, reloaded, run_one_slice, true_ids
 
 pytestmark = pytest.mark.slow
 
@@ -66,7 +67,7 @@ def test_watch_adds_checks_lists_and_removes(api, owner):
     assert api.count() == 0
     assert run("watch", "check") == (
         0,
-        f"Watch {watch.pk}: 0 new, 0 edited, 0 removed, in 3 videos, for {api.count()} units.\n",
+        f"Watch {watch.pk}: 0 new, 0 edited, 0 removed. Videos: 3. Units: {api.count()}.\n",
     )
     videos[0].post()
     assert "1 new" in run("watch", "check").said
@@ -115,3 +116,32 @@ def test_check_stops_at_a_refused_key(api, video):
 def test_bad_input_is_refused(arguments):
     assert run("watch", *arguments).status == 2
     assert not Watch.objects.exists()
+
+
+def test_changes_are_not_delivered_again_after_one_video_failed(api):
+    videos = add_channel(api, 2)
+    export("-o", "out.jsonl", "@watched")
+    videos[0].post("monday")
+    api.inject(
+        Fault.UNKNOWN_REASON, "commentThreads", times=None, when=asks_for(videoId=videos[1].id)
+    )
+    assert export("-o", "out.jsonl", "--changes", "@watched").status == 3
+    api.clear_faults()
+    tuesday = [each.post().id for each in videos]
+    assert export("-o", "out.jsonl", "--changes", "@watched").status == 0
+    assert changes_in_file() == dict.fromkeys(tuesday, "new")
+
+
+def test_check_goes_on_past_a_watch_that_is_removed_or_leads_nowhere(api, video, monkeypatch):
+    for link in ("youtu.be/testVideo02", "@nobody", LINK):
+        run("watch", "add", link)
+    work_on = watching.work_on
+
+    def removed_meanwhile(batch):
+        if batch.links == [["video", "testVideo02"]]:
+            queue.delete(reloaded(batch))
+        return work_on(batch)
+
+    monkeypatch.setattr(watching, "work_on", removed_meanwhile)
+    status, said = run("watch", "check")
+    assert (status, "channel was not found" in said, "Videos: 1." in said) == (1, True, True)

@@ -4,6 +4,7 @@ import pytest
 from django_q.models import Schedule
 
 from downloads import clock, limits, queue
+from downloads.demo.standin import FakeVideo
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Comment, DownloadTask, Status, Watch
@@ -186,3 +187,29 @@ def test_removing_it_leaves_nothing(api, owner, remove):
     remove(checked(watch))
     expire_tasks()
     assert [model.objects.count() for model in (Watch, DownloadTask, Comment)] == [0, 0, 0]
+
+
+def test_a_video_that_takes_days_does_not_hold_up_the_others(api, owner, settings, travel):
+    settings.DAILY_QUOTA = 60
+    videos = add_channel(api, 2)
+    watch = watching(owner)
+    videos.insert(0, large := FakeVideo("videoUpload", 12_000, replies=lambda _: 0))
+    api.add(large)
+    for day in range(3):
+        new = videos[1].post()
+        travel(days=1)
+        tick()
+        assert reloaded(watch).batch.is_unfinished
+        assert not day or Comment.objects.filter(comment_id=new.id).exists()
+    for _ in range(3):
+        travel(days=1)
+        tick()
+    assert unseen(watch) == (large.comment_count + 3, 0, 0)
+
+
+def test_staff_who_expire_it_pause_it_and_erase_its_comments(api, owner):
+    add_channel(api)
+    watch = watching(owner)
+    queue.expire(watch.batch, by_staff=True)
+    expire_tasks()
+    assert (reloaded(watch).paused_by, Comment.objects.count()) == (PausedBy.STAFF, 0)

@@ -120,3 +120,13 @@ def test_more_videos_cost_its_page_no_more_queries(
             visit(client, "/"), visit(client, watch)
         counts.append(len(queries))
     assert counts[0] == counts[1]
+
+
+@pytest.mark.parametrize("params", [{"q": "zebra", "changes": "any"}, {"video": "video000000"}])
+def test_looking_at_a_part_leaves_the_news_unseen(owner, watch, videos, signed_in, params):
+    videos[0].post("a zebra"), videos[1].post()
+    checked(watch)
+    visit(client := signed_in(owner), watch, **params)
+    assert "2 new comments" in visit(client, "/")
+    visit(client, watch, changes="any")
+    assert "Nothing new" in visit(client, "/")
