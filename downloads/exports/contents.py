@@ -19,7 +19,7 @@ from django.db.models.functions import Cast
 from downloads.comments.changes import Removed
 from downloads.comments.matches import Matches
 from downloads.comments.selection import ORDERINGS, Selection
-from downloads.formats import CHANGE_COLUMN, ROW_COLUMNS, Column, Row
+from downloads.formats import CHANGE_COLUMN, ROW_COLUMNS, ChangedRow, Column, Row
 from downloads.models import Batch, Comment, Excerpt, Snapshot, Video, Work
 from downloads.models.conditions import Change, Order
 from downloads.reasons import Reason
@@ -97,7 +97,7 @@ class Contents:
         if not self.selection.conditions.asks_for_changes:
             return to_row
         kind_of = self.selection.changes.kind_of
-        return lambda record: (*to_row(record), str(kind_of(record[ID])))
+        return lambda record: ChangedRow._make((*to_row(record), str(kind_of(record[ID]))))
 
 
 def _removed_row(removed: Removed, video: Video) -> Record:
@@ -106,7 +106,7 @@ def _removed_row(removed: Removed, video: Video) -> Record:
         "parent_id": removed.parent_id,
         "video_id": video.youtube_id,
     }
-    return (*map(ids.get, Row._fields), Change.REMOVED.value)
+    return ChangedRow._make((*map(ids.get, Row._fields), Change.REMOVED.value))
 
 
 def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:

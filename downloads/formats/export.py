@@ -1,5 +1,6 @@
 """What a format is given. Each column is declared here, and every writer follows that."""
 
+from collections import namedtuple
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -51,6 +52,7 @@ ROW_COLUMNS = tuple(
 
 # A file of changes has this after them. A removed comment has only its ids, and None elsewhere.
 CHANGE_COLUMN = Column("change", Kind.TEXT, 12, "new, edited or removed.")
+ChangedRow = namedtuple("ChangedRow", [*COLUMNS, CHANGE_COLUMN.name])  # type: ignore[misc]
 
 Cell = str | int | datetime | None
 

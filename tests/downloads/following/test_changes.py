@@ -215,3 +215,11 @@ def test_whoever_reuses_a_refresh_does_not_see_its_changes(
     assert task.snapshot == theirs.snapshot
     page = visit(signed_in(friend), task, changes="any")
     assert ("data-removed" in page, "data-change" in page) == (False, False)
+
+
+def test_the_docs_own_format_writes_them(owner, video, changed, settings):
+    settings.EXPORT_FORMATS = settings.EXPORT_FORMATS | {
+        "tsv": "tests.downloads.formats.tsv_example.write_tsv"
+    }
+    content = refreshed(owner, video, changes=True, format="tsv").file.read().decode()
+    assert len(content.splitlines()) == 1 + len(changed)

@@ -201,3 +201,13 @@ def test_housekeeping_removes_no_old_file(working):
     works = [old for kind in MODELS for old in working.notes[kind].values() if "sha256" in old]
     answers = [working.visitor(old["user"]).get(f"{old['page']}file/") for old in works]
     assert {answer.status for answer in answers} == {200}
+
+
+def test_a_stored_copy_is_refreshed_without_paying_for_its_replies(working):
+    old, video = working.notes["tasks"]["workbook"], VIDEOS["oldWhole001"]
+    working.visitor("owner").post(f"{old['page']}refresh/")
+    tasks = MODELS["tasks"].objects.filter(refresh=True)
+    finished_file(working, tasks.get().get_absolute_url())
+    snapshot = tasks.get().snapshot
+    assert (snapshot.row_count, snapshot.units) == (video.comment_count, 1 + 2)
+    assert (snapshot.carried_count > 0, snapshot.change_sets.count()) == (True, 0)
