@@ -83,12 +83,12 @@ def _outcome(contents: Contents) -> Iterator[Fact]:
 
 def _refresh(contents: Contents) -> Iterator[Fact]:
     selection, provenance = contents.selection, contents.selection.provenance
-    if contents.is_refresh:
+    if contents.has_one_comparison:
         yield (
             "Compared with the copy from",
             provenance.compared_with or "No earlier copy: a plain fetch",
         )
-    if contents.is_refresh and contents.batch and provenance.plain_count:
+    if contents.has_one_comparison and contents.batch and provenance.plain_count:
         yield "Videos without an earlier copy", provenance.plain_count
     if selection.conditions.asks_for_changes:
         yield from zip(("New", "Edited", "Removed"), selection.count_kinds(), strict=True)

@@ -54,7 +54,7 @@ class Contents:
     selection: Selection
     shortfall: str  # The Reason why the file is partial, or "".
     batch: Batch | None = None
-    is_refresh: bool = False
+    has_one_comparison: bool = False
 
     @classmethod
     def of(cls, work: Work, *, out_of_quota: bool = False) -> Self:
@@ -64,7 +64,10 @@ class Contents:
         shortfall = _batch_shortfall(batch, excerpts) if batch else excerpts[0].shortfall
         is_for_quota = out_of_quota and shortfall == Reason.UNFINISHED
         return cls(
-            selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, batch, work.refresh
+            selection,
+            Reason.QUOTA_ENDED if is_for_quota else shortfall,
+            batch,
+            work.has_one_comparison,
         )
 
     @property

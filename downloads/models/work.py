@@ -105,6 +105,12 @@ class Work(models.Model):
         return bool(self.valid_conditions and self.valid_conditions.all_filters)
 
     @property
+    def has_one_comparison(self) -> bool:
+        """Whether its changes are those of one refresh. A watch's are those of a period."""
+        stages = self.valid_conditions.all_filters if self.valid_conditions else ()
+        return self.refresh and not (self.for_watch or any(each.changed_after for each in stages))
+
+    @property
     def is_unfinished(self) -> bool:
         return self.status in UNFINISHED
 

@@ -10,6 +10,7 @@ from downloads.queue.actions import (
 )
 from downloads.queue.control import State, locked, peek, wake
 from downloads.queue.copies import Cost, likely_cost
+from downloads.queue.files import submit_file
 from downloads.queue.following import (
     follow,
     note_listed,
@@ -44,7 +45,6 @@ from downloads.queue.submitting import (
     options_of,
     refresh,
     submit,
-    submit_file,
     videos_named,
 )
 from downloads.queue.transitions import is_last_attempt

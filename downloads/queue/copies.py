@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Case, Max, Q, When
 
 from downloads.links import Kind
-from downloads.models import Batch, DownloadTask, Snapshot, Status, Video, Work
+from downloads.models import DownloadTask, Snapshot, Status, Video, Work
 from downloads.models.conditions import Conditions
 from downloads.models.snapshot import retention
 from downloads.queue.estimates import USUAL_ROWS_PER_UNIT
@@ -80,12 +80,8 @@ def likely_cost(work: Work, videos: Sequence[Video], now: datetime) -> Cost:
     """Of refreshing it, if little has changed."""
     scope = (work.readable_conditions or Conditions()).scope
     last = last_of(work.user_id, [each.pk for each in videos], scope, now)
-    lists = (
-        [each for each in work.sources if each.kind != Kind.VIDEO]
-        if isinstance(work, Batch)
-        else []
-    )
-    overhead = ceil(len(videos) / VIDEOS_PER_CALL) * (1 + bool(lists)) + len(lists)
+    lists = sum(each.kind != Kind.VIDEO for each in work.sources)
+    overhead = ceil(len(videos) / VIDEOS_PER_CALL) * (1 + bool(lists)) + lists
     costs = [_cost(each, last.get(each.pk), scope, now) for each in videos]
     return Cost(
         overhead + sum(each.units for each in costs),

@@ -43,9 +43,8 @@ def follow(
     entries = _entries(batch, [each.youtube_id for each in videos])
     steps = defaultdict(list)
     for video in videos:
-        steps[_step(watch, entries.get(video.pk), video, now, is_public=video in public)].append(
-            video
-        )
+        step = _step(watch, entries.get(video.pk), video, now, is_public=video in public)
+        steps[step].append(video)
     resumed = [entries[each.pk].task_id for each in steps[Step.RESUME]]
     transitions.requeue(DownloadTask.objects.filter(pk__in=resumed), now)
     chosen = _first_copies(batch, steps[Step.BEGIN], now)
@@ -65,14 +64,14 @@ def follow(
 def stop_following(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> None:
     """Each stays while it has a copy, or one left out by mistake would come back as new."""
     for some in in_chunks(youtube_ids):
-        idle = {
-            pk: each for pk, each in _entries(batch, some).items() if not each.task.is_unfinished
-        }
-        empty = {pk: each for pk, each in idle.items() if not _copy(each, now)}
-        BatchEntry.objects.filter(pk__in=[each.pk for each in empty.values()]).delete()
-        left = (each.task for pk, each in idle.items() if pk not in empty)
-        videos = dict.fromkeys(task.video for task in left if task.reason != Reason.NOT_LISTED)
-        _replace_tasks(batch, idle, videos, now, Reason.NOT_LISTED)
+        entries = _entries(batch, some)
+        idle = [each for each in entries.values() if not each.task.is_unfinished]
+        BatchEntry.objects.filter(
+            pk__in=[each.pk for each in idle if not _copy(each, now)]
+        ).delete()
+        kept = (each.task for each in idle if _copy(each, now))
+        videos = dict.fromkeys(task.video for task in kept if task.reason != Reason.NOT_LISTED)
+        _replace_tasks(batch, entries, videos, now, Reason.NOT_LISTED)
 
 
 def note_listed(batch: Batch, now: datetime) -> None:

@@ -16,15 +16,11 @@ from downloads.models import (
     Batch,
     BatchEntry,
     DownloadTask,
-    Excerpt,
-    ListTitle,
-    Status,
     Turn,
     Video,
     Work,
 )
-from downloads.models.conditions import Conditions, Order
-from downloads.models.excerpt import WHOLE, Part, dates_of, excerpts_of, record_excerpts
+from downloads.models.conditions import Conditions
 from downloads.queue import snapshots, transitions
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
@@ -34,9 +30,6 @@ from project.database.bulk import create_all
 # More videos than this are queued by a worker, so that submitting always answers at once.
 QUEUED_AT_ONCE = 50
 MOST_LEFT_OUT = 1000
-# What another file of a batch says about the lists that its videos came from.
-LIST_GAPS = ("expanded", "unread_lists", "videos_not_listed")
-LIST_FIELDS = ("links", "label", "title_id", "left_out", "newest_videos", *LIST_GAPS)
 
 
 class Receipt(NamedTuple):
@@ -58,7 +51,7 @@ def submit(
     """One video becomes a task, and anything else a batch."""
     youtube_ids = [link.value for link in links if link.kind == Kind.VIDEO]
     with locked() as state:
-        _note_submission(user.pk, state.now)
+        note_submission(user.pk, state.now)
         if len(links) == len(youtube_ids) == 1:
             asked = DownloadTask(
                 user=user, fresh=fresh, refresh=refresh, **asked_now(conditions, state.now)
@@ -114,29 +107,8 @@ def change_layout(work: Work, conditions: Conditions) -> None:
     with locked() as state:
         work.refresh_from_db()
         if work.is_unfinished:
-            _note_submission(work.user_id, state.now)
+            note_submission(work.user_id, state.now)
             transitions.amend(work, task_conditions=conditions.to_json())
-
-
-def submit_file(user: User, source: Work, conditions: Conditions, part: Part = WHOLE) -> Work:
-    """Queue a file of the comments that `source` has now, or of a part of them."""
-    with locked() as state:
-        source.refresh_from_db()
-        excerpts = _part_of(excerpts_of(source, conditions.scope), part, conditions)
-        _require_stored(source, excerpts, conditions)
-        works: QuerySet[Work] = type(source)._default_manager.all()
-        same = {"user": user, "stored_only": True, "source": source.source or source}
-        for work in works.filter(**same, status=Status.WAITING):
-            if _is_file_of(work, excerpts, conditions):
-                return work
-        require_room(user.pk, 1)
-        _note_submission(user.pk, state.now)
-        inherited = _inherited(source, excerpts, part)
-        work = works.create(
-            **same, **asked_now(conditions, state.now), **inherited, refresh=source.refresh
-        )
-        record_excerpts(work, excerpts)
-        return work
 
 
 def add_videos(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> list[DownloadTask]:
@@ -216,9 +188,8 @@ def _queue_video(asked: DownloadTask, video: Video) -> Receipt:
 
 def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
     conditions, scope, fresh = asked.conditions, asked.conditions.scope, asked.fresh
-    if conditions.all_filters or not (
-        task := _task_to_update(asked.user, video, scope, fresh=fresh)
-    ):
+    task = _task_to_update(asked.user, video, scope, fresh=fresh)
+    if conditions.all_filters or not task:
         return _queue_video(asked, video)
     changes: dict[str, Any] = {"task_conditions": conditions.to_json()}
     if fresh or not snapshots.suits(task, scope):
@@ -246,53 +217,6 @@ def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
     batch.save(update_fields=["cursor", "expanded"])
 
 
-def _part_of(whole: list[Excerpt], part: Part, conditions: Conditions) -> list[Excerpt]:
-    excerpts = part.of(whole)
-    if part.is_narrowed and not any(each.snapshot for each in excerpts):
-        raise Refused(Refusal.NO_STORED_COMMENTS)
-    if conditions.is_indivisible and _extent(excerpts) != _extent(whole):
-        raise Refused(Refusal.INDIVISIBLE)
-    return excerpts
-
-
-def _require_stored(source: Work, excerpts: list[Excerpt], conditions: Conditions) -> None:
-    has_no_copy = isinstance(source, DownloadTask) and not source.snapshot
-    if source.has_expired or has_no_copy:
-        raise Refused(Refusal.NO_STORED_COMMENTS)
-    is_ranked = all(each.snapshot.relevance for each in excerpts if each.snapshot)
-    if conditions.order == Order.RELEVANCE and not is_ranked:
-        raise Refused(Refusal.NOT_RANKED)
-
-
-def _is_file_of(work: Work, excerpts: list[Excerpt], conditions: Conditions) -> bool:
-    is_alike = work.valid_conditions == conditions
-    return is_alike and _extent(excerpts_of(work, conditions.scope)) == _extent(excerpts)
-
-
-def _extent(excerpts: list[Excerpt]) -> list[object]:
-    return [(each.snapshot_id, each.last_comment, each.shortfall) for each in excerpts]
-
-
-def _inherited(source: Work, excerpts: list[Excerpt], part: Part) -> dict[str, Any]:
-    if isinstance(source, DownloadTask):
-        return {"video": source.video, "snapshot": source.snapshot}
-    lists = {name: getattr(source, name) for name in LIST_FIELDS}
-    if part.is_narrowed:  # It names no other video, and a retry fetches only these.
-        video = next(each.video for each in excerpts if each.snapshot)
-        links = [[Kind.VIDEO, each.video.youtube_id] for each in excerpts]
-        # A list that was not read to its end may have had more of the channel's videos.
-        gaps = {"expanded": True} if part.video else {name: lists[name] for name in LIST_GAPS}
-        lists = {"links": links, "title": _title_of_part(video, part), **gaps}
-    return lists | dates_of(excerpts)
-
-
-def _title_of_part(video: Video, part: Part) -> ListTitle | None:
-    text = video.title if part.video else video.channel_title
-    if not (text and video.refreshed_at):
-        return None
-    return ListTitle.objects.create(text=text, read_at=video.refreshed_at)
-
-
 def asked_now(conditions: Conditions, now: datetime) -> dict[str, Any]:
     return {"task_conditions": conditions.to_json(), "task_create_time": now, "queued_at": now}
 
@@ -306,7 +230,7 @@ def videos_named(youtube_ids: Sequence[str]) -> list[Video]:
     return [found[each] for each in youtube_ids]
 
 
-def _note_submission(user_id: int, now: datetime) -> None:
+def note_submission(user_id: int, now: datetime) -> None:
     if not Turn.objects.filter(user_id=user_id).update(submitted_at=now):
         Turn.objects.create(user_id=user_id, submitted_at=now)
     wake()

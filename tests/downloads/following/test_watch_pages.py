@@ -2,11 +2,12 @@ import pytest
 from django.contrib.admin.models import LogEntry
 from django.urls import reverse
 
-from downloads.models import Watch
+from downloads.links import Kind, Link
+from downloads.models import Batch, Watch
 from tests.downloads.comments.pages import export_these, links, shown, visit
 from tests.downloads.following.steps import CHANNEL, add_channel, changes_in, checked, watching
 from tests.downloads.queue.batches import submit_batch
-from tests.helpers import exported, reloaded, work_off
+from tests.helpers import about_of, exported, reloaded, work_off
 
 
 @pytest.fixture
@@ -130,3 +131,13 @@ def test_looking_at_a_part_leaves_the_news_unseen(owner, watch, videos, signed_i
     assert "2 new comments" in visit(client, "/")
     visit(client, watch, changes="any")
     assert "Nothing new" in visit(client, "/")
+
+
+def test_a_file_of_it_tells_of_carried_replies_and_of_no_single_comparison(owner, video, signed_in):
+    watch = watching(owner, Link(Kind.VIDEO, video.id))
+    video.post()
+    address = signed_in(owner).post(f"{checked(watch).get_absolute_url()}another-file/").url
+    work_off()
+    page, about = visit(signed_in(owner), address), about_of(Batch.objects.latest("pk"))
+    assert ("75 replies were carried" in page, "Refreshed from" in page) == (True, False)
+    assert (about["Replies carried over"], "Compared with the copy from" in about) == (75, False)
