@@ -2,7 +2,7 @@ from datetime import datetime
 from typing import ClassVar, Self
 
 from django.db import models
-from django.db.models import Case, Exists, F, OuterRef, Q, When
+from django.db.models import Case, Exists, OuterRef, Q, When
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
@@ -132,10 +132,9 @@ class EntryQuerySet(models.QuerySet["BatchEntry"]):
     def with_copy(self) -> Self:
         """With `copy`, the key of the snapshot that a watch shows, and compares the next with.
 
-        A refresh must end first. A partial one must also be the second in a row, and no smaller.
+        A refresh must end first. A partial one must also be the second in a row.
         """
-        is_smaller = Q(task__snapshot__row_count__lt=F("fallback__snapshot__row_count"))
-        is_doubtful = Q(task__snapshot__gap__gt="") & (Q(is_second_try=False) | is_smaller)
+        is_doubtful = Q(task__snapshot__gap__gt="", is_second_try=False)
         is_unready = Q(task__snapshot__finished_at=None) | is_doubtful
         falls_back = Q(is_unready, fallback__snapshot__isnull=False)
         copy = Case(When(falls_back, then="fallback__snapshot"), default="task__snapshot")

@@ -11,9 +11,9 @@ from downloads.models.snapshot import Snapshot
 
 class ChangeSetQuerySet(models.QuerySet["ChangeSet"]):
     def noticed_after(self, moment: datetime | models.OuterRef | None) -> Self:
-        """With `noticed`, which is None while the snapshot that found them is being fetched."""
+        """With `noticed`: when the snapshot that found them ended. Until then it is None."""
         dated = self.annotate(noticed=Coalesce("noticed_at", "snapshot__finished_at"))
-        return dated.filter(Q(noticed__gt=moment) | Q(noticed=None)) if moment else dated
+        return dated.filter(Q(noticed__gt=moment)) if moment else dated
 
 
 class ChangeSet(models.Model):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Case, Max, Q, When
 
 from downloads.links import Kind
-from downloads.models import DownloadTask, Snapshot, Status, Video, Work
+from downloads.models import Batch, DownloadTask, Snapshot, Status, Video, Work
 from downloads.models.conditions import Conditions
 from downloads.models.snapshot import retention
 from downloads.queue.estimates import USUAL_ROWS_PER_UNIT
@@ -25,7 +25,12 @@ class Cost(NamedTuple):
 
 
 def last_of(
-    user_id: int, video_ids: Sequence[int], scope: Scope, now: datetime
+    user_id: int,
+    video_ids: Sequence[int],
+    scope: Scope,
+    now: datetime,
+    *,
+    only_delivered: bool = False,
 ) -> dict[int, Snapshot]:
     """By video, the person's latest copy, if possible one that is whole and wide enough.
 
@@ -51,10 +56,23 @@ def last_of(
         ranks = [
             (serves(found[key], scope), delivered, key)
             for delivered, key in candidates
-            if key in found
+            if key in found and (delivered or not only_delivered)
         ]
         last |= {found[key].video_id: found[key] for *_, key in sorted(ranks)}
     return last
+
+
+def last_for(
+    request: Work, videos: Sequence[Video], scope: Scope, now: datetime
+) -> dict[int, Snapshot]:
+    """To a batch that is asked for again, an upload is new even if a watch has fetched it."""
+    earlier = Batch.objects.filter(user=request.user_id, status=Status.SUCCESS, for_watch=False)
+    is_repeat = (
+        isinstance(request, Batch) and earlier.filter(fingerprint=request.fingerprint).exists()
+    )
+    return last_of(
+        request.user_id, [each.pk for each in videos], scope, now, only_delivered=is_repeat
+    )
 
 
 def serves(copy: Snapshot, scope: Scope) -> bool:
@@ -79,7 +97,7 @@ def successor(
 def likely_cost(work: Work, videos: Sequence[Video], now: datetime) -> Cost:
     """Of refreshing it, if little has changed."""
     scope = (work.readable_conditions or Conditions()).scope
-    last = last_of(work.user_id, [each.pk for each in videos], scope, now)
+    last = last_for(work, videos, scope, now)
     lists = sum(each.kind != Kind.VIDEO for each in work.sources)
     overhead = ceil(len(videos) / VIDEOS_PER_CALL) * (1 + bool(lists)) + lists
     costs = [_cost(each, last.get(each.pk), scope, now) for each in videos]

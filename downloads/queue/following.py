@@ -47,14 +47,12 @@ def follow(
         steps[step].append(video)
     resumed = [entries[each.pk].task_id for each in steps[Step.RESUME]]
     transitions.requeue(DownloadTask.objects.filter(pk__in=resumed), now)
-    chosen = _first_copies(batch, steps[Step.BEGIN], now)
+    chosen = _first_copies(batch, steps[Step.BEGIN], now, watch.unseen_since)
     for video in steps[Step.REFRESH]:
         previous = _copy(entries.get(video.pk), now)
         chosen[video] = copies.successor(video, batch.conditions.scope, now, previous)
-    new = [each for each in chosen.values() if not each.pk]
-    for snapshot in new:
-        snapshot.unseen_since = watch.unseen_since
-    create_all(new)
+        chosen[video].unseen_since = watch.unseen_since
+    create_all([each for each in chosen.values() if not each.pk])
     wanted = {*chosen, *steps[Step.GIVE_UP]}
     in_order = {each: chosen.get(each) for each in videos if each in wanted}
     _replace_tasks(batch, entries, in_order, now, Reason.VIDEO_NOT_FOUND)
@@ -75,7 +73,8 @@ def stop_following(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> N
 
 
 def note_listed(batch: Batch, now: datetime) -> None:
-    Watch.objects.filter(batch=batch).update(is_listed=True)
+    if not batch.unread_lists or batch.entries.exists():
+        Watch.objects.filter(batch=batch).update(is_listed=True)
     send_back_begun(batch, now)
 
 
@@ -130,14 +129,19 @@ def _step(
     return Step.REFRESH if has_moved or is_due else Step.KEEP
 
 
-def _first_copies(batch: Batch, videos: Sequence[Video], now: datetime) -> dict[Video, Snapshot]:
+def _first_copies(
+    batch: Batch, videos: Sequence[Video], now: datetime, unseen_since: datetime
+) -> dict[Video, Snapshot]:
     """What its owner has downloaded is not paid for again."""
     scope, chosen = batch.conditions.scope, {}
     last = copies.last_of(batch.user_id, [each.pk for each in videos], scope, now)
     for video in videos:
         if (copy := last.get(video.pk)) and copies.serves(copy, scope):
             is_current = copy.youtube_count == video.comment_count and now < _renewal_time(copy)
-            chosen[video] = copy if is_current else copies.successor(video, scope, now, copy)
+            # The changes of a later refresh would pass for the watch's own.
+            has_news = copy.is_refresh and (copy.finished_at or now) > unseen_since
+            is_fit = is_current and not has_news
+            chosen[video] = copy if is_fit else copies.successor(video, scope, now, copy)
     others = [each for each in videos if each not in chosen]
     return chosen | dict(zip(others, snapshots.choose_for(batch, others, scope, now), strict=True))
 

@@ -24,7 +24,7 @@ def choose_for(work: Work, videos: Sequence[Video], scope: Scope, now: datetime)
     if not work.refresh:
         return _choose(_joinable(now), videos, scope, now, fresh=work.fresh)
     under_way = {} if work.fresh else _own_refreshes(work.user_id, videos, scope, now)
-    last = copies.last_of(work.user_id, [each.pk for each in videos], scope, now)
+    last = copies.last_for(work, videos, scope, now)
     chosen = [
         under_way.get(each.pk)
         or copies.successor(each, scope, now, last.get(each.pk), carries=not work.fresh)

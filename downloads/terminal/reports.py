@@ -55,7 +55,9 @@ def refreshed(work: Work) -> Iterator[str]:
     if provenance.hides_removals:
         yield "Removals are known only between complete copies of the same scope."
     units, saved, carried = provenance.units, provenance.units_saved, provenance.carried_count
-    yield f"The comments cost {units:,} units, which saved about {saved:,}."
+    yield f"The comments cost {units:,} units" + (
+        f", which saved about {saved:,}." if saved else "."
+    )
     if oldest := provenance.carried_from:
         yield f"{carried:,} replies were carried over, the oldest from {with_zone(oldest)}."
 

@@ -82,7 +82,10 @@ def add(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
         messages.error(request, str(refusal))
         return redirect(work)
     messages.success(
-        request, _("You are now watching this.") if is_new else _("You were watching this already.")
+        request,
+        _("You are now watching this.")
+        if is_new
+        else _("You were watching this already. It is now checked as often as you chose."),
     )
     return redirect(watch)
 

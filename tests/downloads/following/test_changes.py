@@ -18,10 +18,12 @@ from tests.downloads.following.steps import (
     add_channel,
     ask_again,
     changes_in,
+    checked,
     file_of,
     refreshed,
     reply_id,
     thread_id,
+    watching,
 )
 from tests.downloads.queue.batches import submit_batch
 from tests.helpers import (
@@ -149,7 +151,7 @@ def test_the_page_gives_the_cost_before_and_the_saving_after(owner, video, signe
     address = client.post(f"{first.get_absolute_url()}refresh/").url
     work_off()
     page = visit(client, address)
-    assert "cost 4 units of quota, which saved about 25" in page
+    assert ("cost 4 units of quota." in page, "saved about 25" in page) == (True, True)
     assert "75 replies were carried over" in page
 
 
@@ -223,3 +225,14 @@ def test_the_docs_own_format_writes_them(owner, video, changed, settings):
     }
     content = refreshed(owner, video, changes=True, format="tsv").file.read().decode()
     assert len(content.splitlines()) == 1 + len(changed)
+
+
+def test_an_upload_that_only_a_watch_has_fetched_is_new_to_a_batch(api, owner):
+    add_channel(api, 1)
+    first = submit_batch(owner, [CHANNEL])
+    watch = watching(owner)
+    _, upload = add_channel(api, 2)
+    checked(watch)
+    again = queue.refresh(reloaded(first), "UTC").work
+    work_off()
+    assert list(changes_in(file_of(reloaded(again), changes="any"))) == true_ids(upload)

@@ -213,9 +213,10 @@ def test_a_file_made_from_a_share_is_not_its_first_copy(owner, friend, video, tr
     assert selection_of(watch).snapshots != [shared.snapshot]
 
 
-def test_anothers_refresh_is_not_its_news(owner, friend, video):
+@pytest.mark.parametrize("who", ["owner", "friend"])
+def test_a_refresh_before_its_first_check_is_not_its_news(request, owner, video, who):
     watch = queue.add_watch(owner, [Link(Kind.VIDEO, video.id)]).watch
-    refreshed(friend, video)
+    refreshed(request.getfixturevalue(who), video)
     assert (selection_of(watch).count(), unseen(watch)) == (video.comment_count, (0, 0, 0))
 
 
@@ -247,3 +248,19 @@ def test_a_video_that_is_always_partial_is_shown_so_and_not_read_every_day(api, 
     with spending(api) as spent:
         checked(watch)
     assert (spent.units, unseen(watch), selection_of(watch).is_partial) == (1, (20, 0, 0), True)
+
+
+def test_a_second_partial_copy_is_shown_although_it_is_smaller(api, owner, video, travel):
+    watch = watching(owner, Link(Kind.VIDEO, video.id))
+    travel(days=16)
+    video.post()
+    api.inject(Fault.MEMBERS_ONLY, "comments", times=None)
+    checked(watch)
+    assert (checked(watch).batch.is_partial, unseen(watch)) == (True, (1, 0, 0))
+
+
+def test_a_list_that_failed_at_first_brings_no_old_comments_as_news(api, owner):
+    add_channel(api)
+    api.inject(Fault.PLAYLIST_CLOSED, "playlistItems")
+    watch = checked(watching(owner))
+    assert (watch.batch.entries.count(), unseen(watch)) == (3, (0, 0, 0))

@@ -8,12 +8,13 @@ from django.core.exceptions import ImproperlyConfigured
 from django.db.models import F
 from django.test import Client
 
+from downloads.demo.standin import FakeVideo
 from downloads.models import Notice, Status, Subscription, Watch
 from downloads.notices.sending import send_notices
 from project import environment
 from project.models import Preferences
 from tests.downloads.comments.pages import shown, visit
-from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, watching
+from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, tick, watching
 from tests.downloads.queue.batches import submit_batch
 from tests.helpers import add_video, exported, reloaded, submit, work_off
 
@@ -187,3 +188,17 @@ def test_the_sender_is_the_servers_account_unless_one_is_set(monkeypatch):
     monkeypatch.setenv("EMAIL_FROM", "no address")
     with pytest.raises(ImproperlyConfigured, match="EMAIL_FROM"):
         environment.sender("EMAIL_FROM", None, None)
+
+
+def test_an_upload_that_takes_days_is_mailed_once(api, smtp, subscribe, owner, settings, travel):
+    subscribe(owner)
+    videos = add_channel(api, 1)
+    watching(owner)
+    videos.insert(0, FakeVideo("videoUpload", 5000, replies=lambda _: 0))
+    api.add(videos[0])
+    settings.DAILY_QUOTA = 50
+    for _ in range(4):
+        travel(days=1)
+        tick()
+    [mail] = delivered(smtp)
+    assert "New comments: 5,000" in mail.get_content()
