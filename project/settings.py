@@ -160,7 +160,7 @@ POLLER = "downloads.queue.jobs.poll"
 SCHEDULES = {
     "downloads.housekeeping.expiry.expire_tasks": 10,
     "downloads.housekeeping.cleanup.cleanup_files": 60,
-    "downloads.queue.jobs.check_watches": 1,
+    "downloads.queue.check_watches": 1,
     "downloads.notices.sending.send_notices": 1,
     "social.recount.recount_videos": 5,
     "social.recount.recount_people": 60,

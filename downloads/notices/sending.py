@@ -7,7 +7,7 @@ from smtplib import SMTPDataError, SMTPRecipientsRefused
 from django.conf import settings
 from django.core import mail
 from django.core.mail.backends.base import BaseEmailBackend
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from downloads.models import Notice
@@ -24,9 +24,12 @@ REFUSALS = (SMTPDataError, SMTPRecipientsRefused, ValueError)
 
 @exclusive
 def send_notices(*, dry_run: bool = False) -> dict[str, int]:
-    Notice.objects.filter(created_at__lt=timezone.now() - GIVE_UP_AFTER).delete()
-    sent = 0
-    if settings.EMAIL_URL and not dry_run and _due().exists():
+    too_old = Q(created_at__lt=timezone.now() - GIVE_UP_AFTER)
+    due, sent = _due().exclude(too_old).count(), 0
+    if dry_run:
+        return {"mails": due if settings.EMAIL_URL else 0}
+    Notice.objects.filter(too_old).delete()
+    if due and settings.EMAIL_URL:
         try:
             with mail.get_connection() as connection:
                 while notice := _due().first():

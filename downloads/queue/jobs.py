@@ -2,7 +2,7 @@
 
 from django.conf import settings
 
-from downloads.queue import pauses, turns, watches
+from downloads.queue import pauses, turns
 from downloads.queue.control import locked, wake
 from downloads.queue.turns import claim, sweep
 from downloads.slices import probing
@@ -32,10 +32,6 @@ def poll() -> None:
         if pauses.take_probe_turn(state):
             jobs.enqueue(f"{__name__}.probe", timeout=PROBE_SECONDS)
         wake()
-
-
-def check_watches() -> None:
-    watches.begin_due_checks()
 
 
 def probe() -> None:

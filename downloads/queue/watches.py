@@ -16,6 +16,7 @@ from downloads.queue import following, submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
+from project.jobs.exclusive import exclusive
 
 
 class Added(NamedTuple):
@@ -115,15 +116,25 @@ def active_watches() -> QuerySet[Watch]:
     return found
 
 
-def begin_due_checks() -> None:
+@exclusive
+def check_watches(*, dry_run: bool = False) -> dict[str, int]:
+    """The scheduled job. It only queues the checks."""
     now = clock.now()
-    for pk in [each.pk for each in active_watches().defer("batch__links") if _is_due(each, now)]:
-        with locked() as state:  # Asked again: another host may have been quicker.
-            for watch in active_watches().filter(pk=pk):
-                if _is_check_due(watch, state.now):
-                    _begin_check(watch, state.now)
-                elif _is_due(watch, state.now):
-                    _begin_renewal(watch, state.now)
+    due = [each.pk for each in active_watches().defer("batch__links") if _is_due(each, now)]
+    return {"checks": len(due) if dry_run else sum(map(_begin_if_due, due))}
+
+
+def _begin_if_due(pk: int) -> bool:
+    """Asked again under the lock: its owner may have paused or checked it meanwhile."""
+    with locked() as state:
+        watch = active_watches().filter(pk=pk).first()
+        if not (watch and _is_due(watch, state.now)):
+            return False
+        if _is_check_due(watch, state.now):
+            _begin_check(watch, state.now)
+        else:
+            _begin_renewal(watch, state.now)
+        return watch.batch.is_unfinished
 
 
 def _is_due(watch: Watch, now: datetime) -> bool:

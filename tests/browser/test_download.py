@@ -51,7 +51,7 @@ def test_it_works_without_javascript(enter_demo):
         if page.locator("#download").count():
             break
         page.wait_for_timeout(200)
-        page.get_by_role("link", name="Refresh").click()
+        page.get_by_role("link", name="Reload").click()
 
     name, sheets = download(page)
     assert name.startswith("手工拉面教程")

@@ -10,7 +10,7 @@ from downloads.demo.standin import ChangingVideo, FakeChannel
 from downloads.links import Kind, Link
 from downloads.models import Watch
 from downloads.models.conditions import ANY_CHANGE, Conditions, Filters
-from downloads.queue.jobs import check_watches
+from downloads.queue import check_watches
 from tests.helpers import reloaded, rows_of, submit_video, work_off
 
 CHANNEL = Link(Kind.HANDLE, "watched")

@@ -149,6 +149,13 @@ def test_a_server_that_is_down_delays_nothing_and_is_tried_again(
     assert len(delivered(smtp)) == 1
 
 
+def test_a_dry_run_counts_the_mails_and_sends_none(smtp, subscribe, slowly, owner, video):
+    subscribe(owner)
+    slowly(submit(owner, video))
+    assert (send_notices(dry_run=True), smtp.mails) == ({"mails": 1}, [])
+    assert len(delivered(smtp)) == 1
+
+
 def test_a_refused_address_holds_up_no_other_and_is_given_up(
     smtp, subscribe, slowly, owner, friend, video
 ):

@@ -9,7 +9,7 @@ from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Comment, DownloadTask, Status, Watch
 from downloads.models.watch import PausedBy
-from downloads.queue import Cause
+from downloads.queue import Cause, check_watches
 from downloads.queue.jobs import poll
 from downloads.refusals import Refused
 from downloads.slices.run import run_slice
@@ -31,7 +31,7 @@ from tests.helpers import add_video, ids_of, reloaded, run_one_slice, submit, tr
 
 def test_django_q_has_its_schedule():
     create_schedules()
-    assert Schedule.objects.get(name="check_watches").func == "downloads.queue.jobs.check_watches"
+    assert Schedule.objects.get(name="check_watches").func == "downloads.queue.check_watches"
 
 
 @pytest.mark.parametrize(("every", "days"), [("day", 1), ("week", 7)])
@@ -44,6 +44,16 @@ def test_missed_checks_do_not_pile_up(api, owner, travel, every, days):
     travel(days=days)
     tick(), tick(), tick()
     assert api.count("channels") == 2
+
+
+def test_a_dry_run_counts_what_is_due_and_queues_nothing(api, owner, travel):
+    add_channel(api)
+    watch = watching(owner)
+    assert check_watches(dry_run=True) == {"checks": 0}
+    travel(days=1)
+    assert check_watches(dry_run=True) == {"checks": 1}
+    assert reloaded(watch.batch).status == Status.SUCCESS
+    assert [check_watches(), check_watches()] == [{"checks": 1}, {"checks": 0}]
 
 
 def test_it_goes_behind_everyone(api, owner, friend, video):

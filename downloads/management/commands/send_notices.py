@@ -1,0 +1,8 @@
+from downloads.notices.sending import send_notices
+from project.management.housekeeping import HousekeepingCommand
+
+
+class Command(HousekeepingCommand):
+    help = "Send the mails that are due."
+    function = send_notices
+    verb = "sent"
