@@ -12,7 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads.links import Kind, Link
 from downloads.models.snapshot import retention
 from downloads.models.task import DownloadTask
-from downloads.models.work import UNFINISHED, Status, Work
+from downloads.models.work import TURN_FIELDS, UNFINISHED, Status, Work
 
 
 class ListTitle(models.Model):
@@ -83,11 +83,7 @@ class Batch(Work):
     class Meta:
         verbose_name = _("batch")
         verbose_name_plural = _("batches")
-        indexes = [
-            models.Index(
-                fields=["status", "user", "-stored_only", "queued_at"], name="batch_by_turn"
-            )
-        ]
+        indexes = [models.Index(fields=TURN_FIELDS, name="batch_by_turn")]
 
     def get_absolute_url(self) -> str:
         return reverse("batch", args=[self.pk])

@@ -17,7 +17,7 @@ def retention() -> timedelta:
     return timedelta(days=settings.RETENTION_DAYS)
 
 
-def kept_from(snapshot: str = "") -> Coalesce:
+def kept_from(snapshot: str) -> Coalesce:
     """`Snapshot.kept_from` in SQL. Give the path that leads to it, such as "snapshot__"."""
     return Coalesce(f"{snapshot}oldest_data_at", f"{snapshot}started_at")
 
@@ -67,7 +67,10 @@ class Snapshot(models.Model):
     class Meta:
         verbose_name = _("snapshot")
         verbose_name_plural = _("snapshots")
-        indexes = [models.Index(fields=["finished_at", "started_at"], name="snapshot_unfinished")]
+        indexes = [
+            models.Index(fields=["finished_at", "started_at"], name="snapshot_unfinished"),
+            models.Index(fields=["finished_at", "oldest_data_at"], name="snapshot_unfinished_data"),
+        ]
 
     def __str__(self) -> str:
         return f"{self._meta.verbose_name} {self.pk}"

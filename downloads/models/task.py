@@ -11,7 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads.links import Kind, Link
 from downloads.models.snapshot import Snapshot, kept_from, retention
 from downloads.models.video import Video
-from downloads.models.work import Status, Work
+from downloads.models.work import TURN_FIELDS, Status, Work
 
 # A batch writes no file for a video of so few comments. A web request can do that in a moment.
 ROWS_ON_DEMAND = 10_000
@@ -58,9 +58,7 @@ class DownloadTask(Work):
         verbose_name = _("task")
         verbose_name_plural = _("tasks")
         indexes = [
-            models.Index(
-                fields=["status", "user", "-stored_only", "queued_at"], name="task_by_turn"
-            ),
+            models.Index(fields=TURN_FIELDS, name="task_by_turn"),
             models.Index(fields=["status", "queued_at"], name="task_by_wait"),
         ]
 

@@ -23,6 +23,8 @@ class Status(models.TextChoices):
 
 UNFINISHED = (Status.WAITING, Status.DOING)
 RETRYABLE = (Status.FAILED, Status.CANCEL, Status.EXPIRED)
+# An index of these answers who is waiting, and what each of them has next, by itself.
+TURN_FIELDS = ("status", "user", "for_watch", "-stored_only", "queued_at")
 
 # It owns what commands ask for, and is inactive only so that it cannot sign in. No form accepts
 # its name, so nobody can sign up as it.

@@ -28,8 +28,9 @@ def close_overdue(now: datetime) -> None:
 
 
 def _close_snapshots(now: datetime) -> None:
-    fetching = snapshots.being_fetched().alias(start=kept_from())
-    overdue = fetching.filter(start__lte=now - fetch_time(), row_count__gt=0)
+    # Every claim asks this, and no index would serve `kept_from()`.
+    is_old = Q(started_at__lte=now - fetch_time()) | Q(oldest_data_at__lte=now - fetch_time())
+    overdue = snapshots.being_fetched().filter(is_old, row_count__gt=0)
     if ids := list(overdue.values_list("pk", flat=True)):
         Snapshot.objects.filter(pk__in=ids).update(finished_at=now, gap=Reason.OUT_OF_TIME)
 

@@ -182,7 +182,7 @@ def _next_up(state: State, candidates: Candidates) -> Work | None:
 
 
 def _first(state: State, candidates: Candidates, *, for_watch: bool) -> Work | None:
-    candidates = [each.filter(for_watch=for_watch) for each in candidates]
+    candidates = _narrowed(candidates, for_watch=for_watch)
     for user_id in _people_in_turn(candidates):
         may_fetch = _can_fetch(state, user_id, for_watch)
         firsts = [_ready(each, state, may_fetch).filter(user_id=user_id)[:1] for each in candidates]
@@ -199,7 +199,12 @@ def _can_fetch(state: State, user_id: int, for_watch: bool = False) -> bool:
 
 
 def _asked_by_people() -> Candidates:
-    return [each.filter(for_watch=False) for each in _everything()]
+    return _narrowed(_everything(), for_watch=False)
+
+
+def _narrowed(candidates: Candidates, *, for_watch: bool) -> Candidates:
+    # An exact match becomes "NOT for_watch", which SQLite does not look up in an index.
+    return [each.filter(for_watch__in=[for_watch]) for each in candidates]
 
 
 def _everything() -> Candidates:

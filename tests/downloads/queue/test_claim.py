@@ -3,6 +3,8 @@
 import random
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from downloads import queue
 from downloads.models import Comment, DownloadTask, Status
@@ -55,6 +57,28 @@ def test_the_place_shown_is_the_place_in_the_claims_order(api, owner, friend, ou
     waiting = DownloadTask.objects.filter(status=Status.WAITING)
     places = {task: turns.ahead_of(task, peek()) for task in waiting}
     assert [places[run_one_slice()] for _ in places] == list(range(len(places)))
+
+
+def test_a_claim_finds_its_way_by_indexes(api, owner, friend):
+    if connection.vendor != "sqlite":
+        pytest.skip("MariaDB's plans depend on its statistics, so a benchmark checks them.")
+    for user in (owner, friend):
+        queue_up(api, user, 1)
+    with CaptureQueriesContext(connection) as queries:
+        claim()
+
+    def plan(*parts):
+        sql = next(each["sql"] for each in queries if all(part in each["sql"] for part in parts))
+        with connection.cursor() as cursor:
+            return str(cursor.execute(f"EXPLAIN QUERY PLAN {sql}").fetchall())
+
+    overdue = plan('FROM "downloads_snapshot"', "oldest_data_at")
+    assert "started_at<?" in overdue
+    assert "oldest_data_at<?" in overdue
+    assert "COVERING INDEX task_by_turn" in plan('DISTINCT "downloads_downloadtask"')
+    first = plan('ORDER BY "downloads_downloadtask"."stored_only"')
+    assert "task_by_turn (status=? AND user_id=? AND for_watch=?)" in first
+    assert "TEMP B-TREE" not in first
 
 
 def test_a_staff_pause_stops_everything_until_resumed(api, owner):
