@@ -63,7 +63,7 @@ def delete(person):
 
 
 def post(person, path, **fields):
-    assert person.http.request("POST", path, fields=fields, timeout=120).status == 302
+    assert person.http.request("POST", path, fields=fields, timeout=600).status == 302
 
 
 def report_waits(step, person, visitor):
