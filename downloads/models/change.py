@@ -2,7 +2,6 @@ from datetime import datetime
 from typing import ClassVar, Self
 
 from django.db import models
-from django.db.models import Q
 from django.db.models.functions import Coalesce
 
 from downloads.models.conditions import Change
@@ -13,7 +12,7 @@ class ChangeSetQuerySet(models.QuerySet["ChangeSet"]):
     def noticed_after(self, moment: datetime | models.OuterRef | None) -> Self:
         """With `noticed`: when the snapshot that found them ended. Until then it is None."""
         dated = self.annotate(noticed=Coalesce("noticed_at", "snapshot__finished_at"))
-        return dated.filter(Q(noticed__gt=moment)) if moment else dated
+        return dated.filter(noticed__gt=moment) if moment else dated
 
 
 class ChangeSet(models.Model):

@@ -42,7 +42,7 @@ def cancel(work: Work) -> None:
         if not work.is_unfinished:
             raise Refused(Refusal.ALREADY_FINISHED)
         transitions.cancel(work, state.now)
-        _cancel_tasks_of(work, state.now)
+        cancel_tasks_of(work, state.now)
 
 
 def expire(work: Work, *, by_staff: bool = False) -> None:
@@ -52,7 +52,7 @@ def expire(work: Work, *, by_staff: bool = False) -> None:
         if work.status == Status.EXPIRED:
             raise Refused(Refusal.ALREADY_EXPIRED)
         transitions.expire(work, state.now, Reason.EXPIRED_BY_STAFF if by_staff else "")
-        _cancel_tasks_of(work, state.now)
+        cancel_tasks_of(work, state.now)
         if by_staff and isinstance(work, Batch) and work.for_watch:
             work.entries.all().delete()  # Housekeeping then deletes its tasks.
             Watch.objects.filter(batch=work).update(paused_by=PausedBy.STAFF, is_listed=False)
@@ -133,7 +133,7 @@ def _move_to_owners_zone(work: Work) -> None:
         request.save(update_fields=["task_conditions"])
 
 
-def _cancel_tasks_of(work: Work, now: datetime) -> None:
+def cancel_tasks_of(work: Work, now: datetime) -> None:
     if isinstance(work, Batch):
         transitions.cancel(work.tasks.filter(status__in=UNFINISHED), now)
 

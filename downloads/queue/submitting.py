@@ -188,8 +188,8 @@ def _queue_video(asked: DownloadTask, video: Video) -> Receipt:
 
 def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
     conditions, scope, fresh = asked.conditions, asked.conditions.scope, asked.fresh
-    task = _task_to_update(asked.user, video, scope, fresh=fresh)
-    if conditions.all_filters or not task:
+    task = None if asked.is_filtered else _task_to_update(asked.user, video, scope, fresh=fresh)
+    if not task:
         return _queue_video(asked, video)
     changes: dict[str, Any] = {"task_conditions": conditions.to_json()}
     if fresh or not snapshots.suits(task, scope):

@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 
 from downloads import clock, limits
 from downloads.links import Link
-from downloads.models import UNFINISHED, Batch, Status, Watch, Work
+from downloads.models import Batch, Status, Watch, Work
 from downloads.models.conditions import Conditions, Order
 from downloads.models.watch import Every, PausedBy
-from downloads.queue import following, submitting, transitions, turns
+from downloads.queue import actions, following, submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
@@ -87,7 +87,7 @@ def pause_watch(watch: Watch, by: PausedBy) -> None:
             _update(watch, paused_by=by)
         if watch.batch.is_unfinished:
             transitions.cancel(watch.batch, state.now)
-        transitions.cancel(watch.batch.tasks.filter(status__in=UNFINISHED), state.now)
+        actions.cancel_tasks_of(watch.batch, state.now)
 
 
 def resume_watch(watch: Watch, by: PausedBy) -> None:
