@@ -37,11 +37,15 @@ def work_or_404(request: HttpRequest, kind: type[W], pk: int, permission: str = 
 
 
 def conditions_for(request: HttpRequest, work: Work) -> Conditions | None:
-    """A share opens its selection and no more, so only its owner can lift its filters."""
-    conditions = work.readable_conditions
-    if conditions and work.user_id != request.user.pk:
-        return conditions.with_filters_fixed()
-    return conditions
+    """A share opens its selection and no more, so only its owner can lift its filters.
+
+    Nor can they if the filters are about other names than the page shows.
+    """
+    if not (conditions := work.readable_conditions):
+        return None
+    can_be_retyped = conditions.with_typed_filters(conditions.filters) == conditions
+    is_own = work.user_id == request.user.pk
+    return conditions if is_own and can_be_retyped else conditions.with_filters_fixed()
 
 
 def visible_source(request: HttpRequest, work: Work) -> Work | None:

@@ -50,6 +50,7 @@ EXPORT_FORMATS = {
     "xlsx": "downloads.formats.xlsx.write",
     "csv": "downloads.formats.csv.write",
     "jsonl": "downloads.formats.jsonl.write",
+    "zip": "downloads.formats.package.write",
     **env.pairs("EXPORT_FORMATS"),
 }
 

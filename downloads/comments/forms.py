@@ -7,7 +7,6 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from downloads import formats
 from downloads.comments import wall_clock
 from downloads.models.conditions import ANY_CHANGE, LARGEST_NUMBER, Change, Filters, Order
 from downloads.search.query import BadQuery, Query
@@ -154,7 +153,8 @@ class FilterForm(forms.Form):
     def filters(self) -> Filters:
         values = self.cleaned_data | {"query": self.cleaned_data["q"]}
         values["changed_after"] = values["changed_after"] if values["changes"] else None
-        return Filters(**{each.name: values[each.name] for each in fields(Filters)})
+        names = values.keys() & {each.name for each in fields(Filters)}
+        return Filters(**{name: values[name] for name in names})
 
     @property
     def params(self) -> dict[str, object]:
@@ -170,11 +170,3 @@ class FilterForm(forms.Form):
     @property
     def is_unfolded(self) -> bool:
         return any(field.value() for field in self.folded_fields)
-
-
-class ExportForm(forms.Form):
-    """It is sent as part of the filter form, so that the file has what is typed there."""
-
-    format = forms.ChoiceField(
-        label=_("Export as"), choices=formats.choices, widget=forms.Select({"form": "filters"})
-    )

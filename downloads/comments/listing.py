@@ -1,10 +1,12 @@
 """One page of a selection: whole threads, or the comments that pass the filters."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
 
+from django.db.models import Q
 from django.http import QueryDict
 
 from downloads.comments.changes import Changes
@@ -13,7 +15,7 @@ from downloads.comments.selection import ORDERINGS, Selection
 from downloads.models import Comment
 from downloads.models.conditions import Change, Order
 from project.chunks import in_chunks
-from project.paging import Page, Pager
+from project.paging import Page, Pager, places
 
 PER_PAGE = 25
 REPLIES_UNDER_A_THREAD = 3
@@ -35,6 +37,11 @@ class Entry:
     parent: Comment | None = None  # Shown for context, above a reply that matches.
     change: Change | None = None
 
+    @property
+    def comments(self) -> Iterator[Comment]:
+        yield from filter(None, (self.comment, self.parent))
+        yield from self.replies.items if self.replies else ()
+
 
 @dataclass(frozen=True)
 class Listing:
@@ -53,22 +60,36 @@ class Listing:
 
 def read(selection: Selection, params: QueryDict) -> Listing:
     """`params` may name a comment that the page comes `after` or `before`."""
-    return (_matches if selection.is_filtered else _threads)(selection, params)
+    listing = (_matches if selection.is_filtered else _threads)(selection, params)
+    return replace(listing, page=listing.page.showing(_shown(selection, listing.page.items)))
 
 
-def replies(selection: Selection, thread: Comment, params: QueryDict) -> Page[Comment]:
+def replies(selection: Selection, thread: Comment, params: QueryDict) -> Entry:
     """A thread and its replies arrive together, so only filters can part them."""
     rows = Comment.objects.filter(snapshot=thread.snapshot_id, parent_id=thread.comment_id)
     pager: Pager | MatchPager = Pager(rows, ORDERINGS[Order.OLDEST], index="comment_by_time")
     if selection.is_filtered:
         passing = selection.matches.among(set(rows.values_list("pk", flat=True)))
         pager = MatchPager(passing, pager.ordering)
-    return _page(selection, pager, params, REPLIES_PER_PAGE)
+    return _shown(selection, [Entry(thread, _page(selection, pager, params, REPLIES_PER_PAGE))])[0]
+
+
+def _shown(selection: Selection, entries: list[Entry]) -> list[Entry]:
+    shown = selection.shown(each for entry in entries for each in entry.comments)
+    return [
+        Entry(
+            shown[entry.comment.pk],
+            entry.replies and entry.replies.showing([shown[e.pk] for e in entry.replies.items]),
+            entry.parent and shown[entry.parent.pk],
+            entry.change,
+        )
+        for entry in entries
+    ]
 
 
 def _threads(selection: Selection, params: QueryDict) -> Listing:
     page = _page(selection, selection.pager(), params, PER_PAGE)
-    under = _first_replies(page.items) if selection.conditions.replies else {}
+    under = _first_replies(selection, page.items) if selection.conditions.replies else {}
     entries = [Entry(each, replies=under.get(each.comment_id)) for each in page.items]
     return Listing(page.showing(entries), None, *_totals(selection))
 
@@ -87,7 +108,7 @@ def _totals(selection: Selection) -> tuple[int | None, int | None]:
     return threads, selection.stored_rows - stored if has_all_replies else None
 
 
-def _first_replies(threads: list[Comment]) -> dict[str, Page[Comment]]:
+def _first_replies(selection: Selection, threads: list[Comment]) -> dict[str, Page[Comment]]:
     """By the id of each thread that has any, in one query."""
     if not (threads := [thread for thread in threads if thread.reply_count]):
         return {}
@@ -96,7 +117,9 @@ def _first_replies(threads: list[Comment]) -> dict[str, Page[Comment]]:
     found = defaultdict(list)
     for reply in sorted(Comment.objects.raw(sql, values), key=lambda r: (r.published_at, r.pk)):
         found[reply.parent_id].append(reply)
-    return {id_: _first_page(some, REPLIES_UNDER_A_THREAD) for id_, some in found.items()}
+    return {
+        id_: _first_page(selection, some, REPLIES_UNDER_A_THREAD) for id_, some in found.items()
+    }
 
 
 def _matches(selection: Selection, params: QueryDict) -> Listing:
@@ -114,29 +137,38 @@ def _matches(selection: Selection, params: QueryDict) -> Listing:
     return Listing(page.showing(entries), selection.count())
 
 
-def _anchor(selection: Selection, comment_id: str) -> Comment | None:
+def _place(selection: Selection, comment: Comment) -> str:
+    """How a link names the comment that a page comes after. YouTube's id leads to its author."""
+    return str(comment.pk) if selection.pseudonyms else comment.comment_id
+
+
+def _anchor(selection: Selection, place: str) -> Comment | None:
+    [key] = places(place, 1) or [0]
+    named = Comment.objects.filter(Q(pk=key) if selection.pseudonyms else Q(comment_id=place))
     for some in in_chunks(selection.snapshots):
-        for comment in Comment.objects.filter(snapshot__in=some, comment_id=comment_id):
+        for comment in named.filter(snapshot__in=some):
             return comment
     return None
 
 
 def _page(selection: Selection, pager: Any, params: QueryDict, size: int) -> Page[Comment]:
-    comment_id = params.get("after") or params.get("before")
-    anchor = _anchor(selection, comment_id) if comment_id else None
+    place = params.get("after") or params.get("before")
+    anchor = _anchor(selection, place) if place else None
     if anchor and params.get("after"):
         found = pager.after(pager.key_of(anchor), size + 1)
-        return _later_page(found[:size], has_more=len(found) > size)
+        return _later_page(selection, found[:size], has_more=len(found) > size)
     if anchor and len(found := pager.reversed().after(pager.key_of(anchor), size + 1)) > size:
-        return _later_page(found[:size][::-1], has_more=True)
-    return _first_page(pager.after(None, size + 1), size)  # In full, not what is left of it.
+        return _later_page(selection, found[:size][::-1], has_more=True)
+    # In full, not what is left of it.
+    return _first_page(selection, pager.after(None, size + 1), size)
 
 
-def _first_page(found: list[Comment], size: int) -> Page[Comment]:
-    following = {"after": found[size - 1].comment_id} if len(found) > size else None
+def _first_page(selection: Selection, found: list[Comment], size: int) -> Page[Comment]:
+    following = {"after": _place(selection, found[size - 1])} if len(found) > size else None
     return Page(found[:size], next=following)
 
 
-def _later_page(shown: list[Comment], *, has_more: bool) -> Page[Comment]:
-    following = {"after": shown[-1].comment_id} if has_more else None
-    return Page(shown, False, following, {"before": shown[0].comment_id} if shown else None)
+def _later_page(selection: Selection, shown: list[Comment], *, has_more: bool) -> Page[Comment]:
+    following = {"after": _place(selection, shown[-1])} if has_more else None
+    previous = {"before": _place(selection, shown[0])} if shown else None
+    return Page(shown, False, following, previous)

@@ -1,14 +1,17 @@
 """Applies a scope and filters to the blocks of snapshots. Both databases only hand out bytes."""
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cache
 from itertools import repeat
-from operator import eq, ge, le
+from operator import ge, le
 from typing import Any, NamedTuple
 
 from downloads.comments.matches import Hits
+from downloads.comments.mentions import Names, may_mention
+from downloads.comments.pseudonyms import Pseudonyms
 from downloads.models import Block
 from downloads.models.conditions import Filters
 from downloads.search import blocks, masks
@@ -32,12 +35,15 @@ class Extent(NamedTuple):
 def scan(extents: Mapping[int, Extent], filters: Filters) -> Iterator[Hits]:
     """Judges each comment by itself, so `one_per_author` is left to the caller."""
     query = filters.text_query
+    pseudonyms = Pseudonyms(filters.pseudonyms_of) if filters.pseudonyms_of else None
     for snapshot_id, _, data in _blocks(list(extents)):
         block, names, texts = blocks.unpack(data)
+        if pseudonyms and query.clauses:
+            texts.replace_with(_with_pseudonyms(block, names, texts, pseudonyms))
         mask = query.passing(texts.holding)
         mask = mask and mask & _in_scope(block, extents[snapshot_id]) & _by_numbers(block, filters)
         if mask and filters.author:
-            mask &= _by_author(block, names, filters.author)
+            mask &= _by_author(block, names, filters.author, pseudonyms)
         if mask:
             yield Hits(snapshot_id, block, mask)
 
@@ -87,10 +93,27 @@ def _verdicts(having: int, lacking: int) -> bytes:
     return bytes(flags & (having | lacking) == having for flags in range(256))
 
 
-def _by_author(block: Numbers, names: Texts, author: str) -> Mask:
+def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms | None) -> Mask:
     """A part of a name, a whole name in quotation marks, or a channel's id."""
     whole = unquoted(author.strip())
     typed = (author if whole is None else whole).strip()
     name = fold(typed).removeprefix("@") or typed
+    if pseudonyms:
+        names.replace_with(list(map(cache(pseudonyms.name), names.listed())))
+        keys = {key for key in set(block["author"]) if pseudonyms.channel_with(key) == typed}
+    else:
+        keys = {blocks.author_key(typed)} - {blocks.NOBODY}
     by_name = names.holding(name) if whole is None else names.being(name) | names.being(f"@{name}")
-    return by_name | masks.of(map(eq, block["author"], repeat(blocks.author_key(typed) or None)))
+    return by_name | masks.of(map(keys.__contains__, block["author"]))
+
+
+def _with_pseudonyms(block: Numbers, names: Texts, texts: Texts, key: Pseudonyms) -> list[str]:
+    """The texts as the page shows them."""
+    authors = defaultdict(list)
+    for thread, name in zip(block["thread"], names.listed(), strict=True):
+        authors[thread].append(name)
+    names_in = cache(lambda thread: Names(authors[thread]))
+    return [
+        key.text(text, names_in(thread)) if may_mention(text) else key.text(text)
+        for thread, text in zip(block["thread"], texts.listed(), strict=True)
+    ]

@@ -12,7 +12,8 @@ from django.utils import timezone
 from downloads.comments import listing as listings
 from downloads.comments import summary as summaries
 from downloads.comments.changes import Counts, Provenance
-from downloads.comments.forms import ExportForm, FilterForm
+from downloads.comments.file_forms import ExportForm
+from downloads.comments.forms import FilterForm
 from downloads.comments.selection import Selection
 from downloads.models import Batch, Excerpt, Video, Work
 from downloads.models.conditions import Conditions, Filters, Order
@@ -30,6 +31,7 @@ class Section:
     work: Work
     own: Conditions | None  # The work's conditions, as they apply to the viewer.
     data: QueryDict
+    viewer_id: int | None = None
 
     def asked_with(self, data: QueryDict) -> Self:
         other = replace(self, data=data)
@@ -102,7 +104,7 @@ class Section:
     def conditions(self) -> Conditions:
         """Any field of the form replaces all of the work's own filters."""
         ordered = replace(self.own or Conditions(), order=self._order)
-        return replace(ordered, filters=self.form.filters()) if self.form.is_valid() else ordered
+        return ordered.with_typed_filters(self.form.filters()) if self.form.is_valid() else ordered
 
     @cached_property
     def params(self) -> dict[str, str]:
@@ -184,8 +186,8 @@ class Section:
 
     @property
     def export_form(self) -> ExportForm:
-        chosen = self.data.get("format") or self.conditions.format
-        return ExportForm(initial={"format": chosen}, auto_id="export_%s")
+        form = ExportForm.like(self.conditions, self.viewer_id, is_file=not self.work.for_watch)
+        return form.keeping(self.data)
 
     @property
     def is_arriving(self) -> bool:

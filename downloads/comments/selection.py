@@ -10,6 +10,7 @@ from django.db.models import Q
 
 from downloads.comments.changes import Changes, Counts, Provenance, Removed
 from downloads.comments.matches import Hits, Matches, MatchPager
+from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.scanning import Extent, scan
 from downloads.comments.spelling import as_spelled
 from downloads.models import Comment, Excerpt, Snapshot, Work
@@ -80,6 +81,16 @@ class Selection:
         asks = any(each.unanswered for each in self.conditions.all_filters)
         return asks and not all(each.replies for each in self.snapshots)
 
+    @cached_property
+    def pseudonyms(self) -> Pseudonyms | None:
+        user_id = self.conditions.pseudonyms_of
+        return Pseudonyms(user_id) if user_id else None
+
+    def shown(self, comments: Iterable[Comment]) -> dict[int, Comment]:
+        """By key, as people may see them. No stored comment gets onto a page but through this."""
+        seen = self.pseudonyms.copies(comments) if self.pseudonyms else comments
+        return {each.pk: each for each in seen}
+
     def by_video(self) -> Iterator[tuple[Excerpt, Self]]:
         return ((each, replace(self, excerpts=[each])) for each in self.excerpts)
 
@@ -102,7 +113,8 @@ class Selection:
             stages = (self.conditions.filters,)
         for filters in stages or [Filters()]:
             passing = Matches(list(self._scan(filters)))
-            passing = as_spelled(passing, filters) if filters.exact_spelling else passing
+            if filters.exact_spelling and not filters.pseudonyms_of:  # It reads the real names.
+                passing = as_spelled(passing, filters)
             found = passing if found is None else passing.among(set(found.column("id")))
             found = found.first_of_each_author() if filters.one_per_author else found
         assert found is not None
@@ -125,12 +137,15 @@ class Selection:
             filter(None, (each.changed_after for each in self.conditions.all_filters)), default=None
         )
 
-    @property
+    @cached_property
     def removed(self) -> list[Removed]:
         """They have no text, author or time, so any other filter leaves them out."""
         stages = self.conditions.all_filters
         is_asked = all(each.takes(Change.REMOVED) and not each.without_changes() for each in stages)
-        return self.changes.removed if stages and is_asked else []
+        removed = self.changes.removed if stages and is_asked else []
+        if not self.pseudonyms:
+            return removed
+        return [Removed(pk, *map(self.pseudonyms.comment, ids)) for pk, *ids in removed]
 
     def count_kinds(self) -> Counts:
         """For one that asks for changes."""

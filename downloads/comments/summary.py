@@ -71,11 +71,12 @@ def of(selection: Selection, zone: tzinfo) -> Summary:
             chart.of(found.column("published_at"), zone), _most_liked(found), _most_active(found)
         )
         _remember(key, outline)
-    return _filled_in(outline)
+    return _filled_in(outline, selection)
 
 
-def _filled_in(outline: Outline) -> Summary:
-    rows = Comment.objects.in_bulk([*outline.most_liked, *outline.most_active])
+def _filled_in(outline: Outline, selection: Selection) -> Summary:
+    stored = Comment.objects.in_bulk([*outline.most_liked, *outline.most_active])
+    rows = selection.shown(stored.values())
     authors = [
         Author(rows[pk].author, rows[pk].author_channel_id, count)
         for pk, count in outline.most_active.items()

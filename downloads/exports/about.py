@@ -1,19 +1,27 @@
-"""The About sheet. Like the columns, it is the same in every language, so programs can read it."""
+"""What a file says about itself, in its language.
+
+The data layout's language is always English. Programs read its labels, so they must not change.
+"""
 
 from collections.abc import Iterator
 
 from django.conf import settings
-from django.utils import translation
+from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
-from downloads.exports import descriptions
+from downloads.exports import descriptions, provenance
 from downloads.exports.contents import Contents
 from downloads.formats import About, Cell
 from downloads.models import Excerpt
+from downloads.models.conditions import Change, Layout
 from downloads.models.excerpt import oldest_start
 from downloads.reasons import explain
 from downloads.youtube.scope import Scope
+from project import __version__
 
 Fact = tuple[str, Cell]
+
+LINKS_NAMED = 10
 
 VIDEO_COLUMNS = (
     "Video id",
@@ -28,23 +36,45 @@ VIDEO_COLUMNS = (
 
 
 def about(contents: Contents) -> About:
-    with translation.override(settings.LANGUAGE_CODE):
-        if contents.batch:
-            return About(list(_batch_facts(contents)), list(_video_table(contents)))
-        return About(list(_video_facts(contents)))
+    facts = list(_batch_facts(contents) if contents.batch else _video_facts(contents))
+    return About(
+        facts + list(_for_handing_on(contents)) if _is_for_people(contents) else facts,
+        table=list(_video_table(contents)) if contents.batch else (),
+        title=contents.work.name,
+        videos=provenance.videos(contents.selection),
+        record=provenance.record(contents),
+    )
+
+
+def _is_for_people(contents: Contents) -> bool:
+    conditions = contents.selection.conditions
+    return conditions.layout == Layout.READING or conditions.is_package
+
+
+def _for_handing_on(contents: Contents) -> Iterator[Fact]:
+    if contents.batch:
+        links = [each.url for each in contents.batch.sources]
+        more = len(links) - LINKS_NAMED
+        yield from ((_("Link"), link) for link in links[:LINKS_NAMED])
+        yield from [(_("Further links"), more)] * (more > 0)
+    if ended := provenance.fetch_end(contents):
+        yield _("Fetch ended"), ended
+    if deadline := provenance.deadline(contents):
+        yield _("Delete or refresh by"), deadline
+    yield _("Made with"), f"Threadsheet {__version__}"
 
 
 def _video_facts(contents: Contents) -> Iterator[Fact]:
     [excerpt] = contents.selection.excerpts
-    yield "Video", excerpt.video.name
-    yield "Video id", excerpt.video.youtube_id
-    yield "Link", excerpt.video.url
-    yield "Channel", excerpt.video.channel_title
+    yield _("Video"), excerpt.video.name
+    yield _("Video id"), excerpt.video.youtube_id
+    yield _("Link"), excerpt.video.url
+    yield _("Channel"), excerpt.video.channel_title
     yield from _outcome(contents)
-    yield "YouTube's own count", excerpt.snapshot.youtube_count if excerpt.snapshot else None
+    yield _("YouTube's own count"), excerpt.snapshot.youtube_count if excerpt.snapshot else None
     if difference := _below_youtubes_count(contents, excerpt):
-        yield "Rows below that count", difference
-    yield "Comments up to", oldest_start(contents.selection.excerpts)
+        yield _("Rows below that count"), difference
+    yield _("Comments up to"), oldest_start(contents.selection.excerpts)
     yield from _method(contents)
 
 
@@ -58,62 +88,80 @@ def _below_youtubes_count(contents: Contents, excerpt: Excerpt) -> int:
 
 def _batch_facts(contents: Contents) -> Iterator[Fact]:
     assert contents.batch
-    yield "Videos", len(contents.selection.excerpts)
+    if _is_for_people(contents):
+        yield _("Name"), contents.batch.name
+    yield _("Videos"), len(contents.selection.excerpts)
     yield from _outcome(contents)
     if contents.batch.videos_not_listed:
-        yield "Videos counted but not listed", contents.batch.videos_not_listed
+        yield _("Videos counted but not listed"), contents.batch.videos_not_listed
     for address, reason in contents.batch.unread_lists:
-        yield "List not read", f"{address}: {explain(reason)}"
+        yield _("List not read"), f"{address}: {explain(reason)}"
     for text, message in contents.batch.left_out:
-        yield "Link left out", f"{text}: {message}"
+        yield _("Link left out"), f"{text}: {message}"
     if contents.batch.newest_videos:
-        yield "Newest videos of each list", contents.batch.newest_videos
-    yield "Comments up to", oldest_start(contents.selection.excerpts)
+        yield _("Newest videos of each list"), contents.batch.newest_videos
+    yield _("Comments up to"), oldest_start(contents.selection.excerpts)
     yield from _method(contents)
 
 
 def _outcome(contents: Contents) -> Iterator[Fact]:
-    yield "Status", _status(contents.shortfall)
+    yield _("Status"), _status(contents.shortfall)
     if contents.shortfall:
-        yield "Reason", explain(contents.shortfall)
-    yield "Rows here", contents.row_count
-    if not_given := contents.selection.replies_not_given():
-        yield "Replies counted but not given", not_given
+        yield _("Reason"), explain(contents.shortfall)
+    yield _("Rows here"), contents.row_count
+    if not_given := contents.replies_not_given:
+        yield _("Replies counted but not given"), not_given
 
 
 def _refresh(contents: Contents) -> Iterator[Fact]:
-    selection, provenance = contents.selection, contents.selection.provenance
-    if contents.has_one_comparison:
+    selection, copies = contents.selection, contents.selection.provenance
+    if contents.work.has_one_comparison:
         yield (
-            "Compared with the copy from",
-            provenance.compared_with or "No earlier copy: a plain fetch",
+            _("Compared with the copy from"),
+            copies.compared_with or _("No earlier copy: a plain fetch"),
         )
-    if contents.has_one_comparison and contents.batch and provenance.plain_count:
-        yield "Videos without an earlier copy", provenance.plain_count
+    if contents.work.has_one_comparison and contents.batch and copies.plain_count:
+        yield _("Videos without an earlier copy"), copies.plain_count
     if selection.conditions.asks_for_changes:
-        yield from zip(("New", "Edited", "Removed"), selection.count_kinds(), strict=True)
-        if provenance.hides_removals:
-            yield "Warning", "Removals are known only between complete copies of the same scope."
-    if provenance.carried_count:
-        yield "Replies carried over", provenance.carried_count
-        yield "Oldest of them read at", provenance.carried_from
+        yield from zip(map(str, Change.labels), selection.count_kinds(), strict=True)
+        if copies.hides_removals:
+            yield (
+                _("Warning"),
+                _("Removals are known only between complete copies of the same scope."),
+            )
+    if copies.carried_count:
+        yield _("Replies carried over"), copies.carried_count
+        yield _("Oldest of them read at"), copies.carried_from
 
 
 def _method(contents: Contents) -> Iterator[Fact]:
     conditions = contents.selection.conditions
     yield from _refresh(contents)
-    yield "Time zone", conditions.time_zone
-    yield "Order", f"{conditions.order}: {descriptions.order(conditions)}"
-    yield "Conditions", "; ".join(descriptions.limits(conditions)) or "All comments and replies"
+    yield _("Time zone"), conditions.time_zone
+    order = descriptions.order(conditions)
+    yield _("Order"), order if _is_for_people(contents) else f"{conditions.order}: {order}"
+    yield (
+        _("Conditions"),
+        "; ".join(descriptions.limits(conditions)) or _("All comments and replies"),
+    )
+    if pseudonyms := contents.selection.pseudonyms:
+        yield _("Pseudonyms"), _("Names and ids are replaced. Text can still identify its writer.")
+        yield _("Pseudonym key"), pseudonyms.key_id
     up_to = oldest_start(contents.selection.excerpts)
     if any(each.until and up_to and up_to < each.until for each in conditions.all_filters):
-        yield "Warning", "The fetch began before the end of the period, so comments may be missing."
+        yield (
+            _("Warning"),
+            _("The fetch began before the end of the period, so comments may be missing."),
+        )
     if contents.selection.may_hide_answers:
-        yield "Warning", "Replies were not fetched, so the uploader may have answered some threads."
+        yield (
+            _("Warning"),
+            _("Replies were not fetched, so the uploader may have answered some threads."),
+        )
     if settings.DEMO:
-        yield "Source", "Threadsheet's demo. All of this data is made up."
+        yield _("Source"), _("Threadsheet's demo. All of this data is made up.")
     else:
-        yield "Source", "YouTube Data API v3. YouTube's own count is an estimate."
+        yield _("Source"), _("YouTube Data API v3. YouTube's own count is an estimate.")
 
 
 def _video_table(contents: Contents) -> Iterator[tuple[Cell, ...]]:
@@ -136,4 +184,4 @@ def _video_row(excerpt: Excerpt) -> tuple[Cell, ...]:
 
 
 def _status(shortfall: str) -> str:
-    return "partial" if shortfall else "complete"
+    return pgettext("status", "partial") if shortfall else pgettext("status", "complete")

@@ -7,21 +7,29 @@ Filters run once, over all the videos.
 from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, Self
 
-from django.db.models import CharField
-from django.db.models.functions import Cast
-
-from downloads.comments.changes import Removed
 from downloads.comments.matches import Matches
 from downloads.comments.selection import ORDERINGS, Selection
-from downloads.formats import CHANGE_COLUMN, ROW_COLUMNS, ChangedRow, Column, Row
-from downloads.models import Batch, Comment, Excerpt, Snapshot, Video, Work
-from downloads.models.conditions import Change, Order
+from downloads.exports.rows import (
+    COMMENT_ID,
+    FIELDS,
+    ID,
+    LIKES,
+    PARENT_ID,
+    PUBLISHED_AT,
+    REPLY_COUNT,
+    Record,
+    RowMaker,
+    utc,
+)
+from downloads.formats import Column
+from downloads.models import Batch, Comment, Excerpt, Snapshot, Work
+from downloads.models.conditions import Order
 from downloads.reasons import Reason
 from project.chunks import in_chunks
 from project.database.index_hints import using_index
@@ -29,32 +37,12 @@ from project.database.index_hints import using_index
 THREADS_PER_CHUNK = 2000
 REPLIES_PER_CHUNK = 5000
 
-# Times and flags are read as text, the one type that Django passes on without slow converters.
-FIELDS = (
-    "id",
-    "comment_id",
-    "parent_id",
-    "likes",
-    "reply_count",
-    Cast("published_at", CharField()),
-    Cast("updated_at", CharField()),
-    Cast("by_uploader", CharField()),
-    Cast("has_image", CharField()),
-    "author",
-    "author_channel_id",
-    "text",
-)
-ID, COMMENT_ID, PARENT_ID, LIKES, REPLY_COUNT, PUBLISHED_AT = range(6)
-
-Record = tuple[Any, ...]
-
 
 @dataclass
 class Contents:
     selection: Selection
     shortfall: str  # The Reason why the file is partial, or "".
-    batch: Batch | None = None
-    has_one_comparison: bool = False
+    work: Work
 
     @classmethod
     def of(cls, work: Work, *, out_of_quota: bool = False) -> Self:
@@ -63,12 +51,15 @@ class Contents:
         excerpts = selection.excerpts
         shortfall = _batch_shortfall(batch, excerpts) if batch else excerpts[0].shortfall
         is_for_quota = out_of_quota and shortfall == Reason.UNFINISHED
-        return cls(
-            selection,
-            Reason.QUOTA_ENDED if is_for_quota else shortfall,
-            batch,
-            work.has_one_comparison,
-        )
+        return cls(selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, work)
+
+    @property
+    def batch(self) -> Batch | None:
+        return self.work if isinstance(self.work, Batch) else None
+
+    @cached_property
+    def replies_not_given(self) -> int:
+        return self.selection.replies_not_given()
 
     @property
     def row_count(self) -> int:
@@ -77,39 +68,23 @@ class Contents:
 
     @property
     def columns(self) -> tuple[Column, ...]:
-        return ROW_COLUMNS + (CHANGE_COLUMN,) * self.selection.conditions.asks_for_changes
+        return RowMaker(self.selection).columns
 
     def row_chunks(self) -> Iterator[list[Any]]:
-        selection, removed = self.selection, defaultdict(list)
+        selection, removed, make = self.selection, defaultdict(list), RowMaker(self.selection)
         for each in selection.removed:
             removed[each.snapshot_id].append(each)
         matches = selection.matches.by_snapshot() if selection.is_filtered else {}
         for excerpt, of_one_video in selection.by_video():
-            excerpt.row_count, to_row = 0, self._row_maker(excerpt.video)
+            excerpt.row_count = 0
             if not excerpt.snapshot:
                 continue
             for records in _records(of_one_video, matches.get(excerpt.snapshot.pk)):
                 excerpt.row_count += len(records)
-                yield list(map(to_row, records))
+                yield make.stored(excerpt, records)
             for some in in_chunks(removed[excerpt.snapshot.pk]):
                 excerpt.row_count += len(some)
-                yield [_removed_row(each, excerpt.video) for each in some]
-
-    def _row_maker(self, video: Video) -> Callable[[Record], Record]:
-        to_row = _row_maker(video)
-        if not self.selection.conditions.asks_for_changes:
-            return to_row
-        kind_of = self.selection.changes.kind_of
-        return lambda record: ChangedRow._make((*to_row(record), str(kind_of(record[ID]))))
-
-
-def _removed_row(removed: Removed, video: Video) -> Record:
-    ids = {
-        "comment_id": removed.comment_id,
-        "parent_id": removed.parent_id,
-        "video_id": video.youtube_id,
-    }
-    return ChangedRow._make((*map(ids.get, Row._fields), Change.REMOVED.value))
+                yield [make.removed(excerpt.video, each) for each in some]
 
 
 def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
@@ -129,25 +104,6 @@ def _records(selection: Selection, matches: Matches | None) -> Iterable[list[Rec
     # A much-liked reply may stand under any thread, so that order cannot go by threads.
     is_ranked = selection.conditions.order == Order.LIKES
     return _ranked(matches) if is_ranked else _by_thread(selection, matches)
-
-
-def _row_maker(video: Video) -> Callable[[Record], Row]:
-    video_id, link = video.youtube_id, video.comment_url_prefix
-
-    def to_row(record: Record) -> Row:
-        _, id_, parent, likes, replies, posted, edited, own, image, author, channel, text = record
-        published_at = _utc(posted)
-        updated_at = published_at if edited == posted else _utc(edited)
-        return Row(
-            id_, parent, video_id, author, channel, text, likes, replies,
-            published_at, updated_at, own == "1", image == "1", link + id_,
-        )  # fmt: skip
-
-    return to_row
-
-
-def _utc(text: str) -> datetime:
-    return datetime.fromisoformat(text + "Z")
 
 
 def _by_thread(selection: Selection, matches: Matches) -> Iterator[list[Record]]:
@@ -177,7 +133,7 @@ def _whole_threads(selection: Selection) -> Iterator[list[Record]]:
             return
         last = threads[-1]
         key = pager.key_of(
-            Comment(id=last[ID], likes=last[LIKES], published_at=_utc(last[PUBLISHED_AT]))
+            Comment(id=last[ID], likes=last[LIKES], published_at=utc(last[PUBLISHED_AT]))
         )
 
 

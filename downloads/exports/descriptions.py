@@ -1,11 +1,13 @@
 """Conditions in words, for pages and the About sheet."""
 
+from dataclasses import replace
 from datetime import datetime
 
 from django.utils.translation import gettext as _
 
 from downloads.clock import with_zone
-from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Order
+from downloads.comments.pseudonyms import Pseudonyms
+from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Layout, Order
 from downloads.search.query import unquoted
 
 Phrase = tuple[object, str]  # It is said if it has a value.
@@ -22,12 +24,41 @@ def limits(conditions: Conditions) -> list[str]:
         (conditions.newest, _("only the newest %(value)s threads")),
         (conditions.since, _("only threads since %(value)s")),
         (not conditions.replies, _("no replies")),
-        *(phrase for filters in conditions.all_filters for phrase in _phrases(filters)),
+        *(phrase for filters in stated_filters(conditions) for phrase in _phrases(filters)),
     ]
     return [
         phrase % {"value": with_zone(value, zone) if isinstance(value, datetime) else value}
         for value, phrase in phrases
         if value
+    ]
+
+
+def writing(conditions: Conditions) -> list[str]:
+    """The format, and what else was chosen for the file."""
+    phrases: list[Phrase] = [
+        (True, conditions.format),
+        (conditions.layout == Layout.READING, _("for reading")),
+        (conditions.pseudonyms_of, _("pseudonyms")),
+        (True, order(conditions)),
+    ]
+    return [phrase for value, phrase in phrases if value]
+
+
+def stated_filters(conditions: Conditions) -> list[Filters]:
+    """What may be said of its filters. Beside pseudonyms, that is no real name."""
+    if not conditions.pseudonyms_of:
+        return list(conditions.all_filters)
+    hidden = Pseudonyms(conditions.pseudonyms_of).text
+    return [
+        each
+        if each.pseudonyms_of
+        else replace(
+            each,
+            author=each.author and _("(a name that is withheld)"),
+            query=hidden(each.query),
+            search=hidden(each.search),
+        )
+        for each in conditions.all_filters
     ]
 
 

@@ -1,27 +1,68 @@
+"""The name that a file is saved under. Files that hold different things get different names."""
+
+import json
 import re
+from collections.abc import Iterator
 
 from django.conf import settings
+from django.utils.crypto import salted_hmac
 
+from downloads.exports.descriptions import stated_filters
 from downloads.models import DownloadTask, Work
+from downloads.models.conditions import ANY_CHANGE, Conditions, Filters, Layout
 
 # Most file systems allow 255 bytes, and a Chinese character takes three.
-TITLE_BYTES = 150
+NAME_BYTES, TITLE_BYTES, QUERY_BYTES = 240, 150, 30
 # What Windows forbids, control characters, and marks that reverse the direction of text.
 UNSAFE = re.compile(r'[\s<>:"/\\|?*\x00-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]+')
 
 
 def download_name(work: Work) -> str:
-    """The name that a finished file is saved under. It keeps the title's own script."""
+    """It keeps the title's own script."""
     if isinstance(work, DownloadTask):
-        words = [_tidy(work.video.title), f"[{work.video.youtube_id}]"]
+        title, words = work.video.title, [f"[{work.video.youtube_id}]"]
     else:
-        words = [_tidy(work.name), f"[batch {work.pk}]"]
-    words += ["changes"] * bool(work.valid_conditions and work.valid_conditions.asks_for_changes)
+        title, words = work.name, [f"[batch {work.pk}]"]
+    if conditions := work.readable_conditions:
+        words += [*_scope(conditions), *_filters(conditions), *_writing(conditions)]
     words += ["made-up demo"] * settings.DEMO + ["partial"] * work.is_partial
     ending = work.file.name.rpartition(".")[2] if work.file.name else work.conditions.format
-    return f"{' '.join(filter(None, words))}.{ending}"
+    rest = f"{' '.join(filter(None, words))}.{ending}"
+    return f"{_tidy(title, min(TITLE_BYTES, NAME_BYTES - len(rest.encode())))} {rest}".lstrip()
 
 
-def _tidy(title: str) -> str:
-    cut = UNSAFE.sub(" ", title).encode()[:TITLE_BYTES].decode(errors="ignore")
+def _scope(conditions: Conditions) -> Iterator[str]:
+    if conditions.newest:
+        yield f"newest {conditions.newest}"
+    if conditions.since:
+        since = f"{conditions.since.astimezone(conditions.zone):%Y-%m-%d %H%M}"
+        yield f"since {since.removesuffix(' 0000')}"
+    if not conditions.replies:
+        yield "no replies"
+
+
+def _filters(conditions: Conditions) -> Iterator[str]:
+    """A few words of the search for people, and a code that stands for all of the filters."""
+    if conditions.asks_for_changes:
+        yield "changes"
+    if set(conditions.all_filters) - {Filters(changes=ANY_CHANGE)}:
+        yield "filtered" * bool(conditions.without_changes().all_filters)
+        searched = (each.query or each.search for each in stated_filters(conditions))
+        yield _tidy(" ".join(searched), QUERY_BYTES)
+        stages = [each.to_json() for each in conditions.all_filters]
+        # Keyed, or it would confirm a guess at an author whose name is withheld.
+        yield salted_hmac("threadsheet.file-names", json.dumps(stages)).hexdigest()[:6]
+
+
+def _writing(conditions: Conditions) -> Iterator[str]:
+    if conditions.pseudonyms_of:
+        yield "pseudonyms"
+    if conditions.layout == Layout.READING:
+        yield "reading"
+    if conditions.language != Conditions.language:
+        yield conditions.language
+
+
+def _tidy(text: str, most_bytes: int) -> str:
+    cut = UNSAFE.sub(" ", text).encode()[:most_bytes].decode(errors="ignore")
     return cut.strip(" .-")

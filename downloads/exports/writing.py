@@ -6,10 +6,13 @@ from io import BytesIO
 from itertools import chain
 from typing import IO, BinaryIO
 
+from django.utils import translation
+
 from downloads import formats
 from downloads.exports.about import about
 from downloads.exports.contents import Contents
 from downloads.models import Work
+from downloads.models.conditions import Layout
 
 
 def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda: None) -> None:
@@ -21,10 +24,17 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
             yield chunk
 
     conditions = contents.selection.conditions
+    videos = [each.video for each in contents.selection.excerpts] if contents.batch else []
     export = formats.Export(
-        chain.from_iterable(chunks()), partial(about, contents), conditions.zone, contents.columns
+        chain.from_iterable(chunks()),
+        partial(about, contents),
+        conditions.zone,
+        contents.columns,
+        for_reading=conditions.layout == Layout.READING,
+        titles={video.youtube_id: video.name for video in videos},
     )
-    formats.writer(conditions.format)(export, out)
+    with translation.override(conditions.language):
+        formats.writer(conditions.format)(export, out)
 
 
 def open_file(work: Work) -> IO[bytes]:

@@ -9,7 +9,9 @@ from django.utils.translation import gettext_lazy as _
 from .export import (
     CHANGE_COLUMN,
     COLUMNS,
+    REPLYING_TO_COLUMN,
     ROW_COLUMNS,
+    VIDEO_COLUMNS,
     About,
     Cell,
     ChangedRow,
@@ -17,6 +19,7 @@ from .export import (
     Export,
     Kind,
     Row,
+    VideoRow,
     Writer,
 )
 
@@ -26,7 +29,9 @@ if TYPE_CHECKING:
 __all__ = [
     "CHANGE_COLUMN",
     "COLUMNS",
+    "REPLYING_TO_COLUMN",
     "ROW_COLUMNS",
+    "VIDEO_COLUMNS",
     "About",
     "Cell",
     "ChangedRow",
@@ -34,6 +39,7 @@ __all__ = [
     "Export",
     "Kind",
     "Row",
+    "VideoRow",
     "Writer",
     "choices",
     "writer",
@@ -43,6 +49,7 @@ LABELS = {
     "xlsx": _("Excel workbook (.xlsx)"),
     "csv": _("CSV, for spreadsheets (.csv)"),
     "jsonl": _("JSON Lines, exact text for programs (.jsonl)"),
+    "zip": _("Research package, with a codebook (.zip)"),
 }
 
 

@@ -3,12 +3,12 @@
 import codecs
 import csv
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from operator import call
 from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
 
-from .export import Export, Kind
+from .export import Column, Export, Kind
 from .values import iso_time, well_formed
 
 # No formula starts with -), and the emoticon ;-) is common.
@@ -25,18 +25,29 @@ def write(export: Export, out: BinaryIO) -> None:
     out.write(codecs.BOM_UTF8)  # without it Excel assumes a legacy code page
     table = csv.writer(codecs.getwriter("utf-8")(out))
     table.writerow(export.names)
-    converters = [_converter(column.kind, export.zone) for column in export.columns]
-    table.writerows(map(_or_blank if None in row else call, converters, row) for row in export.rows)
+    table.writerows(fields_of(export.rows, export.columns, export.zone, _guarded))
+
+
+def fields_of(
+    rows: Iterable[Sequence[Any]],
+    columns: Sequence[Column],
+    zone: ZoneInfo,
+    spell_text: Callable[[str], str],
+) -> Iterator[Iterator[str]]:
+    converters = [_converter(column.kind, zone, spell_text) for column in columns]
+    return (map(_or_blank if None in row else call, converters, row) for row in rows)
 
 
 def _or_blank(convert: Callable[[Any], str], value: object) -> str:
     return "" if value is None else convert(value)
 
 
-def _converter(kind: Kind, zone: ZoneInfo) -> Callable[[Any], str]:
+def _converter(
+    kind: Kind, zone: ZoneInfo, spell_text: Callable[[str], str]
+) -> Callable[[Any], str]:
     match kind:
         case Kind.TEXT | Kind.OPTIONAL_TEXT | Kind.LONG_TEXT:
-            return _guarded
+            return spell_text
         case Kind.NUMBER:
             return str
         case Kind.TIME:

@@ -1,12 +1,17 @@
 """What a format is given. Each column is declared here, and every writer follows that."""
 
 from collections import namedtuple
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, BinaryIO, NamedTuple, get_type_hints
 from zoneinfo import ZoneInfo
+
+
+def N_(text: str) -> str:
+    """Marks a text for `make messages`. Django's own marker needs the settings loaded."""
+    return text
 
 
 class Kind(StrEnum):
@@ -29,30 +34,71 @@ class Row(NamedTuple):
     """One comment or reply. After each type come the column's kind, width and meaning."""
 
     # Any narrower, and a thread's id spills into its empty parent_id.
-    comment_id: Annotated[str, Kind.TEXT, 31, "YouTube's id for the comment."]
-    parent_id: Annotated[str, Kind.OPTIONAL_TEXT, 13, "For a reply, the comment it belongs to."]
-    video_id: Annotated[str, Kind.TEXT, 15, "YouTube's id for the video."]
-    author: Annotated[str, Kind.TEXT, 24, "The author's display name."]
-    author_channel_id: Annotated[str, Kind.TEXT, 21, "The id of the author's channel."]
-    text: Annotated[str, Kind.LONG_TEXT, 70, "The comment."]
-    likes: Annotated[int, Kind.NUMBER, 12, "Its likes when it was fetched."]
-    reply_count: Annotated[int, Kind.NUMBER, 15, "Its replies, or 0 for a reply."]
-    published_at: Annotated[datetime, Kind.TIME, 21, "When it was posted."]
-    updated_at: Annotated[datetime, Kind.TIME, 21, "When it was last edited."]
-    by_uploader: Annotated[bool, Kind.BOOLEAN, 15, "Whether the video's own channel wrote it."]
-    has_image: Annotated[bool, Kind.BOOLEAN, 14, "Whether it comes with an image."]
-    url: Annotated[str, Kind.TEXT, 50, "A link to the comment."]
+    comment_id: Annotated[str, Kind.TEXT, 31, N_("YouTube's id for the comment.")]
+    parent_id: Annotated[str, Kind.OPTIONAL_TEXT, 13, N_("For a reply, the comment it belongs to.")]
+    video_id: Annotated[str, Kind.TEXT, 15, N_("YouTube's id for the video.")]
+    author: Annotated[str, Kind.TEXT, 24, N_("The author's display name.")]
+    author_channel_id: Annotated[str, Kind.TEXT, 21, N_("The id of the author's channel.")]
+    text: Annotated[str, Kind.LONG_TEXT, 70, N_("The comment.")]
+    likes: Annotated[int, Kind.NUMBER, 12, N_("Its likes when it was fetched.")]
+    reply_count: Annotated[int, Kind.NUMBER, 15, N_("Its replies, or 0 for a reply.")]
+    published_at: Annotated[datetime, Kind.TIME, 21, N_("When it was posted.")]
+    updated_at: Annotated[datetime, Kind.TIME, 21, N_("When it was last edited.")]
+    by_uploader: Annotated[bool, Kind.BOOLEAN, 15, N_("Whether the video's own channel wrote it.")]
+    has_image: Annotated[bool, Kind.BOOLEAN, 14, N_("Whether it comes with an image.")]
+    url: Annotated[str, Kind.TEXT, 50, N_("A link to the comment.")]
+
+
+class VideoRow(NamedTuple):
+    """One video of a file. What YouTube has not said of it is "" or None."""
+
+    video_id: Annotated[str, Kind.TEXT, 15, N_("YouTube's id for the video.")]
+    title: Annotated[str, Kind.TEXT, 50, N_("The video's title.")]
+    channel_id: Annotated[str, Kind.TEXT, 28, N_("The id of the video's channel.")]
+    channel_title: Annotated[str, Kind.TEXT, 26, N_("That channel's name.")]
+    published_at: Annotated[datetime | None, Kind.TIME, 18, N_("When the video was published.")]
+    views: Annotated[int | None, Kind.NUMBER, 16, N_("Its views.")]
+    likes: Annotated[int | None, Kind.NUMBER, 14, N_("Its likes, unless they are hidden.")]
+    details_read_at: Annotated[datetime | None, Kind.TIME, 18, N_("When the above were read.")]
+    youtube_count: Annotated[
+        int | None, Kind.NUMBER, 23, N_("YouTube's estimate of its comments, hidden ones included.")
+    ]
+    row_count: Annotated[int, Kind.NUMBER, 15, N_("Its rows in this file.")]
+    is_whole: Annotated[
+        bool, Kind.BOOLEAN, 12, N_("Whether all the comments that were asked for were fetched.")
+    ]
+    reason: Annotated[str, Kind.OPTIONAL_TEXT, 20, N_("If not, why not, as a code.")]
+    explanation: Annotated[str, Kind.OPTIONAL_TEXT, 50, N_("The same in words.")]
+    fetch_began_at: Annotated[
+        datetime | None, Kind.TIME, 18, N_("The comments are those posted up to this time.")
+    ]
+    fetch_ended_at: Annotated[datetime | None, Kind.TIME, 18, N_("When the fetch ended.")]
+    url: Annotated[str, Kind.TEXT, 10, N_("A link to the video.")]
+
+
+def _columns_of(row: type) -> tuple[Column, ...]:
+    hints = get_type_hints(row, include_extras=True)
+    return tuple(Column(name, *hint.__metadata__) for name, hint in hints.items())
 
 
 COLUMNS = Row._fields
-ROW_COLUMNS = tuple(
-    Column(name, *hint.__metadata__)
-    for name, hint in get_type_hints(Row, include_extras=True).items()
-)
+ROW_COLUMNS, VIDEO_COLUMNS = _columns_of(Row), _columns_of(VideoRow)
 
 # A file of changes has this after them. A removed comment has only its ids, and None elsewhere.
-CHANGE_COLUMN = Column("change", Kind.TEXT, 12, "new, edited or removed.")
+CHANGE_COLUMN = Column("change", Kind.TEXT, 12, N_("new, edited or removed."))
 ChangedRow = namedtuple("ChangedRow", [*COLUMNS, CHANGE_COLUMN.name])  # type: ignore[misc]
+
+# A research package has this last.
+REPLYING_TO_COLUMN = Column(
+    "replying_to",
+    Kind.OPTIONAL_TEXT,
+    13,
+    N_(
+        "The comment that a reply most likely answers. With a leading mention, it is that "
+        "person's latest earlier comment in the thread, and empty if there is none or two people "
+        "have the name. Without one, it is the reply's parent."
+    ),
+)
 
 Cell = str | int | datetime | None
 
@@ -63,6 +109,9 @@ class About:
 
     facts: Sequence[tuple[str, Cell]]
     table: Sequence[Sequence[Cell]] = ()  # the videos of a combined file, header row first
+    title: str = ""
+    videos: Sequence[VideoRow] = ()
+    record: Mapping[str, object] = field(default_factory=dict)  # The facts for programs, as JSON.
 
 
 @dataclass(frozen=True)
@@ -73,6 +122,8 @@ class Export:
     about: Callable[[], About]  # states the number of rows, so call it after reading them
     zone: ZoneInfo
     columns: Sequence[Column] = ROW_COLUMNS  # one for each value of a row
+    for_reading: bool = False  # A workbook's layout.
+    titles: Mapping[str, str] = field(default_factory=dict)  # By video id, in a combined file.
 
     @property
     def names(self) -> list[str]:

@@ -28,6 +28,11 @@ class Order(TextChoices):
     RELEVANCE = "relevance", _("YouTube's ranking (YouTube cuts it short)")
 
 
+class Layout(TextChoices):
+    READING = "reading", _("For reading")
+    DATA = "data", _("For programs")
+
+
 class Change(TextChoices):
     NEW = "new", pgettext_lazy("comments", "New")
     EDITED = "edited", pgettext_lazy("comments", "Edited")
@@ -35,6 +40,7 @@ class Change(TextChoices):
 
 
 ANY_CHANGE = "any"
+WORKBOOK = "xlsx"
 
 
 @dataclass(frozen=True)
@@ -55,6 +61,9 @@ class Filters:
     exact_spelling: bool = False  # Of `search` and `author`, for files that older versions made.
     changes: str = ""  # A Change, or ANY_CHANGE.
     changed_after: datetime | None = None  # When they were noticed. A watch spans many refreshes.
+    # Set if it was typed on a page with pseudonyms. It is then judged on those, or it would tell
+    # whom they stand for.
+    pseudonyms_of: int | None = None
 
     def __post_init__(self) -> None:
         if self.changes not in ("", ANY_CHANGE, *Change.values):
@@ -70,8 +79,15 @@ class Filters:
         return self.changes in ("", ANY_CHANGE, change)
 
     @property
+    def reads_names(self) -> bool:
+        return bool(self.author or self.query or self.search)
+
+    @property
     def text_query(self) -> Query:
         return Query.parse(self.query).and_phrase(self.search)
+
+    def to_json(self) -> dict[str, Any]:
+        return _set_fields(self)
 
     @classmethod
     def from_json(cls, data: object) -> Self:
@@ -92,13 +108,14 @@ class Filters:
             exact_spelling=_get(data, "exact_spelling", bool, False),
             changes=_get(data, "changes", str, ""),
             changed_after=_get_time(data, "changed_after"),
+            pseudonyms_of=_get(data, "pseudonyms_of", int),
         )
 
 
 @dataclass(frozen=True)
 class Conditions:
     order: str = Order.TIME.value
-    format: str = "xlsx"
+    format: str = WORKBOOK
     time_zone: str = "UTC"
     newest: int | None = None
     since: datetime | None = None
@@ -106,8 +123,23 @@ class Conditions:
     filters: Filters = field(default_factory=Filters)
     # Those of the shared exports that it was made from. They apply first, and cannot be lifted.
     fixed_filters: tuple[Filters, ...] = ()
+    layout: str = Layout.DATA.value
+    language: str = "en"
+    pseudonyms_of: int | None = None  # The person whose key makes them. Only they can lift it.
 
     def __post_init__(self) -> None:
+        self._validate()
+        # What makes no difference to the file is not kept, so that the same file compares equal.
+        if self.format != WORKBOOK:
+            object.__setattr__(self, "layout", Conditions.layout)
+        if self.layout == Layout.DATA and not self.is_package:
+            object.__setattr__(self, "language", Conditions.language)
+
+    def _validate(self) -> None:
+        if self.layout not in Layout.values:
+            raise InvalidConditions(f"unknown layout {self.layout!r}")
+        if self.language not in dict(settings.LANGUAGES):
+            raise InvalidConditions(f"unknown language {self.language!r}")
         if self.order not in Order.values:
             raise InvalidConditions(f"unknown order {self.order!r}")
         if self.format not in settings.EXPORT_FORMATS:
@@ -124,6 +156,11 @@ class Conditions:
     @property
     def scope(self) -> Scope:
         return Scope(self.order == Order.RELEVANCE, self.newest, self.since, self.replies)
+
+    @property
+    def is_package(self) -> bool:
+        """By its writer, since an operator may have a format of their own that ends in .zip."""
+        return settings.EXPORT_FORMATS[self.format] == "downloads.formats.package.write"
 
     @property
     def zone(self) -> ZoneInfo:
@@ -146,6 +183,17 @@ class Conditions:
         fixed = filter(None, map(Filters.without_changes, self.fixed_filters))
         return replace(self, filters=self.filters.without_changes(), fixed_filters=tuple(fixed))
 
+    def with_typed_filters(self, filters: Filters) -> Self:
+        """In place of its own, from someone who is looking at its comments."""
+        names = self.pseudonyms_of if filters.reads_names else None
+        return replace(self, filters=replace(filters, pseudonyms_of=names))
+
+    def with_pseudonyms(self, user_id: int, *, wanted: bool | None) -> Self:
+        """As that person asks, unless they are someone else's. None asks for no change."""
+        if wanted is None or self.pseudonyms_of not in (None, user_id):
+            return self
+        return replace(self, pseudonyms_of=user_id if wanted else None)
+
     def with_filters_fixed(self) -> Self:
         return replace(self, filters=Filters(), fixed_filters=self.all_filters)
 
@@ -165,6 +213,9 @@ class Conditions:
             replies=_get(data, "replies", bool, True),
             filters=Filters.from_json(_get(data, "filters", dict, {})),
             fixed_filters=tuple(map(Filters.from_json, _get(data, "fixed_filters", list, []))),
+            layout=_get(data, "layout", str, cls.layout),
+            language=_get(data, "language", str, cls.language),
+            pseudonyms_of=_get(data, "pseudonyms_of", int),
         )
 
 
@@ -182,7 +233,7 @@ def _to_json(value: object) -> object:
         return value.astimezone(UTC).isoformat()
     if isinstance(value, tuple):
         return list(map(_to_json, value))
-    return _set_fields(value) if isinstance(value, Filters) else value
+    return value.to_json() if isinstance(value, Filters) else value
 
 
 def _get(data: Mapping[str, Any], name: str, kind: type, default: object = None) -> Any:

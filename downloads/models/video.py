@@ -4,7 +4,15 @@ from django.utils.translation import gettext_lazy as _
 from downloads.models.fields import ExactCharField
 
 # What the API says of a video.
-DETAILS = ("title", "channel_id", "channel_title", "comment_count", "view_count", "published_at")
+DETAILS = (
+    "title",
+    "channel_id",
+    "channel_title",
+    "comment_count",
+    "view_count",
+    "youtube_likes",
+    "published_at",
+)
 
 
 class Video(models.Model):
@@ -14,6 +22,7 @@ class Video(models.Model):
     channel_title = models.CharField(_("channel"), max_length=255, blank=True)
     comment_count = models.PositiveIntegerField(_("YouTube's comment count"), null=True, blank=True)
     view_count = models.PositiveBigIntegerField(_("views"), null=True, blank=True)
+    youtube_likes = models.PositiveBigIntegerField(_("likes on YouTube"), null=True, blank=True)
     published_at = models.DateTimeField(_("published"), null=True, blank=True)
     # When the API gave the fields above. They are blanked once they are too old to keep.
     refreshed_at = models.DateTimeField(_("refreshed"), null=True, blank=True, db_index=True)

@@ -65,7 +65,7 @@ def submit(
         unfinished = Batch.objects.filter(
             **same, stored_only=False, for_watch=False, status__in=UNFINISHED
         )
-        alike = (each for each in unfinished.order_by("-pk") if has_filters_of(each, conditions))
+        alike = (each for each in unfinished.order_by("-pk") if shows_same(each, conditions))
         if not fresh and (batch := next(alike, None)):
             transitions.amend(batch, task_conditions=conditions.to_json())
             return Receipt(batch, is_update=True)
@@ -138,10 +138,10 @@ def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: in
     return hashlib.sha256(repr(request).encode()).hexdigest()
 
 
-def single_fetches(user_id: int, video: Video) -> list[DownloadTask]:
-    """The person's unfinished tasks that the video's link alone can make, newest first."""
+def single_fetches(user_id: int, video: Video, like: Conditions) -> list[DownloadTask]:
+    """The person's unfinished tasks that a plain request for the video repeats, newest first."""
     tasks = _unfinished_singles(user_id, video).filter(refresh=False)
-    return [task for task in tasks if not task.is_filtered]
+    return [task for task in tasks if not task.is_filtered and shows_same(task, like)]
 
 
 def _unfinished_singles(user_id: int, video: Video) -> QuerySet[DownloadTask]:
@@ -153,10 +153,11 @@ def has_scope(task: DownloadTask, scope: Scope) -> bool:
     return bool(task.valid_conditions and task.valid_conditions.scope == scope)
 
 
-def has_filters_of(work: Work, conditions: Conditions) -> bool:
-    """With other filters it is another request, which must not be changed."""
-    own = work.readable_conditions
-    return (own.all_filters if own else ()) == conditions.all_filters
+def shows_same(work: Work, conditions: Conditions) -> bool:
+    """With other filters or names it is another request, which must not be changed."""
+    own = work.readable_conditions or Conditions()
+    has_same_names = own.pseudonyms_of == conditions.pseudonyms_of
+    return has_same_names and own.all_filters == conditions.all_filters
 
 
 def has_room(user_id: int, more: int) -> bool:
@@ -175,7 +176,7 @@ def _refresh_video(asked: DownloadTask, video: Video) -> Receipt:
     """Pressed twice, it is one request."""
     conditions = asked.conditions
     for task in _unfinished_singles(asked.user_id, video).filter(refresh=True, fresh=asked.fresh):
-        if has_scope(task, conditions.scope) and has_filters_of(task, conditions):
+        if has_scope(task, conditions.scope) and shows_same(task, conditions):
             transitions.amend(task, task_conditions=asked.task_conditions)
             return Receipt(task, is_update=True)
     return _queue_video(asked, video)
@@ -188,7 +189,7 @@ def _queue_video(asked: DownloadTask, video: Video) -> Receipt:
 
 def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
     conditions, scope, fresh = asked.conditions, asked.conditions.scope, asked.fresh
-    task = None if asked.is_filtered else _task_to_update(asked.user, video, scope, fresh=fresh)
+    task = None if asked.is_filtered else _task_to_update(asked, video)
     if not task:
         return _queue_video(asked, video)
     changes: dict[str, Any] = {"task_conditions": conditions.to_json()}
@@ -199,12 +200,13 @@ def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
     return Receipt(task, is_update=True)
 
 
-def _task_to_update(user: User, video: Video, scope: Scope, *, fresh: bool) -> DownloadTask | None:
+def _task_to_update(asked: DownloadTask, video: Video) -> DownloadTask | None:
     """One that loses nothing by it."""
+    scope = asked.conditions.scope
     harmless = [
         task
-        for task in single_fetches(user.pk, video)
-        if not task.comments_up_to or (has_scope(task, scope) and not fresh)
+        for task in single_fetches(asked.user_id, video, asked.conditions)
+        if not task.comments_up_to or (has_scope(task, scope) and not asked.fresh)
     ]
     return max(harmless, key=lambda task: has_scope(task, scope), default=None)
 

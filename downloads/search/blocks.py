@@ -116,6 +116,12 @@ class Texts:
     def being(self, folded: str) -> Mask:
         return masks.of(map(folded.encode().__eq__, self._unpacked().split(END)))
 
+    def listed(self) -> list[str]:
+        return self._unpacked().decode().split(END.decode())[:-1]
+
+    def replace_with(self, folded: list[str]) -> None:
+        self._joined = _joined(folded)
+
     def _unpacked(self) -> bytes:
         self._joined = self._joined or _per_thread.decompress(self._packed)
         return self._joined

@@ -43,7 +43,7 @@ def described(work: Work) -> list[str]:
         return []
     if work.for_watch:  # It has no file.
         return descriptions.limits(conditions)
-    return [conditions.format, descriptions.order(conditions), *descriptions.limits(conditions)]
+    return descriptions.writing(conditions) + descriptions.limits(conditions)
 
 
 @register.filter

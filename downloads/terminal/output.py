@@ -14,7 +14,7 @@ from downloads.exports.names import download_name
 from downloads.models import Work
 from downloads.terminal import FAILED, bad_input
 
-BINARY_FORMATS = {"xlsx"}
+BINARY_FORMATS = {"xlsx", "zip"}
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 
 from downloads import queue, reasons
 from downloads.links import Kind
@@ -17,11 +18,10 @@ class Rejoined:
     work: Work
 
     def __init__(self, request: Request) -> None:
-        earlier = _undelivered(request)
+        earlier = next(iter(_undelivered(request)), None)
         self.was_retried = self.is_update = False
         if not earlier:
-            self.work, self.is_update = request.submit()
-            self._mark(awaited=True)
+            self.work, self.is_update = submit_for_later(request)
         elif earlier.is_unfinished:
             self.work = earlier
             queue.change_layout(earlier, request.conditions)
@@ -32,7 +32,7 @@ class Rejoined:
     def delivered(self) -> None:
         """A batch with failures that may pass is kept for one more run. A refresh asks anew."""
         may_be_kept = not (self.was_retried or self.work.refresh)
-        self._mark(awaited=may_be_kept and _deserves_another_try(self.work))
+        _mark(self.work, awaited=may_be_kept and _deserves_another_try(self.work))
 
     def _retry_once(self) -> None:
         if _deserves_another_try(self.work):
@@ -40,11 +40,23 @@ class Rejoined:
                 queue.retry(self.work, keep_zone=True)  # It may come from --time-zone.
             self.was_retried = True
 
-    def _mark(self, *, awaited: bool) -> None:
-        type(self.work)._default_manager.filter(pk=self.work.pk).update(awaited=awaited)
+
+def submit_for_later(request: Request) -> queue.Receipt:
+    """A rerun collects it, and never an older result of the same command in its place."""
+    receipt = request.submit()
+    for older in _undelivered(replace(request, fresh=False)):
+        if queue.shows_same(older, request.conditions):
+            _mark(older, awaited=False)
+    _mark(receipt.work, awaited=True)
+    return receipt
 
 
-def _undelivered(request: Request) -> Work | None:
+def _mark(work: Work, *, awaited: bool) -> None:
+    type(work)._default_manager.filter(pk=work.pk).update(awaited=awaited)
+
+
+def _undelivered(request: Request) -> list[Work]:
+    """The newest first, but those of this very command before those that another is to collect."""
     found: Iterable[Work]
     links, awaited = request.found.links, {"user": request.user, "awaited": True}
     if [link.kind for link in links] == [Kind.VIDEO]:
@@ -54,7 +66,8 @@ def _undelivered(request: Request) -> Work | None:
     else:
         fingerprint = queue.fingerprint(links, request.conditions, request.newest_videos)
         found = Batch.objects.filter(**awaited, fingerprint=fingerprint).order_by("-pk")
-    return next((each for each in found if _answers(each, request)), None)
+    answers = [each for each in found if _answers(each, request)]
+    return sorted(answers, key=lambda each: not queue.shows_same(each, request.conditions))
 
 
 def _answers(work: Work, request: Request) -> bool:
@@ -65,7 +78,7 @@ def _answers(work: Work, request: Request) -> bool:
     if request.refresh != work.refresh:
         return False
     if work.is_unfinished:
-        return queue.has_filters_of(work, request.conditions)
+        return queue.shows_same(work, request.conditions)
     return work.has_file or _failed_to_write(work)
 
 

@@ -9,6 +9,7 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from typing import Any, Self
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 
@@ -19,14 +20,22 @@ from downloads.links import (
     Found,
     Kind,
 )
-from downloads.models.conditions import ANY_CHANGE, Conditions, Filters, InvalidConditions, Order
+from downloads.models.conditions import (
+    ANY_CHANGE,
+    WORKBOOK,
+    Conditions,
+    Filters,
+    InvalidConditions,
+    Layout,
+    Order,
+)
 from downloads.models.work import BUILT_IN_ACCOUNT
 from downloads.search.query import Query
 from downloads.terminal import bad_input, output
 from downloads.terminal.arguments import owner, read_links, read_newest_videos
 from downloads.terminal.output import Output
 from downloads.youtube.records import SURROGATE
-from project.accounts.preferences import time_zone_of
+from project.accounts.preferences import language_of, time_zone_of
 from project.server import first_run
 
 
@@ -73,11 +82,14 @@ class Request:
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument
+    add, languages = parser.add_argument, list(dict(settings.LANGUAGES))
     add("links", nargs="*", metavar="LINK", help="a video, playlist or channel")
     add("-o", "--output", metavar="FILE", help="its ending sets the format; - is standard output")
     add("--from", dest="list_file", type=Path, metavar="FILE", help="links in txt, csv, tsv, xlsx")
     add("--format", help="the format where no file name gives one; default: xlsx")
+    add("--layout", type=str.lower, choices=Layout.values, help="of a workbook; default: data")
+    add("--language", type=str.lower, choices=languages, help="of the reading layout or a zip")
+    add("--pseudonyms", action="store_true", help="replace commenters' names and ids")
     add("--order", default=Order.TIME.value, metavar="O", help=", ".join(Order.values))
     add("--newest", type=int, metavar="N", help="only the newest N threads")
     add("--since", metavar="DATE", help="only threads since 2026-03-09 or 2026-03-09T16:30")
@@ -97,11 +109,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _conditions(options: dict[str, Any], user: User, format: str) -> Conditions:
+    if options["layout"] == Layout.READING and format != WORKBOOK:
+        raise bad_input(f"--layout reading is for workbooks, and not for .{format}.")
     try:
         layout = Conditions(
             order=options["order"].lower(),
             format=format,
             time_zone=options["time_zone"] or time_zone_of(user.pk),
+            layout=options["layout"] or Conditions.layout,
+            language=options["language"] or language_of(user.pk),
+            pseudonyms_of=user.pk if options["pseudonyms"] else None,
         )
         return replace(
             layout,

@@ -1,18 +1,16 @@
 """What goes with the comments on a page: refreshing, replies, the summary and export."""
 
-from dataclasses import replace
 from http import HTTPStatus
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from downloads import queue
 from downloads.access import COPY, OPEN, conditions_for, work_or_404
 from downloads.comments import listing
-from downloads.comments.forms import ExportForm
+from downloads.comments.file_forms import ExportForm
 from downloads.comments.section import Section
 from downloads.models import Work
 from downloads.refusals import Refusal, Refused
@@ -24,7 +22,7 @@ def section_or_404(
     request: HttpRequest, kind: type[Work], pk: int, data: QueryDict, permission: str = OPEN
 ) -> Section:
     work = work_or_404(request, kind, pk, permission)
-    return Section(work, conditions_for(request, work), data)
+    return Section(work, conditions_for(request, work), data, request.user.pk)
 
 
 def refresh(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
@@ -42,9 +40,9 @@ def replies(request: HttpRequest, kind: type[Work], pk: int, thread_pk: int) -> 
     context = section.selection.context()
     if not (thread := context.thread(thread_pk)):
         raise Http404
-    page = listing.replies(context, thread, request.GET)
+    entry = listing.replies(context, thread, request.GET)
     template = "more_replies" if is_for_fragment(request) else "thread_page"
-    return _render(request, template, section, thread=thread, replies=page)
+    return _render(request, template, section, thread=entry.comment, replies=entry.replies)
 
 
 def summary(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
@@ -73,8 +71,7 @@ def _submit_file(request: HttpRequest, section: Section) -> Work:
         raise Refused(Refusal.NO_STORED_COMMENTS)
     if section.form.errors or not form.is_valid():
         raise Refused(Refusal.BAD_FILE_OPTIONS)
-    zone = timezone.get_current_timezone_name()
-    conditions = replace(selection.conditions, format=form.cleaned_data["format"], time_zone=zone)
+    conditions = form.applied_to(selection.conditions, person(request).pk)
     part = section.part._replace(last_comment=selection.last_comment)
     return queue.submit_file(person(request), section.work, conditions, part)
 

@@ -1,41 +1,22 @@
 from datetime import date, datetime, time
-from typing import Any, Self, cast
+from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from downloads import formats, limits
+from downloads import limits, queue
+from downloads.comments.file_forms import FileForm
 from downloads.comments.forms import QueryField
 from downloads.links import EXTENSIONS, Found, LinkError, gather_links
-from downloads.models import Batch, Subscription, Work
+from downloads.models import Batch, Subscription
 from downloads.models.conditions import LARGEST_NUMBER, Conditions, Order
 from downloads.models.watch import Every
 from downloads.refusals import Refused
 
 EARLIEST_DAY = date(2005, 1, 1)  # YouTube began that year.
-
-
-class FileForm(forms.Form):
-    """How a file is laid out. None of this costs quota."""
-
-    format = forms.ChoiceField(label=_("Format"), choices=formats.choices, required=False)
-    order = forms.ChoiceField(label=_("Order of threads"), choices=Order, required=False)
-
-    @classmethod
-    def like(cls, work: Work, *, ranked: bool = False) -> Self:
-        """For another file of stored comments, which hold YouTube's ranking only if `ranked`."""
-        form = cls(initial=work.valid_conditions.to_json() if work.valid_conditions else {})
-        if not ranked:
-            orders = [choice for choice in Order.choices if choice[0] != Order.RELEVANCE]
-            cast(forms.ChoiceField, form.fields["order"]).choices = orders
-        return form
-
-    def layout(self) -> dict[str, Any]:
-        chosen = {name: self.cleaned_data[name] for name in ("format", "order")}
-        zone = {"time_zone": timezone.get_current_timezone_name()}
-        return {name: value for name, value in chosen.items() if value} | zone
 
 
 class NameForm(forms.Form):
@@ -128,13 +109,21 @@ class SubmitForm(FileForm):
     def refuse(self, refusal: Refused) -> None:
         self.add_error("links", forms.ValidationError(str(refusal), code=refusal.code))
 
-    def conditions(self) -> Conditions:
+    def conditions(self, user: User) -> Conditions:
         data = self.cleaned_data
-        return Conditions(
-            newest=data["newest"],
-            since=data["since"],
-            replies=not data["no_replies"],
-            **self.layout(),
+        scope = Conditions(
+            newest=data["newest"], since=data["since"], replies=not data["no_replies"]
+        )
+        return self.applied_to(scope, user.pk)
+
+    def submit(self, user: User) -> queue.Receipt:
+        return queue.submit(
+            user,
+            self.found.links,
+            self.conditions(user),
+            newest_videos=self.cleaned_data["newest_videos"],
+            fresh=self.cleaned_data["fresh"],
+            left_out=self.found.refused,
         )
 
     @property

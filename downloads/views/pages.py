@@ -8,12 +8,14 @@ from django_htmx.http import trigger_client_event
 
 from downloads import clock, queue, reasons
 from downloads.access import CONTROL, COPY, OPEN, visible_source
+from downloads.comments.file_forms import FileForm
 from downloads.comments.section import Section
 from downloads.comments.videos import VideoList
 from downloads.models import UNFINISHED, Batch, DownloadTask, Status, Work
+from downloads.models.conditions import Conditions
 from downloads.views import watches
 from downloads.views.comments import section_or_404
-from downloads.views.forms import EveryForm, FileForm, NameForm
+from downloads.views.forms import EveryForm, NameForm
 from project.accounts.preferences import PAGE_ZONE, in_own_zone
 
 
@@ -66,12 +68,20 @@ def _ways_to_follow(work: Work, section: Section) -> dict[str, Any]:
     }
 
 
+def _file_form(request: HttpRequest, work: Work, *, ranked: bool = False) -> FileForm:
+    conditions = work.readable_conditions or Conditions()
+    form = FileForm.like(conditions, request.user.pk, is_file=not work.for_watch)
+    return form if ranked else form.without_ranking()
+
+
 def _of_task(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
     batch = task.batches.only("user").first()
     is_fetching = task.status != Status.SUCCESS and not task.stored_only
     return {
         "task": task,
-        "file_form": FileForm.like(task, ranked=bool(task.snapshot and task.snapshot.relevance)),
+        "file_form": _file_form(
+            request, task, ranked=bool(task.snapshot and task.snapshot.relevance)
+        ),
         "offers_so_far": task.has_comments and is_fetching,
         "is_in_batch": bool(batch),
         "owning_batch": batch if batch and request.user.has_perm(OPEN, batch) else None,
@@ -85,7 +95,7 @@ def _of_batch(request: HttpRequest, batch: Batch, section: Section) -> dict[str,
         "batch": batch,
         "videos": videos,
         "kept_params": section.params | videos.params,
-        "file_form": FileForm.like(batch),
+        "file_form": _file_form(request, batch),
         "name_form": NameForm(initial={"name": batch.label}),
         # A share opens the batch, and none of its tasks.
         "opens_tasks": batch.user_id == request.user.pk or request.user.is_staff,

@@ -51,7 +51,7 @@ def copy_choice(request: HttpRequest) -> HttpResponse:
         and [link.kind for link in form.found.links] == [Kind.VIDEO]
     ):
         copy = queue.reusable_snapshot(
-            form.found.links[0].value, form.conditions().scope, clock.now()
+            form.found.links[0].value, form.conditions(person(request)).scope, clock.now()
         )
     context = {"form": form, "copy": copy if copy and copy.has_begun else None}
     return render(request, "downloads/copy_choice.html", context)
@@ -84,14 +84,7 @@ def _examples() -> list[tuple[str, str, Link]]:
 
 
 def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
-    work, is_update = queue.submit(
-        person(request),
-        form.found.links,
-        form.conditions(),
-        newest_videos=form.cleaned_data["newest_videos"],
-        fresh=form.cleaned_data["fresh"],
-        left_out=form.found.refused,
-    )
+    work, is_update = form.submit(person(request))
     if is_update:
         messages.info(request, _("This was in your queue already. It now has these options."))
     ahead = queue.ahead_of(work, queue.peek())

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
 
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
@@ -15,12 +14,13 @@ from django.views.decorators.http import require_POST
 
 from downloads import queue
 from downloads.access import CONTROL, COPY, OPEN, conditions_for, own_or_404, work_or_404
+from downloads.comments.file_forms import FileForm
 from downloads.exports.names import download_name
 from downloads.exports.writing import open_file
 from downloads.models import Batch, Work
 from downloads.models.conditions import Conditions, InvalidConditions
 from downloads.refusals import Refusal, Refused
-from downloads.views.forms import FileForm, NameForm
+from downloads.views.forms import NameForm
 from project.accounts.people import person
 
 
@@ -95,7 +95,7 @@ def _file_conditions(request: HttpRequest, work: Work) -> Conditions:
     form, conditions = FileForm(request.POST), conditions_for(request, work)
     if conditions and form.is_valid():
         with suppress(InvalidConditions):
-            return replace(conditions, **form.layout())
+            return form.applied_to(conditions, person(request).pk)
     raise Refused(Refusal.BAD_FILE_OPTIONS)
 
 

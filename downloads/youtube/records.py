@@ -69,6 +69,7 @@ class VideoDetails(NamedTuple):
     is_live: bool = False  # a stream that is on, or still to come
     view_count: int | None = None
     published_at: datetime | None = None
+    youtube_likes: int | None = None  # an uploader can hide them
 
 
 class Uploads(NamedTuple):
@@ -171,6 +172,7 @@ def _video(item: Json) -> VideoDetails:
         comment_count=_number(statistics.get("commentCount")),
         is_live=snippet.get("liveBroadcastContent") in ("live", "upcoming"),
         view_count=_number(statistics.get("viewCount")),
+        youtube_likes=_number(statistics.get("likeCount")),
         published_at=_time(published) if published else None,
     )
 

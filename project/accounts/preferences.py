@@ -33,6 +33,10 @@ def time_zone_of(user_id: int | None) -> str:
     return Preferences.of(user_id).time_zone or settings.TIME_ZONE
 
 
+def language_of(user_id: int | None) -> str:
+    return Preferences.of(user_id).language or settings.LANGUAGE_CODE
+
+
 def this_zone() -> dict[str, str]:
     """The parameter that keeps a link in the zone of the page that it is on."""
     return {PAGE_ZONE: timezone.get_current_timezone_name()}

@@ -2,37 +2,38 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager
 from io import BytesIO
 from itertools import chain
-from typing import IO, BinaryIO, TypeVar
-from zipfile import ZIP_DEFLATED, ZipFile
+from typing import IO, BinaryIO
+from zipfile import ZipFile
 
-from openpyxl import Workbook
 from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
+from ..archives import closing, new_archive
 from ..export import Export, Row
-from . import rows, sheets
+from . import data, reading, rows, sheets
 from .text import KEEPING_BLANKS, keep_returns
 
 END_OF_ROWS = "</sheetData>"
 DIMENSION = re.compile("<dimension [^>]*>")
 
-Closable = TypeVar("Closable", ZipFile, IO[bytes])
+Layout = data.Layout | reading.Layout
 
 
 def write(export: Export, out: BinaryIO) -> None:
     workbook = sheets.new_workbook()
-    with _closing(ZipFile(out, "w", ZIP_DEFLATED, compresslevel=1)) as archive:
+    layout: Layout = (reading if export.for_reading else data).Layout(workbook, export)
+    with new_archive(out) as archive:
         unread = iter(export.rows)
-        _write_comments(archive, workbook, export, unread)
+        _write_comments(archive, layout, unread)
         for left_over in unread:  # each turn takes up to a sheet's worth from `unread`
-            _write_comments(archive, workbook, export, chain([left_over], unread))
-        about = sheets.add_about_sheet(workbook, export.about(), export.zone)
-        with _open_last_sheet(archive, workbook) as part:
-            part.write(_xml(about).encode())
+            _write_comments(archive, layout, chain([left_over], unread))
+        for sheet in layout.add_other_sheets():
+            with _open(archive, sheet) as part:
+                part.write(_xml(sheet).encode())
         AllButSheets(workbook, archive).write_data()
 
 
@@ -43,14 +44,11 @@ class AllButSheets(ExcelWriter):
         self.manifest.append(ws)
 
 
-def _write_comments(
-    archive: ZipFile, workbook: Workbook, export: Export, unread: Iterator[Row]
-) -> None:
-    sheet = sheets.add_comments_sheet(workbook, export.columns)
-    with _open_last_sheet(archive, workbook) as part:
+def _write_comments(archive: ZipFile, layout: Layout, unread: Iterator[Row]) -> None:
+    sheet, elements = layout.add_comments_sheet()
+    with _open(archive, sheet) as part:
         part.write(_before_rows(sheet))
-        layout = rows.Layout(export.columns, sheets.style_ids(sheet), export.zone)
-        sheets.add_filter(sheet, last_row=rows.stream(unread, part, layout))
+        sheets.add_filter(sheet, last_row=rows.stream(unread, part, elements))
         part.write(_after_rows(sheet))
 
 
@@ -66,23 +64,13 @@ def _after_rows(sheet: Worksheet) -> bytes:
 
 
 def _xml(sheet: Worksheet) -> str:
-    buffer = BytesIO()
-    WorksheetWriter(sheet, buffer).write()
+    writer = WorksheetWriter(sheet, buffer := BytesIO())
+    writer.write()
+    sheet._rels = writer._rels  # type: ignore[attr-defined]  # The targets of its links.
     # Without lxml, openpyxl protects neither carriage returns nor a text that is all blanks.
     return keep_returns(buffer.getvalue().decode()).replace("<t>", KEEPING_BLANKS)
 
 
-def _open_last_sheet(archive: ZipFile, workbook: Workbook) -> AbstractContextManager[IO[bytes]]:
-    return _closing(archive.open(f"xl/worksheets/sheet{len(workbook.worksheets)}.xml", "w"))
-
-
-@contextmanager
-def _closing(file: Closable) -> Iterator[Closable]:
-    """Closing writes too, and on a full disk that must not hide the error that came first."""
-    try:
-        yield file
-    except BaseException:
-        with suppress(OSError):
-            file.close()
-        raise
-    file.close()
+def _open(archive: ZipFile, sheet: Worksheet) -> AbstractContextManager[IO[bytes]]:
+    assert sheet.parent
+    return closing(archive.open(f"xl/worksheets/sheet{sheet.parent.index(sheet) + 1}.xml", "w"))

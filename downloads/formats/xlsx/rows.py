@@ -1,14 +1,12 @@
-"""The comments' rows as sheet XML, made a column at a time and without an object for each cell."""
+"""Streams the comments' rows into a sheet, as XML that is made without an object for each cell."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from datetime import UTC, datetime, timedelta
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 from itertools import islice, repeat
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 from zoneinfo import ZoneInfo
 
-from openpyxl.utils import get_column_letter
-
-from ..export import Column, Kind, Row
+from ..export import Kind, Row
 from .text import xml_strings
 
 ROWS_AT_ONCE = 250
@@ -17,76 +15,24 @@ SHEET_ROWS = 1_048_576  # Excel's limit, header included
 SHEET_BYTES = 2_000_000_000
 DAY = timedelta(days=1)
 
-INLINE = ' t="inlineStr"><is>', "</is></c>"
-AROUND_VALUE = {
-    Kind.TEXT: INLINE,
-    Kind.OPTIONAL_TEXT: INLINE,
-    Kind.LONG_TEXT: INLINE,
-    Kind.NUMBER: ("><v>", "</v></c>"),
-    Kind.TIME: ("><v>", "</v></c>"),
-    Kind.BOOLEAN: (' t="b"><v>', "</v></c>"),
-}
-# Spelled in the place of a missing value, whose cell is then left out.
-FILLERS = {Kind.NUMBER: 0, Kind.TIME: datetime(2000, 1, 1, tzinfo=UTC)}
+# From rows and the first one's number to the XML of each.
+Elements = Callable[[list[Row], int], Iterable[str]]
 
 
-class Layout(NamedTuple):
-    columns: Sequence[Column]
-    style_ids: Mapping[Kind, int]
-    zone: ZoneInfo
-
-
-def stream(rows: Iterator[Row], part: IO[bytes], layout: Layout) -> int:
+def stream(rows: Iterator[Row], part: IO[bytes], elements: Elements) -> int:
     """Write rows under the header until they end or the sheet is full; return the last number."""
     last, size = 1, 0
     while size < SHEET_BYTES:
         chunk = list(islice(rows, min(ROWS_AT_ONCE, SHEET_ROWS - last)))
         if not chunk:
             break
-        size += part.write(b"".join(_elements(chunk, last + 1, layout)))
+        # Each row is encoded by itself, since one emoji widens the whole string that holds it.
+        size += part.write(b"".join(map(str.encode, elements(chunk, last + 1))))
         last += len(chunk)
     return last
 
 
-def _elements(rows: list[Row], first: int, layout: Layout) -> Iterator[bytes]:
-    """Each row is encoded by itself, since one emoji widens the whole string that holds it."""
-    numbers = [f"{number}" for number in range(first, first + len(rows))]
-    pieces = zip(*_pieces(rows, numbers, layout), strict=False)
-    return map(str.encode, map("".join, pieces))
-
-
-def _pieces(rows: list[Row], numbers: list[str], layout: Layout) -> Iterator[Iterable[str]]:
-    """From left to right, each piece of a row's XML, for all the rows at once."""
-    speller = _Speller(layout.zone)
-    yield from (repeat('<row r="'), numbers)
-    pending = '">'  # Markup waits for the markup after it, since fewer pieces join faster.
-    for index, values in enumerate(zip(*rows, strict=True)):
-        kind = layout.columns[index].kind
-        start, middle, end = _markup(index, layout)
-        blanks = (None, "") if kind is Kind.OPTIONAL_TEXT else (None,) * (None in values)
-        contents = speller.spell(
-            kind, [each or FILLERS.get(kind, "") for each in values] if blanks else values
-        )
-        if blanks:
-            yield [
-                pending if value in blanks else f"{pending}{start}{number}{middle}{content}{end}"
-                for value, number, content in zip(values, numbers, contents, strict=True)
-            ]
-            pending = ""
-        else:
-            yield from (repeat(pending + start), numbers, repeat(middle), contents)
-            pending = end
-    yield repeat(f"{pending}</row>")
-
-
-def _markup(index: int, layout: Layout) -> tuple[str, str, str]:
-    """A column's cell, cut where its row number and its value go."""
-    kind = layout.columns[index].kind
-    before, after = AROUND_VALUE[kind]
-    return f'<c r="{get_column_letter(index + 1)}', f'" s="{layout.style_ids[kind]}"{before}', after
-
-
-class _Speller:
+class Speller:
     """Turns columns of the same rows into what their cells hold."""
 
     def __init__(self, zone: ZoneInfo) -> None:

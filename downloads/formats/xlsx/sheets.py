@@ -1,4 +1,4 @@
-"""What openpyxl authors: the styles, the sheets' layout, and all of About."""
+"""What openpyxl authors: the styles, the headers, and the sheets that are short."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,12 +8,13 @@ from zoneinfo import ZoneInfo
 from openpyxl import Workbook
 from openpyxl.cell.cell import Cell as SheetCell
 from openpyxl.cell.rich_text import CellRichText
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, PatternFill
+from openpyxl.styles.borders import DEFAULT_BORDER
 from openpyxl.styles.fonts import DEFAULT_FONT
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ..export import About, Cell, Column, Kind
+from ..export import Cell
 from .text import runs
 
 ABOUT_WIDTHS = (28, 70)
@@ -30,6 +31,7 @@ class Style:
     number_format: str = "General"
     font: Font = DEFAULT_FONT
     fill: PatternFill = NO_FILL
+    border: Border = DEFAULT_BORDER
 
     def new_cell(self, sheet: Worksheet) -> SheetCell:
         """Make an empty cell, which gets its place when it is appended to the sheet."""
@@ -38,27 +40,23 @@ class Style:
         cell.number_format = self.number_format
         cell.font = self.font
         cell.fill = self.fill
+        cell.border = self.border
         return cell
+
+    def id_in(self, sheet: Worksheet) -> int:
+        """Have openpyxl number it, for the streamed rows to refer to."""
+        return self.new_cell(sheet).style_id
 
 
 PLAIN = Style(LEFT)
 WRAPPED = Style(WRAP)
 NUMBER = Style(Alignment(horizontal="right", vertical="top", indent=2))
 TIME = Style(LEFT, "yyyy-mm-dd hh:mm:ss")
-BOOLEAN = Style(LEFT, '"TRUE";"TRUE";"FALSE"')  # or LibreOffice may show 1 and 0
 LABEL = Style(
     WRAP,
     font=Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True),
     fill=PatternFill("solid", fgColor="FFE8EDF3"),
 )
-STYLES = {
-    Kind.TEXT: PLAIN,
-    Kind.OPTIONAL_TEXT: PLAIN,
-    Kind.LONG_TEXT: WRAPPED,
-    Kind.NUMBER: NUMBER,
-    Kind.TIME: TIME,
-    Kind.BOOLEAN: BOOLEAN,
-}
 
 
 def new_workbook() -> Workbook:
@@ -68,12 +66,12 @@ def new_workbook() -> Workbook:
     return workbook
 
 
-def add_comments_sheet(workbook: Workbook, columns: Sequence[Column]) -> Worksheet:
-    """Add the next sheet of comments, with only its header."""
-    number = len(workbook.worksheets) + 1
-    sheet: Worksheet = workbook.create_sheet("Comments" if number == 1 else f"Comments {number}")
-    sheet.append([_text_cell(sheet, column.name, LABEL) for column in columns])
-    _set_widths(sheet, [column.width for column in columns])
+def add_table(workbook: Workbook, name: str, headings: Sequence[tuple[str, int]]) -> Worksheet:
+    """Add a sheet with only a header, from texts and widths. Those of one name are numbered."""
+    number = 1 + sum(each.startswith(name) for each in workbook.sheetnames)
+    sheet: Worksheet = workbook.create_sheet(name if number == 1 else f"{name} {number}")
+    sheet.append([_text_cell(sheet, text, LABEL) for text, _ in headings])
+    _set_widths(sheet, [width for _, width in headings])
     sheet.freeze_panes = "A2"
     return sheet
 
@@ -82,27 +80,29 @@ def add_filter(sheet: Worksheet, last_row: int) -> None:
     sheet.auto_filter.ref = f"A1:{get_column_letter(sheet.max_column)}{last_row}"
 
 
-def style_ids(sheet: Worksheet) -> dict[Kind, int]:
-    """Have openpyxl number the styles that the streamed rows refer to."""
-    return {kind: style.new_cell(sheet).style_id for kind, style in STYLES.items()}
-
-
-def add_about_sheet(workbook: Workbook, about: About, zone: ZoneInfo) -> Worksheet:
-    sheet: Worksheet = workbook.create_sheet("About")
-    for label, value in about.facts:
-        sheet.append([_text_cell(sheet, label, LABEL), _cell(sheet, value, zone)])
+def add_about(
+    workbook: Workbook,
+    name: str,
+    facts: Sequence[tuple[str, Cell]],
+    table: Sequence[Sequence[Cell]],
+    zone: ZoneInfo,
+) -> Worksheet:
+    sheet: Worksheet = workbook.create_sheet(name)
+    for label, value in facts:
+        sheet.append([_text_cell(sheet, label, LABEL), cell_of(sheet, value, zone)])
     sheet.append([])
-    for index, values in enumerate(about.table):
+    for index, values in enumerate(table):
         style = WRAPPED if index else LABEL
-        sheet.append([_cell(sheet, value, zone, style) for value in values])
+        sheet.append([cell_of(sheet, value, zone, style) for value in values])
     others = [ABOUT_OTHER_WIDTH] * (sheet.max_column - len(ABOUT_WIDTHS))
     _set_widths(sheet, [*ABOUT_WIDTHS, *others])
     return sheet
 
 
-def _cell(sheet: Worksheet, value: Cell, zone: ZoneInfo, style: Style = WRAPPED) -> SheetCell:
+def cell_of(sheet: Worksheet, value: Cell, zone: ZoneInfo, style: Style = WRAPPED) -> SheetCell:
     if isinstance(value, datetime):
-        style, value = TIME, value.astimezone(zone).replace(tzinfo=None)
+        style = style if style.number_format != PLAIN.number_format else TIME
+        value = value.astimezone(zone).replace(tzinfo=None)
     elif value is not None and not isinstance(value, int):
         return _text_cell(sheet, value, style)
     cell = style.new_cell(sheet)

@@ -12,7 +12,7 @@ from downloads.refusals import Refused
 from downloads.terminal import FAILED, PARTIAL, bad_input, reports
 from downloads.terminal.bar import progress_bar
 from downloads.terminal.output import StandardOutput
-from downloads.terminal.rejoining import Rejoined
+from downloads.terminal.rejoining import Rejoined, submit_for_later
 from downloads.terminal.request import Request, add_arguments
 from downloads.terminal.standing_in import api, keep_house_if_alone
 from downloads.terminal.waiting import require_running, work_on
@@ -36,7 +36,7 @@ class Command(BaseCommand):
             request = Request.read(options)
             self.say(*reports.refusals(request.found))
             if options["no_wait"]:
-                work, is_update = request.submit()
+                work, is_update = submit_for_later(request)
                 if is_update:
                     self.say(reports.updated(work))
                 ahead = queue.ahead_of(work, queue.peek())

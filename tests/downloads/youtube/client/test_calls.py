@@ -68,7 +68,8 @@ def test_relevance_is_youtubes_order_and_is_cut_short(api, client):
 
 def test_video_details(client):
     facts = (VIDEO.id, VIDEO.title, VIDEO.channel_id, VIDEO.channel_title, 511)
-    expected = VideoDetails(*facts, view_count=VIDEO.threads * 310, published_at=VIDEO.published_at)
+    counts = {"view_count": VIDEO.threads * 310, "youtube_likes": VIDEO.threads * 12}
+    expected = VideoDetails(*facts, **counts, published_at=VIDEO.published_at)
     assert client.video(VIDEO.id) == expected
 
 

@@ -1,0 +1,74 @@
+"""Who has written in a thread, and so whom its comments mention and answer."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.db.models import QuerySet
+
+from downloads.comments.mentions import Names, may_mention, plain
+from downloads.models import Comment
+from downloads.search.blocks import Row
+from project.chunks import in_chunks
+from project.database.index_hints import using_index
+
+
+class Post(NamedTuple):
+    comment_id: str
+    author: str
+    channel_id: str
+
+
+class Conversation:
+    def __init__(self, posts: list[Post]) -> None:
+        """The thread's first comment, and then its replies, oldest first."""
+        self.names = Names(each.author for each in posts)
+        self._places = {post.comment_id: at for at, post in enumerate(posts)}
+        self._by_name: dict[str, list[Post]] = defaultdict(list)
+        for post in posts:
+            self._by_name[plain(post.author)].append(post)
+
+    def answered_by(self, reply: Row) -> str:
+        """The id of the comment that it most likely answers, or "" if that is unclear."""
+        if not (mention := self.names.leading(reply.text)):
+            return reply.parent_id  # Only a reply to a reply is given a mention.
+        places = self._places
+        earlier = [
+            each
+            for each in self._by_name.get(mention.name, ())
+            if places[each.comment_id] < places[reply.comment_id]
+        ]
+        is_one_person = len({each.channel_id for each in earlier}) == 1
+        return earlier[-1].comment_id if is_one_person else ""
+
+
+NOBODY = Conversation([])
+
+
+class Conversations:
+    """The whole threads of those of some comments that mention anyone, whatever the filters."""
+
+    def __init__(self, snapshot_id: int, comments: Iterable[Row]) -> None:
+        wanted = {_thread_of(each) for each in comments if may_mention(each.text)}
+        posts = defaultdict(list)
+        stored = Comment.objects.filter(snapshot=snapshot_id)
+        for some in in_chunks(list(wanted)):
+            firsts = _read(stored.filter(comment_id__in=some))
+            with using_index(Comment, "comment_by_time"):
+                replies = _read(stored.filter(parent_id__in=some))
+            for thread_id, post in firsts + replies:
+                posts[thread_id].append(post)
+        self._threads = {thread_id: Conversation(some) for thread_id, some in posts.items()}
+
+    def around(self, comment: Row) -> Conversation:
+        return self._threads.get(_thread_of(comment), NOBODY)
+
+
+def _thread_of(comment: Row) -> str:
+    return comment.parent_id or comment.comment_id
+
+
+def _read(comments: QuerySet[Comment]) -> list[tuple[str, Post]]:
+    fields = ("parent_id", "comment_id", "author", "author_channel_id")
+    rows = comments.order_by("parent_id", "published_at", "id").values_list(*fields)
+    return [(parent or id_, Post(id_, name, channel)) for parent, id_, name, channel in rows]

@@ -1,0 +1,125 @@
+"""Where a file's comments came from, for programs: a row for each video, and one record."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from django.conf import settings
+
+from downloads.comments.pseudonyms import Pseudonyms
+from downloads.comments.selection import Selection
+from downloads.exports import descriptions
+from downloads.exports.contents import Contents
+from downloads.formats import VideoRow
+from downloads.models import Excerpt
+from downloads.models.excerpt import oldest_start
+from downloads.reasons import explain
+from project import __version__
+
+TERMS_ALLOW = timedelta(days=30)  # A site may keep its own copy for less.
+
+
+def videos(selection: Selection) -> list[VideoRow]:
+    return [_video_row(each, selection.pseudonyms) for each in selection.excerpts]
+
+
+def record(contents: Contents) -> dict[str, object]:
+    selection, batch, provenance = contents.selection, contents.batch, contents.selection.provenance
+    short = [each for each in selection.excerpts if each.shortfall]
+    return {
+        "version": __version__,
+        "source": "made-up demo" if settings.DEMO else "YouTube Data API v3",
+        "request": _request(contents),
+        "fetch_began_at": _iso(oldest_start(selection.excerpts)),
+        "fetch_ended_at": _iso(fetch_end(contents)),
+        "compared_with": _iso(
+            provenance.compared_with if contents.work.has_one_comparison else None
+        ),
+        "replies_carried_over": provenance.carried_count,
+        "delete_or_refresh_by": _iso(deadline(contents)),
+        "pseudonyms": selection.pseudonyms and {"key_id": selection.pseudonyms.key_id},
+        "row_count": contents.row_count,
+        "is_whole": not contents.shortfall,
+        **_why(contents.shortfall),
+        "missing": {
+            "videos": [{"video_id": e.video.youtube_id, **_why(e.shortfall)} for e in short],
+            "lists": [
+                {"link": link, **_why(why)} for link, why in (batch.unread_lists if batch else ())
+            ],
+            "links_left_out": [
+                {"text": text, "explanation": why}
+                for text, why in (batch.left_out if batch else ())
+            ],
+            "videos_counted_but_not_listed": batch.videos_not_listed if batch else 0,
+            "replies_counted_but_not_given": contents.replies_not_given,
+        },
+    }
+
+
+def fetch_end(contents: Contents) -> datetime | None:
+    """None while any of it is still being fetched."""
+    ends = [_end_of(each) for each in contents.selection.excerpts if each.snapshot]
+    return None if None in ends else max(filter(None, ends), default=None)
+
+
+def deadline(contents: Contents) -> datetime | None:
+    """When the oldest of its data, a title included, has been kept as long as the terms allow."""
+    read = [each.kept_from for each in contents.selection.snapshots]
+    read += filter(None, (each.video.refreshed_at for each in contents.selection.excerpts))
+    if contents.batch and contents.batch.title:
+        read.append(contents.batch.title.read_at)
+    return min(read) + TERMS_ALLOW if read else None
+
+
+def _request(contents: Contents) -> dict[str, object]:
+    conditions = contents.selection.conditions
+    stated = descriptions.stated_filters(conditions)
+    return {
+        "links": [each.url for each in contents.work.sources],
+        "submitted_at": _iso(contents.work.task_create_time),
+        "order": str(conditions.order),
+        "time_zone": conditions.time_zone,
+        "newest": conditions.newest,
+        "since": _iso(conditions.since),
+        "replies": conditions.replies,
+        "newest_videos": contents.batch.newest_videos if contents.batch else None,
+        "filters": [replace(each, pseudonyms_of=None).to_json() for each in stated],
+    }
+
+
+def _video_row(excerpt: Excerpt, pseudonyms: Pseudonyms | None) -> VideoRow:
+    video, snapshot = excerpt.video, excerpt.snapshot
+    return VideoRow(
+        video_id=video.youtube_id,
+        title=video.title,
+        # As in the uploader's own comments, so that the two still join.
+        channel_id=pseudonyms.channel(video.channel_id) if pseudonyms else video.channel_id,
+        channel_title=video.channel_title,
+        published_at=video.published_at,
+        views=video.view_count,
+        likes=video.youtube_likes,
+        details_read_at=_to_the_second(video.refreshed_at),
+        youtube_count=snapshot.youtube_count if snapshot else None,
+        row_count=excerpt.row_count or 0,
+        is_whole=not excerpt.shortfall,
+        reason=str(excerpt.shortfall),
+        explanation=excerpt.explanation,
+        fetch_began_at=_to_the_second(snapshot.started_at if snapshot else None),
+        fetch_ended_at=_to_the_second(_end_of(excerpt)),
+        url=video.url,
+    )
+
+
+def _end_of(excerpt: Excerpt) -> datetime | None:
+    return excerpt.snapshot.finished_at if excerpt.snapshot and not excerpt.is_outgrown else None
+
+
+def _why(reason: str) -> dict[str, str]:
+    return {"reason": str(reason), "explanation": explain(reason)}
+
+
+def _to_the_second(moment: datetime | None) -> datetime | None:
+    return moment.replace(microsecond=0) if moment else None
+
+
+def _iso(moment: datetime | None) -> str | None:
+    return moment.astimezone(UTC).isoformat(timespec="seconds") if moment else None

@@ -1,0 +1,106 @@
+"""From stored comments to the rows of a file, or of the API."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from django.db.models import CharField
+from django.db.models.functions import Cast
+
+from downloads.comments.changes import Removed
+from downloads.comments.conversations import Conversations
+from downloads.comments.pseudonyms import Pseudonyms
+from downloads.comments.selection import Selection
+from downloads.formats import (
+    CHANGE_COLUMN,
+    REPLYING_TO_COLUMN,
+    ROW_COLUMNS,
+    ChangedRow,
+    Column,
+    Row,
+)
+from downloads.models import Excerpt, Video
+from downloads.models.conditions import Change
+
+# Times and flags are read as text, the one type that Django passes on without slow converters.
+FIELDS = (
+    "id",
+    "comment_id",
+    "parent_id",
+    "likes",
+    "reply_count",
+    Cast("published_at", CharField()),
+    Cast("updated_at", CharField()),
+    Cast("by_uploader", CharField()),
+    Cast("has_image", CharField()),
+    "author",
+    "author_channel_id",
+    "text",
+)
+ID, COMMENT_ID, PARENT_ID, LIKES, REPLY_COUNT, PUBLISHED_AT = range(6)
+
+Record = tuple[Any, ...]
+
+
+class RowMaker:
+    """A row has the 13 columns, then `change` if it is asked for, then a package's own."""
+
+    def __init__(self, selection: Selection) -> None:
+        self._selection, conditions = selection, selection.conditions
+        self._tells_changes = conditions.asks_for_changes
+        self._tells_answers = conditions.is_package
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        changes = (CHANGE_COLUMN,) * self._tells_changes
+        return ROW_COLUMNS + changes + (REPLYING_TO_COLUMN,) * self._tells_answers
+
+    def stored(self, excerpt: Excerpt, records: list[Record]) -> list[Any]:
+        """Of one video, from `FIELDS`."""
+        assert excerpt.snapshot_id
+        rows: list[Any] = list(map(_row_maker(excerpt.video), records))
+        answers, pseudonyms = [], self._selection.pseudonyms
+        if pseudonyms or self._tells_answers:
+            threads = Conversations(excerpt.snapshot_id, rows)
+            if self._tells_answers:
+                answers = [row.parent_id and threads.around(row).answered_by(row) for row in rows]
+            if pseudonyms:
+                rows = [_with_pseudonyms(row, excerpt.video, threads, pseudonyms) for row in rows]
+                answers = list(map(pseudonyms.comment, answers))
+        if self._tells_changes:
+            kinds = (str(self._selection.changes.kind_of(each[ID])) for each in records)
+            rows = [ChangedRow._make((*row, kind)) for row, kind in zip(rows, kinds, strict=True)]
+        return [(*row, id_) for row, id_ in zip(rows, answers, strict=True)] if answers else rows
+
+    def removed(self, video: Video, removed: Removed) -> Any:
+        ids = {
+            "comment_id": removed.comment_id,
+            "parent_id": removed.parent_id,
+            "video_id": video.youtube_id,
+        }
+        row = ChangedRow._make((*map(ids.get, Row._fields), Change.REMOVED.value))
+        return (*row, None) if self._tells_answers else row
+
+
+def _with_pseudonyms(row: Row, video: Video, threads: Conversations, key: Pseudonyms) -> Row:
+    fields: dict[str, Any] = key.fields(row, threads.around(row).names)
+    return row._replace(**fields, url=video.comment_url_prefix + fields["comment_id"])
+
+
+def _row_maker(video: Video) -> Callable[[Record], Row]:
+    video_id, link = video.youtube_id, video.comment_url_prefix
+
+    def to_row(record: Record) -> Row:
+        _, id_, parent, likes, replies, posted, edited, own, image, author, channel, text = record
+        published_at = utc(posted)
+        updated_at = published_at if edited == posted else utc(edited)
+        return Row(
+            id_, parent, video_id, author, channel, text, likes, replies,
+            published_at, updated_at, own == "1", image == "1", link + id_,
+        )  # fmt: skip
+
+    return to_row
+
+
+def utc(text: str) -> datetime:
+    return datetime.fromisoformat(text + "Z")

@@ -1,0 +1,68 @@
+"""The research package: exact tables, their schema for programs, and a README for people."""
+
+import csv
+import hashlib
+import json
+import time
+from collections.abc import Iterable, Sequence
+from typing import IO, Any, BinaryIO
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zoneinfo import ZoneInfo
+
+from ..archives import closing, new_archive
+from ..csv import fields_of
+from ..export import VIDEO_COLUMNS, Column, Export
+from ..values import well_formed
+from . import descriptor, readme
+from .descriptor import Table
+
+
+def write(export: Export, out: BinaryIO) -> None:
+    with new_archive(out) as archive:
+        comments = _write_table(archive, "comments", export.columns, export.rows, export.zone)
+        about = export.about()
+        videos = _write_table(archive, "videos", VIDEO_COLUMNS, about.videos, export.zone)
+        described = descriptor.of(about, comments, videos)
+        _write_text(
+            archive, "datapackage.json", json.dumps(described, ensure_ascii=False, indent=2)
+        )
+        _write_text(archive, "README.md", readme.of(about, comments, videos, export.zone))
+
+
+class _Hashing:
+    """Takes text, and passes it on as UTF-8."""
+
+    def __init__(self, part: IO[bytes]) -> None:
+        self.part, self.hash, self.size = part, hashlib.sha256(), 0
+
+    def write(self, text: str) -> None:
+        data = text.encode()
+        self.hash.update(data)
+        self.size += self.part.write(data)
+
+
+def _write_table(
+    archive: ZipFile,
+    name: str,
+    columns: Sequence[Column],
+    rows: Iterable[Sequence[Any]],
+    zone: ZoneInfo,
+) -> Table:
+    # Its size is not known yet, and may pass 2 GiB.
+    with closing(archive.open(_member(f"{name}.csv"), "w", force_zip64=True)) as part:
+        table = csv.writer(hashing := _Hashing(part))
+        table.writerow(column.name for column in columns)
+        table.writerows(fields_of(rows, columns, zone, well_formed))
+    return Table(name, columns, hashing.size, hashing.hash.hexdigest())
+
+
+def _write_text(archive: ZipFile, name: str, text: str) -> None:
+    with closing(archive.open(_member(name), "w")) as part:
+        part.write(well_formed(text.rstrip() + "\n").encode())
+
+
+def _member(name: str) -> ZipInfo:
+    """By default it would be dated 1980, and readable by nobody else."""
+    member = ZipInfo(name, time.localtime()[:6])
+    member.compress_type, member.external_attr = ZIP_DEFLATED, 0o644 << 16
+    return member

@@ -1,0 +1,96 @@
+"""The reading layout, for people: text first, replies under their comments, in their language."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext, pgettext
+from openpyxl import Workbook
+from openpyxl.worksheet.worksheet import Worksheet
+
+from ...export import Cell, Export, VideoRow
+from .. import sheets
+from ..rows import Elements
+from . import heights, styles
+from .comments import Comments
+
+TITLE_WIDTH, OUTCOME_WIDTH = 50, 44
+
+
+@dataclass
+class Layout:
+    workbook: Workbook
+    export: Export
+
+    def add_comments_sheet(self) -> tuple[Worksheet, Elements]:
+        comments = Comments(self.export)
+        sheet = sheets.add_table(self.workbook, pgettext("sheet", "Comments"), comments.headings)
+        assert sheet.sheet_properties.outlinePr
+        sheet.sheet_properties.outlinePr.summaryBelow = False  # Replies fold into the row above.
+        sheet.sheet_format.outlineLevelRow = 1
+        return sheet, comments.elements_for(sheet)
+
+    def add_other_sheets(self) -> list[Worksheet]:
+        about, workbook, zone = self.export.about(), self.workbook, self.export.zone
+        added = [_add_videos(workbook, about.videos, zone)] if self.export.titles else []
+        added.append(sheets.add_about(workbook, pgettext("sheet", "About"), about.facts, (), zone))
+        for number, (label, value) in enumerate(about.facts, 1):
+            _fit(added[-1], number, zip((label, value), sheets.ABOUT_WIDTHS, strict=True))
+        if not any(each.row_count for each in about.videos):  # It says why there are none.
+            workbook.active = added[-1]
+        # Each link is a formula with its result stored, so opening need not work out a million.
+        workbook.calculation.fullCalcOnLoad = False
+        return added
+
+
+def _add_videos(workbook: Workbook, videos: Sequence[VideoRow], zone: ZoneInfo) -> Worksheet:
+    headings = [
+        (pgettext("heading", "Title"), TITLE_WIDTH),
+        (pgettext("heading", "Date"), 18),
+        (pgettext("heading", "Views"), 16),
+        (pgettext("heading", "Likes"), 14),
+        (pgettext("heading", "Comments"), 15),
+        (pgettext("heading", "Outcome"), OUTCOME_WIDTH),
+        (pgettext("heading", "Link"), 9),
+        (pgettext("heading", "Channel"), 26),
+        (gettext("YouTube's own count"), 24),
+        (gettext("Comments up to"), 20),
+        (gettext("Video id"), 15),
+    ]
+    sheet = sheets.add_table(workbook, pgettext("sheet", "Videos"), headings)
+    cell = partial(sheets.cell_of, sheet, zone=zone)
+    for number, video in enumerate(videos, 2):
+        title, outcome = video.title or video.video_id, _outcome(video)
+        link = cell(pgettext("link", "Open"), style=styles.LINK)
+        link.hyperlink = video.url  # A batch has far fewer videos than a sheet may have links.
+        counts = (video.views, video.likes, video.row_count)
+        sheet.append(
+            [
+                cell(title),
+                cell(video.published_at, style=styles.MINUTE),
+                *(cell(count, style=styles.COUNT) for count in counts),
+                cell(outcome, style=sheets.WRAPPED if video.is_whole else styles.TROUBLE),
+                link,
+                cell(video.channel_title, style=sheets.PLAIN),
+                cell(video.youtube_count, style=styles.COUNT),
+                cell(video.fetch_began_at, style=styles.MINUTE),
+                cell(video.video_id, style=styles.ID),
+            ]
+        )
+        _fit(sheet, number, [(title, TITLE_WIDTH), (outcome, OUTCOME_WIDTH)])
+    sheets.add_filter(sheet, last_row=len(videos) + 1)
+    return sheet
+
+
+def _outcome(video: VideoRow) -> str:
+    if video.is_whole:
+        return pgettext("outcome", "Complete")
+    if video.fetch_began_at:
+        return pgettext("outcome", "Partial. %s") % video.explanation
+    return pgettext("outcome", "Missing. %s") % video.explanation
+
+
+def _fit(sheet: Worksheet, row: int, cells: Iterable[tuple[Cell, int]]) -> None:
+    needed = max(heights.needed(str(value), width) for value, width in cells)
+    sheet.row_dimensions[row].height = min(needed, heights.HIGHEST_ROW)

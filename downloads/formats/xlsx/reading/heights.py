@@ -1,0 +1,28 @@
+"""How high a row must be to show a text. LibreOffice does not work that out as it opens a file."""
+
+from typing import NamedTuple
+
+HIGHEST_ROW = 409  # Excel's limit, in points.
+PADDING = 4
+CAPITALS = 1.25  # Their width, in digits. Other Latin text is narrower, which pays for wrapping.
+
+
+class Type(NamedTuple):
+    size: int
+    line_height: int  # Enough for Chinese fonts, which are the taller.
+
+
+USUAL, SMALL = Type(11, 16), Type(8, 12)
+
+
+def needed(text: str, width: float, type: Type = USUAL) -> int:
+    """In points, in a column that is `width` digits of the usual type wide."""
+    room = width * USUAL.size / type.size / (CAPITALS if text.isupper() else 1)
+    lines = 0
+    for line in text.splitlines():
+        # From the bytes, a Chinese character comes to two digits, and an emoji to a little more.
+        digits = (
+            len(line) if line.isascii() else (len(line) + len(line.encode(errors="replace"))) / 2
+        )
+        lines += 1 + int(digits / room)
+    return (lines or 1) * type.line_height + PADDING
