@@ -28,3 +28,6 @@ WATCHES_PER_PERSON = 20
 # Every word of a search is looked for in every comment.
 QUERY_CHARACTERS = 200
 QUERY_TERMS = 20
+
+# About half a megabyte of JSON.
+COMMENTS_PER_API_PAGE = 1_000

@@ -1,5 +1,6 @@
 from django.conf import settings
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 
@@ -19,6 +20,23 @@ class Preferences(models.Model):
     @classmethod
     def of(cls, user_id: int | None) -> "Preferences":
         return (cls.objects.filter(user_id=user_id).first() if user_id else None) or cls()
+
+
+class Token(models.Model):
+    """What a script signs in with. See `project.accounts.tokens`."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="tokens")
+    label = models.CharField(_("name"), max_length=60)
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True)
+    uses_that_minute = models.PositiveIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"token {self.pk}"
 
 
 class JobLease(models.Model):

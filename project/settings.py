@@ -1,6 +1,7 @@
 """Django's settings. docs/settings.md lists the ones that an operator can change."""
 
 from datetime import timedelta
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -44,6 +45,7 @@ QUEUE_CONCURRENCY = env.number("QUEUE_CONCURRENCY", 1)
 QUEUE_SLICE_SECONDS: float = env.number("QUEUE_SLICE_SECONDS", 60)
 QUEUE_LEASE_SECONDS: float = env.number("QUEUE_LEASE_SECONDS", 30)
 REUSE_MINUTES = env.number("REUSE_MINUTES", 60, least=0)
+API_REQUESTS_PER_MINUTE = env.number("API_REQUESTS_PER_MINUTE", 600)
 RETENTION_DAYS = env.number("RETENTION_DAYS", 30, most=30)
 
 EXPORT_FORMATS = {
@@ -136,6 +138,8 @@ STORAGES: dict[str, dict[str, Any]] = {
 # Served from where they are installed, so there is no collectstatic step.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
+# The API's docs page. As an installed app, ninja would load pydantic for every command.
+STATICFILES_DIRS = [Path(str(getattr(find_spec("ninja"), "origin", ""))).with_name("static")]
 
 # Jobs
 

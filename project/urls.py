@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("downloads.urls")),
     path("", include("social.urls")),
     path("accounts/", include("project.accounts.urls")),
+    path("api/v1/", include("downloads.api.urls")),
     path("admin/", admin.site.urls),
     path("language/", preferences.choose_language, name="set_language"),
     path("time-zone/", preferences.choose_time_zone, name="time-zone"),

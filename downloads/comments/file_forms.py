@@ -77,7 +77,8 @@ class ExportForm(WritingForm):
     format = forms.ChoiceField(label=_("Export as"), choices=formats.choices)
 
     def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options | {"auto_id": "export_%s"})
+        super().__init__(*args, **options)
+        self.auto_id = "export_%s"
         for field in self.fields.values():
             field.widget.attrs["form"] = "filters"
 

@@ -82,18 +82,23 @@ class MatchPager:
         return [found[each] for each in ids if each in found]  # Expiry may be deleting them.
 
     def ids_after(self, key: Key | None, size: int) -> list[int]:
+        return [each[-1] for each in self.keys_after(key, size)]
+
+    def keys_after(self, key: Key | None, size: int) -> list[Key]:
         names, descends = self._names, self.ordering[0].startswith("-") != self.is_reversed
         best: list[Key] = []
         for hits in self.matches.hits:
-            if len(best) == size:  # Most blocks have nothing that could get onto the page.
-                block, worst = hits.block, best[-1][0]
-                if block.greatest(names[0]) < worst if descends else block.least(names[0]) > worst:
-                    continue
+            # Most blocks lie wholly before the page or after it.
+            least, greatest = hits.block.least(names[0]), hits.block.greatest(names[0])
+            if key and (least > key[0] if descends else greatest < key[0]):
+                continue
+            if len(best) == size and (greatest < best[-1][0] if descends else least > best[-1][0]):
+                continue
             keys: Iterable[Key] = zip(*map(hits.column, names), strict=True)
             if key:
                 keys = filter(key.__gt__ if descends else key.__lt__, keys)
             best = sorted([*best, *keys], reverse=descends)[:size]
-        return [each[-1] for each in best]
+        return best
 
     def reversed(self) -> Self:
         return replace(self, is_reversed=not self.is_reversed)

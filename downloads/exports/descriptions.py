@@ -50,7 +50,7 @@ def stated_filters(conditions: Conditions) -> list[Filters]:
         return list(conditions.all_filters)
     hidden = Pseudonyms(conditions.pseudonyms_of).text
     return [
-        each
+        replace(each, pseudonyms_of=None)
         if each.pseudonyms_of
         else replace(
             each,

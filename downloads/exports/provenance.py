@@ -1,6 +1,5 @@
 """Where a file's comments came from, for programs: a row for each video, and one record."""
 
-from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
@@ -82,7 +81,7 @@ def _request(contents: Contents) -> dict[str, object]:
         "since": _iso(conditions.since),
         "replies": conditions.replies,
         "newest_videos": contents.batch.newest_videos if contents.batch else None,
-        "filters": [replace(each, pseudonyms_of=None).to_json() for each in stated],
+        "filters": [each.to_json() for each in stated],
     }
 
 

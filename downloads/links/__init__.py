@@ -1,9 +1,9 @@
 """Pasted text and uploaded lists in, links out."""
 
 from downloads.links.addresses import Kind, Link
-from downloads.links.bare_ids import VIDEO_ID
+from downloads.links.bare_ids import VIDEO_ID, as_link
 from downloads.links.lists.files import EXTENSIONS
-from downloads.links.refusals import LeftOut, LinkError, LinkRefusal
+from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count, leave_out
 from downloads.links.submission import Found, find_links, gather_links, require_links
 
 __all__ = [
@@ -15,7 +15,10 @@ __all__ = [
     "Link",
     "LinkError",
     "LinkRefusal",
+    "as_link",
+    "check_link_count",
     "find_links",
     "gather_links",
+    "leave_out",
     "require_links",
 ]

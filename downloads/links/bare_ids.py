@@ -27,6 +27,12 @@ class Shape(Enum):
     WORD = auto()  # Description, commentText, 13800138000
 
 
+def as_link(argument: str) -> str:
+    """In a list, a token such as commentText is a heading. As an argument, it is meant as an id."""
+    is_mixed_case = not (argument[1:].islower() or argument.isupper() or argument.isdigit())
+    return f"youtu.be/{argument}" if VIDEO_ID.fullmatch(argument) and is_mixed_case else argument
+
+
 def shape_of(token: str) -> Shape:
     if not re.search("[A-Za-z]", token):
         return Shape.WORD

@@ -4,6 +4,7 @@ from downloads.models.control import FetchPause, QueueControl, QuotaUse, Turn
 from downloads.models.excerpt import Excerpt
 from downloads.models.notice import Notice, Subscription
 from downloads.models.snapshot import Block, Comment, Snapshot
+from downloads.models.submission import Submission
 from downloads.models.task import DownloadTask
 from downloads.models.video import Video
 from downloads.models.watch import Watch
@@ -28,6 +29,7 @@ __all__ = [
     "QuotaUse",
     "Snapshot",
     "Status",
+    "Submission",
     "Subscription",
     "Turn",
     "Video",

@@ -7,13 +7,13 @@ from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 
 from downloads import limits
-from downloads.links import VIDEO_ID, Found, LinkError, find_links, gather_links, require_links
+from downloads.links import Found, LinkError, as_link, find_links, gather_links, require_links
 from downloads.models.work import BUILT_IN_ACCOUNT
 from downloads.terminal import bad_input
 
 
 def read_links(typed: list[str], path: Path | None = None) -> Found:
-    arguments = list(map(_as_link, typed))
+    arguments = list(map(as_link, typed))
     text = "\n".join(arguments)
     try:
         for argument in arguments:
@@ -26,12 +26,6 @@ def read_links(typed: list[str], path: Path | None = None) -> Found:
         raise bad_input(error, error.code) from error
     except OSError as error:
         raise bad_input(f"Cannot read {path}: {error.strerror}.") from error
-
-
-def _as_link(argument: str) -> str:
-    """In a list, a token such as commentText is a heading. As an argument, it is meant as an id."""
-    is_mixed_case = not (argument[1:].islower() or argument.isupper() or argument.isdigit())
-    return f"youtu.be/{argument}" if VIDEO_ID.fullmatch(argument) and is_mixed_case else argument
 
 
 def _require_usable(argument: str) -> None:

@@ -3,6 +3,7 @@
 from http import HTTPStatus
 
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_POST
 from downloads import queue
 from downloads.access import COPY, OPEN, conditions_for, work_or_404
 from downloads.comments import listing
-from downloads.comments.file_forms import ExportForm
+from downloads.comments.file_forms import ExportForm, WritingForm
 from downloads.comments.section import Section
 from downloads.models import Work
 from downloads.refusals import Refusal, Refused
@@ -59,21 +60,20 @@ def export(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
     data.update(request.POST)
     section = section_or_404(request, kind, pk, data, COPY)
     try:
-        return redirect(_submit_file(request, section))
+        return redirect(submit_file(person(request), section, ExportForm(request.POST)))
     except Refused as refusal:
         messages.error(request, str(refusal))
         return _back_to_the_page(section)
 
 
-def _submit_file(request: HttpRequest, section: Section) -> Work:
-    form, selection = ExportForm(request.POST), section.selection
-    if not selection:
+def submit_file(user: User, section: Section, form: WritingForm) -> Work:
+    if not (selection := section.selection):
         raise Refused(Refusal.NO_STORED_COMMENTS)
     if section.form.errors or not form.is_valid():
         raise Refused(Refusal.BAD_FILE_OPTIONS)
-    conditions = form.applied_to(selection.conditions, person(request).pk)
+    conditions = form.applied_to(selection.conditions, user.pk)
     part = section.part._replace(last_comment=selection.last_comment)
-    return queue.submit_file(person(request), section.work, conditions, part)
+    return queue.submit_file(user, section.work, conditions, part)
 
 
 def _render(request: HttpRequest, name: str, section: Section, **more: object) -> HttpResponse:

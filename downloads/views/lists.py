@@ -31,16 +31,21 @@ def newest(user: User, count: int) -> list[Work]:
     return paging.merged(lists, "task_create_time", is_first=True).items[:count]
 
 
+def page_of(
+    user: User, form: DownloadSearchForm, before: str, *, with_tasks: bool = True
+) -> Page[Work]:
+    if not (query := form.query()):
+        return Page([])
+    found = _matching(user, query, form.cleaned_data["q"]) if query.clauses else (None, None)
+    places = _places(user, before, with_tasks=with_tasks)
+    tops = places or [paging.TOP * with_tasks, paging.TOP]
+    lists = list(map(_below, _own(user), tops, found))
+    return paging.merged(lists, "task_create_time", is_first=not places)
+
+
 def _render(request: HttpRequest, name: str, *, with_tasks: bool) -> HttpResponse:
-    form, user = DownloadSearchForm(request.GET), person(request)
-    page: Page[Work] = Page([])
-    if query := form.query():
-        found = _matching(user, query, form.cleaned_data["q"]) if query.clauses else (None, None)
-        before = request.GET.get("before", "")
-        places = _places(user, before, with_tasks=with_tasks)
-        tops = places or [paging.TOP * with_tasks, paging.TOP]
-        lists = list(map(_below, _own(user), tops, found))
-        page = paging.merged(lists, "task_create_time", is_first=not places)
+    form = DownloadSearchForm(request.GET)
+    page = page_of(person(request), form, request.GET.get("before", ""), with_tasks=with_tasks)
     params = {"q": form["q"].value()} if form["q"].value() else {}
     return render(request, f"downloads/{name}.html", {"page": page, "form": form, "params": params})
 

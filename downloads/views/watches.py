@@ -96,10 +96,13 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def check(request: HttpRequest, pk: int) -> HttpResponse:
-    """Pressed in a second tab, it leaves alone the check that is under way."""
-    return _act(
-        request, pk, lambda watch: None if watch.batch.is_unfinished else queue.check_now(watch)
-    )
+    return _act(request, pk, check_unless_under_way)
+
+
+def check_unless_under_way(watch: Watch) -> None:
+    """Asked for twice, as from a second tab, it is one check."""
+    if not watch.batch.is_unfinished:
+        queue.check_now(watch)
 
 
 @require_POST

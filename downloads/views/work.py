@@ -30,13 +30,17 @@ def file(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponseBase:
     if not work.has_file:
         raise Http404
     try:
-        return FileResponse(open_file(work), as_attachment=True, filename=download_name(work))
+        return attachment(work)
     except FileNotFoundError:
         messages.error(
             request,
             _("The file is missing from the server. Make another one under “Other formats”."),
         )
         return redirect(work)
+
+
+def attachment(work: Work) -> FileResponse:
+    return FileResponse(open_file(work), as_attachment=True, filename=download_name(work))
 
 
 @require_POST

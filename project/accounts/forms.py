@@ -5,7 +5,8 @@ from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
-from project.accounts import names
+from project.accounts import names, tokens
+from project.models import Token
 
 
 class FreeName(forms.ModelForm):
@@ -50,3 +51,29 @@ class DeleteAccountForm(forms.Form):
         if not self.user.check_password(password):
             raise forms.ValidationError(_("That is not your password."))
         return password
+
+
+class TokenForm(forms.Form):
+    label = forms.CharField(
+        label=_("What the token is for"),
+        max_length=Token._meta.get_field("label").max_length,
+        widget=forms.TextInput({"dir": "auto", "autocomplete": "off"}),
+    )
+
+    def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.user = user
+
+    def clean_label(self) -> str:
+        """Reloading the page that shows a token sends the form again."""
+        label = " ".join(self.cleaned_data["label"].split())
+        if label in self.user.tokens.values_list("label", flat=True):
+            raise forms.ValidationError(
+                _("You have a token with this name. If you did not copy it, revoke it first.")
+            )
+        if not tokens.has_room(self.user):
+            raise forms.ValidationError(
+                _("You can have %(limit)s tokens. Revoke one first."),
+                params={"limit": tokens.MOST_PER_PERSON},
+            )
+        return label

@@ -1,4 +1,4 @@
-"""A person's own account: making it, changing its password and deleting it."""
+"""A person's own account: making it, its password and its tokens, and deleting it."""
 
 from datetime import timedelta
 
@@ -18,9 +18,10 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
 
-from project.accounts import deletion
-from project.accounts.forms import DeleteAccountForm, SignUpForm
+from project.accounts import deletion, tokens
+from project.accounts.forms import DeleteAccountForm, SignUpForm, TokenForm
 from project.accounts.people import person
 from project.accounts.views import PASSWORD_BACKEND
 
@@ -70,8 +71,23 @@ def _just_created(request: HttpRequest, form: SignUpForm) -> User | None:
     return auth.authenticate(request, username=name, password=form.cleaned_data["password1"])
 
 
+@never_cache
 def overview(request: HttpRequest) -> HttpResponse:
-    return render(request, "accounts/account.html")
+    """A new token is in the answer to its form. A redirect would have to store it somewhere."""
+    user = person(request)
+    form, secret = TokenForm(user, request.POST or None), ""
+    if form.is_valid():
+        form, secret = TokenForm(user), tokens.create(user, form.cleaned_data["label"])
+    context = {"token_form": form, "new_token": secret, "tokens": user.tokens.order_by("pk")}
+    return render(request, "accounts/account.html", context)
+
+
+@require_POST
+def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
+    """Pressed again in another tab, it says the same."""
+    person(request).tokens.filter(pk=pk).delete()
+    messages.success(request, _("The token is revoked."))
+    return redirect("account")
 
 
 class ChangePassword(SuccessMessageMixin, PasswordChangeView):

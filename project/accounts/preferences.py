@@ -44,13 +44,19 @@ def this_zone() -> dict[str, str]:
 
 def middleware(get_response: Handler) -> Handler:
     def respond(request: HttpRequest) -> HttpResponse:
-        chosen = Preferences.of(request.user.pk)
-        if chosen.language:
-            translation.activate(chosen.language)
-        with timezone.override(_page_zone(request) or chosen.time_zone or settings.TIME_ZONE):
+        with timezone.override(None):
+            activate(request.user.pk, zone=_page_zone(request))
             return get_response(request)
 
     return respond
+
+
+def activate(user_id: int | None, *, zone: str | None = None) -> None:
+    """For the rest of the request."""
+    chosen = Preferences.of(user_id)
+    if chosen.language:
+        translation.activate(chosen.language)
+    timezone.activate(zone or chosen.time_zone or settings.TIME_ZONE)
 
 
 @login_not_required

@@ -11,5 +11,6 @@ urlpatterns = [
     path("", own.overview, name="account"),
     path("sign-up/", own.sign_up, name="sign-up"),
     path("password/", own.ChangePassword.as_view(), name="password_change"),
+    path("revoke-token-<int:pk>/", own.revoke_token, name="revoke-token"),
     path("delete/", own.delete, name="delete-account"),
 ]

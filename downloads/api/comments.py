@@ -1,0 +1,127 @@
+"""What a download holds: its comments and its videos, and other files of them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Query, Router, Status
+from pydantic import BaseModel, Field, create_model
+
+from downloads import formats
+from downloads.access import COPY, OPEN, conditions_for, work_or_404
+from downloads.api import repeats
+from downloads.api.downloads import IDEMPOTENCY_KEY, kind_and_key
+from downloads.api.errors import Problem, or_errors, valid
+from downloads.api.inputs import CommentFilters, CommentPlace, FileOptions
+from downloads.api.outputs import Download, Paged, next_url
+from downloads.comments.file_forms import WritingForm
+from downloads.comments.section import Section
+from downloads.comments.selection import Selection
+from downloads.exports import pages, provenance
+from downloads.exports.rows import RowMaker
+from downloads.formats import Kind, jsonl
+from downloads.refusals import Refusal, Refused
+from downloads.views.comments import submit_file
+from project.accounts.people import person
+
+router = Router(tags=["comments"])
+
+TYPES = {Kind.NUMBER: int, Kind.TIME: datetime, Kind.BOOLEAN: bool}
+
+
+def _model(name: str, columns: Sequence[formats.Column]) -> Any:
+    fields: dict[str, Any] = {
+        each.name: (TYPES.get(each.kind, str) | None, Field(None, description=each.meaning))
+        for each in columns
+    }
+    return create_model(name, **fields)
+
+
+Comment = _model("Comment", [*formats.ROW_COLUMNS, formats.CHANGE_COLUMN])
+Video = _model("Video", formats.VIDEO_COLUMNS)
+
+
+class Comments(Paged[Comment]):  # type: ignore[valid-type]
+    count: int = Field(description="Over all pages.")
+    is_partial: bool = Field(description="Whether comments are missing, or are still to come.")
+
+
+class Videos(BaseModel):
+    items: list[Video]  # type: ignore[valid-type]
+
+
+@router.get("/downloads/{id}/comments", response=or_errors({200: Comments}), exclude_unset=True)
+def list_comments(request: HttpRequest, id: str, asked: Query[CommentPlace]) -> Comments:
+    """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
+    last_comment, removed_given, *key = map(int, (asked.cursor or "0.0").split("."))
+    section = _section(request, id, asked, OPEN, last_comment)
+    is_partial = section.is_arriving or section.work.is_partial
+    if not (selection := section.selection):
+        is_partial |= any(each.shortfall for each in section.excerpts) or section.work.is_retryable
+        return Comments(items=[], next=None, count=0, is_partial=is_partial)
+    rows, following = pages.read(selection, pages.Place(removed_given, tuple(key)), asked.limit)
+    # It names the last comment that was stored, so that later pages are of the same moment.
+    cursor = following and (selection.last_comment, following.removed_given, *following.after)
+    return Comments(
+        items=_records(rows, RowMaker(selection).columns),
+        next=next_url(request, {"cursor": ".".join(map(str, cursor))} if cursor else None),
+        count=selection.count(),
+        is_partial=is_partial or selection.is_partial,
+    )
+
+
+@router.get("/downloads/{id}/videos", response=or_errors({200: Videos}))
+def list_videos(request: HttpRequest, id: str) -> Videos:
+    """Each video's facts, and whether it is whole. `row_count` is 0 until there is a file."""
+    section = _section(request, id, CommentFilters(), OPEN)
+    videos = provenance.videos(Selection(section.excerpts, section.conditions))
+    return Videos(items=_records(videos, formats.VIDEO_COLUMNS))
+
+
+@router.post("/downloads/{id}/export", response=or_errors({202: Download}))
+def export_comments(
+    request: HttpRequest,
+    id: str,
+    filters: Query[CommentFilters],
+    body: FileOptions,
+    key: str = IDEMPOTENCY_KEY,
+) -> Status:
+    """A new download: a file of the stored comments that pass the filters. It costs no quota."""
+    section, form = _section(request, id, filters, COPY), WritingForm(body.form_data())
+    with body.in_force():
+        asked = body.model_dump_json()
+        work = repeats.once(
+            request, key, asked, lambda: submit_file(person(request), section, form)
+        )
+    return Status(202, Download.of(request, work))
+
+
+def _section(
+    request: HttpRequest,
+    id: str,
+    filters: CommentFilters,
+    permission: str,
+    last_comment: int = 0,
+) -> Section:
+    work = work_or_404(request, *kind_and_key(id), permission)
+    if work.has_expired:
+        raise Refused(Refusal.NO_STORED_COMMENTS)
+    if not (conditions := conditions_for(request, work)):
+        raise Refused(Refusal.INVALID_CONDITIONS)
+    if filters.changes and not work.refresh:
+        raise Refused(Problem.NOT_A_REFRESH)
+    data = filters.form_data()
+    data["up_to"] = str(last_comment or "")
+    section = Section(work, replace(conditions.with_filters_fixed(), format="jsonl"), data)
+    valid(section.form)
+    if filters.sort and filters.sort != section.conditions.order:
+        raise Refused(Refusal.NOT_RANKED)
+    return section
+
+
+def _records(rows: Sequence[Any], columns: Sequence[formats.Column]) -> list[Any]:
+    return list(jsonl.records(rows, columns, ZoneInfo(timezone.get_current_timezone_name())))

@@ -1,0 +1,117 @@
+"""Every error as JSON, with a code for programs and a sentence for people."""
+
+from collections.abc import Callable, Mapping
+from http import HTTPStatus
+from typing import Any, TypeVar
+
+from django import forms
+from django.conf import settings
+from django.core.exceptions import ObjectDoesNotExist, RequestDataTooBig
+from django.db.models import TextChoices
+from django.http import Http404, JsonResponse
+from django.utils.translation import gettext_lazy as _
+from ninja import NinjaAPI
+from ninja import errors as ninja_errors
+from pydantic import BaseModel
+
+from downloads.links import LinkRefusal
+from downloads.refusals import Refusal, Refused
+from downloads.search.query import Hint
+
+F = TypeVar("F", bound=forms.Form)
+
+
+class Problem(TextChoices):
+    """The refusals that only the API has."""
+
+    BAD_JSON = "bad_json", _("The request's body is not JSON.")
+    BAD_TOKEN = (
+        "bad_token",
+        _("Send a valid token, as Authorization: Bearer TOKEN. Your account page makes them."),
+    )
+    NOT_FOUND = "not_found", _("There is nothing at this address that you may open.")
+    NO_FILE = "no_file", _("This download has no file now. Its status says why.")
+    WRONG_METHOD = "wrong_method", _("This address does not take that method.")
+    TOO_LARGE = "too_large", _("A request can have %(size)s MB.")
+    INVALID_INPUT = "invalid_input", "%(field)s: %(message)s"
+    NOT_A_REFRESH = "not_a_refresh", _("Only a refresh or a watch knows what has changed.")
+    KEY_REUSED = "key_reused", _("This Idempotency-Key has been used for another request.")
+    TOO_MANY_REQUESTS = "too_many_requests", _("An account can make %(limit)s requests a minute.")
+
+
+STATUSES: dict[str, HTTPStatus] = {
+    Problem.BAD_JSON: HTTPStatus.BAD_REQUEST,
+    Problem.BAD_TOKEN: HTTPStatus.UNAUTHORIZED,
+    Problem.NOT_FOUND: HTTPStatus.NOT_FOUND,
+    Problem.NO_FILE: HTTPStatus.NOT_FOUND,
+    Problem.WRONG_METHOD: HTTPStatus.METHOD_NOT_ALLOWED,
+    Problem.TOO_LARGE: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
+    Problem.TOO_MANY_REQUESTS: HTTPStatus.TOO_MANY_REQUESTS,
+    **dict.fromkeys(Refusal.values, HTTPStatus.CONFLICT),
+}
+
+
+class Error(BaseModel):
+    code: str
+    message: str
+
+
+def or_errors(responses: Mapping[int, Any]) -> dict[Any, Any]:
+    """An operation's answers, for its schema."""
+    return {**responses, frozenset({400, 401, 404, 409, 413, 422, 429}): Error}
+
+
+class FormRefused(Refused):
+    """A form's first error. Those of links and queries keep their own codes."""
+
+    def __init__(self, form: forms.Form) -> None:
+        field, [error, *_] = next(iter(form.errors.as_data().items()))
+        super().__init__(Problem.INVALID_INPUT, field=field, message=error.messages[0])
+        if error.code in (*LinkRefusal.values, *Hint.values):
+            self.code = error.code
+
+
+def valid(form: F) -> F:
+    if form.errors:
+        raise FormRefused(form)
+    return form
+
+
+def answer(refusal: Refused, headers: dict[str, str] | None = None) -> JsonResponse:
+    status = STATUSES.get(refusal.code, HTTPStatus.UNPROCESSABLE_ENTITY)
+    body = {"code": refusal.code, "message": str(refusal)}
+    return JsonResponse(body, status=status, headers=headers)
+
+
+def handle_in(api: NinjaAPI) -> None:
+    def on(kind: type[Exception], respond: Callable[[Any], JsonResponse]) -> None:
+        api.add_exception_handler(kind, lambda request, error: respond(error))
+
+    on(Refused, answer)
+    on(Http404, lambda error: answer(Refused(Problem.NOT_FOUND)))
+    on(ObjectDoesNotExist, lambda error: answer(Refused(Problem.NOT_FOUND)))  # Deleted meanwhile.
+    on(RequestDataTooBig, _too_large)
+    on(ninja_errors.HttpError, lambda error: answer(Refused(Problem.BAD_JSON)))
+    on(ninja_errors.AuthenticationError, _bad_token)
+    on(ninja_errors.Throttled, _too_many_requests)
+    on(ninja_errors.ValidationError, _invalid_input)
+
+
+def _too_large(error: RequestDataTooBig) -> JsonResponse:
+    return answer(Refused(Problem.TOO_LARGE, size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20))
+
+
+def _bad_token(error: ninja_errors.AuthenticationError) -> JsonResponse:
+    return answer(Refused(Problem.BAD_TOKEN), {"WWW-Authenticate": "Bearer"})
+
+
+def _too_many_requests(error: ninja_errors.Throttled) -> JsonResponse:
+    refusal = Refused(Problem.TOO_MANY_REQUESTS, limit=settings.API_REQUESTS_PER_MINUTE)
+    return answer(refusal, {"Retry-After": str(error.wait)})
+
+
+def _invalid_input(error: ninja_errors.ValidationError) -> JsonResponse:
+    first = error.errors[0]
+    # Its place begins with where it was sent, and the name of the function's argument.
+    field = ".".join(map(str, first["loc"][2:])) or first["loc"][-1]
+    return answer(Refused(Problem.INVALID_INPUT, field=field, message=first["msg"]))

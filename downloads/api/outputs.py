@@ -1,0 +1,183 @@
+"""What scripts get."""
+
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from typing import Any, Generic, Self, TypeVar
+
+from django.http import HttpRequest
+from django.urls import reverse
+from pydantic import BaseModel, Field
+
+from downloads import queue
+from downloads.exports.descriptions import stated_filters
+from downloads.exports.names import download_name
+from downloads.links import LeftOut
+from downloads.models import Batch, DownloadTask, Status, Watch, Work
+from downloads.models.conditions import Conditions, Layout, Order
+from downloads.models.watch import Every, PausedBy
+
+T = TypeVar("T")
+
+
+class Paged(BaseModel, Generic[T]):
+    items: list[T]
+    next: str | None = Field(description="The address of the next page, if there is one.")
+
+
+def next_url(request: HttpRequest, place: Mapping[str, object] | None) -> str | None:
+    if not place:
+        return None
+    query = request.GET.copy()
+    for name, value in place.items():
+        query[name] = str(value)
+    return request.build_absolute_uri(f"?{query.urlencode()}")
+
+
+def id_of(work: Work) -> str:
+    """Tasks and batches are numbered apart."""
+    return f"{'batch' if isinstance(work, Batch) else 'task'}-{work.pk}"
+
+
+def url_of(request: HttpRequest, name: str, work: Work) -> str:
+    return request.build_absolute_uri(reverse(f"api:{name}", args=[id_of(work)]))
+
+
+class Reason(BaseModel):
+    code: str
+    message: str
+
+
+class Options(BaseModel):
+    format: str
+    layout: Layout
+    language: str
+    pseudonyms: bool
+    time_zone: str
+    order: Order
+    newest: int | None
+    since: datetime | None
+    no_replies: bool
+    newest_videos: int | None
+    filters: list[dict[str, Any]]
+
+    @classmethod
+    def of(cls, work: Work, conditions: Conditions) -> Self:
+        own = {
+            "pseudonyms": bool(conditions.pseudonyms_of),
+            "no_replies": not conditions.replies,
+            "newest_videos": queue.options_of(work).get("newest_videos"),
+            "filters": [each.to_json() for each in stated_filters(conditions)],
+        }
+        return cls.model_validate(vars(conditions) | own)
+
+
+class Download(BaseModel):
+    id: str
+    url: str
+    name: str
+    links: list[str]
+    status: Status = Field(description="WAITING and DOING are the two that are not final.")
+    is_partial: bool = Field(description="It has a file, and comments are missing from that.")
+    reason: Reason | None = Field(description="Why it waits, failed or is partial.")
+    row_count: int | None
+    file_url: str | None = Field(description="Null until there is a file.")
+    file_name: str | None
+    comments_url: str
+    videos_url: str
+    page_url: str
+    submitted_at: datetime
+    finished_at: datetime | None
+    comments_up_to: datetime | None
+    expires_at: datetime
+    options: Options | None = Field(description="Null if they are no longer valid.")
+
+    @classmethod
+    def of(cls, request: HttpRequest, work: Work, **more: Any) -> Self:
+        assert isinstance(work, Batch | DownloadTask)
+        is_past_its_date = work.status == Status.SUCCESS and work.has_expired
+        conditions = work.valid_conditions
+        return cls(
+            id=id_of(work),
+            url=url_of(request, "get_download", work),
+            name=work.name,
+            links=[each.url for each in work.sources],
+            status=Status.EXPIRED if is_past_its_date else Status(work.status),
+            is_partial=work.is_partial,
+            reason=_reason(work),
+            row_count=work.row_count,
+            file_url=url_of(request, "get_file", work) if work.has_file else None,
+            file_name=download_name(work) if work.has_file else None,
+            comments_url=url_of(request, "list_comments", work),
+            videos_url=url_of(request, "list_videos", work),
+            page_url=request.build_absolute_uri(work.get_absolute_url()),
+            submitted_at=work.task_create_time,
+            finished_at=work.finished_at,
+            comments_up_to=work.comments_up_to,
+            expires_at=work.expires_at,
+            options=Options.of(work, conditions) if conditions else None,
+            **more,
+        )
+
+
+def _reason(work: Work) -> Reason | None:
+    if work.status == Status.WAITING and (pause := queue.pause_on_work(work, queue.peek())):
+        return Reason(code=f"paused_{pause.cause}", message=pause.message)
+    return Reason(code=work.reason, message=work.explanation) if work.reason else None
+
+
+class UnusedLink(Reason):
+    text: str
+
+
+def unused(refused: Sequence[LeftOut]) -> list[UnusedLink]:
+    return [UnusedLink(**each._asdict()) for each in refused]
+
+
+class SubmittedDownload(Download):
+    left_out: list[UnusedLink] = Field(description="The entries of links that were not used.")
+
+
+class WatchState(BaseModel):
+    id: int
+    url: str
+    name: str
+    links: list[str]
+    every: Every
+    paused_by: PausedBy | None
+    status: Status = Field(description="Of its latest check.")
+    reason: Reason | None
+    checked_at: datetime
+    next_check_at: datetime | None
+    units: int = Field(description="The quota that it has spent in all.")
+    mails: bool
+    mail_query: str
+    download_url: str = Field(description="Its comments, as a download that has no file.")
+    comments_url: str
+    page_url: str
+
+    @classmethod
+    def of(cls, request: HttpRequest, watch: Watch, **more: Any) -> Self:
+        batch = watch.batch
+        return cls(
+            id=watch.pk,
+            url=request.build_absolute_uri(reverse("api:get_watch", args=[watch.pk])),
+            name=batch.name,
+            links=[each.url for each in batch.sources],
+            every=Every(watch.every),
+            paused_by=PausedBy(watch.paused_by) if watch.paused_by else None,
+            status=Status(batch.status),
+            reason=_reason(batch),
+            checked_at=watch.checked_at,
+            next_check_at=None if watch.paused_by else watch.next_check_at,
+            units=watch.units,
+            mails=watch.mails,
+            mail_query=watch.mail_query,
+            download_url=url_of(request, "get_download", batch),
+            comments_url=url_of(request, "list_comments", batch),
+            page_url=request.build_absolute_uri(watch.get_absolute_url()),
+            **more,
+        )
+
+
+class AddedWatch(WatchState):
+    left_out: list[UnusedLink]

@@ -1,0 +1,76 @@
+"""Puts the API together."""
+
+from functools import wraps
+from http import HTTPStatus
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import URLPattern, re_path
+from django.views.decorators.csrf import csrf_exempt
+from ninja import NinjaAPI
+from ninja.openapi.docs import DocsBase
+
+from downloads.api import comments, downloads, errors, watches
+from downloads.api.errors import Problem
+from downloads.api.signing_in import TokenAuth
+from downloads.refusals import Refused
+
+DESCRIPTION = """
+Submit YouTube links, and get their comments as a file or page by page.
+
+Make a token on [your account page](/accounts/), and enter it under **Authorize**. An error has a
+`code` for programs and a `message` for people.
+"""
+
+
+class Docs(DocsBase):
+    """Swagger UI, from this site's own files."""
+
+    def render_page(self, request: HttpRequest, api: NinjaAPI, **kwargs: Any) -> HttpResponse:
+        options = {"url": self.get_openapi_url(api, kwargs), "validatorUrl": None}
+        return render(request, "api/docs.html", {"options": options})
+
+
+api = NinjaAPI(
+    title="Threadsheet",
+    version="1",
+    description=DESCRIPTION,
+    urls_namespace="api",
+    auth=TokenAuth(),
+    docs=Docs(),
+)
+errors.handle_in(api)
+api.add_router("", downloads.router)
+api.add_router("", comments.router)
+api.add_router("", watches.router)
+
+
+def _for_scripts(pattern: URLPattern) -> URLPattern:
+    """A token takes the place of the session, and every error is JSON."""
+    view = pattern.callback
+
+    @login_not_required
+    @csrf_exempt
+    @wraps(view)
+    def respond(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        response: HttpResponse = view(request, **arguments)
+        if response.status_code != HTTPStatus.METHOD_NOT_ALLOWED:
+            return response
+        return errors.answer(Refused(Problem.WRONG_METHOD), {"Allow": response["Allow"]})
+
+    pattern.callback = respond
+    return pattern
+
+
+def _no_such_address(request: HttpRequest) -> HttpResponse:
+    return errors.answer(Refused(Problem.NOT_FOUND))
+
+
+_patterns, _, app_name = api.urls
+urlpatterns = [
+    _for_scripts(each)
+    for each in (*_patterns, re_path("", _no_such_address))
+    if isinstance(each, URLPattern) and each.name != "api-root"
+]

@@ -1,0 +1,78 @@
+"""The account's watches."""
+
+from django.http import HttpRequest
+from ninja import Router, Status
+
+from downloads import queue
+from downloads.access import own_watch_or_404
+from downloads.api.errors import or_errors, valid
+from downloads.api.inputs import NewWatch, WatchChanges
+from downloads.api.outputs import AddedWatch, Paged, WatchState, unused
+from downloads.models import Watch
+from downloads.models.watch import PausedBy
+from downloads.views.forms import WatchForm
+from downloads.views.watches import check_unless_under_way
+from project.accounts.people import person
+
+router = Router(tags=["watches"])
+
+
+@router.post("/watches", response=or_errors({200: AddedWatch, 201: AddedWatch}))
+def add_watch(request: HttpRequest, body: NewWatch) -> Status:
+    """One watch of all the links. For links that are watched already, it only sets `every`."""
+    form, user = body.checked(), person(request)
+    watch, is_new = queue.add_watch(
+        user,
+        form.found.links,
+        body.every.value,
+        like=form.conditions(user),
+        newest_videos=body.newest_videos,
+    )
+    added = AddedWatch.of(request, watch, left_out=unused(form.found.refused))
+    return Status(201 if is_new else 200, added)
+
+
+@router.get("/watches", response=or_errors({200: Paged[WatchState]}))
+def list_watches(request: HttpRequest) -> Paged[WatchState]:
+    items = [WatchState.of(request, each) for each in Watch.objects.of(request.user.pk)]
+    return Paged[WatchState](items=items, next=None)
+
+
+@router.get("/watches/{id}", response=or_errors({200: WatchState}))
+def get_watch(request: HttpRequest, id: int) -> WatchState:
+    return WatchState.of(request, own_watch_or_404(request, id))
+
+
+@router.patch("/watches/{id}", response=or_errors({200: WatchState}))
+def change_watch(request: HttpRequest, id: int, body: WatchChanges) -> WatchState:
+    """What is left out stays as it is, and so do the two of mails on a site that sends none."""
+    watch = own_watch_or_404(request, id)
+    present = {name: getattr(watch, name) for name in WatchForm.base_fields}
+    form = valid(WatchForm(present | body.form_data().dict()))
+    Watch.objects.filter(pk=id).update(**form.cleaned_data)
+    return get_watch(request, id)
+
+
+@router.delete("/watches/{id}", response=or_errors({204: None}))
+def remove_watch(request: HttpRequest, id: int) -> Status:
+    queue.delete(own_watch_or_404(request, id).batch)
+    return Status(204, None)
+
+
+@router.post("/watches/{id}/check", response=or_errors({202: WatchState}))
+def check_watch(request: HttpRequest, id: int) -> Status:
+    """Poll it until its `status` is neither WAITING nor DOING."""
+    check_unless_under_way(own_watch_or_404(request, id))
+    return Status(202, get_watch(request, id))
+
+
+@router.post("/watches/{id}/pause", response=or_errors({200: WatchState}))
+def pause_watch(request: HttpRequest, id: int) -> WatchState:
+    queue.pause_watch(own_watch_or_404(request, id), PausedBy.OWNER)
+    return get_watch(request, id)
+
+
+@router.post("/watches/{id}/resume", response=or_errors({200: WatchState}))
+def resume_watch(request: HttpRequest, id: int) -> WatchState:
+    queue.resume_watch(own_watch_or_404(request, id), PausedBy.OWNER)
+    return get_watch(request, id)
