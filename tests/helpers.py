@@ -2,8 +2,11 @@
 
 import io
 import json
+import os
+import shutil
 import time
 
+import pytest
 from python_calamine import CalamineWorkbook
 
 from downloads import queue
@@ -98,8 +101,7 @@ def sheets_of(content):
 
 def about_of(work):
     """The labelled facts on a workbook's About sheet."""
-    with open_file(reloaded(work)) as file:
-        return {row[0]: row[1] for row in sheets_of(file.read())["About"] if row[0]}
+    return {row[0]: row[1] for row in sheets_of(content_of(work))["About"] if row[0]}
 
 
 def wait_until(condition, seconds=30):
@@ -109,3 +111,15 @@ def wait_until(condition, seconds=30):
         assert time.monotonic() < deadline, f"still not so after {seconds} seconds"
         time.sleep(0.05)
     return value
+
+
+def content_of(work):
+    with open_file(reloaded(work)) as file:
+        return file.read()
+
+
+def program(name):
+    """Its path. Only outside CI may it be missing."""
+    if not (path := shutil.which(name)) and not os.environ.get("CI"):
+        pytest.skip(f"{name} is not installed.")
+    return path or name

@@ -114,6 +114,7 @@ def _section(
         raise Refused(Refusal.INVALID_CONDITIONS)
     if filters.changes and not work.refresh:
         raise Refused(Problem.NOT_A_REFRESH)
+    filters.require_alone_in(request)
     data = filters.form_data()
     data["up_to"] = str(last_comment or "")
     section = Section(work, replace(conditions.with_filters_fixed(), format="jsonl"), data)

@@ -60,6 +60,7 @@ def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY
 @router.get("/downloads", response=or_errors({200: Paged[Download]}))
 def list_downloads(request: HttpRequest, search: Query[DownloadSearch]) -> Paged[Download]:
     """The account's own, newest first."""
+    search.require_alone_in(request)
     form = valid(DownloadSearchForm(search.form_data()))
     page = lists.page_of(person(request), form, search.before)
     items = [Download.of(request, each) for each in page.items]

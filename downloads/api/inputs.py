@@ -6,15 +6,17 @@ from datetime import date
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from django.conf import settings
-from django.http import QueryDict
+from django.http import HttpRequest, QueryDict
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from downloads import limits
-from downloads.api.errors import valid
+from downloads.api.errors import Problem, valid
 from downloads.links import LinkRefusal, as_link, check_link_count, find_links, leave_out
 from downloads.models.conditions import Conditions, Layout, Order
 from downloads.models.watch import Every
+from downloads.refusals import Refused
 from downloads.views.forms import SubmitForm
 
 if TYPE_CHECKING:
@@ -102,7 +104,16 @@ class WatchChanges(Input):
     mail_query: str | None = Field(default=None, description="Mail only for comments that match.")
 
 
-class CommentFilters(Input):
+class Parameters(Input):
+    def require_alone_in(self, request: HttpRequest) -> None:
+        """Those of an address that it does not know never reach `extra="forbid"`."""
+        for name in request.GET.keys() - type(self).model_fields.keys():
+            raise Refused(
+                Problem.INVALID_INPUT, field=name, message=_("There is no such parameter.")
+            )
+
+
+class CommentFilters(Parameters):
     """They narrow the download's own filters further."""
 
     q: str | None = Field(default=None, description='All words, "a phrase", a OR b, -word.')
@@ -140,6 +151,6 @@ class CommentPlace(CommentFilters):
     )
 
 
-class DownloadSearch(Input):
+class DownloadSearch(Parameters):
     q: str = Field(default="", description="Words of a title or a channel, or a link.")
     before: str = Field(default="", description="As `next` gives it.")

@@ -7,8 +7,9 @@ from typing import Any
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.urls import URLPattern, re_path
+from django.urls import URLPattern, path, re_path
 from django.views.decorators.csrf import csrf_exempt
+from django.views.generic import RedirectView
 from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
 
@@ -68,9 +69,13 @@ def _no_such_address(request: HttpRequest) -> HttpResponse:
     return errors.answer(Refused(Problem.NOT_FOUND))
 
 
-_patterns, _, app_name = api.urls
+_operations, _, app_name = api.urls
 urlpatterns = [
     _for_scripts(each)
-    for each in (*_patterns, re_path("", _no_such_address))
-    if isinstance(each, URLPattern) and each.name != "api-root"
+    for each in (
+        path("", RedirectView.as_view(pattern_name="api:openapi-view")),
+        *_operations,
+        re_path("", _no_such_address),
+    )
+    if isinstance(each, URLPattern)
 ]

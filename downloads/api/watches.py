@@ -38,41 +38,41 @@ def list_watches(request: HttpRequest) -> Paged[WatchState]:
     return Paged[WatchState](items=items, next=None)
 
 
-@router.get("/watches/{id}", response=or_errors({200: WatchState}))
-def get_watch(request: HttpRequest, id: int) -> WatchState:
-    return WatchState.of(request, own_watch_or_404(request, id))
+@router.get("/watches/{number}", response=or_errors({200: WatchState}))
+def get_watch(request: HttpRequest, number: int) -> WatchState:
+    return WatchState.of(request, own_watch_or_404(request, number))
 
 
-@router.patch("/watches/{id}", response=or_errors({200: WatchState}))
-def change_watch(request: HttpRequest, id: int, body: WatchChanges) -> WatchState:
+@router.patch("/watches/{number}", response=or_errors({200: WatchState}))
+def change_watch(request: HttpRequest, number: int, body: WatchChanges) -> WatchState:
     """What is left out stays as it is, and so do the two of mails on a site that sends none."""
-    watch = own_watch_or_404(request, id)
+    watch = own_watch_or_404(request, number)
     present = {name: getattr(watch, name) for name in WatchForm.base_fields}
     form = valid(WatchForm(present | body.form_data().dict()))
-    Watch.objects.filter(pk=id).update(**form.cleaned_data)
-    return get_watch(request, id)
+    Watch.objects.filter(pk=number).update(**form.cleaned_data)
+    return get_watch(request, number)
 
 
-@router.delete("/watches/{id}", response=or_errors({204: None}))
-def remove_watch(request: HttpRequest, id: int) -> Status:
-    queue.delete(own_watch_or_404(request, id).batch)
+@router.delete("/watches/{number}", response=or_errors({204: None}))
+def remove_watch(request: HttpRequest, number: int) -> Status:
+    queue.delete(own_watch_or_404(request, number).batch)
     return Status(204, None)
 
 
-@router.post("/watches/{id}/check", response=or_errors({202: WatchState}))
-def check_watch(request: HttpRequest, id: int) -> Status:
+@router.post("/watches/{number}/check", response=or_errors({202: WatchState}))
+def check_watch(request: HttpRequest, number: int) -> Status:
     """Poll it until its `status` is neither WAITING nor DOING."""
-    check_unless_under_way(own_watch_or_404(request, id))
-    return Status(202, get_watch(request, id))
+    check_unless_under_way(own_watch_or_404(request, number))
+    return Status(202, get_watch(request, number))
 
 
-@router.post("/watches/{id}/pause", response=or_errors({200: WatchState}))
-def pause_watch(request: HttpRequest, id: int) -> WatchState:
-    queue.pause_watch(own_watch_or_404(request, id), PausedBy.OWNER)
-    return get_watch(request, id)
+@router.post("/watches/{number}/pause", response=or_errors({200: WatchState}))
+def pause_watch(request: HttpRequest, number: int) -> WatchState:
+    queue.pause_watch(own_watch_or_404(request, number), PausedBy.OWNER)
+    return get_watch(request, number)
 
 
-@router.post("/watches/{id}/resume", response=or_errors({200: WatchState}))
-def resume_watch(request: HttpRequest, id: int) -> WatchState:
-    queue.resume_watch(own_watch_or_404(request, id), PausedBy.OWNER)
-    return get_watch(request, id)
+@router.post("/watches/{number}/resume", response=or_errors({200: WatchState}))
+def resume_watch(request: HttpRequest, number: int) -> WatchState:
+    queue.resume_watch(own_watch_or_404(request, number), PausedBy.OWNER)
+    return get_watch(request, number)

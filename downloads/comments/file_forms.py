@@ -28,7 +28,7 @@ class WritingForm(forms.Form):
     format = forms.ChoiceField(label=_("Format"), choices=formats.choices, required=False)
     layout = forms.ChoiceField(label=_("Layout"), choices=Layout, required=False)
     pseudonyms = forms.NullBooleanField(
-        label=_("Replace names with pseudonyms"), widget=BoxThatSaysNo
+        label=_("Replace names with pseudonyms"), required=False, widget=BoxThatSaysNo
     )
 
     @classmethod

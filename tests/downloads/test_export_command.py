@@ -15,6 +15,7 @@ from downloads.management.commands import export as command
 from downloads.models import Batch, DownloadTask, QuotaUse, Status
 from downloads.queue import pauses
 from downloads.terminal.waiting import work_on
+from project.models import Preferences
 from project.server import shutdown
 from tests.downloads.comments.pages import live_in
 from tests.downloads.queue.batches import PLAYLIST
@@ -430,3 +431,70 @@ def test_a_playlists_title_is_paid_for_only_where_it_is_seen(api, owner, searcha
     assert Batch.objects.get(user=owner).name == "Pets"
     export(PLAYLIST.url)
     assert len(list(Path().glob("Pets *.xlsx"))) == 1
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        [LINK],
+        [LINK, "--search", "the", "--pseudonyms"],
+        [LINK, "--fresh"],
+        [LINK, "youtu.be/otherVideo1"],
+    ],
+)
+def test_the_same_command_collects_what_no_wait_submitted(api, travel, arguments):
+    add_video(api), add_video(api, id="otherVideo1")
+    assert export(*arguments, "-o", "out.jsonl", "--no-wait").status == 0
+    work_off()
+    travel(days=2)
+    units, tasks = api.count(), DownloadTask.objects.count()
+    assert export(*arguments, "-o", "out.jsonl").status == 0
+    assert ids_in_file()
+    assert (api.count(), DownloadTask.objects.count()) == (units, tasks)
+    assert export(*arguments, "-o", "out.jsonl").status == 0
+    assert api.count() > units, "once it is collected, the command asks anew"
+
+
+def test_of_several_that_were_left_only_the_latest_is_collected(api, travel):
+    for threads in (3, 4):
+        video = add_video(api, threads)
+        export(LINK, "--format", "jsonl", "--no-wait")
+        work_off()
+        travel(days=1)
+    export(LINK, "-o", "out.jsonl")
+    assert ids_in_file() == true_ids(video)
+    video = add_video(api, 5)
+    export(LINK, "-o", "out.jsonl")
+    assert ids_in_file() == true_ids(video)
+
+
+def test_commands_with_other_filters_each_collect_their_own(api, travel):
+    add_video(api, 30)
+    commands = [[LINK, "-o", "out.jsonl", *more] for more in ([], ["--search", "the"])]
+    for arguments in commands:
+        export(*arguments, "--no-wait")
+    work_off()
+    travel(days=1)
+    units = api.count()
+    assert [export(*arguments).status for arguments in commands] == [0, 0]
+    assert (api.count(), DownloadTask.objects.count()) == (units, 2)
+
+
+def test_the_reading_layout_is_in_the_language_that_is_named_or_else_the_accounts(api, owner):
+    add_video(api)
+    Preferences.objects.create(user=owner, language="zh-hans")
+    for arguments, first_sheet in [
+        (["--layout", "reading"], "Comments"),
+        (["--layout", "Reading", "--language", "zh-Hans"], "评论"),
+        (["--layout", "reading", "--user", "owner"], "评论"),
+        (["--layout", "reading", "--user", "owner", "--language", "en"], "Comments"),
+        (["--user", "owner", "--language", "zh-hans"], "Comments"),
+    ]:
+        assert export(LINK, "-o", "out.xlsx", *arguments).status == 0
+        assert next(iter(sheets_of(Path("out.xlsx").read_bytes()))) == first_sheet
+
+
+def test_a_layout_for_another_format_is_refused_before_any_quota_goes(api):
+    result = export(LINK, "-o", "out.csv", "--layout", "reading")
+    assert result == (2, "--layout reading is for workbooks, and not for .csv.")
+    assert api.count() == 0

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime
 from io import BytesIO
 from zoneinfo import ZoneInfo
@@ -39,9 +40,14 @@ def export_of(rows, about=ABOUT, zone="UTC"):
     return Export(iter(rows), lambda: about, ZoneInfo(zone))
 
 
+def write(name, rows, out, **options):
+    """`name` is a format, or "reading" for that layout of the workbook."""
+    export = replace(export_of(rows, **options), for_reading=name == "reading")
+    writer("xlsx" if export.for_reading else name)(export, out)
+
+
 def written(name, rows, **options):
-    out = BytesIO()
-    writer(name)(export_of(rows, **options), out)
+    write(name, rows, out := BytesIO(), **options)
     return out.getvalue()
 
 

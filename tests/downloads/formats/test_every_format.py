@@ -1,14 +1,13 @@
 import errno
 import tempfile
+from hashlib import sha256
 from io import BytesIO
 
 import pytest
 
-from downloads.formats import writer
+from .samples import ROW, write, written
 
-from .samples import ROW, export_of, written
-
-pytestmark = pytest.mark.parametrize("name", ["xlsx", "csv", "jsonl"])
+pytestmark = pytest.mark.parametrize("name", ["xlsx", "reading", "csv", "jsonl", "zip"])
 
 
 class Cancelled(Exception):
@@ -30,7 +29,7 @@ class Disk(BytesIO):
 
 def test_the_file_stays_open(name):
     out = BytesIO()
-    writer(name)(export_of([ROW]), out)
+    write(name, [ROW], out)
     assert not out.closed
 
 
@@ -45,9 +44,9 @@ def test_rows_are_written_as_they_come(name):
     def rows():
         for number in range(4000):
             sizes.append(out.tell())
-            yield ROW._replace(likes=number)
+            yield ROW._replace(likes=number, text=sha256(b"%d" % number).hexdigest())
 
-    writer(name)(export_of(rows()), out)
+    write(name, rows(), out)
     assert sizes[-1] > out.tell() / 2
 
 
@@ -62,7 +61,7 @@ def test_an_error_from_the_rows_comes_out_unchanged(name, disk_fills_too):
         raise error
 
     with pytest.raises(Cancelled) as raised:
-        writer(name)(export_of(rows()), disk)
+        write(name, rows(), disk)
     assert raised.value is error
 
 
@@ -71,5 +70,5 @@ def test_a_full_disk_raises_its_error(name, share):
     rows = [ROW] * 300
     disk = Disk(room=len(written(name, rows)) * share)
     with pytest.raises(OSError, match="No space left") as raised:
-        writer(name)(export_of(rows), disk)
+        write(name, rows, disk)
     assert raised.value in disk.errors

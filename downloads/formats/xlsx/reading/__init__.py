@@ -62,8 +62,6 @@ def _add_videos(workbook: Workbook, videos: Sequence[VideoRow], zone: ZoneInfo) 
     cell = partial(sheets.cell_of, sheet, zone=zone)
     for number, video in enumerate(videos, 2):
         title, outcome = video.title or video.video_id, _outcome(video)
-        link = cell(pgettext("link", "Open"), style=styles.LINK)
-        link.hyperlink = video.url  # A batch has far fewer videos than a sheet may have links.
         counts = (video.views, video.likes, video.row_count)
         sheet.append(
             [
@@ -71,13 +69,14 @@ def _add_videos(workbook: Workbook, videos: Sequence[VideoRow], zone: ZoneInfo) 
                 cell(video.published_at, style=styles.MINUTE),
                 *(cell(count, style=styles.COUNT) for count in counts),
                 cell(outcome, style=sheets.WRAPPED if video.is_whole else styles.TROUBLE),
-                link,
+                link := cell(pgettext("link", "Open"), style=styles.LINK),
                 cell(video.channel_title, style=sheets.PLAIN),
                 cell(video.youtube_count, style=styles.COUNT),
                 cell(video.fetch_began_at, style=styles.MINUTE),
                 cell(video.video_id, style=styles.ID),
             ]
         )
+        link.hyperlink = video.url  # A batch has far fewer videos than a sheet may have links.
         _fit(sheet, number, [(title, TITLE_WIDTH), (outcome, OUTCOME_WIDTH)])
     sheets.add_filter(sheet, last_row=len(videos) + 1)
     return sheet

@@ -1,0 +1,49 @@
+from downloads import limits
+from tests.downloads.following.steps import add_channel
+from tests.helpers import work_off
+
+from .conftest import Script
+
+CHANNEL = {"links": ["@watched"]}
+
+
+def test_a_watch_from_its_start_to_its_end(api, script):
+    videos = add_channel(api)
+    watch = script.expect(201, "post", "/watches", CHANNEL | {"no_replies": True})
+    again = script.expect(200, "post", "/watches", CHANNEL | {"no_replies": True, "every": "week"})
+    assert (again["url"], again["every"]) == (url := watch["url"], "week")
+    work_off()
+    assert script.get(watch["comments_url"])["count"] == 60
+    new = videos[1].post()
+    assert script.expect(202, "post", f"{url}/check")["status"] == "WAITING"
+    work_off()
+    [found] = script.items(watch["comments_url"], changes="any")
+    assert (found["comment_id"], found["change"]) == (new.id, "new")
+    assert (
+        script.items(watch["comments_url"], changes="any", changed_after="2990-01-01T00:00Z") == []
+    )
+
+    assert script.expect(200, "post", f"{url}/pause")["paused_by"] == "owner"
+    assert script.refusal("post", f"{url}/check") == (409, "watch_paused")
+    assert script.expect(200, "post", f"{url}/resume")["paused_by"] is None
+    assert script.items("/watches") == [script.get(url)]
+    script.expect(204, "delete", url)
+    assert script.items("/watches") == []
+
+
+def test_a_change_leaves_the_rest_alone(script, smtp):
+    url = script.expect(201, "post", "/watches", CHANNEL | {"every": "week"})["url"]
+    script.expect(200, "patch", url, {"mail_query": "cat"})
+    changed = script.expect(200, "patch", url, {"mails": False})
+    assert (changed["every"], changed["mails"], changed["mail_query"]) == ("week", False, "cat")
+    assert script.refusal("patch", url, {"mail_query": "cat OR"}) == (422, "stray_or")
+
+
+def test_only_its_owner_has_it_and_only_so_many(script, staff, monkeypatch):
+    url, other = script.expect(201, "post", "/watches", CHANNEL)["url"], Script(staff)
+    tails = [("get", ""), ("patch", ""), ("delete", "")]
+    for method, tail in tails + [("post", f"/{each}") for each in ("check", "pause", "resume")]:
+        assert other.refusal(method, url + tail, {}) == (404, "not_found")
+    assert other.items("/watches") == []
+    monkeypatch.setattr(limits, "WATCHES_PER_PERSON", 1)
+    assert script.refusal("post", "/watches", {"links": ["@other"]}) == (409, "too_many_watches")
