@@ -22,11 +22,11 @@ class Post(NamedTuple):
 class Conversation:
     def __init__(self, posts: list[Post]) -> None:
         """The thread's first comment, and then its replies, oldest first."""
-        self.names = Names(each.author for each in posts)
         self._places = {post.comment_id: at for at, post in enumerate(posts)}
         self._by_name: dict[str, list[Post]] = defaultdict(list)
         for post in posts:
             self._by_name[plain(post.author)].append(post)
+        self.names = Names(self._by_name)
 
     def answered_by(self, reply: Row) -> str:
         """The id of the comment that it most likely answers, or "" if that is unclear."""

@@ -16,6 +16,7 @@ from downloads.search.blocks import Row, author_key
 # In a text, the id in a link to a comment or to a channel.
 LINKED_ID = re.compile(r"(?<=[?&]lc=)(?P<comment>[\w.-]*[\w-])|(?<=/channel/)[\w-]+", re.ASCII)
 NO_NAMES = Names()
+CHANNEL = "channel-"
 
 
 class Pseudonyms:
@@ -35,11 +36,12 @@ class Pseudonyms:
         return f"@{self._handle(plain(author))}" if author else ""
 
     def channel(self, channel_id: str) -> str:
-        return self.channel_with(author_key(channel_id)) if channel_id else ""
+        return self._channel_with(author_key(channel_id)) if channel_id else ""
 
-    def channel_with(self, key: int) -> str:
-        """From the number that blocks hold for it."""
-        return f"channel-{self._hash('channel', str(key))[:16]}"
+    def keys_with(self, pseudonym: str, keys: Iterable[int]) -> set[int]:
+        """Those of the numbers that blocks hold for authors which are that channel."""
+        candidates = set(keys) if pseudonym.startswith(CHANNEL) else ()
+        return {key for key in candidates if self._channel_with(key) == pseudonym}
 
     def comment(self, comment_id: str) -> str:
         return f"comment-{self._hash('comment', comment_id)}" if comment_id else ""
@@ -75,6 +77,9 @@ class Pseudonyms:
                 copies.append(shown := copy(comment))
                 vars(shown).update(self.fields(comment, conversations.around(comment).names))
         return copies
+
+    def _channel_with(self, key: int) -> str:
+        return CHANNEL + self._hash("channel", str(key))[:16]
 
     def _handle(self, name: str) -> str:
         return f"anon-{self._hash('name', name)[:12]}"

@@ -100,7 +100,7 @@ def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms
     name = fold(typed).removeprefix("@") or typed
     if pseudonyms:
         names.replace_with(list(map(cache(pseudonyms.name), names.listed())))
-        keys = {key for key in set(block["author"]) if pseudonyms.channel_with(key) == typed}
+        keys = pseudonyms.keys_with(typed, block["author"])
     else:
         keys = {blocks.author_key(typed)} - {blocks.NOBODY}
     by_name = names.holding(name) if whole is None else names.being(name) | names.being(f"@{name}")

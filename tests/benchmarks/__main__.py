@@ -13,6 +13,7 @@ BENCHMARKS = [
     "export",
     "playlist",
     "workbook",
+    "files",
     "search",
     "watch",
     "large_batch",

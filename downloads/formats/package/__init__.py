@@ -5,7 +5,9 @@ import hashlib
 import json
 import time
 from collections.abc import Iterable, Sequence
-from typing import IO, Any, BinaryIO
+from io import StringIO
+from itertools import chain, islice
+from typing import Any, BinaryIO
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from zoneinfo import ZoneInfo
 
@@ -15,6 +17,8 @@ from ..export import VIDEO_COLUMNS, Column, Export
 from ..values import well_formed
 from . import descriptor, readme
 from .descriptor import Table
+
+ROWS_AT_ONCE = 250
 
 
 def write(export: Export, out: BinaryIO) -> None:
@@ -29,18 +33,6 @@ def write(export: Export, out: BinaryIO) -> None:
         _write_text(archive, "README.md", readme.of(about, comments, videos, export.zone))
 
 
-class _Hashing:
-    """Takes text, and passes it on as UTF-8."""
-
-    def __init__(self, part: IO[bytes]) -> None:
-        self.part, self.hash, self.size = part, hashlib.sha256(), 0
-
-    def write(self, text: str) -> None:
-        data = text.encode()
-        self.hash.update(data)
-        self.size += self.part.write(data)
-
-
 def _write_table(
     archive: ZipFile,
     name: str,
@@ -48,12 +40,21 @@ def _write_table(
     rows: Iterable[Sequence[Any]],
     zone: ZoneInfo,
 ) -> Table:
+    digest, size = hashlib.sha256(), 0
+    lines = chain(
+        [[column.name for column in columns]], fields_of(rows, columns, zone, well_formed)
+    )
     # Its size is not known yet, and may pass 2 GiB.
     with closing(archive.open(_member(f"{name}.csv"), "w", force_zip64=True)) as part:
-        table = csv.writer(hashing := _Hashing(part))
-        table.writerow(column.name for column in columns)
-        table.writerows(fields_of(rows, columns, zone, well_formed))
-    return Table(name, columns, hashing.size, hashing.hash.hexdigest())
+        while data := _encoded(islice(lines, ROWS_AT_ONCE)):
+            digest.update(data)
+            size += part.write(data)
+    return Table(name, columns, size, digest.hexdigest())
+
+
+def _encoded(lines: Iterable[Iterable[str]]) -> bytes:
+    csv.writer(text := StringIO(newline="")).writerows(lines)
+    return text.getvalue().encode()
 
 
 def _write_text(archive: ZipFile, name: str, text: str) -> None:

@@ -108,7 +108,7 @@ def test_bad_input_gets_a_code_and_queues_nothing(script, body, status, code, wo
     error = script.expect(status, "post", "/downloads", body)
     assert error["code"] == code
     assert words in error["message"]
-    assert not (DownloadTask.objects.exists() or Batch.objects.exists())
+    assert DownloadTask.objects.count() == Batch.objects.count() == 0
 
 
 def test_the_queues_limits_and_pauses_apply(script, monkeypatch):

@@ -11,7 +11,8 @@ def test_a_watch_from_its_start_to_its_end(api, script):
     videos = add_channel(api)
     watch = script.expect(201, "post", "/watches", CHANNEL | {"no_replies": True})
     again = script.expect(200, "post", "/watches", CHANNEL | {"no_replies": True, "every": "week"})
-    assert (again["url"], again["every"]) == (url := watch["url"], "week")
+    url = watch["url"]
+    assert (again["url"], again["every"]) == (url, "week")
     work_off()
     assert script.get(watch["comments_url"])["count"] == 60
     new = videos[1].post()

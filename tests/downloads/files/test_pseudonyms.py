@@ -167,7 +167,8 @@ def test_no_page_that_a_share_leads_to_has_a_name(request, shared, signed_in, vi
     waiting, seen, comments = waiting | {"/library/shared/", "/videos/testVideo01/"}, set(), set()
     while waiting:
         seen.add(address := waiting.pop())
-        assert leaks(page := visit(client, address)) == [], address
+        page = visit(client, address)
+        assert leaks(page) == [], address
         comments |= set(shown(page))
         found = map(html.unescape, re.findall(rf'href="({home}(?:\?|threads|summary)[^"#]*)', page))
         waiting |= {each for each in found if each.count("&") < 2} - seen
@@ -195,9 +196,9 @@ def test_a_batchs_page_and_its_tasks_have_them_too(batch_of, owner, signed_in):
     ids=str,
 )
 def test_a_filter_does_not_confirm_a_guess(shared, outsider, signed_in, guess):
-    client = signed_in(outsider)
+    task, client = shared(), signed_in(outsider)
     assert shown(visit(client, shared(pseudonyms_of=None), **guess))
-    assert shown(visit(client, task := shared(), **guess)) == []
+    assert shown(visit(client, task, **guess)) == []
     export = client.post(f"{task.get_absolute_url()}export/", guess | {"format": "jsonl"})
     assert rows_of(made_by(export)) == []
 

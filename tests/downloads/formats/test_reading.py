@@ -61,7 +61,7 @@ def test_the_uploader_stands_out():
 
 @pytest.mark.parametrize(
     ("text", "lines"),
-    [("short", 1), ("word " * 60, 4), ("字" * 150, 4), ("a\n\nb\nc", 4), ("WORD " * 60, 5)],
+    [("short", 1), ("word " * 60, 4), ("字" * 150, 5), ("a\n\nb\nc", 4), ("WORD " * 60, 5)],
 )
 def test_a_row_is_as_high_as_its_text(text, lines):
     sheet = sheet_of(FIRST._replace(text=text))

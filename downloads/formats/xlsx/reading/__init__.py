@@ -25,7 +25,7 @@ class Layout:
 
     def add_comments_sheet(self) -> tuple[Worksheet, Elements]:
         comments = Comments(self.export)
-        sheet = sheets.add_table(self.workbook, pgettext("sheet", "Comments"), comments.headings)
+        sheet = _add_table(self.workbook, pgettext("sheet", "Comments"), comments.headings)
         assert sheet.sheet_properties.outlinePr
         sheet.sheet_properties.outlinePr.summaryBelow = False  # Replies fold into the row above.
         sheet.sheet_format.outlineLevelRow = 1
@@ -44,6 +44,12 @@ class Layout:
         return added
 
 
+def _add_table(workbook: Workbook, name: str, headings: list[tuple[str, int]]) -> Worksheet:
+    sheet = sheets.add_table(workbook, name, headings)
+    _fit(sheet, 1, headings)
+    return sheet
+
+
 def _add_videos(workbook: Workbook, videos: Sequence[VideoRow], zone: ZoneInfo) -> Worksheet:
     headings = [
         (pgettext("heading", "Title"), TITLE_WIDTH),
@@ -58,7 +64,7 @@ def _add_videos(workbook: Workbook, videos: Sequence[VideoRow], zone: ZoneInfo) 
         (gettext("Comments up to"), 20),
         (gettext("Video id"), 15),
     ]
-    sheet = sheets.add_table(workbook, pgettext("sheet", "Videos"), headings)
+    sheet = _add_table(workbook, pgettext("sheet", "Videos"), headings)
     cell = partial(sheets.cell_of, sheet, zone=zone)
     for number, video in enumerate(videos, 2):
         title, outcome = video.title or video.video_id, _outcome(video)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 HIGHEST_ROW = 409  # Excel's limit, in points.
 PADDING = 4
 CAPITALS = 1.25  # Their width, in digits. Other Latin text is narrower, which pays for wrapping.
+PER_FURTHER_BYTE = 0.6  # So a Chinese character is 2.2 digits wide, and an emoji 2.8.
 
 
 class Type(NamedTuple):
@@ -20,9 +21,6 @@ def needed(text: str, width: float, type: Type = USUAL) -> int:
     room = width * USUAL.size / type.size / (CAPITALS if text.isupper() else 1)
     lines = 0
     for line in text.splitlines():
-        # From the bytes, a Chinese character comes to two digits, and an emoji to a little more.
-        digits = (
-            len(line) if line.isascii() else (len(line) + len(line.encode(errors="replace"))) / 2
-        )
+        digits = len(line) + PER_FURTHER_BYTE * (len(line.encode(errors="replace")) - len(line))
         lines += 1 + int(digits / room)
     return (lines or 1) * type.line_height + PADDING
