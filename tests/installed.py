@@ -33,7 +33,9 @@ def check_site(address):
     page = get(address)
     assert "Enter the demo" in page
     assert "进入演示" in get(address, **{"Accept-Language": "zh-CN"})
-    assets = re.findall(r'"/(static/[^"]+)"', page + get(f"{address}admin/login/"))
+    assets = re.findall(
+        r'"/(static/[^"]+)"', page + get(f"{address}admin/login/") + get(f"{address}api/v1/docs")
+    )
     assert len(assets) > 5
     assert all(get(address + asset) for asset in assets)
 
