@@ -3,27 +3,31 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.http import HttpRequest
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, create_model
 
 from downloads import formats
 from downloads.access import COPY, OPEN, conditions_for, work_or_404
 from downloads.api import repeats
-from downloads.api.downloads import IDEMPOTENCY_KEY, kind_and_key
-from downloads.api.errors import Problem, or_errors, valid
+from downloads.api.downloads import IDEMPOTENCY_KEY, Id, kind_and_key
+from downloads.api.errors import Problem, invalid, or_errors, valid
 from downloads.api.inputs import CommentFilters, CommentPlace, FileOptions
-from downloads.api.outputs import Download, Paged, next_url
+from downloads.api.outputs import Download, Paged, Reason, next_url
 from downloads.comments.file_forms import WritingForm
 from downloads.comments.section import Section
 from downloads.comments.selection import Selection
 from downloads.exports import pages, provenance
+from downloads.exports.contents import shortfall_of
 from downloads.exports.rows import RowMaker
 from downloads.formats import Kind, jsonl
+from downloads.models.excerpt import Part
 from downloads.refusals import Refusal, Refused
 from downloads.views.comments import submit_file
 from project.accounts.people import person
@@ -48,6 +52,7 @@ Video = _model("Video", formats.VIDEO_COLUMNS)
 class Comments(Paged[Comment]):  # type: ignore[valid-type]
     count: int = Field(description="Over all pages.")
     is_partial: bool = Field(description="Whether comments are missing, or are still to come.")
+    warnings: list[Reason] = Field(description="Why the filters may mislead.")
 
 
 class Videos(BaseModel):
@@ -55,27 +60,32 @@ class Videos(BaseModel):
 
 
 @router.get("/downloads/{id}/comments", response=or_errors({200: Comments}), exclude_unset=True)
-def list_comments(request: HttpRequest, id: str, asked: Query[CommentPlace]) -> Comments:
+def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> Comments:
     """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
-    last_comment, removed_given, *key = map(int, (asked.cursor or "0.0").split("."))
-    section = _section(request, id, asked, OPEN, last_comment)
-    is_partial = section.is_arriving or section.work.is_partial
-    if not (selection := section.selection):
-        is_partial |= any(each.shortfall for each in section.excerpts) or section.work.is_retryable
-        return Comments(items=[], next=None, count=0, is_partial=is_partial)
-    rows, following = pages.read(selection, pages.Place(removed_given, tuple(key)), asked.limit)
-    # It names the last comment that was stored, so that later pages are of the same moment.
-    cursor = following and (selection.last_comment, following.removed_given, *following.after)
+    cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
+    section = _section(request, id, asked, OPEN, cursor.last_comment)
+    # Without comments a page has no selection.
+    selection = section.selection or Selection(
+        section.part.of(section.excerpts), section.conditions
+    )
+    try:
+        rows, following = pages.read(selection, cursor, asked.limit)
+    except pages.Moved as error:
+        raise Refused(Problem.STALE_CURSOR) from error
     return Comments(
         items=_records(rows, RowMaker(selection).columns),
-        next=next_url(request, {"cursor": ".".join(map(str, cursor))} if cursor else None),
+        next=next_url(request, {"cursor": following} if following else None),
         count=selection.count(),
-        is_partial=is_partial or selection.is_partial,
+        is_partial=bool(shortfall_of(section.work, selection.excerpts)),
+        warnings=[
+            Reason(code=each.value, message=str(each.label))
+            for each in provenance.caveats(selection)
+        ],
     )
 
 
 @router.get("/downloads/{id}/videos", response=or_errors({200: Videos}))
-def list_videos(request: HttpRequest, id: str) -> Videos:
+def list_videos(request: HttpRequest, id: Id) -> Videos:
     """Each video's facts, and whether it is whole. `row_count` is 0 until there is a file."""
     section = _section(request, id, CommentFilters(), OPEN)
     videos = provenance.videos(Selection(section.excerpts, section.conditions))
@@ -85,18 +95,17 @@ def list_videos(request: HttpRequest, id: str) -> Videos:
 @router.post("/downloads/{id}/export", response=or_errors({202: Download}))
 def export_comments(
     request: HttpRequest,
-    id: str,
+    id: Id,
     filters: Query[CommentFilters],
-    body: FileOptions,
+    body: FileOptions | None = None,
     key: str = IDEMPOTENCY_KEY,
 ) -> Status:
     """A new download: a file of the stored comments that pass the filters. It costs no quota."""
-    section, form = _section(request, id, filters, COPY), WritingForm(body.form_data())
-    with body.in_force():
-        asked = body.model_dump_json()
-        work = repeats.once(
-            request, key, asked, lambda: submit_file(person(request), section, form)
-        )
+    section, options = _section(request, id, filters, COPY), body or FileOptions()
+    submit = partial(submit_file, person(request), section, WritingForm(options.form_data()))
+    copies = [(each.snapshot_id, str(each.shortfall)) for each in section.excerpts]
+    with options.in_force():
+        work = repeats.once(request, key, options.model_dump_json(), submit, source=copies)
     return Status(202, Download.of(request, work))
 
 
@@ -114,11 +123,17 @@ def _section(
         raise Refused(Refusal.INVALID_CONDITIONS)
     if filters.changes and not work.refresh:
         raise Refused(Problem.NOT_A_REFRESH)
-    filters.require_alone_in(request)
+    if filters.changed_after and not filters.changes:
+        raise invalid("changed_after", _("It needs the parameter changes."))
     data = filters.form_data()
     data["up_to"] = str(last_comment or "")
     section = Section(work, replace(conditions.with_filters_fixed(), format="jsonl"), data)
     valid(section.form)
+    part = Part(video=filters.video or "", channel=filters.channel or "")
+    if part.is_narrowed and not part.of(section.excerpts):
+        raise invalid(
+            "video" if part.video else "channel", _("This download has none with that id.")
+        )
     if filters.sort and filters.sort != section.conditions.order:
         raise Refused(Refusal.NOT_RANKED)
     return section

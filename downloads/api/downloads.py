@@ -2,11 +2,12 @@
 
 import re
 from contextlib import suppress
-from typing import Any
+from typing import Annotated, Any
 
 from django.http import FileResponse, Http404, HttpRequest
 from django.utils import timezone
 from ninja import Header, Query, Router, Status
+from pydantic import Field
 
 from downloads import queue
 from downloads.access import CONTROL, OPEN, own_or_404, work_or_404
@@ -26,6 +27,8 @@ FILE = {
     "description": "The file",
     "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}},
 }
+
+Id = Annotated[str, Field(description="Such as task-7 or batch-3, as in the page's address.")]
 
 router = Router(tags=["downloads"])
 
@@ -47,12 +50,15 @@ def kind_and_key(id: str) -> tuple[type[Work], int]:
 def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY_KEY) -> Status:
     """One video becomes a task, and anything else a batch. Poll `url` until it has a `file_url`.
 
-    Without a key, the same request gets the same download for ten minutes.
+    Without a key, the same request gets the same download for ten minutes, or until that ends.
     """
     with body.in_force():
         form = body.checked()
         work = repeats.once(
-            request, key, body.model_dump_json(), lambda: form.submit(person(request)).work
+            request,
+            key,
+            body.model_dump_json(),
+            lambda: form.submit(person(request), may_update=False).work,
         )
     return Status(202, SubmittedDownload.of(request, work, left_out=unused(form.found.refused)))
 
@@ -60,7 +66,6 @@ def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY
 @router.get("/downloads", response=or_errors({200: Paged[Download]}))
 def list_downloads(request: HttpRequest, search: Query[DownloadSearch]) -> Paged[Download]:
     """The account's own, newest first."""
-    search.require_alone_in(request)
     form = valid(DownloadSearchForm(search.form_data()))
     page = lists.page_of(person(request), form, search.before)
     items = [Download.of(request, each) for each in page.items]
@@ -68,13 +73,13 @@ def list_downloads(request: HttpRequest, search: Query[DownloadSearch]) -> Paged
 
 
 @router.get("/downloads/{id}", response=or_errors({200: Download}))
-def get_download(request: HttpRequest, id: str) -> Download:
-    """Also one that is shared with the account. The page /tasks/7/ has the id task-7."""
+def get_download(request: HttpRequest, id: Id) -> Download:
+    """Also one that is shared with the account."""
     return Download.of(request, work_or_404(request, *kind_and_key(id), OPEN))
 
 
 @router.delete("/downloads/{id}", response=or_errors({204: None}))
-def delete_download(request: HttpRequest, id: str) -> Status:
+def delete_download(request: HttpRequest, id: Id) -> Status:
     queue.delete(own_or_404(request, *kind_and_key(id)))
     return Status(204, None)
 
@@ -82,7 +87,7 @@ def delete_download(request: HttpRequest, id: str) -> Status:
 @router.get(
     "/downloads/{id}/file", response=or_errors({}), openapi_extra={"responses": {200: FILE}}
 )
-def get_file(request: HttpRequest, id: str) -> FileResponse:
+def get_file(request: HttpRequest, id: Id) -> FileResponse:
     work = work_or_404(request, *kind_and_key(id), OPEN)
     if work.has_file:
         with suppress(FileNotFoundError):
@@ -91,22 +96,22 @@ def get_file(request: HttpRequest, id: str) -> FileResponse:
 
 
 @router.post("/downloads/{id}/cancel", response=or_errors({200: Download}))
-def cancel_download(request: HttpRequest, id: str) -> Download:
+def cancel_download(request: HttpRequest, id: Id) -> Download:
     """What was fetched is kept for a retry."""
     queue.cancel(work := work_or_404(request, *kind_and_key(id), CONTROL))
     return Download.of(request, work)
 
 
 @router.post("/downloads/{id}/retry", response=or_errors({202: Download}))
-def retry_download(request: HttpRequest, id: str) -> Status:
+def retry_download(request: HttpRequest, id: Id) -> Status:
     """The answer is the download that goes on."""
     work = queue.retry(work_or_404(request, *kind_and_key(id), CONTROL))
     return Status(202, Download.of(request, work))
 
 
 @router.post("/downloads/{id}/refresh", response=or_errors({202: Download}))
-def refresh_download(request: HttpRequest, id: str, key: str = IDEMPOTENCY_KEY) -> Status:
+def refresh_download(request: HttpRequest, id: Id, key: str = IDEMPOTENCY_KEY) -> Status:
     """The answer is a new download, whose comments can be filtered by `changes`."""
     old, zone = own_or_404(request, *kind_and_key(id)), timezone.get_current_timezone_name()
-    new = repeats.once(request, key, "", lambda: queue.refresh(old, zone).work)
+    new = repeats.once(request, key, "", lambda: queue.refresh(old, zone, may_update=False).work)
     return Status(202, Download.of(request, new))

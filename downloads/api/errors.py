@@ -1,5 +1,6 @@
 """Every error as JSON, with a code for programs and a sentence for people."""
 
+import logging
 from collections.abc import Callable, Mapping
 from http import HTTPStatus
 from typing import Any, TypeVar
@@ -18,6 +19,8 @@ from downloads.links import LinkRefusal
 from downloads.refusals import Refusal, Refused
 from downloads.search.query import Hint
 
+logger = logging.getLogger(__name__)
+
 F = TypeVar("F", bound=forms.Form)
 
 
@@ -35,6 +38,8 @@ class Problem(TextChoices):
     TOO_LARGE = "too_large", _("A request can have %(size)s MB.")
     INVALID_INPUT = "invalid_input", "%(field)s: %(message)s"
     NOT_A_REFRESH = "not_a_refresh", _("Only a refresh or a watch knows what has changed.")
+    STALE_CURSOR = "stale_cursor", _("The comments have been replaced. Begin at the first page.")
+    SERVER_ERROR = "server_error", _("The server has failed. Send the request again later.")
     KEY_REUSED = "key_reused", _("This Idempotency-Key has been used for another request.")
     TOO_MANY_REQUESTS = "too_many_requests", _("An account can make %(limit)s requests a minute.")
 
@@ -45,6 +50,8 @@ STATUSES: dict[str, HTTPStatus] = {
     Problem.NOT_FOUND: HTTPStatus.NOT_FOUND,
     Problem.NO_FILE: HTTPStatus.NOT_FOUND,
     Problem.WRONG_METHOD: HTTPStatus.METHOD_NOT_ALLOWED,
+    Problem.STALE_CURSOR: HTTPStatus.CONFLICT,
+    Problem.SERVER_ERROR: HTTPStatus.INTERNAL_SERVER_ERROR,
     Problem.TOO_LARGE: HTTPStatus.REQUEST_ENTITY_TOO_LARGE,
     Problem.TOO_MANY_REQUESTS: HTTPStatus.TOO_MANY_REQUESTS,
     **dict.fromkeys(Refusal.values, HTTPStatus.CONFLICT),
@@ -71,6 +78,10 @@ class FormRefused(Refused):
             self.code = error.code
 
 
+def invalid(field: str, message: str) -> Refused:
+    return Refused(Problem.INVALID_INPUT, field=field, message=message)
+
+
 def valid(form: F) -> F:
     if form.errors:
         raise FormRefused(form)
@@ -87,6 +98,7 @@ def handle_in(api: NinjaAPI) -> None:
     def on(kind: type[Exception], respond: Callable[[Any], JsonResponse]) -> None:
         api.add_exception_handler(kind, lambda request, error: respond(error))
 
+    on(Exception, _server_error)
     on(Refused, answer)
     on(Http404, lambda error: answer(Refused(Problem.NOT_FOUND)))
     on(ObjectDoesNotExist, lambda error: answer(Refused(Problem.NOT_FOUND)))  # Deleted meanwhile.
@@ -95,6 +107,11 @@ def handle_in(api: NinjaAPI) -> None:
     on(ninja_errors.AuthenticationError, _bad_token)
     on(ninja_errors.Throttled, _too_many_requests)
     on(ninja_errors.ValidationError, _invalid_input)
+
+
+def _server_error(error: Exception) -> JsonResponse:
+    logger.error("A request to the API failed.", exc_info=error)
+    return answer(Refused(Problem.SERVER_ERROR))
 
 
 def _too_large(error: RequestDataTooBig) -> JsonResponse:
@@ -114,4 +131,4 @@ def _invalid_input(error: ninja_errors.ValidationError) -> JsonResponse:
     first = error.errors[0]
     # Its place begins with where it was sent, and the name of the function's argument.
     field = ".".join(map(str, first["loc"][2:])) or first["loc"][-1]
-    return answer(Refused(Problem.INVALID_INPUT, field=field, message=first["msg"]))
+    return answer(invalid(field, first["msg"]))

@@ -1,9 +1,10 @@
 """What scripts send. These give the types, and the pages' forms then apply their limits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import date
-from typing import TYPE_CHECKING, Annotated, Literal
+from functools import wraps
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from django.conf import settings
 from django.http import HttpRequest, QueryDict
@@ -12,11 +13,10 @@ from django.utils.translation import gettext as _
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from downloads import limits
-from downloads.api.errors import Problem, valid
+from downloads.api.errors import invalid, valid
 from downloads.links import LinkRefusal, as_link, check_link_count, find_links, leave_out
-from downloads.models.conditions import Conditions, Layout, Order
+from downloads.models.conditions import LARGEST_NUMBER, Conditions, Layout, Order
 from downloads.models.watch import Every
-from downloads.refusals import Refused
 from downloads.views.forms import SubmitForm
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ def _known_zone(name: str) -> str:
 
 
 Zone = Annotated[str, Field(max_length=64), AfterValidator(_known_zone)]
+QUERY = f'All words, "a phrase", a OR b, -word. At most {limits.QUERY_CHARACTERS} characters.'
 Minute = Annotated[str, Field(description="Such as 2026-03-09T16:30, in the account's time zone.")]
 
 
@@ -69,11 +70,16 @@ class FileOptions(Input):
 
 class Links(Input):
     links: list[str] = Field(description="Videos, playlists or channels.")
-    newest: int | None = Field(default=None, description="Only the newest so many threads.")
+    newest: int | None = Field(
+        default=None, ge=1, le=LARGEST_NUMBER, description="Only the newest so many threads."
+    )
     since: date | None = Field(default=None, description="Only threads since this day.")
     no_replies: bool = False
     newest_videos: int | None = Field(
-        default=None, description="Only the newest so many of each list."
+        default=None,
+        ge=1,
+        le=limits.VIDEOS_PER_BATCH,
+        description="Only the newest so many of each list.",
     )
 
     def checked(self) -> SubmitForm:
@@ -96,6 +102,7 @@ class NewDownload(FileOptions, Links):
 
 class NewWatch(Links):
     every: Every = Every.DAY
+    pseudonyms: bool = False
 
 
 class WatchChanges(Input):
@@ -105,21 +112,31 @@ class WatchChanges(Input):
 
 
 class Parameters(Input):
-    def require_alone_in(self, request: HttpRequest) -> None:
-        """Those of an address that it does not know never reach `extra="forbid"`."""
-        for name in request.GET.keys() - type(self).model_fields.keys():
-            raise Refused(
-                Problem.INVALID_INPUT, field=name, message=_("There is no such parameter.")
-            )
+    """What comes in the address."""
+
+
+def refusing_the_rest(operation: Callable[..., Any]) -> Callable[..., Any]:
+    """ninja passes over a parameter or a body that an operation does not take."""
+
+    @wraps(operation)
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
+        taken = [each for each in arguments.values() if isinstance(each, Parameters)]
+        for name in request.GET.keys() - {name for each in taken for name in dict(each)}:
+            raise invalid(name, _("There is no such parameter."))
+        if "body" not in arguments and request.body.strip() not in (b"", b"{}", b"null"):
+            raise invalid("body", _("There is no such parameter."))
+        return operation(request, **arguments)
+
+    return checked
 
 
 class CommentFilters(Parameters):
     """They narrow the download's own filters further."""
 
-    q: str | None = Field(default=None, description='All words, "a phrase", a OR b, -word.')
+    q: str | None = Field(default=None, description=QUERY)
     search: str | None = Field(default=None, description="One exact phrase.")
     author: str | None = Field(default=None, description="Part of a name, or a channel's id.")
-    least_likes: int | None = None
+    least_likes: int | None = Field(default=None, ge=0, le=LARGEST_NUMBER)
     start: Minute | None = None
     until: Minute | None = None
     top_level_only: bool | None = None
@@ -146,7 +163,7 @@ class CommentPlace(CommentFilters):
     limit: int = Field(default=100, ge=1, le=limits.COMMENTS_PER_API_PAGE)
     cursor: str | None = Field(
         default=None,
-        pattern=r"^[0-9]{1,18}(\.[0-9]{1,18}){1,4}$",
+        pattern=r"^[0-9]{1,18}(\.[0-9]{1,18}){2,5}$",
         description="As `next` gives it.",
     )
 

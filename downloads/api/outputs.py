@@ -79,7 +79,7 @@ class Download(BaseModel):
     status: Status = Field(description="WAITING and DOING are the two that are not final.")
     is_partial: bool = Field(description="It has a file, and comments are missing from that.")
     reason: Reason | None = Field(description="Why it waits, failed or is partial.")
-    row_count: int | None
+    row_count: int | None = Field(description="Of its file.")
     file_url: str | None = Field(description="Null until there is a file.")
     file_name: str | None
     comments_url: str
@@ -104,7 +104,7 @@ class Download(BaseModel):
             status=Status.EXPIRED if is_past_its_date else Status(work.status),
             is_partial=work.is_partial,
             reason=_reason(work),
-            row_count=work.row_count,
+            row_count=work.row_count if work.has_file else None,
             file_url=url_of(request, "get_file", work) if work.has_file else None,
             file_name=download_name(work) if work.has_file else None,
             comments_url=url_of(request, "list_comments", work),

@@ -1,7 +1,7 @@
 """Lets a POST that is sent again, because its answer was lost, find the download that it made."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from hashlib import sha256
 
 from django.http import HttpRequest
@@ -16,26 +16,32 @@ WITH_A_KEY = timedelta(hours=24)
 WITHOUT_A_KEY = timedelta(minutes=10)
 
 
-def once(request: HttpRequest, key: str, asked: str, submit: Callable[[], Work]) -> Work:
-    """Under the queue's lock, so a repeat that overtakes the first is one too."""
+def once(
+    request: HttpRequest, key: str, asked: str, submit: Callable[[], Work], *, source: object = ""
+) -> Work:
+    """Under the queue's lock, so a repeat that overtakes the first is one too.
+
+    Without a key, it is no repeat once its `source` has changed.
+    """
     own = Submission.objects.filter(user=request.user.pk)
-    marks = {"key": key and _hash(key), "digest": _hash(f"{request.get_full_path()} {asked}")}
+    digest = _hash(f"{request.get_full_path()} {asked} {'' if key else source}")
+    marks = {"key": key and _hash(key), "digest": digest}
     with queue.locked() as state:
         own.filter(made_at__lte=state.now - WITH_A_KEY).delete()
-        if key:
-            earlier = own.filter(key=marks["key"]).first()
-        else:
-            earlier = own.filter(**marks, made_at__gt=state.now - WITHOUT_A_KEY).last()
-        if earlier and earlier.digest != marks["digest"]:
+        earlier = (own.filter(key=marks["key"]) if key else own.filter(**marks)).last()
+        if earlier and earlier.digest != digest:
             raise Refused(Problem.KEY_REUSED)
-        made = earlier and (earlier.task or earlier.batch)
-        if made and (key or not made.is_retryable):
-            return made
+        if earlier and (key or _is_recent(earlier, state.now)):
+            return earlier.work
         work = submit()
-        result = {"batch" if isinstance(work, Batch) else "task": work}
-        own.filter(key="", **result).delete()  # This request may have changed what they asked.
-        own.create(user_id=work.user_id, made_at=state.now, **marks, **result)
+        made = {"batch" if isinstance(work, Batch) else "task": work}
+        own.create(user_id=work.user_id, made_at=state.now, **marks, **made)
         return work
+
+
+def _is_recent(earlier: Submission, now: datetime) -> bool:
+    work = earlier.work
+    return work.is_unfinished or (now - earlier.made_at < WITHOUT_A_KEY and not work.is_retryable)
 
 
 def _hash(text: str) -> str:

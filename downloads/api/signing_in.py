@@ -11,6 +11,11 @@ from project.accounts import preferences, tokens
 
 
 class TokenAuth(HttpBearer):
+    def __call__(self, request: HttpRequest) -> User | None:
+        """With DEBUG, ninja's own would log a token that was sent without the word Bearer."""
+        scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+        return self.authenticate(request, token) if scheme.lower() == "bearer" else None
+
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
         """From here on the request is as that person's own, whatever cookies it has."""
         if not (found := tokens.find(token.strip())):

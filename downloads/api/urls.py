@@ -12,9 +12,11 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.generic import RedirectView
 from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
+from ninja.operation import Operation
 
 from downloads.api import comments, downloads, errors, watches
 from downloads.api.errors import Problem
+from downloads.api.inputs import refusing_the_rest
 from downloads.api.signing_in import TokenAuth
 from downloads.refusals import Refused
 
@@ -34,7 +36,13 @@ class Docs(DocsBase):
         return render(request, "api/docs.html", {"options": options})
 
 
-api = NinjaAPI(
+class Api(NinjaAPI):
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        """Generated clients take their names from it, so it has no module's path."""
+        return operation.view_func.__name__
+
+
+api = Api(
     title="Threadsheet",
     version="1",
     description=DESCRIPTION,
@@ -43,6 +51,7 @@ api = NinjaAPI(
     docs=Docs(),
 )
 errors.handle_in(api)
+api.add_decorator(refusing_the_rest)
 api.add_router("", downloads.router)
 api.add_router("", comments.router)
 api.add_router("", watches.router)

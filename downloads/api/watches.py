@@ -19,7 +19,7 @@ router = Router(tags=["watches"])
 
 @router.post("/watches", response=or_errors({200: AddedWatch, 201: AddedWatch}))
 def add_watch(request: HttpRequest, body: NewWatch) -> Status:
-    """One watch of all the links. For links that are watched already, it only sets `every`."""
+    """One watch of all the links. Asked for again with the same options, it only sets `every`."""
     form, user = body.checked(), person(request)
     watch, is_new = queue.add_watch(
         user,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from downloads.search.folding import fold
 
@@ -15,15 +16,19 @@ UNSPACED = (
     "\uac00-\ud7af\U00020000-\U0003ffff"
 )
 MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # \w lacks them.
-LETTER = rf"(?:[^\W{UNSPACED}]|[{MARKS}])"
-MORE_OF_A_HANDLE = re.compile(rf"[.·-]*{LETTER}")
-HANDLE = re.compile(rf"(?:[{UNSPACED}]{{1,30}}|{LETTER})(?:{MORE_OF_A_HANDLE.pattern}){{,40}}")
+LETTER = rf"(?:[^\W{UNSPACED}]|[{MARKS}]|%[0-9A-Fa-f]{{2}})"
+# A handle goes on with more letters, or up to an ending like -x3k, which YouTube often adds.
+MORE_OF_A_HANDLE = re.compile(rf"[.·-]*{LETTER}|[{UNSPACED}]{{1,12}}-[a-z0-9]{{3,5}}(?![a-z0-9])")
+HANDLE = re.compile(
+    rf"[{UNSPACED}](?:[.·-]*{LETTER}|[{UNSPACED}]){{,29}}|(?:{MORE_OF_A_HANDLE.pattern}){{1,100}}"
+)
+NUMBER = re.compile(r"\d{1,4}(?:[.-]\d+)*")
 MAIL_DOMAIN = re.compile(r"(?<=[a-z0-9]@)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}", re.ASCII | re.IGNORECASE)
 
-UNSEEN = r"[\s\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]*"
-# Old replies begin with a plus and the name.
-SIGN = re.compile(rf"[@＠]+[\u200b-\u200f]*|\A{UNSEEN}(?P<plus>\+)")
-LEADING = re.compile(rf"{UNSEEN}[@＠+]")
+UNSEEN = "\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+# What a name follows: an at sign, the plus that old replies begin with, or a channel's address.
+SIGN = re.compile(rf"[@＠]+[{UNSEEN}]*|\A[\s{UNSEEN}]*(?P<plus>\+)|youtube\.com/(?:c|user)/")
+LEADING = re.compile(rf"[\s{UNSEEN}]*[@＠+]")
 
 
 class Mention(NamedTuple):
@@ -38,7 +43,8 @@ def plain(name: str) -> str:
 
 
 def may_mention(text: str) -> bool:
-    return "@" in text or "＠" in text or ("+" in text and bool(LEADING.match(text)))
+    """A quick test, which spares most comments the others."""
+    return "@" in text or "＠" in text or (("+" in text or "/" in text) and bool(SIGN.search(text)))
 
 
 class Names:
@@ -60,8 +66,7 @@ class Names:
         return self._after(sign) if sign else None
 
     def _after(self, sign: re.Match[str]) -> Mention | None:
-        text, start = sign.string, sign.end()
-        return self._known(text, start) or (None if sign["plus"] else _any_handle(text, start))
+        return self._known(sign.string, sign.end()) or _any_handle(sign)
 
     def _known(self, text: str, start: int) -> Mention | None:
         """The longest, so that @ann is not found in @anna."""
@@ -76,9 +81,11 @@ class Names:
         return None
 
 
-def _any_handle(text: str, start: int) -> Mention | None:
-    """Digits alone are a time, as in @2:41."""
-    handle = HANDLE.match(text, start)
-    if not handle or not any(map(str.isalpha, handle[0])) or MAIL_DOMAIN.match(text, start):
+def _any_handle(sign: re.Match[str]) -> Mention | None:
+    """It may as well be a time, as in @2:41, a number, as in +1, or a mail address."""
+    text, start = sign.string, sign.end()
+    if not (handle := HANDLE.match(text, start)) or MAIL_DOMAIN.match(text, start):
         return None
-    return Mention(start, handle.end(), plain(handle[0]))
+    name = plain(unquote(handle[0]))
+    is_name = name[:1].isalpha() if sign["plus"] else not NUMBER.fullmatch(name)
+    return Mention(start, handle.end(), name) if is_name else None

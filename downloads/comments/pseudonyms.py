@@ -19,6 +19,10 @@ NO_NAMES = Names()
 CHANNEL = "channel-"
 
 
+def may_name_someone(text: str) -> bool:
+    return may_mention(text) or bool(LINKED_ID.search(text))
+
+
 class Pseudonyms:
     """People join files by these, so the way in which they are made must never change."""
 
@@ -37,6 +41,10 @@ class Pseudonyms:
 
     def channel(self, channel_id: str) -> str:
         return self._channel_with(author_key(channel_id)) if channel_id else ""
+
+    def publisher(self, channel_id: str) -> str:
+        """A video's channel. It stands beside its name, so it must differ from a commenter's."""
+        return f"publisher-{self._hash('publisher', channel_id)[:16]}" if channel_id else ""
 
     def keys_with(self, pseudonym: str, keys: Iterable[int]) -> set[int]:
         """Those of the numbers that blocks hold for authors which are that channel."""

@@ -124,11 +124,6 @@ def _refresh(contents: Contents) -> Iterator[Fact]:
         yield _("Videos without an earlier copy"), copies.plain_count
     if selection.conditions.asks_for_changes:
         yield from zip(map(str, Change.labels), selection.count_kinds(), strict=True)
-        if copies.hides_removals:
-            yield (
-                _("Warning"),
-                _("Removals are known only between complete copies of the same scope."),
-            )
     if copies.carried_count:
         yield _("Replies carried over"), copies.carried_count
         yield _("Oldest of them read at"), copies.carried_from
@@ -147,17 +142,7 @@ def _method(contents: Contents) -> Iterator[Fact]:
     if pseudonyms := contents.selection.pseudonyms:
         yield _("Pseudonyms"), _("Names and ids are replaced. Text can still identify its writer.")
         yield _("Pseudonym key"), pseudonyms.key_id
-    up_to = oldest_start(contents.selection.excerpts)
-    if any(each.until and up_to and up_to < each.until for each in conditions.all_filters):
-        yield (
-            _("Warning"),
-            _("The fetch began before the end of the period, so comments may be missing."),
-        )
-    if contents.selection.may_hide_answers:
-        yield (
-            _("Warning"),
-            _("Replies were not fetched, so the uploader may have answered some threads."),
-        )
+    yield from ((_("Warning"), str(each.label)) for each in provenance.caveats(contents.selection))
     if settings.DEMO:
         yield _("Source"), _("Threadsheet's demo. All of this data is made up.")
     else:

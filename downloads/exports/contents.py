@@ -47,9 +47,7 @@ class Contents:
     @classmethod
     def of(cls, work: Work, *, out_of_quota: bool = False) -> Self:
         selection = Selection.of(work, work.conditions)
-        batch = work if isinstance(work, Batch) else None
-        excerpts = selection.excerpts
-        shortfall = _batch_shortfall(batch, excerpts) if batch else excerpts[0].shortfall
+        shortfall = shortfall_of(work, selection.excerpts)
         is_for_quota = out_of_quota and shortfall == Reason.UNFINISHED
         return cls(selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, work)
 
@@ -85,6 +83,11 @@ class Contents:
             for some in in_chunks(removed[excerpt.snapshot.pk]):
                 excerpt.row_count += len(some)
                 yield [make.removed(excerpt.video, each) for each in some]
+
+
+def shortfall_of(work: Work, excerpts: list[Excerpt]) -> str:
+    """The Reason why comments are missing from these excerpts of it, or ""."""
+    return _batch_shortfall(work, excerpts) if isinstance(work, Batch) else excerpts[0].shortfall
 
 
 def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:

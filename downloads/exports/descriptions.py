@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from downloads.clock import with_zone
-from downloads.comments.pseudonyms import Pseudonyms
+from downloads.comments.pseudonyms import may_name_someone
 from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Layout, Order
 from downloads.search.query import unquoted
 
@@ -35,31 +35,32 @@ def limits(conditions: Conditions) -> list[str]:
 
 def writing(conditions: Conditions) -> list[str]:
     """The format, and what else was chosen for the file."""
-    phrases: list[Phrase] = [
-        (True, conditions.format),
-        (conditions.layout == Layout.READING, _("for reading")),
-        (conditions.pseudonyms_of, _("pseudonyms")),
-        (True, order(conditions)),
-    ]
-    return [phrase for value, phrase in phrases if value]
+    layout = [_("for reading")] if conditions.layout == Layout.READING else []
+    return [conditions.format, *layout, *naming(conditions), order(conditions)]
+
+
+def naming(conditions: Conditions) -> list[str]:
+    return [_("pseudonyms")] if conditions.pseudonyms_of else []
 
 
 def stated_filters(conditions: Conditions) -> list[Filters]:
     """What may be said of its filters. Beside pseudonyms, that is no real name."""
-    if not conditions.pseudonyms_of:
-        return list(conditions.all_filters)
-    hidden = Pseudonyms(conditions.pseudonyms_of).text
     return [
-        replace(each, pseudonyms_of=None)
-        if each.pseudonyms_of
-        else replace(
-            each,
-            author=each.author and _("(a name that is withheld)"),
-            query=hidden(each.query),
-            search=hidden(each.search),
-        )
+        _without_names(each)
+        if conditions.pseudonyms_of and not each.pseudonyms_of
+        else replace(each, pseudonyms_of=None)
         for each in conditions.all_filters
     ]
+
+
+def _without_names(filters: Filters) -> Filters:
+    withheld = _("(a name that is withheld)")
+    return replace(
+        filters,
+        author=filters.author and withheld,
+        query=withheld if may_name_someone(filters.query) else filters.query,
+        search=withheld if may_name_someone(filters.search) else filters.search,
+    )
 
 
 def _phrases(filters: Filters) -> list[Phrase]:

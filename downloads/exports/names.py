@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
-from downloads.exports.descriptions import stated_filters
 from downloads.models import DownloadTask, Work
 from downloads.models.conditions import ANY_CHANGE, Conditions, Filters, Layout
 
@@ -47,11 +46,13 @@ def _filters(conditions: Conditions) -> Iterator[str]:
         yield "changes"
     if set(conditions.all_filters) - {Filters(changes=ANY_CHANGE)}:
         yield "filtered" * bool(conditions.without_changes().all_filters)
-        searched = (each.query or each.search for each in stated_filters(conditions))
-        yield _tidy(" ".join(searched), QUERY_BYTES)
+        if not conditions.pseudonyms_of:
+            wanted = (word for each in conditions.all_filters for word in each.text_query.wanted)
+            yield _tidy(" ".join(wanted), QUERY_BYTES)
         stages = [each.to_json() for each in conditions.all_filters]
-        # Keyed, or it would confirm a guess at an author whose name is withheld.
-        yield salted_hmac("threadsheet.file-names", json.dumps(stages)).hexdigest()[:6]
+        # Under the pseudonyms' owner, or others could try names until they got the same code.
+        salt = f"threadsheet.file-names.{conditions.pseudonyms_of}"
+        yield salted_hmac(salt, json.dumps(stages)).hexdigest()[:6]
 
 
 def _writing(conditions: Conditions) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """A selection's rows a page at a time, for programs. Each comment and reply is sorted by itself."""
 
 from collections import defaultdict
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from downloads.comments.matches import Key, MatchPager
 from downloads.comments.selection import ORDERINGS, Selection
@@ -10,32 +10,49 @@ from downloads.models import Comment
 from project.chunks import in_chunks
 
 
-class Place(NamedTuple):
-    """Where a page begins. Removed comments come last, and have no key to go by."""
-
-    removed_given: int
-    after: Key
+class Moved(Exception):
+    """The comments are no longer those that the earlier pages were cut from."""
 
 
-def read(selection: Selection, place: Place, size: int) -> tuple[list[Any], Place | None]:
-    """The rows, and the place of the next page if there is one."""
+class Cursor(NamedTuple):
+    """Where a page begins. As text, it is its numbers with dots between them."""
+
+    last_comment: int = 0  # A `Part`, which leaves out what has arrived since the first page.
+    checksum: int = 0
+    removed_given: int = 0  # Removed comments come last, and have no key to go by.
+    after: Key = ()
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        last_comment, checksum, removed_given, *after = map(int, text.split("."))
+        return cls(last_comment, checksum, removed_given, tuple(after))
+
+    def __str__(self) -> str:
+        return ".".join(map(str, (*self[:3], *self.after)))
+
+
+def read(selection: Selection, cursor: Cursor, size: int) -> tuple[list[Any], Cursor | None]:
+    """The rows, and where the next page begins if there is one."""
+    # A retry or a watch's check stores a video again, under other keys.
+    checksum = 1 + (sum(selection.matches.column("id")) + len(selection.removed)) % 10**9
+    if cursor.checksum not in (0, checksum):
+        raise Moved
     pager = MatchPager(selection.matches, ORDERINGS[selection.conditions.order])
-    keys = pager.keys_after(place.after, size + 1)
-    shown, start = keys[:size], place.removed_given
+    keys = pager.keys_after(cursor.after, size + 1)
+    shown, start = keys[:size], cursor.removed_given
     end = start + size - len(shown)
-    videos, make = (
-        {each.snapshot_id: each.video for each in selection.excerpts},
-        RowMaker(selection),
-    )
-    removed = [
-        make.removed(videos[each.snapshot_id], each) for each in selection.removed[start:end]
-    ]
-    has_more = len(keys) > size or end < len(selection.removed)
-    following = Place(end, shown[-1] if shown else place.after)
-    return _rows(selection, [key[-1] for key in shown]) + removed, following if has_more else None
+    rows = _stored(selection, [key[-1] for key in shown]) + _removed(selection, start, end)
+    following = Cursor(selection.last_comment, checksum, end, shown[-1] if shown else cursor.after)
+    return rows, following if len(keys) > size or end < len(selection.removed) else None
 
 
-def _rows(selection: Selection, ids: list[int]) -> list[Any]:
+def _removed(selection: Selection, start: int, end: int) -> list[Any]:
+    videos = {each.snapshot_id: each.video for each in selection.excerpts}
+    make = RowMaker(selection)
+    return [make.removed(videos[each.snapshot_id], each) for each in selection.removed[start:end]]
+
+
+def _stored(selection: Selection, ids: list[int]) -> list[Any]:
     records, make = defaultdict(list), RowMaker(selection)
     rows: dict[int, Any] = {}
     for some in in_chunks(ids):
@@ -48,4 +65,6 @@ def _rows(selection: Selection, ids: list[int]) -> list[Any]:
             rows |= dict(
                 zip((each[ID] for each in found), make.stored(excerpt, found), strict=True)
             )
-    return [rows[each] for each in ids if each in rows]  # Expiry may be deleting them.
+    if len(rows) < len(ids):  # They are being deleted.
+        raise Moved
+    return [rows[each] for each in ids]

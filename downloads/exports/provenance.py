@@ -3,6 +3,8 @@
 from datetime import UTC, datetime, timedelta
 
 from django.conf import settings
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
 
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.selection import Selection
@@ -15,6 +17,35 @@ from downloads.reasons import explain
 from project import __version__
 
 TERMS_ALLOW = timedelta(days=30)  # A site may keep its own copy for less.
+
+
+class Caveat(TextChoices):
+    """Why a selection may mislead although it is whole."""
+
+    REMOVALS_UNKNOWN = (
+        "removals_unknown",
+        _("Removals are known only between complete copies of the same scope."),
+    )
+    FETCHED_TOO_EARLY = (
+        "fetched_too_early",
+        _("The fetch began before the end of the period, so comments may be missing."),
+    )
+    ANSWERS_UNKNOWN = (
+        "answers_unknown",
+        _("Replies were not fetched, so the uploader may have answered some threads."),
+    )
+
+
+def caveats(selection: Selection) -> list[Caveat]:
+    conditions, began = selection.conditions, oldest_start(selection.excerpts)
+    ends = [each.until for each in conditions.all_filters if each.until]
+    applies = {
+        Caveat.REMOVALS_UNKNOWN: conditions.asks_for_changes
+        and selection.provenance.hides_removals,
+        Caveat.FETCHED_TOO_EARLY: any(began and began < end for end in ends),
+        Caveat.ANSWERS_UNKNOWN: selection.may_hide_answers,
+    }
+    return [each for each in Caveat if applies[each]]
 
 
 def videos(selection: Selection) -> list[VideoRow]:
@@ -39,6 +70,7 @@ def record(contents: Contents) -> dict[str, object]:
         "row_count": contents.row_count,
         "is_whole": not contents.shortfall,
         **_why(contents.shortfall),
+        "warnings": [each.value for each in caveats(selection)],
         "missing": {
             "videos": [{"video_id": e.video.youtube_id, **_why(e.shortfall)} for e in short],
             "lists": [
@@ -90,8 +122,7 @@ def _video_row(excerpt: Excerpt, pseudonyms: Pseudonyms | None) -> VideoRow:
     return VideoRow(
         video_id=video.youtube_id,
         title=video.title,
-        # As in the uploader's own comments, so that the two still join.
-        channel_id=pseudonyms.channel(video.channel_id) if pseudonyms else video.channel_id,
+        channel_id=pseudonyms.publisher(video.channel_id) if pseudonyms else video.channel_id,
         channel_title=video.channel_title,
         published_at=video.published_at,
         views=video.view_count,

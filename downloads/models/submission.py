@@ -3,6 +3,7 @@ from django.db import models
 
 from downloads.models.batch import Batch
 from downloads.models.task import DownloadTask
+from downloads.models.work import Work
 
 
 class Submission(models.Model):
@@ -21,3 +22,9 @@ class Submission(models.Model):
 
     def __str__(self) -> str:
         return f"submission {self.pk}"
+
+    @property
+    def work(self) -> Work:
+        work = self.task or self.batch
+        assert work
+        return work

@@ -49,7 +49,7 @@ def digest_of(watch: Watch, selection: Selection) -> Digest:
     until = max(watch.digested_until, selection.provenance.latest or watch.digested_until)
     if not (watch.mails and _subscription(watch.batch.user_id, Topic.DIGESTS)):
         return Digest(Counts(), until)
-    searched = replace(selection.conditions, filters=Filters(query=watch.mail_query))
+    searched = selection.conditions.with_typed_filters(Filters(query=watch.mail_query))
     changed = replace(selection, conditions=searched).changed_after(watch.digested_until)
     return Digest(changed.count_kinds(), until)
 

@@ -47,8 +47,12 @@ def submit(
     refresh: bool = False,
     left_out: Sequence[LeftOut] = (),
     label: str = "",
+    may_update: bool = True,
 ) -> Receipt:
-    """One video becomes a task, and anything else a batch."""
+    """One video becomes a task, and anything else a batch.
+
+    A person who submits again has changed their mind. A script wants both, so it may not update.
+    """
     youtube_ids = [link.value for link in links if link.kind == Kind.VIDEO]
     with locked() as state:
         note_submission(user.pk, state.now)
@@ -56,7 +60,8 @@ def submit(
             asked = DownloadTask(
                 user=user, fresh=fresh, refresh=refresh, **asked_now(conditions, state.now)
             )
-            return (_refresh_video if refresh else _submit_video)(asked, *videos_named(youtube_ids))
+            update = _refresh_video if refresh else _submit_video
+            return (update if may_update else _queue_video)(asked, *videos_named(youtube_ids))
         same = {
             "user": user,
             "refresh": refresh,
@@ -66,7 +71,7 @@ def submit(
             **same, stored_only=False, for_watch=False, status__in=UNFINISHED
         )
         alike = (each for each in unfinished.order_by("-pk") if shows_same(each, conditions))
-        if not fresh and (batch := next(alike, None)):
+        if may_update and not fresh and (batch := next(alike, None)):
             transitions.amend(batch, task_conditions=conditions.to_json())
             return Receipt(batch, is_update=True)
         require_room(user.pk, len(youtube_ids))
@@ -84,7 +89,7 @@ def submit(
         return Receipt(batch, is_update=False)
 
 
-def refresh(work: Work, time_zone: str) -> Receipt:
+def refresh(work: Work, time_zone: str, *, may_update: bool = True) -> Receipt:
     """Ask for the same again, as a new request of its owner's."""
     if work.for_watch:
         raise Refused(Refusal.PART_OF_A_WATCH)
@@ -93,7 +98,9 @@ def refresh(work: Work, time_zone: str) -> Receipt:
     if not work.valid_conditions:
         raise Refused(Refusal.INVALID_CONDITIONS)
     conditions = replace(work.conditions.without_changes(), time_zone=time_zone)
-    return submit(work.user, work.sources, conditions, refresh=True, **options_of(work))
+    return submit(
+        work.user, work.sources, conditions, refresh=True, may_update=may_update, **options_of(work)
+    )
 
 
 def options_of(work: Work) -> dict[str, Any]:

@@ -33,12 +33,12 @@ def add_watch(
     newest_videos: int | None = None,
     label: str = "",
 ) -> Added:
-    """It takes the scope of `like`. Asked for again, it is the same watch with the new period."""
+    """It has the scope and the pseudonyms of `like`. Asked for again, only its period changes."""
     conditions = _watched(like or Conditions())
     fingerprint = submitting.fingerprint(links, conditions, newest_videos)
     with locked() as state:
         own = Watch.objects.of(user.pk)
-        if watch := own.filter(batch__fingerprint=fingerprint).first():
+        if watch := _alike(user.pk, fingerprint, conditions):
             watch.every = every
             watch.save(update_fields=["every"])
             return Added(watch, is_new=False)
@@ -65,10 +65,12 @@ def watch_like(work: Work) -> Watch | None:
     conditions = _watched(work.readable_conditions or Conditions())
     newest_videos = submitting.options_of(work).get("newest_videos")
     fingerprint = submitting.fingerprint(work.sources, conditions, newest_videos)
-    found: Watch | None = (
-        Watch.objects.of(work.user_id).filter(batch__fingerprint=fingerprint).first()
-    )
-    return found
+    return _alike(work.user_id, fingerprint, conditions)
+
+
+def _alike(user_id: int, fingerprint: str, conditions: Conditions) -> Watch | None:
+    own = Watch.objects.of(user_id).filter(batch__fingerprint=fingerprint)
+    return next((each for each in own if submitting.shows_same(each.batch, conditions)), None)
 
 
 def watch_of(work: Work) -> int | None:
@@ -184,6 +186,7 @@ def _watched(conditions: Conditions) -> Conditions:
         newest=conditions.newest,
         since=conditions.since,
         replies=conditions.replies,
+        pseudonyms_of=conditions.pseudonyms_of,
     )
 
 

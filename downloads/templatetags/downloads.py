@@ -42,7 +42,7 @@ def described(work: Work) -> list[str]:
     if not (conditions := work.valid_conditions):
         return []
     if work.for_watch:  # It has no file.
-        return descriptions.limits(conditions)
+        return descriptions.naming(conditions) + descriptions.limits(conditions)
     return descriptions.writing(conditions) + descriptions.limits(conditions)
 
 

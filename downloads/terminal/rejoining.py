@@ -45,8 +45,7 @@ def submit_for_later(request: Request) -> queue.Receipt:
     """A rerun collects it, and never an older result of the same command in its place."""
     receipt = request.submit()
     for older in _undelivered(replace(request, fresh=False)):
-        if queue.shows_same(older, request.conditions):
-            _mark(older, awaited=False)
+        _mark(older, awaited=False)
     _mark(receipt.work, awaited=True)
     return receipt
 
@@ -56,7 +55,7 @@ def _mark(work: Work, *, awaited: bool) -> None:
 
 
 def _undelivered(request: Request) -> list[Work]:
-    """The newest first, but those of this very command before those that another is to collect."""
+    """The newest first."""
     found: Iterable[Work]
     links, awaited = request.found.links, {"user": request.user, "awaited": True}
     if [link.kind for link in links] == [Kind.VIDEO]:
@@ -66,8 +65,7 @@ def _undelivered(request: Request) -> list[Work]:
     else:
         fingerprint = queue.fingerprint(links, request.conditions, request.newest_videos)
         found = Batch.objects.filter(**awaited, fingerprint=fingerprint).order_by("-pk")
-    answers = [each for each in found if _answers(each, request)]
-    return sorted(answers, key=lambda each: not queue.shows_same(each, request.conditions))
+    return [each for each in found if _answers(each, request)]
 
 
 def _answers(work: Work, request: Request) -> bool:
@@ -75,11 +73,9 @@ def _answers(work: Work, request: Request) -> bool:
     earlier = work.valid_conditions
     if not earlier or earlier.scope != request.conditions.scope or request.fresh > work.fresh:
         return False
-    if request.refresh != work.refresh:
+    if request.refresh != work.refresh or not queue.shows_same(work, request.conditions):
         return False
-    if work.is_unfinished:
-        return queue.shows_same(work, request.conditions)
-    return work.has_file or _failed_to_write(work)
+    return work.is_unfinished or work.has_file or _failed_to_write(work)
 
 
 def _deserves_another_try(work: Work) -> bool:

@@ -116,7 +116,7 @@ class SubmitForm(FileForm):
         )
         return self.applied_to(scope, user.pk)
 
-    def submit(self, user: User) -> queue.Receipt:
+    def submit(self, user: User, *, may_update: bool = True) -> queue.Receipt:
         return queue.submit(
             user,
             self.found.links,
@@ -124,6 +124,7 @@ class SubmitForm(FileForm):
             newest_videos=self.cleaned_data["newest_videos"],
             fresh=self.cleaned_data["fresh"],
             left_out=self.found.refused,
+            may_update=may_update,
         )
 
     @property

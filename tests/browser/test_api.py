@@ -27,16 +27,27 @@ def make_token(page, label):
 
 @pytest.fixture
 def environment(enter_demo, demo_url, monkeypatch, request):
-    monkeypatch.setenv("TOKEN", make_token(enter_demo(), request.node.name))
+    monkeypatch.setenv("TOKEN", make_token(enter_demo(), request.node.name[-60:]))
     monkeypatch.setenv("SITE", demo_url.rstrip("/"))
 
 
 @pytest.mark.usefixtures("environment")
 def test_the_curl_example(tmp_path):
     program("curl"), program("jq")
-    subprocess.run(["bash", "-e", "-c", example("bash")], cwd=tmp_path, check=True, timeout=120)
+    subprocess.run(["bash", "-c", example("bash")], cwd=tmp_path, check=True, timeout=120)
     header, *rows = sheets_of((tmp_path / "comments.xlsx").read_bytes())["Comments"]
     assert (header[0], len(rows)) == ("Comment", samples.SMALL.comment_count)
+
+
+@pytest.mark.usefixtures("environment")
+@pytest.mark.parametrize(
+    ("video", "code"), [("demoNoSuch1", "not_in_demo"), ("demoClosed1", "comments_disabled")]
+)
+def test_the_curl_example_stops_and_says_why(tmp_path, video, code):
+    command = ["bash", "-c", example("bash").replace(samples.SMALL.id, video)]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert (result.returncode, list(tmp_path.iterdir())) == (1, [])
+    assert code in result.stderr
 
 
 @pytest.mark.usefixtures("environment")

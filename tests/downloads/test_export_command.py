@@ -480,6 +480,18 @@ def test_commands_with_other_filters_each_collect_their_own(api, travel):
     assert (api.count(), DownloadTask.objects.count()) == (units, 2)
 
 
+def test_another_command_leaves_alone_what_is_to_be_collected(api, travel):
+    first = add_video(api, 3)
+    export(LINK, "-o", "out.jsonl", "--no-wait")
+    work_off()
+    travel(days=20)
+    later = add_video(api, 9)
+    export(LINK, "-o", "out.jsonl", "--pseudonyms")
+    assert len(ids_in_file()) == later.comment_count
+    export(LINK, "-o", "out.jsonl")
+    assert ids_in_file() == true_ids(first)
+
+
 def test_the_reading_layout_is_in_the_language_that_is_named_or_else_the_accounts(api, owner):
     add_video(api)
     Preferences.objects.create(user=owner, language="zh-hans")

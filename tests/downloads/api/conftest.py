@@ -10,7 +10,7 @@ class Script:
         bearer = {"Authorization": f"Bearer {self.token}"}
         self.client = Client(headers=bearer, enforce_csrf_checks=True)
 
-    def send(self, method, address, body=None, *, headers=None, **params):
+    def send(self, method, address, body="", *, headers=None, **params):
         address = address if "://" in address else f"/api/v1{address}"
         send = getattr(self.client, method)
         if method == "get":

@@ -74,6 +74,8 @@ def test_it_has_every_filter_of_the_page():
         ({"start": "yesterday"}, (422, "invalid_input")),
         ({"limit": 1001}, (422, "invalid_input")),
         ({"cursor": "x"}, (422, "invalid_input")),
+        ({"changed_after": "2026-01-01T00:00Z"}, (422, "invalid_input")),
+        ({"video": "otherVideo1"}, (422, "invalid_input")),
         ({"changes": "new"}, (422, "not_a_refresh")),
         ({"sort": "relevance"}, (409, "not_ranked")),
     ],
@@ -97,7 +99,7 @@ def test_while_comments_arrive_the_pages_are_of_one_moment_and_say_so(script, ow
 @pytest.mark.parametrize(("options", "is_partial"), [({}, False), ({"comments_off": True}, True)])
 def test_no_comments_is_told_from_none_fetched(api, script, owner, options, is_partial):
     page = script.get(comments_of(exported(owner, add_video(api, 0, **options))))
-    assert page == {"items": [], "next": None, "count": 0, "is_partial": is_partial}
+    assert page == {"items": [], "next": None, "count": 0, "is_partial": is_partial, "warnings": []}
 
 
 def test_a_refreshs_changes_end_with_the_removed(api, script):
@@ -123,3 +125,9 @@ def test_a_share_opens_its_own_comments_under_its_own_names(api, owner, outsider
     assert sorted(rows, key=by_id) == sorted(rows_of(task), key=by_id)
     address = comments_of(task).replace("comments", "export")
     assert script.expect(202, "post", address, {"pseudonyms": False})["options"]["pseudonyms"]
+
+
+def test_it_warns_as_the_page_does(api, script, owner):
+    task = exported(owner, add_video(api), replies=False)
+    page = script.get(comments_of(task), unanswered="true", until="2999-01-01T00:00")
+    assert [each["code"] for each in page["warnings"]] == ["fetched_too_early", "answers_unknown"]

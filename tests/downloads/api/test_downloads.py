@@ -216,17 +216,48 @@ def test_with_a_key_a_repeat_is_one_for_a_day(api, script, outsider, travel):
 def test_whatever_makes_a_download_can_be_repeated(api, script, action):
     url = script.submit(add_video(api).id)["url"]
     work_off()
-    first = script.expect(202, "post", f"{url}/{action}", {})["id"]
+    first = script.expect(202, "post", f"{url}/{action}")["id"]
     work_off()
     assert script.expect(202, "post", f"{url}/{action}", {})["id"] == first
 
 
-def test_asking_again_after_a_cancel_or_a_change_of_mind_is_no_repeat(script):
-    first = script.submit(VIDEO, format="csv")
-    script.submit(VIDEO, format="jsonl")
-    assert script.submit(VIDEO, format="csv")["options"]["format"] == "csv"
+def test_it_is_a_repeat_for_as_long_as_it_waits_and_not_after_a_cancel(script, travel):
+    first = script.submit(VIDEO)
+    travel(hours=20)
+    assert script.submit(VIDEO)["id"] == first["id"]
     script.expect(200, "post", f"{first['url']}/cancel")
-    assert script.submit(VIDEO, format="csv")["status"] == "WAITING"
+    assert script.submit(VIDEO)["status"] == "WAITING"
+
+
+@pytest.mark.parametrize("links", [[VIDEO], [VIDEO, "otherVideo1"]], ids=["task", "batch"])
+def test_a_second_request_leaves_the_first_alone_and_shares_its_fetch(api, script, links):
+    videos = [add_video(api, 30, id=each) for each in links]
+    options = [{"format": "csv"}, {"format": "jsonl"}, {"format": "zip", "newest": 3}]
+    made = [script.submit(*links, **each) for each in options]
+    work_off()
+    done = [script.get(each["url"]) for each in made]
+    assert [each["options"]["format"] for each in done] == ["csv", "jsonl", "zip"]
+    assert done[0]["row_count"] == sum(each.comment_count for each in videos)
+    assert api.count() <= sum(each.fewest_units() for each in videos)
+    assert script.submit(*links, **options[0])["id"] == made[0]["id"]
+
+
+@pytest.mark.parametrize(
+    ("tail", "body", "params"),
+    [
+        ("", {"links": [VIDEO]}, {"pseudonyms": "true"}),
+        ("/task-1/refresh", {"pseudonyms": True}, {}),
+    ],
+)
+def test_an_option_in_the_wrong_place_is_refused(script, tail, body, params):
+    assert script.refusal("post", f"/downloads{tail}", body, **params) == (422, "invalid_input")
+
+
+def test_a_failure_of_the_server_is_json_too_and_is_logged(script, monkeypatch, caplog):
+    monkeypatch.setattr(queue, "submit", None)
+    assert script.refusal("post", "/downloads", {"links": [VIDEO]}) == (500, "server_error")
+    assert "TypeError" in caplog.text
+    assert script.token not in caplog.text
 
 
 def test_repeats_at_the_same_moment_make_one_download(api, owner):

@@ -103,3 +103,9 @@ def test_the_rate_is_the_accounts_whichever_token_it_uses(owner, outsider, setti
     assert (refused.status_code, refused.json()["code"]) == (429, "too_many_requests")
     travel(seconds=int(refused["Retry-After"]))
     second.get("/watches")
+
+
+def test_one_that_is_sent_wrongly_reaches_no_log(owner, settings, caplog):
+    settings.DEBUG, token = True, tokens.create(owner, "a")
+    assert Client().get("/api/v1/watches", headers={"Authorization": token}).status_code == 401
+    assert token not in caplog.text

@@ -48,3 +48,21 @@ def test_only_its_owner_has_it_and_only_so_many(script, staff, monkeypatch):
     assert other.items("/watches") == []
     monkeypatch.setattr(limits, "WATCHES_PER_PERSON", 1)
     assert script.refusal("post", "/watches", {"links": ["@other"]}) == (409, "too_many_watches")
+
+
+def test_after_a_check_an_old_cursor_is_refused_and_an_export_is_no_repeat(api, script):
+    videos = add_channel(api)
+    watch = script.expect(201, "post", "/watches", CHANNEL)
+    work_off()
+    page, export = script.get(watch["comments_url"], limit=5), f"{watch['download_url']}/export"
+    first = script.expect(202, "post", export)
+    videos[0].post()
+    script.expect(202, "post", f"{watch['url']}/check")
+    work_off()
+    assert script.refusal("get", page["next"]) == (409, "stale_cursor")
+    second = script.expect(202, "post", export)
+    work_off()
+    assert [script.get(each["url"])["row_count"] - page["count"] for each in (first, second)] == [
+        0,
+        1,
+    ]

@@ -51,6 +51,7 @@ def test_other_filters_give_another_name():
     names = [name_of(filters=each) for each in stages]
     assert len(set(names)) == len(stages)
     assert names[1].startswith("Talk [testVideo01] filtered a b ")
+    assert "cats" not in name_of(filters=Filters(query="-cats"))
     assert name_of(fixed_filters=(stages[1],)) == names[1]
 
 

@@ -1,13 +1,12 @@
 """The research package, read by the programs that it is for."""
 
-import csv
 import json
 import re
 import subprocess
 import sys
 from contextlib import chdir
 from datetime import datetime, timedelta
-from io import BytesIO, StringIO
+from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
@@ -18,6 +17,7 @@ from downloads.models import Snapshot
 from downloads.models.conditions import Filters
 from project import __version__
 from tests.downloads.comments.pages import comment, stored_task
+from tests.downloads.files.steps import member, table
 from tests.downloads.following.steps import refreshed, thread_id
 from tests.helpers import add_video, content_of, exported, program
 
@@ -26,14 +26,6 @@ HARD_TEXTS = [
     *("NA", "null", "007", "1e5", "TRUE", "", " ", " padded\t", "\ufeffmark"),
     *("a\nb", "a\r\nb", "a\rb", "\n", "a\n\nb\n", "a\u2028b\x85c\x1a", "字😀", "x" * 10_000),
 ]
-
-
-def member(work, name):
-    return ZipFile(BytesIO(content_of(work))).read(name).decode()
-
-
-def table(work, name="comments.csv"):
-    return list(csv.DictReader(StringIO(member(work, name), newline="")))
 
 
 def record_of(work):
@@ -191,6 +183,7 @@ ANSWERS = [
     ("bob2", "@bob", "+Old Name right", "old1"),
     ("bob3", "@bob", "@host thanks", "top"),
     ("bob4", "@bob", "@annabel who?", ""),
+    ("bob6", "@bob", "@小明同学-x3k 对", ""),
     ("bob5", "@bob", "@late not yet here", ""),
     ("late1", "@late", "As @ann said", "top"),
     ("late2", "@late", "@2:41 is the place", "top"),
@@ -236,5 +229,5 @@ def test_with_pseudonyms_the_answers_stay_joined(owner):
 
 
 def test_an_operators_own_zip_format_gets_the_rows_that_it_always_got(owner, settings):
-    settings.EXPORT_FORMATS |= {"zip": "downloads.formats.jsonl.write"}
+    settings.EXPORT_FORMATS = settings.EXPORT_FORMATS | {"zip": "downloads.formats.jsonl.write"}
     assert tuple(json.loads(content_of(stored_task(owner, comment("a"), format="zip")))) == COLUMNS

@@ -17,8 +17,8 @@ from downloads.exports.names import download_name
 from downloads.models.conditions import Filters
 from social import services
 from social.models import Audience
-from tests.downloads.comments.pages import all_shown, comment, shown, stored_task, visit
-from tests.downloads.files.test_reading import made_by
+from tests.downloads.comments.pages import UPLOADER, all_shown, comment, shown, stored_task, visit
+from tests.downloads.files.steps import made_by, table
 from tests.downloads.following.steps import refreshed, thread_id
 from tests.downloads.formats.samples import seeded, texts
 from tests.helpers import add_video, content_of, exported, reloaded, rows_of, submit, work_off
@@ -51,7 +51,7 @@ def text_in(content):
 
 
 def leaks(text):
-    text = unquote(html.unescape(text))
+    text = re.sub(r'"\w{64}"', "", unquote(html.unescape(text)))  # A form's token is random.
     return [text[max(each.start() - 30, 0) : each.end() + 30] for each in SECRET.finditer(text)]
 
 
@@ -83,6 +83,13 @@ def shared(owner, monkeypatch):
         ("+José Luis hi +José Luis", "+{jose luis} hi +José Luis"),
         ("thanks@bob @अनिल", "thanks@{bob} @{अनिल}"),
         ("youtube.com/@bob/videos", "youtube.com/@{bob}/videos"),
+        ("@-zq7 @123456 @\u2068gone\u2069", "@{-zq7} @{123456} @\u2068{gone}\u2069"),
+        (
+            "@Tom猫-x3k @田中taro太郎 @小明同学-x3k 好",
+            "@{Tom猫-x3k} @{田中taro太郎} @{小明同学-x3k} 好",
+        ),
+        ("+Gone hi youtube.com/c/Bob", "+{gone} hi youtube.com/c/{bob}"),
+        ("youtube.com/@%E5%B0%8F%E6%98%8E", "youtube.com/@{小明}"),
         ("+1 @2:41 @ home bob@example.org", "+1 @2:41 @ home bob@example.org"),
     ],
 )
@@ -118,7 +125,7 @@ def test_the_hashes_never_change(settings):
     ids=str,
 )
 def test_no_format_has_a_name_or_an_id(shared, written):
-    filters = Filters(author="RealBob", query="@realstranger OR youtube")
+    filters = Filters(author="RealBob", query='"@Some Real Name" OR youtube')
     for task in (shared(**written), shared(**written, filters=filters)):
         text = text_in(content_of(task))
         assert "@anon-" in text
@@ -247,3 +254,29 @@ def test_a_request_without_them_does_not_take_them_from_one_that_waits(api, owne
         None,
     )
     assert api.count() == video.fewest_units()
+
+
+def test_a_watch_that_is_begun_from_a_copy_of_a_share_keeps_them(api, owner, outsider, signed_in):
+    task, client = exported(owner, add_video(api), pseudonyms_of=owner.pk), signed_in(outsider)
+    services.share(task, Audience.EVERYONE)
+    queue.add_watch(outsider, task.sources)
+    copy = made_by(client.post(f"{task.get_absolute_url()}another-file/"))
+    watched = made_by(client.post(f"{copy.get_absolute_url()}watch/", {"every": "day"}))
+    assert all_shown(client, watched) == [row["comment_id"] for row in rows_of(task)]
+
+
+def test_a_files_name_does_not_confirm_a_guess(shared, outsider):
+    def code(**conditions):
+        name = download_name(shared(filters=Filters(author="RealBob"), **conditions))
+        return re.search(r"filtered (\w{6})", name)[1]
+
+    assert code() not in (code(pseudonyms_of=None), code(pseudonyms_of=outsider.pk))
+
+
+def test_the_list_of_videos_does_not_name_a_commenter(owner):
+    visitor = comment("a", channel=UPLOADER)
+    task = stored_task(owner, visitor, format="zip", pseudonyms_of=owner.pk)
+    assert table(task, "videos.csv")[0]["channel_id"] not in (
+        "",
+        table(task)[0]["author_channel_id"],
+    )

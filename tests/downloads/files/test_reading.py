@@ -5,23 +5,17 @@ from io import BytesIO
 import lxml.html
 import openpyxl
 import pytest
-from django.urls import resolve
 
 from downloads.demo.standin import ChangingVideo
 from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions
+from tests.downloads.files.steps import made_by
 from tests.downloads.following.steps import refreshed, thread_id
-from tests.helpers import add_video, content_of, exported, sheets_of, true_ids, work_off
+from tests.helpers import add_video, content_of, exported, sheets_of, true_ids
 
 
 def workbook_of(work):
     return openpyxl.load_workbook(BytesIO(content_of(work)))
-
-
-def made_by(response):
-    work_off()
-    route = resolve(response.url).kwargs
-    return route["kind"].objects.get(pk=route["pk"])
 
 
 def fields_of(page, form):
