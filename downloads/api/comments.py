@@ -64,10 +64,7 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
     """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
     cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
     section = _section(request, id, asked, OPEN, cursor.last_comment)
-    # Without comments a page has no selection.
-    selection = section.selection or Selection(
-        section.part.of(section.excerpts), section.conditions
-    )
+    selection = Selection(section.excerpts, section.conditions).part(section.part)
     try:
         rows, following = pages.read(selection, cursor, asked.limit)
     except pages.Moved as error:

@@ -1,8 +1,13 @@
 from playwright.sync_api import expect
 
 from downloads.demo import samples
-from downloads.formats import COLUMNS
 from tests.helpers import sheets_of, true_ids
+
+
+def ids_in(sheets):
+    """Of the reading layout, which the form offers first."""
+    header, *rows = sheets["Comments"]
+    return [row[header.index("Comment id")] for row in rows]
 
 
 def paste(page, text):
@@ -37,10 +42,8 @@ def test_from_a_pasted_link_to_a_complete_workbook(enter_demo):
     expect(status).to_have_attribute("data-status", "SUCCESS", timeout=180_000)
 
     name, sheets = download(page)
-    header, *rows = sheets["Comments"]
     assert "made-up demo" in name
-    assert header == list(COLUMNS)
-    assert [row[0] for row in rows] == true_ids(samples.LARGE)
+    assert ids_in(sheets) == true_ids(samples.LARGE)
     assert ["Status", "complete"] in sheets["About"]
 
 
@@ -55,7 +58,7 @@ def test_it_works_without_javascript(enter_demo):
 
     name, sheets = download(page)
     assert name.startswith("手工拉面教程")
-    assert [row[0] for row in sheets["Comments"][1:]] == true_ids(samples.MULTILINGUAL)
+    assert ids_in(sheets) == true_ids(samples.MULTILINGUAL)
 
 
 def test_a_recent_copy_is_offered_while_typing(enter_demo):

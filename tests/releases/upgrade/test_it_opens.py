@@ -10,6 +10,7 @@ from django_q.models import Schedule
 
 from downloads.comments.selection import Selection
 from downloads.models import BatchEntry, Comment, Video
+from downloads.youtube.scope import Scope
 from social import queries
 from tests.releases.upgrade.installation import MODELS
 from tests.releases.upgrade.visitor import Visitor
@@ -77,8 +78,15 @@ def test_a_file_keeps_its_bytes_name_and_date_of_expiry(upgraded, kind, name):
     download = upgraded.visitor(old["user"]).get(f"{old['page']}file/")
     assert download.status == 200
     assert hashlib.sha256(download.content).hexdigest() == old["sha256"]
-    assert download.headers["Content-Disposition"] == old["disposition"]
-    work = MODELS[kind].objects.get(pk=old["pk"])
+    work, disposition = (
+        MODELS[kind].objects.get(pk=old["pk"]),
+        download.headers["Content-Disposition"],
+    )
+    if work.is_filtered or work.conditions.scope not in (Scope(), Scope(relevance=True)):
+        stem, _, ending = old["disposition"].rpartition(".")  # It gains words, to tell it apart.
+        assert re.fullmatch(f"{re.escape(stem)}.+[.]{ending}", disposition)
+    else:
+        assert disposition == old["disposition"]
     assert work.is_partial == (name in ("partial", "so far", "outgrown", "cut down"))
     assert work.row_count == old["rows"] > 0
     assert work.expires_at == datetime.fromisoformat(old["expires_at"])

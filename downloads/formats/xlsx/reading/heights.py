@@ -21,6 +21,6 @@ def needed(text: str, width: float, type: Type = USUAL) -> int:
     room = width * USUAL.size / type.size / (CAPITALS if text.isupper() else 1)
     lines = 0
     for line in text.splitlines():
-        digits = len(line) + PER_FURTHER_BYTE * (len(line.encode(errors="replace")) - len(line))
-        lines += 1 + int(digits / room)
+        further = 0 if line.isascii() else len(line.encode(errors="replace")) - len(line)
+        lines += 1 + int((len(line) + PER_FURTHER_BYTE * further) / room)
     return (lines or 1) * type.line_height + PADDING
