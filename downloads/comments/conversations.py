@@ -12,6 +12,8 @@ from downloads.search.blocks import Row
 from project.chunks import in_chunks
 from project.database.index_hints import using_index
 
+IN_THREADS = ("parent_id", "published_at", "id")
+
 
 class Post(NamedTuple):
     comment_id: str
@@ -55,7 +57,7 @@ class Conversations:
         for some in in_chunks(list(wanted)):
             firsts = _read(stored.filter(comment_id__in=some))
             with using_index(Comment, "comment_by_time"):
-                replies = _read(stored.filter(parent_id__in=some))
+                replies = _read(stored.filter(parent_id__in=some).order_by(*IN_THREADS))
             for thread_id, post in firsts + replies:
                 posts[thread_id].append(post)
         self._threads = {thread_id: Conversation(some) for thread_id, some in posts.items()}
@@ -70,5 +72,5 @@ def _thread_of(comment: Row) -> str:
 
 def _read(comments: QuerySet[Comment]) -> list[tuple[str, Post]]:
     fields = ("parent_id", "comment_id", "author", "author_channel_id")
-    rows = comments.order_by("parent_id", "published_at", "id").values_list(*fields)
+    rows = comments.values_list(*fields)
     return [(parent or id_, Post(id_, name, channel)) for parent, id_, name, channel in rows]

@@ -21,7 +21,7 @@ REPLIES = [
     f"\u200b@amberotter {text}" if n % 3 == 0 else text for n, text in enumerate(invent.REPLIES)
 ]
 SMALL, LARGE = (FakeVideo(f"benchFiles{n}", 21_375 * n, reply_texts=REPLIES) for n in (1, 4))
-RUNS = 5
+RUNS = 7
 
 
 def run():

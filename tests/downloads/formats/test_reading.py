@@ -90,7 +90,7 @@ def test_an_id_cannot_leave_the_formula():
 
 
 @seeded
-@given(st.lists(texts | st.sampled_from(["=1+1", "https://a.example", "{0}"]), max_size=5))
+@given(st.lists(texts | st.sampled_from(["=1+1", "https://a.example", "%s"]), max_size=5))
 def test_any_text_stays_that_text(some):
     content = written("reading", [FIRST._replace(text=each, author=each) for each in some])
     assert [row[:2] for row in read_sheets(content)["Comments"][1:]] == [

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from html import escape
-from operator import ne
+from itertools import compress, count, repeat
+from operator import mod, ne
 from typing import Any, NamedTuple
 
 from django.utils.translation import pgettext
@@ -18,12 +19,10 @@ from . import heights, styles
 
 TEXT_WIDTH = 80
 EMPTY = "/>"  # A cell is written in two parts. Those made here begin after its style.
-
-
-class Look(NamedTuple):
-    is_nested: bool  # It stands under its parent, or under another reply to that.
-    by_uploader: bool
-    is_small: bool
+TEXT = ' t="inlineStr"><is>%s</is></c>'
+# The row's template has their markup, which saves a step for each cell.
+SELDOM_EMPTY = ("text", "author", "comment_id", "author_channel_id", "video_id")
+NUMBER = "\0"  # Stands for the row's number. No cell holds it.
 
 
 class Column(NamedTuple):
@@ -67,46 +66,46 @@ class Comments:
     def elements_for(self, sheet: Worksheet) -> Elements:
         return partial(self._elements, cache(partial(self._template, sheet)))
 
-    def _elements(
-        self, template: Callable[[Look], Callable[..., str]], rows: list[Row], first: int
-    ) -> Iterator[str]:
-        looks, needed = zip(*map(self._shape, rows), strict=True)
+    def _elements(self, template: Callable[..., str], rows: list[Row], first: int) -> Iterator[str]:
         values = dict(zip(self._export.names, zip(*rows, strict=True), strict=True))
+        nested = list(map(self._is_nested, values["comment_id"], values["parent_id"]))
+        needed, small = _heights(values["text"], nested)
         values["is_clipped"] = tuple(each > heights.HIGHEST_ROW for each in needed)
-        numbers = map(str, range(first, first + len(rows)))
-        allowed = (min(each, heights.HIGHEST_ROW) for each in needed)
-        cells = [self._cells(column.name, values) for column in self._columns]
-        for look, parts in zip(looks, zip(numbers, allowed, *cells, strict=True), strict=True):
-            yield template(look)(*parts)
+        allowed = map(min, needed, repeat(heights.HIGHEST_ROW))
+        cells = zip(
+            allowed, *(self._cells(each.name, values) for each in self._columns), strict=True
+        )
+        elements = map(mod, map(template, nested, values["by_uploader"], small), cells)
+        return map(str.replace, elements, repeat(NUMBER), map(str, count(first)))
 
-    def _shape(self, row: Row) -> tuple[Look, int]:
-        """A filter may have left a reply's parent out, and then it stands by itself."""
-        is_nested = bool(row.parent_id) and row.parent_id == self._thread
-        if not is_nested:
-            self._thread = "" if row.parent_id else row.comment_id
-        text, width = row.text or "", TEXT_WIDTH - styles.INDENT_WIDTH * is_nested
-        height = heights.needed(text, width)
-        if is_small := height > heights.HIGHEST_ROW:
-            height = heights.needed(text, width, heights.SMALL)
-        return Look(is_nested, bool(row.by_uploader), is_small), height
+    def _is_nested(self, comment_id: str, parent_id: str) -> bool:
+        """Under its parent, or another reply to that. A filter may have left the parent out."""
+        if parent_id and parent_id == self._thread:
+            return True
+        self._thread = "" if parent_id else comment_id
+        return False
 
-    def _template(self, sheet: Worksheet, look: Look) -> Callable[..., str]:
-        """It takes the row's number, its height and its cells."""
+    def _template(
+        self, sheet: Worksheet, is_nested: bool, by_uploader: bool | None, is_small: bool
+    ) -> str:
+        """A row of that look, with %s for its height and for each cell."""
         own = {
-            "text": styles.text(is_nested=look.is_nested, is_small=look.is_small),
-            "author": styles.author(by_uploader=look.by_uploader),
+            "text": styles.text(is_nested=is_nested, is_small=is_small),
+            "author": styles.author(by_uploader=bool(by_uploader)),
         }
-        in_row = partial(styles.in_row, is_nested=look.is_nested, by_uploader=look.by_uploader)
+        in_row = partial(styles.in_row, is_nested=is_nested, by_uploader=bool(by_uploader))
         cells = []
-        for index, column in enumerate(self._columns):
+        for index, column in enumerate(self._columns, 1):
             style_id = in_row(own.get(column.name, column.style)).id_in(sheet)
-            cells.append(
-                f'<c r="{get_column_letter(index + 1)}{{0}}" s="{style_id}"{{{index + 2}}}'
-            )
-        outline = ' outlineLevel="1"' * look.is_nested
-        return f'<row r="{{0}}" ht="{{1}}"{outline}>{"".join(cells)}</row>'.format
+            rest = TEXT if column.name in SELDOM_EMPTY else "%s"
+            cells.append(f'<c r="{get_column_letter(index)}{NUMBER}" s="{style_id}"{rest}')
+        outline = ' outlineLevel="1"' * is_nested
+        return f'<row r="{NUMBER}" ht="%s"{outline}>{"".join(cells)}</row>'
 
     def _cells(self, name: str, values: dict[str, tuple[Any, ...]]) -> list[str]:
+        if name in SELDOM_EMPTY:
+            texts = values[name]
+            return xml_strings([each or "" for each in texts] if None in texts else texts)
         match name:
             case "published_at":
                 days = Speller(self._export.zone).spell(Kind.TIME, [*filter(None, values[name])])
@@ -133,11 +132,20 @@ class Comments:
         return _texts(values[name])
 
 
+def _heights(texts: Sequence[str | None], nested: list[bool]) -> tuple[list[int], list[bool]]:
+    """What each row needs, and whether that is in the small type."""
+    widths = [TEXT_WIDTH - styles.INDENT_WIDTH * each for each in nested]
+    needed = list(map(heights.needed, (each or "" for each in texts), widths))
+    small = [each > heights.HIGHEST_ROW for each in needed]
+    for place in compress(count(), small):
+        needed[place] = heights.needed(texts[place] or "", widths[place], heights.SMALL)
+    return needed, small
+
+
 def _texts(texts: Sequence[str | None]) -> list[str]:
     contents = xml_strings([each or "" for each in texts])
     return [
-        f' t="inlineStr"><is>{content}</is></c>' if text else EMPTY
-        for text, content in zip(texts, contents, strict=True)
+        TEXT % content if text else EMPTY for text, content in zip(texts, contents, strict=True)
     ]
 
 

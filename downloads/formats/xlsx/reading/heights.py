@@ -18,6 +18,8 @@ USUAL, SMALL = Type(11, 16), Type(8, 12)
 
 def needed(text: str, width: float, type: Type = USUAL) -> int:
     """In points, in a column that is `width` digits of the usual type wide."""
+    if len(text) * CAPITALS < width and text.isascii() and text.isprintable():  # As most are.
+        return type.line_height + PADDING
     room = width * USUAL.size / type.size / (CAPITALS if text.isupper() else 1)
     lines = 0
     for line in text.splitlines():
