@@ -43,7 +43,7 @@ class WritingForm(forms.Form):
                 "pseudonyms": bool(conditions.pseudonyms_of),
             }
         )
-        form.fields["pseudonyms"].disabled = conditions.pseudonyms_of not in (None, user_id)
+        form.fields["pseudonyms"].disabled = conditions.has_others_pseudonyms(user_id)
         return form
 
     def applied_to(self, conditions: Conditions, user_id: int) -> Conditions:

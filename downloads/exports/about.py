@@ -37,12 +37,13 @@ VIDEO_COLUMNS = (
 
 def about(contents: Contents) -> About:
     facts = list(_batch_facts(contents) if contents.batch else _video_facts(contents))
+    if not _is_for_people(contents):
+        return About(facts, list(_video_table(contents)) if contents.batch else ())
     return About(
-        facts + list(_for_handing_on(contents)) if _is_for_people(contents) else facts,
-        table=list(_video_table(contents)) if contents.batch else (),
+        [*facts, *_for_handing_on(contents)],
         title=contents.work.name,
         videos=provenance.videos(contents.selection),
-        record=provenance.record(contents),
+        record=provenance.record(contents) if contents.selection.conditions.is_package else {},
     )
 
 
@@ -54,9 +55,9 @@ def _is_for_people(contents: Contents) -> bool:
 def _for_handing_on(contents: Contents) -> Iterator[Fact]:
     if contents.batch:
         links = [each.url for each in contents.batch.sources]
-        more = len(links) - LINKS_NAMED
         yield from ((_("Link"), link) for link in links[:LINKS_NAMED])
-        yield from [(_("Further links"), more)] * (more > 0)
+        if len(links) > LINKS_NAMED:
+            yield _("Further links"), len(links) - LINKS_NAMED
     if ended := provenance.fetch_end(contents):
         yield _("Fetch ended"), ended
     if deadline := provenance.deadline(contents):

@@ -109,6 +109,7 @@ class About:
 
     facts: Sequence[tuple[str, Cell]]
     table: Sequence[Sequence[Cell]] = ()  # the videos of a combined file, header row first
+    # In its place, for the reading layout and the research package.
     title: str = ""
     videos: Sequence[VideoRow] = ()
     record: Mapping[str, object] = field(default_factory=dict)  # The facts for programs, as JSON.

@@ -188,9 +188,12 @@ class Conditions:
         names = self.pseudonyms_of if filters.reads_names else None
         return replace(self, filters=replace(filters, pseudonyms_of=names))
 
+    def has_others_pseudonyms(self, user_id: int | None) -> bool:
+        return self.pseudonyms_of not in (None, user_id)
+
     def with_pseudonyms(self, user_id: int, *, wanted: bool | None) -> Self:
         """As that person asks, unless they are someone else's. None asks for no change."""
-        if wanted is None or self.pseudonyms_of not in (None, user_id):
+        if wanted is None or self.has_others_pseudonyms(user_id):
             return self
         return replace(self, pseudonyms_of=user_id if wanted else None)
 

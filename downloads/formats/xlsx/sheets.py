@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from openpyxl import Workbook
@@ -48,13 +49,17 @@ class Style:
         return self.new_cell(sheet).style_id
 
 
+def font(**changes: Any) -> Font:
+    return Font(**{"name": DEFAULT_FONT.name, "size": DEFAULT_FONT.size, **changes})
+
+
 PLAIN = Style(LEFT)
 WRAPPED = Style(WRAP)
 NUMBER = Style(Alignment(horizontal="right", vertical="top", indent=2))
 TIME = Style(LEFT, "yyyy-mm-dd hh:mm:ss")
 LABEL = Style(
     WRAP,
-    font=Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=True),
+    font=font(bold=True),
     fill=PatternFill("solid", fgColor="FFE8EDF3"),
 )
 

@@ -2,12 +2,10 @@
 
 from copy import copy
 from dataclasses import replace
-from typing import Literal
 
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
-from openpyxl.styles.fonts import DEFAULT_FONT
+from openpyxl.styles import Alignment, Border, PatternFill, Side
 
-from ..sheets import LEFT, WRAP, Style
+from ..sheets import LEFT, WRAP, Style, font
 from . import heights
 
 INDENT = 3
@@ -17,16 +15,11 @@ UPLOADER_FILL = PatternFill("solid", fgColor="FFFFF2CC")
 REPLY_FILL = PatternFill("solid", fgColor="FFF5F7FA")
 ABOVE_A_THREAD = Border(top=Side("thin", color="FFB8C2CC"))
 
-
-def _font(color: str, underline: Literal["single"] | None = None) -> Font:
-    return Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, color=color, underline=underline)
-
-
 MINUTE = Style(LEFT, "yyyy-mm-dd hh:mm")
 COUNT = Style(Alignment(horizontal="right", vertical="top", indent=1), "#,##0")
-LINK = Style(LEFT, font=_font("FF0563C1", underline="single"))
-ID = Style(LEFT, font=_font("FF6B7280"))
-TROUBLE = Style(WRAP, font=_font("FFB42318"))
+LINK = Style(LEFT, font=font(color="FF0563C1", underline="single"))
+ID = Style(LEFT, font=font(color="FF6B7280"))
+TROUBLE = Style(WRAP, font=font(color="FFB42318"))
 
 
 def in_row(style: Style, *, is_nested: bool, by_uploader: bool) -> Style:
@@ -38,8 +31,8 @@ def text(*, is_nested: bool, is_small: bool) -> Style:
     alignment = copy(WRAP)
     alignment.indent = INDENT * is_nested
     size = (heights.SMALL if is_small else heights.USUAL).size
-    return Style(alignment, font=Font(name=DEFAULT_FONT.name, size=size))
+    return Style(alignment, font=font(size=size))
 
 
 def author(*, by_uploader: bool) -> Style:
-    return Style(LEFT, font=Font(name=DEFAULT_FONT.name, size=DEFAULT_FONT.size, bold=by_uploader))
+    return Style(LEFT, font=font(bold=by_uploader))
