@@ -3,13 +3,11 @@ VENV := .venv
 PY := $(VENV)/bin/python
 PIP := $(PY) -m pip install --quiet --disable-pip-version-check
 
-DEMO_FLAG := from project import environment as env; env.load(); env.api_key() or print("--demo")
+.PHONY: run test test-quick test-windows lint messages bench
 
-.PHONY: run test test-quick lint messages bench
-
-# Without a key this is the demo. Pass options like this: make run ARGS="--port 8080"
+# The demo, until the real site is set up. Pass options like this: make run ARGS="--port 8080"
 run: $(VENV)/run.stamp
-	@exec $(PY) manage.py serve $$($(PY) -c '$(DEMO_FLAG)' 2>/dev/null) $(ARGS)
+	@exec $(PY) manage.py start $(ARGS)
 
 test: $(VENV)/dev.stamp
 	@$(PY) -m tests.run $(ARGS)
@@ -17,6 +15,10 @@ test: $(VENV)/dev.stamp
 test-quick: $(VENV)/dev.stamp
 	@$(PY) -m pytest -q -n auto -m "not slow" \
 		--ignore tests/browser --ignore tests/faults --ignore tests/releases $(ARGS)
+
+# Windows' own Python, under Wine. docs/development.md lists what it needs.
+test-windows: $(VENV)/dev.stamp
+	@tests/windows/under-wine $(ARGS)
 
 bench: $(VENV)/dev.stamp
 	@$(PY) -m tests.benchmarks $(ARGS)

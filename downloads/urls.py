@@ -1,7 +1,7 @@
 from django.urls import URLPattern, path
 
 from downloads.models import Batch, DownloadTask, Work
-from downloads.views import comments, lists, mails, pages, submitting, watches, work
+from downloads.views import comments, lists, mails, pages, setup, submitting, watches, work
 
 
 def _shared_routes(prefix: str, name: str, kind: type[Work]) -> list[URLPattern]:
@@ -42,4 +42,7 @@ urlpatterns = [
     path("watches/<int:pk>/change/", watches.change, name="watch-change"),
     path("accounts/mails/", mails.choose, name="mails"),
     path("mails-off/<str:code>/", mails.turn_off, name="mails-off"),
+    path("setup/", setup.key, name="setup"),
+    path("setup/account/", setup.account, name="setup-account"),
+    path("setup/opening/", setup.opening, name="setup-opening"),
 ]

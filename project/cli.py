@@ -1,23 +1,20 @@
 """The entry point behind both `manage.py` and `threadsheet`."""
 
-import gc
-import io
 import os
 import sys
 from itertools import takewhile
 
 import django
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import CommandError, execute_from_command_line
 
 from project import __version__
+from project.environment import DEMO_VARIABLE
+from project.server import startup
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # As standard error does, for a title that the console's encoding lacks.
-        sys.stdout.reconfigure(errors="backslashreplace")
     arguments = sys.argv.copy()
     if arguments[1:] in (["--version"], ["version"]):
         print(f"Threadsheet {__version__} (Django {django.get_version()})")
@@ -25,20 +22,22 @@ def main() -> None:
     # The demo has settings of its own, and they load before any command reads its options.
     if "--demo" in takewhile("--".__ne__, arguments):
         arguments.remove("--demo")
-        os.environ["THREADSHEET_DEMO"] = "1"
+        os.environ[DEMO_VARIABLE] = "1"
+    elif arguments[1:2] == ["start"] and _is_not_set_up():
+        os.environ[DEMO_VARIABLE] = "1"
     try:
-        set_up_django()
+        startup.set_up_django()
     except ImproperlyConfigured as error:
         print(f"Bad settings: {error}", file=sys.stderr)
         sys.exit(2)
     execute_from_command_line(arguments)
 
 
-def set_up_django() -> None:
-    """Also tunes Python for a fetch, in which every pause of the page chain's thread adds up."""
-    gc.disable()
-    django.setup()
-    gc.freeze()  # What is loaded now lives for ever, so no collection need look at it.
-    gc.set_threshold(20_000)
-    gc.enable()
-    sys.setswitchinterval(0.0005)
+def _is_not_set_up() -> bool:
+    """A real site that is out of order says so itself, and never turns into the demo."""
+    from project.server import fresh
+
+    try:
+        return not fresh.call("project.server.first_run.is_set_up")
+    except CommandError:
+        return False

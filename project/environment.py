@@ -2,7 +2,7 @@
 
 import os
 import secrets
-import tempfile
+import sys
 from collections.abc import Sequence
 from configparser import ConfigParser
 from contextlib import suppress
@@ -17,6 +17,10 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 from dotenv import load_dotenv
 
+from project.locks import locked
+
+DEMO_VARIABLE = "THREADSHEET_DEMO"
+SECRET_KEY_FILE = "secret_key"
 SOURCE_DIR = Path(__file__).resolve().parent.parent
 IN_CHECKOUT = (SOURCE_DIR / "manage.py").exists()
 ENV_FILE = Path(os.environ.get("ENV_FILE") or (SOURCE_DIR if IN_CHECKOUT else Path.cwd()) / ".env")
@@ -101,8 +105,7 @@ def api_key() -> str:
 
 def data_dir(*, demo: bool) -> Path:
     """The folder for the database and the files, made if it is missing."""
-    user_data = Path(text("XDG_DATA_HOME", "~/.local/share")) / "threadsheet"
-    default = SOURCE_DIR / "data" if IN_CHECKOUT else user_data
+    default = SOURCE_DIR / "data" if IN_CHECKOUT else _user_data() / "threadsheet"
     folder = Path(text("DATA_DIR", str(default))).expanduser().resolve() / ("demo" if demo else "")
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -111,8 +114,15 @@ def data_dir(*, demo: bool) -> Path:
     return folder
 
 
+def _user_data() -> Path:
+    if sys.platform == "win32":
+        return Path(text("LOCALAPPDATA", "~/AppData/Local"))
+    # Also on a Mac, where released versions have put people's data there.
+    return Path(text("XDG_DATA_HOME", "~/.local/share"))
+
+
 def stored_secret_key(folder: Path) -> str:
-    path = folder / "secret_key"
+    path = folder / SECRET_KEY_FILE
     try:
         if not path.exists():
             _create_once(path, secrets.token_urlsafe(50))
@@ -122,11 +132,13 @@ def stored_secret_key(folder: Path) -> str:
 
 
 def _create_once(path: Path, content: str) -> None:
-    # A link never overwrites, so processes that start together agree on one whole file.
-    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
-        draft.write(content)
-        draft.flush()
-        path.hardlink_to(draft.name)
+    """Processes that start together agree on one whole file."""
+    with locked(path.with_suffix(".lock")):
+        if not path.exists():
+            draft = path.with_suffix(".new")
+            draft.touch(mode=0o600)
+            draft.write_text(content)
+            draft.replace(path)
 
 
 def database(address: str) -> dict[str, Any]:

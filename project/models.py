@@ -1,3 +1,5 @@
+from uuid import uuid4
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -51,3 +53,60 @@ class JobLease(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class StoredKey(models.Model):
+    """At most one row: the API key that was entered in a browser. See `project.api_key`."""
+
+    sealed = models.TextField(editable=False)
+    changed_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        default_permissions = ()
+        verbose_name = verbose_name_plural = _("YouTube API key")
+
+    def __str__(self) -> str:
+        return "YouTube API key"
+
+
+class Invitation(models.Model):
+    """A link that makes one account, and is deleted by that. See `project.accounts.invitations`."""
+
+    class Mail(models.TextChoices):
+        QUEUED = "queued", _("The mail is on its way")
+        SENT = "sent", _("Mailed")
+        FAILED = "failed", _("The mail could not be sent")
+
+    UNSENT = ("", Mail.FAILED)
+
+    invitee = models.CharField(_("name or mail address"), max_length=150, unique=True)
+    inviter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    # The link is this, signed. So neither the database nor the secret key alone gives a link.
+    nonce = models.UUIDField(default=uuid4, unique=True, editable=False)
+    expires_at = models.DateTimeField()
+    mail = models.CharField(max_length=6, choices=Mail, blank=True)
+
+    class Meta:
+        default_permissions = ()
+        verbose_name = _("invitation")
+
+    def __str__(self) -> str:
+        return self.invitee
+
+    @property
+    def may_be_mailed(self) -> bool:
+        return self.mail in self.UNSENT
+
+
+class ResetMail(models.Model):
+    """When a person was last sent a link to a new password, so that nobody can flood them."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    asked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        default_permissions = ()
+        verbose_name = _("password reset")
+
+    def __str__(self) -> str:
+        return f"reset mail of {self.user_id}"

@@ -1,5 +1,6 @@
 """Django's settings. docs/settings.md lists the ones that an operator can change."""
 
+import sys
 from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,7 +16,7 @@ env.load()
 
 PROJECT_DIR = Path(__file__).resolve().parent
 
-DEMO = env.flag("THREADSHEET_DEMO")
+DEMO = env.flag(env.DEMO_VARIABLE)
 DEBUG = env.flag("THREADSHEET_DEBUG")
 DATA_DIR = env.data_dir(demo=DEMO)
 SECRET_KEY = env.text("SECRET_KEY") or env.stored_secret_key(DATA_DIR)
@@ -35,6 +36,9 @@ else:
     REDIS_URL = env.url("REDIS_URL", ["redis", "rediss", "unix"])
     STORAGE_BACKEND = env.text("STORAGE_BACKEND")
     EMAIL_URL = env.url("EMAIL_URL", ["smtp", "smtps", "smtp+tls", "smtp+ssl"])
+
+# Each run of the demo's `serve` makes its own. Without one, there is no set-up in the browser.
+SETUP_CODE = ""
 
 HTTPS_PROXY = env.text("HTTPS_PROXY") or env.text("https_proxy")
 YOUTUBE_RETRY_WAITS: tuple[float, ...] = (0.5, 1, 2, 4)
@@ -63,6 +67,8 @@ _site = urlsplit(SITE_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_site.hostname])]
 CSRF_TRUSTED_ORIGINS = [SITE_URL] if SITE_URL else []
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _site.scheme == "https"
+# Cookies ignore ports, and the demo shares its address with the real site that follows it.
+SESSION_COOKIE_NAME = "demo_sessionid" if DEMO else "sessionid"
 TRUSTED_PROXY = env.peer("TRUSTED_PROXY", "127.0.0.1" if SITE_URL else "")
 
 # Mail
@@ -160,6 +166,8 @@ Q_CLUSTER = {
     # Naming no real cache stops it from writing statistics twice a second.
     "cache": "none",
 }
+# Forking saves memory. Windows cannot fork, and macOS's libraries may crash after it.
+WORKER_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
 POLLER = "downloads.queue.jobs.poll"
 # The function, and the minutes between its runs.
 SCHEDULES = {
@@ -237,6 +245,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+PASSWORD_RESET_TIMEOUT = 3600
 LOGIN_URL = "login"
 LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "login"

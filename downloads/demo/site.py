@@ -7,7 +7,6 @@ from downloads.demo import samples
 from downloads.demo.standin import StandIn
 from downloads.demo.timeline import Timeline
 from downloads.links import Kind, Link
-from project.server.supervisor import Service
 
 CHANNEL = samples.SAMPLE_CHANNEL
 DIARY = next(iter(samples.DIARY_TITLES))
@@ -20,16 +19,6 @@ def stand_in() -> StandIn:
     api.before_answering = Timeline(api).catch_up
     settings.YOUTUBE_API_URL = api.url
     return api
-
-
-class StandInService(Service):
-    name = "stand-in API"
-
-    def __init__(self) -> None:
-        self.api = stand_in()
-
-    def run(self) -> None:
-        self.api.serve_forever()
 
 
 def examples() -> list[tuple[str, str, Link]]:

@@ -14,6 +14,10 @@ from downloads.models.conditions import ANY_CHANGE, Conditions, Filters, Layout
 NAME_BYTES, TITLE_BYTES, QUERY_BYTES = 240, 150, 30
 # What Windows forbids, control characters, and marks that reverse the direction of text.
 UNSAFE = re.compile(r'[\s<>:"/\\|?*\x00-\x1f\x7f-\x9f\u200e\u200f\u202a-\u202e\u2066-\u2069]+')
+# To Windows these are devices, whatever follows the first dot.
+DEVICE = re.compile(
+    r"\A((?:con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]) *)\.", re.IGNORECASE
+)
 
 
 def download_name(work: Work) -> str:
@@ -27,7 +31,8 @@ def download_name(work: Work) -> str:
     words += ["made-up demo"] * settings.DEMO + ["partial"] * work.is_partial
     ending = work.file.name.rpartition(".")[2] if work.file.name else work.conditions.format
     rest = f"{' '.join(filter(None, words))}.{ending}"
-    return f"{_tidy(title, min(TITLE_BYTES, NAME_BYTES - len(rest.encode())))} {rest}".lstrip()
+    title = _tidy(title, min(TITLE_BYTES, NAME_BYTES - len(rest.encode())))
+    return DEVICE.sub(r"\1_", f"{title} {rest}".lstrip())
 
 
 def _scope(conditions: Conditions) -> Iterator[str]:

@@ -10,7 +10,9 @@ from django_q.models import Task as JobRecord
 from downloads import queue
 from downloads.models import KINDS_OF_WORK, QuotaUse, Status
 from downloads.slices.publish import STORAGE_FOLDER, drafts_folder, name_prefix
+from project.files import discard
 from project.jobs.exclusive import exclusive
+from project.models import Invitation
 
 JOB_RECORD_AGE = timedelta(days=7)
 QUOTA_RECORD_AGE = timedelta(days=90)
@@ -25,6 +27,7 @@ def cleanup_files(*, dry_run: bool = False) -> dict[str, int]:
         "jobs that no worker took": OrmQ.objects.filter(lock__lt=now - JOB_RECORD_AGE),
         "quota records": QuotaUse.objects.filter(day__lt=(now - QUOTA_RECORD_AGE).date()),
         "expired sign-ins": Session.objects.filter(expire_date__lt=now),
+        "expired invitations": Invitation.objects.filter(expires_at__lt=now),
     }
     counts = remove_stray_files(dry_run=dry_run)
     for kind, rows in records.items():
@@ -42,10 +45,7 @@ def remove_stray_files(*, dry_run: bool = False) -> dict[str, int]:
 
 def _sweep(storage: Storage, folder: str, *, dry_run: bool) -> int:
     unused = _unused(storage, folder)
-    if not dry_run:
-        for name in unused:
-            storage.delete(name)
-    return len(unused)
+    return len(unused) if dry_run else sum(discard(storage, name) for name in unused)
 
 
 def _unused(storage: Storage, folder: str) -> list[str]:

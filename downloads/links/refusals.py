@@ -104,9 +104,8 @@ class LinkRefusal(TextChoices):
         "not_in_demo",
         _(
             "The demo knows only its sample videos, such as %(sample)s. Real links need a free "
-            "API key: (1) create a project at console.cloud.google.com, (2) enable YouTube Data "
-            "API v3, (3) create an API key under Credentials, (4) put YOUTUBE_API_KEY=… in "
-            "%(file)s, and (5) start again without the demo."
+            "API key from console.cloud.google.com. In the browser, “Use real videos” leads "
+            "you through it."
         ),
     )
 

@@ -9,7 +9,6 @@ from downloads.links.addresses import Link
 from downloads.links.lists.files import scan_file
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count
 from downloads.links.text import Finding, lines_of, scan_lines, scan_text
-from project.environment import ENV_FILE
 
 
 class Found(NamedTuple):
@@ -51,7 +50,7 @@ def _require_samples(links: list[Link]) -> None:
     from downloads.demo import samples
 
     if any(link.value not in samples.NAMES for link in links):
-        raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id, file=ENV_FILE.name)
+        raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id)
 
 
 def _distinct(findings: Iterable[Finding]) -> Iterator[Finding]:

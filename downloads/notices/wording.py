@@ -1,23 +1,20 @@
 """A notice as a mail in its reader's language, and the link that turns mails off."""
 
-from email.utils import make_msgid, parseaddr
-
 from django.conf import settings
 from django.core import signing
 from django.core.mail import EmailMessage
-from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils import translation
 
 from downloads import reasons
 from downloads.models import Notice, Subscription
+from project import mail
 from project.models import Preferences
 
 SALT = "turn mails off"
 
 
 def message_for(notice: Notice) -> EmailMessage:
-    """A template's first line is the subject."""
     subscription = notice.subscription
     site = settings.SITE_URL or subscription.origin
     off = site + reverse("mails-off", args=[signing.Signer(salt=SALT).sign(str(subscription.pk))])
@@ -26,17 +23,12 @@ def message_for(notice: Notice) -> EmailMessage:
     ):
         explanation = reasons.explain(notice.facts.get("reason", ""))
         context = notice.facts | {"site": site, "off": off, "explanation": explanation}
-        subject, _, body = render_to_string(f"mail/{notice.topic}.txt", context).partition("\n")
-    headers = {
-        "Auto-Submitted": "auto-generated",
+        message = mail.compose(notice.topic, context, subscription.address)
+    message.extra_headers |= {
         "List-Unsubscribe": f"<{off}>",
         "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
-        # Django would look this machine's name up, and give it away.
-        "Message-ID": make_msgid(
-            domain=parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
-        ),
     }
-    return EmailMessage(subject, body.lstrip(), to=[subscription.address], headers=headers)
+    return message
 
 
 def subscription_of(code: str) -> Subscription | None:

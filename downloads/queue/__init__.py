@@ -29,6 +29,7 @@ from downloads.queue.pauses import (
     pause_on_everyone,
     pause_on_person,
     record_probe,
+    replace_key,
     resume,
     trouble_has_lasted,
 )
@@ -116,6 +117,7 @@ __all__ = [
     "record_probe",
     "record_units",
     "refresh",
+    "replace_key",
     "resume",
     "resume_watch",
     "retry",

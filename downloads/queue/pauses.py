@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
 
-from django.conf import settings
 from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
@@ -13,10 +12,13 @@ from downloads.clock import with_zone
 from downloads.models import KINDS_OF_WORK, FetchPause, QueueControl
 from downloads.queue import quota, transitions
 from downloads.queue.control import State, locked, wake
+from project import api_key
+from project.models import StoredKey
 
 PROBE_INTERVAL = timedelta(seconds=15)
 # Trying these again spends quota, so the waits grow to a quarter of the time that they have lasted.
 COSTLY = (FetchPause.COMMENTS, FetchPause.DISK)
+CURED_BY_A_KEY = (FetchPause.KEY, FetchPause.NETWORK, FetchPause.QUOTA)
 LONGEST_PROBE_INTERVAL = timedelta(minutes=15)
 RELAPSE_WITHIN = timedelta(minutes=5)
 # Google's reset can come a little late. Believing that refusal would lose a whole day.
@@ -51,6 +53,10 @@ class Pause:
     @property
     def is_for_quota(self) -> bool:
         return self.cause in (Cause.QUOTA, Cause.NO_QUOTA, Cause.RESERVE, Cause.WATCH_SHARE)
+
+    @property
+    def concerns_the_key(self) -> bool:
+        return self.cause in (Cause.KEY, Cause.NETWORK, Cause.NO_QUOTA)
 
     @property
     def for_staff(self) -> str:
@@ -94,13 +100,17 @@ class Pause:
             Cause.KEY: _(
                 "In the Google Cloud console, check that the project is not suspended, that "
                 "YouTube Data API v3 is enabled and that the key's restrictions allow this server. "
-                "For a new key, change YOUTUBE_API_KEY and restart."
+                "A superuser can enter a new key in the admin, unless YOUTUBE_API_KEY is set: "
+                "then change that, and restart."
             ),
             Cause.DISK: _(
                 "Make room in DATA_DIR, and wherever the database and the files are. Resume the "
                 "queue if you would rather not wait for it to notice."
             ),
-            Cause.NETWORK: _("Check the server's connection, and HTTPS_PROXY if it needs a proxy."),
+            Cause.NETWORK: _(
+                "Check the server's connection, and its proxy if it needs one: that is stored "
+                "with the API key, or set in HTTPS_PROXY."
+            ),
         }.get(self.cause, "")
 
 
@@ -131,7 +141,7 @@ def fetch_pause(state: State) -> FetchPause | None:
         return None
     if control.fetch_pause == FetchPause.KEY and control.fetch_pause_key != _key_fingerprint():
         # A web host may run without the key, so it goes by what the workers found.
-        return None if settings.YOUTUBE_API_KEY else FetchPause.KEY
+        return None if api_key.current().key else FetchPause.KEY
     return FetchPause(control.fetch_pause) if control.fetch_pause else None
 
 
@@ -192,6 +202,16 @@ def record_probe(paused_for: str, units: int, cause: FetchPause | None, error: s
             _lift(state)
 
 
+def replace_key(credentials: api_key.Credentials, units: int) -> StoredKey:
+    """Store a key that has just been checked for so many units. That ends the old one's pause."""
+    with locked() as state:
+        row = api_key.store(credentials)
+        quota.record_units(None, units, state.now)
+        if api_key.current() == credentials and state.control.fetch_pause in CURED_BY_A_KEY:
+            _lift(state)
+    return row
+
+
 def awaits_probe(state: State) -> bool:
     return state.control.fetch_pause not in ("", FetchPause.QUOTA)
 
@@ -227,7 +247,7 @@ def _quota_return(now: datetime) -> datetime:
 
 def _key_fingerprint() -> str:
     """Tells whether the key has changed, without storing it."""
-    return salted_hmac("api key", settings.YOUTUBE_API_KEY, algorithm="sha256").hexdigest()
+    return salted_hmac("api key", api_key.current().key, algorithm="sha256").hexdigest()
 
 
 def _is_due(state: State) -> bool:

@@ -15,6 +15,7 @@ from downloads.models import Batch, DownloadTask, Excerpt, Status, Work
 from downloads.models.excerpt import dates_of, record_excerpts
 from downloads.models.work import new_slot
 from downloads.reasons import Reason
+from project.files import discard
 
 MOST_FAILURES = 5
 FIRST_BACKOFF = timedelta(seconds=5)
@@ -123,7 +124,7 @@ def expire(work: Work, now: datetime, reason: str = "") -> None:
 @receiver(post_delete, sender=Batch)
 def _drop_file(instance: Work, **signal: Any) -> None:
     if instance.file.name:
-        transaction.on_commit(partial(default_storage.delete, instance.file.name), robust=True)
+        transaction.on_commit(partial(discard, default_storage, instance.file.name), robust=True)
 
 
 def _move(work: OneOrMany, status: Status, **changes: Any) -> None:

@@ -15,6 +15,7 @@ from downloads.models import Snapshot
 from downloads.queue import Lease, State
 from downloads.youtube.background import in_background, wait_for
 from downloads.youtube.client import Client
+from project import api_key
 
 # These two bound how far one person's slices can get into the reserve.
 UNITS_TO_FINISH_PAGES = 30
@@ -23,11 +24,12 @@ UNBILLED_UNITS = 60  # Of all slots together.
 T = TypeVar("T")
 
 
-def connect() -> Client:
+def connect(credentials: api_key.Credentials | None = None) -> Client:
+    credentials = credentials or api_key.current()
     return Client(
         settings.YOUTUBE_API_URL,
-        settings.YOUTUBE_API_KEY,
-        proxy=settings.HTTPS_PROXY,
+        credentials.key,
+        proxy=credentials.proxy_in_force,
         retry_waits=settings.YOUTUBE_RETRY_WAITS,
     )
 

@@ -2,8 +2,10 @@
 
 import os
 import secrets
+from contextlib import closing
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from django.conf import settings
 from django.core.files import File
@@ -15,6 +17,7 @@ from downloads.exports.writing import write
 from downloads.models import Batch, FetchPause, Work
 from downloads.queue import Lease
 from downloads.reasons import Reason
+from project.files import discard
 
 STORAGE_FOLDER = "exports"
 
@@ -38,7 +41,7 @@ def publish(lease: Lease[Any]) -> None:
         return
     name = _write(lease, contents)
     if not lease.succeed(work, name, contents.selection.excerpts, contents.shortfall):
-        default_storage.delete(name)
+        discard(default_storage, name)
 
 
 def _write(lease: Lease[Any], contents: Contents) -> str:
@@ -50,13 +53,30 @@ def _write(lease: Lease[Any], contents: Contents) -> str:
             write(contents, out, lease.check)
             out.flush()
             os.fsync(out.fileno())
-            return default_storage.save(f"{STORAGE_FOLDER}/{draft.name}", _Movable(out))
+        with closing(_Movable(draft)) as whole:
+            return default_storage.save(f"{STORAGE_FOLDER}/{draft.name}", whole)
     finally:
         draft.unlink(missing_ok=True)
 
 
 class _Movable(File):
-    """A file that a storage on the same disk moves into place, instead of copying."""
+    """A storage on the same disk moves it into place, which Windows allows only while it is closed.
+
+    So it is opened only when another kind of storage reads it.
+    """
+
+    mode = "rb"
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.name, self.size = path, str(path), path.stat().st_size
+
+    @cached_property
+    def file(self) -> IO[bytes]:  # type: ignore[override]
+        return self.path.open("rb")
 
     def temporary_file_path(self) -> str:
-        return str(self.name)
+        return str(self.path)
+
+    def close(self) -> None:
+        if "file" in vars(self):
+            super().close()

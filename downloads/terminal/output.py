@@ -3,7 +3,6 @@
 import os
 import shutil
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,9 +29,14 @@ class File:
         try:
             if path and path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
                 raise bad_input(f"Cannot write {path}: it is a folder, a device or read-only.")
-            tempfile.TemporaryFile(dir=path.resolve().parent if path else Path.cwd()).close()
+            if path and path.exists():
+                path.open("r+b").close()  # Windows refuses while Excel has it open.
+            # tempfile would try other names without end in a folder that Windows protects.
+            draft = _draft_for(path or Path("here"))
+            draft.touch()
+            draft.unlink()
         except OSError as error:
-            raise bad_input(f"Cannot write {path or 'here'}: {error.strerror}.") from error
+            raise bad_input(f"Cannot write {path or 'here'}: {_cause(error, path)}.") from error
 
     def holds_something(self) -> bool:
         return bool(self.path and self.path.exists() and self.path.stat().st_size)
@@ -40,7 +44,7 @@ class File:
     def save(self, work: Work) -> str:
         """An existing file is replaced only by a whole one."""
         target = self.path or _named_after(work)
-        draft = target.resolve().with_name(f".threadsheet-{os.getpid()}.tmp")
+        draft = _draft_for(target)
         try:
             with work.file.open("rb") as source, draft.open("wb") as out:
                 shutil.copyfileobj(source, out)
@@ -103,6 +107,15 @@ def _named_after(work: Work) -> Path:
     return Path(download_name(work).encode(encoding, "ignore").decode(encoding).lstrip(" .-"))
 
 
+def _draft_for(target: Path) -> Path:
+    return target.resolve().with_name(f".threadsheet-{os.getpid()}.tmp")
+
+
+def _cause(error: OSError, place: Path | str | None) -> str:
+    may_be_open = isinstance(error, PermissionError) and isinstance(place, Path) and place.is_file()
+    return f"{error.strerror}{'. If Excel has it open, close it there' * may_be_open}"
+
+
 def _not_written(place: Path | str, error: OSError) -> CommandError:
-    message = f"Cannot write {place}: {error.strerror}. The comments stay stored for a rerun."
+    message = f"Cannot write {place}: {_cause(error, place)}. The comments stay stored for a rerun."
     return CommandError(message, returncode=FAILED)

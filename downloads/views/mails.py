@@ -13,6 +13,7 @@ from downloads.models import Subscription
 from downloads.notices.events import LONG_DOWNLOAD
 from downloads.notices.wording import subscription_of
 from downloads.views.forms import SubscriptionForm
+from project import mail
 from project.accounts.people import person
 
 
@@ -25,8 +26,10 @@ def choose(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         context = {"form": form, "minutes": LONG_DOWNLOAD.seconds // 60}
         return render(request, "accounts/mails.html", context)
-    place = {"origin": f"{request.scheme}://{request.get_host()}", "language": get_language()}
+    place = {"origin": mail.origin_of(request), "language": get_language()}
     Subscription.objects.update_or_create(user=user, defaults=form.cleaned_data | place)
+    user.email = form.cleaned_data["address"]  # Where a link to a new password goes.
+    user.save(update_fields=["email"])
     messages.success(request, _("Your choice of mails is saved."))
     return redirect("account")
 

@@ -1,12 +1,17 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import UserCreationForm
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from project.accounts import names, tokens
-from project.models import Token
+from project.models import Invitation, Token
+
+NAME_HELP = _(
+    "Everyone who signs in here can see it. Use letters of any language, digits and @ . + - _"
+)
 
 
 class FreeName(forms.ModelForm):
@@ -20,13 +25,18 @@ class FreeName(forms.ModelForm):
 
 
 class SignUpForm(FreeName, UserCreationForm):
+    class Meta(UserCreationForm.Meta):
+        fields = ("username", "email")
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.fields["username"].help_text = _(
-            "Everyone who signs in here can see it. Use letters of any language, digits "
-            "and @ . + - _"
-        )
+        self.fields["username"].help_text = NAME_HELP
         self.fields["password2"].help_text = ""
+        if settings.EMAIL_URL:
+            self.fields["email"].label = _("Mail address (optional)")
+            self.fields["email"].help_text = _("With it, you can reset a forgotten password.")
+        else:
+            del self.fields["email"]
 
     def taken_name(self) -> str | None:
         """The name, if all that is wrong with the form is that someone has it."""
@@ -77,3 +87,15 @@ class TokenForm(forms.Form):
                 params={"limit": tokens.MOST_PER_PERSON},
             )
         return label
+
+
+class InvitationForm(forms.Form):
+    invitee = forms.CharField(
+        label=_("Their name or mail address"),
+        help_text=_("This tells the invitations apart. They choose their own name and password."),
+        max_length=Invitation._meta.get_field("invitee").max_length,
+        widget=forms.TextInput({"dir": "auto", "autocomplete": "off"}),
+    )
+
+    def clean_invitee(self) -> str:
+        return " ".join(self.cleaned_data["invitee"].split())

@@ -1,74 +1,21 @@
-"""A person's own account: making it, its password and its tokens, and deleting it."""
+"""A person's own account: its password and its tokens, and deleting it."""
 
-from datetime import timedelta
-
-from django.conf import settings
 from django.contrib import auth, messages
-from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
-from django.db import IntegrityError, transaction
-from django.http import Http404, HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
-from django.utils.timezone import now
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
-from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from project.accounts import deletion, tokens
-from project.accounts.forms import DeleteAccountForm, SignUpForm, TokenForm
+from project.accounts.forms import DeleteAccountForm, TokenForm
 from project.accounts.people import person
-from project.accounts.views import PASSWORD_BACKEND
-
-# For this long, a sign-up with an account's name and password is taken for a second click.
-REPEAT_WINDOW = timedelta(minutes=1)
-
-
-@login_not_required
-@sensitive_post_parameters()
-@never_cache
-@csrf_exempt  # Signing in renews the token, so a second click may carry the old one.
-def sign_up(request: HttpRequest) -> HttpResponse:
-    if not settings.ALLOW_SIGNUP:
-        raise Http404
-    return redirect("home") if request.user.is_authenticated else _sign_up(request)
-
-
-@csrf_protect
-def _sign_up(request: HttpRequest) -> HttpResponse:
-    form = SignUpForm(request.POST or None)
-    if user := _create(form) or _just_created(request, form):
-        auth.login(request, user, backend=PASSWORD_BACKEND)
-        return redirect("home")
-    return render(request, "accounts/sign_up.html", {"form": form})
-
-
-def _create(form: SignUpForm) -> User | None:
-    if not form.is_valid():
-        return None
-    user: User = form.save(commit=False)  # Hashing is slow, so it holds no lock.
-    try:
-        with transaction.atomic():
-            user.save()
-    except IntegrityError:  # A double click, or someone else was quicker.
-        form.add_error("username", user.unique_error_message(User, ["username"]))
-        return None
-    return user
-
-
-def _just_created(request: HttpRequest, form: SignUpForm) -> User | None:
-    """The account that the first click made. This is a sign-in, and is throttled like any."""
-    name, new = form.taken_name(), User.objects.filter(date_joined__gt=now() - REPEAT_WINDOW)
-    if not (name and new.filter(username=name).exists()):
-        return None
-    # The throttle stores a failure's form, and hides only a field that is named "password".
-    request.POST = QueryDict()
-    return auth.authenticate(request, username=name, password=form.cleaned_data["password1"])
 
 
 @never_cache

@@ -2,14 +2,22 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from project.accounts import own, views
+from project.accounts import inviting, joining, own, resets, views
 
 urlpatterns = [
     path("login/", views.SignIn.as_view(), name="login"),
     path("login/demo/", views.demo_sign_in, name="demo-login"),
     path("logout/", login_not_required(LogoutView.as_view()), name="logout"),
     path("", own.overview, name="account"),
-    path("sign-up/", own.sign_up, name="sign-up"),
+    path("sign-up/", joining.sign_up, name="sign-up"),
+    path("join/", joining.join, name="join"),
+    path("invitations/", inviting.page, name="invitations"),
+    path("invitations/mail-<int:pk>/", inviting.send, name="mail-invitation"),
+    path("invitations/withdraw-<int:pk>/", inviting.withdraw, name="withdraw-invitation"),
+    path("reset/", resets.ask, name="password_reset"),
+    path(
+        "reset/<uidb64>/<token>/", resets.ChooseNewPassword.as_view(), name="password_reset_confirm"
+    ),
     path("password/", own.ChangePassword.as_view(), name="password_change"),
     path("revoke-token-<int:pk>/", own.revoke_token, name="revoke-token"),
     path("delete/", own.delete, name="delete-account"),

@@ -1,4 +1,3 @@
-from ipaddress import ip_address
 from typing import Any
 
 from django.conf import settings
@@ -7,15 +6,14 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.models import User
 from django.contrib.auth.views import LoginView
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
-from django.http.request import split_domain_port
 from django.urls import reverse
 from django.utils.decorators import method_decorator
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
+from project.web.local import is_from_this_machine
 from project.web.redirects import local_path
 
-PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
 
 
@@ -40,13 +38,7 @@ class SignIn(LoginView):
 
 
 def allows_one_click(request: HttpRequest) -> bool:
-    """Only in the demo, and only for a browser on this machine: not through a proxy on it."""
-    return (
-        settings.DEMO
-        and ip_address(request.META["REMOTE_ADDR"]).is_loopback
-        and split_domain_port(request.get_host())[0] in ("localhost", "127.0.0.1", "[::1]")
-        and not any(header in request.headers for header in PROXY_HEADERS)
-    )
+    return settings.DEMO and is_from_this_machine(request)
 
 
 @login_not_required

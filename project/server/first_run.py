@@ -1,6 +1,5 @@
 """What `serve`, `worker` and `export` make sure of before they start."""
 
-import fcntl
 import secrets
 
 from django.conf import settings
@@ -10,33 +9,40 @@ from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 
+from project import api_key
 from project.environment import ENV_FILE
+from project.locks import locked
+from project.models import StoredKey
 
 BAD_INPUT = 2
 FIRST_ACCOUNT = "admin"
 
 
-def prepare() -> None:
-    _require_api_key()
+def prepare(*, needs_key: bool = True) -> None:
     for fault in checks.run_checks(tags=["extensions"]):
         raise CommandError(f"{fault.msg} {fault.hint}", returncode=BAD_INPUT)
     prepare_database()
-
-
-def _require_api_key() -> None:
-    if not settings.YOUTUBE_API_KEY:
+    if needs_key and not (settings.YOUTUBE_API_KEY or api_key.is_stored()):
         raise CommandError(
-            f"YOUTUBE_API_KEY is not set. Create a key for the YouTube Data API v3 at "
-            f"console.cloud.google.com and put it in {ENV_FILE}, or try --demo.",
+            "YOUTUBE_API_KEY is not set, and no key is stored. Run the command start to enter one "
+            f"in the browser, put one from console.cloud.google.com in {ENV_FILE}, or try --demo.",
             returncode=BAD_INPUT,
         )
+
+
+def is_set_up() -> bool:
+    """Whether the site has a key or has staff. It works before the first migration."""
+    if settings.YOUTUBE_API_KEY:
+        return True
+    tables = connection.introspection.table_names()
+    signs = [User.objects.filter(is_staff=True), StoredKey.objects.all()]
+    return any(rows.model._meta.db_table in tables and rows.exists() for rows in signs)
 
 
 def prepare_database() -> None:
     """Migrate SQLite. A database server is shared, so migrating it is the operator's step."""
     try:
-        with (settings.DATA_DIR / "migrate.lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(settings.DATA_DIR / "migrate.lock"):
             if not _is_migrated():
                 _migrate()
     except (OperationalError, OSError) as error:

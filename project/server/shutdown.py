@@ -1,43 +1,39 @@
-"""Tells long work to wind up. django-q2 passes no signal to its workers, so they poll this."""
+"""Tells this process's long work to wind up. It polls, since django-q2 passes no signal on."""
 
-import mmap
 import signal
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+# Each system has only some of them.
+STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
-def new_flag() -> mmap.mmap:
-    """One byte that is shared with every process forked from here on."""
-    return mmap.mmap(-1, 1)
-
-
-_flag = new_flag()
+_requested = False
 _suspending = False
 
 
-def use(flag: mmap.mmap) -> None:
-    global _flag
-    _flag = flag
-
-
 def request() -> None:
-    _flag[0] = True
+    global _requested
+    _requested = True
 
 
 def requested() -> bool:
-    return bool(_flag[0]) or _suspending
+    return _requested or _suspending
 
 
 def request_on_signals() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for name, number in signal.Signals.__members__.items():
         # Under nohup, SIGHUP is meant to stay ignored.
-        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:
+        if name in STOP_SIGNALS and (name, signal.getsignal(number)) != ("SIGHUP", signal.SIG_IGN):
             signal.signal(number, lambda *_: request())
 
 
 @contextmanager
 def winding_up_on_suspend() -> Iterator[None]:
     """Ctrl-Z waits for the block to wind up. Asleep in a transaction, it would lock others out."""
+    if sys.platform == "win32":  # It has no Ctrl-Z.
+        yield
+        return
     previous = signal.signal(signal.SIGTSTP, lambda *_: _set_suspending(True))
     try:
         yield

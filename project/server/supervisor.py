@@ -1,101 +1,88 @@
-"""Runs services in process groups of their own, restarts them, and leaves none behind."""
+"""Runs services in fresh processes, restarts them, and leaves none behind. Nothing is forked."""
 
 import logging
 import multiprocessing
-import os
-import signal
-import threading
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import suppress
-from functools import cache
+from typing import Any
 
-from django.db import connections
+import psutil
+from django.conf import settings
 
-from project.database import write_ahead_log
-from project.server import shutdown
+from project.server import lifeline, shutdown
 
 logger = logging.getLogger(__name__)
 
-GRACE_SECONDS = 6
-ORPHAN_GRACE_SECONDS = 4
+CHECK_SECONDS = 0.2
+EXIT_SECONDS = 1  # Past its grace, a process ends itself. One that is frozen cannot.
 
 
-@cache
-def _lifeline() -> tuple[int, int]:
-    """A pipe that only the supervisor can write to: it reads as ended once that is dead."""
-    return os.pipe()
+class Service:
+    """A function in a process of its own, with whatever processes that starts."""
 
-
-class Service(ABC):
     name: str
+    function: str
+    grace_seconds: float = 0  # How long it may take to wind up.
+    passed_settings: Sequence[str] = ()
 
-    @abstractmethod
-    def run(self) -> None:
-        """Serve until SIGTERM. This runs in a child process."""
+    def arguments(self) -> tuple[Any, ...]:
+        return ()
 
     def start(self) -> None:
-        connections.close_all()
-        self._stop_flag = shutdown.new_flag()
-        context = multiprocessing.get_context("fork")
-        self._process = context.Process(target=self._main, args=_lifeline(), name=self.name)
-        self._process.start()
+        context = multiprocessing.get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        passed = {name: getattr(settings, name) for name in self.passed_settings}
+        line = lifeline.Lifeline(theirs, self.grace_seconds, passed)
+        self._leader = context.Process(target=line.lead, args=(self.function, *self.arguments()))
+        self._leader.start()
+        theirs.close()
+        self._members: set[psutil.Process] = set()
+        self.has_finished = False
 
     def is_healthy(self) -> bool:
-        return self._process.is_alive()
+        self._listen()
+        return self._leader.is_alive()
 
     def stop(self) -> None:
-        # Only the leader gets SIGTERM: sent to its whole group, that hangs django-q2.
-        self._stop_flag[0] = True
-        self._process.terminate()
-        self._process.join(GRACE_SECONDS)
-        assert self._process.pid
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, signal.SIGKILL)
-        self._process.join()
+        self._listen()
+        self._pipe.close()
+        self._leader.join(self.grace_seconds + EXIT_SECONDS)
+        left = self._members | lifeline.descendants_of(self._members)
+        self._leader.kill()  # First, or it would replace the others.
+        lifeline.kill(left)
+        self._leader.join()
 
-    def _main(self, lifeline: int, supervisors_end: int) -> None:
-        os.setsid()
-        os.close(supervisors_end)
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
-        shutdown.use(self._stop_flag)
-
-        def watch() -> None:
-            threading.Thread(target=_die_with_supervisor, args=[lifeline], daemon=True).start()
-
-        watch()
-        os.register_at_fork(after_in_child=watch)  # The leader may be killed as well.
-        self.run()
-
-
-def _die_with_supervisor(lifeline: int) -> None:
-    os.read(lifeline, 1)
-    shutdown.request()
-    if os.getpid() == os.getpgrp():
-        os.kill(os.getpid(), signal.SIGTERM)
-    time.sleep(ORPHAN_GRACE_SECONDS)
-    os.killpg(0, signal.SIGKILL)
+    def _listen(self) -> None:
+        """Each process reports itself, because an orphan can no longer be found in the tree."""
+        with suppress(EOFError, OSError):
+            while self._pipe.poll():
+                if (message := self._pipe.recv()) == lifeline.FINISHED:
+                    self.has_finished = True
+                    continue
+                self._members = set(filter(psutil.Process.is_running, self._members))
+                with suppress(psutil.Error):
+                    self._members.add(psutil.Process(message))
 
 
 def supervise(services: Sequence[Service]) -> None:
-    """Keep the services running until a signal comes, then stop them in the order given."""
-    shutdown.request_on_signals()
-    for service in services:
-        service.start()
+    """Until a signal comes or one of them has finished. They stop in the order given."""
+    started = []
     try:
-        while not shutdown.requested():
-            _restart_unhealthy(services)
-            time.sleep(0.2)
-    finally:
         for service in services:
+            service.start()
+            started.append(service)
+        while not (shutdown.requested() or any(each.has_finished for each in services)):
+            _restart_unhealthy(services)
+            time.sleep(CHECK_SECONDS)
+    finally:
+        for service in started:
             service.stop()
-        write_ahead_log.remove()
 
 
 def _restart_unhealthy(services: Sequence[Service]) -> None:
     for service in services:
-        if not service.is_healthy():
+        if not (service.is_healthy() or shutdown.requested()):
             logger.error("The %s has died or hung. Restarting it.", service.name)
             service.stop()
             time.sleep(1)

@@ -1,28 +1,58 @@
 """Waitress as a supervised service."""
 
+import errno
 import socket
+from importlib import import_module
 from typing import Any
 
 from django.conf import settings
+from django.core.management import CommandError
 from waitress import serve
 
+from project.server.first_run import BAD_INPUT
 from project.server.supervisor import Service
+
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
 
 
 class WebServer(Service):
+    """The supervisor holds its socket, so requests wait while one server replaces another."""
+
     name = "web server"
+    function = f"{__name__}.run"
+    passed_settings = ["ALLOWED_HOSTS", "SETUP_CODE"]
 
-    def __init__(self, host: str, port: int) -> None:
-        # Bound here, so that a busy port is reported before anything starts.
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        self.socket = socket.create_server((host, port), family=family)
+    def __init__(self, listener: socket.socket, host: str) -> None:
+        self.listener = listener
         self.host = f"[{host}]" if ":" in host else host
-        self.url = f"http://{self.host}:{self.socket.getsockname()[1]}/"
+        port = listener.getsockname()[1]
+        self.url = f"http://{self.host}:{port}/"
+        self.local_url = f"http://{EVERYWHERE.get(self.host, self.host)}:{port}/"
 
-    def run(self) -> None:
-        from project.wsgi import application
+    def arguments(self) -> tuple[Any, ...]:
+        return (self.listener,)
 
-        serve(application, sockets=[self.socket], threads=8, ident="", **_proxy_options())
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0].rstrip(".")
+        message = f"Cannot listen on {host}:{port}: {cause}. Choose another --host or --port."
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            message = (
+                f"Port {port} is taken, perhaps by a Threadsheet that is already running. "
+                f"Stop that program, or add --port {port % 65535 + 1}."
+            )
+        raise CommandError(message, returncode=BAD_INPUT) from error
+
+
+def run(listener: socket.socket) -> None:
+    from project.wsgi import application
+
+    import_module(settings.ROOT_URLCONF)  # Or the first visitor would wait for every view to load.
+    serve(application, sockets=[listener], threads=8, ident="", **_proxy_options())
 
 
 def _proxy_options() -> dict[str, Any]:

@@ -1,21 +1,21 @@
-import os
+from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, CommandParser
+from django.core.management import BaseCommand, CommandParser
 
-from downloads import queue
-from downloads.slices import probing
-from downloads.youtube.errors import BadKey
-from project.environment import ENV_FILE
-from project.server import first_run
-from project.server.cluster import Worker
-from project.server.supervisor import Service, supervise
-from project.server.webserver import WebServer
+from downloads.setup import operator
+from downloads.terminal.serving import RealSite, Site
+from project.server import first_run, shutdown, webserver
+from project.server.supervisor import supervise
 
 
 class Command(BaseCommand):
     help = "Set up on the first run, then run the web server and the worker."
+    needs_key = True
+    demo_has_own_worker = False
+    # Loading every view here would only delay the process that serves them, and keep the memory.
+    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.allow_abbrev = False
@@ -23,56 +23,19 @@ class Command(BaseCommand):
         parser.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1")
         parser.add_argument("--port", type=int, default=8000, help="default: 8000")
         parser.add_argument("--no-worker", action="store_true", help="run the web server alone")
+        parser.add_argument("--no-browser", action="store_true", help="do not open the browser")
 
-    def handle(self, *args: Any, host: str, port: int, no_worker: bool, **options: Any) -> None:
-        web = self.listen(host, port)
-        first_run.prepare()
-        password = first_run.create_first_account()
-        services: list[Service] = [web] if no_worker else [web, Worker()]
-        if settings.DEMO:
-            from downloads.demo.site import StandInService
-            from social.demo import seed_once
+    def handle(self, *args: Any, host: str, port: int, **options: Any) -> None:
+        site = Site(webserver.listen(host, port), host, with_worker=not options["no_worker"])
+        first_run.prepare(needs_key=self.needs_key)
+        serve = self.serve_demo if settings.DEMO else Site.serve
+        serve(site, open_browser=not options["no_browser"])
 
-            seed_once()
-            services.append(StandInService())
-        self.announce(web, password)
-        supervise(services)
+    def serve_demo(self, site: Site, *, open_browser: bool) -> None:
+        from social.demo import seed_once
 
-    def listen(self, host: str, port: int) -> WebServer:
-        try:
-            web = WebServer(host, port)
-        except (OSError, OverflowError) as error:
-            number = getattr(error, "errno", None) or 0
-            cause = os.strerror(number) if number > 0 else error
-            raise CommandError(
-                f"Cannot listen on {host}:{port}: {cause}. Choose another --host or --port.",
-                returncode=first_run.BAD_INPUT,
-            ) from error
-        settings.ALLOWED_HOSTS.append(web.host)
-        return web
-
-    def check_key(self) -> str:
-        """A bad key only pauses fetching, so the site starts all the same."""
-        if not (error := probing.probe()):
-            return "works"
-        verdict = "REFUSED" if isinstance(error, BadKey) else "not confirmed"
-        pause = queue.pause_on_everyone(queue.peek())
-        return f"{verdict} ({error}). {pause.for_staff if pause else ''}".rstrip()
-
-    def announce(self, web: WebServer, password: str | None) -> None:
-        lines = {
-            "Mode": "demo, with made-up videos and comments" if settings.DEMO else "YouTube API",
-            "Address": web.url + (f" (public: {settings.SITE_URL}/)" if settings.SITE_URL else ""),
-            "Settings": f"{ENV_FILE}{'' if ENV_FILE.exists() else ' (not created yet)'}",
-            "Data": str(settings.DATA_DIR),
-        }
-        if password:
-            lines["Sign in"] = f"{first_run.FIRST_ACCOUNT}, password {password} (shown only once)"
-        if not settings.DEMO:
-            lines["API key"] = self.check_key()
-        if web.host in ("0.0.0.0", "[::]") and not settings.SITE_URL:
-            lines["Note"] = "set SITE_URL to the address that other machines will use"
-        self.stdout.write("Threadsheet is running. Ctrl-C stops it.")
-        for label, value in lines.items():
-            self.stdout.write(f"  {label + ':':<10}{value}")
-        self.stdout.flush()
+        settings.SETUP_CODE = operator.new_code()
+        demo = replace(site, with_worker=site.with_worker or self.demo_has_own_worker)
+        demo.serve(open_browser=open_browser, seed=seed_once)
+        if not shutdown.requested():  # The set-up in the browser has ended the demo.
+            supervise([RealSite(site)])

@@ -1,23 +1,24 @@
 from typing import Any
 
-from django.conf import settings
-from django.core.management import BaseCommand
+from django.core.management import BaseCommand, CommandParser
 
-from project.server import first_run
+from downloads.terminal import serving
+from project.server import first_run, shutdown
 from project.server.cluster import Worker
-from project.server.supervisor import Service, supervise
 
 
 class Command(BaseCommand):
     help = "Run the django-q2 cluster that works off the queue, and restart it if it hangs."
+    requires_system_checks = []  # They load every view, which it has no use for.
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        first_run.prepare()
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "--wait-for-key", action="store_true", help="start before the site has an API key"
+        )
+
+    def handle(self, *args: Any, wait_for_key: bool, **options: Any) -> None:
+        first_run.prepare(needs_key=not wait_for_key)
+        shutdown.request_on_signals()
         self.stdout.write("The worker is running. Ctrl-C stops it.")
         self.stdout.flush()
-        services: list[Service] = [Worker()]
-        if settings.DEMO:
-            from downloads.demo.site import StandInService
-
-            services.append(StandInService())
-        supervise(services)
+        serving.run([Worker()])

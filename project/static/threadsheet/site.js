@@ -40,3 +40,12 @@ for (const button of document.querySelectorAll("[data-use-device-zone]")) {
     button.form.requestSubmit();
   });
 }
+
+// Browsers offer the clipboard only on HTTPS and on this machine.
+for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy]") : []) {
+  button.hidden = false;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).value);
+    button.textContent = button.dataset.done;
+  });
+}

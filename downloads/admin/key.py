@@ -1,0 +1,56 @@
+"""The page on which superusers replace the API key."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import URLPattern, path
+from django.utils.decorators import method_decorator
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+from django.views.decorators.debug import sensitive_post_parameters
+
+from downloads import queue
+from downloads.setup import checking
+from downloads.setup.forms import KeyForm
+from project import api_key
+from project.accounts.people import person
+from project.admin import log
+from project.models import StoredKey
+
+PAGE = "project_storedkey_changelist"  # The name by which the admin's index links to a model.
+
+
+@admin.register(StoredKey)
+class KeyAdmin(admin.ModelAdmin):
+    def get_urls(self) -> list[URLPattern]:
+        return [path("", self.admin_site.admin_view(self.changelist_view), name=PAGE)]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return person(request).is_superuser and not settings.DEMO
+
+    def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
+        return {"change": self.has_change_permission(request)}
+
+    @method_decorator(sensitive_post_parameters())
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        kept = api_key.stored()
+        form = KeyForm(request.POST or None, checking.check, kept)
+        if form.is_valid() and form.verdict:
+            row = queue.replace_key(form.credentials, form.verdict.units)
+            log.record(request, [row], gettext_noop("Replaced"))
+            messages.success(request, f"{form.verdict.finding.label} {_('It is stored.')}")
+            return redirect(f"admin:{PAGE}")
+        context = {
+            "title": self.opts.verbose_name,
+            "form": form,
+            "stored": StoredKey.objects.first(),
+            "is_readable": bool(kept.key),
+            "environment_wins": bool(settings.YOUTUBE_API_KEY),
+        }
+        return render(request, "admin/key.html", self.admin_site.each_context(request) | context)

@@ -1,0 +1,169 @@
+"""Tries a key and a proxy with one request, and says what a person can do about the answer."""
+
+from dataclasses import dataclass
+
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
+from downloads.slices.api_use import connect
+from downloads.youtube.errors import ApiError, BadKey, QuotaExceeded, Unreachable
+from project.api_key import Credentials
+
+
+class Finding(TextChoices):
+    WORKS = "works", _("The key works.")
+    NO_QUOTA = (
+        "no_quota",
+        _(
+            "The key is right, but its project has no quota left today. Fetching begins when "
+            "that is renewed, at midnight Pacific time."
+        ),
+    )
+
+    UNKNOWN_KEY = (
+        "unknown_key",
+        _(
+            "Google does not know this key, or it has expired. Copy all of it again from "
+            "Credentials. A new key can take a few minutes to work."
+        ),
+    )
+    API_OFF = (
+        "api_off",
+        _(
+            "The key is right, but YouTube Data API v3 is not enabled in its project. Enable it, "
+            "wait a minute, and try again."
+        ),
+    )
+    OTHER_APIS = (
+        "other_apis",
+        _(
+            "This key is restricted to other APIs. Open it under Credentials, and add YouTube "
+            "Data API v3 to its API restrictions."
+        ),
+    )
+    OTHER_ADDRESSES = (
+        "other_addresses",
+        _(
+            "This key is restricted to other IP addresses. Open it under Credentials, and add "
+            "the public address of this computer, or of its proxy."
+        ),
+    )
+    OTHER_APPS = (
+        "other_apps",
+        _(
+            "This key is restricted to websites or phone apps. Open it under Credentials, and "
+            "set its application restrictions to None or to IP addresses."
+        ),
+    )
+    PROJECT_CLOSED = (
+        "project_closed",
+        _(
+            "This key's project is suspended or deleted. Look for Google's notice in the Cloud "
+            "console."
+        ),
+    )
+
+    NO_CONNECTION = (
+        "no_connection",
+        _(
+            "This computer cannot reach Google, so the key was not checked. Check the "
+            "connection. If your browser reaches Google through a proxy, enter that here."
+        ),
+    )
+    NO_WAY_THROUGH_PROXY = (
+        "no_way_through_proxy",
+        _(
+            "Google could not be reached through the proxy, so the key was not checked. See "
+            "that the proxy is running and connected, and that this is its HTTP port."
+        ),
+    )
+    OTHER_PROGRAMS_PROXY = (
+        "other_programs_proxy",
+        _(
+            "Google could not be reached through the proxy that HTTPS_PROXY names on this "
+            "computer. Enter a working HTTP proxy here, or remove that setting and start again."
+        ),
+    )
+    PROXY_PASSWORD = (
+        "proxy_password",
+        _(
+            "The proxy wants a name and password, or refuses these. Write it as "
+            "http://name:password@host:port."
+        ),
+    )
+    CERTIFICATE = (
+        "certificate",
+        _(
+            "Google's certificate could not be verified, so the key was not sent. Check this "
+            "computer's date, and whether a proxy or a virus scanner opens secure connections. "
+            "With Python from python.org on a Mac, run its Install Certificates command."
+        ),
+    )
+    NOT_GOOGLE = (
+        "not_google",
+        _(
+            "Something answered, but not as YouTube's API does. It may be a network's sign-in "
+            "page, a filter or the proxy."
+        ),
+    )
+    NO_VERDICT = (
+        "no_verdict",
+        _("YouTube gave no clear answer, so the key was not checked. Try again in a minute."),
+    )
+
+
+KEY_FINDINGS = {
+    "SERVICE_DISABLED": Finding.API_OFF,
+    "accessNotConfigured": Finding.API_OFF,
+    "API_KEY_SERVICE_BLOCKED": Finding.OTHER_APIS,
+    "API_KEY_IP_ADDRESS_BLOCKED": Finding.OTHER_ADDRESSES,
+    "API_KEY_HTTP_REFERRER_BLOCKED": Finding.OTHER_APPS,
+    "API_KEY_ANDROID_APP_BLOCKED": Finding.OTHER_APPS,
+    "API_KEY_IOS_APP_BLOCKED": Finding.OTHER_APPS,
+    "CONSUMER_SUSPENDED": Finding.PROJECT_CLOSED,
+    "CONSUMER_INVALID": Finding.PROJECT_CLOSED,
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    finding: Finding
+    units: int
+    error: str = ""  # One technical line, which holds no secret.
+
+    @property
+    def is_usable(self) -> bool:
+        return self.finding in (Finding.WORKS, Finding.NO_QUOTA)
+
+
+def check(credentials: Credentials) -> Verdict:
+    with connect(credentials) as client:
+        try:
+            client.probe()
+        except ApiError as error:
+            return Verdict(_finding_for(error, credentials), client.units, str(error))
+        return Verdict(Finding.WORKS, client.units)
+
+
+def _finding_for(error: ApiError, credentials: Credentials) -> Finding:
+    match error:
+        case QuotaExceeded():
+            return Finding.NO_QUOTA
+        case ApiError(reason="notJson"):
+            return Finding.NOT_GOOGLE
+        case BadKey():
+            return KEY_FINDINGS.get(error.reason, Finding.UNKNOWN_KEY)
+        case Unreachable():
+            return _why_unreachable(error, credentials)
+    return Finding.NO_VERDICT
+
+
+def _why_unreachable(error: Unreachable, credentials: Credentials) -> Finding:
+    """For HTTPS, a proxy's refusal is known only by the words of Python's own error."""
+    if error.status == 407 or "Tunnel connection failed: 407" in str(error):
+        return Finding.PROXY_PASSWORD
+    if "CERTIFICATE_VERIFY_FAILED" in str(error):
+        return Finding.CERTIFICATE
+    if credentials.proxy:
+        return Finding.NO_WAY_THROUGH_PROXY
+    return Finding.OTHER_PROGRAMS_PROXY if credentials.proxy_in_force else Finding.NO_CONNECTION

@@ -1,0 +1,135 @@
+"""The key and its proxy, the operator's code, and the real site's first account."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+from urllib.parse import urlsplit
+
+from django import forms
+from django.contrib.auth.forms import SetPasswordMixin, UsernameField
+from django.contrib.auth.models import User
+from django.utils.translation import gettext_lazy as _
+
+from downloads.setup.checking import Verdict
+from downloads.youtube.connections import Proxy
+from project.accounts import names
+from project.accounts.forms import NAME_HELP
+from project.api_key import Credentials
+
+AS_TYPED = {"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}
+AROUND_A_KEY = re.compile(r"""\A\s*(?:\w*key\s*=)?[\s"'“”‘’]*|[\s"'“”‘’]+\Z""", re.IGNORECASE)
+OAUTH_PART = re.compile(r"\AGOCSPX-|\.apps\.googleusercontent\.com\Z")
+
+
+class KeyForm(forms.Form):
+    """It is valid once `check` has found the two usable. A key is never put back in a page."""
+
+    key = forms.CharField(
+        label=_("API key"),
+        max_length=500,
+        # Browsers fill a sign-in's password into a field that merely says "off".
+        widget=forms.PasswordInput(AS_TYPED | {"autocomplete": "one-time-code"}),
+    )
+    proxy = forms.CharField(
+        label=_("Proxy (optional)"),
+        help_text=_(
+            "Only if this computer reaches Google through one. Give its HTTP address, such as "
+            "http://127.0.0.1:7890."
+        ),
+        required=False,
+        max_length=500,
+        widget=forms.TextInput(AS_TYPED),
+    )
+
+    def __init__(
+        self,
+        data: Any,
+        check: Callable[[Credentials], Verdict],
+        kept: Credentials | None = None,
+    ) -> None:
+        """What is `kept` stays wherever its field is left alone."""
+        self.check, self.kept = check, kept or Credentials()
+        self.verdict: Verdict | None = None
+        super().__init__(data, initial={"proxy": _without_password(self.kept.proxy)})
+        if self.kept.key:
+            self.fields["key"].required = False
+            self.fields["key"].help_text = _("Leave it empty to change only the proxy.")
+
+    @property
+    def credentials(self) -> Credentials:
+        return Credentials(self.cleaned_data["key"], self.cleaned_data["proxy"])
+
+    def clean_key(self) -> str:
+        if not self.cleaned_data["key"]:
+            return self.kept.key
+        key = AROUND_A_KEY.sub("", self.cleaned_data["key"])
+        if OAUTH_PART.search(key):
+            raise forms.ValidationError(
+                _("That belongs to an OAuth client. Under Credentials, create an API key instead.")
+            )
+        if not re.fullmatch(r"[\w.-]+", key, re.ASCII):
+            raise forms.ValidationError(
+                _("That holds characters that no API key has. Copy the key alone, and paste again.")
+            )
+        return key
+
+    def clean_proxy(self) -> str:
+        typed = self.cleaned_data["proxy"]
+        if not typed or typed == self.initial["proxy"]:
+            return self.kept.proxy if typed else ""
+        proxy = Proxy.parse(_in_ascii_punctuation(typed))
+        if proxy.url.lower().startswith("socks"):
+            raise forms.ValidationError(
+                _("SOCKS is not supported. Most proxy programs have an HTTP port too: give that.")
+            )
+        if not _is_host_and_port(proxy.url):
+            raise forms.ValidationError(
+                _("Give the proxy's host and port, such as http://127.0.0.1:7890.")
+            )
+        return _in_ascii_punctuation(typed).rstrip("/")
+
+    def clean(self) -> None:
+        if not self.errors:
+            self.verdict = self.check(self.credentials)
+            if not self.verdict.is_usable:
+                raise forms.ValidationError(self.verdict.finding.label)
+
+
+def _without_password(proxy: str) -> str:
+    return proxy and Proxy.parse(proxy).url
+
+
+def _in_ascii_punctuation(text: str) -> str:
+    """A Chinese keyboard types full-width colons and stops."""
+    return unicodedata.normalize("NFKC", text).replace("。", ".")
+
+
+def _is_host_and_port(url: str) -> bool:
+    with suppress(ValueError):
+        parts = urlsplit(url)
+        is_bare = not (parts.path.strip("/") or parts.query or parts.fragment or " " in url)
+        return parts.scheme in ("http", "https") and bool(parts.hostname and parts.port) and is_bare
+    return False
+
+
+class CodeForm(forms.Form):
+    code = forms.CharField(label=_("Set-up code"), max_length=50, widget=forms.TextInput(AS_TYPED))
+
+
+class FirstAccountForm(SetPasswordMixin, forms.Form):
+    """No model form, which would hold the name against the demo's accounts."""
+
+    username = UsernameField(
+        label=_("Username"),
+        help_text=NAME_HELP,
+        max_length=User._meta.get_field("username").max_length,
+        validators=[names.validate],
+    )
+    password1, password2 = SetPasswordMixin.create_password_fields()
+    password2.help_text = ""
+
+    def clean(self) -> None:
+        self.validate_passwords()
+        self.validate_password_for_user(User(username=self.cleaned_data.get("username", "")))

@@ -1,0 +1,127 @@
+"""“Use real videos”: the demo's pages that set the real site up, and then make way for it."""
+
+import threading
+from collections.abc import Callable
+from functools import partial, wraps
+from http import HTTPStatus
+
+from django.conf import global_settings, settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.core.management import CommandError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import get_language
+from django.utils.translation import gettext as _
+from django.views.decorators.debug import sensitive_post_parameters
+
+from downloads.setup import operator
+from downloads.setup.checking import Finding
+from downloads.setup.forms import CodeForm, FirstAccountForm, KeyForm
+from downloads.setup.installing import Order
+from project import api_key
+from project.server import fresh, lifeline
+
+View = Callable[[HttpRequest], HttpResponse]
+
+CHECKED_KEY, OPENING = "set-up: key", "set-up: opening"
+# The last page arrives whole before its server goes, and asks again only after that.
+LEAVE_AFTER_SECONDS, ASK_AGAIN_SECONDS = 1, 3
+
+
+def step(view: View) -> View:
+    @login_not_required
+    @sensitive_post_parameters()
+    @wraps(view)
+    def guarded(request: HttpRequest) -> HttpResponse:
+        if not settings.DEMO:  # Where the last page leads, and any tab that was left open.
+            return redirect("home")
+        if not settings.SETUP_CODE:
+            raise Http404
+        if not operator.is_operator(request):
+            return _ask_for_code(request)
+        try:
+            return view(request)
+        except CommandError as error:
+            status = HTTPStatus.SERVICE_UNAVAILABLE
+            return render(request, "setup/trouble.html", {"error": error}, status=status)
+
+    return guarded
+
+
+def _ask_for_code(request: HttpRequest) -> HttpResponse:
+    form = CodeForm(request.POST if "code" in request.POST else None)
+    if form.is_valid():
+        if operator.admit(request, form.cleaned_data["code"]):
+            return redirect("setup")
+        form.add_error(
+            "code", _("That code is wrong, or has been used. Each start prints a new one.")
+        )
+    return render(request, "setup/code.html", {"form": form})
+
+
+@step
+def key(request: HttpRequest) -> HttpResponse:
+    if fresh.call("project.server.first_run.is_set_up"):
+        if "open" in request.POST:
+            return _open_real_site(request)
+        return render(request, "setup/exists.html")
+    check = partial(fresh.call, "downloads.setup.checking.check")
+    form = KeyForm(request.POST if "key" in request.POST else None, check)
+    if not (form.is_valid() and form.verdict):
+        return render(request, "setup/key.html", {"form": form})
+    request.session[CHECKED_KEY] = (api_key.seal(form.credentials), form.verdict.units)
+    level = messages.SUCCESS if form.verdict.finding == Finding.WORKS else messages.WARNING
+    messages.add_message(request, level, form.verdict.finding.label)
+    return redirect("setup-account")
+
+
+@step
+def account(request: HttpRequest) -> HttpResponse:
+    sealed, units = request.session.get(CHECKED_KEY, ("", 0))
+    if not (sealed and (credentials := api_key.unseal(sealed)).key):
+        return redirect("setup")
+    form = FirstAccountForm(request.POST or None)
+    if form.is_valid():
+        name, password = form.cleaned_data["username"], form.cleaned_data["password1"]
+        order = Order(credentials, units, name, password, get_language() or settings.LANGUAGE_CODE)
+        outcome = fresh.call("downloads.setup.installing.install", order)
+        if outcome.session_key:
+            return _signed_in(_open_real_site(request), outcome.session_key)
+        if not outcome.name_refusal:
+            return redirect("setup")
+        form.add_error("username", outcome.name_refusal)
+    return render(request, "setup/account.html", {"form": form})
+
+
+@step
+def opening(request: HttpRequest) -> HttpResponse:
+    """The demo ends here and not with the form, whose answer a second click may have dropped."""
+    if not _is_opening(request):
+        return redirect("setup")
+    threading.Timer(LEAVE_AFTER_SECONDS, lifeline.current().tell, [lifeline.FINISHED]).start()
+    request.session.pop(CHECKED_KEY, None)
+    response = render(request, "setup/opening.html")
+    response["Refresh"] = ASK_AGAIN_SECONDS
+    return response
+
+
+def _is_opening(request: HttpRequest) -> bool:
+    return bool(request.session.get(OPENING) == operator.this_run())
+
+
+def _open_real_site(request: HttpRequest) -> HttpResponse:
+    request.session[OPENING] = operator.this_run()
+    return redirect("setup-opening")
+
+
+def _signed_in(response: HttpResponse, session_key: str) -> HttpResponse:
+    response.set_cookie(
+        global_settings.SESSION_COOKIE_NAME,
+        session_key,
+        max_age=settings.SESSION_COOKIE_AGE,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+    return response

@@ -1,0 +1,75 @@
+"""Invitations: making one, its link, and mailing it."""
+
+from datetime import timedelta
+from urllib.parse import urlencode
+
+from django.contrib.auth.models import User
+from django.core import signing
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.urls import reverse
+from django.utils import timezone, translation
+
+from project import jobs, mail
+from project.models import Invitation
+
+LIFETIME = timedelta(days=7)
+SALT = "invitation"
+
+
+def pending() -> QuerySet[Invitation]:
+    return Invitation.objects.filter(_in_force())
+
+
+def _in_force() -> Q:
+    """An invitation is only as good as the standing of the person who made it."""
+    staff = User.objects.filter(is_active=True, is_staff=True)
+    return Q(expires_at__gt=timezone.now(), inviter__in=staff)
+
+
+def invite(inviter: User, invitee: str) -> tuple[Invitation, bool]:
+    """Return it, and whether it is new. Inviting the same person again gives the same link."""
+    Invitation.objects.filter(~_in_force(), invitee=invitee).delete()
+    terms = {"inviter": inviter, "expires_at": timezone.now() + LIFETIME}
+    return Invitation.objects.get_or_create(invitee=invitee, defaults=terms)
+
+
+def link_of(invitation: Invitation, origin: str) -> str:
+    """The code is in the query, which Django's log of a failed request leaves out."""
+    code = signing.Signer(salt=SALT, sep=".").sign(invitation.nonce.hex)
+    return f"{origin}{reverse('join')}?{urlencode({'code': code})}"
+
+
+def named_by(code: str) -> QuerySet[Invitation] | None:
+    """None for a code that was never given out. For one that no longer works, it is empty."""
+    try:
+        return pending().filter(nonce=signing.Signer(salt=SALT, sep=".").unsign(code))
+    except signing.BadSignature:
+        return None
+
+
+def address_of(invitation: Invitation) -> str:
+    try:
+        validate_email(invitation.invitee)
+    except ValidationError:
+        return ""
+    return invitation.invitee
+
+
+@transaction.atomic
+def queue_mail(invitation: Invitation, origin: str) -> None:
+    unsent = pending().filter(pk=invitation.pk, mail__in=Invitation.UNSENT)
+    if unsent.update(mail=Invitation.Mail.QUEUED):
+        jobs.enqueue(f"{__name__}.send_mail", invitation.pk, origin, translation.get_language())
+
+
+def send_mail(pk: int, origin: str, language: str) -> None:
+    """A job. Its arguments hold no link, because staff can read them in the admin."""
+    queued = pending().filter(pk=pk, mail=Invitation.Mail.QUEUED)
+    if invitation := queued.first():
+        context = {"invitation": invitation, "link": link_of(invitation, origin)}
+        with translation.override(language):
+            was_sent = mail.try_to_send(mail.compose("invitation", context, invitation.invitee))
+        queued.update(mail=Invitation.Mail.SENT if was_sent else Invitation.Mail.FAILED)

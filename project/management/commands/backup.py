@@ -1,0 +1,35 @@
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, CommandParser
+from django.db import DatabaseError
+
+from project import environment
+from project.backups.making import back_up
+
+
+class Command(BaseCommand):
+    help = "Write the SQLite site's data to one zip file. The site can stay up."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument(
+            "place", nargs="?", type=Path, default=Path(), help="a file, or a folder (default: .)"
+        )
+
+    def handle(self, *args: Any, place: Path, **options: Any) -> None:
+        try:
+            target, files = back_up(place)
+        except (DatabaseError, OSError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise CommandError(f"No backup was written to {place}: {cause}.") from error
+        size = target.stat().st_size / 10**6
+        self.stdout.write(f"Wrote {target} ({size:,.1f} MB; finished files: {files:,}).")
+        self.stdout.write(
+            "It holds comments and the site's secrets: keep it private, and for 30 days at most."
+        )
+        if environment.text("SECRET_KEY"):
+            self.stdout.write("SECRET_KEY is set, so keep that too: it is not in the backup.")
+        if settings.STORAGE_BACKEND:
+            self.stdout.write("The files in STORAGE_BACKEND are not in the backup.")

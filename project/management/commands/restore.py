@@ -1,0 +1,37 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from project import backups
+from project.backups.restoring import restore
+
+
+class Command(BaseCommand):
+    help = "Put a backup in the place of the SQLite site's data. Stop the site first."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, help="what the command backup wrote")
+        parser.add_argument(
+            "--replace", action="store_true", help="set aside the site that is there now"
+        )
+
+    def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
+        if not file.is_file():
+            raise backups.refusal(f"There is no file {file}.")
+        try:
+            restored = restore(file, replace=replace)
+        except OSError as error:
+            raise CommandError(f"It was not restored: {error}") from error
+        self.stdout.write(f"Restored the backup of {restored.made_at}.")
+        if restored.earlier_data:
+            self.stdout.write(
+                f"What was there is in {restored.earlier_data}. Nothing in it expires, so delete "
+                "it once all is well."
+            )
+        if not restored.has_its_secret:
+            self.stderr.write(
+                "The backup was made with another SECRET_KEY. Set that one, or else a stored API "
+                "key must be entered again, people must sign in again, and pseudonyms change."
+            )
