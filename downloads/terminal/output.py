@@ -30,7 +30,7 @@ class File:
             if path and path.exists() and not (path.is_file() and os.access(path, os.W_OK)):
                 raise bad_input(f"Cannot write {path}: it is a folder, a device or read-only.")
             if path and path.exists():
-                path.open("r+b").close()  # Windows refuses while Excel has it open.
+                path.rename(path)  # Like replacing it, Windows refuses this while it is open.
             # tempfile would try other names without end in a folder that Windows protects.
             draft = _draft_for(path or Path("here"))
             draft.touch()

@@ -23,6 +23,13 @@ from downloads.refusals import Refusal, Refused
 from downloads.views.forms import NameForm
 from project.accounts.people import person
 
+# Python's own guess depends on the programs that the server has installed.
+MEDIA_TYPES = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+    "zip": "application/zip",
+}
+
 
 @never_cache
 def file(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponseBase:
@@ -40,7 +47,9 @@ def file(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponseBase:
 
 
 def attachment(work: Work) -> FileResponse:
-    return FileResponse(open_file(work), as_attachment=True, filename=download_name(work))
+    name = download_name(work)
+    kind = MEDIA_TYPES.get(name.rpartition(".")[2])
+    return FileResponse(open_file(work), as_attachment=True, filename=name, content_type=kind)
 
 
 @require_POST
