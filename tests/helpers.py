@@ -7,6 +7,8 @@ import shutil
 import time
 
 import pytest
+from django.utils.module_loading import import_string
+from django_q.models import OrmQ
 from python_calamine import CalamineWorkbook
 
 from downloads import queue
@@ -123,3 +125,12 @@ def program(name):
     if not (path := shutil.which(name)) and not os.environ.get("CI"):
         pytest.skip(f"{name} is not installed.")
     return path or name
+
+
+def run_jobs(function):
+    """Run the queued jobs of that function here, due or not, and return their arguments."""
+    jobs = [job for job in OrmQ.objects.order_by("pk") if job.func() == function]
+    for job in jobs:
+        job.delete()
+        import_string(function)(*job.args())
+    return [job.args() for job in jobs]

@@ -149,7 +149,7 @@ def _finding_for(error: ApiError, credentials: Credentials) -> Finding:
     match error:
         case QuotaExceeded():
             return Finding.NO_QUOTA
-        case ApiError(reason="notJson"):
+        case ApiError(reason="notJson" | "badBody"):
             return Finding.NOT_GOOGLE
         case BadKey():
             return KEY_FINDINGS.get(error.reason, Finding.UNKNOWN_KEY)

@@ -7,12 +7,12 @@ import webbrowser
 
 
 def open_in_browser(url: str) -> None:
-    if _has_someone_at_a_screen():
+    if has_someone_at_a_screen():
         # Some browsers return only once they are closed.
         threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
 
-def _has_someone_at_a_screen() -> bool:
+def has_someone_at_a_screen() -> bool:
     """Without a screen, Python would start a text browser in the terminal."""
     has_screen = sys.platform in ("win32", "darwin") or bool(
         os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")

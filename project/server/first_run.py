@@ -6,7 +6,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.core import checks
 from django.core.management import CommandError, call_command
-from django.db import OperationalError, connection
+from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 
 from project import api_key
@@ -45,7 +45,7 @@ def prepare_database() -> None:
         with locked(settings.DATA_DIR / "migrate.lock"):
             if not _is_migrated():
                 _migrate()
-    except (OperationalError, OSError) as error:
+    except (DatabaseError, OSError) as error:
         raise CommandError(f"The database is unusable: {error}", returncode=BAD_INPUT) from error
 
 

@@ -5,6 +5,7 @@ This is how the demo deals with the real site, whose data and secrets it never o
 
 import multiprocessing
 import os
+import pickle
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from typing import Any
@@ -21,7 +22,8 @@ def call(function: str, *arguments: Any, demo: bool = False) -> Any:
     """Raise CommandError if its settings or its database are unusable."""
     context = multiprocessing.get_context("spawn")
     ours, theirs = context.Pipe(duplex=False)
-    process = context.Process(target=_answer, args=(theirs, function, arguments, demo))
+    packed = pickle.dumps(arguments)  # Their classes can be imported only once Django is set up.
+    process = context.Process(target=_answer, args=(theirs, function, packed, demo))
     with ours:
         with theirs:
             process.start()
@@ -35,10 +37,10 @@ def call(function: str, *arguments: Any, demo: bool = False) -> Any:
     return result
 
 
-def _answer(pipe: Connection, function: str, arguments: tuple[Any, ...], demo: bool) -> None:
+def _answer(pipe: Connection, function: str, packed: bytes, demo: bool) -> None:
     os.environ[DEMO_VARIABLE] = str(demo)
     try:
         startup.set_up_django()
-        pipe.send((resolve_name(function)(*arguments), ""))
+        pipe.send((resolve_name(function)(*pickle.loads(packed)), ""))
     except (CommandError, Error, ImproperlyConfigured) as error:
         pipe.send((None, str(error) or repr(error)))

@@ -19,7 +19,8 @@ FIXED_PAGES = """
     / /tasks/ /batches/ /watches/ /watches/1/ /admin/downloads/watch/
     /library/ /library/shared/ /library/most-liked/ /people/ /people/?q=nobody
     /people/1/ /people/1/likes/ /people/1/followers/ /people/1/following/ /people/1/friends/
-    /accounts/ /accounts/password/ /accounts/delete/ /time-zone/ /privacy/ /no-such-page/
+    /accounts/ /accounts/password/ /accounts/delete/ /setup/
+    /time-zone/ /privacy/ /no-such-page/
 """.split()  # noqa: SIM905
 
 

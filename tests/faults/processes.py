@@ -33,6 +33,7 @@ class Processes:
             "DJANGO_SETTINGS_MODULE": "project.settings",
             "ENV_FILE": os.devnull,
             "YOUTUBE_API_URL": "http://127.0.0.1:0",
+            "PYTHONDONTWRITEBYTECODE": "",  # Or each spawned process would compile it all anew.
             **environment,
         }
         self.started = []
@@ -100,6 +101,11 @@ class Command:
                     covered.update(process.children(recursive=True))
         self._known.update(filter(is_alive, covered))
         return sorted(self._known, key=_age)
+
+    def services(self):
+        """Its children, less the one that Python starts to clean up after killed processes."""
+        children = self.process.children()
+        return [each for each in children if "resource_tracker" not in " ".join(each.cmdline())]
 
     def send(self, number):
         """Signal the command's own process only."""

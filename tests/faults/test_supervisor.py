@@ -9,8 +9,9 @@ import urllib3
 from django.conf import global_settings
 from django.contrib.auth.models import User
 
+from downloads import queue
 from downloads.demo.standin import Fault
-from downloads.models import Status
+from downloads.models import FetchPause, Status
 from tests.faults.processes import MANAGE, is_alive, send
 from tests.faults.steps import (
     PATIENCE,
@@ -76,7 +77,7 @@ def test_a_killed_supervisor_leaves_no_orphans_and_frees_its_port(processes, sta
 def test_no_orphans_when_the_services_leaders_are_killed_too(processes):
     server = processes.start(*SERVE)
     wait_until_healthy(server)
-    leaders = server.process.children()
+    leaders = server.services()
 
     server.send(signal.SIGSTOP)
     for process in [*leaders, server.process]:
@@ -85,9 +86,38 @@ def test_no_orphans_when_the_services_leaders_are_killed_too(processes):
     assert_nothing_left(server)
 
 
+@pytest.mark.parametrize("start_method", ["spawn", "fork"])
+def test_only_a_clusters_own_processes_are_ever_forked(processes, start_method):
+    server = processes.start(*SERVE)
+    wait_until_healthy(server)
+
+    def is_forked(process):
+        return process.cmdline() == process.parent().cmdline()
+
+    pool = [child for service in server.services() for child in service.children()]
+    assert [is_forked(each) for each in server.services()] == [False, False]
+    assert [is_forked(each) for each in pool] == [start_method == "fork"] * 6
+
+
+def test_frozen_orphans_of_a_killed_sentinel_are_found_and_ended(processes, api, owner):
+    worker = start_worker(processes)
+    assert_ends_whole(submit(owner, video := add_pages(api, 1)), video)
+    [sentinel] = worker.services()
+    pool = sentinel.children()
+    wait_until(lambda: all(each.num_threads() > 1 for each in pool))  # Each holds its lifeline.
+
+    for process in pool:
+        send(process, signal.SIGSTOP)
+    sentinel.kill()
+
+    wait_until(lambda: not any(map(is_alive, pool)), PATIENCE)
+    assert_ends_whole(submit(owner, video, fresh=True), video)
+
+
 def test_a_hung_cluster_is_restarted(processes, api, owner):
     worker = start_worker(processes, **SHORT_LEASE)
-    video, cluster = add_pages(api, 2), worker.family()[1:]
+    [sentinel] = worker.services()
+    video, cluster = add_pages(api, 2), [sentinel, *sentinel.children()]
     task = submit(owner, video)
     assert_ends_whole(task, video)
 
@@ -122,3 +152,23 @@ def test_serve_does_not_say_that_a_suspended_key_works(processes, api, fault):
     serve = processes.start(*SERVE, "--no-worker")
     wait_until(lambda: "API key:" in serve.output, PATIENCE)
     assert re.search(r"API key: +REFUSED .*not suspended", serve.output)
+
+
+def test_a_stored_key_reaches_workers_that_are_already_running(
+    processes, api, owner, staff, signed_in, settings
+):
+    settings.YOUTUBE_API_KEY = ""
+    workers = [start_worker_without_key(processes), start_worker_without_key(processes)]
+    task = submit(owner, video := add_pages(api, 2))
+    wait_until(lambda: queue.fetch_pause(queue.peek()) == FetchPause.KEY, PATIENCE)
+
+    signed_in(staff).post("/admin/project/storedkey/", {"key": api.key})
+
+    assert_ends_whole(task, video)
+    assert not any(api.key in worker.output for worker in workers)
+
+
+def start_worker_without_key(processes):
+    worker = processes.start("worker", "--wait-for-key", YOUTUBE_API_KEY="")
+    wait_until(lambda: "is running" in worker.output, PATIENCE)
+    return worker

@@ -69,3 +69,16 @@ def test_the_longest_name_fits_a_file_system(settings):
     )
     assert name.startswith("字字字")
     assert len(name.encode()) <= 240
+
+
+@pytest.mark.parametrize(
+    ("title", "start"),
+    [
+        ("Aux. cables", "Aux_ cables"),
+        ("COM1 .x", "COM1 _x"),
+        ("Null. x", "Null. x"),
+        ("Con", "Con"),
+    ],
+)
+def test_it_is_no_device_to_windows(title, start):
+    assert name_of(title) == f"{start} [testVideo01].xlsx"

@@ -18,8 +18,7 @@ KINDS = {
     "job process": 3,
     "pusher": 1,
     "monitor": 1,
-    "sentinel": 1,
-    "cluster leader": 1,
+    "sentinel": 2,
     "web server": 1,
     "supervisor": 1,
     "whole host": 1,
@@ -66,9 +65,8 @@ class Chaos:
 
     def _by_kind(self, host):
         """Processes have no names, so this goes by their places in the tree."""
-        services = host.process.children()
-        leaders = [each for each in services if each.children()]
-        sentinels = _children(leaders)
+        services = host.services()
+        sentinels = [each for each in services if each.children()]
         pool = sorted(_children(sentinels), key=lambda each: each.pid)
         # A sentinel starts its job processes, then the monitor, then the pusher. Once one has been
         # replaced, these three kinds are mixed up among themselves.
@@ -78,8 +76,7 @@ class Chaos:
             "monitor": pool[-2:-1],
             "pusher": pool[-1:],
             "sentinel": sentinels,
-            "cluster leader": leaders,
-            "web server": [each for each in services if each not in leaders],
+            "web server": [each for each in services if each not in sentinels],
             "supervisor": [host.process] * bool(services),
             "whole host": [host.process] * bool(services),
         }
