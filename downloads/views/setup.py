@@ -102,7 +102,8 @@ def opening(request: HttpRequest) -> HttpResponse:
     threading.Timer(LEAVE_AFTER_SECONDS, lifeline.current().tell, [lifeline.FINISHED]).start()
     request.session.pop(CHECKED_KEY, None)
     response = render(request, "setup/opening.html")
-    response["Refresh"] = ASK_AGAIN_SECONDS
+    # Without the address, a browser whose own ends in a fragment would only scroll.
+    response["Refresh"] = f"{ASK_AGAIN_SECONDS}; url={request.path}"
     return response
 
 

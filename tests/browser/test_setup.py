@@ -89,8 +89,8 @@ def test_from_the_demo_to_a_real_workbook(computer, youtube, browser, options, t
     wait_until(lambda: page.reload() and page.locator("#download").count(), 90)
     with page.expect_download() as started:
         page.locator("#download").click()
-    rows = sheets_of(started.value.path().read_bytes())["Comments"]
-    assert [row[0] for row in rows[1:]] == true_ids(VIDEO)
+    comments, _about = sheets_of(started.value.path().read_bytes()).values()
+    assert [row[-2] for row in comments[1:]] == true_ids(VIDEO)
 
     context.clear_cookies()
     context.add_cookies([demo_session, demo_session | {"name": "sessionid"}])

@@ -101,8 +101,9 @@ def test_a_backup_in_the_middle_of_a_fetch_goes_on_on_another_machine(old, machi
     assert (backup.stat().st_mode & 0o077, list(old.folder.glob(".threadsheet*"))) == (0, [])
     new = machines("new")
     assert "before-restore" not in new.run("restore", backup)
-    assert new.query("SELECT status FROM downloads_downloadtask") == ["SUCCESS", "DOING"]
-    [name, _] = new.query("SELECT file FROM downloads_downloadtask")
+    tasks = "FROM downloads_downloadtask ORDER BY id"
+    assert new.query(f"SELECT status {tasks}") == ["SUCCESS", "DOING"]
+    [name, _] = new.query(f"SELECT file {tasks}")
     assert (new.data / "files" / name).read_bytes() == (old.data / "files" / name).read_bytes()
     youtube.latency, before = 0, youtube.count("commentThreads")
     assert new.export(video) == true_ids(video)
