@@ -16,6 +16,7 @@ from tests.faults.test_supervisor import address_of
 from tests.helpers import sheets_of, true_ids, wait_until
 
 KEY, PASSWORD, VIDEO = "AIza-key_for-set-up", "a long password", FakeVideo("realVideo01", 30)
+FAR_AWAY = {"X-Forwarded-For": "192.0.2.7"}
 REAL_SITE = "footer p"  # Only there does it say that the comments come from YouTube.
 
 
@@ -40,6 +41,11 @@ def computer(tmp_path, youtube, settings):
         print(processes.logs())
 
 
+def enter_code(page, server):
+    page.locator("#id_code").fill(re.search(r"give (\S+)", server.output)[1])
+    click_twice(page, "#code button")
+
+
 def enter_key(page, key):
     page.locator("#id_key").fill(key)
     with page.expect_navigation():
@@ -51,6 +57,17 @@ def choose_account(page, password=PASSWORD):
     page.locator("#id_password1").fill(password)
     page.locator("#id_password2").fill(password)
     click_twice(page, "#account button")
+
+
+def ids_in_workbook(page):
+    page.locator("#id_links").fill(f"https://youtu.be/{VIDEO.id}")
+    page.locator("#submit button.primary").click()
+    wait_until(lambda: page.reload() and page.locator("#download").count(), 90)
+    with page.expect_download() as started:
+        page.locator("#download").click()
+    (headings, *rows), _about = sheets_of(started.value.path().read_bytes()).values()
+    column = next(n for n, each in enumerate(headings) if each in ("Comment id", "评论 ID"))
+    return [row[column] for row in rows]
 
 
 def stop(server):
@@ -84,13 +101,7 @@ def test_from_the_demo_to_a_real_workbook(computer, youtube, browser, options, t
     choose_account(page)
 
     expect(page.locator(REAL_SITE)).to_be_visible(timeout=90_000)
-    page.locator("#id_links").fill(f"https://youtu.be/{VIDEO.id}")
-    page.locator("#submit button.primary").click()
-    wait_until(lambda: page.reload() and page.locator("#download").count(), 90)
-    with page.expect_download() as started:
-        page.locator("#download").click()
-    comments, _about = sheets_of(started.value.path().read_bytes()).values()
-    assert [row[-2] for row in comments[1:]] == true_ids(VIDEO)
+    assert ids_in_workbook(page) == true_ids(VIDEO)
 
     context.clear_cookies()
     context.add_cookies([demo_session, demo_session | {"name": "sessionid"}])
@@ -107,13 +118,11 @@ def test_from_the_demo_to_a_real_workbook(computer, youtube, browser, options, t
 
 def test_from_another_machine_and_once_more(computer, browser):
     server = computer.start("start", "--port", "0", "--no-worker")
-    far_away = {"X-Forwarded-For": "192.0.2.7"}
     narrow = {"viewport": {"width": 360, "height": 800}}
-    page = browser.new_page(base_url=address_of(server), extra_http_headers=far_away, **narrow)
+    page = browser.new_page(base_url=address_of(server), extra_http_headers=FAR_AWAY, **narrow)
     page.goto("/setup/")
     faults = faults_on(page, "setup-code")
-    page.locator("#id_code").fill(re.search(r"give (\S+)", server.output)[1])
-    click_twice(page, "#code button")
+    enter_code(page, server)
     enter_key(page, "wrong")
     faults += faults_on(page, "setup-key")
     enter_key(page, KEY)

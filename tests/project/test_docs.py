@@ -8,7 +8,7 @@ import pytest
 from downloads.refusals import Refusal
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
 
 CODE_BLOCK = re.compile(r"^ *```.*?^ *```", re.M | re.S)
 CODE_SPAN = re.compile(r"`([^`]+)`")
@@ -56,3 +56,9 @@ def test_the_table_of_refusals_lists_exactly_the_codes():
     text = prose_of(ROOT / "docs" / "commands.md")
     section = text.partition("\n## Refusal codes\n")[2].partition("\n## ")[0]
     assert sorted(re.findall(r"^\| `(\w+)` \|", section, re.M)) == sorted(Refusal.values)
+
+
+def test_the_chinese_quick_start_names_buttons_as_the_site_does():
+    catalog = (ROOT / "project/locale/zh_Hans/LC_MESSAGES/django.po").read_text("utf-8")
+    bold = set(re.findall(r"\*\*(.+?)\*\*", prose_of(ROOT / "README.zh.md")))
+    assert {each for each in bold if f'msgstr "{each}"' not in catalog} == {"简体中文"}

@@ -13,7 +13,13 @@ from tests.releases.history import CHECKOUT
 COMMAND_LINES = [
     "serve",
     "serve --demo --host 127.0.0.1 --port 8080 --no-worker",
+    "serve --no-browser",
+    "start --host 0.0.0.0 --port 8080 --no-worker --no-browser",
     "worker",
+    "worker --wait-for-key",
+    "backup",
+    "backup backup.zip",
+    "restore --replace backup.zip",
     "export LINK LINK",
     "export -- -aBcDeF1234",
     "export -o talk.xlsx LINK",
@@ -39,7 +45,7 @@ COMMAND_LINES = [
     "createsuperuser",
     "axes_reset_username admin",
 ]
-MAKE_TARGETS = {"run", "test", "lint", "messages", "bench"}
+MAKE_TARGETS = {"run", "test", "test-windows", "lint", "messages", "bench"}
 LINK = "youtu.be/releasedOne"
 
 
@@ -66,7 +72,7 @@ def test_a_command_takes_its_released_arguments(line):
 
 
 def test_make_has_its_released_targets():
-    assert set(re.findall(r"^(\w+):", (CHECKOUT / "Makefile").read_text(), re.M)) >= MAKE_TARGETS
+    assert set(re.findall(r"^([\w-]+):", (CHECKOUT / "Makefile").read_text(), re.M)) >= MAKE_TARGETS
 
 
 def test_version_and_demo_need_no_particular_command(manage, settings):
