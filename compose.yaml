@@ -10,6 +10,8 @@ x-threadsheet: &threadsheet
     DATA_DIR: /data
     DATABASE_URL: mysql://threadsheet:${DATABASE_PASSWORD:?put one of letters and digits in .env}@database/threadsheet
     REDIS_URL: redis://cache:6379/0
+  extra_hosts:
+    - host.docker.internal:host-gateway
   volumes:
     - data:/data
   depends_on:

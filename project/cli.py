@@ -3,6 +3,7 @@
 import os
 import sys
 from itertools import takewhile
+from typing import Any
 
 import django
 from django.core.exceptions import ImproperlyConfigured
@@ -15,6 +16,7 @@ from project.server import startup
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "project.settings")
+    sys.excepthook = _report_all_but_ctrl_c
     arguments = sys.argv.copy()
     if arguments[1:] in (["--version"], ["version"]):
         print(f"Threadsheet {__version__} (Django {django.get_version()})")
@@ -41,3 +43,8 @@ def _is_not_set_up() -> bool:
         return not fresh.call("project.server.first_run.is_set_up")
     except CommandError:
         return False
+
+
+def _report_all_but_ctrl_c(kind: type[BaseException], *details: Any) -> None:
+    if kind is not KeyboardInterrupt:
+        sys.__excepthook__(kind, *details)

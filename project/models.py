@@ -79,7 +79,7 @@ class Invitation(models.Model):
 
     UNSENT = ("", Mail.FAILED)
 
-    invitee = models.CharField(_("name or mail address"), max_length=150, unique=True)
+    invitee = models.CharField(_("name or mail address"), max_length=150)
     inviter = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     # The link is this, signed. So neither the database nor the secret key alone gives a link.
     nonce = models.UUIDField(default=uuid4, unique=True, editable=False)
@@ -89,6 +89,7 @@ class Invitation(models.Model):
     class Meta:
         default_permissions = ()
         verbose_name = _("invitation")
+        unique_together = [("inviter", "invitee")]
 
     def __str__(self) -> str:
         return self.invitee

@@ -44,7 +44,8 @@ class KeyAdmin(admin.ModelAdmin):
         if form.is_valid() and form.verdict:
             row = queue.replace_key(form.credentials, form.verdict.units)
             log.record(request, [row], gettext_noop("Replaced"))
-            messages.success(request, f"{form.verdict.finding.label} {_('It is stored.')}")
+            told = _("%(finding)s It is stored.") % {"finding": form.verdict.finding.label}
+            messages.add_message(request, form.verdict.level, told)
             return redirect(f"admin:{PAGE}")
         context = {
             "title": self.opts.verbose_name,

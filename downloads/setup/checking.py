@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.contrib import messages
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
@@ -134,6 +135,10 @@ class Verdict:
     @property
     def is_usable(self) -> bool:
         return self.finding in (Finding.WORKS, Finding.NO_QUOTA)
+
+    @property
+    def level(self) -> int:
+        return messages.SUCCESS if self.finding == Finding.WORKS else messages.WARNING
 
 
 def check(credentials: Credentials) -> Verdict:

@@ -91,6 +91,10 @@ class KeyForm(forms.Form):
         return _in_ascii_punctuation(typed).rstrip("/")
 
     def clean(self) -> None:
+        if self.data.get("key"):
+            self["key"].help_text = _("A key is never shown again, so paste it once more.")
+        # All that the page repeats. What is no proxy may be the key, in the wrong field.
+        self.data = {"proxy": _without_password(self.cleaned_data.get("proxy", ""))}
         if not self.errors:
             self.verdict = self.check(self.credentials)
             if not self.verdict.is_usable:

@@ -13,12 +13,13 @@ from project.accounts import names
 from project.accounts.joining import REPEAT_WINDOW
 from project.accounts.views import PASSWORD_BACKEND
 from project.api_key import Credentials
+from project.models import Preferences
 from project.server import first_run
 
 
 @dataclass(frozen=True)
 class Order:
-    credentials: Credentials
+    credentials: Credentials  # Empty if the site has its key already.
     units: int
     name: str
     password: str = field(repr=False)
@@ -27,24 +28,30 @@ class Order:
 
 @dataclass(frozen=True)
 class Outcome:
-    """With neither, the site had been set up before, and nothing was changed."""
+    """With neither, the site had staff before, and nothing was changed."""
 
     session_key: str = ""
     name_refusal: str = ""
 
 
-def install(order: Order) -> Outcome:
+def prepare() -> None:
     first_run.prepare(needs_key=False)
+
+
+def install(order: Order) -> Outcome:
+    prepare()
     user = User(username=order.name, is_staff=True, is_superuser=True, last_login=timezone.now())
     user.set_password(order.password)  # Hashing is slow, so it holds no lock.
     with translation.override(order.language), queue.locked():
-        if not first_run.is_set_up():
+        if not first_run.standing().has_staff:
             try:
                 names.require_free(order.name)
             except ValidationError as error:
                 return Outcome(name_refusal=" ".join(error.messages))
             user.save()
-            queue.replace_key(order.credentials, order.units)
+            Preferences.objects.create(user=user, language=order.language)
+            if order.credentials.key:
+                queue.replace_key(order.credentials, order.units)
     made = user if user.pk else _made_by_first_click(order)
     return Outcome(session_key=_sign_in(made) if made else "")
 

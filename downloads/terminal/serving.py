@@ -100,7 +100,8 @@ def _check_key(web: WebServer) -> str:
     """A bad key only pauses fetching, so the site starts all the same."""
     if not api_key.current().key:
         page = web.local_url + reverse("admin:project_storedkey_changelist").lstrip("/")
-        return f"MISSING. A superuser can enter one at {page}"
+        state = "UNREADABLE, as SECRET_KEY has changed" if api_key.is_stored() else "MISSING"
+        return f"{state}. A superuser can enter one at {page}"
     if not (error := probing.probe()):
         return "works"
     verdict = "REFUSED" if isinstance(error, BadKey) else "not confirmed"

@@ -50,7 +50,6 @@ class SubscriptionForm(forms.ModelForm):
     class Meta:
         model = Subscription
         fields = ["address", "downloads", "digests"]
-        help_texts = {"address": _("With it, you can reset a forgotten password.")}
 
     def clean(self) -> None:
         data = self.cleaned_data

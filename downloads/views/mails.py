@@ -28,8 +28,6 @@ def choose(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/mails.html", context)
     place = {"origin": mail.origin_of(request), "language": get_language()}
     Subscription.objects.update_or_create(user=user, defaults=form.cleaned_data | place)
-    user.email = form.cleaned_data["address"]  # Where a link to a new password goes.
-    user.save(update_fields=["email"])
     messages.success(request, _("Your choice of mails is saved."))
     return redirect("account")
 

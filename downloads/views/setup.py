@@ -16,7 +16,6 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
 from downloads.setup import operator
-from downloads.setup.checking import Finding
 from downloads.setup.forms import CodeForm, FirstAccountForm, KeyForm
 from downloads.setup.installing import Order
 from project import api_key
@@ -52,8 +51,8 @@ def step(view: View) -> View:
 def _ask_for_code(request: HttpRequest) -> HttpResponse:
     form = CodeForm(request.POST if "code" in request.POST else None)
     if form.is_valid():
-        if operator.admit(request, form.cleaned_data["code"]):
-            return redirect("setup")
+        if operator.use_code(request, form.cleaned_data["code"]):
+            return operator.admitted(redirect("setup"))
         form.add_error(
             "code", _("That code is wrong, or has been used. Each start prints a new one.")
         )
@@ -62,29 +61,38 @@ def _ask_for_code(request: HttpRequest) -> HttpResponse:
 
 @step
 def key(request: HttpRequest) -> HttpResponse:
-    if fresh.call("project.server.first_run.is_set_up"):
-        if "open" in request.POST:
-            return _open_real_site(request)
-        return render(request, "setup/exists.html")
+    real_site = fresh.call("project.server.first_run.standing")
+    if real_site.has_staff:
+        if "open" not in request.POST:
+            return render(request, "setup/exists.html")
+        fresh.call("downloads.setup.installing.prepare")  # While a page can still say what fails.
+        return _open_real_site(request)
+    if real_site.has_key:
+        messages.info(request, _("This server's settings have an API key, and that one is used."))
+        return _go_on_with(request, api_key.Credentials(), units=0)
     check = partial(fresh.call, "downloads.setup.checking.check")
     form = KeyForm(request.POST if "key" in request.POST else None, check)
     if not (form.is_valid() and form.verdict):
         return render(request, "setup/key.html", {"form": form})
-    request.session[CHECKED_KEY] = (api_key.seal(form.credentials), form.verdict.units)
-    level = messages.SUCCESS if form.verdict.finding == Finding.WORKS else messages.WARNING
-    messages.add_message(request, level, form.verdict.finding.label)
+    messages.add_message(request, form.verdict.level, form.verdict.finding.label)
+    return _go_on_with(request, form.credentials, form.verdict.units)
+
+
+def _go_on_with(request: HttpRequest, credentials: api_key.Credentials, units: int) -> HttpResponse:
+    request.session[CHECKED_KEY] = (api_key.seal(credentials), units)
     return redirect("setup-account")
 
 
 @step
 def account(request: HttpRequest) -> HttpResponse:
-    sealed, units = request.session.get(CHECKED_KEY, ("", 0))
-    if not (sealed and (credentials := api_key.unseal(sealed)).key):
+    if CHECKED_KEY not in request.session:
         return redirect("setup")
     form = FirstAccountForm(request.POST or None)
     if form.is_valid():
         name, password = form.cleaned_data["username"], form.cleaned_data["password1"]
-        order = Order(credentials, units, name, password, get_language() or settings.LANGUAGE_CODE)
+        sealed, units = request.session[CHECKED_KEY]
+        language = get_language() or settings.LANGUAGE_CODE
+        order = Order(api_key.unseal(sealed), units, name, password, language)
         outcome = fresh.call("downloads.setup.installing.install", order)
         if outcome.session_key:
             return _signed_in(_open_real_site(request), outcome.session_key)

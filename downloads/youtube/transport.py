@@ -65,7 +65,8 @@ class Transport:
     def _send(self, url: str, timeout: float) -> urllib3.BaseHTTPResponse:
         manager = self._connections()
         if not self._key:
-            raise BadKey("this site has no key that it can read", reason="keyMissing")
+            line = "no key is stored, or SECRET_KEY has changed since, so that it cannot be read"
+            raise BadKey(line, reason="keyMissing")
         if not (self._key.isascii() and self._key.isprintable()):
             raise BadKey("the key holds characters that no API key has", reason="keyInvalid")
         headers = {**HEADERS, "X-Goog-Api-Key": self._key}

@@ -45,7 +45,9 @@ class SignUpForm(FreeName, UserCreationForm):
         return self.fields["username"].to_python(self["username"].data)
 
 
-class DeleteAccountForm(forms.Form):
+class PasswordForm(forms.Form):
+    """For what a browser that was left signed in must not be enough to do."""
+
     password = forms.CharField(
         label=_("Your password"),
         strip=False,
@@ -61,6 +63,16 @@ class DeleteAccountForm(forms.Form):
         if not self.user.check_password(password):
             raise forms.ValidationError(_("That is not your password."))
         return password
+
+
+class ResetAddressForm(PasswordForm):
+    email = forms.EmailField(
+        label=_("Mail address"),
+        help_text=_("With it, you can reset a forgotten password."),
+        required=False,
+        max_length=User._meta.get_field("email").max_length,
+    )
+    field_order = ["email", "password"]
 
 
 class TokenForm(forms.Form):

@@ -16,11 +16,17 @@ from project import jobs, mail
 from project.models import Invitation
 
 LIFETIME = timedelta(days=7)
+SECOND_CLICK = timedelta(minutes=1)
 SALT = "invitation"
 
 
 def pending() -> QuerySet[Invitation]:
     return Invitation.objects.filter(_in_force())
+
+
+def managed_by(user: User) -> QuerySet[Invitation]:
+    """With a colleague's link, staff could come back after their own account was closed."""
+    return pending() if user.is_superuser else pending().filter(inviter=user)
 
 
 def _in_force() -> Q:
@@ -30,10 +36,12 @@ def _in_force() -> Q:
 
 
 def invite(inviter: User, invitee: str) -> tuple[Invitation, bool]:
-    """Return it, and whether it is new. Inviting the same person again gives the same link."""
-    Invitation.objects.filter(~_in_force(), invitee=invitee).delete()
-    terms = {"inviter": inviter, "expires_at": timezone.now() + LIFETIME}
-    return Invitation.objects.get_or_create(invitee=invitee, defaults=terms)
+    """Return it, and whether it is new. A repeat renews the link, which can be mailed again."""
+    names, expiry = {"inviter": inviter, "invitee": invitee}, timezone.now() + LIFETIME
+    earlier = Invitation.objects.filter(**names)
+    earlier.filter(~_in_force()).delete()
+    earlier.filter(expires_at__lt=expiry - SECOND_CLICK).update(expires_at=expiry, mail="")
+    return Invitation.objects.get_or_create(**names, defaults={"expires_at": expiry})
 
 
 def link_of(invitation: Invitation, origin: str) -> str:

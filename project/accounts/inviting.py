@@ -29,7 +29,7 @@ def page(request: HttpRequest) -> HttpResponse:
     origin = mail.origin_of(request)
     rows = [
         (each, invitations.link_of(each, origin), invitations.address_of(each))
-        for each in invitations.pending().select_related("inviter").order_by("-pk")
+        for each in invitations.managed_by(inviter).select_related("inviter").order_by("-pk")
     ]
     context = {
         "form": form,
@@ -42,8 +42,7 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def send(request: HttpRequest, pk: int) -> HttpResponse:
-    _staff_member(request)
-    for invitation in invitations.pending().filter(pk=pk):
+    for invitation in invitations.managed_by(_staff_member(request)).filter(pk=pk):
         if settings.EMAIL_URL and invitations.address_of(invitation):
             invitations.queue_mail(invitation, mail.origin_of(request))
     return redirect("invitations")
@@ -51,8 +50,7 @@ def send(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
-    _staff_member(request)
-    found = invitations.pending().filter(pk=pk)
+    found = invitations.managed_by(_staff_member(request)).filter(pk=pk)
     log.record(request, found, gettext_noop("Withdrawn"))
     if found.delete()[0]:
         messages.success(request, _("The link no longer works."))

@@ -14,7 +14,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from project.accounts import deletion, tokens
-from project.accounts.forms import DeleteAccountForm, TokenForm
+from project.accounts.forms import PasswordForm, TokenForm
 from project.accounts.people import person
 
 
@@ -46,7 +46,7 @@ class ChangePassword(SuccessMessageMixin, PasswordChangeView):
 @sensitive_post_parameters()
 def delete(request: HttpRequest) -> HttpResponse:
     user = person(request)
-    form = DeleteAccountForm(user, request.POST or None)
+    form = PasswordForm(user, request.POST or None)
     if form.is_valid() and _try_to_delete(user):
         auth.logout(request)
         messages.success(request, _("Your account is deleted."))

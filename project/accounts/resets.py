@@ -1,29 +1,44 @@
 """A forgotten password, replaced through a link in a mail."""
 
+import re
 from datetime import timedelta
 
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordResetForm
+from django.contrib.auth.forms import PasswordResetForm, SetPasswordForm
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import default_token_generator
-from django.contrib.auth.views import PasswordResetConfirmView
-from django.contrib.messages.views import SuccessMessageMixin
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse, reverse_lazy
+from django.urls import reverse
 from django.utils import timezone, translation
-from django.utils.http import urlsafe_base64_encode
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.views.decorators.debug import sensitive_post_parameters
 
 from project import jobs, mail
+from project.accounts.forms import ResetAddressForm
+from project.accounts.people import person
 from project.models import Preferences, ResetMail
 
 BETWEEN_MAILS = timedelta(minutes=5)
 TRIES, SECONDS_BETWEEN_TRIES = 4, 60
+
+
+@sensitive_post_parameters()
+def address(request: HttpRequest) -> HttpResponse:
+    """It is not the address for notices, which can be changed without the password."""
+    if not settings.EMAIL_URL:
+        raise Http404
+    user = person(request)
+    form = ResetAddressForm(user, request.POST or None, initial={"email": user.email})
+    if not form.is_valid():
+        return render(request, "accounts/reset_address.html", {"form": form})
+    user.email = form.cleaned_data["email"]
+    user.save(update_fields=["email"])
+    messages.success(request, _("The address is saved."))
+    return redirect("account")
 
 
 @login_not_required
@@ -56,11 +71,7 @@ def send_mail(user_id: int, origin: str, language: str, tries_left: int = TRIES)
     """A job. Its arguments hold no link, because staff can read them in the admin."""
     if not (user := User.objects.filter(pk=user_id, is_active=True).exclude(email="").first()):
         return
-    parts = [urlsafe_base64_encode(str(user.pk).encode()), default_token_generator.make_token(user)]
-    context = {
-        "name": user.username,
-        "link": origin + reverse("password_reset_confirm", args=parts),
-    }
+    context = {"name": user.username, "link": origin + _path_for(user)}
     with translation.override(Preferences.of(user_id).language or language):
         message = mail.compose("reset", context, user.email)
     if not mail.try_to_send(message) and tries_left > 1:
@@ -68,7 +79,25 @@ def send_mail(user_id: int, origin: str, language: str, tries_left: int = TRIES)
         jobs.enqueue(f"{__name__}.send_mail", *again, delay=SECONDS_BETWEEN_TRIES)
 
 
-class ChooseNewPassword(SuccessMessageMixin, PasswordResetConfirmView):
-    template_name = "accounts/new_password.html"
-    success_url = reverse_lazy("login")
-    success_message = gettext_lazy("Your password is changed. Sign in with the new one.")
+def _path_for(user: User) -> str:
+    """Django's own view has the token in its path, which the log of a failed request shows."""
+    return f"{reverse('new-password')}?code={user.pk}.{default_token_generator.make_token(user)}"
+
+
+def _owner_of(code: str) -> User | None:
+    if not (parts := re.fullmatch(r"([0-9]{1,9})\.(.+)", code)):
+        return None
+    user = User.objects.filter(pk=int(parts[1]), is_active=True).first()
+    return user if default_token_generator.check_token(user, parts[2]) else None
+
+
+@login_not_required
+@sensitive_post_parameters()
+def choose_password(request: HttpRequest) -> HttpResponse:
+    user = _owner_of(request.GET.get("code", ""))
+    form = SetPasswordForm(user, request.POST or None) if user else None
+    if not (form and form.is_valid()):
+        return render(request, "accounts/new_password.html", {"form": form})
+    form.save()
+    messages.success(request, _("Your password is changed. Sign in with the new one."))
+    return redirect("login")

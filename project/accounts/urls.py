@@ -15,9 +15,8 @@ urlpatterns = [
     path("invitations/mail-<int:pk>/", inviting.send, name="mail-invitation"),
     path("invitations/withdraw-<int:pk>/", inviting.withdraw, name="withdraw-invitation"),
     path("reset/", resets.ask, name="password_reset"),
-    path(
-        "reset/<uidb64>/<token>/", resets.ChooseNewPassword.as_view(), name="password_reset_confirm"
-    ),
+    path("reset/new/", resets.choose_password, name="new-password"),
+    path("reset/address/", resets.address, name="reset-address"),
     path("password/", own.ChangePassword.as_view(), name="password_change"),
     path("revoke-token-<int:pk>/", own.revoke_token, name="revoke-token"),
     path("delete/", own.delete, name="delete-account"),

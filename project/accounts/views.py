@@ -33,7 +33,10 @@ class SignIn(LoginView):
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
         return super().get_context_data(
-            **kwargs, one_click=allows_one_click(self.request), allow_signup=settings.ALLOW_SIGNUP
+            **kwargs,
+            one_click=allows_one_click(self.request),
+            is_local=is_from_this_machine(self.request),
+            allow_signup=settings.ALLOW_SIGNUP,
         )
 
 

@@ -2,9 +2,11 @@
 
 import json
 import os
-from contextlib import suppress
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from django.conf import settings
@@ -21,7 +23,7 @@ def back_up(place: Path) -> tuple[Path, int]:
     if not connection.introspection.table_names():
         raise backups.refusal(f"There is no site in {settings.DATA_DIR}. Check DATA_DIR.")
     target = _target_in(place)
-    with TemporaryDirectory(prefix=".threadsheet-", dir=target.parent) as folder:
+    with _folder_beside(target) as folder:
         database, draft = Path(folder, backups.DATABASE), Path(folder, "draft.zip")
         with connection.cursor() as cursor:
             # One read, so one moment's state, and with none of the free pages' old text.
@@ -36,11 +38,24 @@ def back_up(place: Path) -> tuple[Path, int]:
     return target, count
 
 
+@contextmanager
+def _folder_beside(target: Path) -> Iterator[Path]:
+    """tempfile would try other names without end in a folder that Windows protects."""
+    folder = target.with_name(f".threadsheet-{secrets.token_hex(4)}")
+    folder.mkdir(mode=0o700)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def _target_in(place: Path) -> Path:
     target = place.resolve()
     if target.is_dir():
         target /= f"threadsheet-{timezone.now():%Y-%m-%d-%H%M%S}.zip"
-    if target.is_relative_to(settings.MEDIA_ROOT):
+    if target.suffix.lower() != ".zip":
+        raise backups.refusal(f"{target} is no folder, and its name does not end in .zip.")
+    if target.is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
         raise backups.refusal(f"{target} is among the files to back up. Choose another place.")
     if target.exists() and not _is_backup(target):
         raise backups.refusal(f"{target} exists and is no backup, so it was left alone.")
@@ -68,6 +83,7 @@ def _pack(archive: ZipFile, database: Path) -> int:
     manifest = {
         "format": backups.FORMAT,
         "version": __version__,
+        "demo": settings.DEMO,
         "made_at": timezone.now().isoformat(timespec="seconds"),
         "secret_fingerprint": backups.secret_fingerprint(),
     }

@@ -4,11 +4,11 @@ import json
 import shutil
 import sqlite3
 import zlib
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 from zipfile import BadZipFile, ZipFile
 
 from django.conf import settings
@@ -17,26 +17,30 @@ from django.core.management import call_command
 from django.db import connections
 from django.db.migrations.loader import MigrationLoader
 from django.utils import timezone
+from django_redis.cache import RedisCache
+from redis import RedisError
 
 from project import backups
 from project.environment import SECRET_KEY_FILE
-from project.server import first_run, fresh
+from project.server import first_run
 
 OWN_APPS = ("project", "downloads", "social")
+# zipfile raises RuntimeError where a changed bit says "encrypted", or names an unknown method.
+DAMAGE = (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError, zlib.error)
 
 
 @dataclass(frozen=True)
 class Restored:
     made_at: str
     earlier_data: Path | None
-    has_its_secret: bool
+    secret_fingerprint: str
 
 
 def restore(path: Path, *, replace: bool) -> Restored:
     database = backups.database_file()
     connections.close_all()
     _require_stopped(database)
-    has_data = _has_data(database)
+    has_data = _has_accounts(database) or bool(_files_in(Path(settings.MEDIA_ROOT)))
     if has_data and not replace:
         raise backups.refusal(
             f"{settings.DATA_DIR} already holds a site. Add --replace to set that aside."
@@ -46,23 +50,35 @@ def restore(path: Path, *, replace: bool) -> Restored:
     try:
         manifest = _unpack(path, unpacked)
         _require_stopped(database)  # Unpacking takes a while.
+        _empty_redis()
         aside = _swap(unpacked, database)
     finally:
         shutil.rmtree(unpacked, ignore_errors=True)
     if not has_data:
         shutil.rmtree(aside)
-    secret = fresh.call(f"{__name__}.bring_up_to_date", demo=settings.DEMO)
     return Restored(
-        manifest["made_at"], aside if has_data else None, secret == manifest["secret_fingerprint"]
+        manifest["made_at"], aside if has_data else None, manifest["secret_fingerprint"]
     )
 
 
 def bring_up_to_date() -> str:
     """It runs in a new process, which has read the restored secret key."""
     first_run.prepare_database()
-    cache.clear()
+    if not settings.REDIS_URL:
+        cache.clear()
     call_command("expire_tasks", stdout=StringIO())
     return backups.secret_fingerprint()
+
+
+def _empty_redis() -> None:
+    """Its `clear` would take other programs' keys too."""
+    if settings.REDIS_URL:
+        try:
+            cast(RedisCache, cache).delete_pattern("*")
+        except RedisError as error:
+            raise backups.refusal(
+                f"Redis cannot be emptied, so nothing was changed: {error}"
+            ) from error
 
 
 def _require_stopped(database: Path) -> None:
@@ -77,7 +93,7 @@ def _require_stopped(database: Path) -> None:
             ) from error
 
 
-def _has_data(database: Path) -> bool:
+def _has_accounts(database: Path) -> bool:
     try:
         with closing(sqlite3.connect(database)) as site:
             has_tables = site.execute("SELECT 1 FROM sqlite_master").fetchone()
@@ -92,12 +108,16 @@ def _unpack(path: Path, folder: Path) -> dict[str, Any]:
             manifest: dict[str, Any] = json.loads(archive.read(backups.MANIFEST))
             if manifest["format"] > backups.FORMAT:
                 raise _from_the_future(manifest)
+            if manifest["demo"] != settings.DEMO:
+                raise backups.refusal(
+                    "A backup of the demo is restored with --demo, and a real site's without it."
+                )
             archive.extractall(folder)
         with closing(sqlite3.connect(folder / backups.DATABASE)) as copy:
             if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("its database fails SQLite's check")
             applied = set(copy.execute("SELECT app, name FROM django_migrations"))
-    except (BadZipFile, EOFError, KeyError, ValueError, sqlite3.DatabaseError, zlib.error) as error:
+    except (*DAMAGE, sqlite3.DatabaseError) as error:
         raise backups.refusal(
             f"{path} is no Threadsheet backup, or is damaged ({error}). Nothing was changed."
         ) from error
@@ -113,19 +133,43 @@ def _from_the_future(manifest: dict[str, Any]) -> Exception:
 
 
 def _swap(unpacked: Path, database: Path) -> Path:
-    """Return the folder with what was there. DATA_DIR itself may be a mount, so it stays."""
+    """Return the folder with what was there. Folders may be mounts or links, so only files move."""
     aside: Path = settings.DATA_DIR / f"before-restore-{timezone.now():%Y-%m-%d-%H%M%S}"
-    aside.mkdir()
-    places = {backups.FILES: Path(settings.MEDIA_ROOT)}
+    # A log that was left beside the restored database would corrupt it.
+    places = {
+        Path(backups.DATABASE + end): Path(f"{database}{end}") for end in ("-wal", "-shm", "")
+    }
     if (unpacked / SECRET_KEY_FILE).exists():
         (unpacked / SECRET_KEY_FILE).chmod(0o600)
-        places[SECRET_KEY_FILE] = settings.DATA_DIR / SECRET_KEY_FILE
-    # A log that was left beside the restored database would corrupt it.
-    places |= {backups.DATABASE + end: Path(f"{database}{end}") for end in ("-wal", "-shm", "")}
-    for name, place in places.items():
-        if place.exists():
-            shutil.move(place, aside / name)
-    for name, place in places.items():
-        if (unpacked / name).exists():
-            shutil.move(unpacked / name, place)
+        places[Path(SECRET_KEY_FILE)] = settings.DATA_DIR / SECRET_KEY_FILE
+    files = Path(settings.MEDIA_ROOT)
+    for name in _files_in(files) + _files_in(unpacked / backups.FILES):
+        places[backups.FILES / name] = files / name
+    aside.mkdir()
+    moves = [(place, aside / name) for name, place in places.items() if place.exists()]
+    moves += [
+        (unpacked / name, place) for name, place in places.items() if (unpacked / name).exists()
+    ]
+    _move_all_or_none(moves)
     return aside
+
+
+def _move_all_or_none(moves: list[tuple[Path, Path]]) -> None:
+    with ExitStack() as undoing:
+        for source, target in moves:
+            _move(source, target)
+            undoing.callback(shutil.move, target, source)
+        undoing.pop_all()
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        shutil.move(source, target)
+    finally:
+        if source.exists():  # What cannot be renamed is copied, and that may have begun.
+            target.unlink(missing_ok=True)
+
+
+def _files_in(folder: Path) -> list[Path]:
+    return [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]

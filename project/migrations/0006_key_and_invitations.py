@@ -41,9 +41,7 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "invitee",
-                    models.CharField(
-                        max_length=150, unique=True, verbose_name="name or mail address"
-                    ),
+                    models.CharField(max_length=150, verbose_name="name or mail address"),
                 ),
                 ("nonce", models.UUIDField(default=uuid.uuid4, editable=False, unique=True)),
                 ("expires_at", models.DateTimeField()),
@@ -71,6 +69,7 @@ class Migration(migrations.Migration):
             options={
                 "verbose_name": "invitation",
                 "default_permissions": (),
+                "unique_together": {("inviter", "invitee")},
             },
         ),
         migrations.CreateModel(

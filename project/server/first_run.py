@@ -1,6 +1,7 @@
 """What `serve`, `worker` and `export` make sure of before they start."""
 
 import secrets
+from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -8,6 +9,7 @@ from django.core import checks
 from django.core.management import CommandError, call_command
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import QuerySet
 
 from project import api_key
 from project.environment import ENV_FILE
@@ -30,13 +32,24 @@ def prepare(*, needs_key: bool = True) -> None:
         )
 
 
-def is_set_up() -> bool:
-    """Whether the site has a key or has staff. It works before the first migration."""
-    if settings.YOUTUBE_API_KEY:
-        return True
+class Standing(NamedTuple):
+    has_key: bool
+    has_staff: bool
+
+
+def standing() -> Standing:
+    """It changes nothing, and works before the first migration."""
     tables = connection.introspection.table_names()
-    signs = [User.objects.filter(is_staff=True), StoredKey.objects.all()]
-    return any(rows.model._meta.db_table in tables and rows.exists() for rows in signs)
+
+    def has_any(rows: QuerySet) -> bool:
+        return rows.model._meta.db_table in tables and rows.exists()
+
+    has_key = bool(settings.YOUTUBE_API_KEY) or has_any(StoredKey.objects.all())
+    return Standing(has_key, has_any(User.objects.filter(is_staff=True)))
+
+
+def is_set_up() -> bool:
+    return any(standing())
 
 
 def prepare_database() -> None:

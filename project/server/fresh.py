@@ -6,6 +6,7 @@ This is how the demo deals with the real site, whose data and secrets it never o
 import multiprocessing
 import os
 import pickle
+from contextlib import suppress
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
 from typing import Any
@@ -16,17 +17,16 @@ from django.db import Error
 
 from project.environment import DEMO_VARIABLE
 from project.server import startup
+from project.server.spawning import spawn
 
 
 def call(function: str, *arguments: Any, demo: bool = False) -> Any:
     """Raise CommandError if its settings or its database are unusable."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe(duplex=False)
+    ours, theirs = multiprocessing.Pipe(duplex=False)
     packed = pickle.dumps(arguments)  # Their classes can be imported only once Django is set up.
-    process = context.Process(target=_answer, args=(theirs, function, packed, demo))
     with ours:
         with theirs:
-            process.start()
+            process = spawn(_answer, theirs, function, packed, demo)
         try:
             result, trouble = ours.recv()
         except EOFError:
@@ -41,6 +41,8 @@ def _answer(pipe: Connection, function: str, packed: bytes, demo: bool) -> None:
     os.environ[DEMO_VARIABLE] = str(demo)
     try:
         startup.set_up_django()
-        pipe.send((resolve_name(function)(*pickle.loads(packed)), ""))
+        answer = resolve_name(function)(*pickle.loads(packed)), ""
     except (CommandError, Error, ImproperlyConfigured) as error:
-        pipe.send((None, str(error) or repr(error)))
+        answer = None, str(error) or repr(error)
+    with suppress(BrokenPipeError):  # Ctrl-C has ended the caller's wait.
+        pipe.send(answer)

@@ -4,7 +4,6 @@ Signals differ between systems, and do not come when the supervisor is killed. S
 holds one end of a pipe, and stops when the other end closes, for whatever reason.
 """
 
-import ctypes
 import os
 import sys
 import threading
@@ -36,7 +35,8 @@ class Lifeline:
 
     def lead(self, function: str, *arguments: Any) -> None:
         """The entry point of a service's first process."""
-        _leave_the_terminal()
+        if sys.platform != "win32":
+            os.setsid()  # Out of reach of Ctrl-Z, and of a terminal that closes.
         self.join(function, *arguments)
 
     def join(self, function: str, *arguments: Any) -> None:
@@ -79,11 +79,3 @@ def kill(processes: Iterable[psutil.Process]) -> None:
     for process in processes:
         with suppress(psutil.Error):
             process.kill()
-
-
-def _leave_the_terminal() -> None:
-    """Ctrl-C is for the supervisor alone. Children inherit this."""
-    if sys.platform == "win32":
-        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
-    else:
-        os.setsid()

@@ -9,8 +9,10 @@ from typing import Any
 
 import psutil
 from django.conf import settings
+from django.core.management import CommandError
 
 from project.server import lifeline, shutdown
+from project.server.spawning import spawn
 
 logger = logging.getLogger(__name__)
 
@@ -30,13 +32,15 @@ class Service:
         return ()
 
     def start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
+        self._pipe, theirs = multiprocessing.Pipe()
         passed = {name: getattr(settings, name) for name in self.passed_settings}
         line = lifeline.Lifeline(theirs, self.grace_seconds, passed)
-        self._leader = context.Process(target=line.lead, args=(self.function, *self.arguments()))
-        self._leader.start()
-        theirs.close()
+        try:
+            self._leader = spawn(line.lead, self.function, *self.arguments())
+        except OSError as error:
+            raise CommandError(f"The {self.name} cannot be started: {error}") from error
+        finally:
+            theirs.close()
         self._members: set[psutil.Process] = set()
         self.has_finished = False
 

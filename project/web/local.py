@@ -1,5 +1,3 @@
-from ipaddress import ip_address
-
 from django.http import HttpRequest
 from django.http.request import split_domain_port
 
@@ -9,7 +7,7 @@ PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 def is_from_this_machine(request: HttpRequest) -> bool:
     """From a browser on it, and not through a proxy on it."""
     return (
-        ip_address(request.META["REMOTE_ADDR"]).is_loopback
+        request.META.get("REMOTE_ADDR") in ("127.0.0.1", "::1")
         and names_this_machine(request)
         and not any(header in request.headers for header in PROXY_HEADERS)
     )

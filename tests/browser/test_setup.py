@@ -145,3 +145,23 @@ def test_from_another_machine_and_once_more(computer, browser):
     expect(page.locator(REAL_SITE)).to_be_visible(timeout=90_000)
     expect(page.locator("#id_password")).to_be_visible()
     stop(demo)
+
+
+def test_with_a_key_in_the_settings_only_the_account_is_asked_for(computer, browser):
+    server = computer.start("serve", "--demo", "--port", "0", "--no-worker", YOUTUBE_API_KEY=KEY)
+    page = browser.new_page(base_url=address_of(server))
+    page.goto("/setup/")
+    expect(page.locator("body")).to_contain_text("that one is used")
+    choose_account(page)
+    expect(page.locator(REAL_SITE)).to_be_visible(timeout=90_000)
+    expect(page.locator("#id_links")).to_be_visible()
+    stop(server)
+
+
+def test_a_real_site_that_cannot_start_leaves_the_demo_running(computer, browser, tmp_path):
+    broken = {"YOUTUBE_API_KEY": KEY, "DATABASE_URL": f"sqlite:///{tmp_path}/no/such/place"}
+    server = computer.start("serve", "--demo", "--port", "0", "--no-worker", **broken)
+    page = browser.new_page(base_url=address_of(server))
+    page.goto("/setup/")
+    expect(page.locator("h1")).to_have_text("The real site cannot start")
+    stop(server)

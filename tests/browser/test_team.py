@@ -64,5 +64,8 @@ def test_a_link_is_copied_and_its_pages_fit_a_phone(enter, staff, smtp):
     guest.goto(host.evaluate("navigator.clipboard.readText()"))
     expect(guest.locator("main")).to_contain_text("has invited you")
     faults += faults_on(guest, "join")
+    host.goto("/accounts/")
+    host.get_by_text("If I forget my password").click()
+    faults += faults_on(host, "reset-address")
     guest.goto("/accounts/reset/")
     assert faults + faults_on(guest, "reset") == []

@@ -2,6 +2,7 @@ import re
 import signal
 import socket
 import sys
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -61,6 +62,33 @@ def test_ctrl_c_leaves_nothing(processes, stalled_task, under_make):
     assert_nothing_left(server)
     assert reloaded(stalled_task).status == Status.WAITING
     assert "Traceback" not in server.output
+
+
+@pytest.mark.parametrize("command", ["start", "serve"])
+def test_ctrl_c_while_its_processes_are_loading_is_quiet(processes, command):
+    server = processes.start(command, "--port", "0")
+    wait_until(lambda: len(server.family()) > 2, PATIENCE)
+    time.sleep(0.1)
+
+    server.press(signal.SIGINT)
+
+    assert server.wait(30) in (0, -signal.SIGINT)
+    wait_until(lambda: not server.family(), 15)
+    assert "Traceback" not in server.output
+
+
+def test_a_service_that_cannot_be_started_again_ends_them_all(processes):
+    in_a_folder = f"mkdir gone; cd gone; exec '{sys.executable}' '{MANAGE}' {' '.join(SERVE)}"
+    server = processes.start_program(["sh", "-c", in_a_folder])
+    wait_until_healthy(server)
+    server.family()
+    (processes.folder / "gone").rmdir()
+
+    server.services()[0].kill()
+
+    assert server.wait(30) == 1
+    assert "cannot be started" in server.output
+    assert_nothing_left(server)
 
 
 def test_a_killed_supervisor_leaves_no_orphans_and_frees_its_port(processes, stalled_task):

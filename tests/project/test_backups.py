@@ -9,9 +9,11 @@ from zipfile import ZipFile
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
+from redis import Redis
 
 from downloads.demo.standin import StandIn
 from project import backups
+from tests import servers
 from tests.faults.processes import Processes
 from tests.faults.steps import needs_a_server
 from tests.faults.test_supervisor import SERVE, address_of
@@ -25,6 +27,18 @@ FROM_THE_FUTURE = """
 from django.db.migrations.recorder import MigrationRecorder
 from django.db import connection
 MigrationRecorder(connection).record_applied("downloads", "9999_later")
+"""
+RESTORE_BUT_FAIL = """
+import itertools, shutil
+from django.core.management import call_command
+move, numbers = shutil.move, itertools.count(1)
+def as_windows_does_with_an_open_file(source, target):
+    if next(numbers) == %d:
+        shutil.copy(source, target)
+        raise PermissionError("in use")
+    move(source, target)
+shutil.move = as_windows_does_with_an_open_file
+call_command("restore", "--replace", "b.zip")
 """
 MAKE_OVERDUE = "Snapshot.objects.update(started_at='2020-01-01T00:00Z')"
 
@@ -150,14 +164,17 @@ def test_what_is_no_whole_backup_of_this_version_changes_nothing(old):
     whole = (old.folder / "good.zip").read_bytes()
     (old.folder / "cut.zip").write_bytes(whole[:-200])
     (old.folder / "flipped.zip").write_bytes(whole[:9000] + bytes(50) + whole[9050:])
+    method = whole.rindex(b"PK\x01\x02") + 10
+    (old.folder / "method.zip").write_bytes(whole[:method] + b"\x09" + whole[method + 1 :])
     with ZipFile(old.folder / "other.zip", "w") as other:
         other.writestr("a.txt", "a")
     before = old.contents()
 
-    causes = dict.fromkeys(["cut", "flipped", "other"], "damaged")
+    causes = dict.fromkeys(["cut", "flipped", "method", "other"], "damaged")
     for name, words in (causes | {"newer": "newer Threadsheet", "missing": "no file"}).items():
         assert words in old.run("restore", "--replace", f"{name}.zip", status=2)
     assert "left alone" in old.run("backup", "other.zip", status=2)
+    assert "is no folder" in old.run("backup", "nowhere/", status=2)
     assert "No backup was written" in old.run("backup", "nowhere/b.zip", status=1)
 
     assert old.contents() == before
@@ -171,6 +188,50 @@ def test_a_secret_key_from_the_environment_stays_out_and_is_missed(machines):
     assert "keep that too" in old.run("backup", "b.zip")
     assert "secret_key" not in ZipFile(old.folder / "b.zip").namelist()
     assert "another SECRET_KEY" in machines("new").run("restore", old.folder / "b.zip")
+
+
+@embedded
+def test_files_without_a_database_are_somebodys_data_and_their_folder_stays(old, youtube):
+    old.run("backup", "b.zip")
+    old.export(add_video(youtube, 3))
+    (old.data / backups.DATABASE).unlink()
+    (old.data / "files").rename(disk := old.folder / "other disk")
+    (old.data / "files").symlink_to(disk)
+    assert "--replace" in old.run("restore", "b.zip", status=2)
+
+    old.run("restore", "--replace", "b.zip")
+
+    assert len(list(old.data.glob("before-restore-*/files/exports/*"))) == 2
+    assert ((old.data / "files").is_symlink(), len(list(disk.glob("exports/*")))) == (True, 1)
+
+
+@embedded
+@pytest.mark.parametrize("failing_move", [2, 5])
+def test_a_move_that_fails_puts_the_others_back(old, youtube, failing_move):
+    old.run("backup", "b.zip")
+    old.export(add_video(youtube, 3))
+    before = old.contents()
+    assert "not restored" in old.run("shell", "-c", RESTORE_BUT_FAIL % failing_move, status=1)
+    assert old.contents() == before
+
+
+@embedded
+def test_the_demo_does_not_become_the_real_site(machines):
+    (machine := machines("one")).run("migrate", "--demo")
+    machine.run("backup", "--demo", "b.zip")
+    assert "--demo" in machine.run("restore", "b.zip", status=2)
+
+
+@needs_a_server
+def test_only_the_sites_own_keys_leave_redis(machines):
+    with servers.Redis() as server:
+        (machine := machines("one", REDIS_URL=server.url)).set_up()
+        machine.run("backup", "b.zip")
+        (client := Redis.from_url(server.url)).mset({"threadsheet:1:old": 1, "other": 1})
+        machine.run("restore", "--replace", "b.zip")
+        assert (client.exists("threadsheet:1:old"), client.exists("other")) == (0, 1)
+        server.stop()
+        assert "nothing was changed" in machine.run("restore", "--replace", "b.zip", status=2)
 
 
 @needs_a_server

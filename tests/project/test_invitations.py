@@ -106,6 +106,24 @@ def test_an_expired_invitation_makes_way_for_a_new_one_and_is_cleaned_up(host):
     assert cleanup_files()["expired invitations"] == 1
 
 
+def test_inviting_again_renews_the_link(host):
+    link = invite(host)
+    Invitation.objects.update(expires_at=timezone.now() + timedelta(minutes=2), mail="sent")
+    assert invite(host) == link
+    renewed = Invitation.objects.get()
+    assert (renewed.may_be_mailed, (renewed.expires_at - timezone.now()).days) == (True, 6)
+
+
+def test_a_link_is_shown_to_its_maker_and_to_superusers(host, friend, staff, signed_in):
+    User.objects.filter(pk=friend.pk).update(is_staff=True)
+    link, colleague = invite(host), signed_in(friend)
+    assert invite(colleague) != link
+    assert (link in colleague.get(PAGE).text, link in signed_in(staff).get(PAGE).text) == (
+        False,
+        True,
+    )
+
+
 def test_only_staff_see_or_touch_invitations(host, friend, signed_in, smtp):
     invite(host)
     member, pk = signed_in(friend), Invitation.objects.get().pk

@@ -11,14 +11,14 @@ from project.models import Preferences, ResetMail
 from tests.helpers import run_jobs
 
 PAGE, SEND = "/accounts/reset/", "project.accounts.resets.send_mail"
+ADDRESS = "/accounts/reset/address/"
 NEW = {"new_password1": "a new password", "new_password2": "a new password"}
 
 
 @pytest.fixture
 def forgetful(owner, smtp, signed_in):
-    """With an address that they have given on the page for mails."""
     client = signed_in(owner)
-    client.post("/accounts/mails/", {"address": "Ada@example.org"})
+    client.post(ADDRESS, {"email": "Ada@example.org", "password": "a password"})
     return client
 
 
@@ -41,9 +41,11 @@ def test_a_link_gives_a_new_password_once_and_ends_a_lockout(forgetful, smtp):
     ask()
     arguments = run_jobs(SEND)
     link, client = link_in(smtp.mails[0]), Client()
-    assert link.split("/")[-2] not in str(arguments)
+    path, token = link.split("?code=")
+    assert (path, token[-20:] in str(arguments)) == ("/accounts/reset/new/", False)
+    assert "has been used" in client.post(link[:-1], NEW).text
 
-    assert client.post(client.get(link).url, NEW).url == "/accounts/login/"
+    assert client.post(link, NEW).url == "/accounts/login/"
 
     assert (signs_in("a new password"), signs_in("a password")) == (True, False)
     assert forgetful.get("/accounts/").status_code == 302
@@ -53,10 +55,10 @@ def test_a_link_gives_a_new_password_once_and_ends_a_lockout(forgetful, smtp):
 def test_a_link_lasts_an_hour(forgetful, smtp, monkeypatch):
     ask()
     run_jobs(SEND)
-    for minutes, status in [(59, 302), (61, 200)]:
+    for minutes, has_ended in [(59, False), (61, True)]:
         later = datetime.now() + timedelta(minutes=minutes)  # noqa: DTZ005
         monkeypatch.setattr(PasswordResetTokenGenerator, "_now", lambda _, later=later: later)
-        assert Client().get(link_in(smtp.mails[0])).status_code == status
+        assert ("has expired" in Client().get(link_in(smtp.mails[0])).text) == has_ended
 
 
 def test_the_answer_does_not_tell_who_has_an_account(forgetful, smtp):
@@ -67,6 +69,14 @@ def test_the_answer_does_not_tell_who_has_an_account(forgetful, smtp):
     User.objects.update(is_active=True)
     answers.append(ask())
     assert len({str(*answer.context["messages"]) for answer in answers}) == 1
+
+
+def test_a_browser_that_was_left_signed_in_cannot_redirect_the_link(forgetful):
+    forgetful.post(ADDRESS, {"email": "other@example.org", "password": "a guess"})
+    assert forgetful.post("/accounts/mails/", {"address": "other@example.org"}).status_code == 302
+    ask("other@example.org")
+    assert run_jobs(SEND) == []
+    assert "Ada@example.org" in forgetful.get("/accounts/").text
 
 
 def test_nobody_is_flooded(forgetful):

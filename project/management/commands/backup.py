@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -15,10 +16,11 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "place", nargs="?", type=Path, default=Path(), help="a file, or a folder (default: .)"
+            "place", nargs="?", type=Path, default=Path(), help="a .zip, or a folder (default: .)"
         )
 
     def handle(self, *args: Any, place: Path, **options: Any) -> None:
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its drafts are removed.
         try:
             target, files = back_up(place)
         except (DatabaseError, OSError) as error:

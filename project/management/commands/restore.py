@@ -1,10 +1,13 @@
+import signal
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 
 from project import backups
 from project.backups.restoring import restore
+from project.server import fresh
 
 
 class Command(BaseCommand):
@@ -20,6 +23,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, file: Path, replace: bool, **options: Any) -> None:
         if not file.is_file():
             raise backups.refusal(f"There is no file {file}.")
+        signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its moves are undone.
         try:
             restored = restore(file, replace=replace)
         except OSError as error:
@@ -30,7 +34,8 @@ class Command(BaseCommand):
                 f"What was there is in {restored.earlier_data}. Nothing in it expires, so delete "
                 "it once all is well."
             )
-        if not restored.has_its_secret:
+        secret = fresh.call("project.backups.restoring.bring_up_to_date", demo=settings.DEMO)
+        if secret != restored.secret_fingerprint:
             self.stderr.write(
                 "The backup was made with another SECRET_KEY. Set that one, or else a stored API "
                 "key must be entered again, people must sign in again, and pseudonyms change."

@@ -153,3 +153,13 @@ def test_what_cannot_be_right_costs_no_request(api, field, value, words):
     form = KeyForm({"key": api.key, field: value}, check)
     assert words in form.errors[field][0]
     assert api.count() == 0
+
+
+@pytest.mark.parametrize(
+    ("proxy", "shown"), [("ann:a-secret@127.0.0.1:7890", "http://127.0.0.1:7890"), ("a-secret", "")]
+)
+def test_a_refused_form_repeats_no_secret(api, proxy, shown):
+    form = KeyForm({"key": "a-secret", "proxy": proxy}, check)
+    assert not form.is_valid()
+    assert (form["proxy"].value(), "a-secret" in str(form)) == (shown, False)
+    assert "paste it once more" in form["key"].help_text

@@ -1,5 +1,7 @@
 """Who may set the real site up, and what that may change."""
 
+from dataclasses import replace
+
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
@@ -8,6 +10,7 @@ from downloads.setup import operator
 from downloads.setup.installing import Order, Outcome, install
 from project import api_key
 from project.api_key import Credentials
+from project.models import Preferences
 
 HERE = {"SERVER_NAME": "127.0.0.1"}
 ELSEWHERE = HERE | {"REMOTE_ADDR": "192.0.2.7"}
@@ -51,6 +54,8 @@ def test_the_code_works_for_one_browser_and_one_run(demo, settings):
     assert settings.SETUP_CODE not in first.get("/setup/").text
     assert give(first, f" {settings.SETUP_CODE.lower().replace('-', ' ')}")
     assert not give(second, settings.SETUP_CODE)
+    first.post("/accounts/logout/")
+    assert is_let_in(first)
     settings.SETUP_CODE = operator.new_code()
     assert not is_let_in(first)
 
@@ -80,15 +85,16 @@ def test_a_second_click_signs_in_again_and_nobody_else_gets_in(new_site, client)
     assert (User.objects.get().username, api_key.current()) == ("小雨", ORDER.credentials)
 
 
-@pytest.mark.parametrize("has", ["staff", "a key"])
-def test_a_site_that_is_set_up_gets_no_new_superuser(new_site, settings, has):
-    if has == "staff":
-        User.objects.create_user("earlier", is_staff=True)
-    else:
-        settings.YOUTUBE_API_KEY = "earlier"
+def test_a_site_that_has_staff_gets_no_new_superuser(new_site):
+    User.objects.create_user("earlier", is_staff=True)
     assert install(ORDER) == Outcome()
     assert not User.objects.filter(is_superuser=True)
     assert not api_key.is_stored()
+
+
+def test_the_language_of_the_set_up_stays_with_the_account(new_site):
+    install(replace(ORDER, language="zh-hans"))
+    assert Preferences.of(User.objects.get().pk).language == "zh-hans"
 
 
 def test_a_members_name_is_not_taken_over(new_site):
