@@ -23,7 +23,7 @@ from downloads.slices.publish import drafts_folder, name_prefix
 from downloads.youtube.records import Thread
 from tests.disk import database_file, files_holding, needs_sqlite, overlapping_readers, reader
 from tests.downloads.comments.pages import comment, stored_task, visit
-from tests.faults.conftest import processes  # noqa: F401
+from tests.faults.conftest import processes, start_method  # noqa: F401
 from tests.faults.steps import assert_ends_whole, wait_for_pages
 from tests.faults.test_supervisor import SERVE, wait_until_healthy
 from tests.helpers import add_video, exported, submit

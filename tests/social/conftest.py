@@ -2,7 +2,7 @@ import pytest
 
 from downloads.models import Video
 from social.cache.outage import breaker
-from tests.faults.conftest import processes  # noqa: F401
+from tests.faults.conftest import processes, start_method  # noqa: F401
 
 
 @pytest.fixture(autouse=True)
