@@ -40,14 +40,15 @@ class Site:
     def serve(self, *, open_browser: bool = False, seed: Callable[[], None] | None = None) -> None:
         web = WebServer(self.listener, self.host)
         settings.ALLOWED_HOSTS.append(web.host)
-        lines = _introduction(web, first_run.create_first_account())
+        # Said at once: what follows can take long enough for a Ctrl-C, which would lose it.
+        if password := first_run.create_first_account():
+            sign_in = f"{first_run.FIRST_ACCOUNT}, password {password} (shown only once)"
+            _say("Made the first account.", {"Sign in": sign_in})
+        lines = _introduction(web)
         if seed:
             seed()
         shutdown.request_on_signals()
-        print("Threadsheet is running. Ctrl-C stops it.")
-        print(
-            *(f"  {label + ':':<10}{text}" for label, text in lines.items()), sep="\n", flush=True
-        )
+        _say("Threadsheet is running. Ctrl-C stops it.", lines)
         if open_browser:
             desktop.open_in_browser(web.local_url)
         run([web, Worker()] if self.with_worker else [web])
@@ -76,15 +77,18 @@ def serve_for_real(listener: socket.socket, host: str, with_worker: bool) -> Non
     Site(listener, host, with_worker).serve()
 
 
-def _introduction(web: WebServer, password: str | None) -> dict[str, str]:
+def _say(heading: str, lines: dict[str, str]) -> None:
+    labelled = (f"  {label + ':':<10}{text}" for label, text in lines.items())
+    print(heading, *labelled, sep="\n", flush=True)
+
+
+def _introduction(web: WebServer) -> dict[str, str]:
     lines = {
         "Mode": "demo, with made-up videos and comments" if settings.DEMO else "YouTube API",
         "Address": web.url + (f" (public: {settings.SITE_URL}/)" if settings.SITE_URL else ""),
         "Settings": f"{ENV_FILE}{'' if ENV_FILE.exists() else ' (not created yet)'}",
         "Data": str(settings.DATA_DIR),
     }
-    if password:
-        lines["Sign in"] = f"{first_run.FIRST_ACCOUNT}, password {password} (shown only once)"
     if settings.DEMO:
         lines["Set-up"] = (
             f'choose "Use real videos". If it asks for a code, give {settings.SETUP_CODE}'

@@ -1,6 +1,8 @@
 """What `start` and `serve` choose and say, as real processes."""
 
 import os
+import re
+import signal
 import socket
 import subprocess
 import sys
@@ -43,6 +45,18 @@ def test_start_is_the_real_site_with_a_key_and_stays_so_without_it(processes):
         True,
         False,
     )
+
+
+def test_a_ctrl_c_while_the_key_is_checked_does_not_lose_the_first_password(processes):
+    with closing(socket.create_server(("127.0.0.1", 0))) as silent:
+        api = {"YOUTUBE_API_URL": f"http://127.0.0.1:{silent.getsockname()[1]}"}
+        server = processes.start("serve", "--port", "0", YOUTUBE_API_KEY="a-key", **api)
+        silent.settimeout(60)
+        with closing(silent.accept()[0]):
+            server.send(signal.SIGINT)
+            server.wait()
+    assert re.search(r"Sign in: +admin, password \w{16} ", server.output)
+    assert "is running" not in server.output
 
 
 def test_start_never_hides_a_broken_site_behind_the_demo(manage, tmp_path):
