@@ -1,7 +1,7 @@
 """The time now, the days of YouTube's quota, and how a time is spelled."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, available_timezones
 
 from django.db import connection
 from django.utils import timezone
@@ -33,6 +33,11 @@ def next_reset(moment: datetime) -> datetime:
 
 def _midnight(day: date) -> datetime:
     return datetime.combine(day, time.min, QUOTA_ZONE).astimezone(UTC)
+
+
+def spell_zone(typed: str) -> str:
+    """Windows and macOS find a zone in any letter case, but what is stored must open on Linux."""
+    return next((name for name in available_timezones() if name.lower() == typed.lower()), typed)
 
 
 def with_zone(moment: datetime, zone: tzinfo | None = None) -> str:

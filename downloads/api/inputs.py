@@ -14,6 +14,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
 from downloads import limits
 from downloads.api.errors import invalid, valid
+from downloads.clock import spell_zone
 from downloads.links import LinkRefusal, as_link, check_link_count, find_links, leave_out
 from downloads.models.conditions import LARGEST_NUMBER, Conditions, Layout, Order
 from downloads.models.watch import Every
@@ -28,7 +29,7 @@ else:
 
 
 def _known_zone(name: str) -> str:
-    return Conditions(time_zone=name).time_zone
+    return Conditions(time_zone=spell_zone(name)).time_zone
 
 
 Zone = Annotated[str, Field(max_length=64), AfterValidator(_known_zone)]

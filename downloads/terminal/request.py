@@ -14,6 +14,7 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from downloads import queue
+from downloads.clock import spell_zone
 from downloads.comments import wall_clock
 from downloads.comments.forms import LONGEST_TEXT
 from downloads.links import (
@@ -111,11 +112,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _conditions(options: dict[str, Any], user: User, format: str) -> Conditions:
     if options["layout"] == Layout.READING and format != WORKBOOK:
         raise bad_input(f"--layout reading is for workbooks, and not for .{format}.")
+    zone = spell_zone(options["time_zone"]) if options["time_zone"] else time_zone_of(user.pk)
     try:
         layout = Conditions(
             order=options["order"].lower(),
             format=format,
-            time_zone=options["time_zone"] or time_zone_of(user.pk),
+            time_zone=zone,
             layout=options["layout"] or Conditions.layout,
             language=options["language"] or language_of(user.pk),
             pseudonyms_of=user.pk if options["pseudonyms"] else None,

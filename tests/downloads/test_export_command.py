@@ -354,6 +354,11 @@ def test_a_deactivated_account_is_refused_but_not_the_built_in_one(api, owner):
     assert export(LINK, "--user", "(command line)").status == 0
 
 
+def test_a_zone_is_stored_as_every_system_spells_it(api):
+    assert export(LINK, "--time-zone", "america/NEW_YORK", "--no-wait").status == 0
+    assert DownloadTask.objects.get().conditions.time_zone == "America/New_York"
+
+
 def test_queue_retry_keeps_the_zone_that_export_was_given(api, owner):
     live_in(owner, "Asia/Shanghai")
     export(LINK, "--user", "owner", "--time-zone", "Asia/Tokyo", "--no-wait")

@@ -75,6 +75,10 @@ def test_it_takes_every_option_of_the_form(api, script, owner):
     )  # fmt: skip
 
 
+def test_a_zone_may_be_in_any_letter_case(script):
+    assert script.submit(VIDEO, time_zone="asia/tokyo")["options"]["time_zone"] == "Asia/Tokyo"
+
+
 def test_the_zone_and_the_language_are_the_accounts_whoever_is_signed_in(script, owner, friend):
     Preferences.objects.create(user=owner, language="zh-hans")
     Preferences.objects.create(user=friend, time_zone="Europe/Berlin", language="en")
