@@ -22,7 +22,8 @@ def demo_url(tmp_path_factory):
     if os.environ.get("TEST_DATABASE_URL"):
         pytest.skip("The demo always runs on SQLite, so the first half has covered this.")
     folder = tmp_path_factory.mktemp("demo")
-    env = os.environ | {"DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "project.settings"}
+    own = {"DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "project.settings"}
+    env = os.environ | own | {"YOUTUBE_API_KEY": ""}  # As a newcomer's, it has no key.
     command = [sys.executable, MANAGE, "serve", "--demo", "--port", "0"]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
         try:
