@@ -60,4 +60,5 @@ def main():
     return max((run(name, each) for each in databases for name in options.only), default=1)
 
 
-sys.exit(main())
+if __name__ == "__main__":
+    sys.exit(main())

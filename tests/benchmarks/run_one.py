@@ -5,7 +5,7 @@ from importlib import import_module
 
 from django.core.management import call_command
 
-from project.cli import set_up_django
+from project.server.startup import set_up_django
 
 if __name__ == "__main__":
     set_up_django()

@@ -12,7 +12,7 @@ from tests.benchmarks.measuring import processes, report, timed
 from tests.helpers import sheets_of, submit, true_ids, wait_until
 
 VIDEOS = [FakeVideo(f"worker{number:05}", 3000) for number in range(12)]
-WARM_UP_SECONDS = 5
+WARM_UP_SECONDS = 10  # Each command loads Django, and so does the cluster that it spawns.
 
 
 def run():
