@@ -3,6 +3,7 @@
 import itertools
 import re
 import time
+from contextlib import suppress
 from functools import partial
 
 import urllib3
@@ -13,11 +14,13 @@ from downloads import queue
 from downloads.models import DownloadTask, Status
 from downloads.models.conditions import Conditions
 from downloads.queue import pauses, submit_file
+from downloads.refusals import Refused
 from tests.benchmarks.measuring import p95, processes, report_growth, timed
 from tests.helpers import reloaded, submit_video, wait_until
 
 PAGES = ["submit", "another task's page", "its own page"]
 SAMPLES = 100
+FEWEST_SAMPLES = 40  # A workbook may be written before all are taken.
 THINKING_SECONDS = 0.03
 CSRF_TOKEN = "x" * 32
 
@@ -40,19 +43,32 @@ class Visitor:
 
     def look(self, task):
         page = self.http.request("GET", f"/tasks/{task.pk}/").data.decode()
-        assert f'data-status="{task.status}"' in page
+        assert f'data-status="{task.status}"' in page or has_moved_on(task)
 
     def measure(self, large_task):
         """The p95 of each of PAGES. What it submits only waits: there is a pause, or no slot."""
         looks = [partial(self.look, task) for task in (self.task, large_task)]
-        times = {action: [] for action in (self.submit, *looks)}
-        for _ in range(SAMPLES):
-            for action, series in times.items():
-                series.append(timed(action))
-                time.sleep(THINKING_SECONDS)
+        rounds = []
+        while len(rounds) < SAMPLES:
+            times = [timed_with_a_pause(action) for action in (self.submit, *looks)]
+            if has_moved_on(large_task):
+                print(f"The export ended after {len(rounds)} rounds of requests.")
+                break
+            rounds.append(times)
+        assert len(rounds) >= FEWEST_SAMPLES
         for task in DownloadTask.objects.filter(status=Status.WAITING):
             queue.cancel(task)
-        return [p95(series) for series in times.values()]
+        return [p95(series) for series in zip(*rounds, strict=True)]
+
+
+def has_moved_on(task):
+    return not DownloadTask.objects.filter(pk=task.pk, status=task.status).exists()
+
+
+def timed_with_a_pause(action):
+    seconds = timed(action)
+    time.sleep(THINKING_SECONDS)
+    return seconds
 
 
 def report_pages(api, video, small_task, large_task):
@@ -85,7 +101,8 @@ def measure_idle(visitor, finished_task):
 def measure_during(visitor, task):
     wait_until(lambda: reloaded(task).status == Status.DOING)
     figures = visitor.measure(reloaded(task))
-    assert reloaded(task).status == Status.DOING, "the export ended before the measurement"
-    queue.cancel(task)
+    with suppress(Refused):  # It has ended.
+        queue.cancel(task)
+    assert reloaded(task).status in (Status.CANCEL, Status.SUCCESS)
     wait_until(lambda: not reloaded(task).lease_until)
     return figures
