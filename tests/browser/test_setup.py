@@ -62,6 +62,7 @@ def choose_account(page, password=PASSWORD):
 def ids_in_workbook(page):
     page.locator("#id_links").fill(f"https://youtu.be/{VIDEO.id}")
     page.locator("#submit button.primary").click()
+    page.wait_for_url("**/tasks/*/")  # A reload fails while the form's answer is still loading.
     wait_until(lambda: page.reload() and page.locator("#download").count(), 90)
     with page.expect_download() as started:
         page.locator("#download").click()
