@@ -1,6 +1,7 @@
 """The time now, the days of YouTube's quota, and how a time is spelled."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
 
 from django.db import connection
@@ -37,7 +38,13 @@ def _midnight(day: date) -> datetime:
 
 def spell_zone(typed: str) -> str:
     """Windows and macOS find a zone in any letter case, but what is stored must open on Linux."""
-    return next((name for name in available_timezones() if name.lower() == typed.lower()), typed)
+    return _zone_names().get(typed.lower(), typed)
+
+
+@cache
+def _zone_names() -> dict[str, str]:
+    """Listing them walks the system's folder of zones."""
+    return {name.lower(): name for name in available_timezones()}
 
 
 def with_zone(moment: datetime, zone: tzinfo | None = None) -> str:

@@ -62,7 +62,7 @@ class Visitor:
 
 
 def has_moved_on(task):
-    return not DownloadTask.objects.filter(pk=task.pk, status=task.status).exists()
+    return reloaded(task).status != task.status
 
 
 def timed_with_a_pause(action):
