@@ -90,6 +90,7 @@ class MySQL(Server):
         self.place = [
             "--no-defaults",
             f"--datadir={self.folder}/data",
+            f"--tmpdir={self.folder}",  # A starting server deletes any temporary tables it finds.
             f"--user={getpass.getuser()}",
         ]
         if self.mysqld:
