@@ -8,10 +8,12 @@ from enum import StrEnum
 from uuid import uuid4
 
 from django.conf import settings
-from django.db import Error, connection
+from django.db import Error, close_old_connections, connection
+from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.brokers.orm import ORM
 from django_q.conf import Conf
+from django_q.models import OrmQ
 from django_q.signing import SignedPackage
 
 from project.server import shutdown
@@ -39,6 +41,13 @@ class Broker(ORM):  # type: ignore[misc]
     def __init__(self, list_key: str | None = None, delay: float = 0) -> None:
         super().__init__(list_key)
         self.delay = delay
+
+    @staticmethod
+    def get_connection(list_key: str | None = None) -> QuerySet[OrmQ]:
+        """The stock one connects, so no cluster could start while the database is down."""
+        if connection.autocommit:  # A transaction must keep its connection.
+            close_old_connections()
+        return QuerySet(OrmQ)
 
     def enqueue(self, task: str) -> int:
         # To the stock broker, `lock` already means "not before".

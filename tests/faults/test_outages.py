@@ -100,3 +100,28 @@ def test_a_database_restart_only_delays(processes, api):
         lines = (processes.folder / f"{video.id}.jsonl").read_bytes().splitlines()
         assert len(lines) == video.comment_count
     assert evidence.pages_fetched_again(api) <= 2 * 5
+
+
+@needs_a_server
+@pytest.mark.parametrize("start_method", ["spawn"])  # Then each process makes its own broker.
+def test_a_cluster_that_starts_while_the_database_is_down_waits_for_it(processes, api):
+    video = add_pages(api, 2)
+    with servers.MySQL() as database:
+        processes.environment |= {"DATABASE_URL": database.url}
+        assert processes.start("migrate").wait(PATIENCE) == 0
+        worker = processes.start("worker")
+        wait_until(lambda: len(worker.family()) > 3, PATIENCE)
+        [sentinel] = worker.services()
+
+        def since_restart():
+            return worker.output.partition("died or hung")[2]
+
+        database.stop()
+        sentinel.kill()
+        wait_until(lambda: "Waiting for the database" in since_restart(), PATIENCE)
+        database.start()
+
+        assert processes.start("export", "--no-wait", video.id).wait(PATIENCE) == 0
+        wait_until(lambda: list(drafts_folder().parent.glob("files/*/*")), PATIENCE)
+        assert "died or hung" not in since_restart()
+        assert "sudden death" not in since_restart()
