@@ -84,6 +84,13 @@ def travel(monkeypatch):
     return move
 
 
+@pytest.fixture
+def morning(site, travel):
+    """Tomorrow's, so that it is far from the quota's reset whenever the tests run."""
+    travel(to=clock.next_reset(clock.now()) + timedelta(hours=9))
+    return clock.now()
+
+
 @pytest.fixture(autouse=True)
 def english():
     """A request leaves its language active on the thread."""

@@ -32,10 +32,9 @@ class Result(NamedTuple):
 
 
 @pytest.fixture(autouse=True)
-def in_a_folder(api, tmp_path, monkeypatch, travel):
+def in_a_folder(api, tmp_path, monkeypatch, morning):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(shutdown, "request_on_signals", lambda: None)
-    travel(to=datetime.now(UTC).replace(hour=18))  # Clear of the quota's reset.
 
 
 def run(*arguments):

@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from downloads import clock, queue
+from downloads import queue
 from downloads.demo.standin import Fault
 from downloads.links import Kind, Link
 from downloads.models import Batch, DownloadTask, FetchPause, Status
@@ -19,12 +19,9 @@ from downloads.reasons import Reason
 from tests.downloads.console.pages import BATCHES, REFRESH, TASKS, panel, row
 from tests.helpers import add_video, exported, submit, submit_links, submit_video
 
+pytestmark = pytest.mark.usefixtures("morning")
+
 CHANNEL = [Link(Kind.HANDLE, "someone")]
-
-
-@pytest.fixture(autouse=True)
-def morning(site, travel):
-    travel(to=clock.next_reset(clock.now()) + timedelta(hours=8))
 
 
 def ask(user, youtube_id="testVideo01"):

@@ -1,13 +1,11 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from downloads.demo.standin import ChangingVideo
 
 
 @pytest.fixture(autouse=True)
-def clear_of_the_reset(site, travel):
-    travel(to=datetime.now(UTC).replace(hour=18))
+def clear_of_the_reset(morning):
+    """Every test here starts in the morning."""
 
 
 @pytest.fixture

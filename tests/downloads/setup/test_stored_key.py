@@ -63,6 +63,7 @@ def test_a_new_key_ends_the_pause_for_videos_and_batches(admin_site, api, owner,
     assert (ids_of(task), reloaded(batch).status) == (true_ids(video), Status.SUCCESS)
 
 
+@pytest.mark.usefixtures("morning")
 def test_a_key_with_quota_ends_the_wait_for_quota_but_no_staff_pause(admin_site, api, owner):
     api_key.store(Credentials(api.key))
     api.inject(Fault.QUOTA_EXCEEDED)
