@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import pytest
 from django.core.cache import cache
+from django.db import connections
 from django.test import Client
 from django.utils import translation
 
@@ -11,7 +12,23 @@ from downloads import clock
 from downloads.demo.standin import StandIn
 from downloads.queue import turns
 from project import environment
+from tests import database
 from tests.mail_server import MailServer
+
+
+@pytest.fixture(scope="session")
+def migrated_rows(django_db_setup, django_db_blocker):
+    with django_db_blocker.unblock():
+        return database.contents()
+
+
+@pytest.fixture
+def transactional_db(migrated_rows, django_db_blocker):
+    """Replaces pytest-django's fixture, also for `live_server`, to tidy up more cheaply."""
+    with django_db_blocker.unblock():
+        yield
+        database.restore(migrated_rows)
+        connections.close_all()
 
 
 @pytest.fixture
