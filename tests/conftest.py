@@ -32,6 +32,11 @@ def transactional_db(migrated_rows, django_db_blocker):
 
 
 @pytest.fixture
+def db(transactional_db):
+    """`django_user_model` asks for this fixture, and pytest-django's would flush again."""
+
+
+@pytest.fixture
 def site(transactional_db, settings, tmp_path):
     """An empty installation. Its writes really commit, since the queue uses threads."""
     settings.DATA_DIR = tmp_path / "data"

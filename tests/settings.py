@@ -40,3 +40,4 @@ else:
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 YOUTUBE_RETRY_WAITS = (0.0, 0.0, 0.0, 0.0)
+WHITENOISE_AUTOREFRESH = True  # Or each test client would first list all static files.
