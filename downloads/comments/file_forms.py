@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, Self, cast
 
 from django import forms
-from django.utils import timezone, translation
+from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
-from downloads import formats
+from downloads import clock, formats
 from downloads.models.conditions import WORKBOOK, Conditions, Layout, Order
 
 
@@ -54,7 +54,7 @@ class WritingForm(forms.Form):
             format=data["format"] or conditions.format,
             order=data.get("order") or conditions.order,
             layout=data["layout"] or Layout.DATA.value,
-            time_zone=timezone.get_current_timezone_name(),
+            time_zone=clock.zone_name(),
             language=translation.get_language() or Conditions.language,
         )
 
