@@ -139,12 +139,11 @@ def _classify(status: int, error: dict[str, Any]) -> tuple[type[ApiError], str]:
         return BadKey, first
     if status >= 500 or status == 408:
         return Transient, first
-    if status == 429:
-        return (QuotaExceeded if _names_daily_limit(error, reasons) else Transient), first
-    for reason in reasons:
-        if kind := _kind(reason, error):
-            return kind, reason
-    return Unexpected, first
+    known = ((kind, reason) for reason in reasons if (kind := _kind(reason, error)))
+    kind, reason = (Transient, first) if status == 429 else next(known, (Unexpected, first))
+    # A reason with a meaning of its own stands, since its message may quote any id or name.
+    is_limit = status in (403, 429) and kind in (Transient, Unexpected)
+    return (QuotaExceeded if is_limit and _names_daily_limit(error, reasons) else kind), reason
 
 
 def _kind(reason: str, error: dict[str, Any]) -> type[ApiError] | None:

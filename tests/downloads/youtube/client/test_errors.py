@@ -157,3 +157,26 @@ def test_any_body_becomes_an_error_of_one_line(status, document):
     error = errors.error_for(status, json.dumps({"error": document}).encode())
     assert error.status == status
     assert str(error).isprintable()
+
+
+@pytest.mark.parametrize("reason", ["rateLimitExceeded", "userRateLimitExceeded", "somethingNew"])
+def test_a_403_that_names_a_daily_limit_is_the_end_of_quota(api, client, reason):
+    message = "Quota exceeded for quota metric 'Queries' and limit 'Queries per day'."
+    api.inject(error_response(403, reason, message), times=None)
+    with pytest.raises(errors.QuotaExceeded):
+        client.threads(VIDEO.id)
+    assert api.count() == 1
+
+
+@pytest.mark.parametrize(
+    ("reason", "message", "kind"),
+    [
+        ("rateLimitExceeded", "Exceeded the limit 'Queries per minute'.", errors.Transient),
+        ("commentsDisabled", "The video per-day_vlo has disabled comments.", errors.Unavailable),
+        ("accessNotConfigured", "Enable the API in the project daily-digest.", errors.BadKey),
+    ],
+)
+def test_another_403_keeps_its_meaning(api, client, reason, message, kind):
+    api.inject(error_response(403, reason, message), times=None)
+    with pytest.raises(kind):
+        client.threads(VIDEO.id)
