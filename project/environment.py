@@ -18,9 +18,11 @@ from django.core.exceptions import ImproperlyConfigured
 from dotenv import load_dotenv
 
 from project.locks import locked
+from project.permissions import make_private
 
 DEMO_VARIABLE = "THREADSHEET_DEMO"
 SECRET_KEY_FILE = "secret_key"
+FILES_FOLDER = "files"
 SOURCE_DIR = Path(__file__).resolve().parent.parent
 IN_CHECKOUT = (SOURCE_DIR / "manage.py").exists()
 ENV_FILE = Path(os.environ.get("ENV_FILE") or (SOURCE_DIR if IN_CHECKOUT else Path.cwd()) / ".env")
@@ -104,13 +106,18 @@ def api_key() -> str:
 
 
 def data_dir(*, demo: bool) -> Path:
-    """The folder for the database and the files, made if it is missing."""
+    """The folder for the database and the files, made if it is missing, and its owner's alone."""
     default = SOURCE_DIR / "data" if IN_CHECKOUT else _user_data() / "threadsheet"
-    folder = Path(text("DATA_DIR", str(default))).expanduser().resolve() / ("demo" if demo else "")
+    real = Path(text("DATA_DIR", str(default))).expanduser().resolve()
+    folder = real / "demo" if demo else real
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        for each in (real, folder):
+            each.mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
         raise ImproperlyConfigured(f"DATA_DIR {folder} is unusable: {error.strerror}.") from error
+    # The files are closed by themselves too, for a mounted folder whose mode we cannot change.
+    for each in (real, folder, folder / FILES_FOLDER):
+        make_private(each)
     return folder
 
 

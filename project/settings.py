@@ -82,7 +82,6 @@ DEFAULT_FROM_EMAIL = env.sender("EMAIL_FROM", _mail.get("EMAIL_HOST_USER"), _sit
 
 DATABASES: dict[str, dict[str, Any]] = {
     "default": {
-        "ENGINE": "django.db.backends.sqlite3",
         "NAME": DATA_DIR / "threadsheet.sqlite3",
         "CONN_MAX_AGE": 600,
         "CONN_HEALTH_CHECKS": True,
@@ -97,12 +96,13 @@ if DATABASE_URL.startswith("mysql"):
         "init_command": "SET sql_mode='STRICT_TRANS_TABLES', innodb_lock_wait_timeout=20",
     }
 else:
+    DATABASES["default"]["ENGINE"] = "project.database.sqlite"
     DATABASES["default"]["OPTIONS"] |= {
         # A deferred transaction that turns into a write fails at once under contention.
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
         "init_command": (
-            "PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
+            "PRAGMA synchronous=NORMAL;"
             "PRAGMA secure_delete=ON;"  # Only some builds zero what is deleted by default.
             # Cuts a log that has grown back to 16 MB when it starts afresh.
             "PRAGMA journal_size_limit=16000000"
@@ -132,7 +132,8 @@ else:
         }
     }
 
-MEDIA_ROOT = DATA_DIR / "files"
+MEDIA_ROOT = DATA_DIR / env.FILES_FOLDER
+FILE_UPLOAD_PERMISSIONS = 0o600
 STORAGES: dict[str, dict[str, Any]] = {
     "default": {
         "BACKEND": STORAGE_BACKEND or "django.core.files.storage.FileSystemStorage",

@@ -1,12 +1,14 @@
 """What `serve`, `worker` and `export` make sure of before they start."""
 
 import secrets
+from contextlib import AbstractContextManager
 from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core import checks
 from django.core.management import CommandError, call_command
+from django.core.management.commands import migrate
 from django.db import DatabaseError, connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import QuerySet
@@ -52,10 +54,15 @@ def is_set_up() -> bool:
     return any(standing())
 
 
+def one_at_a_time() -> AbstractContextManager[None]:
+    """For what only the first of several commands must do. It cannot be nested."""
+    return locked(settings.DATA_DIR / "migrate.lock")
+
+
 def prepare_database() -> None:
     """Migrate SQLite. A database server is shared, so migrating it is the operator's step."""
     try:
-        with locked(settings.DATA_DIR / "migrate.lock"):
+        with one_at_a_time():
             if not _is_migrated():
                 _migrate()
     except (DatabaseError, OSError) as error:
@@ -70,13 +77,14 @@ def _is_migrated() -> bool:
 def _migrate() -> None:
     if connection.vendor != "sqlite":
         raise CommandError("The database is not up to date: run migrate.", returncode=BAD_INPUT)
-    call_command("migrate", verbosity=0, interactive=False)
+    call_command(migrate.Command(), verbosity=0, interactive=False)
 
 
 def create_first_account() -> str | None:
     """Return the new staff account's password, or None if there is staff already."""
-    if User.objects.filter(is_staff=True) or User.objects.filter(username=FIRST_ACCOUNT):
-        return None
-    password = secrets.token_hex(8)
-    User.objects.create_superuser(FIRST_ACCOUNT, password=password)
+    with one_at_a_time():
+        if User.objects.filter(is_staff=True) or User.objects.filter(username=FIRST_ACCOUNT):
+            return None
+        password = secrets.token_hex(8)
+        User.objects.create_superuser(FIRST_ACCOUNT, password=password)
     return password

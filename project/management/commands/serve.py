@@ -32,10 +32,14 @@ class Command(BaseCommand):
         serve(site, open_browser=not options["no_browser"])
 
     def serve_demo(self, site: Site, *, open_browser: bool) -> None:
-        from social.demo import seed_once
-
         settings.SETUP_CODE = operator.new_code()
         demo = replace(site, with_worker=site.with_worker or self.demo_has_own_worker)
-        demo.serve(open_browser=open_browser, seed=seed_once)
+        demo.serve(open_browser=open_browser, seed=self.seed_demo)
         if not shutdown.requested():  # The set-up in the browser has ended the demo.
             supervise([RealSite(site)])
+
+    def seed_demo(self) -> None:
+        from social.demo import seed_once
+
+        with first_run.one_at_a_time():
+            seed_once()

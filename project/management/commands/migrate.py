@@ -1,0 +1,13 @@
+from typing import Any
+
+from django.core.management.commands import migrate
+
+from project.server import first_run
+
+
+class Command(migrate.Command):
+    """Other commands migrate too, and one of them may be doing so now."""
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with first_run.one_at_a_time():
+            super().handle(*args, **options)
