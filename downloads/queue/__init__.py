@@ -39,7 +39,6 @@ from downloads.queue.snapshots import being_fetched, reusable_snapshot
 from downloads.queue.submitting import (
     Receipt,
     add_videos,
-    change_layout,
     fingerprint,
     has_room,
     options_of,
@@ -86,7 +85,6 @@ __all__ = [
     "awaits_probe",
     "being_fetched",
     "cancel",
-    "change_layout",
     "check_now",
     "check_watches",
     "claim",

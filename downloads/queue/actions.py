@@ -207,7 +207,7 @@ def _require_valid(batch: Batch) -> None:
 
 
 def _require_no_twin(task: DownloadTask) -> None:
-    if task.valid_conditions and not (task.is_filtered or task.refresh):
-        for other in submitting.single_fetches(task.user_id, task.video, task.conditions):
-            if submitting.has_scope(other, task.conditions.scope):
-                raise AlreadyQueued(other)
+    others = submitting.unfinished_singles(task.user_id, task.video).filter(refresh=task.refresh)
+    for other in others:
+        if other.valid_conditions == task.valid_conditions:
+            raise AlreadyQueued(other)

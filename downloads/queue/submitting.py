@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -16,6 +16,7 @@ from downloads.models import (
     Batch,
     BatchEntry,
     DownloadTask,
+    Submission,
     Turn,
     Video,
     Work,
@@ -24,12 +25,13 @@ from downloads.models.conditions import Conditions
 from downloads.queue import snapshots, transitions
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
-from downloads.youtube.scope import Scope
 from project.database.bulk import create_all
 
 # More videos than this are queued by a worker, so that submitting always answers at once.
 QUEUED_AT_ONCE = 50
 MOST_LEFT_OUT = 1000
+
+W = TypeVar("W", bound=Work)
 
 
 class Receipt(NamedTuple):
@@ -51,7 +53,8 @@ def submit(
 ) -> Receipt:
     """One video becomes a task, and anything else a batch.
 
-    A person who submits again has changed their mind. A script wants both, so it may not update.
+    A person who submits the form again has changed their mind. A script wants both, so it may not
+    update, and nothing updates what it waits for.
     """
     youtube_ids = [link.value for link in links if link.kind == Kind.VIDEO]
     with locked() as state:
@@ -70,7 +73,8 @@ def submit(
         unfinished = Batch.objects.filter(
             **same, stored_only=False, for_watch=False, status__in=UNFINISHED
         )
-        alike = (each for each in unfinished.order_by("-pk") if shows_same(each, conditions))
+        updatable = _not_for_scripts(unfinished, "batch").order_by("-pk")
+        alike = (each for each in updatable if _may_become(each, conditions))
         if may_update and not fresh and (batch := next(alike, None)):
             transitions.amend(batch, task_conditions=conditions.to_json())
             return Receipt(batch, is_update=True)
@@ -109,15 +113,6 @@ def options_of(work: Work) -> dict[str, Any]:
     return {name: getattr(work, name) for name in ("newest_videos", "label") if is_batch}
 
 
-def change_layout(work: Work, conditions: Conditions) -> None:
-    """Give unfinished work another format, order or time zone. Its scope must be the same."""
-    with locked() as state:
-        work.refresh_from_db()
-        if work.is_unfinished:
-            note_submission(work.user_id, state.now)
-            transitions.amend(work, task_conditions=conditions.to_json())
-
-
 def add_videos(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> list[DownloadTask]:
     """Give the batch a task for each video that it lacks. The caller holds the queue's lock."""
     present = batch.tasks.filter(video__youtube_id__in=youtube_ids)
@@ -145,19 +140,10 @@ def fingerprint(links: Sequence[Link], conditions: Conditions, newest_videos: in
     return hashlib.sha256(repr(request).encode()).hexdigest()
 
 
-def single_fetches(user_id: int, video: Video, like: Conditions) -> list[DownloadTask]:
-    """The person's unfinished tasks that a plain request for the video repeats, newest first."""
-    tasks = _unfinished_singles(user_id, video).filter(refresh=False)
-    return [task for task in tasks if not task.is_filtered and shows_same(task, like)]
-
-
-def _unfinished_singles(user_id: int, video: Video) -> QuerySet[DownloadTask]:
+def unfinished_singles(user_id: int, video: Video) -> QuerySet[DownloadTask]:
+    """The person's tasks that are fetching the video and belong to no batch, newest first."""
     tasks = video.tasks.filter(user_id=user_id, status__in=UNFINISHED, stored_only=False)
     return tasks.filter(entries=None).select_related("snapshot").order_by("-pk")
-
-
-def has_scope(task: DownloadTask, scope: Scope) -> bool:
-    return bool(task.valid_conditions and task.valid_conditions.scope == scope)
 
 
 def shows_same(work: Work, conditions: Conditions) -> bool:
@@ -181,10 +167,8 @@ def require_room(user_id: int, more: int) -> None:
 
 def _refresh_video(asked: DownloadTask, video: Video) -> Receipt:
     """Pressed twice, it is one request."""
-    conditions = asked.conditions
-    for task in _unfinished_singles(asked.user_id, video).filter(refresh=True, fresh=asked.fresh):
-        if has_scope(task, conditions.scope) and shows_same(task, conditions):
-            transitions.amend(task, task_conditions=asked.task_conditions)
+    for task in unfinished_singles(asked.user_id, video).filter(refresh=True, fresh=asked.fresh):
+        if _may_become(task, asked.conditions):
             return Receipt(task, is_update=True)
     return _queue_video(asked, video)
 
@@ -196,8 +180,7 @@ def _queue_video(asked: DownloadTask, video: Video) -> Receipt:
 
 def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
     conditions, scope, fresh = asked.conditions, asked.conditions.scope, asked.fresh
-    task = None if asked.is_filtered else _task_to_update(asked, video)
-    if not task:
+    if not (task := _task_to_update(asked, video)):
         return _queue_video(asked, video)
     changes: dict[str, Any] = {"task_conditions": conditions.to_json()}
     if fresh or not snapshots.suits(task, scope):
@@ -210,12 +193,26 @@ def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
 def _task_to_update(asked: DownloadTask, video: Video) -> DownloadTask | None:
     """One that loses nothing by it."""
     scope = asked.conditions.scope
+    tasks = _not_for_scripts(unfinished_singles(asked.user_id, video), "task").filter(refresh=False)
     harmless = [
         task
-        for task in single_fetches(asked.user_id, video, asked.conditions)
-        if not task.comments_up_to or (has_scope(task, scope) and not asked.fresh)
+        for task in tasks
+        if _may_become(task, asked.conditions)
+        and (not task.comments_up_to or (task.conditions.scope == scope and not asked.fresh))
     ]
-    return max(harmless, key=lambda task: has_scope(task, scope), default=None)
+    return max(harmless, key=lambda task: task.conditions.scope == scope, default=None)
+
+
+def _not_for_scripts(works: QuerySet[W], kind: str) -> QuerySet[W]:
+    through_the_api = Submission.objects.exclude(**{kind: None}).values(kind)
+    return works.filter(awaited=False).exclude(pk__in=through_the_api)
+
+
+def _may_become(work: Work, conditions: Conditions) -> bool:
+    """Whether these conditions ask for all that it does. A refresh is only ever repeated."""
+    if work.refresh or not work.valid_conditions:
+        return work.valid_conditions == conditions
+    return conditions.scope.covers(work.conditions.scope) and shows_same(work, conditions)
 
 
 def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:

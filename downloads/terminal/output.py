@@ -3,6 +3,7 @@
 import os
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,21 +39,32 @@ class File:
         except OSError as error:
             raise bad_input(f"Cannot write {path or 'here'}: {_cause(error, path)}.") from error
 
+    @property
+    def _whole_and_partial(self) -> list[Path]:
+        """The name that was given only ever holds a whole file."""
+        path = self.path
+        return [path, path.with_name(f"{path.stem}.partial{path.suffix}")] if path else []
+
     def holds_something(self) -> bool:
-        return bool(self.path and self.path.exists() and self.path.stat().st_size)
+        return any(each.is_file() and each.stat().st_size for each in self._whole_and_partial)
 
     def save(self, work: Work) -> str:
-        """An existing file is replaced only by a whole one."""
-        target = self.path or _named_after(work)
+        whole, partial = self._whole_and_partial or [_named_after(work)] * 2
+        target = partial if work.is_partial else whole
         draft = _draft_for(target)
         try:
             with work.file.open("rb") as source, draft.open("wb") as out:
+                if earlier := next(filter(Path.is_file, [target, whole, partial]), None):
+                    shutil.copymode(earlier, draft)
                 shutil.copyfileobj(source, out)
             draft.replace(target.resolve())
         except OSError as error:
             raise _not_written(target, error) from error
         finally:
             draft.unlink(missing_ok=True)
+        if target != partial:
+            with suppress(OSError):  # There is none, or Excel has it open.
+                partial.unlink()
         return str(target)
 
 

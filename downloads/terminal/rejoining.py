@@ -1,8 +1,9 @@
 """Lets a rerun of `export` go on with what an earlier run left undelivered."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+
+from django.db.models import QuerySet
 
 from downloads import queue, reasons
 from downloads.links import Kind
@@ -15,57 +16,65 @@ from downloads.terminal.request import Request
 class Rejoined:
     """The task or batch that answers a request. It is awaited until `delivered` is called."""
 
-    work: Work
-
     def __init__(self, request: Request) -> None:
-        earlier = next(iter(_undelivered(request)), None)
-        self.was_retried = self.is_update = False
-        if not earlier:
-            self.work, self.is_update = submit_for_later(request)
-        elif earlier.is_unfinished:
-            self.work = earlier
-            queue.change_layout(earlier, request.conditions)
-        else:
-            self.work = earlier
-            self._retry_once()
+        self.work = _undelivered(request) or submit_for_later(request)
+        self.was_retried = not self.work.is_unfinished and _deserves_another_try(self.work)
+        if self.was_retried:
+            with suppress(Refused):
+                queue.retry(self.work, keep_zone=True)  # It may come from --time-zone.
 
     def delivered(self) -> None:
         """A batch with failures that may pass is kept for one more run. A refresh asks anew."""
         may_be_kept = not (self.was_retried or self.work.refresh)
         _mark(self.work, awaited=may_be_kept and _deserves_another_try(self.work))
 
-    def _retry_once(self) -> None:
-        if _deserves_another_try(self.work):
-            with suppress(Refused):
-                queue.retry(self.work, keep_zone=True)  # It may come from --time-zone.
-            self.was_retried = True
 
-
-def submit_for_later(request: Request) -> queue.Receipt:
+def submit_for_later(request: Request) -> Work:
     """A rerun collects it, and never an older result of the same command in its place."""
-    receipt = request.submit()
-    for older in _undelivered(replace(request, fresh=False)):
-        _mark(older, awaited=False)
-    _mark(receipt.work, awaited=True)
-    return receipt
+    with queue.locked():
+        for work in _same_command(request):
+            if work.awaited and work.is_unfinished:
+                return work
+        for older in _same_command(replace(request, fresh=False)):
+            if older.awaited:
+                _mark(older, awaited=False)
+        _mark(new := request.submit(), awaited=True)
+        return new
 
 
 def _mark(work: Work, *, awaited: bool) -> None:
     type(work)._default_manager.filter(pk=work.pk).update(awaited=awaited)
 
 
-def _undelivered(request: Request) -> list[Work]:
-    """The newest first."""
-    found: Iterable[Work]
-    links, awaited = request.found.links, {"user": request.user, "awaited": True}
+def _undelivered(request: Request) -> Work | None:
+    """The command's own, or else one in another format with newer comments than it has had."""
+    own = _same_command(request)
+    had = [each for each in own if not (each.awaited or each.is_unfinished or each.stored_only)]
+    newest_had = max(filter(None, (each.comments_up_to for each in had)), default=None)
+    others = [
+        each
+        for each in _answering(request)
+        if not (newest_had and each.comments_up_to and each.comments_up_to <= newest_had)
+    ]
+    return next((each for each in (*own, *others) if each.awaited), None)
+
+
+def _same_command(request: Request) -> list[DownloadTask | Batch]:
+    return [each for each in _answering(request) if each.conditions == request.conditions]
+
+
+def _answering(request: Request) -> list[DownloadTask | Batch]:
+    """The account's requests for the same comments, the newest first."""
+    found: QuerySet[DownloadTask] | QuerySet[Batch]
+    links = request.found.links
     if [link.kind for link in links] == [Kind.VIDEO]:
-        found = DownloadTask.objects.filter(**awaited, video__youtube_id=links[0].value).order_by(
-            "-pk"
-        )
+        singles = DownloadTask.objects.filter(video__youtube_id=links[0].value, entries=None)
+        found = singles.select_related("snapshot")
     else:
         fingerprint = queue.fingerprint(links, request.conditions, request.newest_videos)
-        found = Batch.objects.filter(**awaited, fingerprint=fingerprint).order_by("-pk")
-    return [each for each in found if _answers(each, request)]
+        found = Batch.objects.filter(fingerprint=fingerprint)
+    own = found.filter(user=request.user, for_watch=False).exclude(status=Status.EXPIRED)
+    return [each for each in own.order_by("-pk") if _answers(each, request)]
 
 
 def _answers(work: Work, request: Request) -> bool:

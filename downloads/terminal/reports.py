@@ -19,10 +19,6 @@ def refusals(found: Found) -> list[str]:
     return [f"Left out {each.text}: {each.message} [{each.code}]" for each in found.refused]
 
 
-def updated(work: Work) -> str:
-    return f"This was in the queue already, as {work}. It now has these options."
-
-
 def video_troubles(work: Work) -> list[str]:
     if not isinstance(work, Batch):
         return []

@@ -21,6 +21,7 @@ from downloads.links import (
     Found,
     Kind,
 )
+from downloads.models import Work
 from downloads.models.conditions import (
     ANY_CHANGE,
     WORKBOOK,
@@ -63,7 +64,7 @@ class Request:
         videos, refresh = read_newest_videos(options), options["refresh"] or options["changes"]
         return cls(user, found, conditions, videos, options["fresh"], refresh, place)
 
-    def submit(self) -> queue.Receipt:
+    def submit(self) -> Work:
         return queue.submit(
             self.user,
             self.found.links,
@@ -73,7 +74,8 @@ class Request:
             refresh=self.refresh,
             left_out=self.found.refused,
             label=self._label(),
-        )
+            may_update=False,
+        ).work
 
     def _label(self) -> str:
         """A playlist's title costs a unit, so its id will do where nobody would see the title."""

@@ -65,14 +65,14 @@ def test_by_default_it_writes_a_workbook_named_after_the_video(api):
     assert (account.is_active, account.has_usable_password()) == (False, False)
 
 
-def test_a_waiting_command_gets_what_it_asked_for_even_if_its_task_is_updated(
+def test_a_waiting_command_gets_what_it_asked_for_even_if_the_form_asks_for_less(
     api, owner, monkeypatch
 ):
     video = add_video(api, 20)
 
     def ask_for_less_first(work):
         monkeypatch.setattr(command, "work_on", work_on)
-        assert submit(owner, video, newest=3) == work
+        assert submit(owner, video, newest=3) != work
         return work_on(work)
 
     monkeypatch.setattr(command, "work_on", ask_for_less_first)
@@ -80,10 +80,9 @@ def test_a_waiting_command_gets_what_it_asked_for_even_if_its_task_is_updated(
     assert ids_in_file() == true_ids(video)
 
 
-def test_submitting_again_says_so_and_a_refusal_ends_with_its_code(api):
+def test_a_refusal_ends_with_its_code(api):
     add_video(api)
-    assert "in the queue already" not in export("--no-wait", LINK).said
-    assert "in the queue already" in export("--no-wait", "--newest", "3", LINK).said
+    export("--no-wait", LINK)
     assert run("queue", "retry", DownloadTask.objects.get().pk).said.endswith(" [not_retryable]")
     queue.cancel(task := DownloadTask.objects.get())
     assert f"Queued {task}." in run("queue", "retry", task.pk).said
@@ -161,7 +160,7 @@ def test_when_quota_ends_the_same_command_continues_later(api, travel, a_worker_
     video = add_video(api, 700, replies=lambda _: 0)
     api.quota = 4
     status, said = export(LINK, "-o", "out.jsonl")
-    assert (status, ids_in_file()) == (3, true_ids(video)[:300])
+    assert (status, ids_in_file("out.partial.jsonl")) == (3, true_ids(video)[:300])
     assert "Fetching goes on at" in said
     assert "[quota_ended]" in said
 
@@ -195,7 +194,7 @@ def test_a_batch_run_again_the_next_day_pays_for_no_finished_video_twice(api, tr
     Path("list.txt").write_text("\n".join(f"youtu.be/{video.id}" for video in videos))
     api.quota = 4
     assert export("--from", "list.txt", "-o", "out.jsonl").status == 3
-    assert len(ids_in_file()) in (250, 300), "three pages, whichever came first"
+    assert len(ids_in_file("out.partial.jsonl")) in (250, 300), "three pages, whichever came first"
 
     api.quota = None
     travel(days=1)

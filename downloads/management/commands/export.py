@@ -36,9 +36,7 @@ class Command(BaseCommand):
             request = Request.read(options)
             self.say(*reports.refusals(request.found))
             if options["no_wait"]:
-                work, is_update = submit_for_later(request)
-                if is_update:
-                    self.say(reports.updated(work))
+                work = submit_for_later(request)
                 ahead = queue.ahead_of(work, queue.peek())
                 self.conclude(request, f"Queued {work}, with {ahead} ahead of it.")
             else:
@@ -52,8 +50,10 @@ class Command(BaseCommand):
         shutdown.request_on_signals()
         keep_house_if_alone()
         with api():
-            rejoined, pause = self.fetch(request, wait_for_quota=wait_for_quota)
+            rejoined = Rejoined(request)
             result = work = rejoined.work
+            with progress_bar(work):
+                pause = self.finish(work, wait_for_quota=wait_for_quota)
             if pause or (work.has_file and work.valid_conditions != request.conditions):
                 result = queue.submit_file(request.user, work, request.conditions)
                 with progress_bar(result):
@@ -64,18 +64,6 @@ class Command(BaseCommand):
         if result.is_partial:
             self.say(reports.partial(result, pause))
             sys.exit(PARTIAL)
-
-    def fetch(self, request: Request, *, wait_for_quota: bool) -> tuple[Rejoined, Pause | None]:
-        """Ask again if another submission gave the task a new scope before it had begun."""
-        while True:
-            rejoined = Rejoined(request)
-            work = rejoined.work
-            if rejoined.is_update:
-                self.say(reports.updated(work))
-            with progress_bar(work):
-                pause = self.finish(work, wait_for_quota=wait_for_quota)
-            if pause or not work.has_file or work.conditions.scope == request.conditions.scope:
-                return rejoined, pause
 
     def finish(self, work: Work, *, wait_for_quota: bool = False) -> Pause | None:
         """Return once it has finished, or with the lack of quota that stopped it."""

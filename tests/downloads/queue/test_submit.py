@@ -74,7 +74,7 @@ def test_asking_for_less_leaves_a_half_done_download_alone(api, owner, video, si
 @pytest.mark.parametrize(
     ("slices", "again", "is_update"),
     [
-        (0, {"newest": 7}, True),
+        (0, {"newest": 7}, False),
         (0, {"fresh": "on"}, True),
         (1, {"format": "csv", "order": "likes"}, True),
         (1, {"no_replies": "on"}, False),
@@ -109,6 +109,7 @@ def test_a_retry_is_refused_only_beside_a_task_for_the_same(owner, video):
     with pytest.raises(queue.AlreadyQueued) as refusal:
         queue.retry(cancelled)
     assert (refusal.value.other, refusal.value.code) == (twin, "already_queued")
+    queue.cancel(twin)
     submit(owner, video, newest=7)
     assert queue.retry(cancelled).status == Status.WAITING
 
