@@ -1,10 +1,11 @@
 """The cast (owner, friend, outsider, staff), the stand-in API, and the queue's clock."""
 
+import gc
 from datetime import timedelta
 
 import pytest
 from django.core.cache import cache
-from django.db import connections
+from django.db import connection, connections
 from django.test import Client
 from django.utils import translation
 
@@ -14,6 +15,21 @@ from downloads.queue import turns
 from project import environment
 from tests import database
 from tests.mail_server import MailServer
+
+
+def pytest_collection_finish():
+    """As in the product's processes, the garbage collector need not look at what is loaded."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(request):
+    """On SQLite, it is a file in this process's own folder, where other processes can open it."""
+    if connection.vendor == "sqlite":
+        database.copy_migrated(connection.settings_dict["NAME"].parent)
+    else:
+        request.getfixturevalue("django_db_setup")  # That of pytest-django.
 
 
 @pytest.fixture(scope="session")

@@ -34,9 +34,6 @@ from project.settings import DATABASE_URL, DATABASES  # noqa: E402
 
 if DATABASE_URL:
     DATABASES["default"]["TEST"] = {"CHARSET": "utf8mb4"}
-else:
-    # A file, so that threads and other processes see the same database.
-    DATABASES["default"]["TEST"] = {"NAME": f"{_data_dir}/threadsheet.sqlite3"}
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 YOUTUBE_RETRY_WAITS = (0.0, 0.0, 0.0, 0.0)
