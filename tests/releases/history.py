@@ -11,6 +11,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 # Each storage format, and the commit that released it. `upgrade/writers/` has a script for each.
 COMMITS = {
     1: "d833f37caf7b20c125dff22dc32019d8aac8ec16",
+    2: "00b44d0a190e4ef8b8bdc5183dc97e0746fafbba",
 }
 
 

@@ -35,36 +35,43 @@ class Installation(ExitStack):
     def __init__(self, folder):
         super().__init__()
         self.folder = folder
+        self._set_up()
 
     def fill_with_release(self, storage_format):
         """Afterwards `notes` is what that release left, and `old_requests` what it asked."""
         code = history.unpack(storage_format, self.folder / "release")
-        self._set_up()
+        youtube.go_back_in_time(self.api)
         youtube.misbehave(self.api)
         notes_file = self.folder / "notes.json"
         writer = [sys.executable, WRITERS / f"format_{storage_format}.py", notes_file]
         _succeed(self.processes.start_program(writer, PYTHONPATH=code))
-        self.notes = json.loads(notes_file.read_text())
+        self.notes = json.loads(notes_file.read_text()) | {"format": storage_format}
         assert {Path(file).is_relative_to(code) for file in self.notes["code"]} == {True}
-        self.api.clear_faults()
-        self.old_requests, self.api.requests = self.api.requests, []
+        self.old_requests = self.api.requests
 
     def manage(self, *arguments):
         """Run one of today's commands to its end, and return what it said."""
         return _succeed(self.processes.start(*arguments))
 
     def start_site(self):
+        if self.notes.get("has_stored_key"):
+            self.processes.environment["YOUTUBE_API_KEY"] = ""
         site = self.processes.start("serve", "--no-worker", "--port", "0")
         address = wait_until(lambda: re.search(r"127\.0\.0\.1:(\d+)/\n", site.output), PATIENCE)
         self.port = int(address[1])
 
     def start_worker(self):
+        """Quota is back."""
+        self.manage("queue", "resume")
         own_settings = "tests.releases.upgrade.settings"
         self.processes.start("worker", DJANGO_SETTINGS_MODULE=own_settings)
 
     def visitor(self, name):
         """With the session that they began before the upgrade."""
         return Visitor(self.port, self.notes["sessions"][name])
+
+    def script(self):
+        return Visitor(self.port, token=self.notes["token"])
 
     def connect_this_process(self):
         """Let the tests' own models and queries see its database and its cache."""
@@ -79,10 +86,12 @@ class Installation(ExitStack):
         youtube.fill(self.api)
         data_dir = self.folder / "data"
         if server := os.environ.get("TEST_DATABASE_URL"):
-            self.database = self.enter_context(_new_database(server))
+            self.database = f"upgrade_{uuid4().hex}"
+            self.server = self.enter_context(_new_database(server, self.database))
             database_url = f"{server.rpartition('/')[0]}/{self.database}"
             self.redis_url = self.enter_context(servers.Redis()).url
         else:
+            self.server = None
             self.database = data_dir / "threadsheet.sqlite3"
             database_url = self.redis_url = ""
         processes = Processes(
@@ -102,14 +111,17 @@ def _succeed(command):
 
 
 @contextmanager
-def _new_database(server_url):
+def _new_database(server_url, name):
+    """Give a connection to it."""
     import MySQLdb
 
-    server, name = urlsplit(server_url), f"upgrade_{uuid4().hex}"
-    with MySQLdb.connect(host=server.hostname, port=server.port, user=server.username) as root:
+    server = urlsplit(server_url)
+    place = {"host": server.hostname, "port": server.port, "user": server.username}
+    with MySQLdb.connect(**place, charset="utf8mb4", autocommit=True) as root:
         root.query(f"CREATE DATABASE {name} CHARACTER SET utf8mb4")
+        root.select_db(name)
         try:
-            yield name
+            yield root
         finally:
             root.query(f"DROP DATABASE {name}")
 

@@ -1,7 +1,5 @@
 """After `migrate`, a real worker finishes what the release began, and pays for nothing twice."""
 
-import json
-
 import pytest
 from django.contrib.auth.models import User
 from django_q.models import Task as JobRecord
@@ -10,8 +8,18 @@ from downloads.models import Video
 from social import queries
 from social.models import Like
 from tests.helpers import wait_until
+from tests.releases.upgrade import youtube
+from tests.releases.upgrade.checks import (
+    comments_in,
+    comments_of,
+    finished,
+    finished_file,
+    only_format_1,
+    tokens,
+    work_of,
+)
 from tests.releases.upgrade.installation import MODELS, PATIENCE
-from tests.releases.upgrade.youtube import PAGE, VIDEOS, is_for
+from tests.releases.upgrade.youtube import PAGE, VIDEOS
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +27,6 @@ def working(upgraded):
     """Quota is back, and a worker runs."""
     spoil_the_cache()
     upgraded.visitor("outsider").post(f"{upgraded.notes['batches']['to cancel']['page']}cancel/")
-    upgraded.manage("queue", "resume")
     upgraded.start_worker()
     return upgraded
 
@@ -34,30 +41,6 @@ def spoil_the_cache():
 
 def spoiled_like():
     return User.objects.get(username="outsider"), Video.objects.get(youtube_id="oldWhole001")
-
-
-def finished_file(installation, page):
-    """Wait for the task or batch of this page. It must end complete."""
-    kind, pk = page.strip("/").split("/")
-    works = MODELS[kind].objects.filter(pk=pk)
-    work = wait_until(works.exclude(status__in=["WAITING", "DOING"]).first, PATIENCE)
-    assert (work.status, work.is_partial) == ("SUCCESS", False)
-    return installation.visitor(work.user.username).get(f"{page}file/").content
-
-
-def comments_in(content):
-    return [(row["comment_id"], row["text"]) for row in map(json.loads, content.splitlines())]
-
-
-def comments_of(*video_ids):
-    threads = (thread for id in video_ids for thread in VIDEOS[id].truth())
-    return [
-        (each.id, each.text) for thread in threads for each in (thread.comment, *thread.replies)
-    ]
-
-
-def tokens(requests, video_id):
-    return [request.token for request in filter(is_for(video_id), requests)]
 
 
 def assert_ends_whole_from_its_checkpoint(installation, old):
@@ -119,11 +102,13 @@ def test_cancelling_a_batch_spares_the_single_download_that_it_had_taken_in(work
     assert not tokens(working.api.requests, "oldShared04")
 
 
+@only_format_1
 def test_an_unfinished_batch_fetches_a_video_that_another_request_had_cut_down(working):
     page = working.notes["batches"]["being cut down"]["page"]
     assert comments_in(finished_file(working, page)) == comments_of("oldShared05", "oldShared06")
 
 
+@only_format_1
 def test_a_retry_makes_good_a_video_that_another_request_had_cut_down(working):
     page = working.notes["batches"]["cut down"]["page"]
     working.visitor("outsider").post(f"{page}retry/")
@@ -177,6 +162,7 @@ def test_an_old_fetch_serves_a_new_task(working):
     assert not tokens(working.api.requests, "oldWhole001")
 
 
+@only_format_1
 @pytest.mark.parametrize("video", ["oldNoPages1", "oldNoReply1"])
 def test_a_short_copy_serves_no_new_task(working, video):
     page = working.visitor("outsider").post("/", links=f"youtu.be/{video}", format="jsonl")
@@ -203,11 +189,19 @@ def test_housekeeping_removes_no_old_file(working):
     assert {answer.status for answer in answers} == {200}
 
 
-def test_a_stored_copy_is_refreshed_without_paying_for_its_replies(working):
-    old, video = working.notes["tasks"]["workbook"], VIDEOS["oldWhole001"]
-    working.visitor("owner").post(f"{old['page']}refresh/")
-    tasks = MODELS["tasks"].objects.filter(refresh=True)
-    finished_file(working, tasks.get().get_absolute_url())
-    snapshot = tasks.get().snapshot
-    assert (snapshot.row_count, snapshot.units) == (video.comment_count, 1 + 2)
-    assert (snapshot.carried_count > 0, snapshot.change_sets.count()) == (True, 0)
+def test_a_stored_copy_can_be_refreshed(working):
+    old = working.notes["tasks"]["workbook"]
+    snapshot = finished(working.visitor("owner").post(f"{old['page']}refresh/")).snapshot
+    assert snapshot.row_count == VIDEOS["oldWhole001"].comment_count
+    assert (snapshot.previous, snapshot.change_sets.count()) == (work_of(old["page"]).snapshot, 0)
+
+
+def test_a_watch_takes_over_the_replies_of_a_stored_copy(working):
+    old, video = working.notes["tasks"]["without a watch"], youtube.changed("oldChanged7")
+    working.api.add(video)
+    page = working.visitor("friend").post(f"{old['page']}watch/", every="day")
+    snapshot = finished(page).tasks.get().snapshot
+    assert (snapshot.row_count, snapshot.carried_count > 0) == (video.comment_count, True)
+    assert not [
+        each for each in working.api.requests if video.tag in each.params.get("parentId", "")
+    ]

@@ -12,91 +12,80 @@ from downloads.comments.selection import Selection
 from downloads.models import BatchEntry, Comment, Video
 from downloads.youtube.scope import Scope
 from social import queries
+from tests.releases.upgrade.checks import only_format_1, work_of
 from tests.releases.upgrade.installation import MODELS
 from tests.releases.upgrade.visitor import Visitor
 from tests.releases.upgrade.youtube import VIDEOS
 
+# Those that are not listed have succeeded.
 STATUSES = {
-    ("tasks", "workbook"): "SUCCESS",
-    ("tasks", "csv"): "SUCCESS",
-    ("tasks", "filtered"): "SUCCESS",
-    ("tasks", "by one author"): "SUCCESS",
-    ("tasks", "without accents"): "SUCCESS",
-    ("tasks", "reused"): "SUCCESS",
-    ("tasks", "narrow"): "SUCCESS",
-    ("tasks", "half hidden"): "SUCCESS",
-    ("tasks", "without replies"): "SUCCESS",
-    ("tasks", "partial"): "SUCCESS",
-    ("tasks", "so far"): "SUCCESS",
-    ("tasks", "in a batch"): "SUCCESS",
-    ("tasks", "outgrown"): "SUCCESS",
-    ("tasks", "before a batch"): "SUCCESS",
-    ("tasks", "after a batch"): "SUCCESS",
-    ("tasks", "beside a batch"): "WAITING",
-    ("tasks", "awaited in a batch"): "WAITING",
-    ("tasks", "expired"): "EXPIRED",
-    ("tasks", "failed"): "FAILED",
-    ("tasks", "cancelled"): "CANCEL",
-    ("tasks", "waiting"): "WAITING",
-    ("tasks", "out of quota"): "WAITING",
-    ("tasks", "killed"): "DOING",
-    ("batches", "finished"): "SUCCESS",
-    ("batches", "so far"): "SUCCESS",
-    ("batches", "cut down"): "SUCCESS",
-    ("batches", "being cut down"): "WAITING",
-    ("batches", "to cancel"): "WAITING",
-    ("batches", "waiting"): "WAITING",
-    ("batches", "overlapping"): "WAITING",
-    ("batches", "half-expanded"): "WAITING",
-    ("batches", "unread"): "WAITING",
-    ("batches", "out of quota"): "WAITING",
+    "EXPIRED": {"expired", "expired, by one author"},
+    "FAILED": {"failed"},
+    "CANCEL": {"cancelled"},
+    "DOING": {"killed"},
+    "WAITING": {
+        *("waiting", "out of quota", "beside a batch", "to cancel", "overlapping"),
+        *("half-expanded", "unread", "awaited in a batch", "being cut down"),
+        *("retried", "from a script", "half refreshed", "not yet refreshed"),
+    },
 }
-WITH_FILES = [work for work, status in STATUSES.items() if status == "SUCCESS"]
+
+
+def status_of(name):
+    return next((status for status, names in STATUSES.items() if name in names), "SUCCESS")
+
+
+def downloads_in(notes, status=None):
+    found = [(kind, name, old) for kind in MODELS for name, old in notes[kind].items()]
+    return [each for each in found if status in (None, status_of(each[1]))]
 
 
 def people(*names):
     return [User.objects.get(username=name) for name in names]
 
 
-@pytest.mark.parametrize(("kind", "name"), STATUSES)
-def test_a_download_keeps_its_number_owner_status_and_pages(upgraded, kind, name):
-    old = upgraded.notes[kind][name]
-    work = MODELS[kind].objects.get(pk=old["pk"])
-    assert (work.user.username, work.status) == (old["user"], STATUSES[kind, name])
-    owner, staff = upgraded.visitor(old["user"]), upgraded.visitor("staff")
-    assert owner.get(old["page"]).status == 200
-    batch = work.batches.first() if kind == "tasks" else None
-    listing = batch.get_absolute_url() if batch else f"/{kind}/"
-    later = f"{listing}?before={work.pk + 1}"
-    assert f'href="{old["page"]}"' in owner.get(later).text
-    assert staff.get(f"/admin/downloads/{work._meta.model_name}/{work.pk}/change/").status == 200
+def test_a_download_keeps_its_number_owner_status_and_pages(upgraded, subtests):
+    for kind, name, old in downloads_in(upgraded.notes):
+        with subtests.test(name, kind=kind):
+            work, owner = work_of(old["page"]), upgraded.visitor(old["user"])
+            assert (work.user.username, work.status) == (old["user"], status_of(name))
+            assert owner.get(old["page"]).status == 200
+            batch = work.batches.first() if kind == "tasks" else None
+            listing = batch.get_absolute_url() if batch else f"/{kind}/"
+            assert f'href="{old["page"]}"' in owner.get(f"{listing}?before={work.pk + 1}").text
+            in_admin = f"/admin/downloads/{work._meta.model_name}/{work.pk}/change/"
+            assert upgraded.visitor("staff").get(in_admin).status == 200
 
 
-@pytest.mark.parametrize(("kind", "name"), WITH_FILES)
-def test_a_file_keeps_its_bytes_name_and_date_of_expiry(upgraded, kind, name):
-    old = upgraded.notes[kind][name]
-    download = upgraded.visitor(old["user"]).get(f"{old['page']}file/")
-    assert download.status == 200
-    assert hashlib.sha256(download.content).hexdigest() == old["sha256"]
-    work, disposition = (
-        MODELS[kind].objects.get(pk=old["pk"]),
-        download.headers["Content-Disposition"],
-    )
-    if work.is_filtered or work.conditions.scope not in (Scope(), Scope(relevance=True)):
-        stem, _, ending = old["disposition"].rpartition(".")  # It gains words, to tell it apart.
-        assert re.fullmatch(f"{re.escape(stem)}.+[.]{ending}", disposition)
-    else:
-        assert disposition == old["disposition"]
-    assert work.is_partial == (name in ("partial", "so far", "outgrown", "cut down"))
-    assert work.row_count == old["rows"] > 0
-    assert work.expires_at == datetime.fromisoformat(old["expires_at"])
+def test_a_file_keeps_its_bytes_name_and_date_of_expiry(upgraded, subtests):
+    for kind, name, old in downloads_in(upgraded.notes, "SUCCESS"):
+        with subtests.test(name, kind=kind):
+            work = work_of(old["page"])
+            download = upgraded.visitor(old["user"]).get(f"{old['page']}file/")
+            assert download.status == 200
+            assert hashlib.sha256(download.content).hexdigest() == old["sha256"]
+            assert re.fullmatch(
+                name_of(work, upgraded, old), download.headers["Content-Disposition"]
+            )
+            assert work.is_partial == (name in ("partial", "so far", "outgrown", "cut down"))
+            assert work.row_count == old["rows"] > 0
+            assert work.expires_at == datetime.fromisoformat(old["expires_at"])
 
 
-@pytest.mark.parametrize(("kind", "name"), WITH_FILES)
-def test_a_file_knows_its_selection(upgraded, kind, name):
-    work = MODELS[kind].objects.get(pk=upgraded.notes[kind][name]["pk"])
-    assert work.excerpts.exists()
-    assert Selection.of(work, work.conditions).count() == work.row_count
+def name_of(work, installation, old):
+    """A pattern. A narrowed file of format 1 gains words, to tell it apart."""
+    is_narrowed = work.is_filtered or work.conditions.scope not in (Scope(), Scope(relevance=True))
+    stem, _, ending = old["disposition"].rpartition(".")
+    more = ".+" if is_narrowed and installation.notes["format"] == 1 else ""
+    return f"{re.escape(stem)}{more}[.]{ending}"
+
+
+def test_a_file_knows_its_selection(upgraded, subtests):
+    for kind, name, old in downloads_in(upgraded.notes, "SUCCESS"):
+        with subtests.test(name, kind=kind):
+            work = work_of(old["page"])
+            assert work.excerpts.exists()
+            assert Selection.of(work, work.conditions).count() == work.row_count
 
 
 @pytest.mark.parametrize(
@@ -107,6 +96,7 @@ def test_a_so_far_file_links_to_the_download_that_goes_on(upgraded, kind, name, 
     assert f'id="source" href="{upgraded.notes[kind][source]["page"]}"' in page
 
 
+@only_format_1
 def test_a_task_that_served_several_requests_stays_with_the_first(upgraded):
     tasks, batches = upgraded.notes["tasks"], upgraded.notes["batches"]
     single = [tasks[f"{place} a batch"]["pk"] for place in ("before", "after", "beside")]
@@ -116,16 +106,16 @@ def test_a_task_that_served_several_requests_stays_with_the_first(upgraded):
     assert upgraded.visitor("outsider").get(f"{whole.get_absolute_url()}file/").status == 200
 
 
+@only_format_1
 def test_a_task_that_a_command_waits_for_leaves_its_batch(upgraded):
     task = upgraded.notes["tasks"]["awaited in a batch"]
     entry = BatchEntry.objects.get(task__video__youtube_id=task["video"])
     assert entry.task_id != task["pk"]
 
 
+@only_format_1
 def test_a_short_copy_that_was_called_complete_is_now_partial(upgraded):
-    if not (short_copies := upgraded.notes["short_copies"]):
-        pytest.skip("This release made none.")
-    for name, old in short_copies.items():
+    for name, old in upgraded.notes["short_copies"].items():
         download = upgraded.visitor(old["user"]).get(f"{old['page']}file/")
         assert "partial" not in old["disposition"], name
         assert "partial" in download.headers["Content-Disposition"], name
@@ -189,17 +179,18 @@ def test_follows_and_likes_stay_with_their_counts(upgraded):
 
 
 @pytest.mark.parametrize(
-    ("who", "shared"), [("friend", {"workbook", "narrow"}), ("outsider", {"narrow"})]
+    ("who", "audiences"), [("friend", {"FRIENDS", "EVERYONE"}), ("outsider", {"EVERYONE"})]
 )
-def test_shares_open_for_their_audience_and_nothing_else_does(upgraded, who, shared):
-    visitor, tasks = upgraded.visitor(who), upgraded.notes["tasks"]
-    others = {name: task for name, task in tasks.items() if task["user"] != who}
+def test_shares_open_for_their_audience_and_nothing_else_does(upgraded, who, audiences):
+    visitor = upgraded.visitor(who)
+    shared = {page for page, audience in upgraded.notes["shares"].items() if audience in audiences}
+    others = [old["page"] for *_, old in downloads_in(upgraded.notes) if old["user"] != who]
     for part in ("", "file/"):
-        answers = {name: visitor.get(task["page"] + part) for name, task in others.items()}
-        assert {name for name, answer in answers.items() if answer.status != 404} == shared
-        assert {answers[name].status for name in shared} == {200}
-    listed = queries.shared_tasks(*people(who))
-    assert {task.pk for task in listed} == {tasks[name]["pk"] for name in shared}
+        answers = {page: visitor.get(page + part) for page in others}
+        assert {page for page, answer in answers.items() if answer.status != 404} == shared
+        assert {answers[page].status for page in shared} == {200}
+    listed = {task.get_absolute_url() for task in queries.shared_tasks(*people(who))}
+    assert listed == {page for page in shared if page.startswith("/tasks/")}
 
 
 def test_schedules_stay_as_staff_changed_them(upgraded):

@@ -1,5 +1,6 @@
 """Someone who uses a real `serve` over HTTP. Redirects are not followed."""
 
+import json
 from contextlib import closing
 from http.client import HTTPConnection, HTTPMessage
 from typing import NamedTuple
@@ -17,22 +18,27 @@ class Answer(NamedTuple):
     def text(self):
         return self.content.decode()
 
+    def json(self):
+        return json.loads(self.content)
+
 
 class Visitor(NamedTuple):
     port: int
     session: str = ""
+    token: str = ""
 
     def get(self, path):
-        return self._ask("GET", path)
+        return self.ask("GET", path)
 
     def post(self, path, **fields):
         """Return the address that the form leads to."""
-        answer = self._ask("POST", path, urlencode(fields | {"csrfmiddlewaretoken": CSRF_TOKEN}))
+        answer = self.ask("POST", path, urlencode(fields | {"csrfmiddlewaretoken": CSRF_TOKEN}))
         assert answer.status == 302, answer.text
         return answer.headers["Location"]
 
-    def _ask(self, method, path, body=None):
-        headers = {
+    def ask(self, method, path, body=None, headers=None):
+        headers = headers or {
+            "Authorization": f"Bearer {self.token}",
             "Cookie": f"csrftoken={CSRF_TOKEN}; sessionid={self.session}",
             "Content-Type": "application/x-www-form-urlencoded",
         }
