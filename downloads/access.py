@@ -3,15 +3,25 @@
 from typing import Any, TypeVar
 
 from django.contrib.auth.backends import BaseBackend
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
+from django.utils.translation import gettext_noop
 
 from downloads.models import DownloadTask, Watch, Work
 from downloads.models.conditions import Conditions
+from project.admin import log
 
 OPEN = "downloads.open_task"  # See its page, its comments and its file.
 COPY = "downloads.copy_task"  # Make a file of one's own from its comments.
 CONTROL = "downloads.control_task"  # Cancel and retry it.
+
+# What the log says when staff use one of these on another person's download.
+LOGGED_AS = {
+    OPEN: gettext_noop("Opened"),
+    COPY: gettext_noop("Asked for a copy"),
+    CONTROL: gettext_noop("Asked to cancel or retry"),
+}
 
 W = TypeVar("W", bound=Work)
 
@@ -22,17 +32,33 @@ class OwnerBackend(BaseBackend):
             return False
         if obj.user_id == user_obj.pk:
             return True
-        may_change = f"downloads.change_{obj._meta.model_name}"
-        return bool(user_obj.is_staff and (perm == OPEN or user_obj.has_perm(may_change)))
+        return (may_view_all if perm == OPEN else _may_change_all)(user_obj, type(obj))
+
+
+def may_view_all(user: Any, kind: type[Work]) -> bool:
+    """As in the admin, staff who may change a kind of download may also view it."""
+    return _is_staff_who_may(user, "view", kind) or _may_change_all(user, kind)
+
+
+def _may_change_all(user: Any, kind: type[Work]) -> bool:
+    return _is_staff_who_may(user, "change", kind)
+
+
+def _is_staff_who_may(user: Any, action: str, kind: type[Work]) -> bool:
+    return bool(user.is_staff and user.has_perm(f"downloads.{action}_{kind._meta.model_name}"))
 
 
 def work_or_404(request: HttpRequest, kind: type[W], pk: int, permission: str = OPEN) -> W:
+    """Every page and API call gets its download here, so no use of staff's powers goes unlogged."""
     works = kind._default_manager.all()
     if kind is DownloadTask:
         works = works.select_related("video", "snapshot")
     work = get_object_or_404(works, pk=pk)
-    if not request.user.has_perm(permission, work):
-        raise Http404
+    as_a_member = User(pk=request.user.pk, is_active=request.user.is_active)
+    if not as_a_member.has_perm(permission, work):
+        if not request.user.has_perm(permission, work):
+            raise Http404
+        log.record_hourly(request, work, LOGGED_AS[permission])
     return work
 
 

@@ -87,7 +87,7 @@ class Invitation(models.Model):
     mail = models.CharField(max_length=6, choices=Mail, blank=True)
 
     class Meta:
-        default_permissions = ()
+        default_permissions = ("add",)
         verbose_name = _("invitation")
         unique_together = [("inviter", "invitee")]
 

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django_htmx.http import trigger_client_event
 
 from downloads import clock, queue, reasons
-from downloads.access import CONTROL, COPY, OPEN, visible_source
+from downloads.access import CONTROL, COPY, OPEN, may_view_all, visible_source
 from downloads.comments.file_forms import FileForm
 from downloads.comments.section import Section
 from downloads.comments.videos import VideoList
@@ -46,6 +46,7 @@ def _render(request: HttpRequest, template: str, section: Section) -> HttpRespon
         "may_control": may_control,
         "may_copy": may_control or user.has_perm(COPY, work),
         "may_retry": may_control and queue.may_retry(work),
+        "may_see_errors": may_view_all(user, type(work)),
         "is_own": work.user_id == user.pk,
         "source": visible_source(request, work),
     }
@@ -98,7 +99,7 @@ def _of_batch(request: HttpRequest, batch: Batch, section: Section) -> dict[str,
         "file_form": _file_form(request, batch),
         "name_form": NameForm(initial={"name": batch.label}),
         # A share opens the batch, and none of its tasks.
-        "opens_tasks": batch.user_id == request.user.pk or request.user.is_staff,
+        "opens_tasks": batch.user_id == request.user.pk or may_view_all(request.user, DownloadTask),
         "offers_so_far": bool(videos.statuses) and is_cut_short and not batch.for_watch,
         "unread_lists": [(address, reasons.explain(code)) for address, code in batch.unread_lists],
     }

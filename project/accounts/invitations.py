@@ -3,6 +3,7 @@
 from datetime import timedelta
 from urllib.parse import urlencode
 
+from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
 from django.core import signing
 from django.core.exceptions import ValidationError
@@ -18,6 +19,11 @@ from project.models import Invitation
 LIFETIME = timedelta(days=7)
 SECOND_CLICK = timedelta(minutes=1)
 SALT = "invitation"
+PERMISSION = "project.add_invitation"
+
+
+def inviters() -> QuerySet[User]:
+    return ModelBackend().with_perm(PERMISSION).filter(is_staff=True)
 
 
 def pending() -> QuerySet[Invitation]:
@@ -31,8 +37,7 @@ def managed_by(user: User) -> QuerySet[Invitation]:
 
 def _in_force() -> Q:
     """An invitation is only as good as the standing of the person who made it."""
-    staff = User.objects.filter(is_active=True, is_staff=True)
-    return Q(expires_at__gt=timezone.now(), inviter__in=staff)
+    return Q(expires_at__gt=timezone.now(), inviter__in=inviters())
 
 
 def invite(inviter: User, invitee: str) -> tuple[Invitation, bool]:

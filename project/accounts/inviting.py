@@ -19,7 +19,7 @@ from project.web.local import names_this_machine
 
 
 def page(request: HttpRequest) -> HttpResponse:
-    inviter, form = _staff_member(request), InvitationForm(request.POST or None)
+    inviter, form = _inviter(request), InvitationForm(request.POST or None)
     if form.is_valid():
         invitation, is_new = invitations.invite(inviter, form.cleaned_data["invitee"])
         if is_new:
@@ -42,7 +42,7 @@ def page(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def send(request: HttpRequest, pk: int) -> HttpResponse:
-    for invitation in invitations.managed_by(_staff_member(request)).filter(pk=pk):
+    for invitation in invitations.managed_by(_inviter(request)).filter(pk=pk):
         if settings.EMAIL_URL and invitations.address_of(invitation):
             invitations.queue_mail(invitation, mail.origin_of(request))
     return redirect("invitations")
@@ -50,7 +50,7 @@ def send(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
-    found = invitations.managed_by(_staff_member(request)).filter(pk=pk)
+    found = invitations.managed_by(_inviter(request)).filter(pk=pk)
     log.record(request, found, gettext_noop("Withdrawn"))
     if found.delete()[0]:
         messages.success(request, _("The link no longer works."))
@@ -59,7 +59,7 @@ def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("invitations")
 
 
-def _staff_member(request: HttpRequest) -> User:
-    if not (user := person(request)).is_staff:
+def _inviter(request: HttpRequest) -> User:
+    if not invitations.inviters().contains(user := person(request)):
         raise PermissionDenied
     return user

@@ -1,11 +1,13 @@
 """The page of staff actions. Entries are stored in English, and translated as they are read."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model
 from django.http import HttpRequest
 from django.utils import timezone, translation
@@ -27,6 +29,20 @@ def record(request: HttpRequest, objects: Iterable[Model], what: str) -> None:
     """Log `what`, an untranslated message of the catalogue, for each object."""
     with translation.override(None):
         LogEntry.objects.log_actions(person(request).pk, objects, CHANGE, what)
+
+
+def record_hourly(request: HttpRequest, target: Model, what: str) -> None:
+    """Log it unless the last hour has the same entry, since an open page asks every few seconds."""
+    now = timezone.now()
+    same = LogEntry.objects.filter(
+        user=person(request),
+        content_type=ContentType.objects.get_for_model(target),
+        object_id=str(target.pk),
+        change_message=what,
+        action_time__range=(now - timedelta(hours=1), now),
+    )
+    if not same.exists():
+        record(request, [target], what)
 
 
 @admin.register(LogEntry)

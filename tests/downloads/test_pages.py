@@ -3,13 +3,13 @@ from html import unescape
 from urllib.parse import unquote
 
 import pytest
-from django.contrib.auth.models import User
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from downloads import limits, queue
 from downloads.models import Batch, DownloadTask, Snapshot, Status
+from tests.downloads.console.pages import staff_who_may
 from tests.helpers import (
     about_of,
     add_video,
@@ -151,7 +151,7 @@ def test_only_the_owner_and_staff_get_anything(api, browser, outsider, signed_in
     browser.post("/", {"links": "youtu.be/testVideo01 youtu.be/otherVideo1"})
     work_off()
     url = f"/{kind}/{(Batch if kind == 'batches' else DownloadTask).objects.first().pk}/"
-    viewer = signed_in(User.objects.create_user("viewer", is_staff=True))
+    viewer = signed_in(staff_who_may("view_"))
     for page in (url, f"{url}file/"):
         codes = [
             each.get(page).status_code for each in (browser, viewer, signed_in(outsider), client)

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 from django.contrib.admin.models import LogEntry
-from django.contrib.auth.models import User
+from django.contrib.auth.models import Permission, User
 from django.db import connection
 from django.test import Client
 from django.utils import timezone
@@ -18,10 +18,14 @@ from tests.helpers import run_jobs
 PAGE, SEND = "/accounts/invitations/", "project.accounts.invitations.send_mail"
 
 
+def let_invite(user):
+    User.objects.filter(pk=user.pk).update(is_staff=True)
+    user.user_permissions.add(Permission.objects.get(codename="add_invitation"))
+
+
 @pytest.fixture
 def host(owner, signed_in):
-    """Staff, with no permission of their own."""
-    User.objects.filter(pk=owner.pk).update(is_staff=True)
+    let_invite(owner)
     return signed_in(owner)
 
 
@@ -80,7 +84,9 @@ def test_looking_at_ones_own_link_does_not_use_it_up(host):
     assert accept(link).url == "/"
 
 
-@pytest.mark.parametrize("end", ["expired", "withdrawn", "inviter demoted", "inviter left", "cut"])
+@pytest.mark.parametrize(
+    "end", ["expired", "withdrawn", "inviter demoted", "permission lost", "inviter left", "cut"]
+)
 def test_a_link_ends(host, owner, end):
     link = invite(host)
     match end:
@@ -90,6 +96,8 @@ def test_a_link_ends(host, owner, end):
             host.post(f"{PAGE}withdraw-{Invitation.objects.get().pk}/")
         case "inviter demoted":
             User.objects.update(is_staff=False)
+        case "permission lost":
+            owner.user_permissions.clear()
         case "inviter left":
             User.objects.update(is_active=False)
         case "cut":
@@ -115,7 +123,7 @@ def test_inviting_again_renews_the_link(host):
 
 
 def test_a_link_is_shown_to_its_maker_and_to_superusers(host, friend, staff, signed_in):
-    User.objects.filter(pk=friend.pk).update(is_staff=True)
+    let_invite(friend)
     link, colleague = invite(host), signed_in(friend)
     assert invite(colleague) != link
     assert (link in colleague.get(PAGE).text, link in signed_in(staff).get(PAGE).text) == (
@@ -124,8 +132,13 @@ def test_a_link_is_shown_to_its_maker_and_to_superusers(host, friend, staff, sig
     )
 
 
-def test_only_staff_see_or_touch_invitations(host, friend, signed_in, smtp):
+@pytest.mark.parametrize("is_staff", [False, True])
+def test_only_staff_with_the_permission_see_or_touch_invitations(
+    host, friend, signed_in, smtp, is_staff
+):
     invite(host)
+    User.objects.filter(pk=friend.pk).update(is_staff=is_staff)
+    assert (PAGE in host.get("/").text, PAGE in signed_in(friend).get("/").text) == (True, False)
     member, pk = signed_in(friend), Invitation.objects.get().pk
     assert member.get(PAGE).status_code == 403
     for path in (PAGE, f"{PAGE}mail-{pk}/", f"{PAGE}withdraw-{pk}/"):
