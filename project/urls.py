@@ -3,7 +3,7 @@ from django.contrib import admin
 from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 
-from project.accounts import preferences, privacy
+from project.accounts import own, preferences, privacy
 from project.web import errors, health
 
 admin.site.site_title = _("Threadsheet admin")
@@ -18,6 +18,7 @@ urlpatterns = [
     path("", include("social.urls")),
     path("accounts/", include("project.accounts.urls")),
     path("api/v1/", include("downloads.api.urls")),
+    path("admin/password_change/", own.ChangePassword.as_view()),  # Django's knows no tokens.
     path("admin/", admin.site.urls),
     path("language/", preferences.choose_language, name="set_language"),
     path("time-zone/", preferences.choose_time_zone, name="time-zone"),

@@ -8,7 +8,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.forms import AdminUserCreationForm, UserChangeForm
+from django.contrib.auth.forms import AdminPasswordChangeForm, AdminUserCreationForm, UserChangeForm
 from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
@@ -42,6 +42,12 @@ class ChangeForm(FreeName, UserChangeForm):
         return super().clean()
 
 
+class ResetForm(AdminPasswordChangeForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["password2"].help_text = _("Saving also revokes this person's API tokens.")
+
+
 admin.site.unregister(User)
 
 
@@ -49,6 +55,7 @@ admin.site.unregister(User)
 class PersonAdmin(GuardedAdmin, UserAdmin):
     add_form = AddForm
     form = ChangeForm
+    change_password_form = ResetForm
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[User]:
         return super().get_queryset(request).exclude(username__endswith=PLACEHOLDER_MARK)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
@@ -43,6 +43,20 @@ class SignUpForm(FreeName, UserCreationForm):
         if list(self.errors) != ["username"] or not self.has_error("username", "unique"):
             return None
         return self.fields["username"].to_python(self["username"].data)
+
+
+class ChangePasswordForm(PasswordChangeForm):
+    revoke_tokens = forms.BooleanField(
+        label=_("Revoke my API tokens too"),
+        help_text=_("Anyone who knew the old password could have made one."),
+        initial=True,
+        required=False,
+    )
+
+    def save(self, commit: bool = True) -> Any:
+        if not self.cleaned_data["revoke_tokens"]:
+            tokens.keep(self.user)
+        return super().save(commit)
 
 
 class PasswordForm(forms.Form):

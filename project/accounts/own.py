@@ -3,18 +3,16 @@
 from django.contrib import auth, messages
 from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
-from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
 from project.accounts import deletion, tokens
-from project.accounts.forms import PasswordForm, TokenForm
+from project.accounts.forms import ChangePasswordForm, PasswordForm, TokenForm
 from project.accounts.people import person
 
 
@@ -37,10 +35,20 @@ def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect("account")
 
 
-class ChangePassword(SuccessMessageMixin, PasswordChangeView):
+class ChangePassword(PasswordChangeView):
+    form_class = ChangePasswordForm
     template_name = "accounts/password.html"
     success_url = reverse_lazy("account")
-    success_message = gettext_lazy("Your password is changed. Other devices must sign in again.")
+
+    def form_valid(self, form: ChangePasswordForm) -> HttpResponse:
+        had_tokens = person(self.request).tokens.exists()
+        response = super().form_valid(form)
+        messages.success(
+            self.request, _("Your password is changed. Other devices must sign in again.")
+        )
+        if had_tokens and form.cleaned_data["revoke_tokens"]:
+            messages.success(self.request, _("Your API tokens are revoked."))
+        return response
 
 
 @sensitive_post_parameters()

@@ -8,4 +8,5 @@ from project.management.database import NeedsDatabase
 
 class Command(NeedsDatabase, changepassword.Command):
     def handle(self, *args: Any, username: str | None, **options: Any) -> str | None:
-        return super().handle(*args, username=names.as_stored(username or ""), **options)
+        done = super().handle(*args, username=names.as_stored(username or ""), **options)
+        return f"{done}. Any API tokens of that account are revoked."
