@@ -1,6 +1,7 @@
 """What every mail of the site has in common."""
 
 import logging
+from datetime import timedelta
 from email.utils import make_msgid, parseaddr
 from typing import Any
 
@@ -9,7 +10,22 @@ from django.core.mail import EmailMessage
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
+from project import jobs
+
 logger = logging.getLogger(__name__)
+
+# A mail that is asked for again within this time is not sent again.
+SECOND_CLICK = timedelta(minutes=1)
+TRIES, SECONDS_BETWEEN_TRIES = 4, 60
+LONGEST_LINE = 998  # RFC 5322's limit.
+
+
+class Mail(EmailMessage):
+    def message(self, **options: Any) -> Any:
+        """Python would fold a header at 78 characters, which puts a link on a line of its own."""
+        message = super().message(**options)
+        message.policy = message.policy.clone(max_line_length=LONGEST_LINE)
+        return message
 
 
 def origin_of(request: HttpRequest) -> str:
@@ -27,7 +43,7 @@ def compose(template: str, context: dict[str, Any], address: str) -> EmailMessag
             domain=parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2]
         ),
     }
-    return EmailMessage(subject, body.lstrip(), to=[address], headers=headers)
+    return Mail(subject, body.lstrip(), to=[address], headers=headers)
 
 
 def try_to_send(message: EmailMessage) -> bool:
@@ -36,3 +52,11 @@ def try_to_send(message: EmailMessage) -> bool:
     except (OSError, ValueError) as error:  # smtplib's errors are among these.
         logger.warning("A mail could not be sent: %s", error)
         return False
+
+
+def send_or_try_later(
+    message: EmailMessage, job: str, arguments: tuple[object, ...], tries_left: int
+) -> None:
+    """For a job that takes the number of tries that are left as its last argument."""
+    if not try_to_send(message) and tries_left > 1:
+        jobs.enqueue(job, *arguments, tries_left - 1, delay=SECONDS_BETWEEN_TRIES)

@@ -99,6 +99,23 @@ class Invitation(models.Model):
         return self.mail in self.UNSENT
 
 
+class AddressCheck(models.Model):
+    """The address that a person was last asked to confirm. See `project.accounts.addresses`."""
+
+    user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
+    address = models.EmailField(blank=True)
+    is_confirmed = models.BooleanField(default=False)
+    asked_at = models.DateTimeField(default=timezone.now)
+    mails_that_day = models.PositiveSmallIntegerField(default=0)
+
+    class Meta:
+        default_permissions = ()
+        verbose_name = _("confirmation of the address")
+
+    def __str__(self) -> str:
+        return f"address check of {self.user_id}"
+
+
 class ResetMail(models.Model):
     """When a person was last sent a link to a new password, so that nobody can flood them."""
 

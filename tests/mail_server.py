@@ -1,10 +1,18 @@
-"""A real SMTP server on loopback."""
+"""A real SMTP server on loopback, and an address that it can be sent to."""
 
 import email
 import email.policy
 import socket
 
 from aiosmtpd.controller import Controller
+
+from project.accounts import addresses
+
+
+def give_confirmed_address(user):
+    user.email = f"{user}@example.org"
+    user.save()
+    addresses.confirm(user)
 
 
 class MailServer:
@@ -13,6 +21,7 @@ class MailServer:
             self.port = free.getsockname()[1]
         self.url = f"smtp://127.0.0.1:{self.port}"
         self.mails, self.refused = [], set()
+        self.last_bytes = b""
         self._controller = None
 
     def start(self):
@@ -31,5 +40,6 @@ class MailServer:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        self.last_bytes = envelope.content
         self.mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
         return "250 OK"

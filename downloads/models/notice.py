@@ -8,7 +8,6 @@ from django.utils.translation import gettext_lazy as _
 
 class Subscription(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
-    address = models.EmailField(_("Mail address"), blank=True)
     downloads = models.BooleanField(_("When a long download ends or fails"), default=False)
     digests = models.BooleanField(_("When one of my watches finds something"), default=False)
     # A job has no request to tell it these. SITE_URL and the person's own choice go first.

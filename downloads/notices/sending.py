@@ -8,10 +8,11 @@ from django.conf import settings
 from django.core import mail
 from django.core.mail.backends.base import BaseEmailBackend
 from django.db.models import Q, QuerySet
-from django.utils import timezone
+from django.utils import timezone, translation
 
 from downloads.models import Notice
-from downloads.notices.wording import message_for
+from downloads.notices.wording import message_for, site_of
+from project.accounts import addresses
 from project.jobs.exclusive import exclusive
 
 logger = logging.getLogger(__name__)
@@ -48,7 +49,13 @@ def _due() -> QuerySet[Notice]:
 
 def _send(notice: Notice, connection: BaseEmailBackend) -> int:
     subscription, sent = notice.subscription, 0
-    if subscription.user.is_active and getattr(subscription, notice.topic):
+    user = subscription.user
+    if user.is_active and user.email and getattr(subscription, notice.topic):
+        if not addresses.is_confirmed(user):
+            with translation.override(subscription.language):
+                addresses.ask_once(user, site_of(subscription))
+            _put_off(notice)
+            return 0
         try:
             sent = connection.send_messages([message_for(notice)])
         except REFUSALS as error:

@@ -14,20 +14,23 @@ from project.models import Preferences
 SALT = "turn mails off"
 
 
+def site_of(subscription: Subscription) -> str:
+    return settings.SITE_URL or subscription.origin
+
+
 def message_for(notice: Notice) -> EmailMessage:
     subscription = notice.subscription
-    site = settings.SITE_URL or subscription.origin
+    site = site_of(subscription)
     off = site + reverse("mails-off", args=[signing.Signer(salt=SALT).sign(str(subscription.pk))])
     with translation.override(
         Preferences.of(subscription.user_id).language or subscription.language
     ):
         explanation = reasons.explain(notice.facts.get("reason", ""))
         context = notice.facts | {"site": site, "off": off, "explanation": explanation}
-        message = mail.compose(notice.topic, context, subscription.address)
-    message.extra_headers |= {
-        "List-Unsubscribe": f"<{off}>",
-        "List-Unsubscribe-Post": "List-Unsubscribe=One-Click",
-    }
+        message = mail.compose(notice.topic, context, subscription.user.email)
+    message.extra_headers["List-Unsubscribe"] = f"<{off}>"
+    if off.startswith("https://"):  # RFC 8058 allows no other.
+        message.extra_headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     return message
 
 

@@ -49,12 +49,7 @@ class WatchForm(EveryForm):
 class SubscriptionForm(forms.ModelForm):
     class Meta:
         model = Subscription
-        fields = ["address", "downloads", "digests"]
-
-    def clean(self) -> None:
-        data = self.cleaned_data
-        if (data["downloads"] or data["digests"]) and data.get("address") == "":
-            self.add_error("address", _("Enter the address that the mails should go to."))
+        fields = ["downloads", "digests"]
 
 
 class SubmitForm(FileForm):

@@ -14,6 +14,7 @@ from downloads.notices.events import LONG_DOWNLOAD
 from downloads.notices.wording import subscription_of
 from downloads.views.forms import SubscriptionForm
 from project import mail
+from project.accounts import addresses
 from project.accounts.people import person
 
 
@@ -21,10 +22,14 @@ def choose(request: HttpRequest) -> HttpResponse:
     if not settings.EMAIL_URL:
         raise Http404
     user = person(request)
-    current = Subscription.objects.filter(user=user).first() or Subscription(address=user.email)
+    current = Subscription.objects.filter(user=user).first()
     form = SubscriptionForm(request.POST if request.method == "POST" else None, instance=current)
     if not form.is_valid():
-        context = {"form": form, "minutes": LONG_DOWNLOAD.seconds // 60}
+        context = {
+            "form": form,
+            "minutes": LONG_DOWNLOAD.seconds // 60,
+            "has_confirmed_address": addresses.is_confirmed(user),
+        }
         return render(request, "accounts/mails.html", context)
     place = {"origin": mail.origin_of(request), "language": get_language()}
     Subscription.objects.update_or_create(user=user, defaults=form.cleaned_data | place)

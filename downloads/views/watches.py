@@ -20,6 +20,7 @@ from downloads.models.conditions import ANY_CHANGE
 from downloads.models.watch import PausedBy
 from downloads.refusals import Refused
 from downloads.views.forms import EveryForm, WatchForm
+from project.accounts import addresses
 from project.accounts.people import person
 
 
@@ -58,10 +59,11 @@ def _shows_all_unseen(section: Section, watch: Watch) -> bool:
 def context_of(request: HttpRequest, watch: Watch) -> dict[str, Any]:
     initial = {name: getattr(watch, name) for name in WatchForm.base_fields}
     digests = Subscription.objects.filter(user=request.user.pk, digests=True)
+    gets_digests = digests.exists() and addresses.is_confirmed(person(request))
     return {
         "watch": watch,
         "watch_form": WatchForm(initial=initial),
-        "lacks_digests": settings.EMAIL_URL and not digests.exists(),
+        "lacks_digests": settings.EMAIL_URL and not gets_digests,
     }
 
 

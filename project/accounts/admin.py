@@ -18,7 +18,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from downloads import queue
-from project.accounts import deletion, names
+from project.accounts import addresses, deletion, names
 from project.accounts.forms import FreeName
 from project.admin.authors import PLACEHOLDER_MARK
 from project.admin.lists import GuardedAdmin
@@ -35,6 +35,15 @@ class AddForm(FreeName, AdminUserCreationForm):
 
 
 class ChangeForm(FreeName, UserChangeForm):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if "email" in self.fields:  # Staff who may only view get no fields.
+            self.fields["email"].help_text = (
+                _("Its owner has confirmed it.")
+                if addresses.is_confirmed(self.instance)
+                else _("It is not used until its owner confirms it.")
+            )
+
     def clean(self) -> dict[str, Any] | None:
         lost = [each for each in POWERS if each in self.changed_data and not self[each].data]
         if lost and deletion.is_last_superuser(self.instance):

@@ -12,6 +12,7 @@ from project.models import Invitation, Token
 NAME_HELP = _(
     "Everyone who signs in here can see it. Use letters of any language, digits and @ . + - _"
 )
+ADDRESS_HELP = _("You get a link to confirm it. It can then reset a forgotten password.")
 
 
 class FreeName(forms.ModelForm):
@@ -34,7 +35,7 @@ class SignUpForm(FreeName, UserCreationForm):
         self.fields["password2"].help_text = ""
         if settings.EMAIL_URL:
             self.fields["email"].label = _("Mail address (optional)")
-            self.fields["email"].help_text = _("With it, you can reset a forgotten password.")
+            self.fields["email"].help_text = ADDRESS_HELP
         else:
             del self.fields["email"]
 
@@ -79,10 +80,10 @@ class PasswordForm(forms.Form):
         return password
 
 
-class ResetAddressForm(PasswordForm):
+class AddressForm(PasswordForm):
     email = forms.EmailField(
         label=_("Mail address"),
-        help_text=_("With it, you can reset a forgotten password."),
+        help_text=ADDRESS_HELP,
         required=False,
         max_length=User._meta.get_field("email").max_length,
     )

@@ -17,7 +17,6 @@ from project import jobs, mail
 from project.models import Invitation
 
 LIFETIME = timedelta(days=7)
-SECOND_CLICK = timedelta(minutes=1)
 SALT = "invitation"
 PERMISSION = "project.add_invitation"
 
@@ -45,7 +44,7 @@ def invite(inviter: User, invitee: str) -> tuple[Invitation, bool]:
     names, expiry = {"inviter": inviter, "invitee": invitee}, timezone.now() + LIFETIME
     earlier = Invitation.objects.filter(**names)
     earlier.filter(~_in_force()).delete()
-    earlier.filter(expires_at__lt=expiry - SECOND_CLICK).update(expires_at=expiry, mail="")
+    earlier.filter(expires_at__lt=expiry - mail.SECOND_CLICK).update(expires_at=expiry, mail="")
     return Invitation.objects.get_or_create(**names, defaults={"expires_at": expiry})
 
 

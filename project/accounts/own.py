@@ -1,6 +1,7 @@
 """A person's own account: its password and its tokens, and deleting it."""
 
 from django.contrib import auth, messages
+from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
 from django.http import HttpRequest, HttpResponse
@@ -11,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from project.accounts import deletion, tokens
+from project.accounts import addresses, deletion, tokens
 from project.accounts.forms import ChangePasswordForm, PasswordForm, TokenForm
 from project.accounts.people import person
 
@@ -23,7 +24,12 @@ def overview(request: HttpRequest) -> HttpResponse:
     form, secret = TokenForm(user, request.POST or None), ""
     if form.is_valid():
         form, secret = TokenForm(user), tokens.create(user, form.cleaned_data["label"])
-    context = {"token_form": form, "new_token": secret, "tokens": user.tokens.order_by("pk")}
+    context = {
+        "token_form": form,
+        "new_token": secret,
+        "tokens": user.tokens.order_by("pk"),
+        "has_confirmed_address": addresses.is_confirmed(user),
+    }
     return render(request, "accounts/account.html", context)
 
 
@@ -40,7 +46,7 @@ class ChangePassword(PasswordChangeView):
     template_name = "accounts/password.html"
     success_url = reverse_lazy("account")
 
-    def form_valid(self, form: ChangePasswordForm) -> HttpResponse:
+    def form_valid(self, form: PasswordChangeForm) -> HttpResponse:
         had_tokens = person(self.request).tokens.exists()
         response = super().form_valid(form)
         messages.success(

@@ -18,27 +18,10 @@ from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
 from project import jobs, mail
-from project.accounts.forms import ResetAddressForm
-from project.accounts.people import person
+from project.accounts import addresses
 from project.models import Preferences, ResetMail
 
 BETWEEN_MAILS = timedelta(minutes=5)
-TRIES, SECONDS_BETWEEN_TRIES = 4, 60
-
-
-@sensitive_post_parameters()
-def address(request: HttpRequest) -> HttpResponse:
-    """It is not the address for notices, which can be changed without the password."""
-    if not settings.EMAIL_URL:
-        raise Http404
-    user = person(request)
-    form = ResetAddressForm(user, request.POST or None, initial={"email": user.email})
-    if not form.is_valid():
-        return render(request, "accounts/reset_address.html", {"form": form})
-    user.email = form.cleaned_data["email"]
-    user.save(update_fields=["email"])
-    messages.success(request, _("The address is saved."))
-    return redirect("account")
 
 
 @login_not_required
@@ -49,11 +32,11 @@ def ask(request: HttpRequest) -> HttpResponse:
     form = PasswordResetForm(request.POST or None)
     if not form.is_valid():
         return render(request, "accounts/forgotten.html", {"form": form})
-    for user in form.get_users(form.cleaned_data["email"]):
+    for user in filter(addresses.is_confirmed, form.get_users(form.cleaned_data["email"])):
         _queue_mail(user.pk, mail.origin_of(request))
     messages.success(
         request,
-        _("If an account has that address, a link is on its way there. It works for an hour."),
+        _("If an account has confirmed that address, a link is on its way. It works for an hour."),
     )
     return redirect("login")
 
@@ -67,16 +50,17 @@ def _queue_mail(user_id: int, origin: str) -> None:
             jobs.enqueue(f"{__name__}.send_mail", user_id, origin, translation.get_language())
 
 
-def send_mail(user_id: int, origin: str, language: str, tries_left: int = TRIES) -> None:
+def send_mail(user_id: int, origin: str, language: str, tries_left: int = mail.TRIES) -> None:
     """A job. Its arguments hold no link, because staff can read them in the admin."""
-    if not (user := User.objects.filter(pk=user_id, is_active=True).exclude(email="").first()):
+    user = User.objects.filter(pk=user_id, is_active=True).first()
+    if not (user and addresses.is_confirmed(user)):
         return
     context = {"name": user.username, "link": origin + _path_for(user)}
     with translation.override(Preferences.of(user_id).language or language):
         message = mail.compose("reset", context, user.email)
-    if not mail.try_to_send(message) and tries_left > 1:
-        again = (user_id, origin, language, tries_left - 1)
-        jobs.enqueue(f"{__name__}.send_mail", *again, delay=SECONDS_BETWEEN_TRIES)
+    mail.send_or_try_later(
+        message, f"{__name__}.send_mail", (user_id, origin, language), tries_left
+    )
 
 
 def _path_for(user: User) -> str:

@@ -2,7 +2,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from project.accounts import inviting, joining, own, resets, views
+from project.accounts import confirming, inviting, joining, own, resets, views
 
 urlpatterns = [
     path("login/", views.SignIn.as_view(), name="login"),
@@ -16,7 +16,8 @@ urlpatterns = [
     path("invitations/withdraw-<int:pk>/", inviting.withdraw, name="withdraw-invitation"),
     path("reset/", resets.ask, name="password_reset"),
     path("reset/new/", resets.choose_password, name="new-password"),
-    path("reset/address/", resets.address, name="reset-address"),
+    path("reset/address/", confirming.choose_address, name="mail-address"),
+    path("confirm-address/", confirming.confirm_address, name="confirm-address"),
     path("password/", own.ChangePassword.as_view(), name="password_change"),
     path("revoke-token-<int:pk>/", own.revoke_token, name="revoke-token"),
     path("delete/", own.delete, name="delete-account"),

@@ -12,6 +12,7 @@ from tests.browser.test_every_page import faults_on
 from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, watching
 from tests.downloads.queue.batches import submit_batch
 from tests.helpers import exported, work_off
+from tests.mail_server import give_confirmed_address
 
 
 def comments_on(page):
@@ -98,12 +99,12 @@ def test_a_check_shows_its_end_by_itself(api, enter, owner):
 
 def test_mails_are_chosen_and_turned_off_from_a_mail(api, smtp, enter, owner):
     videos = add_channel(api)
+    give_confirmed_address(owner)
     watch, page = watching(owner), enter(owner, locale="zh-CN")
     page.goto(watch.get_absolute_url())
     page.locator("#watch-settings summary").click()
     faults = faults_on(page, "watch-settings")
     page.locator("#watch-settings a").click()
-    page.locator("#id_address").fill("owner@example.org")
     page.locator("#id_digests").check()
     faults += faults_on(page, "mails")
     click_twice(page, "#save-mails")

@@ -34,6 +34,9 @@ def test_a_colleague_joins_and_later_resets_their_password(enter, staff, smtp, o
     fill(guest, username="小雨", password1="a long password", password2="a long password")
     click_twice(guest, "main button")
     expect(guest.locator(".menu.account")).to_contain_text("小雨")
+    guest.goto(link_mailed_by("addresses", smtp))
+    click_twice(guest, "#confirm-address")
+    expect(guest.locator("main")).to_contain_text("Mails go to ada@example.org")
     host.reload()
     expect(host.locator("#invitations")).to_have_count(0)
 
@@ -65,7 +68,7 @@ def test_a_link_is_copied_and_its_pages_fit_a_phone(enter, staff, smtp):
     expect(guest.locator("main")).to_contain_text("has invited you")
     faults += faults_on(guest, "join")
     host.goto("/accounts/")
-    host.get_by_text("If I forget my password").click()
-    faults += faults_on(host, "reset-address")
+    host.get_by_text("Mail address").click()
+    faults += faults_on(host, "address")
     guest.goto("/accounts/reset/")
     assert faults + faults_on(guest, "reset") == []

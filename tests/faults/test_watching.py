@@ -18,6 +18,7 @@ from tests.downloads.following.steps import (
 from tests.faults import evidence
 from tests.faults.steps import PATIENCE, SHORT_LEASE, finished, start_worker, wait_for_pages
 from tests.helpers import exported, reloaded, wait_until
+from tests.mail_server import give_confirmed_address
 
 
 def test_a_refresh_resumes_after_a_kill_with_each_change_once(processes, api, owner):
@@ -47,9 +48,8 @@ def test_a_refresh_resumes_after_a_kill_with_each_change_once(processes, api, ow
 def test_the_schedule_checks_a_watch_and_a_job_mails_its_digest(processes, api, owner, smtp):
     videos = add_channel(api)
     watch = watching(owner)
-    Subscription.objects.create(
-        user=owner, address="owner@example.org", digests=True, language="en"
-    )
+    give_confirmed_address(owner)
+    Subscription.objects.create(user=owner, digests=True, language="en")
     videos[1].post()
     Watch.objects.update(checked_at=F("checked_at") - timedelta(days=1))
     create_schedules()

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.test import Client
 
-from project.accounts import resets
+from project.accounts import addresses, resets
 from project.models import Preferences, ResetMail
 from tests.helpers import run_jobs
 
@@ -19,6 +19,8 @@ NEW = {"new_password1": "a new password", "new_password2": "a new password"}
 def forgetful(owner, smtp, signed_in):
     client = signed_in(owner)
     client.post(ADDRESS, {"email": "Ada@example.org", "password": "a password"})
+    owner.refresh_from_db()
+    addresses.confirm(owner)
     return client
 
 
@@ -73,7 +75,6 @@ def test_the_answer_does_not_tell_who_has_an_account(forgetful, smtp):
 
 def test_a_browser_that_was_left_signed_in_cannot_redirect_the_link(forgetful):
     forgetful.post(ADDRESS, {"email": "other@example.org", "password": "a guess"})
-    assert forgetful.post("/accounts/mails/", {"address": "other@example.org"}).status_code == 302
     ask("other@example.org")
     assert run_jobs(SEND) == []
     assert "Ada@example.org" in forgetful.get("/accounts/").text

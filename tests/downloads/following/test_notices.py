@@ -12,11 +12,12 @@ from downloads.demo.standin import FakeVideo
 from downloads.models import Notice, Status, Subscription, Watch
 from downloads.notices.sending import send_notices
 from project import environment
-from project.models import Preferences
+from project.models import AddressCheck, Preferences
 from tests.downloads.comments.pages import shown, visit
 from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, tick, watching
 from tests.downloads.queue.batches import submit_batch
-from tests.helpers import add_video, exported, reloaded, submit, work_off
+from tests.helpers import add_video, exported, reloaded, run_jobs, submit, work_off
+from tests.mail_server import give_confirmed_address
 
 EVERYTHING = {"downloads": "on", "digests": "on"}
 
@@ -24,8 +25,9 @@ EVERYTHING = {"downloads": "on", "digests": "on"}
 @pytest.fixture
 def subscribe(smtp, signed_in):
     def subscribe(user, choice=EVERYTHING):
+        give_confirmed_address(user)
         client = signed_in(user)
-        response = client.post("/accounts/mails/", {"address": f"{user}@example.org"} | choice)
+        response = client.post("/accounts/mails/", choice)
         assert response.status_code == 302
         return client
 
@@ -127,13 +129,32 @@ def test_its_link_turns_mails_off_without_signing_in(smtp, subscribe, slowly, ow
     slowly(submit(owner, video))
     [mail] = delivered(smtp)
     off, stranger = paths_in(mail)[-1], Client(enforce_csrf_checks=True)
-    assert mail["List-Unsubscribe"].strip() == f"<http://testserver{off}>"
+    assert mail["List-Unsubscribe"] == f"<http://testserver{off}>"
+    assert "List-Unsubscribe-Post" not in mail, "one click needs https"
     slowly(submit(owner, video))
     assert stranger.post(off[:-3] + "/").status_code == 404
     assert stranger.get(off).status_code == 200
     assert Subscription.objects.get().downloads, "a scanner's visit changes nothing"
     assert "Your mails are off" in stranger.post(off).text
     assert (delivered(smtp), Notice.objects.count()) == ([], 0)
+
+
+def test_one_click_has_its_https_address_on_one_line(api, smtp, subscribe, slowly, owner, settings):
+    subscribe(owner), add_channel(api, 1)
+    settings.SITE_URL = site = "https://comments.a-long-name.example.org"
+    slowly(submit_batch(owner, [CHANNEL], label="问答" * 40))
+    [mail] = delivered(smtp)
+    off = mail.get_content().split()[-1]
+    lines = smtp.last_bytes.partition(b"\r\n\r\n")[0].decode("ascii").split("\r\n")
+    assert [line for line in lines if line.startswith("List-") or len(line) > 90] == [
+        f"List-Unsubscribe: <{off}>",
+        "List-Unsubscribe-Post: List-Unsubscribe=One-Click",
+    ]
+    assert mail["Subject"].endswith("问答" * 40)
+
+    program = Client(enforce_csrf_checks=True)
+    answer = program.post(off.removeprefix(site), {"List-Unsubscribe": "One-Click"}, secure=True)
+    assert (answer.status_code, Subscription.objects.get().downloads) == (200, False)
 
 
 def test_a_server_that_is_down_delays_nothing_and_is_tried_again(
@@ -179,10 +200,29 @@ def test_without_a_server_nothing_is_offered_or_kept(subscribe, slowly, owner, v
     assert client.get("/accounts/mails/").status_code == 404
 
 
-@pytest.mark.parametrize("address", ["", "nobody", "a@example.org\nBcc: b@example.org"])
-def test_mails_need_an_address(smtp, owner, signed_in, address):
-    response = signed_in(owner).post("/accounts/mails/", {"address": address} | EVERYTHING)
-    assert list(response.context["form"].errors) == ["address"]
+def test_an_unconfirmed_address_is_asked_once_and_its_mails_wait(
+    api, smtp, subscribe, slowly, owner
+):
+    client, _ = subscribe(owner), add_channel(api, 1)
+    AddressCheck.objects.all().delete()  # As an earlier release left it.
+    slowly(submit_batch(owner, [CHANNEL], label="Cheap pills"))
+    for _ in range(2):
+        assert delivered(smtp) == []
+        age_notices(hours=2)
+    assert "not confirmed" in visit(client, "/accounts/mails/")
+    run_jobs("project.accounts.addresses.send_mail")
+    [confirmation], smtp.mails = smtp.mails, []
+    assert "pills" not in confirmation.as_string()
+
+    client.post(paths_in(confirmation)[0])
+
+    assert [each["Subject"] for each in delivered(smtp)] == ["Your download is ready: Cheap pills"]
+
+
+def test_mails_go_to_no_address_but_the_accounts(smtp, slowly, owner, video, signed_in):
+    signed_in(owner).post("/accounts/mails/", {"address": "stranger@example.org"} | EVERYTHING)
+    slowly(submit(owner, video))
+    assert (delivered(smtp), Notice.objects.count()) == ([], 0)
 
 
 def test_the_sender_is_the_servers_account_unless_one_is_set(monkeypatch):

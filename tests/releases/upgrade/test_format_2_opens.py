@@ -44,7 +44,7 @@ def test_invitations_stay(upgraded):
 
 def test_addresses_choices_and_an_unsent_mail_stay(upgraded):
     subscription = Subscription.objects.get(user__username="owner", downloads=True, digests=True)
-    assert subscription.address == "owner@example.org"
+    assert subscription.user.email == "owner@example.org"
     assert Notice.objects.get(subscription=subscription).facts == upgraded.notes["digest"]
     assert User.objects.get(username="clerk").email == "clerk@example.org"
     assert Preferences.objects.get(user__username="friend").language == "zh-hans"
