@@ -3,7 +3,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 
 from downloads import clock, queue
 from downloads.housekeeping import erasing
@@ -22,6 +22,7 @@ from downloads.models import (
 from downloads.models.snapshot import kept_from, retention
 from downloads.models.video import DETAILS
 from downloads.refusals import Refused
+from project.backups import leftovers
 from project.chunks import in_chunks
 from project.database import write_ahead_log
 from project.database.bulk import let_others_write
@@ -59,7 +60,14 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
         stale_titles = ListTitle.objects.filter(read_at__lte=cutoff)
         _erase(Snapshot.objects.filter(discarded=True), stale_videos, stale_titles)
         remove_stray_files()  # What a killed worker left holds comments too.
+        leftovers.expire(cutoff)
     return counts
+
+
+def next_expiry() -> datetime:
+    """When the oldest comments that are stored now will be due."""
+    oldest: datetime | None = Snapshot.objects.aggregate(start=Min(kept_from("")))["start"]
+    return (oldest or clock.now()) + retention()
 
 
 def _delete_superseded() -> None:

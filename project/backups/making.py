@@ -7,22 +7,43 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from django.conf import settings
 from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from project import __version__, backups
 from project.environment import SECRET_KEY_FILE
 
 
-def back_up(place: Path) -> tuple[Path, int]:
-    """Return the backup and how many finished files it holds. It appears only once it is whole."""
+def target_in(place: Path) -> Path:
+    """Return the file to write, or refuse if that would lose anything."""
     backups.database_file()
     if not connection.introspection.table_names():
         raise backups.refusal(f"There is no site in {settings.DATA_DIR}. Check DATA_DIR.")
-    target = _target_in(place)
+    target = place.resolve()
+    if target.is_dir():
+        target /= f"threadsheet-{'demo-' * settings.DEMO}{timezone.now():%Y-%m-%d-%H%M%S}.zip"
+    if target.suffix.lower() != ".zip":
+        raise backups.refusal(f"{target} is no folder, and its name does not end in .zip.")
+    if target.is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
+        raise backups.refusal(f"{target} is among the files to back up. Choose another place.")
+    if target.exists():
+        _require_own_backup(target)
+    return target
+
+
+def is_of_this_version() -> bool:
+    loader = MigrationLoader(connection)
+    differences = set(loader.applied_migrations) ^ set(loader.disk_migrations)
+    return not any(app in backups.OWN_APPS for app, _ in differences)
+
+
+def back_up(target: Path) -> int:
+    """Return how many finished files it holds. It appears only once it is whole."""
     with _folder_beside(target) as folder:
         database, draft = Path(folder, backups.DATABASE), Path(folder, "draft.zip")
         with connection.cursor() as cursor:
@@ -35,7 +56,7 @@ def back_up(place: Path) -> tuple[Path, int]:
             out.flush()
             os.fsync(out.fileno())
         draft.replace(target)
-    return target, count
+    return count
 
 
 @contextmanager
@@ -49,23 +70,28 @@ def _folder_beside(target: Path) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def _target_in(place: Path) -> Path:
-    target = place.resolve()
-    if target.is_dir():
-        target /= f"threadsheet-{timezone.now():%Y-%m-%d-%H%M%S}.zip"
-    if target.suffix.lower() != ".zip":
-        raise backups.refusal(f"{target} is no folder, and its name does not end in .zip.")
-    if target.is_relative_to(Path(settings.MEDIA_ROOT).resolve()):
-        raise backups.refusal(f"{target} is among the files to back up. Choose another place.")
-    if target.exists() and not _is_backup(target):
-        raise backups.refusal(f"{target} exists and is no backup, so it was left alone.")
-    return target
+def _require_own_backup(path: Path) -> None:
+    try:
+        with ZipFile(path) as archive:
+            earlier = dict(json.loads(archive.read(backups.MANIFEST)))
+    except backups.DAMAGE as error:
+        raise backups.refusal(f"{path} exists and is no backup, so it was left alone.") from error
+    # The manifests of older versions lack `site_made_at`.
+    if any(earlier.get(name, value) != value for name, value in _identity().items()):
+        raise backups.refusal(
+            f"{path} is the backup of another site, or was made with another SECRET_KEY, "
+            "so it was left alone."
+        )
 
 
-def _is_backup(path: Path) -> bool:
-    with suppress(BadZipFile), ZipFile(path) as archive:
-        return backups.MANIFEST in archive.namelist()
-    return False
+def _identity() -> dict[str, object]:
+    """What tells one site from another, and stays when a site is restored elsewhere."""
+    first_migration = MigrationRecorder(connection).migration_qs.earliest("pk")
+    return {
+        "demo": settings.DEMO,
+        "secret_fingerprint": backups.secret_fingerprint(),
+        "site_made_at": first_migration.applied.isoformat(),
+    }
 
 
 def _pack(archive: ZipFile, database: Path) -> int:
@@ -83,9 +109,8 @@ def _pack(archive: ZipFile, database: Path) -> int:
     manifest = {
         "format": backups.FORMAT,
         "version": __version__,
-        "demo": settings.DEMO,
         "made_at": timezone.now().isoformat(timespec="seconds"),
-        "secret_fingerprint": backups.secret_fingerprint(),
+        **_identity(),
     }
     archive.writestr(backups.MANIFEST, json.dumps(manifest, indent=2))
     return count

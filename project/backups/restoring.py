@@ -3,13 +3,12 @@
 import json
 import shutil
 import sqlite3
-import zlib
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
 from typing import Any, cast
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 from django.conf import settings
 from django.core.cache import cache
@@ -21,12 +20,9 @@ from django_redis.cache import RedisCache
 from redis import RedisError
 
 from project import backups
+from project.backups import leftovers
 from project.environment import SECRET_KEY_FILE
 from project.server import first_run
-
-OWN_APPS = ("project", "downloads", "social")
-# zipfile raises RuntimeError where a changed bit says "encrypted", or names an unknown method.
-DAMAGE = (BadZipFile, EOFError, KeyError, RuntimeError, TypeError, ValueError, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -40,12 +36,12 @@ def restore(path: Path, *, replace: bool) -> Restored:
     database = backups.database_file()
     connections.close_all()
     _require_stopped(database)
-    has_data = _has_accounts(database) or bool(_files_in(Path(settings.MEDIA_ROOT)))
+    has_data = backups.has_accounts(database) or bool(_files_in(Path(settings.MEDIA_ROOT)))
     if has_data and not replace:
         raise backups.refusal(
             f"{settings.DATA_DIR} already holds a site. Add --replace to set that aside."
         )
-    unpacked = settings.DATA_DIR / "restoring"
+    unpacked = settings.DATA_DIR / leftovers.UNPACKED
     shutil.rmtree(unpacked, ignore_errors=True)
     try:
         manifest = _unpack(path, unpacked)
@@ -93,15 +89,6 @@ def _require_stopped(database: Path) -> None:
             ) from error
 
 
-def _has_accounts(database: Path) -> bool:
-    try:
-        with closing(sqlite3.connect(database)) as site:
-            has_tables = site.execute("SELECT 1 FROM sqlite_master").fetchone()
-            return bool(has_tables and site.execute("SELECT 1 FROM auth_user").fetchone())
-    except sqlite3.DatabaseError:  # What cannot be read may still be somebody's data.
-        return True
-
-
 def _unpack(path: Path, folder: Path) -> dict[str, Any]:
     try:
         with ZipFile(path) as archive:
@@ -117,11 +104,12 @@ def _unpack(path: Path, folder: Path) -> dict[str, Any]:
             if copy.execute("PRAGMA quick_check").fetchone() != ("ok",):
                 raise sqlite3.DatabaseError("its database fails SQLite's check")
             applied = set(copy.execute("SELECT app, name FROM django_migrations"))
-    except (*DAMAGE, sqlite3.DatabaseError) as error:
+    except (*backups.DAMAGE, sqlite3.DatabaseError) as error:
         raise backups.refusal(
             f"{path} is no Threadsheet backup, or is damaged ({error}). Nothing was changed."
         ) from error
-    if any(app in OWN_APPS for app, _ in applied - set(MigrationLoader(None).disk_migrations)):
+    unknown = applied - set(MigrationLoader(None).disk_migrations)
+    if any(app in backups.OWN_APPS for app, _ in unknown):
         raise _from_the_future(manifest)
     return manifest
 
@@ -134,7 +122,7 @@ def _from_the_future(manifest: dict[str, Any]) -> Exception:
 
 def _swap(unpacked: Path, database: Path) -> Path:
     """Return the folder with what was there. Folders may be mounts or links, so only files move."""
-    aside: Path = settings.DATA_DIR / f"before-restore-{timezone.now():%Y-%m-%d-%H%M%S}"
+    aside: Path = settings.DATA_DIR / timezone.now().strftime(leftovers.SET_ASIDE)
     # A log that was left beside the restored database would corrupt it.
     places = {
         Path(backups.DATABASE + end): Path(f"{database}{end}") for end in ("-wal", "-shm", "")

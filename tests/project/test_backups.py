@@ -4,11 +4,13 @@ import json
 import signal
 import sqlite3
 from contextlib import ExitStack, closing
+from datetime import timedelta
 from zipfile import ZipFile
 
 import pytest
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.utils import timezone
 from redis import Redis
 
 from downloads.demo.standin import StandIn
@@ -40,7 +42,15 @@ def as_windows_does_with_an_open_file(source, target):
 shutil.move = as_windows_does_with_an_open_file
 call_command("restore", "--replace", "b.zip")
 """
-MAKE_OVERDUE = "Snapshot.objects.update(started_at='2020-01-01T00:00Z')"
+MAKE_OLDER = """
+from django.utils.timezone import now, timedelta
+Snapshot.objects.update(started_at=now() - timedelta(days=%d))
+"""
+
+
+def query(file, statement):
+    with closing(sqlite3.connect(file, timeout=20)) as database:
+        return [value for (value,) in database.execute(statement)]
 
 
 class Machine:
@@ -69,8 +79,7 @@ class Machine:
         return [json.loads(line)["comment_id"] for line in lines]
 
     def query(self, statement):
-        with closing(sqlite3.connect(self.data / backups.DATABASE, timeout=20)) as database:
-            return [value for (value,) in database.execute(statement)]
+        return query(self.data / backups.DATABASE, statement)
 
     def contents(self):
         return {path: path.read_bytes() for path in self.data.rglob("*") if path.is_file()}
@@ -145,8 +154,9 @@ def test_restoring_over_a_site_needs_it_stopped_and_keeps_it(old, youtube):
 
 @embedded
 def test_a_damaged_site_is_restored_and_what_is_overdue_expires(old):
-    old.run("shell", "-c", MAKE_OVERDUE)
+    old.run("shell", "-c", MAKE_OLDER % 20)
     old.run("backup", "b.zip")
+    old.processes.environment["RETENTION_DAYS"] = 10
     (old.data / backups.DATABASE).write_text("damaged" * 1000)
     assert "No backup was written" in old.run("backup", "b.zip", status=1)
 
@@ -220,6 +230,61 @@ def test_the_demo_does_not_become_the_real_site(machines):
     (machine := machines("one")).run("migrate", "--demo")
     machine.run("backup", "--demo", "b.zip")
     assert "--demo" in machine.run("restore", "b.zip", status=2)
+
+
+@embedded
+def test_a_backup_replaces_only_an_earlier_one_of_the_same_site(machines):
+    """They all have one secret key, as sites that are started from one `.env` do."""
+    site, other = (machines(name, SECRET_KEY="the same") for name in ("site", "other"))
+    site.run("migrate")
+    site.run("backup", backup := site.folder / "b.zip")
+    before = backup.read_bytes()
+    for machine, *demo in [(site, "--demo"), (other,)]:
+        machine.run("migrate", *demo)
+        assert "another site" in machine.run("backup", *demo, backup, status=2)
+    assert backup.read_bytes() == before
+
+    other.run("restore", backup)
+    other.run("backup", backup)
+    assert backup.read_bytes() != before
+
+
+@embedded
+def test_a_backup_holds_nothing_overdue_and_says_when_to_delete_it(old, youtube):
+    old.run("shell", "-c", MAKE_OLDER % 31)
+    old.run("backup", "b.zip")
+    with ZipFile(old.folder / "b.zip") as backup:
+        assert [name for name in backup.namelist() if name.startswith("files")] == []
+        assert b"A made-up video" in backup.read(backups.DATABASE)  # Its title is not yet due.
+        database = backup.extract(backups.DATABASE, old.folder)
+    assert query(database, "SELECT COUNT(*) FROM downloads_comment") == [0]
+
+    old.export(add_video(youtube, 3))
+    old.run("shell", "-c", MAKE_OLDER % 20)
+    assert f"delete it by {timezone.now() + timedelta(days=10):%Y-%m-%d}" in old.run("backup")
+
+
+@embedded
+def test_a_backup_before_an_upgrade_does_not_migrate(old):
+    old.run("migrate", "project", "0005")
+    before = old.query("SELECT name FROM django_migrations")
+    assert "another version" in old.run("backup", "b.zip")
+    assert old.query("SELECT name FROM django_migrations") == before
+
+
+@embedded
+def test_comments_expire_in_the_site_that_a_restore_set_aside(old, youtube):
+    old.run("backup", "b.zip")
+    old.run("shell", "-c", MAKE_OLDER % 31)
+    old.run("restore", "--replace", "b.zip")
+
+    [aside] = old.data.glob("before-restore-*")
+    assert list(aside.glob("files/exports/*")) == []
+    assert query(aside / backups.DATABASE, "SELECT COUNT(*) FROM downloads_comment") == [0]
+    assert query(aside / backups.DATABASE, "SELECT status FROM downloads_downloadtask") == [
+        "EXPIRED"
+    ]
+    assert len(list(old.data.glob("files/exports/*"))) == 1
 
 
 @needs_a_server

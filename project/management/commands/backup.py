@@ -6,8 +6,9 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import DatabaseError
 
+from downloads.housekeeping.expiry import expire_tasks, next_expiry
 from project import environment
-from project.backups.making import back_up
+from project.backups import making
 
 
 class Command(BaseCommand):
@@ -22,16 +23,26 @@ class Command(BaseCommand):
     def handle(self, *args: Any, place: Path, **options: Any) -> None:
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that its drafts are removed.
         try:
-            target, files = back_up(place)
+            target = making.target_in(place)
+            advice = _expire_what_is_due()
+            files = making.back_up(target)
         except (DatabaseError, OSError) as error:
             cause = getattr(error, "strerror", None) or error
             raise CommandError(f"No backup was written to {place}: {cause}.") from error
         size = target.stat().st_size / 10**6
         self.stdout.write(f"Wrote {target} ({size:,.1f} MB; finished files: {files:,}).")
         self.stdout.write(
-            "It holds comments and the site's secrets: keep it private, and for 30 days at most."
+            f"It holds comments and the site's secrets: keep it private, and {advice}"
         )
         if environment.text("SECRET_KEY"):
             self.stdout.write("SECRET_KEY is set, so keep that too: it is not in the backup.")
         if settings.STORAGE_BACKEND:
             self.stdout.write("The files in STORAGE_BACKEND are not in the backup.")
+
+
+def _expire_what_is_due() -> str:
+    """Return when to delete the backup. Nothing is migrated, since it may be the only way back."""
+    if not making.is_of_this_version():
+        return "delete it after the upgrade. The data is another version's, so none was expired."
+    expire_tasks(wait=True)
+    return f"delete it by {next_expiry():%Y-%m-%d}, when its oldest comments expire."

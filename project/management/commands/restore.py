@@ -31,8 +31,8 @@ class Command(BaseCommand):
         self.stdout.write(f"Restored the backup of {restored.made_at}.")
         if restored.earlier_data:
             self.stdout.write(
-                f"What was there is in {restored.earlier_data}. Nothing in it expires, so delete "
-                "it once all is well."
+                f"What was there is in {restored.earlier_data}. Its comments expire as usual, and "
+                f"the whole folder is deleted in {settings.RETENTION_DAYS} days."
             )
         secret = fresh.call("project.backups.restoring.bring_up_to_date", demo=settings.DEMO)
         if secret != restored.secret_fingerprint:
