@@ -111,3 +111,21 @@ def test_a_full_sheet_goes_on_in_the_next(monkeypatch):
         "Comments 2": 2,
         "About": 1,
     }
+
+
+def test_excel_has_no_reason_to_work_out_the_links_on_opening():
+    content = BytesIO(written("reading", [ROW]))
+    book = openpyxl.load_workbook(content, data_only=True)
+    assert book.calculation.calcId >= 191029  # That of Excel 2019 and later.
+    assert 'fullCalcOnLoad="1"' not in ZipFile(content).read("xl/workbook.xml").decode()
+    assert book["Comments"]["F2"].value == "Open"
+
+
+def test_every_sheet_prints_one_page_wide_and_without_links_and_ids():
+    book = openpyxl.load_workbook(BytesIO(written("reading", [FIRST, REPLY, REPLY])))
+    for sheet in book:
+        assert sheet.sheet_properties.pageSetUpPr.fitToPage
+        assert (sheet.page_setup.fitToWidth or 1, sheet.page_setup.fitToHeight) == (1, 0)
+    comments = book["Comments"]
+    assert comments.print_area == "'Comments'!$A$1:$E$4"
+    assert (comments.print_title_rows, comments.page_setup.orientation) == ("$1:$1", "landscape")

@@ -7,6 +7,9 @@ from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext, pgettext
 from openpyxl import Workbook
+from openpyxl.worksheet.cell_range import CellRange
+from openpyxl.worksheet.page import PageMargins
+from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
 from ...export import Cell, Export, VideoRow
@@ -16,6 +19,9 @@ from . import heights, styles
 from .comments import Comments
 
 TITLE_WIDTH, OUTCOME_WIDTH = 50, 44
+# Excel works out every formula on opening a file whose number is below its own. This is the
+# number that Excel 2019 and its successors write.
+CALCULATION_ENGINE = 191029
 
 
 @dataclass
@@ -34,20 +40,46 @@ class Layout:
     def add_other_sheets(self) -> list[Worksheet]:
         about, workbook, zone = self.export.about(), self.workbook, self.export.zone
         added = [_add_videos(workbook, about.videos, zone)] if self.export.titles else []
+        for table in workbook.worksheets:
+            _print_up_to_link(table)
         added.append(sheets.add_about(workbook, pgettext("sheet", "About"), about.facts, (), zone))
+        _fit_to_page(added[-1])
         for number, (label, value) in enumerate(about.facts, 1):
             _fit(added[-1], number, zip((label, value), sheets.ABOUT_WIDTHS, strict=True))
         if not any(each.row_count for each in about.videos):  # It says why there are none.
             workbook.active = added[-1]
         # Each link is a formula with its result stored, so opening need not work out a million.
         workbook.calculation.fullCalcOnLoad = False
+        workbook.calculation.calcId = CALCULATION_ENGINE
         return added
 
 
 def _add_table(workbook: Workbook, name: str, headings: list[tuple[str, int]]) -> Worksheet:
     sheet = sheets.add_table(workbook, name, headings)
     _fit(sheet, 1, headings)
+    _set_up_printing(sheet)
     return sheet
+
+
+def _set_up_printing(table: Worksheet) -> None:
+    _fit_to_page(table)
+    table.page_setup.orientation = "landscape"
+    table.print_title_rows = "1:1"
+
+
+def _print_up_to_link(table: Worksheet) -> None:
+    """Links and ids are of no use on paper. The filter's range ends at the last row."""
+    headings = [each.value for each in table[1]]
+    area = CellRange(table.auto_filter.ref)
+    area.max_col = headings.index(pgettext("heading", "Link"))
+    table.print_area = area.coord
+
+
+def _fit_to_page(sheet: Worksheet) -> None:
+    """One page wide, and as many long as it takes."""
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.fitToHeight = 0
+    sheet.page_margins = PageMargins(left=0.5, right=0.5, top=0.6, bottom=0.6)
 
 
 def _add_videos(workbook: Workbook, videos: Sequence[VideoRow], zone: ZoneInfo) -> Worksheet:
