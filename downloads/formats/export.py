@@ -57,7 +57,15 @@ class VideoRow(NamedTuple):
     channel_id: Annotated[str, Kind.TEXT, 28, N_("The id of the video's channel.")]
     channel_title: Annotated[str, Kind.TEXT, 26, N_("That channel's name.")]
     published_at: Annotated[datetime | None, Kind.TIME, 18, N_("When the video was published.")]
-    views: Annotated[int | None, Kind.NUMBER, 16, N_("Its views.")]
+    views: Annotated[
+        int | None,
+        Kind.NUMBER,
+        16,
+        N_(
+            "Its views. YouTube counts one as soon as play starts: for Shorts since 2025-03-31, "
+            "and for all videos as announced on 2026-08-27. Counts from before do not compare."
+        ),
+    ]
     likes: Annotated[int | None, Kind.NUMBER, 14, N_("Its likes, unless they are hidden.")]
     details_read_at: Annotated[datetime | None, Kind.TIME, 18, N_("When the above were read.")]
     youtube_count: Annotated[

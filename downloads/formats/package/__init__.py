@@ -26,7 +26,7 @@ def write(export: Export, out: BinaryIO) -> None:
         comments = _write_table(archive, "comments", export.columns, export.rows, export.zone)
         about = export.about()
         videos = _write_table(archive, "videos", VIDEO_COLUMNS, about.videos, export.zone)
-        described = descriptor.of(about, comments, videos)
+        described = descriptor.of(about, comments, videos, export.zone)
         _write_text(
             archive, "datapackage.json", json.dumps(described, ensure_ascii=False, indent=2)
         )

@@ -1,7 +1,8 @@
-"""datapackage.json, as the Frictionless standard has it."""
+"""datapackage.json, as version 1 of the Frictionless standard has it."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+from zoneinfo import ZoneInfo
 
 from django.utils import timezone
 from django.utils.translation import gettext
@@ -16,6 +17,8 @@ TYPES = {
     Kind.TIME: "datetime",
     Kind.BOOLEAN: "boolean",
 }
+# In version 1 of the standard, a time without a declared format must be in UTC.
+TIME_WITH_OFFSET = "%Y-%m-%dT%H:%M:%S%z"
 # Stated in full, or a reader guesses it from the commenters' text.
 DIALECT = {
     "delimiter": ",",
@@ -37,7 +40,7 @@ class Table(NamedTuple):
         return f"{self.name}.csv"
 
 
-def of(about: About, comments: Table, videos: Table) -> dict[str, Any]:
+def of(about: About, comments: Table, videos: Table, zone: ZoneInfo) -> dict[str, Any]:
     # A reply's parent need not be in a filtered file, so parent_id is no foreign key.
     video = {"fields": ["video_id"], "reference": {"resource": videos.name, "fields": ["video_id"]}}
     keys: dict[str, Any] = {"foreignKeys": [video]}
@@ -49,15 +52,25 @@ def of(about: About, comments: Table, videos: Table) -> dict[str, Any]:
         "profile": "tabular-data-package",
         "created": timezone.now().isoformat(timespec="seconds"),
         "threadsheet": about.record,
-        "resources": [_resource(comments, keys), _resource(videos, {"primaryKey": ["video_id"]})],
+        "resources": [
+            _resource(comments, keys, zone),
+            _resource(videos, {"primaryKey": ["video_id"]}, zone),
+        ],
     }
 
 
-def _resource(table: Table, keys: dict[str, Any]) -> dict[str, Any]:
-    fields = [
-        {"name": each.name, "type": TYPES[each.kind], "description": gettext(each.meaning)}
-        for each in table.columns
-    ]
+def _field(column: Column, zone: ZoneInfo) -> dict[str, str]:
+    has_offset = column.kind is Kind.TIME and zone.key != "UTC"
+    return {
+        "name": column.name,
+        "type": TYPES[column.kind],
+        **({"format": TIME_WITH_OFFSET} if has_offset else {}),
+        "description": gettext(column.meaning),
+    }
+
+
+def _resource(table: Table, keys: dict[str, Any], zone: ZoneInfo) -> dict[str, Any]:
+    fields = [_field(each, zone) for each in table.columns]
     return {
         "name": table.name,
         "path": table.path,

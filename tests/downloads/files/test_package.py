@@ -9,14 +9,16 @@ from datetime import datetime, timedelta
 from io import BytesIO
 from zipfile import ZipFile
 
+import lxml.html
 import pytest
+from django.core.files.base import ContentFile
 
 from downloads.demo.standin import ChangingVideo
 from downloads.formats import COLUMNS, VideoRow
 from downloads.models import Snapshot
 from downloads.models.conditions import Filters
 from project import __version__
-from tests.downloads.comments.pages import comment, stored_task
+from tests.downloads.comments.pages import comment, stored_task, visit
 from tests.downloads.files.steps import member, table
 from tests.downloads.following.steps import refreshed, thread_id
 from tests.helpers import add_video, content_of, exported, program
@@ -85,6 +87,38 @@ def test_it_passes_frictionless_validate_and_loads_in_pandas(any_package, unpack
         exec(lines_for("python", any_package), loaded := {})
     assert len(loaded["comments"]) == any_package.row_count
     assert loaded["videos"]["row_count"].sum() == any_package.row_count
+
+
+@pytest.mark.parametrize("zone", ["UTC", "Europe/Berlin", "Europe/London", "Asia/Kathmandu"])
+def test_its_times_are_in_utc_or_in_the_format_that_it_declares(api, owner, zone):
+    """Version 1 of Table Schema wants that, although `frictionless validate` lets it pass."""
+    video = add_video(api, 2, replies=lambda index: 0)
+    task = exported(owner, video, format="zip", time_zone=zone)
+    read = {}
+    for resource in json.loads(member(task, "datapackage.json"))["resources"]:
+        for field in resource["schema"]["fields"]:
+            if field["type"] == "datetime":
+                text = table(task, resource["path"])[0][field["name"]]
+                assert "format" in field or text.endswith("Z")
+                pattern = field.get("format", "%Y-%m-%dT%H:%M:%S%z")
+                read[resource["name"], field["name"]] = datetime.strptime(text, pattern)  # noqa: DTZ007
+    assert read["comments", "published_at"] == video.thread(0).comment.published_at
+    assert read["videos", "published_at"] == video.published_at
+
+
+def test_it_says_what_a_view_is_and_whom_the_data_is_for(api, owner):
+    task = exported(owner, add_video(api), format="zip")
+    for name in ("README.md", "datapackage.json"):
+        assert "as soon as play starts" in member(task, name)
+    assert "forbid publishing it or passing it on" in member(task, "README.md")
+
+
+def test_each_form_that_makes_a_file_says_whom_it_is_for(owner, signed_in):
+    task, client = stored_task(owner, comment("a")), signed_in(owner)
+    task.file.save("a.xlsx", ContentFile(""))
+    for address, form in [("/", "submit"), (task, "results"), (task, "another-file")]:
+        page = lxml.html.fromstring(visit(client, address))
+        assert "forbid passing them on" in page.get_element_by_id(form).text_content()
 
 
 def test_the_lines_for_pandas_load_it_exactly(hard, unpacked):
