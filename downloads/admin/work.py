@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -22,7 +23,10 @@ from django.utils.translation import gettext_lazy as _
 from downloads.admin.actions import AskingForm, cancel, expire, retry
 from downloads.admin.dates import IndexedDates
 from downloads.admin.rows import ShrinkingPaginator, WorkList
+from downloads.comments.pseudonyms import is_private
+from downloads.exports.descriptions import stated_filters
 from downloads.models import Work
+from downloads.models.conditions import Filters
 from downloads.reasons import Reason
 from project.accounts.people import is_deleting_a_person
 from project.admin.lists import RecordsAdmin
@@ -123,7 +127,11 @@ class WorkAdmin(RecordsAdmin):
 
     @admin.display(description=_("conditions"))
     def conditions(self, work: Work) -> str:
-        return format_html("<code>{}</code>", json.dumps(work.task_conditions, ensure_ascii=False))
+        shown, conditions = work.task_conditions, work.readable_conditions
+        if conditions and any(is_private(each, conditions) for each in conditions.all_filters):
+            stated = replace(conditions, filters=Filters(), fixed_filters=()).to_json()
+            shown = stated | {"filters": [each.to_json() for each in stated_filters(conditions)]}
+        return format_html("<code>{}</code>", json.dumps(shown, ensure_ascii=False))
 
 
 def _why(work: Work) -> str:

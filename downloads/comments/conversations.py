@@ -1,4 +1,4 @@
-"""Who has written in a thread, and so whom its comments mention and answer."""
+"""Who has written in a thread, and so whom its replies answer."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from downloads.comments.mentions import Names, may_mention, plain
+from downloads.comments.mentions import Names, has_sign, plain
 from downloads.models import Comment
 from downloads.search.blocks import Row
+from downloads.search.folding import fold
 from project.chunks import in_chunks
 from project.database.index_hints import using_index
 
@@ -28,11 +29,11 @@ class Conversation:
         self._by_name: dict[str, list[Post]] = defaultdict(list)
         for post in posts:
             self._by_name[plain(post.author)].append(post)
-        self.names = Names(self._by_name)
+        self._names = Names(self._by_name)
 
     def answered_by(self, reply: Row) -> str:
         """The id of the comment that it most likely answers, or "" if that is unclear."""
-        if not (mention := self.names.leading(reply.text)):
+        if not (mention := self._names.leading(fold(reply.text))):
             return reply.parent_id  # Only a reply to a reply is given a mention.
         places = self._places
         earlier = [
@@ -44,14 +45,13 @@ class Conversation:
         return earlier[-1].comment_id if is_one_person else ""
 
 
-NOBODY = Conversation([])
-
-
 class Conversations:
-    """The whole threads of those of some comments that mention anyone, whatever the filters."""
+    """The whole threads of those of some replies that mention anyone, whatever the filters."""
 
     def __init__(self, snapshot_id: int, comments: Iterable[Row]) -> None:
-        wanted = {_thread_of(each) for each in comments if may_mention(each.text)}
+        wanted = {
+            each.parent_id for each in comments if each.parent_id and has_sign(fold(each.text))
+        }
         posts = defaultdict(list)
         stored = Comment.objects.filter(snapshot=snapshot_id)
         for some in in_chunks(list(wanted)):
@@ -62,12 +62,9 @@ class Conversations:
                 posts[thread_id].append(post)
         self._threads = {thread_id: Conversation(some) for thread_id, some in posts.items()}
 
-    def around(self, comment: Row) -> Conversation:
-        return self._threads.get(_thread_of(comment), NOBODY)
-
-
-def _thread_of(comment: Row) -> str:
-    return comment.parent_id or comment.comment_id
+    def answered_by(self, comment: Row) -> str:
+        thread = self._threads.get(comment.parent_id)
+        return thread.answered_by(comment) if thread else comment.parent_id
 
 
 def _read(comments: QuerySet[Comment]) -> list[tuple[str, Post]]:

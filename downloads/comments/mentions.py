@@ -1,34 +1,28 @@
-"""Finds whom a text mentions. Nothing marks where a name ends, so the thread's names decide."""
+"""Finds whom a text names. Nothing marks where a name ends, so the commenters' names decide.
+
+It reads folded text, which is all that a search has. So a search and a page find the same names.
+"""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Self
 from urllib.parse import unquote
 
+from downloads.comments import handles
+from downloads.comments.commenters import BEGINNING, Commenters
 from downloads.search.folding import fold
 
-LONGEST_NAME = 100
-
-# Thai, Lao, Myanmar, Khmer, Korean, Japanese and Chinese, whose words follow a name at once.
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3005\u3040-\u30ff\u3131-\u318e\u3400-\u9fff"
-    "\uac00-\ud7af\U00020000-\U0003ffff"
-)
-MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # \w lacks them.
-LETTER = rf"(?:[^\W{UNSPACED}]|[{MARKS}]|%[0-9A-Fa-f]{{2}})"
-# A handle goes on with more letters, or up to an ending like -x3k, which YouTube often adds.
-MORE_OF_A_HANDLE = re.compile(rf"[.·-]*{LETTER}|[{UNSPACED}]{{1,12}}-[a-z0-9]{{3,5}}(?![a-z0-9])")
-HANDLE = re.compile(
-    rf"[{UNSPACED}](?:[.·-]*{LETTER}|[{UNSPACED}]){{,29}}|(?:{MORE_OF_A_HANDLE.pattern}){{1,100}}"
-)
-NUMBER = re.compile(r"\d{1,4}(?:[.-]\d+)*")
-MAIL_DOMAIN = re.compile(r"(?<=[a-z0-9]@)[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}", re.ASCII | re.IGNORECASE)
-
-UNSEEN = "\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 # What a name follows: an at sign, the plus that old replies begin with, or a channel's address.
-SIGN = re.compile(rf"[@＠]+[{UNSEEN}]*|\A[\s{UNSEEN}]*(?P<plus>\+)|youtube\.com/(?:c|user)/")
-LEADING = re.compile(rf"[\s{UNSEEN}]*[@＠+]")
+SIGN = re.compile(r"@+|%(?:25)?40|\A ?(?P<plus>\+)|youtube\.com(?:/|%2f)(?:c|user)(?:/|%2f)")
+LEADING = re.compile(r" ?[@+]")
+NUMBER = re.compile(r"\d{1,4}(?:[.-]\d+)*")
+TIME = re.compile(r"\d\d?:\d\d")
+MAIL_DOMAIN = re.compile(
+    r"(?:(?<=[a-z0-9]@)|(?<=[a-z0-9]%40))[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}", re.ASCII
+)
+TWO_WORDS = re.compile(r"(\w{1,30}) (\w{1,30})")
+RUNS_REMEMBERED = 20_000
 
 
 class Mention(NamedTuple):
@@ -42,50 +36,111 @@ def plain(name: str) -> str:
     return fold(name).strip().lstrip("@")
 
 
-def may_mention(text: str) -> bool:
+def has_sign(folded: str) -> bool:
     """A quick test, which spares most comments the others."""
-    return "@" in text or "＠" in text or (("+" in text or "/" in text) and bool(SIGN.search(text)))
+    may_have = "%" in folded or "+" in folded or "/" in folded
+    return "@" in folded or (may_have and bool(SIGN.search(folded)))
 
 
 class Names:
-    """Those of one thread's authors."""
+    """Those to look for. The texts that its methods take are folded."""
 
     def __init__(self, authors: Iterable[str] = ()) -> None:
-        self._names = set(map(plain, authors)) - {""}
-        self._lengths = sorted(set(map(len, self._names)), reverse=True)
+        self._read: Callable[[], Commenters] = lambda: Commenters([map(plain, authors)])
+        self._handles_in = lru_cache(RUNS_REMEMBERED)(self._find_handles)
 
-    def mentions(self, text: str) -> Iterator[Mention]:
+    @classmethod
+    def read_by(cls, read: Callable[[], Commenters]) -> Self:
+        """They are read only once a text is looked at."""
+        names = cls()
+        names._read = read
+        return names
+
+    @cached_property
+    def _commenters(self) -> Commenters:
+        return self._read()
+
+    def mentions(self, text: str) -> list[Mention]:
+        """In the order of the text: any name after a sign, and commenters' handles without one."""
+        found = list(self._signed(text)) if has_sign(text) else []
+        if any(map(self._handles_in, handles.RUN.findall(text))):
+            return list(_without_overlaps([*found, *self._bare(text)]))
+        return found
+
+    def leading(self, text: str) -> Mention | None:
+        sign = SIGN.search(text) if LEADING.match(text) else None
+        return self._after(sign) if sign else None
+
+    def _signed(self, text: str) -> Iterator[Mention]:
         end = 0
         for sign in SIGN.finditer(text):
             if sign.start() >= end and (mention := self._after(sign)):
                 end = mention.end
                 yield mention
 
-    def leading(self, text: str) -> Mention | None:
-        sign = SIGN.search(text) if LEADING.match(text) else None
-        return self._after(sign) if sign else None
-
     def _after(self, sign: re.Match[str]) -> Mention | None:
-        return self._known(sign.string, sign.end()) or _any_handle(sign)
+        text, start = sign.string, sign.end()
+        if TIME.match(text, start):
+            return None
+        mention = self._known(text, start) or self._spelled_apart(text, start) or _any_handle(sign)
+        is_a_vote = mention and sign["plus"] and NUMBER.fullmatch(mention.name)
+        return None if is_a_vote else mention
 
     def _known(self, text: str, start: int) -> Mention | None:
         """The longest, so that @ann is not found in @anna."""
-        ahead = text[start : start + LONGEST_NAME]
-        folded = fold(ahead) if self._names else ""
-        for length in self._lengths:
-            name = folded[:length]
-            if name in self._names and not MORE_OF_A_HANDLE.match(folded, length):
-                for end in chain([len(name)], range(len(ahead))):  # Folding can change a length.
-                    if fold(ahead[:end]) == name:
-                        return Mention(start, start + end, name)
+        for length in self._commenters.lengths:
+            if (end := start + length) > len(text) or not handles.WORD_EDGE.match(text, end):
+                continue
+            if (name := text[start:end]) not in self._commenters:
+                continue
+            if not (rest := handles.REST_OF_A_HANDLE.match(text, end)):
+                return Mention(start, end, name)
+            if handles.UNSPACED_LETTER.match(name[-1]):  # A shorter name would leave some of it.
+                return Mention(start, rest.end(), name + rest[0])
         return None
+
+    def _spelled_apart(self, text: str, start: int) -> Mention | None:
+        """Old replies say @Ann Lee to someone whose name has since become @annlee."""
+        if words := TWO_WORDS.match(text, start):
+            for joint in ("", ".", "_", "-"):
+                if (name := joint.join(words.groups())) in self._commenters:
+                    return Mention(start, words.end(), name)
+        return None
+
+    def _bare(self, text: str) -> Iterator[Mention]:
+        for run in handles.RUN.finditer(text):
+            for start, end, name in self._handles_in(run[1]):
+                yield Mention(run.start(1) + start, run.start(1) + end, name)
+
+    def _find_handles(self, run: str) -> tuple[Mention, ...]:
+        commenters, is_edge = self._commenters, handles.WORD_EDGE.match
+        beginnings, places = commenters.beginnings, range(len(run) - BEGINNING + 1)
+        starts = [at for at in places if run[at : at + BEGINNING] in beginnings]
+        return tuple(
+            Mention(start, end, name)
+            for start in starts
+            if is_edge(run, start)
+            for end in range(start + BEGINNING, min(start + handles.LONGEST, len(run)) + 1)
+            if is_edge(run, end)
+            and (name := run[start:end]) in commenters
+            and handles.is_distinctive(name)
+        )
 
 
 def _any_handle(sign: re.Match[str]) -> Mention | None:
-    """It may as well be a time, as in @2:41, a number, as in +1, or a mail address."""
+    """It may as well be a number, as in @2, or a mail address."""
     text, start = sign.string, sign.end()
-    if not (handle := HANDLE.match(text, start)) or MAIL_DOMAIN.match(text, start):
+    if not (handle := handles.HANDLE.match(text, start)) or MAIL_DOMAIN.match(text, start):
         return None
     name = plain(unquote(handle[0]))
     is_name = name[:1].isalpha() if sign["plus"] else not NUMBER.fullmatch(name)
     return Mention(start, handle.end(), name) if is_name else None
+
+
+def _without_overlaps(mentions: list[Mention]) -> Iterator[Mention]:
+    """Of two that begin together, the longer stays. One that reaches past another is cut."""
+    end = 0
+    for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
+        if mention.end > end:
+            yield mention._replace(start=max(mention.start, end))
+            end = mention.end

@@ -1,26 +1,44 @@
 """Replaces what names a commenter with a hash, under a key that is one person's own."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from copy import copy
 from hashlib import blake2b
+from itertools import islice
+from string import hexdigits
 
 from django.utils.crypto import salted_hmac
 
-from downloads.comments.conversations import Conversations
-from downloads.comments.mentions import Names, may_mention, plain
+from downloads.comments.mentions import Mention, Names, plain
 from downloads.models import Comment
+from downloads.models.conditions import Conditions, Filters
 from downloads.search.blocks import Row, author_key
+from downloads.search.folding import fold
+from downloads.search.highlighting import origins
 
 # In a text, the id in a link to a comment or to a channel.
 LINKED_ID = re.compile(r"(?<=[?&]lc=)(?P<comment>[\w.-]*[\w-])|(?<=/channel/)[\w-]+", re.ASCII)
-NO_NAMES = Names()
 CHANNEL = "channel-"
+# A pseudonym in a text is one of these, a hyphen and hexadecimal digits.
+LABELS = ("anon", "channel", "comment")
 
 
-def may_name_someone(text: str) -> bool:
-    return may_mention(text) or bool(LINKED_ID.search(text))
+def is_private(filters: Filters, conditions: Conditions) -> bool:
+    """Whether only the person who typed these filters may see their text.
+
+    Any search may be a name, and beside the rows that it found it would undo a pseudonym.
+    """
+    return bool(conditions.pseudonyms_of or filters.pseudonyms_of)
+
+
+def outside_pseudonyms(word: str) -> str:
+    """A part of a word, perhaps empty, that a text has if it has the word once it is replaced."""
+    if "-" in word or any(word in label for label in LABELS):
+        return ""
+    rest = word.lstrip(hexdigits)
+    beginnings = (label[:end] for label in LABELS for end in range(len(label) + 1))
+    overlap = max(len(each) for each in beginnings if word.endswith(each))
+    return rest[: max(len(rest) - overlap, 0)]
 
 
 class Pseudonyms:
@@ -54,15 +72,13 @@ class Pseudonyms:
     def comment(self, comment_id: str) -> str:
         return f"comment-{self._hash('comment', comment_id)}" if comment_id else ""
 
-    def text(self, text: str, names: Names = NO_NAMES) -> str:
-        if may_mention(text):
-            pieces: list[str] = []
-            end = 0
-            for mention in names.mentions(text):
-                pieces += text[end : mention.start], self._handle(mention.name)
-                end = mention.end
-            text = "".join(pieces) + text[end:]
-        return LINKED_ID.sub(self._linked, text) if "lc=" in text or "/channel/" in text else text
+    def text(self, text: str, names: Names) -> str:
+        mentions = names.mentions(fold(text))
+        return self._replaced(text, _as_written(text, mentions) if mentions else ())
+
+    def folded_text(self, folded: str, names: Names) -> str:
+        """What a search reads. It has the pseudonyms where `text` has them."""
+        return self._replaced(folded, names.mentions(folded))
 
     def fields(self, comment: Row, names: Names) -> dict[str, str]:
         """All that is replaced in a comment."""
@@ -74,17 +90,20 @@ class Pseudonyms:
             "text": self.text(comment.text, names),
         }
 
-    def copies(self, comments: Iterable[Comment]) -> list[Comment]:
-        """To show, and never to save. They keep their keys, and not their order."""
-        by_snapshot, copies = defaultdict(list), []
-        for comment in comments:
-            by_snapshot[comment.snapshot_id].append(comment)
-        for snapshot_id, some in by_snapshot.items():
-            conversations = Conversations(snapshot_id, some)
-            for comment in some:
-                copies.append(shown := copy(comment))
-                vars(shown).update(self.fields(comment, conversations.around(comment).names))
-        return copies
+    def copy_of(self, comment: Comment, names: Names) -> Comment:
+        """To show, and never to save. It keeps its key."""
+        shown = copy(comment)
+        vars(shown).update(self.fields(comment, names))
+        return shown
+
+    def _replaced(self, text: str, mentions: Iterable[Mention]) -> str:
+        pieces: list[str] = []
+        end = 0
+        for mention in mentions:
+            pieces += text[end : mention.start], self._handle(mention.name)
+            end = mention.end
+        text = "".join(pieces) + text[end:]
+        return LINKED_ID.sub(self._linked, text) if "lc=" in text or "/channel/" in text else text
 
     def _channel_with(self, key: int) -> str:
         return CHANNEL + self._hash("channel", str(key))[:16]
@@ -99,3 +118,9 @@ class Pseudonyms:
         hashed = self._keyed.copy()
         hashed.update(f"{kind} {value}".encode())
         return hashed.hexdigest()
+
+
+def _as_written(text: str, mentions: list[Mention]) -> list[Mention]:
+    """From their places in the folded text to those in the text itself."""
+    places = list(islice(origins(text), mentions[-1].end))
+    return [Mention(places[start][0], places[end - 1][1], name) for start, end, name in mentions]

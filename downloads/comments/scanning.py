@@ -1,27 +1,24 @@
 """Applies a scope and filters to the blocks of snapshots. Both databases only hand out bytes."""
 
+import re
 from bisect import bisect_right
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from functools import cache
 from itertools import repeat
 from operator import ge, le
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from downloads.comments.matches import Hits
-from downloads.comments.mentions import Names, may_mention
-from downloads.comments.pseudonyms import Pseudonyms
-from downloads.models import Block
+from downloads.comments.mentions import Names
+from downloads.comments.pseudonyms import Pseudonyms, outside_pseudonyms
+from downloads.comments.stored_blocks import blocks_of
 from downloads.models.conditions import Filters
 from downloads.search import blocks, masks
 from downloads.search.blocks import Numbers, Texts
 from downloads.search.folding import fold
 from downloads.search.masks import Mask
-from downloads.search.query import unquoted
-from project.chunks import in_chunks
-
-BLOCKS_PER_QUERY = 200
+from downloads.search.query import Query, unquoted
 
 
 class Extent(NamedTuple):
@@ -32,14 +29,13 @@ class Extent(NamedTuple):
     replies: bool
 
 
-def scan(extents: Mapping[int, Extent], filters: Filters) -> Iterator[Hits]:
+def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> Iterator[Hits]:
     """Judges each comment by itself, so `one_per_author` is left to the caller."""
     query = filters.text_query
     pseudonyms = Pseudonyms(filters.pseudonyms_of) if filters.pseudonyms_of else None
-    for snapshot_id, _, data in _blocks(list(extents)):
-        block, names, texts = blocks.unpack(data)
+    for snapshot_id, (block, names, texts) in blocks_of(list(extents)):
         if pseudonyms and query.clauses:
-            texts.replace_with(_with_pseudonyms(block, names, texts, pseudonyms))
+            _replace_names(texts, query, pseudonyms, commenters)
         mask = query.passing(texts.holding)
         mask = mask and mask & _in_scope(block, extents[snapshot_id]) & _by_numbers(block, filters)
         if mask and filters.author:
@@ -48,14 +44,13 @@ def scan(extents: Mapping[int, Extent], filters: Filters) -> Iterator[Hits]:
             yield Hits(snapshot_id, block, mask)
 
 
-def _blocks(snapshot_ids: list[int]) -> Iterator[tuple[int, int, Any]]:
-    """In short queries, since mysqlclient holds a whole result in memory."""
-    for some in in_chunks(snapshot_ids):
-        listed = Block.objects.filter(snapshot__in=some).values_list("snapshot", "pk")
-        for pks in in_chunks([pk for _, pk in sorted(listed)], BLOCKS_PER_QUERY):
-            yield from sorted(
-                Block.objects.filter(pk__in=pks).values_list("snapshot", "pk", "data")
-            )
+def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) -> None:
+    """Only in those where that can change what the query finds, since it is slow."""
+    parts = {outside_pseudonyms(term.text) for clause in query.clauses for term in clause}
+    if "" in parts or any(map(texts.holding, parts)):
+        has_a_part = re.compile("|".join(map(re.escape, parts))).search
+        listed = texts.listed()
+        texts.replace_with([key.folded_text(e, names) if has_a_part(e) else e for e in listed])
 
 
 def _in_scope(block: Numbers, extent: Extent) -> Mask:
@@ -105,15 +100,3 @@ def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms
         keys = {blocks.author_key(typed)} - {blocks.NOBODY}
     by_name = names.holding(name) if whole is None else names.being(name) | names.being(f"@{name}")
     return by_name | masks.of(map(keys.__contains__, block["author"]))
-
-
-def _with_pseudonyms(block: Numbers, names: Texts, texts: Texts, key: Pseudonyms) -> list[str]:
-    """The texts as the page shows them."""
-    authors = defaultdict(list)
-    for thread, name in zip(block["thread"], names.listed(), strict=True):
-        authors[thread].append(name)
-    names_in = cache(lambda thread: Names(authors[thread]))
-    return [
-        key.text(text, names_in(thread)) if may_mention(text) else key.text(text)
-        for thread, text in zip(block["thread"], texts.listed(), strict=True)
-    ]

@@ -14,6 +14,7 @@ from downloads.comments import summary as summaries
 from downloads.comments.changes import Counts, Provenance
 from downloads.comments.file_forms import ExportForm
 from downloads.comments.forms import FilterForm
+from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
 from downloads.models import Batch, Excerpt, Video, Work
 from downloads.models.conditions import Conditions, Filters, Order
@@ -170,7 +171,9 @@ class Section:
 
     @cached_property
     def highlighted(self) -> list[str]:
-        return [word for each in self.conditions.all_filters for word in each.text_query.wanted]
+        conditions = self.conditions
+        fixed = [each for each in conditions.fixed_filters if not is_private(each, conditions)]
+        return [word for each in (*fixed, conditions.filters) for word in each.text_query.wanted]
 
     @cached_property
     def listing(self) -> listings.Listing | None:
@@ -226,7 +229,9 @@ class Section:
 
     @property
     def refresh_seconds(self) -> int:
-        scans = self.is_charted or (self.selection and self.selection.is_scanned)
+        # With pseudonyms, the names of all commenters are read again whenever more have arrived.
+        selection = self.selection
+        scans = self.is_charted or (selection and (selection.is_scanned or selection.pseudonyms))
         for_rows = self.stored // SCANNED_ROWS_PER_SECOND if scans else 0
         return self.status_seconds + for_rows
 

@@ -9,7 +9,9 @@ from typing import Any, Self
 from django.db.models import Q
 
 from downloads.comments.changes import Changes, Counts, Provenance, Removed
+from downloads.comments.commenters import Commenters
 from downloads.comments.matches import Hits, Matches, MatchPager
+from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.scanning import Extent, scan
 from downloads.comments.spelling import as_spelled
@@ -86,10 +88,22 @@ class Selection:
         user_id = self.conditions.pseudonyms_of
         return Pseudonyms(user_id) if user_id else None
 
+    @cached_property
+    def names(self) -> Names:
+        """Those of all the download's commenters, whichever of its comments are selected."""
+        return Names.read_by(lambda: Commenters.of(self._snapshots_of_download()))
+
+    def _snapshots_of_download(self) -> list[Snapshot]:
+        """A file of one video of a batch must hide the names that the batch's page hides."""
+        excerpts = self.whole or self.excerpts
+        if source := excerpts[0].batch and excerpts[0].batch.source:
+            excerpts = excerpts + excerpts_of(source, self.conditions.scope)
+        return [each.snapshot for each in excerpts if each.snapshot]
+
     def shown(self, comments: Iterable[Comment]) -> dict[int, Comment]:
         """By key, as people may see them. No stored comment gets onto a page but through this."""
-        seen = self.pseudonyms.copies(comments) if self.pseudonyms else comments
-        return {each.pk: each for each in seen}
+        key = self.pseudonyms
+        return {each.pk: key.copy_of(each, self.names) if key else each for each in comments}
 
     def by_video(self) -> Iterator[tuple[Excerpt, Self]]:
         return ((each, replace(self, excerpts=[each])) for each in self.excerpts)
@@ -215,11 +229,12 @@ class Selection:
     def _scan(self, filters: Filters) -> Iterator[Hits]:
         write_ahead_log.before_reading(self.stored_rows)
         if not filters.changes:
-            return scan(self._extents, filters)
+            return scan(self._extents, filters, self.names)
         is_usual = filters.changed_after == self._changed_after
         changes = self.changes if is_usual else Changes.read(self.excerpts, filters.changed_after)
         extents = {pk: each for pk, each in self._extents.items() if pk in changes.snapshot_ids}
-        return iter(Matches(list(scan(extents, filters))).among(changes.keys(filters)).hits)
+        passing = Matches(list(scan(extents, filters, self.names)))
+        return iter(passing.among(changes.keys(filters)).hits)
 
     @cached_property
     def _extents(self) -> dict[int, Extent]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.utils.translation import gettext as _
 
 from downloads.clock import with_zone
-from downloads.comments.pseudonyms import may_name_someone
+from downloads.comments.pseudonyms import is_private
 from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Layout, Order
 from downloads.search.query import unquoted
 
@@ -17,14 +17,15 @@ def order(conditions: Conditions) -> str:
     return str(Order(conditions.order).label)
 
 
-def limits(conditions: Conditions) -> list[str]:
+def limits(conditions: Conditions, *, for_owner: bool = False) -> list[str]:
     """Everything that keeps a comment out of the file."""
+    stated = stated_filters(conditions, for_owner=for_owner)
     zone = conditions.zone
     phrases: list[Phrase] = [
         (conditions.newest, _("only the newest %(value)s threads")),
         (conditions.since, _("only threads since %(value)s")),
         (not conditions.replies, _("no replies")),
-        *(phrase for filters in stated_filters(conditions) for phrase in _phrases(filters)),
+        *(phrase for filters in stated for phrase in _phrases(filters)),
     ]
     return [
         phrase % {"value": with_zone(value, zone) if isinstance(value, datetime) else value}
@@ -43,23 +44,24 @@ def naming(conditions: Conditions) -> list[str]:
     return [_("pseudonyms")] if conditions.pseudonyms_of else []
 
 
-def stated_filters(conditions: Conditions) -> list[Filters]:
-    """What may be said of its filters. Beside pseudonyms, that is no real name."""
+def stated_filters(conditions: Conditions, *, for_owner: bool = False) -> list[Filters]:
+    """What may be said of its filters. Fixed ones may have been typed by someone else."""
     return [
-        _without_names(each)
-        if conditions.pseudonyms_of and not each.pseudonyms_of
+        _without_typed_text(each)
+        if is_private(each, conditions) and not (for_owner and each is conditions.filters)
         else replace(each, pseudonyms_of=None)
         for each in conditions.all_filters
     ]
 
 
-def _without_names(filters: Filters) -> Filters:
-    withheld = _("(a name that is withheld)")
+def _without_typed_text(filters: Filters) -> Filters:
+    withheld = _("(withheld)")
     return replace(
         filters,
         author=filters.author and withheld,
-        query=withheld if may_name_someone(filters.query) else filters.query,
-        search=withheld if may_name_someone(filters.search) else filters.search,
+        query=filters.query and withheld,
+        search=filters.search and withheld,
+        pseudonyms_of=None,
     )
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
+from downloads.comments.pseudonyms import is_private
 from downloads.models import DownloadTask, Work
 from downloads.models.conditions import ANY_CHANGE, Conditions, Filters, Layout
 
@@ -51,7 +52,7 @@ def _filters(conditions: Conditions) -> Iterator[str]:
         yield "changes"
     if set(conditions.all_filters) - {Filters(changes=ANY_CHANGE)}:
         yield "filtered" * bool(conditions.without_changes().all_filters)
-        if not conditions.pseudonyms_of:
+        if not any(is_private(each, conditions) for each in conditions.all_filters):
             wanted = (word for each in conditions.all_filters for word in each.text_query.wanted)
             yield _tidy(" ".join(wanted), QUERY_BYTES)
         stages = [each.to_json() for each in conditions.all_filters]

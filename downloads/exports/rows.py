@@ -9,6 +9,7 @@ from django.db.models.functions import Cast
 
 from downloads.comments.changes import Removed
 from downloads.comments.conversations import Conversations
+from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.selection import Selection
 from downloads.formats import (
@@ -60,13 +61,12 @@ class RowMaker:
         assert excerpt.snapshot_id
         rows: list[Any] = list(map(_row_maker(excerpt.video), records))
         answers, pseudonyms = [], self._selection.pseudonyms
-        if pseudonyms or self._tells_answers:
-            threads = Conversations(excerpt.snapshot_id, rows)
-            if self._tells_answers:
-                answers = [row.parent_id and threads.around(row).answered_by(row) for row in rows]
-            if pseudonyms:
-                rows = [_with_pseudonyms(row, excerpt.video, threads, pseudonyms) for row in rows]
-                answers = list(map(pseudonyms.comment, answers))
+        if self._tells_answers:
+            answers = list(map(Conversations(excerpt.snapshot_id, rows).answered_by, rows))
+        if pseudonyms:
+            names = self._selection.names
+            rows = [_with_pseudonyms(row, excerpt.video, names, pseudonyms) for row in rows]
+            answers = list(map(pseudonyms.comment, answers))
         if self._tells_changes:
             kinds = (str(self._selection.changes.kind_of(each[ID])) for each in records)
             rows = [ChangedRow._make((*row, kind)) for row, kind in zip(rows, kinds, strict=True)]
@@ -82,8 +82,8 @@ class RowMaker:
         return (*row, None) if self._tells_answers else row
 
 
-def _with_pseudonyms(row: Row, video: Video, threads: Conversations, key: Pseudonyms) -> Row:
-    fields: dict[str, Any] = key.fields(row, threads.around(row).names)
+def _with_pseudonyms(row: Row, video: Video, names: Names, key: Pseudonyms) -> Row:
+    fields: dict[str, Any] = key.fields(row, names)
     return row._replace(**fields, url=video.comment_url_prefix + fields["comment_id"])
 
 

@@ -1,18 +1,25 @@
 """Hands a file's contents to its format."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from io import BytesIO
 from itertools import chain
+from tempfile import TemporaryFile
 from typing import IO, BinaryIO
 
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
 from django.utils import translation
 
-from downloads import formats
+from downloads import formats, queue
 from downloads.exports.about import about
 from downloads.exports.contents import Contents
-from downloads.models import Work
+from downloads.models import OutdatedFile, Status, Work
 from downloads.models.conditions import Layout
+from downloads.reasons import Reason
+from project.files import discard
 
 
 def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda: None) -> None:
@@ -39,8 +46,29 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
 
 def open_file(work: Work) -> IO[bytes]:
     """The file of work that `has_file`. One that is written on demand is not kept."""
-    if not work.is_written_on_demand:
-        return work.file.open("rb")
-    write(Contents.of(work), out := BytesIO())
-    out.seek(0)
-    return out
+    if work.is_written_on_demand:
+        write(Contents.of(work), out := BytesIO())
+        out.seek(0)
+        return out
+    if work.valid_conditions and OutdatedFile.objects.filter(name=work.file.name).exists():
+        _write_again(work)
+    return work.file.open("rb")
+
+
+def _write_again(work: Work) -> None:
+    """The new file is of the same selection, and as whole or as partial as the old one."""
+    old = str(work.file.name)
+    stem, _, ending = old.rpartition(".")
+    shortfall = work.reason if work.status == Status.SUCCESS else Reason.UNFINISHED
+    contents = replace(Contents.of(work), shortfall=shortfall)
+    with TemporaryFile(dir=settings.DATA_DIR) as draft:
+        write(contents, draft)
+        with queue.locked():  # Or clean-up could take the new file for an orphan.
+            unchanged = type(work)._default_manager.filter(pk=work.pk, file=old)
+            if unchanged.exists():
+                new = default_storage.save(f"{stem}-2.{ending}", File(draft))
+                unchanged.update(file=new, row_count=contents.row_count)
+    discard(default_storage, old)
+    work.refresh_from_db(fields=["file"])
+    if not work.file:  # It has expired meanwhile.
+        raise FileNotFoundError(old)

@@ -3,6 +3,7 @@ from downloads.models.change import ChangeSet
 from downloads.models.control import FetchPause, QueueControl, QuotaUse, Turn
 from downloads.models.excerpt import Excerpt
 from downloads.models.notice import Notice, Subscription
+from downloads.models.outdated_file import OutdatedFile
 from downloads.models.snapshot import Block, Comment, Snapshot
 from downloads.models.submission import Submission
 from downloads.models.task import DownloadTask
@@ -25,6 +26,7 @@ __all__ = [
     "FetchPause",
     "ListTitle",
     "Notice",
+    "OutdatedFile",
     "QueueControl",
     "QuotaUse",
     "Snapshot",

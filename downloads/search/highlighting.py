@@ -9,6 +9,7 @@ from operator import itemgetter
 from downloads.search.folding import fold
 
 JOINER = "\u200d"
+INVISIBLE = "\u200b\u200e\u200f\u202c\u2069\ufeff"  # Those that may close a name.
 # Korean vowels and finals, half-width voicing marks, skin tones, and a flag's tags.
 TRAILING = re.compile("[\u1160-\u11ff\uff9e\uff9f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
 
@@ -28,6 +29,18 @@ def pieces(text: str, words: Sequence[str]) -> list[tuple[str, bool]]:
             is_match[first : last + 1] = [True] * (last + 1 - first)
     runs = groupby(zip(signs, is_match, strict=True), key=itemgetter(1))
     return [("".join(sign for sign, _ in run), marked) for marked, run in runs]
+
+
+def origins(text: str) -> Iterator[tuple[int, int]]:
+    """For each character of the folded text, where in this text it begins and ends."""
+    start, last = 0, ""
+    for sign in _signs(text):
+        end = start + len(sign.rstrip(INVISIBLE))
+        for character in fold(sign):
+            if not character == last == " ":
+                yield start, end
+            last = character
+        start += len(sign)
 
 
 def _signs(text: str) -> Iterator[str]:

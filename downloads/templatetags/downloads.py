@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 from urllib.parse import urlencode
 
 from django import template
+from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
@@ -37,13 +38,14 @@ def moment_with_zone(value: datetime) -> str:
 
 
 @register.filter
-def described(work: Work) -> list[str]:
-    """The conditions, in a few words each."""
+def described(work: Work, viewer: User | None = None) -> list[str]:
+    """The conditions, in a few words each. Without a viewer, they are those that anyone may see."""
     if not (conditions := work.valid_conditions):
         return []
+    limits = descriptions.limits(conditions, for_owner=bool(viewer and viewer.pk == work.user_id))
     if work.for_watch:  # It has no file.
-        return descriptions.naming(conditions) + descriptions.limits(conditions)
-    return descriptions.writing(conditions) + descriptions.limits(conditions)
+        return descriptions.naming(conditions) + limits
+    return descriptions.writing(conditions) + limits
 
 
 @register.filter
