@@ -57,10 +57,19 @@ class Reason(TextChoices):
     RELEVANCE_CUT = "relevance_cut", _("YouTube cuts its own ranking short.")
     LIST_CUT = "list_cut", _("YouTube would not give the rest of this list.")
     VIDEOS_MISSING = "videos_missing", _("Some videos are missing or partial.")
+    LINKS_LEFT_OUT = "links_left_out", _("Some of the YouTube links could not be used.")
 
 
-# Facts about a video, which a retry is unlikely to change.
-LASTING = {Reason.COMMENTS_DISABLED, Reason.MEMBERS_ONLY, Reason.VIDEO_NOT_FOUND}
+# Facts about a video or a list, which a retry is unlikely to change.
+LASTING = {
+    Reason.COMMENTS_DISABLED,
+    Reason.MEMBERS_ONLY,
+    Reason.VIDEO_NOT_FOUND,
+    Reason.PLAYLIST_NOT_FOUND,
+    Reason.PLAYLIST_CLOSED,
+    Reason.CHANNEL_NOT_FOUND,
+    Reason.CHANNEL_CLOSED,
+}
 
 
 def explain(code: str) -> str:

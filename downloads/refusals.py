@@ -22,7 +22,7 @@ class Refusal(TextChoices):
     ALREADY_EXPIRED = "already_expired", _("It has already expired.")
     NOT_RETRYABLE = (
         "not_retryable",
-        _("Only a failed, cancelled or expired download, or a batch's partial one, is retried."),
+        _("It is unfinished or complete, or a retry could add nothing to it."),
     )
     OWNER_DEACTIVATED = "owner_deactivated", _("Its owner's account is deactivated.")
     NOTHING_FAILED = "nothing_failed", _("None of its videos has failed.")

@@ -44,7 +44,7 @@ def remove_video(instance: Video, **kwargs: Any) -> None:
 @receiver(post_save, sender=DownloadTask)
 @receiver(post_save, sender=Batch)
 def end_share(instance: Work, created: bool, update_fields: Any, **kwargs: Any) -> None:
-    """A share is of one file. The file that a retry writes is private again."""
+    """A share lasts for as long as there is a file, also one that a retry will replace."""
     status_saved = update_fields is None or "status" in update_fields
-    if status_saved and not created and instance.status != Status.SUCCESS:
+    if status_saved and not created and instance.status != Status.SUCCESS and not instance.file:
         Share.objects.filter(**Share.of(instance)).delete()

@@ -14,7 +14,7 @@ from downloads.access import CONTROL, OPEN, own_or_404, work_or_404
 from downloads.api import repeats
 from downloads.api.errors import Problem, or_errors, valid
 from downloads.api.inputs import DownloadSearch, NewDownload
-from downloads.api.outputs import Download, Paged, SubmittedDownload, next_url, unused
+from downloads.api.outputs import Download, Paged, next_url
 from downloads.comments.forms import DownloadSearchForm
 from downloads.models import Batch, DownloadTask, Work
 from downloads.refusals import Refused
@@ -46,7 +46,7 @@ def kind_and_key(id: str) -> tuple[type[Work], int]:
     return Batch if match[1] == "batch" else DownloadTask, int(match[2])
 
 
-@router.post("/downloads", response=or_errors({202: SubmittedDownload}))
+@router.post("/downloads", response=or_errors({202: Download}))
 def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY_KEY) -> Status:
     """One video becomes a task, and anything else a batch. Poll `url` until it has a `file_url`.
 
@@ -60,7 +60,7 @@ def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY
             body.model_dump_json(),
             lambda: form.submit(person(request), may_update=False).work,
         )
-    return Status(202, SubmittedDownload.of(request, work, left_out=unused(form.found.refused)))
+    return Status(202, Download.of(request, work, left_out=form.found.refused))
 
 
 @router.get("/downloads", response=or_errors({200: Paged[Download]}))
@@ -104,7 +104,7 @@ def cancel_download(request: HttpRequest, id: Id) -> Download:
 
 @router.post("/downloads/{id}/retry", response=or_errors({202: Download}))
 def retry_download(request: HttpRequest, id: Id) -> Status:
-    """The answer is the download that goes on."""
+    """The answer is the download that goes on. Poll its `status`: an earlier file stays."""
     work = queue.retry(work_or_404(request, *kind_and_key(id), CONTROL))
     return Status(202, Download.of(request, work))
 

@@ -47,6 +47,14 @@ class Reason(BaseModel):
     message: str
 
 
+class UnusedLink(Reason):
+    text: str
+
+
+def unused(refused: Sequence[LeftOut]) -> list[UnusedLink]:
+    return [UnusedLink(**each._asdict()) for each in refused]
+
+
 class Options(BaseModel):
     format: str
     layout: Layout
@@ -80,7 +88,9 @@ class Download(BaseModel):
     is_partial: bool = Field(description="It has a file, and comments are missing from that.")
     reason: Reason | None = Field(description="Why it waits, failed or is partial.")
     row_count: int | None = Field(description="Of its file.")
-    file_url: str | None = Field(description="Null until there is a file.")
+    file_url: str | None = Field(
+        description="Null until there is a file. During a retry, the earlier one."
+    )
     file_name: str | None
     comments_url: str
     videos_url: str
@@ -90,9 +100,10 @@ class Download(BaseModel):
     comments_up_to: datetime | None
     expires_at: datetime
     options: Options | None = Field(description="Null if they are no longer valid.")
+    left_out: list[UnusedLink] = Field(description="The entries of links that were not used.")
 
     @classmethod
-    def of(cls, request: HttpRequest, work: Work, **more: Any) -> Self:
+    def of(cls, request: HttpRequest, work: Work, left_out: Sequence[LeftOut] = ()) -> Self:
         assert isinstance(work, Batch | DownloadTask)
         is_past_its_date = work.status == Status.SUCCESS and work.has_expired
         conditions = work.valid_conditions
@@ -115,7 +126,7 @@ class Download(BaseModel):
             comments_up_to=work.comments_up_to,
             expires_at=work.expires_at,
             options=Options.of(work, conditions) if conditions else None,
-            **more,
+            left_out=unused(left_out or work.links_left_out),
         )
 
 
@@ -123,18 +134,6 @@ def _reason(work: Work) -> Reason | None:
     if work.status == Status.WAITING and (pause := queue.pause_on_work(work, queue.peek())):
         return Reason(code=f"paused_{pause.cause}", message=pause.message)
     return Reason(code=work.reason, message=work.explanation) if work.reason else None
-
-
-class UnusedLink(Reason):
-    text: str
-
-
-def unused(refused: Sequence[LeftOut]) -> list[UnusedLink]:
-    return [UnusedLink(**each._asdict()) for each in refused]
-
-
-class SubmittedDownload(Download):
-    left_out: list[UnusedLink] = Field(description="The entries of links that were not used.")
 
 
 class WatchState(BaseModel):

@@ -92,6 +92,10 @@ class VideoList:
         return sum(count for status, count in self.statuses if status not in UNFINISHED)
 
     @property
+    def with_nothing_to_give(self) -> int:
+        return sum(each.has_nothing_to_give for each in self.excerpts)
+
+    @property
     def headings(self) -> list[Heading]:
         sort, found = self.params.get("video_sort"), []
         for name, column in COLUMNS.items():

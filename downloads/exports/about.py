@@ -93,12 +93,14 @@ def _batch_facts(contents: Contents) -> Iterator[Fact]:
         yield _("Name"), contents.batch.name
     yield _("Videos"), len(contents.selection.excerpts)
     yield from _outcome(contents)
+    if closed := sum(each.has_nothing_to_give for each in contents.selection.excerpts):
+        yield _("Videos without public comments"), closed
     if contents.batch.videos_not_listed:
         yield _("Videos counted but not listed"), contents.batch.videos_not_listed
     for address, reason in contents.batch.unread_lists:
         yield _("List not read"), f"{address}: {explain(reason)}"
-    for text, message in contents.batch.left_out:
-        yield _("Link left out"), f"{text}: {message}"
+    for link in contents.batch.links_left_out:
+        yield _("Link left out"), f"{link.text}: {link.message}"
     if contents.batch.newest_videos:
         yield _("Newest videos of each list"), contents.batch.newest_videos
     yield _("Comments up to"), oldest_start(contents.selection.excerpts)
@@ -164,7 +166,7 @@ def _video_row(excerpt: Excerpt) -> tuple[Cell, ...]:
         _status(excerpt.shortfall) if snapshot else "missing",
         explain(excerpt.shortfall),
         snapshot.started_at if snapshot else None,
-        excerpt.row_count,
+        excerpt.row_count if snapshot else None,
         snapshot.youtube_count if snapshot else None,
     )
 

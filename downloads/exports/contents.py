@@ -74,9 +74,9 @@ class Contents:
             removed[each.snapshot_id].append(each)
         matches = selection.matches.by_snapshot() if selection.is_filtered else {}
         for excerpt, of_one_video in selection.by_video():
-            excerpt.row_count = 0
             if not excerpt.snapshot:
                 continue
+            excerpt.row_count = 0
             for records in _records(of_one_video, matches.get(excerpt.snapshot.pk)):
                 excerpt.row_count += len(records)
                 yield make.stored(excerpt, records)
@@ -91,12 +91,15 @@ def shortfall_of(work: Work, excerpts: list[Excerpt]) -> str:
 
 
 def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
-    shortfalls = {each.shortfall for each in excerpts} - {""}
+    shortfalls = {each.shortfall for each in excerpts if each.lacks_comments}
     if not batch.expanded or Reason.UNFINISHED in shortfalls:
         return Reason.OUT_OF_TIME if batch.out_of_time else Reason.UNFINISHED
     if Reason.OUT_OF_TIME in shortfalls:
         return Reason.OUT_OF_TIME
-    return Reason.VIDEOS_MISSING if shortfalls or batch.unread_lists else ""
+    is_all_missing = excerpts and not any(each.snapshot for each in excerpts)
+    if shortfalls or batch.unread_lists or is_all_missing:
+        return Reason.VIDEOS_MISSING
+    return Reason.LINKS_LEFT_OUT if batch.lost_links else ""
 
 
 def _records(selection: Selection, matches: Matches | None) -> Iterable[list[Record]]:

@@ -77,8 +77,8 @@ def record(contents: Contents) -> dict[str, object]:
                 {"link": link, **_why(why)} for link, why in (batch.unread_lists if batch else ())
             ],
             "links_left_out": [
-                {"text": text, "explanation": why}
-                for text, why in (batch.left_out if batch else ())
+                {"text": each.text, "explanation": each.message}
+                for each in contents.work.links_left_out
             ],
             "videos_counted_but_not_listed": batch.videos_not_listed if batch else 0,
             "replies_counted_but_not_given": contents.replies_not_given,

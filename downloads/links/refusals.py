@@ -1,5 +1,6 @@
 """Why a link or a list cannot be used. Each sentence gives the cause and the cure."""
 
+import re
 from typing import NamedTuple
 
 from django.db.models import TextChoices
@@ -9,6 +10,8 @@ from downloads import limits
 from downloads.refusals import Refused
 
 _LONGEST_QUOTE = 200
+# About as long as a video id, and not a plain word.
+_DAMAGED_ID = re.compile(r"(?![A-Z]?[a-z]+\Z)[\w-]{9,13}", re.ASCII)
 
 
 class LinkRefusal(TextChoices):
@@ -161,6 +164,14 @@ class LeftOut(NamedTuple):
     text: str
     message: str
     code: str
+
+    @property
+    def is_youtube_link(self) -> bool:
+        """Whether it asked for comments, unlike another site's link or a stray cell."""
+        if self.code in (LinkRefusal.NOT_A_VIDEO_ID, LinkRefusal.NO_LINKS):
+            return bool(_DAMAGED_ID.fullmatch(self.text))
+        strays = (LinkRefusal.NOT_YOUTUBE, LinkRefusal.WORD_OR_ID, LinkRefusal.ROW_WITHOUT_VIDEO)
+        return bool(self.code) and self.code not in strays
 
 
 def leave_out(text: str, refusal: LinkRefusal) -> LeftOut:

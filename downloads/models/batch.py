@@ -9,10 +9,10 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from downloads.links import Kind, Link
+from downloads.links import Kind, LeftOut, Link, LinkRefusal, leave_out
 from downloads.models.snapshot import retention
 from downloads.models.task import DownloadTask
-from downloads.models.work import TURN_FIELDS, UNFINISHED, Status, Work
+from downloads.models.work import TURN_FIELDS, UNFINISHED, Work
 
 
 class ListTitle(models.Model):
@@ -36,7 +36,7 @@ class BatchQuerySet(models.QuerySet["Batch"]):
     def with_file(self) -> Self:
         """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
         in_date = self.dated().filter(start__gt=timezone.now() - retention())
-        return in_date.filter(status=Status.SUCCESS).exclude(file="")
+        return in_date.exclude(file="")
 
     def dated(self) -> Self:
         """With `start`, the time that `expires_at` counts from."""
@@ -59,7 +59,7 @@ class Batch(Work):
     title = models.ForeignKey(
         ListTitle, models.SET_NULL, null=True, editable=False, related_name="+"
     )
-    # [text, message] for each link that was refused at submission.
+    # [text, message, code] for each link that was refused at submission. Older ones have no code.
     left_out = models.JSONField(default=list, editable=False)
     newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)
     # The same links and scope give the same fingerprint, so a repeat finds this batch.
@@ -73,7 +73,6 @@ class Batch(Work):
     out_of_time = models.BooleanField(default=False, editable=False)
     # The start of the oldest snapshot in its file.
     comments_up_to = models.DateTimeField(null=True, editable=False)
-    oldest_data_at = models.DateTimeField(null=True, editable=False)  # If that is older still.
     tasks: "models.ManyToManyField[DownloadTask, BatchEntry]" = models.ManyToManyField(
         DownloadTask, through="BatchEntry", through_fields=("batch", "task"), related_name="batches"
     )
@@ -93,6 +92,13 @@ class Batch(Work):
         return [Link(Kind(kind), value) for kind, value in self.links]
 
     @property
+    def links_left_out(self) -> list[LeftOut]:
+        return [
+            leave_out(text, LinkRefusal(*code)) if any(code) else LeftOut(text, message, "")
+            for text, message, *code in self.left_out
+        ]
+
+    @property
     def name(self) -> str:
         return self.label or self.own_name
 
@@ -101,10 +107,11 @@ class Batch(Work):
         """What it is called unless its owner has renamed it."""
         if self.title:
             return self.title.text
-        if len(self.links) == 1:
+        count = len(self.links) + len(self.lost_links)
+        if count == 1:
             [link] = self.sources
             return f"@{link.value}" if link.kind == Kind.HANDLE else link.value
-        return gettext("%(count)s links") % {"count": len(self.links)}
+        return gettext("%(count)s links") % {"count": count}
 
     @property
     def needs_api(self) -> bool:

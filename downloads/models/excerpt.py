@@ -31,6 +31,8 @@ class Excerpt(models.Model):
     shortfall = models.CharField(max_length=32, blank=True)  # A Reason, if comments are missing.
     row_count = models.PositiveIntegerField(null=True)  # In the file, once that is written.
 
+    is_from_list = False  # No link names its video. It is not stored: `excerpts_of` sets it.
+
     class Meta:
         default_permissions = ()
         constraints = [
@@ -70,6 +72,16 @@ class Excerpt(models.Model):
         return explain(self.shortfall)
 
     @property
+    def has_nothing_to_give(self) -> bool:
+        """Its comments are off, or it only holds a private or deleted video's place in a list."""
+        is_placeholder = self.is_from_list and self.shortfall == Reason.VIDEO_NOT_FOUND
+        return not self.snapshot and (is_placeholder or self.shortfall == Reason.COMMENTS_DISABLED)
+
+    @property
+    def lacks_comments(self) -> bool:
+        return bool(self.shortfall) and not self.has_nothing_to_give
+
+    @property
     def is_outgrown(self) -> bool:
         return bool(self.snapshot and self.snapshot.last_comment > self.last_comment)
 
@@ -106,12 +118,15 @@ WHOLE = Part()
 
 def excerpts_of(work: Work, scope: Scope) -> list[Excerpt]:
     """Those that its file records. Until then, what has been fetched for it."""
-    if recorded := list(_recorded(work).select_related("video", "snapshot").order_by("pk")):
-        return recorded
-    if isinstance(work, Batch):
-        return _of_watch(work, scope) if work.for_watch else _of_entries(work, scope)
-    assert isinstance(work, DownloadTask)
-    return [Excerpt.so_far(work, scope)]
+    recorded = list(_recorded(work).select_related("video", "snapshot").order_by("pk"))
+    if isinstance(work, DownloadTask):
+        return [_of_task(work, recorded, scope)]
+    assert isinstance(work, Batch)
+    excerpts = recorded or (_of_watch if work.for_watch else _of_entries)(work, scope)
+    linked = {link.value for link in work.sources}
+    for each in excerpts:
+        each.is_from_list = each.video.youtube_id not in linked
+    return excerpts
 
 
 def record_excerpts(work: Work, excerpts: Iterable[Excerpt]) -> None:
@@ -133,6 +148,15 @@ def dates_of(excerpts: list[Excerpt]) -> dict[str, datetime | None]:
     start = oldest_start(excerpts)
     oldest = min((each.snapshot.kept_from for each in excerpts if each.snapshot), default=None)
     return {"comments_up_to": start, "oldest_data_at": None if oldest == start else oldest}
+
+
+def _of_task(task: DownloadTask, recorded: list[Excerpt], scope: Scope) -> Excerpt:
+    """The comments of its earlier file count while a retry has got fewer."""
+    if recorded and not task.keeps_earlier_file:
+        return recorded[0]
+    excerpt = Excerpt.so_far(task, scope)
+    fuller = (e for e in recorded if e.snapshot and e.snapshot.row_count > task.rows_fetched)
+    return next(fuller, excerpt) if excerpt.shortfall else excerpt
 
 
 def _of_watch(batch: Batch, scope: Scope) -> list[Excerpt]:

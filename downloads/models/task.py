@@ -21,12 +21,11 @@ class TaskQuerySet(models.QuerySet["DownloadTask"]):
     def with_file(self) -> Self:
         """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
         in_date = self.dated().filter(start__gt=timezone.now() - retention())
-        is_there = ~Q(file="") | Q(row_count__lte=ROWS_ON_DEMAND)
-        return in_date.filter(is_there, status=Status.SUCCESS)
+        return in_date.filter(~Q(file="") | Q(status=Status.SUCCESS, row_count__lte=ROWS_ON_DEMAND))
 
     def dated(self) -> Self:
         """With `start`, the time that `expires_at` counts from."""
-        return self.alias(start=Coalesce(kept_from("snapshot__"), "queued_at"))
+        return self.alias(start=Coalesce("oldest_data_at", kept_from("snapshot__"), "queued_at"))
 
     def ready(self, *, may_fetch: bool) -> Self:
         """The tasks that a worker could get further with."""
@@ -76,7 +75,8 @@ class DownloadTask(Work):
     @property
     def is_written_on_demand(self) -> bool:
         is_small = self.row_count is not None and self.row_count <= ROWS_ON_DEMAND
-        return is_small and not self.file and bool(self.valid_conditions)
+        is_unwritten = self.status == Status.SUCCESS and not self.file
+        return is_small and is_unwritten and bool(self.valid_conditions)
 
     @property
     def needs_api(self) -> bool:
@@ -84,7 +84,8 @@ class DownloadTask(Work):
 
     @property
     def comments_up_to(self) -> datetime | None:
-        return self.snapshot.started_at if self.snapshot and self.snapshot.has_begun else None
+        began = self.snapshot.started_at if self.snapshot and self.snapshot.has_begun else None
+        return self.oldest_data_at or began
 
     @property
     def rows_so_far(self) -> int:
@@ -103,4 +104,5 @@ class DownloadTask(Work):
 
     @property
     def expires_at(self) -> datetime:
-        return self.snapshot.expires_at if self.snapshot else self.queued_at + retention()
+        start = self.snapshot.kept_from if self.snapshot else self.queued_at
+        return (self.oldest_data_at or start) + retention()

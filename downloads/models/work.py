@@ -8,7 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from downloads import clock, reasons
-from downloads.links import Link
+from downloads.links import LeftOut, Link
 from downloads.models.conditions import Conditions, InvalidConditions
 
 
@@ -65,6 +65,8 @@ class Work(models.Model):
     finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
     file = models.FileField(_("file"), max_length=200, blank=True)
     row_count = models.PositiveIntegerField(_("rows"), null=True, blank=True)
+    # When the oldest data in its file was read, where nothing else that dates it is as old.
+    oldest_data_at = models.DateTimeField(null=True, editable=False)
     # An `export` command waited for it and has yet to get the result, so a rerun returns to it.
     awaited = models.BooleanField(default=False, editable=False)
     # It was asked not to reuse a copy. A rerun that asks the same goes on with it.
@@ -130,7 +132,12 @@ class Work(models.Model):
 
     @property
     def is_partial(self) -> bool:
-        return self.status == Status.SUCCESS and bool(self.reason)
+        return self.keeps_earlier_file or (self.status == Status.SUCCESS and bool(self.reason))
+
+    @property
+    def keeps_earlier_file(self) -> bool:
+        """Whether it has a partial file that a retry has yet to replace."""
+        return self.status != Status.SUCCESS and bool(self.file)
 
     @property
     def has_expired(self) -> bool:
@@ -139,8 +146,7 @@ class Work(models.Model):
 
     @property
     def has_file(self) -> bool:
-        is_there = bool(self.file) or self.is_written_on_demand
-        return self.status == Status.SUCCESS and is_there and not self.has_expired
+        return (bool(self.file) or self.is_written_on_demand) and not self.has_expired
 
     @property
     def is_written_on_demand(self) -> bool:
@@ -157,6 +163,15 @@ class Work(models.Model):
     @property
     def sources(self) -> list[Link]:
         raise NotImplementedError
+
+    @property
+    def links_left_out(self) -> list[LeftOut]:
+        return []
+
+    @property
+    def lost_links(self) -> set[str]:
+        """The YouTube links that were asked for and could not be used."""
+        return {each.text for each in self.links_left_out if each.is_youtube_link}
 
     @property
     def needs_api(self) -> bool:

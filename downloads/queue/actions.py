@@ -10,11 +10,12 @@ from django.db.models import Q, QuerySet
 
 from downloads.models import UNFINISHED, Batch, BatchEntry, DownloadTask, Status, Watch, Work
 from downloads.models.excerpt import dates_of
+from downloads.models.snapshot import retention
 from downloads.models.watch import PausedBy
 from downloads.models.work import RETRYABLE
-from downloads.queue import submitting, transitions, turns
+from downloads.queue import snapshots, submitting, transitions, turns
 from downloads.queue.control import locked, wake
-from downloads.reasons import Reason
+from downloads.reasons import LASTING, Reason
 from downloads.refusals import Refusal, Refused
 from project.chunks import in_chunks
 from project.database.bulk import let_others_write, upsert
@@ -23,10 +24,9 @@ from project.models import Preferences
 TASKS_PER_STEP = 200
 SECONDS_TO_LET_GO = 2
 
-# The tasks of a batch that another try could improve. YouTube always cuts its ranking.
-FELL_SHORT = Q(status__in=RETRYABLE) | (
-    Q(status=Status.SUCCESS) & ~Q(reason__in=["", Reason.RELEVANCE_CUT])
-)
+NOT_SHORT = ("", Reason.RELEVANCE_CUT)  # YouTube always cuts its ranking.
+# The tasks of a batch that another try could improve.
+FELL_SHORT = Q(status__in=RETRYABLE) | (Q(status=Status.SUCCESS) & ~Q(reason__in=NOT_SHORT))
 
 
 class AlreadyQueued(Refused):
@@ -86,10 +86,10 @@ def _wait_for_workers(work: Work) -> None:
 
 
 def retry(work: Work, *, keep_zone: bool = False) -> Work:
-    """Return what goes on: the same work, or the task that takes a partial one's place."""
+    """Return what goes on: the same work, or the task that takes its place in a batch."""
     with locked() as state:
         work.refresh_from_db()
-        if not may_retry(work):
+        if not _accepts_retry(work):
             raise _why_not_retried(work)
         if turns.deactivated_people().filter(pk=work.user_id).exists():
             raise Refused(Refusal.OWNER_DEACTIVATED)
@@ -103,14 +103,31 @@ def retry(work: Work, *, keep_zone: bool = False) -> Work:
 
 
 def may_retry(work: Work) -> bool:
+    """Whether a retry is likely to help. `retry` also takes some others, as facts may change."""
+    if work.reason in LASTING or not (work.valid_conditions and _accepts_retry(work)):
+        return False
+    if not isinstance(work, Batch) or (work.is_retryable and work.reason != Reason.NO_VIDEOS):
+        return True
+    lists = {reason for _, reason in work.unread_lists} - LASTING
+    has_lists_to_read = not work.is_unfinished and bool(lists or not work.expanded)
+    return has_lists_to_read or work.tasks.filter(FELL_SHORT).exclude(reason__in=LASTING).exists()
+
+
+def _accepts_retry(work: Work) -> bool:
     if work.for_watch:
         return False
     if work.is_retryable or work.stored_only:
         return work.is_retryable
+    is_short = work.status == Status.SUCCESS and work.reason not in NOT_SHORT
     if isinstance(work, Batch):
-        return work.is_partial or work.tasks.filter(FELL_SHORT).exists()
-    in_a_batch = DownloadTask.objects.filter(pk=work.pk, entries__isnull=False)
-    return work.is_partial and in_a_batch.filter(FELL_SHORT).exists()
+        if is_short and (work.unread_lists or not work.expanded):
+            return True
+        return (is_short or work.is_unfinished) and work.tasks.filter(FELL_SHORT).exists()
+    if not is_short or BatchEntry.objects.filter(fallback=work.pk).exists():
+        return False
+    # A fetch that ran out of time would not get further in the days that its file has left.
+    is_worth_it = bool(work.file) and work.reason != Reason.OUT_OF_TIME
+    return is_worth_it or BatchEntry.objects.filter(task=work.pk).exists()
 
 
 def _why_not_retried(work: Work) -> Refused:
@@ -151,10 +168,21 @@ def _retry_task(task: DownloadTask, now: datetime) -> DownloadTask:
             _reopen(batch, now)
     elif task.stored_only and task.snapshot:
         transitions.requeue(task, now)
+    elif task.status == Status.SUCCESS:
+        _fetch_again(task, now)
     else:
         _require_no_twin(task)
         transitions.requeue(task, now, stored_only=False, source=None)
     return task
+
+
+def _fetch_again(task: DownloadTask, now: datetime) -> None:
+    """A partial task starts a new snapshot. Its file goes by the date of the old one."""
+    _require_valid(task)
+    _require_no_twin(task)
+    transitions.requeue(task, now, oldest_data_at=task.expires_at - retention())
+    [snapshot] = snapshots.choose_for(task, [task.video], task.conditions.scope, now)
+    transitions.amend(task, snapshot=snapshot)
 
 
 def _retry_batch(batch: Batch, now: datetime) -> Batch:
@@ -196,13 +224,14 @@ def _reopen(batch: Batch, now: datetime, **lists: Any) -> None:
         transitions.hand_back(batch)
         return
     batch.excerpts.all().delete()
-    fetching = {"stored_only": False, "source": None, "out_of_time": False, **dates_of([])}
+    fetching: dict[str, Any] = {"stored_only": False, "source": None, "out_of_time": False}
+    dates = {} if batch.file else dates_of([])
     fingerprint = submitting.fingerprint(batch.sources, batch.conditions, batch.newest_videos)
-    transitions.requeue(batch, now, fingerprint=fingerprint, **fetching, **lists)
+    transitions.requeue(batch, now, fingerprint=fingerprint, **fetching, **dates, **lists)
 
 
-def _require_valid(batch: Batch) -> None:
-    if not batch.valid_conditions:
+def _require_valid(work: Work) -> None:
+    if not work.valid_conditions:
         raise Refused(Refusal.INVALID_CONDITIONS)
 
 

@@ -14,8 +14,8 @@ from downloads.queue.submitting import asked_now, note_submission, require_room
 from downloads.refusals import Refusal, Refused
 
 # What another file of a batch says about the lists that its videos came from.
-LIST_GAPS = ("expanded", "unread_lists", "videos_not_listed")
-LIST_FIELDS = ("links", "label", "title_id", "left_out", "newest_videos", *LIST_GAPS)
+LIST_GAPS = ("expanded", "unread_lists", "videos_not_listed", "left_out")
+LIST_FIELDS = ("links", "label", "title_id", "newest_videos", *LIST_GAPS)
 
 
 def submit_file(user: User, source: Work, conditions: Conditions, part: Part = WHOLE) -> Work:
@@ -72,7 +72,9 @@ def _inherited(source: Work, excerpts: list[Excerpt], part: Part) -> dict[str, A
     lists = {name: getattr(source, name) for name in LIST_FIELDS}
     if part.is_narrowed:  # It names no other video, and a retry fetches only these.
         video = next(each.video for each in excerpts if each.snapshot)
-        links = [[Kind.VIDEO, each.video.youtube_id] for each in excerpts]
+        links = [
+            [Kind.VIDEO, each.video.youtube_id] for each in excerpts if not each.has_nothing_to_give
+        ]
         # A list that was not read to its end may have had more of the channel's videos.
         gaps = {"expanded": True} if part.video else {name: lists[name] for name in LIST_GAPS}
         lists = {"links": links, "title": _title_of_part(video, part), **gaps}

@@ -59,7 +59,7 @@ def submit(
     youtube_ids = [link.value for link in links if link.kind == Kind.VIDEO]
     with locked() as state:
         note_submission(user.pk, state.now)
-        if len(links) == len(youtube_ids) == 1:
+        if is_for_one_video(links, left_out):
             asked = DownloadTask(
                 user=user, fresh=fresh, refresh=refresh, **asked_now(conditions, state.now)
             )
@@ -73,8 +73,9 @@ def submit(
         unfinished = Batch.objects.filter(
             **same, stored_only=False, for_watch=False, status__in=UNFINISHED
         )
-        updatable = _not_for_scripts(unfinished, "batch").order_by("-pk")
-        alike = (each for each in updatable if _may_become(each, conditions))
+        updatable = _open_to_updates(unfinished, "batch").order_by("-pk")
+        lost = lost_links(left_out)
+        alike = (e for e in updatable if _may_become(e, conditions) and e.lost_links == lost)
         if may_update and not fresh and (batch := next(alike, None)):
             transitions.amend(batch, task_conditions=conditions.to_json())
             return Receipt(batch, is_update=True)
@@ -84,13 +85,28 @@ def submit(
             **asked_now(conditions, state.now),
             links=[list(link) for link in links],
             label=label,
-            left_out=[[each.text, each.message] for each in left_out[:MOST_LEFT_OUT]],
+            left_out=_to_record(left_out),
             newest_videos=newest_videos,
             fresh=fresh,
         )
         if len(links) == len(youtube_ids) <= QUEUED_AT_ONCE:
             _queue_at_once(batch, youtube_ids, state.now)
         return Receipt(batch, is_update=False)
+
+
+def is_for_one_video(links: Sequence[Link], left_out: Sequence[LeftOut]) -> bool:
+    """A YouTube link that cannot be used counts too, as its loss must stay on record."""
+    return [link.kind for link in links] == [Kind.VIDEO] and not lost_links(left_out)
+
+
+def lost_links(left_out: Sequence[LeftOut]) -> set[str]:
+    """As a batch that was submitted with these has them."""
+    return Batch(left_out=_to_record(left_out)).lost_links
+
+
+def _to_record(left_out: Sequence[LeftOut]) -> list[list[str]]:
+    youtubes_first = sorted(left_out, key=lambda each: not each.is_youtube_link)
+    return [list(each) for each in youtubes_first[:MOST_LEFT_OUT]]
 
 
 def refresh(work: Work, time_zone: str, *, may_update: bool = True) -> Receipt:
@@ -103,7 +119,13 @@ def refresh(work: Work, time_zone: str, *, may_update: bool = True) -> Receipt:
         raise Refused(Refusal.INVALID_CONDITIONS)
     conditions = replace(work.conditions.without_changes(), time_zone=time_zone)
     return submit(
-        work.user, work.sources, conditions, refresh=True, may_update=may_update, **options_of(work)
+        work.user,
+        work.sources,
+        conditions,
+        left_out=work.links_left_out,
+        refresh=True,
+        may_update=may_update,
+        **options_of(work),
     )
 
 
@@ -193,7 +215,7 @@ def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
 def _task_to_update(asked: DownloadTask, video: Video) -> DownloadTask | None:
     """One that loses nothing by it."""
     scope = asked.conditions.scope
-    tasks = _not_for_scripts(unfinished_singles(asked.user_id, video), "task").filter(refresh=False)
+    tasks = _open_to_updates(unfinished_singles(asked.user_id, video), "task").filter(refresh=False)
     harmless = [
         task
         for task in tasks
@@ -203,9 +225,10 @@ def _task_to_update(asked: DownloadTask, video: Video) -> DownloadTask | None:
     return max(harmless, key=lambda task: task.conditions.scope == scope, default=None)
 
 
-def _not_for_scripts(works: QuerySet[W], kind: str) -> QuerySet[W]:
+def _open_to_updates(works: QuerySet[W], kind: str) -> QuerySet[W]:
+    """Neither a script's request nor a retry, whose earlier file has its options, may change."""
     through_the_api = Submission.objects.exclude(**{kind: None}).values(kind)
-    return works.filter(awaited=False).exclude(pk__in=through_the_api)
+    return works.filter(awaited=False, file="").exclude(pk__in=through_the_api)
 
 
 def _may_become(work: Work, conditions: Conditions) -> bool:

@@ -88,10 +88,13 @@ def end_waits_for_room(works: QuerySet[Any]) -> None:
 
 
 def succeed(work: Work, now: datetime, file: str, excerpts: list[Excerpt], shortfall: str) -> None:
+    _drop_file(work)
     record_excerpts(work, excerpts)
     result: dict[str, Any] = {"row_count": sum(each.row_count or 0 for each in excerpts)}
     if isinstance(work, Batch):
         result |= dates_of(excerpts)
+    elif work.keeps_earlier_file:  # If the retry got less, the new file has the earlier comments.
+        result |= {"snapshot": excerpts[0].snapshot, "oldest_data_at": None}
     _move(work, Status.SUCCESS, finished_at=now, file=file, reason=shortfall, failures=0, **result)
 
 
@@ -104,18 +107,20 @@ def cancel(work: OneOrMany, now: datetime, reason: str = "") -> None:
 
 
 def requeue(work: OneOrMany, now: datetime, **changes: Any) -> None:
-    """Send finished work to the back of the queue."""
-    if isinstance(work, Work):
-        _drop_file(work)
-    fresh_start = {"not_before": None, "finished_at": None, "failures": 0, "row_count": None}
-    _move(work, Status.WAITING, queued_at=now, reason="", file="", **fresh_start, **changes)
+    """Send finished work to the back of the queue. A file stays until `succeed` replaces it."""
+    fresh_start = {"not_before": None, "finished_at": None, "failures": 0}
+    if not (isinstance(work, Work) and work.file):
+        fresh_start["row_count"] = None
+    _move(work, Status.WAITING, queued_at=now, reason="", **fresh_start, **changes)
 
 
 def expire(work: Work, now: datetime, reason: str = "") -> None:
     _drop_file(work)
     record_excerpts(work, [])
     stored: dict[str, Any] = (
-        {"snapshot": None} if isinstance(work, DownloadTask) else {"cursor": {}}
+        {"snapshot": None, "oldest_data_at": None}
+        if isinstance(work, DownloadTask)
+        else {"cursor": {}}
     )
     _move(work, Status.EXPIRED, finished_at=now, reason=reason, file="", **stored)
 

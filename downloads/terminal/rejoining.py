@@ -6,7 +6,6 @@ from dataclasses import replace
 from django.db.models import QuerySet
 
 from downloads import queue, reasons
-from downloads.links import Kind
 from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE
 from downloads.refusals import Refused
@@ -67,7 +66,7 @@ def _answering(request: Request) -> list[DownloadTask | Batch]:
     """The account's requests for the same comments, the newest first."""
     found: QuerySet[DownloadTask] | QuerySet[Batch]
     links = request.found.links
-    if [link.kind for link in links] == [Kind.VIDEO]:
+    if queue.is_for_one_video(links, request.found.refused):
         singles = DownloadTask.objects.filter(video__youtube_id=links[0].value, entries=None)
         found = singles.select_related("snapshot")
     else:
@@ -84,7 +83,10 @@ def _answers(work: Work, request: Request) -> bool:
         return False
     if request.refresh != work.refresh or not queue.shows_same(work, request.conditions):
         return False
-    return work.is_unfinished or work.has_file or _failed_to_write(work)
+    if work.lost_links != queue.lost_links(request.found.refused):
+        return False
+    has_result = work.status == Status.SUCCESS and work.has_file
+    return work.is_unfinished or has_result or _failed_to_write(work)
 
 
 def _deserves_another_try(work: Work) -> bool:

@@ -52,7 +52,7 @@ def make_pages(page):
         "task": task,
         "filtered": f"{task}?search=抽奖&one_per_author=on&until=2999-01-01T00:00",
         "summary": f"{task}summary/",
-        "failed": finished(samples.COMMENTS_OFF.id, "#retry"),
+        "failed": finished(samples.COMMENTS_OFF.id, "#state .failed"),
         "batch": batch,
         "batch-videos": f"{batch}?video_sort=-views&q=don't OR ❤️&video={samples.TOMATOES.id}",
         "batch-search": f"{batch}?q=weekend -rainy&charted=1",

@@ -332,7 +332,7 @@ def test_a_mistyped_link_in_a_list_is_told(api):
     typo = "https://www.youtub.com/watch?v=kJ7x_Qp2LmA"
     Path("list.txt").write_text(f"1. {LINK}\n2. {typo}\n")
     status, said = export("--from", "list.txt", "-o", "out.jsonl")
-    assert (status, ids_in_file()) == (0, true_ids(video))
+    assert (status, ids_in_file("out.partial.jsonl")) == (3, true_ids(video))
     assert f"Left out {typo}: This is not a YouTube link" in said
 
 

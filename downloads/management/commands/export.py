@@ -54,7 +54,8 @@ class Command(BaseCommand):
             result = work = rejoined.work
             with progress_bar(work):
                 pause = self.finish(work, wait_for_quota=wait_for_quota)
-            if pause or (work.has_file and work.valid_conditions != request.conditions):
+            has_other_options = work.valid_conditions != request.conditions
+            if pause or (work.status == Status.SUCCESS and has_other_options):
                 result = queue.submit_file(request.user, work, request.conditions)
                 with progress_bar(result):
                     self.finish(result)

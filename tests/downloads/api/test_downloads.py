@@ -27,7 +27,7 @@ def file_of(script, download):
 def test_from_a_link_to_the_file(api, script):
     video = add_video(api, 120, title="拉面")
     made = script.submit(video.id)
-    assert (made["status"], made["file_url"], made.pop("left_out")) == ("WAITING", None, [])
+    assert (made["status"], made["file_url"], made["left_out"]) == ("WAITING", None, [])
     assert script.get(made["url"]) == made
     assert script.refusal("get", f"{made['url']}/file") == (404, "no_file")
     work_off()
@@ -38,7 +38,7 @@ def test_from_a_link_to_the_file(api, script):
 
 
 def test_a_batch_says_what_it_left_out_and_what_it_lacks(api, script):
-    add_video(api), add_video(api, id="closedVideo", comments_off=True)
+    add_video(api), add_video(api, id="closedVideo", private=True)
     made = script.submit(VIDEO, "closedVideo", "https://vimeo.com/1", "nonsense", format="jsonl")
     assert [each["text"] for each in made["left_out"]] == ["https://vimeo.com/1", "nonsense"]
     work_off()
@@ -48,7 +48,7 @@ def test_a_batch_says_what_it_left_out_and_what_it_lacks(api, script):
     videos = script.get(done["videos_url"])["items"]
     assert [(each["is_whole"], each["reason"]) for each in videos] == [
         (True, None),
-        (False, "comments_disabled"),
+        (False, "video_not_found"),
     ]
 
 

@@ -59,7 +59,7 @@ def test_a_shared_part_opens_no_more_than_its_file(batch, owner, friend, signed_
     assert (answers(viewer, batch), VIDEOS[0].title in visit(viewer, part)) == ({404}, False)
 
 
-@pytest.mark.parametrize("ending", [queue.retry, queue.expire, queue.delete])
+@pytest.mark.parametrize("ending", [queue.expire, queue.delete])
 def test_the_share_ends_with_its_file(api, owner, ending):
     api.add(FakePlaylist(PLAYLIST.value, VIDEOS))
     api.inject(Fault.UNKNOWN_REASON, times=None, when=asks_for(videoId=VIDEOS[0].id))
