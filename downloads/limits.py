@@ -6,15 +6,19 @@ MEGABYTE = 1024 * 1024
 UPLOAD_BYTES = 10 * MEGABYTE
 
 # A workbook is a zip archive, so a small upload can unpack to gigabytes.
-# This holds a full submission with a hundred columns beside each link.
 UNPACKED_BYTES = 50 * MEGABYTE
 
 # A video costs at least two units, so this many use up a day's default quota.
 LINKS_PER_SUBMISSION = 5_000
 
-# A long list with no YouTube address must give a link within so many cells or lines, so that a
-# wrong file is refused in seconds. A full submission of bare ids fits with twenty columns.
-CELLS_TO_FIRST_LINK = 100_000
+# A paste or a file has room for twenty times the rows of a full submission, or for a hundred
+# columns in each of them, or for all its links on one line.
+ROWS_PER_LIST = 100_000
+CELLS_PER_LIST = 500_000
+ROW_CHARACTERS = 1_000_000
+
+# All that a list holds, weighed by downloads/links/meter.py. It is read in about two seconds.
+STEPS_PER_LIST = 2_400_000
 
 # As many as YouTube lets a playlist hold.
 VIDEOS_PER_BATCH = 5_000

@@ -205,6 +205,7 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "project.web.health.middleware",  # Above everything that reads the session or the user.
     "project.web.browsers.middleware",
+    "project.web.form_size.FormSize",  # Above everything that reads a form.
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     # Before the check of the form's token, which a browser that has lost its cookies would fail.
     "project.web.signed_out.SignInRequired",

@@ -15,7 +15,7 @@ from ninja import NinjaAPI
 from ninja import errors as ninja_errors
 from pydantic import BaseModel
 
-from downloads.links import LinkRefusal
+from downloads.links import LinkRefusal, SizeRefusal
 from downloads.refusals import Refusal, Refused
 from downloads.search.query import Hint
 
@@ -74,7 +74,7 @@ class FormRefused(Refused):
     def __init__(self, form: forms.Form) -> None:
         field, [error, *_] = next(iter(form.errors.as_data().items()))
         super().__init__(Problem.INVALID_INPUT, field=field, message=error.messages[0])
-        if error.code in (*LinkRefusal.values, *Hint.values):
+        if error.code in (*LinkRefusal.values, *SizeRefusal.values, *Hint.values):
             self.code = error.code
 
 
@@ -103,7 +103,7 @@ def handle_in(api: NinjaAPI) -> None:
     on(Http404, lambda error: answer(Refused(Problem.NOT_FOUND)))
     on(ObjectDoesNotExist, lambda error: answer(Refused(Problem.NOT_FOUND)))  # Deleted meanwhile.
     on(RequestDataTooBig, _too_large)
-    on(ninja_errors.HttpError, lambda error: answer(Refused(Problem.BAD_JSON)))
+    on(ninja_errors.HttpError, _unparsed)
     on(ninja_errors.AuthenticationError, _bad_token)
     on(ninja_errors.Throttled, _too_many_requests)
     on(ninja_errors.ValidationError, _invalid_input)
@@ -112,6 +112,12 @@ def handle_in(api: NinjaAPI) -> None:
 def _server_error(error: Exception) -> JsonResponse:
     logger.error("A request to the API failed.", exc_info=error)
     return answer(Refused(Problem.SERVER_ERROR))
+
+
+def _unparsed(error: ninja_errors.HttpError) -> JsonResponse:
+    """ninja wraps whatever its parser raises."""
+    cause = error.__cause__
+    return answer(cause if isinstance(cause, Refused) else Refused(Problem.BAD_JSON))
 
 
 def _too_large(error: RequestDataTooBig) -> JsonResponse:

@@ -15,7 +15,7 @@ from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 from downloads import limits
 from downloads.api.errors import invalid, valid
 from downloads.clock import spell_zone
-from downloads.links import LinkRefusal, as_link, check_link_count, find_links, leave_out
+from downloads.links import LinkRefusal, as_link, check_link_count, leave_out, without_findings
 from downloads.models.conditions import LARGEST_NUMBER, Conditions, Layout, Order
 from downloads.models.watch import Every
 from downloads.views.forms import SubmitForm
@@ -44,7 +44,7 @@ class Input(BaseModel):
     def form_data(self) -> QueryDict:
         """As a browser would send it."""
         data = QueryDict(mutable=True)
-        given = self.model_dump(mode="json", exclude_none=True)
+        given = self.model_dump(mode="json", exclude_none=True, exclude={"links"})
         data.update({name: str(value) for name, value in given.items()})
         return data
 
@@ -87,9 +87,9 @@ class Links(Input):
         """In a paste, words between links mean nothing. Here each entry is meant as a link."""
         check_link_count(len(self.links))
         entries, data = [as_link(each.strip()) for each in self.links], self.form_data()
+        unread = without_findings(entries)
         data["links"] = "\n".join(entries)
         form = valid(SubmitForm(data))
-        unread = (each for each in entries if each and not any(find_links(each)))
         form.found.refused.extend(leave_out(each, LinkRefusal.NO_LINKS) for each in unread)
         return form
 

@@ -17,6 +17,7 @@ from ninja.operation import Operation
 from downloads.api import comments, downloads, errors, watches
 from downloads.api.errors import Problem
 from downloads.api.inputs import refusing_the_rest
+from downloads.api.parsing import CountingParser
 from downloads.api.signing_in import TokenAuth
 from downloads.refusals import Refused
 
@@ -49,6 +50,7 @@ api = Api(
     urls_namespace="api",
     auth=TokenAuth(),
     docs=Docs(),
+    parser=CountingParser(),
 )
 errors.handle_in(api)
 api.add_decorator(refusing_the_rest)

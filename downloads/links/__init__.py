@@ -3,8 +3,15 @@
 from downloads.links.addresses import Kind, Link
 from downloads.links.bare_ids import as_link
 from downloads.links.lists.files import EXTENSIONS
+from downloads.links.meter import SizeRefusal, check_row_length
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count, leave_out
-from downloads.links.submission import Found, find_links, gather_links, require_links
+from downloads.links.submission import (
+    Found,
+    find_links,
+    gather_links,
+    require_links,
+    without_findings,
+)
 
 __all__ = [
     "EXTENSIONS",
@@ -14,10 +21,13 @@ __all__ = [
     "Link",
     "LinkError",
     "LinkRefusal",
+    "SizeRefusal",
     "as_link",
     "check_link_count",
+    "check_row_length",
     "find_links",
     "gather_links",
     "leave_out",
     "require_links",
+    "without_findings",
 ]

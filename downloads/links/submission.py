@@ -5,10 +5,12 @@ from typing import BinaryIO, NamedTuple
 
 from django.conf import settings
 
+from downloads import limits
 from downloads.links.addresses import Link
 from downloads.links.lists.files import scan_file
+from downloads.links.meter import Meter
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count
-from downloads.links.text import Finding, lines_of, scan_lines, scan_text
+from downloads.links.text import Finding, scan_text
 
 
 class Found(NamedTuple):
@@ -21,8 +23,9 @@ def gather_links(text: str, file: BinaryIO | None = None) -> Found:
     if file is None:
         found = require_links(text)
     else:
-        typed = find_links(text)
-        listed = _require(scan_file(file), if_nothing=LinkRefusal.NO_LINKS_IN_FILE)
+        meter = Meter()
+        typed = _sort_out(_distinct(scan_text(text, meter)))
+        listed = _require(scan_file(file, meter), if_nothing=LinkRefusal.NO_LINKS_IN_FILE)
         found = _require([*typed.links, *typed.refused, *listed.links, *listed.refused])
     if settings.DEMO:
         _require_samples(found.links)
@@ -31,11 +34,18 @@ def gather_links(text: str, file: BinaryIO | None = None) -> Found:
 
 def require_links(text: str) -> Found:
     """Like find_links, but raise LinkError if there is no usable link or there are too many."""
-    return _require(scan_text(text))
+    return _require(scan_text(text, Meter()))
 
 
 def find_links(text: str) -> Found:
-    return _sort_out(_distinct(scan_lines(lines_of(text))))
+    return _sort_out(_distinct(scan_text(text, Meter())))
+
+
+def without_findings(entries: list[str]) -> list[str]:
+    """Those with nothing like a link. As they are read twice, they get half the steps."""
+    meter = Meter(limits.STEPS_PER_LIST // 2)
+    meter.spend(sum(map(len, entries)) // 4)  # On the way, the text is copied several times.
+    return [each for each in entries if each and not list(scan_text(each, meter))]
 
 
 def _require(findings: Iterable[Finding], if_nothing: LinkRefusal = LinkRefusal.NO_LINKS) -> Found:

@@ -1,27 +1,23 @@
 """Read free text line by line: bare ids, addresses, and what only looks like a video's link."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import lru_cache
 from itertools import pairwise
-from typing import TypeVar
 from unicodedata import normalize
 from urllib.parse import unquote
 
-from downloads import limits
 from downloads.links.addresses import Kind, Link, addresses_in, parse_address
 from downloads.links.bare_ids import (
-    VIDEO_ID,
     Shape,
     could_be_video_id,
     parse_playlist_or_channel,
     shape_of,
 )
-from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count, leave_out
+from downloads.links.meter import Meter, Steps
+from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, leave_out
 
 Finding = Link | LeftOut
-Part = TypeVar("Part")  # A line of a text, or a row of a table.
 
 _LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc]")
@@ -30,12 +26,15 @@ _LIST_NUMBER = re.compile(r"[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www
 _LIST_MARK = re.compile(rf"\A(?:- |{_LIST_NUMBER.pattern})")
 _WRAPPING = " \t\u00a0\u3000\"'`*<>()[]“”‘’「」《》（）【】,;.!，；。！、•"
 _ID_SEPARATOR = re.compile(r"[\s,;，；、]+")
+_IDS = re.compile(rf"(?a:[\w-]{{11}})(?:{_ID_SEPARATOR.pattern}(?a:[\w-]{{11}}))*+")
 _PLAINLY_AN_ADDRESS = re.compile(r"https?://|www\.|[^/]*\.[a-z]{2,}/", re.IGNORECASE)
-# A host like YouTube's and the start of a page, plain or percent-encoded inside a redirect.
-_YOUTUBE_PAGE = re.compile(r"youtu[\w-]{0,11}+[.%]\w{1,9}+[/?#!%:]{1,9}+[\w@]", re.IGNORECASE)
 
 # Chinese, which needs no spaces around a link, ends a word too.
 _LONG_WORD = re.compile(r"""[^\s"'<>()\[\]|，；、（）\u3040-\u30ff\u4e00-\u9fff]{12,}""")
+# A place for an id, plain, percent-encoded or in other letters. Most words have none.
+_MAY_NAME_A_VIDEO = re.compile(
+    r"[/=%／＝](?:(?<![/=])|(?<=[vV]=)|[\w-]{11}(?![\w-])|[\w-]{0,10}+[^\0-\x7f])", re.ASCII
+)
 _UP_TO_PATH = re.compile(r"\A(?:[^/]*//)?[^/?]*")
 _WATCH_PAGE = re.compile(r"watch\W{1,3}v=", re.IGNORECASE)
 _ID = r"([\w-]{11})(?![\w-])"
@@ -45,37 +44,39 @@ _MARKED_ID = re.compile(
     re.ASCII | re.IGNORECASE,
 )
 _LEAST_LIKENESS = 0.8  # youtoo.be reaches it, and rutube.ru does not.
+_LIKELY_LENGTHS = range(5, 11)  # No shorter or longer name can reach it.
 _LONGEST_HOST = 253
+_PIECE = 100
+_DECODED_AT_MOST = 6
 
 
-def scan_text(text: str) -> Iterator[Finding]:
-    check_opening(text, lines_of(text), scan_lines, cells_in=lambda _line: 1)
-    return scan_lines(lines_of(text))
-
-
-def lines_of(text: str) -> Iterator[str]:
-    """One at a time, as a list of millions of short lines takes hundreds of megabytes."""
-    return (match[0] for match in _LINE.finditer(text))
-
-
-def scan_lines(lines: Iterable[str]) -> Iterator[Finding]:
+def scan_text(text: str, meter: Meter) -> Iterator[Finding]:
     among_ids = False
     words: list[str] = []
-    for line in map(clean, lines):
+    for line in map(clean, _lines_of(text, meter)):
         token = trim(line)
-        if ids := bare_video_ids(line):
+        if ids := bare_video_ids(line, meter):
             among_ids = True
             yield from (Link(Kind.VIDEO, video_id) for video_id in ids)
         elif could_be_video_id(token):
+            meter.spend(Steps.LEFT_OUT)
             words.append(token)
         elif link := parse_playlist_or_channel(token):
             yield link
-        elif findings := list(scan_addresses(line)):
+        elif findings := list(scan_addresses(line, meter)):
             yield from findings
         elif is_lone_address(token):
+            meter.spend(Steps.LEFT_OUT)
             yield leave_out(token, LinkRefusal.NOT_YOUTUBE)
     if among_ids:  # Now and then a real id reads like a word, and it must not vanish.
         yield from (leave_out(word, LinkRefusal.WORD_OR_ID) for word in words)
+
+
+def _lines_of(text: str, meter: Meter) -> Iterator[str]:
+    for line in _LINE.finditer(text):
+        meter.count_row()
+        meter.count_text(line.end() - line.start())
+        yield line[0]
 
 
 def clean(text: str) -> str:
@@ -88,11 +89,12 @@ def trim(line: str) -> str:
     return _LIST_MARK.sub("", line.strip()).strip(_WRAPPING)
 
 
-def bare_video_ids(line: str) -> list[str]:
+def bare_video_ids(line: str, meter: Meter) -> list[str]:
     """Return the ids of a line that holds nothing else."""
-    tokens = _ID_SEPARATOR.split(trim(line))
-    if not all(map(VIDEO_ID.fullmatch, tokens)):
+    if not _IDS.fullmatch(ids := trim(line)):
         return []
+    tokens = _ID_SEPARATOR.split(ids)
+    meter.spend(Steps.ID * len(tokens))
     # After a list's number, a code such as Episode_101 is the item's title.
     shapes = {Shape.RANDOM} if _LIST_NUMBER.match(line.lstrip()) else {Shape.RANDOM, Shape.CODE}
     return tokens if shapes.issuperset(map(shape_of, tokens)) else []
@@ -103,36 +105,59 @@ def is_lone_address(token: str) -> bool:
     return bool(_PLAINLY_AN_ADDRESS.match(token)) and len(token.split(maxsplit=1)) == 1
 
 
-def scan_addresses(text: str) -> Iterator[Finding]:
+def scan_addresses(text: str, meter: Meter) -> Iterator[Finding]:
     """Yield a finding for every YouTube address, and for every look-alike between them."""
     read_up_to = 0
     for start, address in addresses_in(text):
-        if finding := _read_address(address):
-            yield from _look_alikes(text[read_up_to:start])
+        if finding := _read_address(address, meter):
+            yield from _look_alikes(text[read_up_to:start], meter)
             yield finding
             read_up_to = start + len(address)
-    yield from _look_alikes(text[read_up_to:])
+    yield from _look_alikes(text[read_up_to:], meter)
 
 
-def _read_address(address: str) -> Finding | None:
+def _read_address(address: str, meter: Meter) -> Finding | None:
+    meter.spend(Steps.ROW)
+    if "youtu" not in address.lower():
+        return None
+    # A redirect's parts are decoded once more for the address inside it.
+    parts = sum(map(address.count, "%&/")) * min(1 + address.count("?"), _DECODED_AT_MOST)
+    meter.spend(Steps.ADDRESS + Steps.WORD * parts // 2 + len(address) // 10)
     try:
         return parse_address(address)
     except LinkError as error:
+        meter.spend(Steps.LEFT_OUT)
         return leave_out(address, LinkRefusal(error.code))
 
 
-def _look_alikes(text: str) -> Iterator[LeftOut]:
-    for word in _LONG_WORD.findall(text):
-        # NFKC undoes the full-width letters of a Chinese or Japanese keyboard.
-        if refusal := _judge_look_alike(normalize("NFKC", unquote(word))):
+def _look_alikes(text: str, meter: Meter) -> Iterator[LeftOut]:
+    words = _LONG_WORD.findall(text) if _MAY_NAME_A_VIDEO.search(text) else []
+    meter.spend(Steps.WORD * len(words))
+    for word in filter(_MAY_NAME_A_VIDEO.search, words):
+        meter.spend(Steps.TEXT + Steps.WORD * word.count("%"))
+        if refusal := _judge_look_alike(_in_plain_letters(unquote(word), meter), meter):
+            meter.spend(Steps.LEFT_OUT)
             yield leave_out(trim(word), refusal)
 
 
-def _judge_look_alike(word: str) -> LinkRefusal | None:
+def _in_plain_letters(word: str, meter: Meter) -> str:
+    """Undo the full-width letters of a Chinese or Japanese keyboard.
+
+    It goes piece by piece, since NFKC can make a text 18 times as long, and takes quadratic time.
+    """
+    pieces = []
+    for start in range(0, len(word), _PIECE):
+        pieces.append(normalize("NFKC", word[start : start + _PIECE]))
+        meter.spend(len(pieces[-1]) // (5 if pieces[-1].isascii() else 2))
+    return "".join(pieces)
+
+
+def _judge_look_alike(word: str, meter: Meter) -> LinkRefusal | None:
     rest = _UP_TO_PATH.sub("", word)
     host = word.removesuffix(rest)[-_LONGEST_HOST:].lower()
     ids = _MARKED_ID.findall(word)
-    if _names_a_video(rest, ids) and _resembles_youtube(host):
+    meter.spend(Steps.ID * len(ids))
+    if _names_a_video(rest, ids) and _resembles_youtube(host, meter):
         return LinkRefusal.MISTYPED_HOST
     # Other sites have such paths too, so there only the id itself can tell.
     if any(could_be_video_id(token) and shape_of(token) == Shape.RANDOM for token in ids):
@@ -146,34 +171,9 @@ def _names_a_video(after_host: str, marked_ids: list[str]) -> bool:
     return bool(_WATCH_PAGE.search(after_host)) or any(shape_of(id_) != Shape.WORD for id_ in ids)
 
 
-@lru_cache(maxsize=1_000)
-def _resembles_youtube(host: str) -> bool:
+def _resembles_youtube(host: str, meter: Meter) -> bool:
     labels = re.findall(r"\w+", host)
     names = [*labels, *map("".join, pairwise(labels))]  # youtu.be spells the name with two.
+    names = [name for name in names if len(name) in _LIKELY_LENGTHS]
+    meter.spend(Steps.ADDRESS * len(names) + Steps.WORD * len(labels))
     return any(SequenceMatcher(None, name, "youtube").ratio() >= _LEAST_LIKENESS for name in names)
-
-
-def check_opening(
-    text: str,
-    parts: Iterable[Part],
-    scan: Callable[[Iterable[Part]], Iterable[Finding]],
-    cells_in: Callable[[Part], int],
-) -> None:
-    """Refuse a long text with no YouTube address if it opens with no link, or with too many."""
-    if _YOUTUBE_PAGE.search(clean(text)):
-        return
-    opening: list[Part] = []
-    cells = 0
-    for part in parts:
-        if cells >= limits.CELLS_TO_FIRST_LINK:
-            _require_early_links(scan(opening))
-            return
-        opening.append(part)
-        cells += cells_in(part)
-
-
-def _require_early_links(findings: Iterable[Finding]) -> None:
-    links = {found.identity for found in findings if isinstance(found, Link)}
-    if not links:
-        raise LinkError(LinkRefusal.NO_EARLY_LINK, limit=f"{limits.CELLS_TO_FIRST_LINK:,}")
-    check_link_count(len(links))

@@ -11,5 +11,8 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     """Django refuses an oversized form before any view sees it, so no form can name the cause."""
     if not isinstance(exception, RequestDataTooBig):
         return defaults.bad_request(request, exception)
-    context = {"size": settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20}
-    return HttpResponse(render_to_string("413.html", context), status=413)
+    return too_large(settings.DATA_UPLOAD_MAX_MEMORY_SIZE // 2**20)
+
+
+def too_large(megabytes: int) -> HttpResponse:
+    return HttpResponse(render_to_string("413.html", {"size": megabytes}), status=413)

@@ -36,7 +36,7 @@ def _way_back(request: HttpRequest) -> str:
 
 
 def _refilled_link_box(request: HttpRequest) -> str:
-    links = request.POST.get("links")
+    links = request.POST.get("links", "")[:LONGEST_REFILL]  # Any more is too long all the same.
     address = f"{reverse('home')}?{urlencode({'links': links})}"
     return address if links and len(address) <= LONGEST_REFILL else ""
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from downloads.links.addresses import Kind, Link
@@ -14,6 +14,7 @@ from downloads.links.bare_ids import (
     parse_playlist_or_channel,
     shape_of,
 )
+from downloads.links.meter import CHARACTERS_PER_STEP, Meter, Steps
 from downloads.links.refusals import LeftOut, LinkRefusal, check_link_count, leave_out
 from downloads.links.text import (
     Finding,
@@ -33,6 +34,11 @@ _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
 # Excel takes an id that starts with a hyphen for a formula, and ="…" is how people prevent it.
 _MANGLED_ID = re.compile(r'=[+@]?(-[\w-]{10})|="([\w-]{11})"', re.ASCII)
 _CELL_NAME = re.compile(r"[A-Z]{1,3}[0-9]+")
+# A part of an address, a handle, an error, an id or a heading, or what `clean` would drop from one.
+_MAY_MATTER = re.compile(
+    r"[@＠#/／=＝%\\号號\xad\u061c\u200b-\u206f\ufe0f\ufeff\ufffc]|(?a:[\w-]{11})"
+    r"|(?i:youtu|www\.|i[\W_]*+d)"
+)
 _CHANNEL_REFUSALS = {
     LinkRefusal.CUSTOM_URL,
     LinkRefusal.BAD_CHANNEL_ID,
@@ -73,15 +79,15 @@ class _Columns:
     beside_videos: set[int] = field(default_factory=set)
 
 
-def scan_table(table: Iterable[Row]) -> Iterator[Finding]:
-    rows, columns = _survey(_read_rows(table))
+def scan_table(table: Iterable[Row], meter: Meter) -> Iterator[Finding]:
+    rows, columns = _survey(_read_rows(table, meter))
     for row in rows:
         yield from _scan_row(row, columns)
         yield from (found for cell in row.cells.values() for found in cell.foreign)
 
 
-def _read_rows(table: Iterable[Row]) -> Iterator[_ReadRow]:
-    read = lru_cache(maxsize=10_000)(_read_if_it_matters)
+def _read_rows(table: Iterable[Row], meter: Meter) -> Iterator[_ReadRow]:
+    read = lru_cache(maxsize=10_000)(partial(_read_if_it_matters, meter))
     id_columns: set[int] = set()
     is_export = False
     for texts, hyperlinks in table:
@@ -92,22 +98,41 @@ def _read_rows(table: Iterable[Row]) -> Iterator[_ReadRow]:
             for n, text in texts.items()
             if (cell := read(text, hyperlinks.get(n, ""), n in id_columns))
         }
+        if cells:
+            meter.spend(Steps.TEXT + sum(map(_steps_to_weigh, cells.values())))
         if cells and (headed := _id_headings(cells)):
             id_columns = headed
+            for text in texts.values():
+                meter.count_text(len(text))
             is_export |= {trim(clean(text)) for text in texts.values()} >= _EXPORT_HEADINGS
         else:
             yield _ReadRow(cells and _with_declared_ids(cells, id_columns), tuple(texts))
 
 
-def _read_if_it_matters(text: str, hyperlink: str, is_declared: bool) -> _Cell | None:
+def _steps_to_weigh(cell: _Cell) -> int:
+    """A cell that is repeated is read once, but weighed against the others in each of its rows."""
+    may_be_left_out = Steps.LEFT_OUT * (not (cell.findings or cell.ids))
+    found = len(cell.findings) + len(cell.foreign)
+    return Steps.TEXT * (1 + len(cell.ids)) + Steps.ROW * found + may_be_left_out
+
+
+def _read_if_it_matters(meter: Meter, text: str, hyperlink: str, is_declared: bool) -> _Cell | None:
     """Most cells of a large table say nothing in any column, and would fill the memory."""
-    cell = _read_cell(text, hyperlink)
+    if len(text) < 20 and text.isdecimal() and not (is_declared or hyperlink):
+        return None
+    meter.spend(Steps.WORD + len(text) // CHARACTERS_PER_STEP)
+    if not (is_declared or hyperlink or _MAY_MATTER.search(text)):
+        return None
+    meter.count_text(len(text) + len(hyperlink))
+    cell = _read_cell(text, hyperlink, meter)
     return cell if is_declared or _could_matter(cell) else None
 
 
-def _read_cell(text: str, hyperlink: str) -> _Cell:
+def _read_cell(text: str, hyperlink: str, meter: Meter) -> _Cell:
     text = clean(text)
-    scanned = [found for part in (clean(hyperlink), text) if part for found in scan_addresses(part)]
+    scanned = [
+        found for part in (clean(hyperlink), text) if part for found in scan_addresses(part, meter)
+    ]
     findings = [found for found in scanned if not _is_foreign(found)]
     foreign = tuple(filter(_is_foreign, scanned))
     if mangled := _MANGLED_ID.fullmatch(text.strip()):
@@ -120,7 +145,7 @@ def _read_cell(text: str, hyperlink: str) -> _Cell:
     # An @name that links elsewhere belongs to that other site.
     if not hyperlink and (link := parse_playlist_or_channel(token)):
         return _Cell(token, [link], [])
-    return _Cell(token, [], bare_video_ids(text), foreign)
+    return _Cell(token, [], bare_video_ids(text, meter), foreign)
 
 
 def _kept_its_case(formula: str) -> bool:
@@ -153,12 +178,14 @@ def _is_id_heading(text: str) -> bool:
 
 
 def _with_declared_ids(row: _Cells, id_columns: set[int]) -> _Cells:
+    has_video = bool(_videos_in(row))
     for column in id_columns & row.keys():
         cell = row[column]
         ids = [cell.token] if VIDEO_ID.fullmatch(cell.token) else cell.ids
         if ids:
             row[column] = _Cell(cell.token, [Link(Kind.VIDEO, value) for value in ids], [])
-        elif cell.token and not cell.findings and not _videos_in(row):
+            has_video = True
+        elif cell.token and not cell.findings and not has_video:
             row[column] = _Cell(cell.token, [_refuse_id(cell.token)], [])
     return row
 

@@ -1,32 +1,28 @@
 """The cells and hyperlinks of an .xlsx file.
 
 openpyxl's quick mode drops hyperlinks, its full mode builds every cell of a merged range, and
-neither gives a formula together with its result. So this reads each sheet's XML, and only the
-cells that exist, whatever size the sheet claims.
+neither gives a formula together with its result or can be stopped at a limit. So this reads each
+sheet's XML, and only the cells that exist, whatever size the sheet claims.
 """
 
-import io
-import posixpath
 import re
-import shutil
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import IO
-from xml.etree.ElementTree import Element, iterparse
 
-import defusedxml.ElementTree
 from openpyxl.formula.translate import Translator
-from openpyxl.packaging.relationship import get_dependents
-from openpyxl.reader.excel import ExcelReader
-from openpyxl.utils.cell import coordinate_to_tuple, get_column_letter
+from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple, get_column_letter
 from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
 
-from downloads import limits
+from downloads.links.lists.parts import Attributes, Parts, Relationship
 from downloads.links.lists.tables import Row
+from downloads.links.meter import CHARACTERS_PER_STEP, Meter, Steps
 from downloads.links.refusals import LinkError, LinkRefusal
 
-_NS = f"{{{SHEET_MAIN_NS}}}"
+_SHEET, _ROW, _CELL, _VALUE, _FORMULA, _LINK, _STRING, _TEXT, _PRONUNCIATION = (
+    f"{SHEET_MAIN_NS} {name}"
+    for name in ("sheet", "row", "c", "v", "f", "hyperlink", "si", "t", "rPh")
+)
+_RELATIONSHIP_ID = f"{REL_NS} id"
 _TERM = r'"[^"]*+"|\$?[A-Z]{1,3}\$?[0-9]{1,7}'
 _JOINED_TERMS = rf"(?:{_TERM})(?:\s*+&\s*+(?:{_TERM})){{0,9}}"
 _HYPERLINK = re.compile(rf"HYPERLINK\(\s*+({_JOINED_TERMS})\s*+[,;)]", re.IGNORECASE)
@@ -35,138 +31,169 @@ _LONGEST_ADDRESS = 2_100  # Excel's own limit, rounded up.
 Position = tuple[int, int]
 
 
-def read_sheets(data: bytes) -> Iterator[list[Row]]:
+def read_sheets(data: bytes, meter: Meter) -> Iterator[Iterator[Row]]:
     try:
-        yield from _read_sheets(_unpack(data))
+        yield from _read_sheets(Parts(data, meter), meter)
     except LinkError:
         raise
-    except Exception as error:  # The zip, XML and workbook readers share no error class.
+    except Exception as error:  # The zip, XML and formula readers share no error class.
         raise LinkError(LinkRefusal.DAMAGED_WORKBOOK) from error
 
 
-def _unpack(data: bytes) -> io.BytesIO:
-    """Inflate in small reads, which stop at the size that each part declares, true or not."""
-    unpacked = io.BytesIO()
-    with zipfile.ZipFile(io.BytesIO(data)) as source, zipfile.ZipFile(unpacked, "w") as target:
-        _check_parts(source.infolist())
-        for name in dict.fromkeys(source.namelist()):
-            with source.open(name) as packed, target.open(name, "w") as plain:
-                shutil.copyfileobj(packed, plain)
-    return unpacked
+def _read_sheets(parts: Parts, meter: Meter) -> Iterator[Iterator[Row]]:
+    [book] = _targets(parts.relationships(), "officeDocument")
+    related = parts.relationships(book)
+    strings = _Strings()
+    for path in _targets(related, "sharedStrings")[:1]:
+        parts.read(path, strings.opened, strings.closed)
+    for path in _sheet_paths(parts, book, related):
+        meter.spend(Steps.SHEET)
+        sheet = _Sheet(strings.shared, parts.relationships(path), meter)
+        parts.read(path, sheet.opened, sheet.closed)
+        yield sheet.rows()
 
 
-def _check_parts(parts: list[zipfile.ZipInfo]) -> None:
-    if any(part.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED} for part in parts):
-        raise zipfile.BadZipFile("A workbook's parts are stored or deflated.")
-    if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES:
-        raise LinkError(
-            LinkRefusal.WORKBOOK_TOO_LARGE, size=limits.UNPACKED_BYTES // limits.MEGABYTE
-        )
+def _targets(relationships: dict[str, Relationship], kind: str) -> list[str]:
+    return [each.target for each in relationships.values() if each.kind == kind]
 
 
-def _read_sheets(file: io.BytesIO) -> Iterator[list[Row]]:
-    reader = ExcelReader(file, read_only=True, keep_links=False)
-    reader.read_manifest()
-    reader.read_strings()
-    reader.read_workbook()
-    for path in dict.fromkeys(relation.target for _sheet, relation in reader.parser.find_sheets()):
-        sheet = _Sheet(reader.shared_strings, _hyperlink_targets(reader.archive, path))
-        with reader.archive.open(path) as source:
-            yield sheet.read(source)
+def _sheet_paths(parts: Parts, book: str, related: dict[str, Relationship]) -> list[str]:
+    paths = []
+
+    def note(tag: str, attributes: Attributes) -> None:
+        if tag == _SHEET and attributes.get(_RELATIONSHIP_ID):
+            paths.append(related[attributes[_RELATIONSHIP_ID]].target)
+
+    parts.read(book, note)
+    return list(dict.fromkeys(paths))
 
 
-def _hyperlink_targets(archive: zipfile.ZipFile, sheet_path: str) -> dict[str, str]:
-    folder, name = posixpath.split(sheet_path)
-    path = posixpath.join(folder, "_rels", f"{name}.rels")
-    if path not in archive.namelist():
-        return {}
-    return {str(relation.Id): relation.Target for relation in get_dependents(archive, path)}
+class _Strings:
+    """A text comes in runs of one style each, and Japanese may have its pronunciation with it."""
+
+    def __init__(self) -> None:
+        self.shared: list[str] = []
+        self._runs: list[str] = []
+        self._is_pronunciation = False
+
+    def opened(self, tag: str, attributes: Attributes) -> None:
+        if tag == _PRONUNCIATION:
+            self._is_pronunciation = True
+
+    def closed(self, tag: str, text: str) -> None:
+        if tag == _TEXT and not self._is_pronunciation:
+            self._runs.append(text)
+        elif tag == _PRONUNCIATION:
+            self._is_pronunciation = False
+        elif tag == _STRING:
+            self.shared.append(self.take().replace("x005F_", ""))
+
+    def take(self) -> str:
+        text = "".join(self._runs)
+        self._runs.clear()
+        return text
 
 
 class _Sheet:
-    def __init__(self, strings: Sequence[str], hyperlink_targets: dict[str, str]) -> None:
-        self._strings = strings
-        self._hyperlink_targets = hyperlink_targets
+    def __init__(
+        self, strings: Sequence[str], related: dict[str, Relationship], meter: Meter
+    ) -> None:
+        self._strings, self._related, self._meter = strings, related, meter
+        self._inline = _Strings()
         self._rows: defaultdict[int, Row] = defaultdict(lambda: Row({}, {}))
-        self._row_number = 0
         self._formulas: dict[Position, str] = {}
         self._filled_down: dict[str | None, Translator] = {}
+        # Where the reader is, and what it has seen of that cell.
+        self._row = self._column = 0
+        self._kind = self._value = self._formula = ""
+        self._formula_group: str | None = None
 
-    def read(self, source: IO[bytes]) -> list[Row]:
-        _forbid_entities(source)
-        for _event, element in iterparse(source):
-            if element.tag == f"{_NS}row":
-                self._read_row(element)
-                element.clear()
-            elif element.tag == f"{_NS}hyperlink":
-                self._read_hyperlink(element)
+    def opened(self, tag: str, attributes: Attributes) -> None:
+        if tag == _CELL:
+            letters = attributes.get("r", "").rstrip("0123456789")
+            self._column = column_index_from_string(letters) if letters else self._column + 1
+            self._kind, self._value, self._formula = attributes.get("t", ""), "", ""
+        elif tag == _ROW:
+            self._row, self._column = int(attributes.get("r") or self._row + 1), 0
+        elif tag == _FORMULA:
+            self._formula_group = attributes.get("si")
+        elif tag == _LINK:
+            self._read_hyperlink(attributes)
+        elif tag == _PRONUNCIATION:
+            self._inline.opened(tag, attributes)
+
+    def closed(self, tag: str, text: str) -> None:
+        if tag == _VALUE:
+            self._value = text
+        elif tag == _CELL:
+            if content := self._text():
+                self._rows[self._row].texts[self._column] = content
+        elif tag == _ROW:
+            if row := self._rows.get(self._row):
+                self._meter.count_row(len(row.texts))
+        elif tag == _FORMULA:
+            self._formula = text
+            self._read_formula(text)
+        else:
+            self._inline.closed(tag, text)
+
+    def rows(self) -> Iterator[Row]:
         for position, formula in self._formulas.items():
             self._link(position, self._evaluate(formula))
-        rows = (self._rows[number] for number in sorted(self._rows))
-        return [Row(dict(sorted(texts.items())), hyperlinks) for texts, hyperlinks in rows]
+        rows = map(self._rows.pop, sorted(self._rows))
+        return (Row(dict(sorted(texts.items())), hyperlinks) for texts, hyperlinks in rows)
 
-    def _read_row(self, row: Element) -> None:
-        self._row_number = int(row.get("r") or self._row_number + 1)
-        column = 0
-        for cell in row.findall(f"{_NS}c"):
-            name = cell.get("r")
-            column = coordinate_to_tuple(name)[1] if name else column + 1
-            if text := self._text(cell):
-                self._rows[self._row_number].texts[column] = text
-            if (formula := cell.find(f"{_NS}f")) is not None:
-                self._read_formula(formula, column)
-
-    def _text(self, cell: Element) -> str:
-        kind, value = cell.get("t"), cell.findtext(f"{_NS}v")
+    def _text(self) -> str:
+        kind, value, formula = self._kind, self._value, self._formula
         if kind == "inlineStr":
-            runs = [cell.findtext(f"{_NS}is/{_NS}t", "")]
-            return "".join(runs + [run.text or "" for run in cell.iterfind(f"*/{_NS}r/{_NS}t")])
+            return self._inline.take()
         if kind == "s" and value:
             return self._strings[int(value)]
-        formula = cell.findtext(f"{_NS}f", "")
         # An id that Excel took for a formula survives in the formula's text.
         if len(formula) in {11, 12, 13} and (kind == "e" or not value) and formula[0] in '-+@"':
             return f"={formula}"
-        return value or ""
+        return value
 
-    def _read_formula(self, formula: Element, column: int) -> None:
-        position, group = (self._row_number, column), formula.get("si")
-        name = f"{get_column_letter(column)}{self._row_number}"
-        text = formula.text or ""
+    def _read_formula(self, text: str) -> None:
+        position, group = (self._row, self._column), self._formula_group
+        self._meter.spend(Steps.WORD + len(text) // CHARACTERS_PER_STEP)
         if hyperlink := _HYPERLINK.search(text):
             self._formulas[position] = target = hyperlink[1][:_LONGEST_ADDRESS]
+            self._meter.spend(Steps.ID)
             if group:
-                self._filled_down[group] = Translator(f"={target}", name)
+                self._meter.spend(Steps.FORMULA + len(target))
+                self._filled_down[group] = Translator(f"={target}", self._cell_name())
         elif "HYPERLINK(" in text.upper():
             self._link(position, text)
         elif not text and group in self._filled_down:
-            self._formulas[position] = self._filled_down[group].translate_formula(name)
+            self._formulas[position] = self._filled_down[group].translate_formula(self._cell_name())
+            self._meter.spend(Steps.FORMULA + len(self._formulas[position]) // 2)
+
+    def _cell_name(self) -> str:
+        return f"{get_column_letter(self._column)}{self._row}"
 
     def _evaluate(self, formula: str) -> str:
         """Join the texts and cells of a target such as "https://youtu.be/"&A2."""
         terms = [self._term(term) for term in re.findall(_TERM, formula, re.IGNORECASE)]
         # A formula filled down past the end of its list has nothing to link to.
-        return "".join(terms)[:_LONGEST_ADDRESS] if all(terms) else ""
+        target = "".join(terms)[:_LONGEST_ADDRESS] if all(terms) else ""
+        self._meter.spend(Steps.ROW * len(terms) + len(target) // CHARACTERS_PER_STEP)
+        return target
 
     def _term(self, term: str) -> str:
         if term.startswith('"'):
             return term.strip('"')
         row, column = coordinate_to_tuple(term.replace("$", ""))
-        return self._rows[row].texts.get(column, "")
+        return self._rows[row].texts.get(column, "")[:_LONGEST_ADDRESS]
 
-    def _read_hyperlink(self, element: Element) -> None:
-        first_cell = element.attrib["ref"].partition(":")[0]
-        target = self._hyperlink_targets.get(element.get(f"{{{REL_NS}}}id", ""), "")
-        self._link(coordinate_to_tuple(first_cell), target)
+    def _read_hyperlink(self, attributes: Attributes) -> None:
+        self._meter.spend(Steps.TEXT)
+        first_cell = attributes["ref"].partition(":")[0]
+        if relationship := self._related.get(attributes.get(_RELATIONSHIP_ID, "")):
+            self._link(coordinate_to_tuple(first_cell), relationship.target)
 
     def _link(self, position: Position, target: str) -> None:
         if target:
             row, column = position
             self._rows[row].texts.setdefault(column, "")
             self._rows[row].hyperlinks[column] = target
-
-
-def _forbid_entities(source: IO[bytes]) -> None:
-    """They can only be declared before the root, so the slower, safe parser stops there."""
-    next(defusedxml.ElementTree.iterparse(source, events=["start"], forbid_dtd=True))
-    source.seek(0)

@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from unittest.mock import patch
 
@@ -215,6 +216,18 @@ def test_follows_a_hyperlink_formula_that_was_filled_down():
     assert ([link.value for link in links], refused) == (["Description", "information"], [])
 
 
+def test_a_shared_text_is_read_in_its_runs_and_without_its_pronunciation():
+    file = io.BytesIO()
+    runs = f"<r><t>{A[:4]}</t></r><r><rPr><b/></rPr><t>{A[4:]}</t></r><rPh><t>カナ</t></rPh>"
+    with (
+        zipfile.ZipFile(io.BytesIO(saved(workbook(["first"], [B])))) as source,
+        zipfile.ZipFile(file, "w") as target,
+    ):
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"<t>first</t>", runs.encode()))
+    assert read(file.getvalue(), "list.xlsx") == BOTH
+
+
 @pytest.mark.parametrize("size", ["A1", "A1:XFD1048576"])
 def test_ignores_the_size_a_sheet_claims(size):
     xml = (
@@ -277,41 +290,6 @@ def orders(count):
     return "".join(f"{n},1/2/2024,ann{n}@example.org,13912345678,late\n" for n in range(count))
 
 
-@pytest.fixture
-def short_opening(monkeypatch):
-    monkeypatch.setattr(limits, "CELLS_TO_FIRST_LINK", 100)
-    monkeypatch.setattr(limits, "LINKS_PER_SUBMISSION", 20)
-
-
-@pytest.mark.usefixtures("short_opening")
-@pytest.mark.parametrize(
-    ("heading", "row", "cause"),
-    [
-        ("sku,name,url", "SKU-{0:07},soup,https://shop.example/p/{0}", "first 100 cells"),
-        ("youtube_views", "{}", "first 100 cells"),
-        ("a,youtube,source", "yes{},video,https://www.youtube.com/", "first 100 cells"),
-        ("user,text", "@cook{},hello", "more than 20 links"),
-    ],
-)
-def test_a_long_table_with_no_address_is_refused_from_its_opening(heading, row, cause):
-    text = "\n".join([heading, *map(row.format, range(1_000))])
-    with (
-        patch.object(tables, "_read_cell", wraps=tables._read_cell) as spy,
-        pytest.raises(LinkError, match=cause),
-    ):
-        read(text)
-    assert spy.call_count <= 102
-
-
-@pytest.mark.usefixtures("short_opening")
-@pytest.mark.parametrize("name", ["list.csv", "list.txt"])
-def test_an_address_anywhere_or_an_early_id_has_the_whole_file_read(name):
-    assert read(f"{orders(200)}{URL_A}\n{URL_B}", name) == BOTH
-    assert read(f"{A}\n{orders(200)}{B}", name) == BOTH
-    with pytest.raises(LinkError, match="first 100 cells or lines"):
-        read(orders(200) + A, name)
-
-
 @pytest.mark.parametrize("name", ["list.csv", "list.txt"])
 @pytest.mark.parametrize(
     "last", [A, f"2. {B}", "＠ann", CHANNEL, f"PL{A}", f"YOU\u200bTU.BE/{A}", A.replace("_", "\\_")]
@@ -329,6 +307,13 @@ def test_so_is_an_id_that_only_its_heading_declares(heading):
 PIECES = [A, B, URL_A, TYPO, CHANNEL, "@ann", "Description", "Episode_101", "video id", "#NAME?"]
 PIECES += ["example.org/1", "www.x", "1/2/2024", "2. ", "- ", "=", "'", "\u200b", "\\", " ", "看"]
 PIECES += [MIRROR, f"google.com/url?q=youtube%2Ecom%2Fv%2F{A}", "youtube.com/@bo"]
+PIECES += [
+    f"ｙｏｕｔｕ．ｂｅ／{A}",
+    f"yotu.be/{A[:5]}ｘ{A[6:]}",
+    "视频编号",
+    "http://x",
+    "12345678901",
+]
 cells = st.lists(st.sampled_from(PIECES), max_size=3).map("".join)
 
 
@@ -344,11 +329,10 @@ def outcome(text, name):
 @given(st.lists(st.lists(cells, max_size=3), max_size=4), st.sampled_from(["a.csv", "a.txt"]))
 def test_the_shortcuts_never_change_what_is_found(rows, name):
     text = "\n".join(map(",".join, rows))
-    with patch.object(tables, "_could_matter", return_value=True):
+    with (
+        patch.object(tables, "_could_matter", return_value=True),
+        patch.object(tables, "_MAY_MATTER", re.compile("")),
+        patch("downloads.links.text._MAY_NAME_A_VIDEO", re.compile("")),
+    ):
         in_full = outcome(text, name)
     assert outcome(text, name) == in_full
-    with patch.object(limits, "CELLS_TO_FIRST_LINK", 2):
-        hurried = outcome(text, name)
-    if hurried != in_full:  # Only the stated limit may differ, and never at an address's cost.
-        assert "first 2 cells" in hurried
-        assert not any(page in text for page in [URL_A, "youtube%2Ecom", "youtube.com/@"])

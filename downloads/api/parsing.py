@@ -1,0 +1,28 @@
+"""Counts a body's values before it is parsed, as each takes far more memory than its text."""
+
+import json
+import re
+from itertools import islice
+from typing import Any
+
+from django.http import HttpRequest
+from ninja.parser import Parser
+
+from downloads.limits import LINKS_PER_SUBMISSION
+from downloads.links import check_link_count, check_row_length
+
+# Every value but the first follows one of the three marks. A string may hold any of them.
+_MARK_OR_STRING = re.compile(r'[,\[{]|"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+_FOR_THE_OPTIONS = 100
+
+
+class CountingParser(Parser):
+    def parse_body(self, request: HttpRequest) -> dict[str, Any]:
+        """`links` is the only list that the API takes, so a body of many values has too many."""
+        text = request.body.decode(json.detect_encoding(request.body), "surrogatepass")
+        tokens = islice(_MARK_OR_STRING.finditer(text), 4 * LINKS_PER_SUBMISSION)
+        lengths = [token.end() - token.start() for token in tokens]
+        check_link_count((len(lengths) - _FOR_THE_OPTIONS) // 2)
+        check_row_length(max(lengths, default=0))
+        body: dict[str, Any] = json.loads(text)
+        return body

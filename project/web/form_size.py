@@ -1,0 +1,36 @@
+"""Refuses a form that is within Django's limit, but would take many times its size in memory."""
+
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from project.web import errors
+from project.web.browsers import is_for_fragment
+
+MEGABYTES = 1
+CHARACTERS = MEGABYTES * 2**20
+LINK_BOX = "links"
+
+
+class FormSize(MiddlewareMixin):
+    def process_view(
+        self, request: HttpRequest, view: Callable[..., Any], *arguments: Any
+    ) -> HttpResponse | None:
+        is_api = request.resolver_match and request.resolver_match.namespace == "api"
+        if request.method != "POST" or is_api or not _is_too_large(request):
+            return None
+        if is_for_fragment(request):  # The page sends the link box while it is being filled in.
+            return HttpResponse(status=HTTPStatus.NO_CONTENT)
+        return errors.too_large(MEGABYTES)
+
+
+def _is_too_large(request: HttpRequest) -> bool:
+    """Python takes over 200 bytes to decode each escape, and a page may repeat any field."""
+    is_escaped = request.content_type == "application/x-www-form-urlencoded"
+    if is_escaped and len(request.body) // 4 + 3 * request.body.count(b"%") > CHARACTERS:
+        return True
+    fields = (values for name, values in request.POST.lists() if name != LINK_BOX)
+    return sum(len(value) for values in fields for value in values) > CHARACTERS
