@@ -43,6 +43,7 @@ urlpatterns = [
     path("accounts/mails/", mails.choose, name="mails"),
     path("mails-off/<str:code>/", mails.turn_off, name="mails-off"),
     path("setup/", setup.key, name="setup"),
+    path("setup/link/", setup.link, name="setup-link"),
     path("setup/account/", setup.account, name="setup-account"),
     path("setup/opening/", setup.opening, name="setup-opening"),
 ]

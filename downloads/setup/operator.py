@@ -1,6 +1,7 @@
-"""Who may set the real site up: a browser on this machine, or one that has the terminal's code.
+"""Who may set the real site up: the one browser that has brought the terminal's code.
 
-Signing in to the demo counts for nothing here.
+Being on this machine counts for nothing, since its other accounts are too, and so is a proxy's
+visitor. Nor does signing in to the demo.
 """
 
 import re
@@ -11,14 +12,19 @@ from django.core.cache import cache
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare, get_random_string
 
-from project.web.local import is_from_this_machine
-
 LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # None that look alike. Twelve are too many to guess.
 COOKIE = "operator"  # The session would end with a sign-out from the demo.
+LINK_PATH = "/setup/link/"  # To look it up, the supervisor would have to load every view.
 
 
 def new_code() -> str:
     return "-".join(get_random_string(4, LETTERS) for _ in range(3))
+
+
+def link(local_url: str) -> str:
+    """It opens the demo, and lets that browser set the site up."""
+    site = settings.SITE_URL or local_url.removesuffix("/")
+    return f"{site}{LINK_PATH}?code={settings.SETUP_CODE}"
 
 
 def this_run() -> str:
@@ -27,9 +33,7 @@ def this_run() -> str:
 
 
 def is_operator(request: HttpRequest) -> bool:
-    # A site with a public address has a proxy, and some proxies leave no sign on a request.
-    is_local = is_from_this_machine(request) and not settings.SITE_URL
-    return is_local or request.get_signed_cookie(COOKIE, default=None) == this_run()
+    return request.get_signed_cookie(COOKIE, default=None) == this_run()
 
 
 def use_code(request: HttpRequest, code: str) -> bool:
@@ -41,8 +45,14 @@ def use_code(request: HttpRequest, code: str) -> bool:
 
 
 def admitted(response: HttpResponse) -> HttpResponse:
-    secure = settings.SESSION_COOKIE_SECURE
-    response.set_signed_cookie(COOKIE, this_run(), secure=secure, httponly=True, samesite="Lax")
+    response.set_signed_cookie(
+        COOKIE,
+        this_run(),
+        max_age=settings.SESSION_COOKIE_AGE,  # Getting a key can outlast the browser's window.
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
     return response
 
 

@@ -10,8 +10,9 @@ from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.management import CommandError
 from django.http import Http404, HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
 from django.shortcuts import redirect, render
-from django.utils.translation import get_language
+from django.utils.translation import get_language, gettext_lazy
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 
@@ -26,6 +27,7 @@ View = Callable[[HttpRequest], HttpResponse]
 CHECKED_KEY, OPENING = "set-up: key", "set-up: opening"
 # The last page arrives whole before its server goes, and asks again only after that.
 LEAVE_AFTER_SECONDS, ASK_AGAIN_SECONDS = 1, 3
+WRONG_CODE = gettext_lazy("That code is wrong, or has been used. Each start prints a new one.")
 
 
 def step(view: View) -> View:
@@ -53,10 +55,28 @@ def _ask_for_code(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         if operator.use_code(request, form.cleaned_data["code"]):
             return operator.admitted(redirect("setup"))
-        form.add_error(
-            "code", _("That code is wrong, or has been used. Each start prints a new one.")
-        )
+        form.add_error("code", WRONG_CODE)
     return render(request, "setup/code.html", {"form": form})
+
+
+@login_not_required
+def link(request: HttpRequest) -> HttpResponse:
+    """It only redirects, so no page has the code in its address or gives it as a referrer."""
+    response = redirect("home")
+    if not settings.SETUP_CODE or operator.is_operator(request):
+        return response
+    if settings.CSRF_COOKIE_NAME not in request.COOKIES:
+        # The code is tied to this cookie. If it were spent first, a lost answer would waste it.
+        get_token(request)
+        return response if "again" in request.GET else redirect(_again(request))
+    if operator.use_code(request, request.GET.get("code", "")):
+        return operator.admitted(response)
+    messages.warning(request, WRONG_CODE)
+    return response
+
+
+def _again(request: HttpRequest) -> str:
+    return f"{request.path}?{request.GET.urlencode()}&again"
 
 
 @step

@@ -5,6 +5,7 @@ from typing import Any
 from axes import admin as axes_admin
 from axes.models import AccessAttempt, AccessFailureLog, AccessLog
 from django.apps import apps
+from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group
@@ -53,7 +54,13 @@ class QueuedJobAdmin(GuardedAdmin, q_admin.QueueAdmin):  # type: ignore[misc]
 
 @admin.register(Schedule)
 class ScheduledJobAdmin(GuardedAdmin, q_admin.ScheduleAdmin):  # type: ignore[misc]
-    pass
+    """A job can call any function, and anyone on this machine can be the demo's superuser."""
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return not settings.DEMO and super().has_add_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return not settings.DEMO and super().has_change_permission(request, obj)
 
 
 @admin.register(AccessAttempt)

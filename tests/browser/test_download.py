@@ -72,10 +72,10 @@ def test_a_recent_copy_is_offered_while_typing(enter_demo):
     expect(page.get_by_role("radio", name="Fetch now")).not_to_be_checked()
 
 
-def test_a_real_link_gets_the_steps_to_a_key(enter_demo):
+def test_a_real_link_leads_to_the_set_up(enter_demo):
     page = enter_demo()
     paste(page, "https://www.youtube.com/watch?v=Ab3_dE-f9Hk")
     expect(page.locator(".errorlist")).to_contain_text("Use real videos")
     expect(page.locator("#status")).to_have_count(0)
     page.locator("#use-real-videos").click()
-    expect(page.get_by_text("Enable YouTube Data API v3")).to_be_visible()
+    expect(page.get_by_label("Set-up code")).to_be_visible()

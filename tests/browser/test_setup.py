@@ -41,8 +41,16 @@ def computer(tmp_path, youtube, settings):
         print(processes.logs())
 
 
+def code_of(server):
+    return re.search(r"give (\S+)", server.output)[1]
+
+
+def open_link(page, server):
+    page.goto(f"/setup/link/?code={code_of(server)}")
+
+
 def enter_code(page, server):
-    page.locator("#id_code").fill(re.search(r"give (\S+)", server.output)[1])
+    page.locator("#id_code").fill(code_of(server))
     click_twice(page, "#code button")
 
 
@@ -83,11 +91,19 @@ def test_from_the_demo_to_a_real_workbook(computer, youtube, browser, options, t
     server = computer.start("start", "--port", "0")
     context = browser.new_context(base_url=address_of(server), **options)
     page, demo_tab = context.new_page(), context.new_page()
-    demo_tab.goto("/")
+    referrers = []
+    context.on("request", lambda request: referrers.append(request.headers.get("referer", "")))
+    open_link(demo_tab, server)
+    demo_tab.reload()
+    open_link(demo_tab, server)
+    demo_tab.go_back()
+    open_link(demo_tab, server)
+    expect(demo_tab.locator("body")).not_to_contain_text("has been used")
     demo_tab.locator('form[action$="/demo/"] button').click()
     demo_session = next(each for each in context.cookies() if each["name"] == "demo_sessionid")
     page.goto("/")
     page.locator("#use-real-videos").click()
+    expect(page.get_by_text("Enable YouTube Data API v3")).to_be_visible()
 
     youtube.inject(Fault.SERVICE_DISABLED)
     enter_key(page, KEY)
@@ -110,6 +126,7 @@ def test_from_the_demo_to_a_real_workbook(computer, youtube, browser, options, t
     expect(demo_tab.locator("#id_password")).to_be_visible()
     expect(demo_tab.locator('form[action$="/demo/"]')).to_have_count(0)
     stop(server)
+    assert [each for each in referrers if code_of(server) in each] == []
     files = [path for path in tmp_path.rglob("*") if path.is_file()]
     assert [path for path in files if KEY.encode() in path.read_bytes()] == []
 
@@ -139,7 +156,7 @@ def test_from_another_machine_and_once_more(computer, browser):
 
     demo = computer.start("serve", "--demo", "--port", "0", "--no-worker")
     page = browser.new_page(base_url=address_of(demo))
-    page.goto("/")
+    open_link(page, demo)
     page.locator('form[action$="/demo/"] button').click()
     page.locator("#use-real-videos").click()
     page.locator("#exists button").click()
@@ -151,6 +168,7 @@ def test_from_another_machine_and_once_more(computer, browser):
 def test_with_a_key_in_the_settings_only_the_account_is_asked_for(computer, browser):
     server = computer.start("serve", "--demo", "--port", "0", "--no-worker", YOUTUBE_API_KEY=KEY)
     page = browser.new_page(base_url=address_of(server))
+    open_link(page, server)
     page.goto("/setup/")
     expect(page.locator("body")).to_contain_text("that one is used")
     choose_account(page)
@@ -164,5 +182,6 @@ def test_a_real_site_that_cannot_start_leaves_the_demo_running(computer, browser
     server = computer.start("serve", "--demo", "--port", "0", "--no-worker", **broken)
     page = browser.new_page(base_url=address_of(server))
     page.goto("/setup/")
+    enter_code(page, server)
     expect(page.locator("h1")).to_have_text("The real site cannot start")
     stop(server)

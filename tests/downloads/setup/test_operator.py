@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from django.contrib.auth.models import User
 from django.test import Client
+from django_q.models import Schedule
 
 from downloads.setup import operator
 from downloads.setup.installing import Order, Outcome, install
@@ -33,13 +34,52 @@ def give(client, code):
     return is_let_in(client)
 
 
-def test_a_browser_on_this_machine_needs_no_code(demo, settings):
-    assert is_let_in(Client(**HERE))
-    assert not is_let_in(Client(**ELSEWHERE))
-    assert not is_let_in(Client(**HERE), HTTP_X_FORWARDED_FOR="192.0.2.7")
-    assert not is_let_in(Client(SERVER_NAME="testserver"))
-    settings.SITE_URL = "http://comments.invalid"
-    assert not is_let_in(Client(**HERE))
+def open_link(client, **options):
+    return client.get(operator.link("/"), follow=True, **options)
+
+
+@pytest.mark.parametrize("place", [HERE, ELSEWHERE])
+def test_every_browser_needs_the_code(demo, place):
+    assert not is_let_in(Client(**place))
+
+
+def test_the_link_lets_one_browser_in_and_leaves_the_code_behind(demo, settings):
+    first, second = Client(), Client()
+    for _time in range(2):
+        page = open_link(first)
+        assert page.redirect_chain[-1][0] == "/accounts/login/?next=/"
+        assert "has been used" not in page.text
+        assert settings.SETUP_CODE not in f"{page.text} {first.cookies}"
+    assert "has been used" in open_link(second).text
+    assert (is_let_in(first), is_let_in(second)) == (True, False)
+
+
+def test_a_link_with_another_code_lets_nobody_in(demo, client):
+    for query in ("", "?code=", "?code=AAAA-AAAA-AAAA"):
+        assert "That code is wrong" in client.get(f"/setup/link/{query}", follow=True).text
+    assert not is_let_in(client)
+
+
+def test_neither_a_preview_nor_a_lost_answer_wastes_the_link(demo, client):
+    address = operator.link("/")
+    while "code" in address:
+        address = Client().get(address).url  # It keeps no cookie.
+    open_link(client)
+    del client.cookies[operator.COOKIE]
+    open_link(client)
+    assert is_let_in(client)
+
+
+def test_the_link_of_a_public_site_has_its_address(demo, settings):
+    settings.SITE_URL = "https://comments.invalid"
+    assert operator.link("http://127.0.0.1:8000/").startswith("https://comments.invalid/setup/")
+
+
+def test_the_demos_superuser_cannot_schedule_a_function(demo, staff, signed_in):
+    User.objects.update(is_superuser=True)
+    for page in ("add", f"{Schedule.objects.create(func='math.floor').pk}/change"):
+        job = {"func": "math.ceil", "schedule_type": "O", "repeats": 1}
+        assert signed_in(staff).post(f"/admin/django_q/schedule/{page}/", job).status_code == 403
 
 
 def test_the_demos_own_superuser_is_no_operator(demo, staff):
@@ -68,6 +108,7 @@ def test_without_a_supervisor_there_is_no_set_up(demo, settings):
 
 def test_the_real_site_has_no_set_up(site):
     assert Client(**HERE).post("/setup/", {"key": "k"}).url == "/"
+    assert Client(**HERE).get("/setup/link/?code=").url == "/"
 
 
 @pytest.fixture
