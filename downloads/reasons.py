@@ -54,6 +54,8 @@ class Reason(TextChoices):
     THREADS_LOOPED = "threads_looped", _("YouTube kept repeating a page of comments.")
     REPLIES_MISSING = "replies_missing", _("YouTube would not give all replies of some threads.")
     ENDED_EARLY = "ended_early", _("YouTube gave an empty page where more comments were due.")
+    BELOW_COUNT = "below_count", _("Far too few comments came, also in a second reading.")
+    LEFT_OUT = "comments_left_out", _("YouTube's pages left some comments out.")
     RELEVANCE_CUT = "relevance_cut", _("YouTube cuts its own ranking short.")
     LIST_CUT = "list_cut", _("YouTube would not give the rest of this list.")
     VIDEOS_MISSING = "videos_missing", _("Some videos are missing or partial.")

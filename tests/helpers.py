@@ -40,8 +40,8 @@ def submit_video(user, youtube_id, conditions, **options):
     return submit_links(user, [Link(Kind.VIDEO, youtube_id)], conditions, **options)
 
 
-def submit(user, video, *, fresh=False, format="jsonl", **conditions):
-    return submit_video(user, video.id, Conditions(format=format, **conditions), fresh=fresh)
+def submit(user, video, *, refresh=False, format="jsonl", **conditions):
+    return submit_video(user, video.id, Conditions(format=format, **conditions), refresh=refresh)
 
 
 def run_one_slice():

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 from django.http import FileResponse, Http404, HttpRequest
@@ -13,7 +14,7 @@ from downloads import queue
 from downloads.access import CONTROL, OPEN, own_or_404, work_or_404
 from downloads.api import repeats
 from downloads.api.errors import Problem, or_errors, valid
-from downloads.api.inputs import DownloadSearch, NewDownload
+from downloads.api.inputs import DownloadSearch, NewDownload, RefreshOptions
 from downloads.api.outputs import Download, Paged, next_url
 from downloads.comments.forms import DownloadSearchForm
 from downloads.models import Batch, DownloadTask, Work
@@ -110,8 +111,12 @@ def retry_download(request: HttpRequest, id: Id) -> Status:
 
 
 @router.post("/downloads/{id}/refresh", response=or_errors({202: Download}))
-def refresh_download(request: HttpRequest, id: Id, key: str = IDEMPOTENCY_KEY) -> Status:
+def refresh_download(
+    request: HttpRequest, id: Id, body: RefreshOptions | None = None, key: str = IDEMPOTENCY_KEY
+) -> Status:
     """The answer is a new download, whose comments can be filtered by `changes`."""
     old, zone = own_or_404(request, *kind_and_key(id)), timezone.get_current_timezone_name()
-    new = repeats.once(request, key, "", lambda: queue.refresh(old, zone, may_update=False).work)
+    quick = bool(body and body.quick)
+    refresh = partial(queue.refresh, old, zone, quick=quick, may_update=False)
+    new = repeats.once(request, key, "quick" * quick, lambda: refresh().work)
     return Status(202, Download.of(request, new))

@@ -98,7 +98,13 @@ class NewDownload(FileOptions, Links):
     model_config = ConfigDict(json_schema_extra={"examples": [{"links": ["youtu.be/VIDEO_ID"]}]})
 
     order: Order = Order.TIME
-    fresh: bool = Field(default=False, description="Fetch now, even if there is a recent copy.")
+    fresh: bool = Field(default=False, description="Refresh, even if there is a recent copy.")
+
+
+class RefreshOptions(Input):
+    quick: bool = Field(
+        default=False, description="Carry over the replies of threads that look unchanged."
+    )
 
 
 class NewWatch(Links):

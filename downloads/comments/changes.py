@@ -18,17 +18,22 @@ class Removed(NamedTuple):
 
 
 class Counts(NamedTuple):
-    new: int = 0
-    edited: int = 0
-    removed: int = 0
+    """None stands where nothing was found, and not everything was looked at."""
+
+    new: int | None = 0
+    edited: int | None = 0
+    removed: int | None = 0
 
     @property
-    def total(self) -> int:
-        return sum(self)
+    def total(self) -> int | None:
+        return sum(filter(None, self)) or (None if None in self else 0)
 
     @property
-    def by_kind(self) -> list[tuple[Change, int]]:
+    def by_kind(self) -> list[tuple[Change, int | None]]:
         return list(zip(Change, self, strict=True))
+
+    def of_a_part(self) -> "Counts":
+        return Counts(*(each or None for each in self))
 
 
 @dataclass
@@ -78,6 +83,21 @@ class Provenance:
 
     snapshots: Sequence[Snapshot]
 
+    def after(self, moment: datetime | None) -> "Provenance":
+        """Without the copies of a watch that have not been read since then."""
+        return Provenance(
+            [
+                s
+                for s in self.snapshots
+                if not (moment and s.finished_at and s.finished_at <= moment)
+            ]
+        )
+
+    def counts(self, new: int, edited: int, removed: int) -> Counts:
+        counts = Counts(new, edited, removed or (None if self.hides_removals else 0))
+        has_unread = self.carried_count or any(each.shortfall for each in self.snapshots)
+        return counts.of_a_part() if has_unread else counts
+
     @property
     def compared_with(self) -> datetime | None:
         return min(filter(None, (each.compared_with for each in self.snapshots)), default=None)
@@ -89,7 +109,7 @@ class Provenance:
 
     @property
     def hides_removals(self) -> bool:
-        return any(each.compared_with and not each.tells_removals for each in self.snapshots)
+        return any(each.hides_removals for each in self.snapshots)
 
     @property
     def carried_count(self) -> int:

@@ -171,7 +171,9 @@ class Selection:
         if (new or edited) and not is_plain:
             passing = set(self.matches.column("id"))
             new, edited = new & passing, edited & passing
-        return Counts(len(new), len(edited), len(self.removed))
+        return self.provenance.after(self._changed_after).counts(
+            len(new), len(edited), len(self.removed)
+        )
 
     def changed_after(self, moment: datetime | None) -> Self:
         """Its changes of every kind, among the comments that its other filters let through."""

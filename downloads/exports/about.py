@@ -13,7 +13,7 @@ from downloads.exports import descriptions, provenance
 from downloads.exports.contents import Contents
 from downloads.formats import About, Cell
 from downloads.models import Excerpt
-from downloads.models.conditions import Change, Layout
+from downloads.models.conditions import Layout
 from downloads.models.excerpt import oldest_start
 from downloads.reasons import explain
 from downloads.youtube.scope import Scope
@@ -110,7 +110,7 @@ def _batch_facts(contents: Contents) -> Iterator[Fact]:
 def _outcome(contents: Contents) -> Iterator[Fact]:
     yield _("Status"), _status(contents.shortfall)
     if contents.shortfall:
-        yield _("Reason"), explain(contents.shortfall)
+        yield _("Reason"), contents.explanation
     yield _("Rows here"), contents.row_count
     if not_given := contents.replies_not_given:
         yield _("Replies counted but not given"), not_given
@@ -126,7 +126,8 @@ def _refresh(contents: Contents) -> Iterator[Fact]:
     if contents.work.has_one_comparison and contents.batch and copies.plain_count:
         yield _("Videos without an earlier copy"), copies.plain_count
     if selection.conditions.asks_for_changes:
-        yield from zip(map(str, Change.labels), selection.count_kinds(), strict=True)
+        for kind, count in selection.count_kinds().by_kind:
+            yield str(kind.label), _("unknown") if count is None else count
     if copies.carried_count:
         yield _("Replies carried over"), copies.carried_count
         yield _("Oldest of them read at"), copies.carried_from
@@ -164,7 +165,7 @@ def _video_row(excerpt: Excerpt) -> tuple[Cell, ...]:
         video.title,
         video.channel_title,
         _status(excerpt.shortfall) if snapshot else "missing",
-        explain(excerpt.shortfall),
+        excerpt.explanation,
         snapshot.started_at if snapshot else None,
         excerpt.row_count if snapshot else None,
         snapshot.youtube_count if snapshot else None,

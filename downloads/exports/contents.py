@@ -30,7 +30,7 @@ from downloads.exports.rows import (
 from downloads.formats import Column
 from downloads.models import Batch, Comment, Excerpt, Snapshot, Work
 from downloads.models.conditions import Order
-from downloads.reasons import Reason
+from downloads.reasons import Reason, explain
 from project.chunks import in_chunks
 from project.database.index_hints import using_index
 
@@ -54,6 +54,11 @@ class Contents:
     @property
     def batch(self) -> Batch | None:
         return self.work if isinstance(self.work, Batch) else None
+
+    @property
+    def explanation(self) -> str:
+        snapshot = None if self.batch else self.selection.excerpts[0].snapshot
+        return snapshot.explain(self.shortfall) if snapshot else explain(self.shortfall)
 
     @cached_property
     def replies_not_given(self) -> int:

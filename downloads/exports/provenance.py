@@ -24,7 +24,11 @@ class Caveat(TextChoices):
 
     REMOVALS_UNKNOWN = (
         "removals_unknown",
-        _("Removals are known only between complete copies of the same scope."),
+        _("Not all removals are known: a copy is partial or has expired, or too many are missing."),
+    )
+    REPLIES_CARRIED = (
+        "replies_carried",
+        _("Some replies were carried over, so changes among them are not known."),
     )
     FETCHED_TOO_EARLY = (
         "fetched_too_early",
@@ -42,6 +46,7 @@ def caveats(selection: Selection) -> list[Caveat]:
     applies = {
         Caveat.REMOVALS_UNKNOWN: conditions.asks_for_changes
         and selection.provenance.hides_removals,
+        Caveat.REPLIES_CARRIED: selection.provenance.carried_count,
         Caveat.FETCHED_TOO_EARLY: any(began and began < end for end in ends),
         Caveat.ANSWERS_UNKNOWN: selection.may_hide_answers,
     }

@@ -135,9 +135,9 @@ class EntryQuerySet(models.QuerySet["BatchEntry"]):
     def with_copy(self) -> Self:
         """With `copy`, the key of the snapshot that a watch shows, and compares the next with.
 
-        A refresh must end first. A partial one must also be the second in a row.
+        A refresh must end first. A partial one must also be better than nothing.
         """
-        is_doubtful = Q(task__snapshot__gap__gt="", is_second_try=False)
+        is_doubtful = Q(task__snapshot__gap__gt="", takes_partial=False)
         is_unready = Q(task__snapshot__finished_at=None) | is_doubtful
         falls_back = Q(is_unready, fallback__snapshot__isnull=False)
         copy = Case(When(falls_back, then="fallback__snapshot"), default="task__snapshot")
@@ -153,8 +153,8 @@ class BatchEntry(models.Model):
     # In a watch, it is the task with the last copy.
     fallback = models.ForeignKey(DownloadTask, models.SET_NULL, null=True, related_name="+")
 
-    # In a watch: the task before this one was partial, so this one may well be so too.
-    is_second_try = models.BooleanField(default=False)
+    # In a watch: the last copy is partial too, or about to expire, so any new one replaces it.
+    takes_partial = models.BooleanField(default=False)
 
     objects: ClassVar = EntryQuerySet.as_manager()
 

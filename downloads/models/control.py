@@ -33,6 +33,7 @@ class QueueControl(models.Model):
     # Expired text stays in SQLite's files until its log has been emptied.
     erasing_unfinished = models.BooleanField(default=False)
     last_tick = models.DateTimeField(null=True)
+    clock_at = models.DateTimeField(null=True)  # It shows when the clock has been put back.
 
     class Meta:
         default_permissions = ()
@@ -46,7 +47,7 @@ class QueueControl(models.Model):
 
     @property
     def poller_is_alive(self) -> bool:
-        return bool(self.last_tick and clock.now() - self.last_tick < POLLER_SILENCE)
+        return bool(self.last_tick and abs(clock.now() - self.last_tick) < POLLER_SILENCE)
 
 
 class Turn(models.Model):

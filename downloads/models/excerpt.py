@@ -69,7 +69,7 @@ class Excerpt(models.Model):
 
     @property
     def explanation(self) -> str:
-        return explain(self.shortfall)
+        return self.snapshot.explain(self.shortfall) if self.snapshot else explain(self.shortfall)
 
     @property
     def has_nothing_to_give(self) -> bool:

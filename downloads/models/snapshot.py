@@ -1,15 +1,18 @@
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
 from django.db.models.functions import Coalesce
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from downloads.models.fields import ExactCharField, ExactTextField
 from downloads.models.video import Video
-from downloads.reasons import Reason
+from downloads.reasons import Reason, explain
 from downloads.search.folding import fold
+from downloads.youtube.paging import Cursor
 from downloads.youtube.scope import Scope
 
 
@@ -37,6 +40,9 @@ class Snapshot(models.Model):
     finished_at = models.DateTimeField(null=True)
     cursor = models.JSONField(default=dict)
     gap = models.CharField(max_length=32, blank=True)  # A Reason, if comments are missing.
+    # The size of that gap, where it is known: in the video, or in the threads that lack replies.
+    gap_counted = models.PositiveIntegerField(default=0)
+    gap_given = models.PositiveIntegerField(default=0)
     # No task can join it any more, and its comments are being deleted.
     discarded = models.BooleanField(default=False)
 
@@ -91,13 +97,32 @@ class Snapshot(models.Model):
     @property
     def is_short(self) -> bool:
         """Whether it lacks, or is likely to lack, comments that another fetch could get."""
-        is_suspect = not self.finished_at and self.cursor.get("met_empty_page", False)
+        is_suspect = not self.finished_at and Cursor(**self.cursor).is_suspect
         return is_suspect or self.gap not in ("", Reason.RELEVANCE_CUT)
+
+    @property
+    def hides_removals(self) -> bool:
+        return bool(self.compared_with and not self.tells_removals)
 
     @property
     def is_second_hand(self) -> bool:
         """Whether it has, or may yet get, replies that were read before it began."""
         return bool(self.carried_count or (self.carries and not self.finished_at))
+
+    def explain(self, reason: str) -> str:
+        """With the size of its gap, if that is the reason."""
+        if reason != self.gap or self.gap_counted <= self.gap_given:
+            return explain(reason)
+        sentences = gettext("%(reason)s YouTube counts %(counted)s and gave %(given)s.")
+        figures = {"counted": f"{self.gap_counted:,}", "given": f"{self.gap_given:,}"}
+        return sentences % {"reason": explain(reason), **figures}
+
+    def period(self) -> Callable[[datetime], bool]:
+        """Tells whether its scope reaches back to a thread of that time, once it has ended."""
+        times = self.comments.filter(parent_id="").values_list("published_at", flat=True)
+        # Of threads from the same second as the last of "the newest N", some may be beyond it.
+        edge = times.order_by("-published_at")[self.newest - 1 :].first() if self.newest else None
+        return lambda time: not (edge and time <= edge) and not (self.since and time < self.since)
 
     def is_still_stored(self) -> bool:
         """Ask after reading its comments: they are deleted only once this has turned false."""

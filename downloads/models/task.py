@@ -69,6 +69,11 @@ class DownloadTask(Work):
         return self.video.name
 
     @property
+    def explanation(self) -> str:
+        snapshot = self.snapshot if self.is_partial else None
+        return snapshot.explain(self.reason) if snapshot else super().explanation
+
+    @property
     def sources(self) -> list[Link]:
         return [Link(Kind.VIDEO, self.video.youtube_id)]
 

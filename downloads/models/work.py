@@ -69,10 +69,12 @@ class Work(models.Model):
     oldest_data_at = models.DateTimeField(null=True, editable=False)
     # An `export` command waited for it and has yet to get the result, so a rerun returns to it.
     awaited = models.BooleanField(default=False, editable=False)
-    # It was asked not to reuse a copy. A rerun that asks the same goes on with it.
-    fresh = models.BooleanField(default=False, editable=False)
+    # That command only submitted it, so it is collected however old it is by then.
+    no_wait = models.BooleanField(default=False, editable=False)
     # It asks YouTube again, and tells what has changed. A file made from such work has it too.
     refresh = models.BooleanField(default=False, editable=False)
+    # A refresh that carries over the replies of threads that look unchanged.
+    quick = models.BooleanField(default=False, editable=False)
     # A watch's batch, or a task of one. Nobody is waiting for it, and it writes no file.
     for_watch = models.BooleanField(_("for a watch"), default=False, editable=False)
 

@@ -9,9 +9,10 @@ from typing import NamedTuple
 from django.db.models import Case, Max, Q, When
 
 from downloads.links import Kind
-from downloads.models import Batch, DownloadTask, Snapshot, Status, Video, Work
+from downloads.models import DownloadTask, Snapshot, Status, Video, Work
 from downloads.models.conditions import Conditions
 from downloads.models.snapshot import retention
+from downloads.queue import series
 from downloads.queue.estimates import USUAL_ROWS_PER_UNIT
 from downloads.youtube.client import COMMENTS_PER_PAGE, VIDEOS_PER_CALL
 from downloads.youtube.scope import Scope
@@ -19,60 +20,52 @@ from project.chunks import in_chunks
 
 
 class Cost(NamedTuple):
+    quick: int
     units: int
-    in_full: int  # For a plain fetch.
     compared_with: datetime | None  # The start of the oldest copy.
 
 
 def last_of(
-    user_id: int,
-    video_ids: Sequence[int],
-    scope: Scope,
-    now: datetime,
-    *,
-    only_delivered: bool = False,
+    user_id: int, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
-    """By video, the person's latest copy, if possible one that is whole and wide enough.
-
-    Those that they have had a file of go first, or `--changes` would leave out what only a watch
-    or a cancelled batch has seen. A file made from a share does not open its whole snapshot.
-    """
-    own = DownloadTask.objects.dated().filter(
-        Q(start__gt=now - retention()), user=user_id, status=Status.SUCCESS, stored_only=False
-    )
+    """By video, what a new watch begins from. One that its owner has had a file of is first."""
     is_delivered = Q(entries=None) | Q(entries__batch__status=Status.SUCCESS)
-    kinds = own.annotate(
-        delivered=Case(When(is_delivered, for_watch=False, then=True), default=False)
-    )
-    # Of copies that are alike in these, only the latest is read.
-    alike = [f"snapshot__{name}" for name in ("video", "gap", *asdict(scope))]
-    last: dict[int, Snapshot] = {}
-    for some in in_chunks(video_ids):
-        latest = (
-            kinds.filter(video__in=some).values("delivered", *alike).annotate(key=Max("snapshot"))
-        )
-        candidates = list(latest.values_list("delivered", "key"))
-        found = Snapshot.objects.defer("cursor").in_bulk({key for _, key in candidates if key})
-        ranks = [
-            (serves(found[key], scope), delivered, key)
-            for delivered, key in candidates
-            if key in found and (delivered or not only_delivered)
-        ]
-        last |= {found[key].video_id: found[key] for *_, key in sorted(ranks)}
-    return last
+    rank = Case(When(is_delivered, for_watch=False, then=1), default=0)
+    return _best(user_id, [each.pk for each in videos], scope, now, rank)
 
 
 def last_for(
     request: Work, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
-    """To a batch that is asked for again, an upload is new even if a watch has fetched it."""
-    earlier = Batch.objects.filter(user=request.user_id, status=Status.SUCCESS, for_watch=False)
-    is_repeat = (
-        isinstance(request, Batch) and earlier.filter(fingerprint=request.fingerprint).exists()
+    """By video, what a refresh is held against."""
+    video_ids = [each.pk for each in videos]
+    return _best(request.user_id, video_ids, scope, now, series.rank_of_tasks(request, video_ids))
+
+
+def _best(
+    user_id: int, video_ids: Sequence[int], scope: Scope, now: datetime, rank: Case
+) -> dict[int, Snapshot]:
+    """One that is whole and wide enough, then the highest rank, then the latest.
+
+    A file made from a share does not open its whole snapshot.
+    """
+    own = DownloadTask.objects.dated().filter(
+        Q(start__gt=now - retention()), user=user_id, status=Status.SUCCESS, stored_only=False
     )
-    return last_of(
-        request.user_id, [each.pk for each in videos], scope, now, only_delivered=is_repeat
-    )
+    # Of copies that are alike in these, only the latest is read.
+    alike = [f"snapshot__{name}" for name in ("video", "gap", *asdict(scope))]
+    best: dict[int, Snapshot] = {}
+    for some in in_chunks(video_ids):
+        groups = own.filter(video__in=some).annotate(rank=rank).values("rank", *alike)
+        candidates = list(groups.annotate(key=Max("snapshot")).values_list("rank", "key"))
+        found = Snapshot.objects.defer("cursor").in_bulk({key for _, key in candidates if key})
+        in_order = sorted(
+            (serves(found[key], scope), place, key)
+            for place, key in candidates
+            if key in found and place is not None
+        )
+        best |= {found[key].video_id: found[key] for *_, key in in_order}
+    return best
 
 
 def serves(copy: Snapshot, scope: Scope) -> bool:
@@ -80,7 +73,7 @@ def serves(copy: Snapshot, scope: Scope) -> bool:
 
 
 def successor(
-    video: Video, scope: Scope, now: datetime, previous: Snapshot | None, *, carries: bool = True
+    video: Video, scope: Scope, now: datetime, previous: Snapshot | None, *, carries: bool
 ) -> Snapshot:
     """A refresh's snapshot, not yet saved."""
     return Snapshot(
@@ -102,8 +95,8 @@ def likely_cost(work: Work, videos: Sequence[Video], now: datetime) -> Cost:
     overhead = ceil(len(videos) / VIDEOS_PER_CALL) * (1 + bool(lists)) + lists
     costs = [_cost(each, last.get(each.pk), scope, now) for each in videos]
     return Cost(
+        overhead + sum(each.quick for each in costs),
         overhead + sum(each.units for each in costs),
-        overhead + sum(each.in_full for each in costs),
         min((each.started_at for each in last.values()), default=None),
     )
 
@@ -120,4 +113,6 @@ def _cost(video: Video, copy: Snapshot | None, scope: Scope, now: datetime) -> C
 
 
 def _can_carry(previous: Snapshot | None, scope: Scope, now: datetime) -> bool:
-    return bool(previous and previous.replies and scope.replies and now < previous.half_life_at)
+    if not previous or previous.is_short:
+        return False
+    return previous.replies and scope.replies and now < previous.half_life_at

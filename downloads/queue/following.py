@@ -50,7 +50,7 @@ def follow(
     chosen = _first_copies(batch, steps[Step.BEGIN], now, watch.unseen_since)
     for video in steps[Step.REFRESH]:
         previous = _copy(entries.get(video.pk), now)
-        chosen[video] = copies.successor(video, batch.conditions.scope, now, previous)
+        chosen[video] = copies.successor(video, batch.conditions.scope, now, previous, carries=True)
         chosen[video].unseen_since = watch.unseen_since
     create_all([each for each in chosen.values() if not each.pk])
     wanted = {*chosen, *steps[Step.GIVE_UP]}
@@ -119,8 +119,8 @@ def _step(
         return Step.REFRESH if watch.is_listed else Step.BEGIN
     if task.status == Status.EXPIRED or task.expires_at <= now:
         return Step.REFRESH if _copy(entry, now) else Step.BEGIN
-    deserves_another_try = task.is_partial and not entry.is_second_try
-    if not task.snapshot or deserves_another_try or task.reason == Reason.VIDEO_NOT_FOUND:
+    is_partial = task.snapshot and task.snapshot.finished_at and task.snapshot.is_short
+    if not task.snapshot or is_partial or task.reason == Reason.VIDEO_NOT_FOUND:
         return Step.REFRESH
     if task.is_retryable and task.reason not in reasons.LASTING:
         return Step.RESUME
@@ -134,14 +134,16 @@ def _first_copies(
 ) -> dict[Video, Snapshot]:
     """What its owner has downloaded is not paid for again."""
     scope, chosen = batch.conditions.scope, {}
-    last = copies.last_of(batch.user_id, [each.pk for each in videos], scope, now)
+    last = copies.last_of(batch.user_id, videos, scope, now)
     for video in videos:
         if (copy := last.get(video.pk)) and copies.serves(copy, scope):
             is_current = copy.youtube_count == video.comment_count and now < _renewal_time(copy)
             # The changes of a later refresh would pass for the watch's own.
             has_news = copy.is_refresh and (copy.finished_at or now) > unseen_since
             is_fit = is_current and not has_news
-            chosen[video] = copy if is_fit else copies.successor(video, scope, now, copy)
+            chosen[video] = (
+                copy if is_fit else copies.successor(video, scope, now, copy, carries=True)
+            )
     others = [each for each in videos if each not in chosen]
     return chosen | dict(zip(others, snapshots.choose_for(batch, others, scope, now), strict=True))
 
@@ -171,12 +173,18 @@ def _replace_tasks(
     known = []
     for task in tasks:
         if entry := entries.get(task.video_id):
-            entry.is_second_try = entry.task.is_partial
-            entry.task, entry.fallback = task, entry.shown if _copy(entry, now) else None
+            copy = _copy(entry, now)
+            entry.takes_partial = not (copy and _is_worth_keeping(copy, now))
+            entry.task, entry.fallback = task, entry.shown if copy else None
             known.append(entry)
-    upsert(BatchEntry, known, "task", "fallback", "is_second_try")
+    upsert(BatchEntry, known, "task", "fallback", "takes_partial")
     new = (BatchEntry(batch=batch, task=task) for task in tasks if task.video_id not in entries)
     BatchEntry.objects.bulk_create(new)
+
+
+def _is_worth_keeping(copy: Snapshot, now: datetime) -> bool:
+    """In its last days it gives way, or what a partial copy has found would never be shown."""
+    return not copy.is_short and now < copy.kept_from + deadlines.fetch_time()
 
 
 def _entries(batch: Batch, youtube_ids: Sequence[str]) -> dict[int, BatchEntry]:
@@ -190,12 +198,12 @@ def _copy(entry: BatchEntry | None, now: datetime) -> Snapshot | None:
 
 
 def _renewals(batch: Batch) -> dict[str, datetime]:
-    fetched = batch.tasks_in_order().filter(status=Status.SUCCESS)
-    fetched = fetched.only(
-        "video__youtube_id", "snapshot__video", "snapshot__started_at", "snapshot__oldest_data_at"
-    )
+    """By the copy that is shown, which is older than a partial one that did not replace it."""
+    fetched = batch.watched_entries().filter(task__status=Status.SUCCESS)
     return {
-        each.video.youtube_id: _renewal_time(each.snapshot) for each in fetched if each.snapshot
+        each.task.video.youtube_id: _renewal_time(each.shown.snapshot)
+        for each in fetched.defer("task__snapshot__cursor", "fallback__snapshot__cursor")
+        if each.shown.snapshot
     }
 
 

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Sum
 
-from downloads.models import UNFINISHED, DownloadTask, Snapshot, Video, Work
+from downloads.models import UNFINISHED, Batch, DownloadTask, Snapshot, Video, Work
 from downloads.queue import copies
 from downloads.youtube.scope import Scope
 from project.database.bulk import create_all
@@ -20,48 +20,65 @@ ABANDONED_AFTER = timedelta(days=2)
 def choose_for(work: Work, videos: Sequence[Video], scope: Scope, now: datetime) -> list[Snapshot]:
     """A snapshot for each video of a request. The caller holds the queue's lock."""
     if work.for_watch:  # It would take the changes in another's refresh for its own news.
-        return _choose(_joinable(now).filter(is_refresh=False), videos, scope, now, fresh=False)
-    if not work.refresh:
-        return _choose(_joinable(now), videos, scope, now, fresh=work.fresh)
-    under_way = {} if work.fresh else _own_refreshes(work.user_id, videos, scope, now)
-    last = copies.last_for(work, videos, scope, now)
-    chosen = [
-        under_way.get(each.pk)
-        or copies.successor(each, scope, now, last.get(each.pk), carries=not work.fresh)
-        for each in videos
-    ]
+        chosen = _join_or_begin(_joinable(now).filter(is_refresh=False), videos, scope, now)
+    elif work.refresh:
+        chosen = _refreshes(work, videos, scope, now)
+    else:
+        chosen = _join_or_begin(_joinable(now), videos, scope, now)
     create_all([each for each in chosen if not each.pk])
     return chosen
 
 
-def _own_refreshes(
-    user_id: int, videos: Sequence[Video], scope: Scope, now: datetime
-) -> dict[int, Snapshot]:
-    """Their changes are this person's, so only another request of theirs can join one."""
-    theirs = Q(tasks__user=user_id, tasks__refresh=True, tasks__for_watch=False, video__in=videos)
-    found = Snapshot.objects.filter(theirs, _is_going_on(now), is_refresh=True).order_by("pk")
-    return {each.video_id: each for each in found if each.scope == scope and not each.is_short}
+def _refreshes(work: Work, videos: Sequence[Video], scope: Scope, now: datetime) -> list[Snapshot]:
+    """It joins only its owner's refresh that is under way, and is held against the same copy."""
+    theirs = Q(tasks__user=work.user_id, tasks__refresh=True, tasks__for_watch=False)
+    found = Snapshot.objects.filter(theirs, _is_going_on(now), is_refresh=True, video__in=videos)
+    under_way = {
+        (each.video_id, each.previous): each
+        for each in found.select_related("previous").order_by("pk")
+        if each.scope == scope and not each.is_short and (work.quick or not each.carries)
+    }
+    last = copies.last_for(work, videos, scope, now)
+    return [
+        under_way.get((each.pk, last.get(each.pk)))
+        or copies.successor(each, scope, now, last.get(each.pk), carries=work.quick)
+        for each in videos
+    ]
 
 
-def _choose(
-    recent: QuerySet[Snapshot], videos: Sequence[Video], scope: Scope, now: datetime, *, fresh: bool
+def _join_or_begin(
+    recent: QuerySet[Snapshot], videos: Sequence[Video], scope: Scope, now: datetime
 ) -> list[Snapshot]:
     joinable = defaultdict(list)
     for copy in recent.filter(video__in=videos):
         joinable[copy.video_id].append(copy)
-    chosen = []
-    for video in videos:
-        found = _newest_for(scope, joinable[video.pk])
-        is_usable = found and not (fresh and found.has_begun)
-        chosen.append(
-            found if found and is_usable else Snapshot(video=video, started_at=now, **asdict(scope))
-        )
-    if fresh:  # Until it begins, this is the earliest start that will do for its tasks.
-        Snapshot.objects.filter(pk__in=[each.pk for each in chosen if each.pk]).update(
-            started_at=now
-        )
-    create_all([each for each in chosen if not each.pk])
-    return chosen
+    return [
+        _newest_for(scope, joinable[video.pk])
+        or Snapshot(video=video, started_at=now, **asdict(scope))
+        for video in videos
+    ]
+
+
+def has_lain_idle(work: Work, now: datetime) -> bool:
+    """Whether it got its last page so long ago that going on would leave out much that is new."""
+    path = "tasks__entries__batch" if isinstance(work, Batch) else "tasks"
+    done = Snapshot.objects.filter(**{path: work}).aggregate(
+        at=Max("advanced_at", default=work.queued_at), units=Sum("units", default=0)
+    )
+    return _is_long_ago(max(done["at"], work.queued_at), done["units"], now)
+
+
+def is_abandoned(task: DownloadTask, now: datetime) -> bool:
+    """Whether its fetch should start over. A watch's need not: the next check catches up."""
+    snapshot = task.snapshot if task.needs_api and not task.for_watch else None
+    if not (snapshot and snapshot.advanced_at):
+        return False
+    return _is_long_ago(snapshot.advanced_at, snapshot.units, now)
+
+
+def _is_long_ago(moment: datetime, units: int, now: datetime) -> bool:
+    """The more days of quota a new start would waste, the longer a fetch may rest."""
+    return bool(now - moment > ABANDONED_AFTER * max(units / settings.DAILY_QUOTA, 1))
 
 
 def reusable_snapshot(youtube_id: str, scope: Scope, now: datetime) -> Snapshot | None:
@@ -79,7 +96,7 @@ def further_than_its_own(task: DownloadTask, scope: Scope) -> Snapshot | None:
     if task.refresh or task.for_watch or not (task.snapshot and task.needs_api):
         return None
     further = Q(finished_at__isnull=False) | Q(row_count__gt=task.snapshot.row_count)
-    if task.fresh or task.snapshot.has_begun:
+    if task.snapshot.has_begun:
         new_enough = Q(started_at__gte=task.snapshot.started_at)
     else:
         new_enough = _joinable_since(task.queued_at, scope)
@@ -92,7 +109,8 @@ def suits(task: DownloadTask, scope: Scope) -> bool:
 
 def _joinable(now: datetime) -> QuerySet[Snapshot]:
     """Those that are recent, or still going on."""
-    return Snapshot.objects.filter(Q(started_at__gt=now - _reuse_time()) | _is_going_on(now))
+    is_recent = Q(started_at__gt=now - _reuse_time())
+    return Snapshot.objects.filter(is_recent | _is_going_on(now), started_at__lte=now)
 
 
 def _is_going_on(now: datetime) -> Q:

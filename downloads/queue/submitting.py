@@ -45,8 +45,8 @@ def submit(
     conditions: Conditions,
     *,
     newest_videos: int | None = None,
-    fresh: bool = False,
     refresh: bool = False,
+    quick: bool = False,
     left_out: Sequence[LeftOut] = (),
     label: str = "",
     may_update: bool = True,
@@ -61,13 +61,14 @@ def submit(
         note_submission(user.pk, state.now)
         if is_for_one_video(links, left_out):
             asked = DownloadTask(
-                user=user, fresh=fresh, refresh=refresh, **asked_now(conditions, state.now)
+                user=user, refresh=refresh, quick=quick, **asked_now(conditions, state.now)
             )
             update = _refresh_video if refresh else _submit_video
             return (update if may_update else _queue_video)(asked, *videos_named(youtube_ids))
         same = {
             "user": user,
             "refresh": refresh,
+            "quick": quick,
             "fingerprint": fingerprint(links, conditions, newest_videos),
         }
         unfinished = Batch.objects.filter(
@@ -76,7 +77,7 @@ def submit(
         updatable = _open_to_updates(unfinished, "batch").order_by("-pk")
         lost = lost_links(left_out)
         alike = (e for e in updatable if _may_become(e, conditions) and e.lost_links == lost)
-        if may_update and not fresh and (batch := next(alike, None)):
+        if may_update and (batch := next(alike, None)):
             transitions.amend(batch, task_conditions=conditions.to_json())
             return Receipt(batch, is_update=True)
         require_room(user.pk, len(youtube_ids))
@@ -87,7 +88,6 @@ def submit(
             label=label,
             left_out=_to_record(left_out),
             newest_videos=newest_videos,
-            fresh=fresh,
         )
         if len(links) == len(youtube_ids) <= QUEUED_AT_ONCE:
             _queue_at_once(batch, youtube_ids, state.now)
@@ -109,7 +109,7 @@ def _to_record(left_out: Sequence[LeftOut]) -> list[list[str]]:
     return [list(each) for each in youtubes_first[:MOST_LEFT_OUT]]
 
 
-def refresh(work: Work, time_zone: str, *, may_update: bool = True) -> Receipt:
+def refresh(work: Work, time_zone: str, *, quick: bool = False, may_update: bool = True) -> Receipt:
     """Ask for the same again, as a new request of its owner's."""
     if work.for_watch:
         raise Refused(Refusal.PART_OF_A_WATCH)
@@ -124,6 +124,7 @@ def refresh(work: Work, time_zone: str, *, may_update: bool = True) -> Receipt:
         conditions,
         left_out=work.links_left_out,
         refresh=True,
+        quick=quick,
         may_update=may_update,
         **options_of(work),
     )
@@ -147,7 +148,7 @@ def add_videos(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> list[
 def tasks_for(request: Work, videos: Sequence[Video], now: datetime) -> list[DownloadTask]:
     """Saved tasks that ask of each video what the request asks."""
     chosen = snapshots.choose_for(request, videos, request.conditions.scope, now)
-    asked = {name: getattr(request, name) for name in ("user_id", "fresh", "refresh")}
+    asked = {name: getattr(request, name) for name in ("user_id", "refresh", "quick")}
     asked |= asked_now(request.conditions, now)
     tasks = [
         DownloadTask(video=v, snapshot=s, **asked) for v, s in zip(videos, chosen, strict=True)
@@ -189,7 +190,7 @@ def require_room(user_id: int, more: int) -> None:
 
 def _refresh_video(asked: DownloadTask, video: Video) -> Receipt:
     """Pressed twice, it is one request."""
-    for task in unfinished_singles(asked.user_id, video).filter(refresh=True, fresh=asked.fresh):
+    for task in unfinished_singles(asked.user_id, video).filter(refresh=True, quick=asked.quick):
         if _may_become(task, asked.conditions):
             return Receipt(task, is_update=True)
     return _queue_video(asked, video)
@@ -201,13 +202,12 @@ def _queue_video(asked: DownloadTask, video: Video) -> Receipt:
 
 
 def _submit_video(asked: DownloadTask, video: Video) -> Receipt:
-    conditions, scope, fresh = asked.conditions, asked.conditions.scope, asked.fresh
+    conditions, scope = asked.conditions, asked.conditions.scope
     if not (task := _task_to_update(asked, video)):
         return _queue_video(asked, video)
     changes: dict[str, Any] = {"task_conditions": conditions.to_json()}
-    if fresh or not snapshots.suits(task, scope):
-        [snapshot] = snapshots.choose_for(asked, [video], scope, asked.queued_at)
-        changes |= {"snapshot": snapshot, "fresh": fresh}
+    if not snapshots.suits(task, scope):
+        [changes["snapshot"]] = snapshots.choose_for(asked, [video], scope, asked.queued_at)
     transitions.amend(task, **changes)
     return Receipt(task, is_update=True)
 
@@ -220,7 +220,7 @@ def _task_to_update(asked: DownloadTask, video: Video) -> DownloadTask | None:
         task
         for task in tasks
         if _may_become(task, asked.conditions)
-        and (not task.comments_up_to or (task.conditions.scope == scope and not asked.fresh))
+        and (not task.comments_up_to or task.conditions.scope == scope)
     ]
     return max(harmless, key=lambda task: task.conditions.scope == scope, default=None)
 

@@ -1,7 +1,7 @@
 """Who is next. The claim and the place that people are shown both come from here."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -18,6 +18,7 @@ from downloads.reasons import Reason
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 # A video of more comments keeps a slice busy by itself.
 SMALL_VIDEO = 2000
+CLOCK_SLACK = timedelta(minutes=1)
 
 Candidates = Sequence[QuerySet[Any]]
 
@@ -75,11 +76,14 @@ def is_turn_of(batch_id: int, state: State) -> bool:
 def sweep(state: State) -> None:
     """Requeue work whose lease has lapsed, and end what is out of time or has lost its owner."""
     deadlines.close_overdue(state.now)
+    # A lease that is longer than any that is given out was dated by a clock that was fast.
+    too_late = transitions.lease_end(state.now) + CLOCK_SLACK
+    has_lapsed = Q(lease_until__lte=state.now) | Q(lease_until__gt=too_late)
     for kind in KINDS_OF_WORK:
         ownerless = kind.objects.filter(status__in=UNFINISHED, user__in=deactivated_people())
         if ownerless.exists():
             transitions.cancel(ownerless, state.now, Reason.DEACTIVATED)
-        for work in kind.objects.filter(lease_until__lte=state.now):
+        for work in kind.objects.filter(has_lapsed):
             work.lease_until = None
             work.save(update_fields=["lease_until"])
             if work.status == Status.DOING:
@@ -165,7 +169,7 @@ def _prepare(work: Work, state: State, *, has_rival: bool = True) -> bool:
     if not isinstance(work, DownloadTask):
         return True
     # With another snapshot it waits for its turn again: someone may be fetching that one.
-    if snapshots.suits(work, scope):
+    if snapshots.suits(work, scope) and not snapshots.is_abandoned(work, state.now):
         if not (further := has_rival and snapshots.further_than_its_own(work, scope)):
             return True
         transitions.amend(work, snapshot=further)

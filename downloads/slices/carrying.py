@@ -36,7 +36,7 @@ def recall(previous: Snapshot | None, threads: list[Thread]) -> dict[str, Verdic
 def source_for(snapshot: Snapshot, now: datetime) -> Snapshot | None:
     """A refresh may have waited for so long that its previous snapshot is too old by now."""
     previous = snapshot.previous if snapshot.carries else None
-    return previous if previous and now < previous.half_life_at else None
+    return previous if previous and not previous.is_short and now < previous.half_life_at else None
 
 
 def _looks_the_same(thread: Thread, head: Comment | None) -> bool:
@@ -48,8 +48,7 @@ def _looks_the_same(thread: Thread, head: Comment | None) -> bool:
 
 def _are_reliable(previous: Snapshot, thread: Thread, stored: dict[str, records.Comment]) -> bool:
     """YouTube counts hidden replies too, so too few are suspect only after a troubled fetch."""
-    had_trouble = previous.is_short or previous.threads_gone
-    if had_trouble and len(stored) < thread.reply_count:
+    if previous.threads_gone and len(stored) < thread.reply_count:
         return False
     return all(each.id in stored and stored[each.id].text == each.text for each in thread.replies)
 

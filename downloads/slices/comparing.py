@@ -1,31 +1,21 @@
 """Finds how a refresh differs from the snapshot before it, a page at a time."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Any
 
-from django.db.models import Exists, OuterRef
-
 from downloads.models import ChangeSet, Snapshot
 from downloads.models.conditions import Change
 from downloads.models.snapshot import retention
+from downloads.slices.removals import Ids
 from downloads.slices.storing import Row
 from project.chunks import in_chunks
 
 # A change, and when an earlier snapshot noticed it.
 Mark = tuple[str, datetime | None]
-Ids = tuple[str, str]  # A comment's, and its parent's.
-
-
-@dataclass
-class Findings:
-    marked: dict[Mark, list[str]] = field(default_factory=lambda: defaultdict(list))
-    # These two come with the last page. None: it cannot be told.
-    missing: list[Ids] | None = None
-    removed_earlier: dict[datetime, list[Ids]] = field(default_factory=dict)
+Marked = dict[Mark, list[str]]  # The ids of comments.
 
 
 class Comparison:
@@ -33,42 +23,61 @@ class Comparison:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
-        self.unstored: dict[str, Row] = {}
 
-    def examine(self, rows: list[Row], *, is_last: bool) -> Findings:
-        self.unstored |= {row.comment_id: row for row in rows}
-        findings, before = Findings(), self._before(rows)
-        for row in rows:
-            for mark in (
-                self._by_dates(row)
-                if before is None
-                else self._marks(row, before.get(row.comment_id))
-            ):
-                findings.marked[mark].append(row.comment_id)
-        if is_last:
-            findings.missing = self._missing()
-            findings.removed_earlier = self._removed_earlier()
-        return findings
+    def examine(self, rows: list[Row]) -> Marked:
+        """Each thread's row comes before those of its replies."""
+        marked = defaultdict(list)
+        for comment_id, marks in self._marks(rows):
+            for mark in marks:
+                marked[mark].append(comment_id)
+        return marked
 
-    def record(self, findings: Findings, keys: Mapping[str, int]) -> None:
-        """`keys` are those of the rows just added. The caller saves the snapshot."""
-        snapshot = self.snapshot
-        self.unstored.clear()
-        sets: dict[Mark, list[Any]] = {
-            mark: [keys[each] for each in ids if each in keys]
-            for mark, ids in findings.marked.items()
-        }
-        if findings.missing is not None and not snapshot.shortfall:
-            snapshot.tells_removals = True
-            sets[Change.REMOVED, None] = findings.missing
-        for noticed_at, ids in findings.removed_earlier.items():
-            snapshot.take_over(noticed_at)
+    def record(self, marked: Marked, keys: Mapping[str, int]) -> None:
+        """`keys` are those of the rows just added."""
+        self._save({mark: [keys[i] for i in ids if i in keys] for mark, ids in marked.items()})
+
+    def record_removals(self, removed: list[Ids] | None) -> None:
+        """The caller saves the snapshot."""
+        self.snapshot.tells_removals = removed is not None
+        sets: dict[Mark, list[Any]] = {(Change.REMOVED, None): removed or []}
+        for noticed_at, ids in self._removed_earlier().items():
+            self.snapshot.take_over(noticed_at)
             sets[Change.REMOVED, noticed_at] = ids
+        self._save(sets)
+
+    def _save(self, sets: Mapping[Mark, list[Any]]) -> None:
+        snapshot = self.snapshot
         ChangeSet.objects.bulk_create(
             ChangeSet(snapshot=snapshot, kind=kind, noticed_at=at, count=len(some), members=some)
             for (kind, at), some in sets.items()
             if some
         )
+
+    def _marks(self, rows: list[Row]) -> Iterator[tuple[str, list[Mark]]]:
+        before, previous = self._before(rows), self.snapshot.previous
+        is_covered = False  # Whether the earlier copy would have had the row, had it been there.
+        for row in rows:
+            if before is None or not previous:
+                is_covered = False
+            elif row.parent_id:
+                is_covered = is_covered and previous.replies
+            else:
+                is_covered = self._covers(row.published_at, is_held=row.comment_id in before)
+            if before and (earlier := before.get(row.comment_id)):
+                yield row.comment_id, self._by_text(row, *earlier)
+            else:
+                yield row.comment_id, [(Change.NEW, None)] if is_covered else self._by_dates(row)
+
+    def _covers(self, thread_time: datetime, *, is_held: bool) -> bool:
+        return bool(self._earlier_period and (is_held or self._earlier_period(thread_time)))
+
+    @cached_property
+    def _earlier_period(self) -> Callable[[datetime], bool] | None:
+        """None if it may lack any comment: it is partial, or what it lacked was not looked up."""
+        previous = self.snapshot.previous
+        if not previous or previous.shortfall or previous.hides_removals:
+            return None
+        return previous.period()
 
     def _before(self, rows: list[Row]) -> dict[str, tuple[int, str]] | None:
         """The key and the text that each had in the previous snapshot. None if there is none."""
@@ -82,16 +91,14 @@ class Comparison:
         return found if previous.is_still_stored() else None
 
     def _by_dates(self, row: Row) -> list[Mark]:
-        """Of a previous snapshot that has expired meanwhile, only the date is left."""
-        since = self.snapshot.compared_with
+        """Where the earlier copy did not look, or has expired, only its date can be gone by."""
+        began = self.snapshot.compared_with
+        since = began.replace(microsecond=0) if began else None  # As YouTube gives its times.
         if not since or row.published_at >= since:
             return [(Change.NEW, None)]
         return [(Change.EDITED, None)] if row.updated_at >= since else []
 
-    def _marks(self, row: Row, before: tuple[int, str] | None) -> list[Mark]:
-        if not before:
-            return [(Change.NEW, None)]
-        key, text = before
+    def _by_text(self, row: Row, key: int, text: str) -> list[Mark]:
         unseen = self._unseen_marks.get(key, [])
         return unseen if text == row.text else [*unseen, (Change.EDITED, None)]
 
@@ -121,30 +128,8 @@ class Comparison:
         }
 
     def _not_back(self, removed: list[Ids]) -> list[Ids]:
-        back = set(self.unstored)
+        back = set[str]()
         for some in in_chunks([id_ for id_, _ in removed]):
             stored = self.snapshot.comments.filter(comment_id__in=some)
             back.update(stored.values_list("comment_id", flat=True))
         return [ids for ids in removed if ids[0] not in back]
-
-    def _missing(self) -> list[Ids] | None:
-        snapshot, previous = self.snapshot, self.snapshot.previous
-        if not previous or previous.shortfall or previous.scope != snapshot.scope:
-            return None
-        is_stored = Exists(snapshot.comments.filter(comment_id=OuterRef("comment_id")))
-        rows = previous.comments.filter(~is_stored)
-        fields = ("pk", "comment_id", "parent_id", "published_at")
-        gone = [each for each in sorted(rows.values_list(*fields)) if each[1] not in self.unstored]
-        edge = self._edge()
-        pushed_out = {id_ for _, id_, parent, time in gone if edge and not parent and time <= edge}
-        missing = [(id_, parent) for _, id_, parent, _ in gone if (parent or id_) not in pushed_out]
-        return missing if previous.is_still_stored() else None
-
-    def _edge(self) -> datetime | None:
-        """The time of the last of "the newest N" threads. Nothing is known of older ones."""
-        if not (newest := self.snapshot.newest):
-            return None
-        threads = self.snapshot.comments.filter(parent_id="")
-        times = dict(threads.values_list("comment_id", "published_at"))
-        times |= {id_: row.published_at for id_, row in self.unstored.items() if not row.parent_id}
-        return sorted(times.values())[-newest] if len(times) >= newest else None

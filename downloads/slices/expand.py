@@ -12,6 +12,7 @@ from downloads.reasons import Reason
 from downloads.slices import lookups
 from downloads.slices.api_use import ApiUse
 from downloads.youtube.client import VIDEOS_PER_CALL
+from downloads.youtube.counts import HANDFUL
 from downloads.youtube.errors import (
     OverBudget,
     QuotaExceeded,
@@ -21,7 +22,6 @@ from downloads.youtube.errors import (
     Unexpected,
     Unreachable,
 )
-from downloads.youtube.paging import HANDFUL
 from downloads.youtube.records import PlaylistPage
 from project.database.bulk import let_others_write
 

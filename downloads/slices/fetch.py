@@ -15,6 +15,7 @@ from downloads.models.task import ROWS_ON_DEMAND
 from downloads.queue import Interrupted, Lease, State
 from downloads.slices import lookups
 from downloads.slices.api_use import ApiUse
+from downloads.slices.removals import Removals
 from downloads.slices.video_fetch import Prepared, VideoFetch
 from downloads.youtube.background import CHECK_SECONDS, in_background
 from downloads.youtube.errors import ApiError, OverBudget, Unavailable, VideoNotFound
@@ -49,6 +50,7 @@ class Fetching:
         self.batch_id = entry.batch_id if entry else None
         self.waiting: deque[VideoFetch] = deque()
         self.active: dict[VideoFetch, Prefetcher] = {}
+        self.at_end: list[VideoFetch] = []  # Refreshes that have yet to find their removals.
         self.fetched: list[VideoFetch] = []
         self.faults: Faults = {}
         self.lookahead = Lookahead()
@@ -61,7 +63,7 @@ class Fetching:
             self._admit([self.lease.work], state.now)
             self._claim_more(state, is_first=True)
         self._start_next()  # However short the slice, it gets somewhere.
-        while self._start_more() or self.fetched:
+        while self._start_more() or self.fetched or self.at_end:
             self._commit(self._wait_for_news())
 
     def _should_wind_up(self) -> bool:
@@ -74,7 +76,9 @@ class Fetching:
             VideoFetch(each, now, has_failed_before=each.snapshot_id in troubled) for each in tasks
         ]
         self.fetched += [each for each in fetches if each.snapshot.finished_at]
-        to_fetch = [each for each in fetches if not each.snapshot.finished_at]
+        unfinished = [each for each in fetches if not each.snapshot.finished_at]
+        self.at_end += [each for each in unfinished if each.is_at_end]
+        to_fetch = [each for each in unfinished if not each.is_at_end]
         self.waiting += to_fetch
         beginning = [each.snapshot for each in to_fetch if not each.snapshot.has_begun]
         Snapshot.objects.filter(pk__in=[each.pk for each in beginning]).update(started_at=now)
@@ -136,7 +140,7 @@ class Fetching:
     def _wait_for_news(self) -> list[News]:
         """Return early if there is something else to commit."""
         news: list[News] = []
-        while not (news or self.fetched or self._lost()):
+        while not (news or self.fetched or self.at_end or self._lost()):
             self.use.check()
             with suppress(Empty):
                 arrived = [self.inbox.get(timeout=CHECK_SECONDS)]
@@ -145,14 +149,19 @@ class Fetching:
         return news
 
     def _lost(self) -> list[VideoFetch]:
-        return [each for each in (*self.active, *self.waiting) if not self.lease.holds(each.task)]
+        videos = (*self.active, *self.waiting, *self.at_end)
+        return [each for each in videos if not self.lease.holds(each.task)]
 
     def _commit(self, news: list[News]) -> None:
         pages = [
             (video, video.prepare(page)) for video, page in news if isinstance(page, Checkpoint)
         ]
+        removals = self._find_removals()
         with self.use.checkpoint() as state:
             self._let_go_of_lost()
+            for video in self.at_end:
+                video.finish(removals[video], state.now)
+            self.fetched, self.at_end = self.fetched + self.at_end, []
             for video, prepared in pages:
                 if video in self.active:
                     self._store(video, prepared, state.now)
@@ -163,11 +172,20 @@ class Fetching:
         for video, item in news:
             self._follow_up(video, item)
 
+    def _find_removals(self) -> dict[VideoFetch, Removals]:
+        found = {}
+        for video in list(self.at_end):
+            try:
+                found[video] = video.find_removals(self.use)
+            except (ApiError, OverBudget) as error:
+                self._end(video, error)
+        return found
+
     def _let_go_of_lost(self) -> None:
         for video in self._lost():
             self._stop(video)
             self.lease.hand_back(video.task)
-        by_key = {video.snapshot.pk: video for video in self.active}
+        by_key = {video.snapshot.pk: video for video in (*self.active, *self.at_end)}
         closed = Snapshot.objects.filter(pk__in=by_key, finished_at__isnull=False)
         for pk in closed.values_list("pk", flat=True):  # It has run out of time.
             self._end(by_key[pk], Interrupted())
@@ -179,6 +197,8 @@ class Fetching:
             self.lease.note_progress(video.task)
         if video.snapshot.finished_at:
             self.fetched.append(video)
+        elif video.is_at_end:
+            self.at_end.append(video)
 
     def _results(self, videos: list[VideoFetch]) -> dict[DownloadTask, Excerpt]:
         """For those that need no file: a watch's videos, and a batch's small ones."""
@@ -197,8 +217,8 @@ class Fetching:
             return
         if isinstance(item, BaseException):
             self._end(video, item)
-        elif item is None or video.snapshot.finished_at:
-            self._stop(video)
+        elif item is None or item.last:
+            self.active.pop(video).close()
         elif item.cursor:
             self.active[video].note_stored()
 
@@ -213,5 +233,6 @@ class Fetching:
     def _stop(self, video: VideoFetch) -> None:
         if prefetcher := self.active.pop(video, None):
             prefetcher.close()
-        with suppress(ValueError):
-            self.waiting.remove(video)
+        for videos in (self.waiting, self.at_end):
+            with suppress(ValueError):
+                videos.remove(video)

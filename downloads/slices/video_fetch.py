@@ -1,22 +1,23 @@
 """One video's part in a slice: its pages on their way, and storing them."""
 
 from collections.abc import Callable, Collection
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
 from django.db import connections
-from django.db.models import Sum
 
 from downloads.models import DownloadTask, Snapshot
 from downloads.queue import is_last_attempt
 from downloads.reasons import Reason
-from downloads.slices import carrying, lookups, storing
-from downloads.slices.comparing import Comparison, Findings
+from downloads.slices import carrying, ending, lookups, removals, storing
+from downloads.slices.api_use import ApiUse
+from downloads.slices.comparing import Comparison, Marked
 from downloads.youtube.client import Client
-from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected
-from downloads.youtube.paging import HANDFUL, Cursor, ScopeFilter, ThreadPaging
+from downloads.youtube.counts import HANDFUL
+from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected, Unreachable
+from downloads.youtube.paging import Cursor, ScopeFilter, ThreadPaging
 from downloads.youtube.prefetching import Checkpoint, Prefetcher
 from downloads.youtube.sharing import Lookahead, OneAtATime
 
@@ -26,6 +27,8 @@ CHECKPOINT_FIELDS = [
     "thread_count",
     "threads_gone",
     "gap",
+    "gap_counted",
+    "gap_given",
     "cursor",
     "advanced_at",
     "finished_at",
@@ -46,7 +49,7 @@ class Prepared(NamedTuple):
 
     page: Checkpoint
     rows: list[storing.Row]
-    findings: Findings | None
+    marked: Marked
 
 
 class VideoFetch:
@@ -88,31 +91,74 @@ class VideoFetch:
             skip_replies_on=self._reply_faults_to_skip(),
         )
 
+    @property
+    def is_at_end(self) -> bool:
+        return Cursor(**self.snapshot.cursor).is_at_end
+
     def prepare(self, page: Checkpoint) -> Prepared:
-        rows, comparison = storing.comment_rows(self.snapshot, page.threads), self.comparison
-        return Prepared(
-            page, rows, comparison.examine(rows, is_last=page.last) if comparison else None
-        )
+        rows = storing.comment_rows(self.snapshot, page.threads)
+        return Prepared(page, rows, self.comparison.examine(rows) if self.comparison else {})
 
     def store(self, prepared: Prepared, now: datetime) -> None:
         """A page's threads, their replies and the cursor commit together, inside the fence."""
-        snapshot, (page, rows, findings) = self.snapshot, prepared
+        snapshot, (page, rows, marked) = self.snapshot, prepared
         keys = storing.add(snapshot, rows)
         snapshot.units_saved += page.units_saved
         snapshot.thread_count += len(page.threads)
         snapshot.threads_gone += page.threads_gone
-        if page.gap:
-            snapshot.gap = page.gap.value
-        elif snapshot.threads_gone > max(HANDFUL, snapshot.thread_count * BELIEVABLY_GONE):
-            snapshot.gap = snapshot.gap or Reason.REPLIES_MISSING
+        self._note_gap(page)
         if page.cursor:
-            snapshot.cursor = asdict(page.cursor)
-        if page.cursor and page.last:
-            snapshot.finished_at = now
-            snapshot.gap = snapshot.gap or _gap_at_the_end(snapshot, page.cursor)
+            snapshot.cursor = asdict(self._after_last(page.cursor) if page.last else page.cursor)
         snapshot.advanced_at = now
-        if self.comparison and findings:
-            self.comparison.record(findings, keys)
+        if self.comparison:
+            self.comparison.record(marked, keys)
+        if self.is_at_end and not snapshot.compared_with:
+            snapshot.finished_at = now
+        self._save()
+
+    def find_removals(self, use: ApiUse) -> removals.Removals:
+        """The last step of a refresh, which `finish` stores."""
+        existing = use.client.charged_to(self.snapshot.pk).existing
+
+        def look_up(ids: list[str]) -> set[str] | None:
+            try:
+                return use.call(existing, ids)
+            except Unreachable:
+                raise
+            except (Transient, Unavailable, Unexpected):  # The comments are worth having anyway.
+                return None
+
+        return removals.find(self.snapshot, look_up)
+
+    def finish(self, found: removals.Removals, now: datetime) -> None:
+        assert self.comparison
+        if found.were_left_out:
+            self.snapshot.gap = Reason.LEFT_OUT
+        self.comparison.record_removals(found.removed)
+        self.snapshot.finished_at = now
+        self._save()
+
+    def _note_gap(self, page: Checkpoint) -> None:
+        """Missing threads go before missing replies, and only the replies have figures so far."""
+        snapshot = self.snapshot
+        too_many_gone = snapshot.threads_gone > max(
+            HANDFUL, snapshot.thread_count * BELIEVABLY_GONE
+        )
+        if page.gap:
+            snapshot.gap, snapshot.gap_counted, snapshot.gap_given = page.gap.value, 0, 0
+        elif page.short_threads or too_many_gone:
+            snapshot.gap = Reason.REPLIES_MISSING
+            snapshot.gap_counted += sum(each.reply_count for each in page.short_threads)
+            snapshot.gap_given += sum(len(each.replies) for each in page.short_threads)
+
+    def _after_last(self, cursor: Cursor) -> Cursor:
+        if ending.should_read_again(self.snapshot, cursor):
+            return cursor.for_second_reading()
+        ending.note_gap(self.snapshot, cursor)
+        return replace(cursor, is_at_end=True)
+
+    def _save(self) -> None:
+        snapshot = self.snapshot
         snapshot.save(update_fields=CHECKPOINT_FIELDS + REFRESH_FIELDS * snapshot.is_refresh)
 
     def why_closed(self, error: Unavailable) -> str:
@@ -130,20 +176,3 @@ class VideoFetch:
         """One thread's replies must not cost the rest, once they have had their tries."""
         is_last = is_last_attempt(self.task)
         return (Unavailable, *[Transient] * is_last, *[Unexpected] * self.has_failed_before)
-
-
-def _gap_at_the_end(snapshot: Snapshot, cursor: Cursor) -> str:
-    """A shortfall alone is not partial, but together with a sign of being cut off it is."""
-    count = snapshot.youtube_count
-    if cursor.met_empty_page:
-        stored = snapshot.row_count if snapshot.replies else _accounted_for(snapshot)
-        return Reason.ENDED_EARLY if count is None or stored < count else ""
-    if snapshot.relevance and cursor.page > 1:
-        return Reason.RELEVANCE_CUT if count is None or _accounted_for(snapshot) < count else ""
-    return ""
-
-
-def _accounted_for(snapshot: Snapshot) -> int:
-    """The threads, and the replies that YouTube says they have."""
-    threads = snapshot.comments.filter(parent_id="")
-    return snapshot.thread_count + int(threads.aggregate(n=Sum("reply_count", default=0))["n"])

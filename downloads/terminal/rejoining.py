@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.db.models import QuerySet
 
-from downloads import queue, reasons
+from downloads import clock, queue, reasons
 from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.models.work import RETRYABLE
 from downloads.refusals import Refused
@@ -31,18 +31,33 @@ class Rejoined:
 def submit_for_later(request: Request) -> Work:
     """A rerun collects it, and never an older result of the same command in its place."""
     with queue.locked():
-        for work in _same_command(request):
-            if work.awaited and work.is_unfinished:
-                return work
-        for older in _same_command(replace(request, fresh=False)):
-            if older.awaited:
-                _mark(older, awaited=False)
-        _mark(new := request.submit(), awaited=True)
-        return new
+        unfinished = (each for each in _same_command(request) if each.is_unfinished)
+        work: Work | None = next(filter(_is_collected, unfinished), None)
+        if not work:
+            _leave_earlier_runs(request)
+            work = request.submit()
+        _mark(work, awaited=True, no_wait=request.no_wait)
+        return work
 
 
-def _mark(work: Work, *, awaited: bool) -> None:
-    type(work)._default_manager.filter(pk=work.pk).update(awaited=awaited)
+def _leave_earlier_runs(request: Request) -> None:
+    """An outdated one stays awaited, which records that its changes were never delivered."""
+    for older in _same_command(replace(request, refresh=False, quick=True)):
+        if _is_collected(older):
+            _mark(older, awaited=False)
+        elif older.awaited and older.is_unfinished:
+            queue.cancel(older)
+
+
+def _is_collected(work: Work) -> bool:
+    """Long after an interruption, the same command asks for today's comments."""
+    if not work.awaited:
+        return False
+    return (work.no_wait and not work.is_unfinished) or not queue.has_lain_idle(work, clock.now())
+
+
+def _mark(work: Work, **flags: bool) -> None:
+    type(work)._default_manager.filter(pk=work.pk).update(**flags)
 
 
 def _undelivered(request: Request) -> Work | None:
@@ -55,7 +70,7 @@ def _undelivered(request: Request) -> Work | None:
         for each in _answering(request)
         if not (newest_had and each.comments_up_to and each.comments_up_to <= newest_had)
     ]
-    return next((each for each in (*own, *others) if each.awaited), None)
+    return next(filter(_is_collected, (*own, *others)), None)
 
 
 def _same_command(request: Request) -> list[DownloadTask | Batch]:
@@ -77,11 +92,11 @@ def _answering(request: Request) -> list[DownloadTask | Batch]:
 
 
 def _answers(work: Work, request: Request) -> bool:
-    """A run with --fresh goes on only with work that was itself begun fresh."""
+    """A refresh goes on only with a refresh, and only --quick takes carried replies."""
     earlier = work.valid_conditions
-    if not earlier or earlier.scope != request.conditions.scope or request.fresh > work.fresh:
+    if not earlier or earlier.scope != request.conditions.scope or work.quick > request.quick:
         return False
-    if request.refresh != work.refresh or not queue.shows_same(work, request.conditions):
+    if request.refresh > work.refresh or not queue.shows_same(work, request.conditions):
         return False
     if work.lost_links != queue.lost_links(request.found.refused):
         return False

@@ -8,6 +8,7 @@ from django.core.management import CommandError
 from downloads.clock import with_zone
 from downloads.comments.changes import Counts
 from downloads.comments.selection import Selection
+from downloads.exports.provenance import Caveat
 from downloads.links import Found
 from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.queue import Cause, Overview, Pause
@@ -49,7 +50,7 @@ def refreshed(work: Work) -> Iterator[str]:
     if provenance.plain_count:
         yield f"{provenance.plain_count:,} of the videos had no earlier copy: a plain fetch."
     if provenance.hides_removals:
-        yield "Removals are known only between complete copies of the same scope."
+        yield str(Caveat.REMOVALS_UNKNOWN.label)
     units, saved, carried = provenance.units, provenance.units_saved, provenance.carried_count
     yield f"The comments cost {units:,} units" + (
         f", which saved about {saved:,}." if saved else "."
@@ -59,7 +60,10 @@ def refreshed(work: Work) -> Iterator[str]:
 
 
 def changes(counts: Counts) -> str:
-    return ", ".join(f"{count:,} {kind.value}" for kind, count in counts.by_kind)
+    return ", ".join(
+        f"{kind.value} unknown" if count is None else f"{count:,} {kind.value}"
+        for kind, count in counts.by_kind
+    )
 
 
 def partial(work: Work, pause: Pause | None) -> str:

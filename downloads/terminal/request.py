@@ -47,12 +47,16 @@ class Request:
     found: Found
     conditions: Conditions
     newest_videos: int | None
-    fresh: bool
     refresh: bool
+    quick: bool
+    no_wait: bool
     output: Output
 
     @classmethod
     def read(cls, options: dict[str, Any]) -> Self:
+        refresh, quick = options["refresh"] or options["changes"], options["quick"]
+        if quick and not refresh:
+            raise bad_input("--quick goes with --refresh or --changes.")
         found = read_links(options["links"], options["list_file"])
         place = output.named(options["output"])
         format = output.format_of(place, options["format"])
@@ -61,8 +65,8 @@ class Request:
         first_run.prepare()
         user = owner(options["user"])
         conditions = _conditions(options, user, format)
-        videos, refresh = read_newest_videos(options), options["refresh"] or options["changes"]
-        return cls(user, found, conditions, videos, options["fresh"], refresh, place)
+        videos = read_newest_videos(options)
+        return cls(user, found, conditions, videos, refresh, quick, options["no_wait"], place)
 
     def submit(self) -> Work:
         return queue.submit(
@@ -70,8 +74,8 @@ class Request:
             self.found.links,
             self.conditions,
             newest_videos=self.newest_videos,
-            fresh=self.fresh,
             refresh=self.refresh,
+            quick=self.quick,
             left_out=self.found.refused,
             label=self._label(),
             may_update=False,
@@ -103,9 +107,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--newest-videos", type=int, metavar="N", help="only the newest N videos of each list")
     add("--time-zone", metavar="ZONE", help="such as Asia/Shanghai; default: the user's, or UTC")
     add("--user", metavar="NAME", help="the account that owns the task")
-    add("--fresh", action="store_true", help="fetch now, even if there is a recent copy")
-    add("--refresh", action="store_true", help="fetch again by way of your last copy, for less")
+    add("--refresh", "--fresh", action="store_true", help="fetch now, and say what has changed")
     add("--changes", action="store_true", help="refresh, and write only what has changed")
+    add(
+        "--quick",
+        action="store_true",
+        help="refresh for less: carry unchanged threads' replies over",
+    )
     add("--no-wait", action="store_true", help="only submit")
     add("--wait-for-quota", action="store_true", help="wait for the reset when quota ends")
     add("--demo", action="store_true", help="use made-up videos and no key")

@@ -34,6 +34,8 @@ def outcome(watch: Watch, began: datetime, units_before: int) -> str:
     if not batch.cursor:
         return f"Watch {watch.pk}: not checked yet."
     counts = Selection.of(batch, batch.conditions).changed_after(began).count_kinds()
+    if batch.tasks.filter(status=Status.SUCCESS).exclude(reason="").exists():
+        counts = counts.of_a_part()  # A video that came out partial still shows its last copy.
     videos, units = batch.entries.count(), watch.units - units_before
     so_far = " so far" * batch.is_unfinished
     found = reports.changes(counts) + so_far

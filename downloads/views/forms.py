@@ -117,7 +117,7 @@ class SubmitForm(FileForm):
             self.found.links,
             self.conditions(user),
             newest_videos=self.cleaned_data["newest_videos"],
-            fresh=self.cleaned_data["fresh"],
+            refresh=self.cleaned_data["fresh"],
             left_out=self.found.refused,
             may_update=may_update,
         )

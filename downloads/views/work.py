@@ -75,8 +75,9 @@ def another_file(request: HttpRequest, kind: type[Work], pk: int) -> HttpRespons
 
 @require_POST
 def refresh(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
-    zone = timezone.get_current_timezone_name()
-    return _act(request, lambda work: queue.refresh(work, zone).work, own_or_404(request, kind, pk))
+    zone, quick = timezone.get_current_timezone_name(), bool(request.POST.get("quick"))
+    old = own_or_404(request, kind, pk)
+    return _act(request, lambda work: queue.refresh(work, zone, quick=quick).work, old)
 
 
 def delete(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:

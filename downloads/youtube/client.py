@@ -9,6 +9,7 @@ from operator import attrgetter
 from typing import Self, TypeVar
 
 from . import records
+from .counts import HANDFUL
 from .errors import (
     Closed,
     ThreadDeleted,
@@ -39,7 +40,7 @@ Parser = Callable[[records.Json], T]
 COMMENTS_PER_PAGE = 100
 COMMENT_PARAMS = {"maxResults": str(COMMENTS_PER_PAGE), "textFormat": "plainText"}
 CHANNEL_FILTERS = {"channel": "id", "handle": "forHandle", "username": "forUsername"}
-VIDEOS_PER_CALL = 50
+VIDEOS_PER_CALL = IDS_PER_CALL = 50
 UNEXPECTED_RETRIES = 2
 EMPTY_PAGE_RETRIES = 2
 REPLY_RESTARTS = 2
@@ -130,6 +131,7 @@ class Client:
         relevance: bool = False,
         replies: bool = True,
         expected: bool = False,
+        usual_size: int = 0,
     ) -> ThreadPage:
         """If threads are `expected`, an empty first page is asked for again like a later one."""
         params = {
@@ -138,7 +140,15 @@ class Client:
             "order": "relevance" if relevance else "time",
             **COMMENT_PARAMS,
         }
-        return self._page("commentThreads", params, token, records.thread_page, expected)
+        parse = records.thread_page
+        return self._page("commentThreads", params, token, parse, expected, usual_size)
+
+    def existing(self, comment_ids: Sequence[str]) -> set[str]:
+        """Those of up to `IDS_PER_CALL` comments or replies that YouTube still has."""
+        try:
+            return self._call("comments", {"id": ",".join(comment_ids), "part": "id"}, records.ids)
+        except ThreadDeleted:
+            return set()
 
     def has_thread(self, thread_id: str) -> bool:
         try:
@@ -180,10 +190,12 @@ class Client:
     def _collect_replies(self, parent_id: str, found: dict[str, Comment]) -> bool:
         """Add each page to `found`. False if one was empty, or they go round in a circle."""
         token, used, seen, barren, all_came = "", set[str](), set[str](), 0, True
+        size = COMMENTS_PER_PAGE
         # Counting pages with nothing new also catches a circle of ever-changing tokens.
         while token not in used and barren < BARREN_REPLY_PAGES:
             used.add(token)
-            comments, next_token = self._reply_page(parent_id, token)
+            comments, next_token = self._reply_page(parent_id, token, size)
+            size = len(comments)
             fresh = {comment.id: comment for comment in comments if comment.id not in seen}
             found.update(fresh)
             seen.update(fresh)
@@ -194,21 +206,36 @@ class Client:
                 return all_came
         return False
 
-    def _reply_page(self, parent_id: str, token: str) -> ReplyPage:
+    def _reply_page(self, parent_id: str, token: str, usual_size: int) -> ReplyPage:
         params = {"parentId": parent_id, "part": "snippet", **COMMENT_PARAMS}
         parse = partial(records.reply_page, parent_id=parent_id)
-        return self._page("comments", params, token, parse)
+        return self._page("comments", params, token, parse, usual_size=usual_size)
 
     def _page(
-        self, resource: str, params: Params, token: str, parse: Parser[Page], expected: bool = False
+        self,
+        resource: str,
+        params: Params,
+        token: str,
+        parse: Parser[Page],
+        expected: bool = False,
+        usual_size: int = 0,
     ) -> Page:
-        """YouTube sometimes gives an empty page where the same request later gives a full one."""
+        """YouTube sometimes gives an empty or short page, and a full one when it is asked again.
+
+        Give the size of the page before as `usual_size`, so that a list whose pages are all short
+        costs one more request and not twice as many.
+        """
+        ask = partial(self._call_with_token, resource, params, token, parse)
+        page = ask()
         for _ in range(EMPTY_PAGE_RETRIES):
-            page = self._call_with_token(resource, params, token, parse)
             if page[0] or not (expected or token or page.next_token):
-                return page
+                break
             self._wait(min(self._retry_waits, default=0))
-        return self._call_with_token(resource, params, token, parse)
+            page = ask()
+        if page.next_token and 0 < len(page[0]) < usual_size - HANDFUL:
+            again = ask()
+            return again if len(again[0]) > len(page[0]) else page
+        return page
 
     def _call_with_token(self, resource: str, params: Params, token: str, parse: Parser[T]) -> T:
         if not token:

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from downloads.youtube.client import Client
+from downloads.youtube.client import COMMENTS_PER_PAGE, Client
+from downloads.youtube.counts import HANDFUL, is_far_short
 from downloads.youtube.errors import TokenRefused, TokenStuck
 from downloads.youtube.records import Thread
 from downloads.youtube.scope import Scope
@@ -16,8 +17,6 @@ MOST_FUTILE_RESTARTS = 2
 MOST_EMPTY_PAGES = 10  # In a row.
 # Further on than this, starting again costs more units than waiting for a stuck token does.
 CHEAP_RESTART_PAGES = 20
-# YouTube also counts comments that it hides, so a video with this few may rightly give none.
-HANDFUL = 5
 # Pages that were handed out but may not be stored yet.
 LOOKAHEAD = 5
 
@@ -27,7 +26,6 @@ class Gap(StrEnum):
 
     TOKEN_REFUSED = "token_refused"
     THREADS_LOOPED = "threads_looped"
-    REPLIES_MISSING = "replies_missing"
 
 
 @dataclass(frozen=True)
@@ -43,10 +41,23 @@ class Cursor:
     counted: int = 0  # Threads that count towards `Scope.newest`.
     top: float | None = None  # The time of the newest thread when the fetch began.
     empty_in_a_row: int = 0
-    met_empty_page: bool = False  # Where threads were due, and since the last restart.
+    # These four are of the pages since the last restart.
+    met_empty_page: bool = False  # Where threads were due.
+    met_short_page: bool = False  # Beside a full one, and although it was asked for again.
+    page_size: int = COMMENTS_PER_PAGE  # Of the latest.
+    listed: int = 0  # Their threads, and the replies that those count.
+    is_second_reading: bool = False  # The first ended far below YouTube's count.
+    reached_cutoff: bool = False  # The scope ended before the video did.
+    is_at_end: bool = False  # The last page is stored.
 
-    def advanced(self, token: str, *, was_empty: bool) -> "Cursor":
+    @property
+    def is_suspect(self) -> bool:
+        return self.met_empty_page or self.met_short_page or self.is_second_reading
+
+    def advanced(self, threads: list[Thread], token: str, *, was_empty: bool) -> "Cursor":
         page = self.page + 1
+        smaller, larger = sorted((self.page_size, len(threads)))
+        is_uneven = larger == COMMENTS_PER_PAGE and is_far_short(larger, smaller)
         return replace(
             self,
             token=token,
@@ -56,6 +67,9 @@ class Cursor:
             landmark=self.token if page.bit_count() == 1 else self.landmark,
             empty_in_a_row=self.empty_in_a_row + 1 if was_empty else 0,
             met_empty_page=self.met_empty_page or was_empty,
+            met_short_page=self.met_short_page or bool(self.page and token and is_uneven),
+            page_size=len(threads),
+            listed=self.listed + sum(1 + each.reply_count for each in threads),
         )
 
     def restarted(self) -> "Cursor":
@@ -66,9 +80,15 @@ class Cursor:
             landmark="",
             empty_in_a_row=0,
             met_empty_page=False,
+            met_short_page=False,
+            page_size=COMMENTS_PER_PAGE,
+            listed=0,
             restarts=self.restarts + 1,
             futile_restarts=self.futile_restarts + 1,
         )
+
+    def for_second_reading(self) -> "Cursor":
+        return replace(self.restarted(), is_second_reading=True, futile_restarts=0)
 
     @property
     def may_restart(self) -> bool:
@@ -114,6 +134,7 @@ class ThreadPaging:
                 relevance=self.scope.relevance,
                 replies=self.scope.replies,
                 expected=self._may_have_more_than(0),
+                usual_size=self.cursor.page_size,
             )
         except TokenRefused as error:
             is_far = self.cursor.page > CHEAP_RESTART_PAGES
@@ -122,7 +143,7 @@ class ThreadPaging:
             return self._restart()
         self.used_tokens.add(token)
         was_empty = not threads and (bool(next_token) or self._may_have_more_than(HANDFUL))
-        self.cursor = self.cursor.advanced(next_token, was_empty=was_empty)
+        self.cursor = self.cursor.advanced(threads, next_token, was_empty=was_empty)
         if next_token and next_token in self.used_tokens:
             return FetchedPage(threads, self.cursor, last=True, gap=Gap.THREADS_LOOPED)
         last = not next_token or self.cursor.empty_in_a_row >= MOST_EMPTY_PAGES
@@ -162,7 +183,7 @@ class ScopeFilter:
         if self.scope.newest and threads:
             threads = self._count_newest(threads, page, _stray_pin(page, in_order))
             enough = enough or self.counted == self.scope.newest
-        cursor = replace(page.cursor, counted=self.counted, top=self.top)
+        cursor = replace(page.cursor, counted=self.counted, top=self.top, reached_cutoff=enough)
         return FetchedPage(threads, cursor, page.last or enough, None if enough else page.gap)
 
     def _unseen(self, threads: list[Thread]) -> list[Thread]:

@@ -27,6 +27,7 @@ class Checkpoint(NamedTuple):
     gap: Gap | None = None
     threads_gone: int = 0  # When their replies were asked for.
     units_saved: int = 0
+    short_threads: tuple[Thread, ...] = ()  # Those whose replies are missing.
 
 
 # Given threads that are short, it tells by id the replies of those that need no request.
@@ -99,9 +100,7 @@ class Prefetcher:
             return
         pending: _Pending | BaseException | None = failed
         while isinstance(pending, _Pending):
-            whole = _assemble(pending)
-            gap = whole.gap if whole.gap is Gap.REPLIES_MISSING else None
-            yield whole._replace(cursor=None, last=False, gap=gap)
+            yield _assemble(pending)._replace(cursor=None, last=False, gap=None)
             pending = self._pending.get()
 
     def _follow_tokens(self) -> Iterator[FetchedPage]:
@@ -165,7 +164,7 @@ def _first_error(pending: _Pending) -> BaseException | None:
 
 def _assemble(pending: _Pending) -> Checkpoint:
     """Join threads and replies, leaving out the threads whose replies did not come."""
-    page, threads, gap, gone, saved = pending.page, [], None, 0, 0
+    page, threads, short, gone, saved = pending.page, [], [], 0, 0
     for thread in page.threads:
         future = pending.replies.get(thread.comment.id)
         if not future:
@@ -173,7 +172,7 @@ def _assemble(pending: _Pending) -> Checkpoint:
         elif not future.exception():
             verdict = future.result()
             threads.append(thread.completed(verdict.replies))
-            gap = Gap.REPLIES_MISSING if verdict.incomplete else gap
+            short += threads[-1:] * verdict.incomplete
             gone += verdict.seems_gone
             saved += verdict.units_saved
-    return Checkpoint(threads, page.cursor, page.last, gap or page.gap, gone, saved)
+    return Checkpoint(threads, page.cursor, page.last, page.gap, gone, saved, tuple(short))

@@ -112,6 +112,10 @@ def upload_lists(body: Json) -> list[Uploads]:
     return [_uploads(item) for item in items(body)]
 
 
+def ids(body: Json) -> set[str]:
+    return {_text(item["id"]) for item in items(body)}
+
+
 def first_title(body: Json) -> str:
     return next(map(_title, items(body)), "")
 

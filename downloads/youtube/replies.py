@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 from .client import Client
+from .counts import is_far_short
 from .errors import ThreadDeleted, Unavailable, Unexpected
 from .records import Comment, Replies, Thread
 
-# Up to this many, all of a thread's replies may well be hidden or deleted.
-FEW_REPLIES = 20
 TRIES = 2
 
 
@@ -25,9 +24,10 @@ def replies_of(client: Client, video_id: str, thread: Thread) -> Verdict:
         given, was_cut = _ask(client, thread)
         found.update((reply.id, reply) for reply in given)
         denies_inline_replies = bool(thread.replies) and not given
-        if not (denies_inline_replies or _is_far_short(thread, len(found))):
+        if not (denies_inline_replies or is_far_short(thread.reply_count, len(found))):
             break
-    is_short = _is_far_short(thread, len(found)) or (was_cut and len(found) < thread.reply_count)
+    counted = thread.reply_count
+    is_short = is_far_short(counted, len(found)) or (was_cut and len(found) < counted)
     if is_short and not _is_gone(client, video_id, thread):
         return Verdict(list(found.values()), incomplete=True)
     seems_gone = is_short or denies_inline_replies
@@ -39,10 +39,6 @@ def _ask(client: Client, thread: Thread) -> Replies:
         return client.replies(thread.comment.id)
     except ThreadDeleted:
         return Replies([], incomplete=False)
-
-
-def _is_far_short(thread: Thread, found: int) -> bool:
-    return thread.reply_count > FEW_REPLIES and found < thread.reply_count / 2
 
 
 def _is_gone(client: Client, video_id: str, thread: Thread) -> bool:

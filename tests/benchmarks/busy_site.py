@@ -74,8 +74,11 @@ def timed_with_a_pause(action):
 def report_pages(api, video, small_task, large_task):
     user = large_task.user
     loads = {
-        "fetching at 50 ms": (0.05, lambda: submit_video(user, video.id, Conditions(), fresh=True)),
-        "fetching at 0 ms": (0, lambda: submit_video(user, video.id, Conditions(), fresh=True)),
+        "fetching at 50 ms": (
+            0.05,
+            lambda: submit_video(user, video.id, Conditions(), refresh=True),
+        ),
+        "fetching at 0 ms": (0, lambda: submit_video(user, video.id, Conditions(), refresh=True)),
         "writing": (0, lambda: submit_file(user, large_task, Conditions(format="xlsx"))),
     }
     with processes(QUEUE_SLICE_SECONDS=3600) as started:

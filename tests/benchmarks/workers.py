@@ -26,7 +26,7 @@ def run():
 
 def work_off_with(count, user):
     pauses.pause()
-    tasks = [submit(user, video, format="xlsx", fresh=True) for video in VIDEOS]
+    tasks = [submit(user, video, format="xlsx", refresh=True) for video in VIDEOS]
     with processes(QUEUE_CONCURRENCY=count) as started:
         for _ in range(count):
             started.start("worker")

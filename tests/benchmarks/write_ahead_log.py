@@ -53,7 +53,7 @@ def serve_beside_searches(api, searched):
         address = wait_until(lambda: re.search(r"http://\S+", server.output))[0]
         searches = [partial(search, Visitor(address, searched)) for _ in range(SEARCHERS)]
         api.reset(LATENCY)
-        task = submit_video(searched.user, FETCHED.id, Conditions(format="csv"), fresh=True)
+        task = submit_video(searched.user, FETCHED.id, Conditions(format="csv"), refresh=True)
         wait_until(lambda: reloaded(task).status == Status.DOING)
         with (
             repeating(searches, pause=0) as search_times,

@@ -139,7 +139,7 @@ def test_frozen_orphans_of_a_killed_sentinel_are_found_and_ended(processes, api,
     sentinel.kill()
 
     wait_until(lambda: not any(map(is_alive, pool)), PATIENCE)
-    assert_ends_whole(submit(owner, video, fresh=True), video)
+    assert_ends_whole(submit(owner, video, refresh=True), video)
 
 
 def test_a_hung_cluster_is_restarted(processes, api, owner):
@@ -153,7 +153,7 @@ def test_a_hung_cluster_is_restarted(processes, api, owner):
         send(process, signal.SIGSTOP)
     wait_until(lambda: not any(map(is_alive, cluster)), PATIENCE)
 
-    assert_ends_whole(submit(owner, video, fresh=True), video)
+    assert_ends_whole(submit(owner, video, refresh=True), video)
     assert "died or hung" in worker.output
 
 

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from downloads.youtube import errors
 from downloads.youtube.client import NO_THREAD, NO_VIDEO
+from downloads.youtube.counts import is_far_short
 
 PAGE = 100
 INLINE_REPLIES = 5
@@ -88,18 +89,24 @@ class Assumptions:
         most = max((len(thread.replies) for thread in self.popular), default=0)
         expect(0 < most <= INLINE_REPLIES, f"the most was {most}")
 
-    def check_reply_pages_end_and_give_over_half_of_their_count(self):
+    def check_reply_pages_end_and_come_near_their_count(self):
         paged = [each for each in self.popular if PAGE < each.reply_count <= AFFORDABLE_REPLIES]
         expect(paged, "no popular thread has 101 to 300 replies, so try another --video")
         thread = max(paged, key=lambda each: each.reply_count)
         replies = self.client.replies(thread.comment.id)
         expect(not replies.incomplete, "a page was empty, or its token was refused or repeated")
         given = len(replies.comments)
-        expect(given >= thread.reply_count / 2, f"{given} of {thread.reply_count} came")
+        expect(not is_far_short(thread.reply_count, given), f"{given} of {thread.reply_count} came")
 
     def check_a_thread_is_found_by_id_only_if_it_exists(self):
         expect(self.client.has_thread(self.first_page.threads[0].comment.id), "it was not found")
         expect(not self.client.has_thread(NO_THREAD), "an unknown one was found")
+
+    def check_comments_and_replies_are_found_by_id_only_if_they_exist(self):
+        thread = max(self.popular, key=lambda each: len(each.replies))
+        ids = {each.id for each in (thread.comment, *thread.replies)}
+        found = self.client.existing([*ids, NO_THREAD])
+        expect(found == ids, f"{len(found)} came for {len(ids)} that exist")
 
     def check_an_unknown_thread_has_no_replies(self):
         try:

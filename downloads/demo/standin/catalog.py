@@ -35,6 +35,8 @@ class Catalog:
                 return self._thread_by_id(request)
             case "commentThreads":
                 return self._threads(request, pager)
+            case "comments" if "id" in request.params:
+                return self._comments_by_id(request)
             case "comments":
                 return self._replies(request, pager)
             case "playlistItems":
@@ -68,6 +70,17 @@ class Catalog:
             items = [shapes.thread(video.thread(index, ()), video, request.parts, plain=True)]
         return shapes.listing("commentThread", items, totalResults=len(items))
 
+    def _comments_by_id(self, request: Request) -> Json:
+        asked, items = _ids(request), []
+        for thread_id in dict.fromkeys(each.partition(".")[0] for each in asked):
+            with suppress(Rejection):
+                video, index = self._open_thread(thread_id)
+                thread, place = video.thread(index), {"channelId": video.channel_id}
+                found = (each for each in (thread.comment, *thread.replies) if each.id in asked)
+                whole = (shapes.comment(each, place, plain=True) for each in found)
+                items += [shapes.item("comment", c["id"], c, request.parts) for c in whole]
+        return shapes.listing("comment", items)
+
     def _replies(self, request: Request, pager: Pager) -> Json:
         parent_id = _required(request, "parentId")
         video, index = self._open_thread(parent_id)
@@ -93,10 +106,7 @@ class Catalog:
         return shapes.listing("playlist", items, totalResults=len(items))
 
     def _video_list(self, request: Request) -> Json:
-        asked = _required(request, "id").split(",")
-        if len(asked) > MOST_IDS:
-            raise Rejection(error_response(400, "invalidFilters", "Too many ids."))
-        found = (self._videos.get(ids.video_tag(id)) for id in asked)
+        found = (self._videos.get(ids.video_tag(id)) for id in _ids(request))
         items = [shapes.video(each, request.parts) for each in found if each and not each.private]
         return shapes.listing("video", items, totalResults=len(items))
 
@@ -130,6 +140,13 @@ def _required(request: Request, name: str) -> str:
     if not request.params.get(name):
         raise Rejection(error_response(400, "missingRequiredParameter", f"Expected {name}."))
     return request.params[name]
+
+
+def _ids(request: Request) -> list[str]:
+    asked = _required(request, "id").split(",")
+    if len(asked) > MOST_IDS:
+        raise Rejection(error_response(400, "invalidFilters", "Too many ids."))
+    return asked
 
 
 def _wants_plain_text(request: Request) -> bool:

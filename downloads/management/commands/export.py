@@ -35,7 +35,7 @@ class Command(BaseCommand):
         try:
             request = Request.read(options)
             self.say(*reports.refusals(request.found))
-            if options["no_wait"]:
+            if request.no_wait:
                 work = submit_for_later(request)
                 ahead = queue.ahead_of(work, queue.peek())
                 self.conclude(request, f"Queued {work}, with {ahead} ahead of it.")

@@ -146,7 +146,7 @@ def test_threads_and_mentions_stay_joined(shared):
 def test_they_last_for_one_person_and_differ_between_people(api, owner, friend):
     video = add_video(api)
     first, later, others = (
-        rows_of(exported(user, video, fresh=True, pseudonyms_of=user.pk))
+        rows_of(exported(user, video, refresh=True, pseudonyms_of=user.pk))
         for user in (owner, owner, friend)
     )
     assert first == later

@@ -5,6 +5,7 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 from downloads import queue
+from downloads.comments.changes import Counts
 from downloads.comments.selection import Selection
 from downloads.demo.standin import ChangingVideo, FakeChannel
 from downloads.links import Kind, Link
@@ -24,9 +25,9 @@ def reply_id(video, index, number):
     return video.thread(index).replies[number].id
 
 
-def ask_again(user, video, *, changes=False, fresh=False, format="jsonl", **scope):
+def ask_again(user, video, *, changes=False, quick=False, format="jsonl", **scope):
     conditions = Conditions(format=format, filters=Filters(changes=ANY_CHANGE * changes), **scope)
-    return submit_video(user, video.id, conditions, refresh=True, fresh=fresh)
+    return submit_video(user, video.id, conditions, refresh=True, quick=quick)
 
 
 def refreshed(user, video, **options):
@@ -84,7 +85,8 @@ def selection_of(watch):
 
 
 def unseen(watch):
-    """New, edited and removed since its owner last looked."""
-    counts = selection_of(watch).changed_after(reloaded(watch).seen_until).count_kinds()
+    """The new, edited and removed comments found since its owner last looked."""
+    stated = selection_of(watch).changed_after(reloaded(watch).seen_until).count_kinds()
+    counts = Counts(*(each or 0 for each in stated))
     assert Watch.objects.filter(pk=watch.pk).count_unseen().get(watch.pk, 0) == counts.new
     return tuple(counts)

@@ -1,7 +1,7 @@
-"""After any series of changes and refreshes, a file equals a fresh fetch, except as the docs say.
+"""After any series of changes and refreshes, a file equals a fresh fetch.
 
-The exceptions all lie among a long thread's other replies, those that do not come inline, while
-its count and its inline replies stay the same: their likes, their edits, and one out for one in.
+A quick one's exceptions all lie among a long thread's other replies, those that do not come inline,
+while its count and its inline replies stay the same: likes, edits, and one out for one in.
 """
 
 import random
@@ -59,10 +59,10 @@ def test_the_file_equals_a_fresh_fetch_and_its_changes_are_the_difference(
         for _ in range(dice.choice([0, 3, 40])):
             video.stir(dice)
         travel(days=dice.choice([0, 1, 7]))
-        task = refreshed(owner, video)
-        fresh = rows_of(exported(friend, video, fresh=True))
+        task = refreshed(owner, video, quick=(quick := dice.random() < 0.6))
+        fresh = rows_of(exported(friend, video, refresh=True))
         age = task.snapshot.started_at - last.snapshot.kept_from
         before, rows = rows_of(last), rows_of(task)
-        assert rows == list(expected(before, fresh, may_carry=age.days < 15))
+        assert rows == list(expected(before, fresh, may_carry=quick and age.days < 15))
         assert changes_in(file_of(task, changes="any")) == difference(before, rows)
         last = task

@@ -96,26 +96,27 @@ def test_a_short_fetch_reports_no_removals_and_hides_none_from_the_next(api, own
     api.inject(Fault.EMPTY_PAGE, "commentThreads", after=1, times=None)
     short = refreshed(owner, video, changes=True, format="xlsx")
     assert short.is_partial
-    assert about_of(short)["Removed"] == 0
-    assert "complete copies" in about_of(short)["Warning"]
+    assert about_of(short)["Removed"] == "unknown"
+    assert "Not all removals are known" in about_of(short)["Warning"]
     api.clear_faults()
     assert changes_in(refreshed(owner, video, changes=True)) == changed
 
 
-def test_a_short_earlier_copy_reports_none_either(api, owner, video):
+def test_what_a_short_earlier_copy_lacked_is_not_new(api, owner, video):
     api.inject(Fault.EMPTY_PAGE, "commentThreads", after=1, times=None)
     assert exported(owner, video).is_partial
     api.clear_faults()
-    video.remove(thread_id(video, 2))
-    assert set(changes_in(refreshed(owner, video, changes=True)).values()) == {"new"}
+    video.remove(gone := thread_id(video, 2))
+    new = video.post(at=clock.now())
+    assert changes_in(refreshed(owner, video, changes=True)) == {gone: "removed", new.id: "new"}
 
 
 @pytest.mark.parametrize("scope", [{"newest": 50}, {"replies": False}])
-def test_another_scope_reports_no_removals(owner, video, changed, scope):
-    assert set(changes_in(refreshed(owner, video, changes=True, **scope)).values()) == {
-        "new",
-        "edited",
-    }
+def test_a_narrower_scope_reports_the_changes_within_it(owner, video, changed, scope):
+    late_reply = reply_id(video, 240, 8)
+    outside = {late_reply} if "newest" in scope else {id for id in changed if "." in id}
+    within = {id: change for id, change in changed.items() if id not in outside}
+    assert changes_in(refreshed(owner, video, changes=True, **scope)) == within
 
 
 def test_a_thread_that_newer_ones_push_out_is_not_removed(owner, video):
@@ -146,9 +147,9 @@ def test_the_page_shows_searches_and_exports_them(owner, video, changed, signed_
 def test_the_page_gives_the_cost_before_and_the_saving_after(owner, video, signed_in):
     client, first = signed_in(owner), exported(owner, video)
     page = visit(client, first)
-    assert "about 4 units" in page
-    assert f"would cost about {video.fewest_units()}" in page
-    address = client.post(f"{first.get_absolute_url()}refresh/").url
+    assert f"about {video.fewest_units()} units" in page
+    assert "Quick, for about 4:" in page
+    address = client.post(f"{first.get_absolute_url()}refresh/", {"quick": "on"}).url
     work_off()
     page = visit(client, address)
     assert ("cost 4 units of quota." in page, "saved about 25" in page) == (True, True)
@@ -191,7 +192,7 @@ def test_an_earlier_copy_that_expires_meanwhile_leaves_its_date_to_go_by(owner, 
 
 
 def test_a_narrower_download_since_does_not_make_the_rest_new(owner, video, changed):
-    exported(owner, video, fresh=True, newest=10)
+    exported(owner, video, refresh=True, newest=10)
     assert changes_in(refreshed(owner, video, changes=True)) == changed
 
 
@@ -212,7 +213,7 @@ def test_a_cancelled_batch_swallows_no_changes(api, owner, one_video_a_slice):
 def test_whoever_reuses_a_refresh_does_not_see_its_changes(
     owner, friend, video, changed, signed_in
 ):
-    theirs = refreshed(owner, video, fresh=True)
+    theirs = refreshed(owner, video)
     task = exported(friend, video)
     assert task.snapshot == theirs.snapshot
     page = visit(signed_in(friend), task, changes="any")

@@ -238,25 +238,14 @@ def test_one_partial_refresh_costs_no_change(api, owner, video):
     assert unseen(checked(watch)) == (21, 0, 1)
 
 
-def test_a_video_that_is_always_partial_is_shown_so_and_not_read_every_day(api, owner, video):
-    watch = watching(owner, Link(Kind.VIDEO, video.id))
-    for _ in range(20):
-        video.post()
-    video.reply(thread_id(video, 10))
+def test_a_first_copy_that_is_partial_is_shown_so_and_read_again(api, owner, video):
     api.inject(Fault.MEMBERS_ONLY, "comments", times=None)
-    checked(watch), checked(watch)
-    with spending(api) as spent:
-        checked(watch)
-    assert (spent.units, unseen(watch), selection_of(watch).is_partial) == (1, (20, 0, 0), True)
-
-
-def test_a_second_partial_copy_is_shown_although_it_is_smaller(api, owner, video, travel):
     watch = watching(owner, Link(Kind.VIDEO, video.id))
-    travel(days=16)
-    video.post()
-    api.inject(Fault.MEMBERS_ONLY, "comments", times=None)
-    checked(watch)
+    video.post(at=clock.now())
     assert (checked(watch).batch.is_partial, unseen(watch)) == (True, (1, 0, 0))
+    assert checked(watch).batch.is_partial
+    api.clear_faults()
+    assert (checked(watch).batch.is_partial, unseen(watch)) == (False, (1, 0, 0))
 
 
 def test_a_list_that_failed_at_first_brings_no_old_comments_as_news(api, owner):

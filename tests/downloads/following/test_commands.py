@@ -28,9 +28,13 @@ def test_refresh_gives_the_whole_file_and_says_what_it_saved(api, video):
     assert (status, "plain fetch" in said) == (0, True)
     video.post()
     with spending(api) as spent:
-        status, said = export("-o", "out.jsonl", "--refresh", LINK)
+        status, said = export("-o", "out.jsonl", "--refresh", "--quick", LINK)
     assert (status, spent.units, ids_in_file()) == (0, 4, true_ids(video))
-    for words in ("1 new, 0 edited, 0 removed", "saved about 25", "75 replies were carried over"):
+    for words in (
+        "1 new, edited unknown, removed unknown",
+        "saved about 25",
+        "75 replies were carried over",
+    ):
         assert words in said
 
 
@@ -53,10 +57,10 @@ def test_a_rerun_after_the_end_of_quota_gives_all_the_changes(api, video, travel
     new = video.post()
     video.remove(gone := thread_id(video, 249))
     api.quota = 2
-    assert export("-o", "out.jsonl", first, LINK).status == 3
-    api.quota = 2
+    assert export("-o", "out.jsonl", first, "--quick", LINK).status == 3
+    api.quota = 3
     travel(days=1)
-    assert export("-o", "out.jsonl", "--changes", LINK).status == 0
+    assert export("-o", "out.jsonl", "--changes", "--quick", LINK).status == 0
     assert changes_in_file() == {new.id: "new", gone: "removed"}
 
 

@@ -99,7 +99,7 @@ def test_a_digest_has_counts_and_a_link_but_no_text(api, smtp, subscribe, owner)
     videos[1].edit(edited := thread_id(videos[1], 0), "more secret words"), videos[1].post("secret")
     checked(watch), checked(watch)
     [mail] = delivered(smtp)
-    assert re.findall(r"comments: (\d+)", mail.get_content()) == ["2", "1", "0"]
+    assert re.findall(r"comments: (\w+)", mail.get_content()) == ["2", "1", "unknown"]
     assert "secret" not in mail.get_content()
     assert {new.id, edited} < set(shown(visit(client, paths_in(mail)[0])))
 

@@ -117,7 +117,7 @@ def test_a_ranked_batch_holds_no_video_fetched_by_time(api, owner):
     submit(owner, videos[0])
     batch = submit_links(owner, links, Conditions(format="jsonl", order="relevance"))
     work_off()
-    ranked = [ids_of(exported(owner, video, order="relevance", fresh=True)) for video in videos]
+    ranked = [ids_of(exported(owner, video, order="relevance", refresh=True)) for video in videos]
     assert ids_of(batch) == ranked[0] + ranked[1] != all_ids(videos)
 
 

@@ -253,7 +253,7 @@ def test_the_video_is_looked_up_again_for_a_new_fetch(api, owner):
     video = add_video(api, title="Before")
     exported(owner, video)
     api.add(replace(video, title="After"))
-    assert exported(owner, video, fresh=True).video.title == "After"
+    assert exported(owner, video, refresh=True).video.title == "After"
 
 
 def test_a_stream_can_be_retried_once_it_is_over(api, owner):

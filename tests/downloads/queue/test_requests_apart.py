@@ -85,7 +85,7 @@ class Run:
     def ask(self, user, youtube_ids):
         conditions = Conditions(format="jsonl", **self.chance.choice(SCOPES))
         links = [Link(Kind.VIDEO, each) for each in youtube_ids]
-        work, is_update = queue.submit(user, links, conditions, fresh=self.chance.random() < 0.15)
+        work, is_update = queue.submit(user, links, conditions, refresh=self.chance.random() < 0.15)
         assert (work.user, is_update) == (user, work in self.asked)
         assert not batch_of(work)
         self.asked[work] = conditions

@@ -1,14 +1,16 @@
 """When a shortfall makes a file partial, and when the About sheet only counts it."""
 
+from base64 import urlsafe_b64decode
 from dataclasses import replace
 from datetime import UTC, datetime
 
 import pytest
 
 from downloads.demo.standin import Fault
+from downloads.demo.standin.paging import CURSOR
 from downloads.models import Status
 from downloads.reasons import Reason
-from downloads.youtube.paging import HANDFUL
+from downloads.youtube.counts import HANDFUL
 from tests.helpers import (
     about_of,
     add_video,
@@ -34,12 +36,19 @@ def one_busy_thread(replies):
     return lambda index: replies * (index == 1)
 
 
+def asks_for_page(number):
+    """In every reading. The stand-in's tokens begin with the place that they lead to."""
+    return lambda request: (
+        number == (CURSOR.unpack_from(urlsafe_b64decode(request.token))[1] if request.token else 0)
+    )
+
+
 class TestThreadPages:
     @pytest.mark.parametrize("page", [0, 1, 9])
     @pytest.mark.parametrize("count_absent", [False, True])
     @pytest.mark.parametrize("fault", EMPTYING)
     def test_one_that_stays_empty_is_partial(self, api, owner, fault, count_absent, page):
-        api.inject(fault, "commentThreads", after=page, times=3)
+        api.inject(fault, "commentThreads", times=None, when=asks_for_page(page))
         task = exported(owner, add_video(api, 950, replies=no_replies, count_absent=count_absent))
         assert (task.status, task.reason) == (Status.SUCCESS, Reason.ENDED_EARLY)
 
@@ -85,15 +94,15 @@ class TestThreadPages:
         assert (task.reason, task.row_count) == (Reason.ENDED_EARLY, 100)
         assert api.count() < 40
 
-    def test_a_shortfall_alone_is_counted_and_not_partial(self, api, owner):
-        task = exported(owner, add_video(api, 150, count_excess=5000), format="xlsx")
-        assert (task.is_partial, about_of(task)["Rows below that count"]) == (False, 5000)
+    def test_a_small_shortfall_alone_is_counted_and_not_partial(self, api, owner):
+        task = exported(owner, add_video(api, 150, count_excess=50), format="xlsx")
+        assert (task.is_partial, about_of(task)["Rows below that count"]) == (False, 50)
 
 
 class TestReplies:
     @pytest.mark.parametrize("page", [0, 1])
     @pytest.mark.parametrize("fault", [Fault.EMPTY_LIST, Fault.COMMENT_NOT_FOUND])
-    def test_a_thread_that_gives_under_half_is_partial(self, api, owner, fault, page):
+    def test_a_thread_that_gives_far_too_few_is_partial(self, api, owner, fault, page):
         api.inject(fault, "comments", after=page, times=None)
         task = exported(owner, add_video(api, 3, replies=one_busy_thread(250)))
         assert (task.status, task.reason) == (Status.SUCCESS, Reason.REPLIES_MISSING)
@@ -111,8 +120,8 @@ class TestReplies:
         assert ids_of(task) == true_ids(video)
 
     @pytest.mark.parametrize("fault", EMPTYING)
-    def test_an_empty_page_is_partial_also_past_the_half(self, api, owner, fault):
-        api.inject(fault, "comments", after=2, times=3)
+    def test_an_empty_page_is_partial_also_near_the_end(self, api, owner, fault):
+        api.inject(fault, "comments", after=3, times=3)
         task = exported(owner, add_video(api, 3, replies=one_busy_thread(350)))
         assert task.reason == Reason.REPLIES_MISSING
 
@@ -136,7 +145,7 @@ class TestReplies:
 
     @pytest.mark.parametrize(
         ("given", "withheld", "is_partial"),
-        [(1, 19, False), (1, 20, True), (15, 15, False), (15, 16, True)],
+        [(1, 10, False), (1, 11, True), (60, 20, False), (60, 21, True)],
     )
     def test_smaller_shortfalls_are_only_counted(self, api, owner, given, withheld, is_partial):
         video = add_video(api, 3, replies=one_busy_thread(given), withheld_replies=withheld)

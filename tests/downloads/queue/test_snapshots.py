@@ -39,7 +39,7 @@ def test_one_persons_cancel_does_not_harm_the_other(api, owner, friend, video):
 def test_a_recent_copy_is_reused(api, owner, friend, video, travel, minutes, fresh, fetches):
     exported(owner, video)
     travel(minutes=minutes)
-    assert ids_of(exported(friend, video, fresh=fresh)) == true_ids(video)
+    assert ids_of(exported(friend, video, refresh=fresh)) == true_ids(video)
     assert api.count() == fetches * video.fewest_units()
 
 
@@ -74,7 +74,7 @@ def test_a_snapshot_holds_the_comments_up_to_when_it_really_began(owner, video, 
 def test_a_fresh_task_does_not_settle_for_a_fetch_that_began_before_it(owner, friend, video):
     earlier = submit(friend, video)
     run_one_slice()
-    fresh = submit(owner, video, fresh=True, newest=7)
+    fresh = submit(owner, video, refresh=True, newest=7)
     finish(earlier)
     work_off()
     assert reloaded(fresh).snapshot != earlier.snapshot
@@ -84,7 +84,7 @@ def test_nor_does_one_that_was_made_fresh_while_it_waited(owner, friend, video, 
     task, wider = submit(owner, video, newest=7), submit(friend, video)
     run_slice(claim(only=wider))
     travel(minutes=1)
-    assert submit(owner, video, newest=7, fresh=True) == task
+    assert submit(owner, video, newest=7, refresh=True) == task
     finish(wider)
     work_off()
     assert reloaded(task).snapshot != wider.snapshot

@@ -52,7 +52,7 @@ def test_a_later_private_fetch_does_not_move_the_date(
 ):
     before = without_tokens(signed_in(owner).get(VIDEO))
     travel(days=1)
-    exported(friend, add_video(api, title=TITLE), fresh=True)
+    exported(friend, add_video(api, title=TITLE), refresh=True)
     assert without_tokens(signed_in(owner).get(VIDEO)) == before
 
 
