@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from django.conf import settings
@@ -10,10 +10,12 @@ from django.db import Error, connection, transaction
 
 from downloads import clock
 from downloads.models import QueueControl
+from downloads.queue import future_times
 from project import jobs
 from project.database.bulk import upsert
 
 LEAST_IDLE_SECONDS = 5
+CLOCK_NOTED_EVERY = timedelta(minutes=1)
 
 
 class State(NamedTuple):
@@ -25,7 +27,9 @@ class State(NamedTuple):
 def locked() -> Iterator[State]:
     """A transaction that has the queue to itself. One lock means no lock order to get wrong."""
     with _ended_if_idle(), transaction.atomic():
-        yield State(_lock_control(), clock.now())
+        state = State(_lock_control(), clock.now())
+        _note_clock(state)
+        yield state
 
 
 def peek() -> State:
@@ -40,6 +44,17 @@ def _lock_control() -> QueueControl:
     # On MySQL, rivals whose plain inserts fail keep a shared lock each, and then deadlock.
     upsert(QueueControl, [QueueControl(pk=1)], "last_tick")
     return rows.get(pk=1)
+
+
+def _note_clock(state: State) -> None:
+    control, noted = state.control, state.control.clock_at
+    if noted and abs(state.now - noted) < CLOCK_NOTED_EVERY:
+        return
+    if noted and noted > state.now:
+        future_times.bring_back(state.now)
+        control.refresh_from_db()
+    control.clock_at = state.now
+    control.save(update_fields=["clock_at"])
 
 
 @contextmanager
