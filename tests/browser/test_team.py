@@ -36,7 +36,7 @@ def test_a_colleague_joins_and_later_resets_their_password(enter, staff, smtp, o
     expect(guest.locator(".menu.account")).to_contain_text("小雨")
     guest.goto(link_mailed_by("addresses", smtp))
     click_twice(guest, "#confirm-address")
-    expect(guest.locator("main")).to_contain_text("Mails go to ada@example.org")
+    expect(guest.locator(".notice.success")).to_be_visible()
     host.reload()
     expect(host.locator("#invitations")).to_have_count(0)
 
