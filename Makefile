@@ -2,8 +2,13 @@ PYTHON ?= python3
 VENV := .venv
 PY := $(VENV)/bin/python
 PIP := $(PY) -m pip install --quiet --disable-pip-version-check
+QUICK_TESTS := $(PY) -m pytest -q -n auto -m "not slow" \
+	--ignore tests/browser --ignore tests/faults --ignore tests/releases
 
-.PHONY: run test test-quick test-windows lint messages bench
+# Where this is set, each of the tests' many processes would compile the project anew.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test test-quick slow-list test-windows check-wheel check-container lint messages bench
 
 # The demo, until the real site is set up. Pass options like this: make run ARGS="--port 8080"
 run: $(VENV)/run.stamp
@@ -13,12 +18,18 @@ test: $(VENV)/dev.stamp
 	@$(PY) -m tests.run $(ARGS)
 
 test-quick: $(VENV)/dev.stamp
-	@$(PY) -m pytest -q -n auto -m "not slow" \
-		--ignore tests/browser --ignore tests/faults --ignore tests/releases $(ARGS)
+	@$(QUICK_TESTS) $(ARGS)
+
+# Times the tests, and lists those that test-quick has no time for. Run it on an idle machine.
+slow-list: $(VENV)/dev.stamp
+	@$(QUICK_TESTS) --write-slow-list
 
 # Windows' own Python, under Wine. docs/development.md lists what it needs.
 test-windows: $(VENV)/dev.stamp
 	@tests/windows/under-wine $(ARGS)
+
+check-wheel check-container: $(VENV)/dev.stamp
+	@.ci/$@
 
 bench: $(VENV)/dev.stamp
 	@$(PY) -m tests.benchmarks $(ARGS)

@@ -16,6 +16,8 @@ from project import environment
 from tests import database
 from tests.mail_server import MailServer
 
+pytest_plugins = ["tests.planning", "tests.quick"]
+
 
 def pytest_collection_finish():
     """As in the product's processes, the garbage collector need not look at what is loaded."""
