@@ -9,9 +9,12 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests import database
 from tests.browser.hands import sign_in
 
 MANAGE = Path(__file__).parents[2] / "manage.py"
+# The first has no windows to draw, so a new page costs it less than half as much.
+PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser"]
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 expect.set_options(timeout=30_000)
@@ -22,6 +25,7 @@ def demo_url(tmp_path_factory):
     if os.environ.get("TEST_DATABASE_URL"):
         pytest.skip("The demo always runs on SQLite, so the first half has covered this.")
     folder = tmp_path_factory.mktemp("demo")
+    database.copy_migrated(folder / "demo")
     own = {"DATA_DIR": str(folder), "DJANGO_SETTINGS_MODULE": "project.settings"}
     env = os.environ | own | {"YOUTUBE_API_KEY": ""}  # As a newcomer's, it has no key.
     command = [sys.executable, MANAGE, "serve", "--demo", "--port", "0"]
@@ -35,7 +39,7 @@ def demo_url(tmp_path_factory):
 # Playwright runs an event loop, inside which Django refuses queries. So it ends with each module.
 @pytest.fixture(scope="module")
 def browser():
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if not program and not os.environ.get("CI"):
         pytest.skip("Chromium is not installed.")
     with sync_playwright() as playwright:

@@ -1,5 +1,7 @@
 """What people do with a mouse and a keyboard, at their own pace."""
 
+import time
+
 import pytest
 
 with_and_without_javascript = pytest.mark.parametrize(
@@ -23,10 +25,17 @@ def point_at(page, selector):
 
 def click_twice(page, selector, milliseconds=250):
     point_at(page, selector)
-    for pause in (milliseconds, 900):
-        page.mouse.down()
-        page.mouse.up()
-        page.wait_for_timeout(pause)
+    began = time.monotonic()
+    _click(page)
+    # The first click's own time counts, or a busy machine would make two single clicks of them.
+    page.wait_for_timeout(max(0, milliseconds - 1000 * (time.monotonic() - began)))
+    _click(page)
+    page.wait_for_timeout(900)
+
+
+def _click(page):
+    page.mouse.down()
+    page.mouse.up()
 
 
 def posts_of(page):
