@@ -76,6 +76,7 @@ def report_pages(user, plain):
     for name, address in [
         ("a search", f"/tasks/{plain.pk}/?q=weekend"),
         ("a search with pseudonyms", f"/tasks/{hidden.pk}/?q=weekend"),
+        ("a search for a pseudonym", f"/tasks/{hidden.pk}/?q=anon-ab"),
         ("the author filter with pseudonyms", f"/tasks/{hidden.pk}/?author=anon-ab"),
         ("1,000 comments from the API", f"/api/v1/downloads/task-{plain.pk}/comments?limit=1000"),
     ]:
