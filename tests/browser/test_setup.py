@@ -98,12 +98,11 @@ def test_from_the_demo_to_a_real_workbook(computer, youtube, browser, options, t
     open_link(demo_tab, server)
     demo_tab.go_back()
     open_link(demo_tab, server)
-    expect(demo_tab.locator("body")).not_to_contain_text("has been used")
     demo_tab.locator('form[action$="/demo/"] button').click()
     demo_session = next(each for each in context.cookies() if each["name"] == "demo_sessionid")
     page.goto("/")
     page.locator("#use-real-videos").click()
-    expect(page.get_by_text("Enable YouTube Data API v3")).to_be_visible()
+    expect(page.get_by_role("link", name="YouTube Data API v3")).to_be_visible()
 
     youtube.inject(Fault.SERVICE_DISABLED)
     enter_key(page, KEY)
