@@ -11,9 +11,9 @@ UNPACKED_BYTES = 50 * MEGABYTE
 # A video costs at least two units, so this many use up a day's default quota.
 LINKS_PER_SUBMISSION = 5_000
 
-# A paste or a file has room for twenty times the rows of a full submission, or for a hundred
+# A paste or a file has room for fifty times the rows of a full submission, or for a hundred
 # columns in each of them, or for all its links on one line.
-ROWS_PER_LIST = 100_000
+ROWS_PER_LIST = 250_000
 CELLS_PER_LIST = 500_000
 ROW_CHARACTERS = 1_000_000
 

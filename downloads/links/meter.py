@@ -39,6 +39,7 @@ class Steps(IntEnum):
     XML_TAG = 2
     ROW = 3
     TEXT = 8  # A line or a cell that is searched for links.
+    KEPT_ROW = 10  # For its memory: a sheet's hyperlinks come only after all its rows.
     ID = 12
     LEFT_OUT = 25
     ADDRESS = 30

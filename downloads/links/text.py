@@ -14,13 +14,18 @@ from downloads.links.bare_ids import (
     parse_playlist_or_channel,
     shape_of,
 )
-from downloads.links.meter import Meter, Steps
+from downloads.links.meter import CHARACTERS_PER_STEP, Meter, Steps, check_row_length
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, leave_out
 
 Finding = Link | LeftOut
 
 _LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc]")
+# A part of an address, a handle, an error, an id or a heading, or what `clean` would drop from one.
+_MAY_MATTER = re.compile(
+    r"[@＠#/／=＝%\\号號\xad\u061c\u200b-\u206f\ufe0f\ufeff\ufffc]|(?a:[\w-]{11})"
+    r"|(?i:youtu|www\.|i[\W_]*+d)"
+)
 _ESCAPE = re.compile(r"\\(?=[_&=.:/?#!@-])")  # as Markdown, shells and JSON write them
 _LIST_NUMBER = re.compile(r"[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www\.))")
 _LIST_MARK = re.compile(rf"\A(?:- |{_LIST_NUMBER.pattern})")
@@ -75,8 +80,17 @@ def scan_text(text: str, meter: Meter) -> Iterator[Finding]:
 def _lines_of(text: str, meter: Meter) -> Iterator[str]:
     for line in _LINE.finditer(text):
         meter.count_row()
-        meter.count_text(line.end() - line.start())
-        yield line[0]
+        check_row_length(line.end() - line.start())
+        if is_worth_reading(line[0], meter):
+            meter.count_text(len(line[0]))
+            yield line[0]
+
+
+def is_worth_reading(text: str, meter: Meter) -> bool:
+    """A quick look, which spares most lines and cells of a large list the full one."""
+    found = _MAY_MATTER.search(text)
+    meter.spend(Steps.WORD + (found.start() if found else len(text)) // CHARACTERS_PER_STEP)
+    return bool(found)
 
 
 def clean(text: str) -> str:
@@ -126,7 +140,7 @@ def _read_address(address: str, meter: Meter) -> Finding | None:
     try:
         return parse_address(address)
     except LinkError as error:
-        meter.spend(Steps.LEFT_OUT)
+        meter.spend(3 * Steps.LEFT_OUT)
         return leave_out(address, LinkRefusal(error.code))
 
 

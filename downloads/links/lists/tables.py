@@ -14,13 +14,14 @@ from downloads.links.bare_ids import (
     parse_playlist_or_channel,
     shape_of,
 )
-from downloads.links.meter import CHARACTERS_PER_STEP, Meter, Steps
+from downloads.links.meter import Meter, Steps
 from downloads.links.refusals import LeftOut, LinkRefusal, check_link_count, leave_out
 from downloads.links.text import (
     Finding,
     bare_video_ids,
     clean,
     is_lone_address,
+    is_worth_reading,
     scan_addresses,
     trim,
 )
@@ -34,11 +35,6 @@ _EXCEL_ERRORS = {"#NAME?", "#VALUE!", "#REF!"}
 # Excel takes an id that starts with a hyphen for a formula, and ="…" is how people prevent it.
 _MANGLED_ID = re.compile(r'=[+@]?(-[\w-]{10})|="([\w-]{11})"', re.ASCII)
 _CELL_NAME = re.compile(r"[A-Z]{1,3}[0-9]+")
-# A part of an address, a handle, an error, an id or a heading, or what `clean` would drop from one.
-_MAY_MATTER = re.compile(
-    r"[@＠#/／=＝%\\号號\xad\u061c\u200b-\u206f\ufe0f\ufeff\ufffc]|(?a:[\w-]{11})"
-    r"|(?i:youtu|www\.|i[\W_]*+d)"
-)
 _CHANNEL_REFUSALS = {
     LinkRefusal.CUSTOM_URL,
     LinkRefusal.BAD_CHANNEL_ID,
@@ -120,8 +116,7 @@ def _read_if_it_matters(meter: Meter, text: str, hyperlink: str, is_declared: bo
     """Most cells of a large table say nothing in any column, and would fill the memory."""
     if len(text) < 20 and text.isdecimal() and not (is_declared or hyperlink):
         return None
-    meter.spend(Steps.WORD + len(text) // CHARACTERS_PER_STEP)
-    if not (is_declared or hyperlink or _MAY_MATTER.search(text)):
+    if not (is_declared or hyperlink or is_worth_reading(text, meter)):
         return None
     meter.count_text(len(text) + len(hyperlink))
     cell = _read_cell(text, hyperlink, meter)

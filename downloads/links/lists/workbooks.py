@@ -131,6 +131,7 @@ class _Sheet:
         elif tag == _ROW:
             if row := self._rows.get(self._row):
                 self._meter.count_row(len(row.texts))
+                self._meter.spend(Steps.KEPT_ROW)
         elif tag == _FORMULA:
             self._formula = text
             self._read_formula(text)

@@ -331,7 +331,7 @@ def test_the_shortcuts_never_change_what_is_found(rows, name):
     text = "\n".join(map(",".join, rows))
     with (
         patch.object(tables, "_could_matter", return_value=True),
-        patch.object(tables, "_MAY_MATTER", re.compile("")),
+        patch("downloads.links.text._MAY_MATTER", re.compile("")),
         patch("downloads.links.text._MAY_NAME_A_VIDEO", re.compile("")),
     ):
         in_full = outcome(text, name)

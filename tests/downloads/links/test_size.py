@@ -61,7 +61,7 @@ def test_all_sheets_count_together(small_limits):
 
 
 def test_a_paste_is_not_read_past_its_rows(small_limits):
-    with spy_on(text, "clean") as lines, pytest.raises(LinkError, match="100 rows"):
+    with spy_on(text, "is_worth_reading") as lines, pytest.raises(LinkError, match="100 rows"):
         gather_links(f"{URL_A}\n" + "a\n" * 10_000)
     assert lines.call_count == 100
 
