@@ -22,6 +22,8 @@ from project.permissions import make_private
 
 DEMO_VARIABLE = "THREADSHEET_DEMO"
 SECRET_KEY_FILE = "secret_key"
+# By scheme. django-environ takes smtps for STARTTLS, and so it has that port.
+MAIL_PORTS = {"smtp": 25, "smtps": 587, "smtp+tls": 587, "smtp+ssl": 465}
 FILES_FOLDER = "files"
 SOURCE_DIR = Path(__file__).resolve().parent.parent
 IN_CHECKOUT = (SOURCE_DIR / "manage.py").exists()
@@ -157,7 +159,8 @@ def database(address: str) -> dict[str, Any]:
 
 def mail_server(address: str) -> dict[str, Any]:
     """Django's settings for it. Those that the address leaves out keep their defaults."""
-    return {name: value for name, value in environ.Env.email_url_config(address).items() if value}
+    given = {name: value for name, value in environ.Env.email_url_config(address).items() if value}
+    return {"EMAIL_PORT": MAIL_PORTS[urlsplit(address).scheme]} | given
 
 
 def sender(name: str, account: str | None, site: str | None) -> str:

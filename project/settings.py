@@ -35,7 +35,7 @@ else:
     DATABASE_URL = env.url("DATABASE_URL", ["mysql", "sqlite"])
     REDIS_URL = env.url("REDIS_URL", ["redis", "rediss", "unix"])
     STORAGE_BACKEND = env.text("STORAGE_BACKEND")
-    EMAIL_URL = env.url("EMAIL_URL", ["smtp", "smtps", "smtp+tls", "smtp+ssl"])
+    EMAIL_URL = env.url("EMAIL_URL", list(env.MAIL_PORTS))
 
 # Each run of the demo's `serve` makes its own. Without one, there is no set-up in the browser.
 SETUP_CODE = ""
