@@ -69,12 +69,13 @@ class Options(BaseModel):
     filters: list[dict[str, Any]]
 
     @classmethod
-    def of(cls, work: Work, conditions: Conditions) -> Self:
+    def of(cls, work: Work, conditions: Conditions, viewer_id: int | None) -> Self:
+        stated = stated_filters(conditions, for_owner=viewer_id == work.user_id)
         own = {
             "pseudonyms": bool(conditions.pseudonyms_of),
             "no_replies": not conditions.replies,
             "newest_videos": queue.options_of(work).get("newest_videos"),
-            "filters": [each.to_json() for each in stated_filters(conditions)],
+            "filters": [each.to_json() for each in stated],
         }
         return cls.model_validate(vars(conditions) | own)
 
@@ -125,7 +126,7 @@ class Download(BaseModel):
             finished_at=work.finished_at,
             comments_up_to=work.comments_up_to,
             expires_at=work.expires_at,
-            options=Options.of(work, conditions) if conditions else None,
+            options=Options.of(work, conditions, request.user.pk) if conditions else None,
             left_out=unused(left_out or work.links_left_out),
         )
 

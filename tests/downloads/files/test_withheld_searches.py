@@ -69,7 +69,13 @@ def test_others_see_nothing_that_was_typed(
     assert [("(withheld)" in each, NAME in each) for each in seen] == [(True, False)] * len(seen)
 
 
-def test_nor_does_the_admin_show_it(share, admin_client):
+def test_the_person_who_typed_it_finds_it_in_their_list_and_in_the_api(share, owner, signed_in):
+    task, client = share(Filters(query=NAME)), signed_in(owner)
+    assert f"text matches {NAME}" in visit(client, "/")
+    assert NAME in from_the_api(client, owner, f"downloads/task-{task.pk}")
+
+
+def test_the_admin_does_not_show_it(share, admin_client):
     task = share(Filters(query=NAME))
     page = visit(admin_client, f"/admin/downloads/downloadtask/{task.pk}/change/")
     assert ("(withheld)" in page, NAME in page) == (True, False)
