@@ -142,8 +142,10 @@ def _unneeded(
 ) -> QuerySet[Snapshot]:
     """The snapshots that nothing needs once those have expired."""
     tasks = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=due_tasks)
-    files = Excerpt.objects.filter(snapshot__isnull=False, batch__isnull=False)
-    files = files.exclude(batch__in=due_batches)
+    # A task that is being retried has a new snapshot, and its file still has the old one.
+    of_tasks = Q(task__oldest_data_at__isnull=False) & ~Q(task__in=due_tasks)
+    of_batches = Q(batch__isnull=False) & ~Q(batch__in=due_batches)
+    files = Excerpt.objects.filter(of_tasks | of_batches, snapshot__isnull=False)
     refreshing = queue.being_fetched().alias(start=kept_from("previous__")).filter(start__gt=cutoff)
     return Snapshot.objects.exclude(
         Q(pk__in=tasks.values("snapshot"))

@@ -107,6 +107,7 @@ def test_a_retry_that_gets_less_takes_no_row_away(api, shared):
     written = ids_of(shared)
     api.inject(Fault.EMPTY_LIST, "commentThreads", times=None)
     queue.retry(reloaded(shared))
+    expire_tasks()  # It must spare the earlier comments.
     work_off()
     expire_tasks()
     after = reloaded(shared)
