@@ -83,7 +83,7 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
 
 @router.get("/downloads/{id}/videos", response=or_errors({200: Videos}))
 def list_videos(request: HttpRequest, id: Id) -> Videos:
-    """Each video's facts, and whether it is whole. `row_count` is 0 until there is a file."""
+    """Each video's facts, and whether it is whole. `row_count` is null until there is a file."""
     section = _section(request, id, CommentFilters(), OPEN)
     videos = provenance.videos(Selection(section.excerpts, section.conditions))
     return Videos(items=_records(videos, formats.VIDEO_COLUMNS))

@@ -75,7 +75,7 @@ class Selection:
 
     @property
     def is_partial(self) -> bool:
-        return any(each.shortfall for each in self.excerpts)
+        return any(each.lacks_comments for each in self.excerpts)
 
     @property
     def may_hide_answers(self) -> bool:

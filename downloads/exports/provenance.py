@@ -134,7 +134,7 @@ def _video_row(excerpt: Excerpt, pseudonyms: Pseudonyms | None) -> VideoRow:
         likes=video.youtube_likes,
         details_read_at=_to_the_second(video.refreshed_at),
         youtube_count=snapshot.youtube_count if snapshot else None,
-        row_count=excerpt.row_count or 0,
+        row_count=excerpt.row_count if snapshot else None,
         is_whole=not excerpt.shortfall,
         reason=str(excerpt.shortfall),
         explanation=excerpt.explanation,

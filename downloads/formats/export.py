@@ -71,7 +71,7 @@ class VideoRow(NamedTuple):
     youtube_count: Annotated[
         int | None, Kind.NUMBER, 23, N_("YouTube's estimate of its comments, hidden ones included.")
     ]
-    row_count: Annotated[int, Kind.NUMBER, 15, N_("Its rows in this file.")]
+    row_count: Annotated[int | None, Kind.NUMBER, 15, N_("Its rows in this file.")]
     is_whole: Annotated[
         bool, Kind.BOOLEAN, 12, N_("Whether all the comments that were asked for were fetched.")
     ]

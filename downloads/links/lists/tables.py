@@ -219,7 +219,7 @@ def _scan_row(row: _ReadRow, columns: _Columns) -> list[Finding]:
     cells = _findings_by_column(row, columns)
     findings = [found for cell in cells.values() for found in cell]
     if any(map(_is_video, findings)):
-        return [found for found in findings if not _is_playlist_or_channel(found)]
+        return [found for found in findings if not _describes_its_video(found)]
     own = {found for column in cells.keys() - columns.beside_videos for found in cells[column]}
     if own:
         return [found for found in findings if found in own or not _is_playlist_or_channel(found)]
@@ -245,6 +245,12 @@ def _guess(row: _ReadRow, column: int, columns: _Columns) -> Iterator[Finding]:
         yield _refuse_id(cell.token)
     elif (is_alone or among_links) and is_lone_address(cell.token):
         yield leave_out(cell.token, LinkRefusal.NOT_YOUTUBE)
+
+
+def _describes_its_video(finding: Finding) -> bool:
+    """A channel or playlist beside a video is not asked for, even if its address is unusable."""
+    is_unusable_channel = isinstance(finding, LeftOut) and finding.code in _CHANNEL_REFUSALS
+    return is_unusable_channel or _is_playlist_or_channel(finding)
 
 
 def _refuse_neighbour(link: Link) -> LeftOut:

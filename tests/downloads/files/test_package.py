@@ -160,7 +160,7 @@ def test_it_says_what_was_asked_when_and_what_is_missing(batch_of, settings):
     request = record["request"]
     assert request["links"] == ["https://www.youtube.com/playlist?list=PLthreeVideos"]
     assert (request["newest"], request["filters"]) == (20, [{"query": "the"}])
-    assert (record["version"], record["is_whole"]) == (__version__, False)
+    assert (record["version"], record["is_whole"]) == (__version__, True)
     assert [(each["video_id"], each["reason"]) for each in record["missing"]["videos"]] == [
         ("closedVideo", "comments_disabled")
     ]
@@ -175,14 +175,14 @@ def test_it_says_what_was_asked_when_and_what_is_missing(batch_of, settings):
         f"Threadsheet {__version__}",
         "only the newest 20 threads; text matches the",
         request["links"][0],
-        "This package is partial.",
+        "All that was asked for, and that YouTube gave, is here.",
         "- closedVideo Closed: Comments are turned off for this video.",
         *(f"| `{name}` |" for name in (*COLUMNS, "replying_to", *VideoRow._fields)),
     ):
         assert words in readme
     first, _, closed = table(batch, "videos.csv")
     assert (first["title"], first["views"], first["likes"]) == ("=First | *one*", "9300", "360")
-    assert (first["is_whole"], closed["is_whole"], closed["row_count"]) == ("true", "false", "0")
+    assert (first["is_whole"], closed["is_whole"], closed["row_count"]) == ("true", "false", "")
 
 
 def test_replies_that_were_carried_over_bring_the_date_forward(api, owner):

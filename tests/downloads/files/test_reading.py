@@ -34,7 +34,7 @@ def test_a_combined_file_names_each_comments_video_and_lists_the_videos(batch_of
         ["Title", "Date", "Views", "Likes", "Comments", "Outcome"],
         [first.title, published, 9300, 360, first.comment_count, "Complete"],
     ]
-    assert sheets["Videos"][3][4:6] == [0, "Missing. Comments are turned off for this video."]
+    assert sheets["Videos"][3][4:6] == ["", "Missing. Comments are turned off for this video."]
     workbook = workbook_of(batch)
     assert workbook.active.title == "Comments"
     assert workbook["Videos"]["A2"].data_type == "s"
@@ -53,7 +53,7 @@ def test_it_is_all_in_the_persons_language(batch_of):
     assert [
         each for each in (*sheets["评论"][0], *sheets["视频"][0], *about) if each.isascii()
     ] == []
-    assert (about["状态"], about["排序"]) == ("不完整", "最新的在前")
+    assert (about["状态"], about["排序"]) == ("完整", "最新的在前")
     assert "这个视频已关闭评论" in sheets["视频"][3][5]
 
 

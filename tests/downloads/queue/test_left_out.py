@@ -132,6 +132,7 @@ def test_videos_with_nothing_to_give_are_listed_and_the_rest_is_complete(client,
     page = client.get(batch.get_absolute_url()).text
     assert ("The file is complete." in page, 'id="retry"' in page) == (True, False)
     assert "Comments are turned off" in page
+    assert "Some comments were not fetched" not in page
     assert "2 videos have no public comments" in page
     another = queue.submit_file(owner, batch, batch.conditions)
     work_off()
@@ -143,6 +144,14 @@ def test_videos_with_nothing_to_give_are_listed_and_the_rest_is_complete(client,
         assert about["commentsOff"][6] == about["privateOne1"][6] == "", "no count of 0"
     script = Script(owner)
     assert not script.get(f"/downloads/batch-{batch.pk}/comments")["is_partial"]
+    videos = script.get(f"/downloads/batch-{batch.pk}/videos")["items"]
+    assert [each["row_count"] for each in videos] == [reloaded(batch).row_count, None, None]
+
+
+def test_a_channels_address_beside_its_video_is_not_asked_for(api):
+    video = add_video(api)
+    Path("list.csv").write_text(f"youtu.be/{video.id},https://youtube.com/c/Soup\n")
+    assert export("--from", "list.csv", "-o", "out.jsonl").status == 0
 
 
 def test_the_command_names_them_and_exits_with_0(playlist):
