@@ -40,7 +40,7 @@ def about(contents: Contents) -> About:
     if not _is_for_people(contents):
         return About(facts, list(_video_table(contents)) if contents.batch else ())
     return About(
-        [*facts, *_for_handing_on(contents)],
+        [*facts, *_origin(contents)],
         title=contents.work.name,
         videos=provenance.videos(contents.selection),
         record=provenance.record(contents) if contents.selection.conditions.is_package else {},
@@ -52,7 +52,7 @@ def _is_for_people(contents: Contents) -> bool:
     return conditions.layout == Layout.READING or conditions.is_package
 
 
-def _for_handing_on(contents: Contents) -> Iterator[Fact]:
+def _origin(contents: Contents) -> Iterator[Fact]:
     if contents.batch:
         links = [each.url for each in contents.batch.sources]
         yield from ((_("Link"), link) for link in links[:LINKS_NAMED])

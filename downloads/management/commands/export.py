@@ -22,7 +22,8 @@ from project.server import shutdown
 class Command(BaseCommand):
     help = (
         "Export the comments of videos, playlists or channels. Exits with 0 (complete), "
-        "1 (failed), 2 (bad input or settings) or 3 (a partial file was written)."
+        "1 (failed), 2 (bad input or settings) or 3 (a partial file was written). "
+        "Files are for your team: YouTube's terms forbid passing them on."
     )
     # The checks load every view, which costs more than a small export does.
     requires_system_checks = []
