@@ -50,13 +50,15 @@ def open_file(work: Work) -> IO[bytes]:
         write(Contents.of(work), out := BytesIO())
         out.seek(0)
         return out
-    if work.valid_conditions and OutdatedFile.objects.filter(name=work.file.name).exists():
-        _write_again(work)
+    if OutdatedFile.objects.filter(name=work.file.name).exists():  # Before housekeeping got to it.
+        write_again(work)
     return work.file.open("rb")
 
 
-def _write_again(work: Work) -> None:
+def write_again(work: Work) -> None:
     """The new file is of the same selection, and as whole or as partial as the old one."""
+    if not work.valid_conditions:
+        return
     old = str(work.file.name)
     stem, _, ending = old.rpartition(".")
     shortfall = work.reason if work.status == Status.SUCCESS else Reason.UNFINISHED

@@ -8,7 +8,8 @@ from django_q.models import OrmQ
 from django_q.models import Task as JobRecord
 
 from downloads import queue
-from downloads.models import KINDS_OF_WORK, QuotaUse, Status
+from downloads.exports.writing import write_again
+from downloads.models import KINDS_OF_WORK, OutdatedFile, QuotaUse, Status
 from downloads.slices.publish import STORAGE_FOLDER, drafts_folder, name_prefix
 from project.files import discard
 from project.jobs.exclusive import exclusive
@@ -29,10 +30,19 @@ def cleanup_files(*, dry_run: bool = False) -> dict[str, int]:
         "expired sign-ins": Session.objects.filter(expire_date__lt=now),
         "expired invitations": Invitation.objects.filter(expires_at__lt=now),
     }
+    if not dry_run:
+        _replace_outdated_files()
     counts = remove_stray_files(dry_run=dry_run)
     for kind, rows in records.items():
         counts[kind] = rows.count() if dry_run else rows.delete()[0]
     return counts
+
+
+def _replace_outdated_files() -> None:
+    for kind in KINDS_OF_WORK:
+        for work in kind.objects.with_file().filter(file__in=OutdatedFile.objects.values("name")):
+            with suppress(FileNotFoundError, kind.DoesNotExist):  # It has gone meanwhile.
+                write_again(work)
 
 
 def remove_stray_files(*, dry_run: bool = False) -> dict[str, int]:

@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 from downloads import queue
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.exports.names import download_name
+from downloads.housekeeping.cleanup import cleanup_files
 from downloads.models.conditions import Conditions, Filters
 from project.accounts import tokens
 from social import services
@@ -97,7 +98,10 @@ def test_a_file_with_names_does_not_say_which_pseudonym_it_was_searched_for(shar
     assert (NAME in text, pseudonym in text) == (True, False)
 
 
-def test_a_file_from_before_the_upgrade_is_written_again_once(share, outsider, signed_in):
+@pytest.mark.parametrize("housekeeping", [False, True])
+def test_a_file_from_before_the_upgrade_is_written_again_once(
+    share, outsider, signed_in, housekeeping
+):
     hidden, client = share(Filters(query=NAME), "jsonl"), signed_in(outsider)
     named = share(Filters(query=NAME), "jsonl", pseudonyms_of=None)
     rows = rows_of(hidden)
@@ -105,6 +109,9 @@ def test_a_file_from_before_the_upgrade_is_written_again_once(share, outsider, s
         each.file.save("old.jsonl", ContentFile(f"as stored, with {NAME}"))
     migration = import_module("downloads.migrations.0017_outdated_files")
     migration.mark_files_with_pseudonyms(apps, None)
+    if housekeeping:
+        cleanup_files()
+        assert NAME.encode() not in reloaded(hidden).file.read()
 
     assert NAME not in downloaded(client, hidden)
     assert rows_of(rewritten := reloaded(hidden)) == rows
