@@ -162,7 +162,7 @@ def test_the_database_refuses_a_task_in_two_batches(api, owner):
 
 @pytest.mark.parametrize(
     ("fault", "times"),
-    [(Fault.UNKNOWN_REASON, None), (Fault.EMPTY_LIST, 3)],
+    [(Fault.UNKNOWN_REASON, None), (Fault.EMPTY_LIST, None)],
     ids=["failed", "partial"],
 )
 def test_a_video_retried_from_its_page_brings_its_batch_up_to_date(
@@ -253,7 +253,7 @@ def test_an_expired_file_in_another_format_is_fetched_again(api, owner, travel):
 
 def test_a_retry_fetches_a_short_video_anew_and_no_other(api, owner):
     videos = make_videos(2, threads=10)
-    api.inject(Fault.EMPTY_LIST, times=3, when=asks_for(videoId=videos[0].id))
+    api.inject(Fault.EMPTY_LIST, times=2 * 3, when=asks_for(videoId=videos[0].id))
     batch = submit_batch(owner, links_to(api, videos))
     work_off()
     assert reloaded(batch).is_partial
@@ -265,7 +265,7 @@ def test_a_retry_fetches_a_short_video_anew_and_no_other(api, owner):
 
 @pytest.fixture
 def with_a_partial_video(api, owner):
-    api.inject(Fault.EMPTY_LIST, "commentThreads", times=3, when=lambda request: request.token)
+    api.inject(Fault.EMPTY_LIST, "commentThreads", times=2 * 3, when=lambda request: request.token)
     batch = submit_batch(owner, links_to(api, [*make_videos(1, threads=250), make_videos(2)[1]]))
     work_off()
     assert reloaded(batch).reason
@@ -275,7 +275,7 @@ def with_a_partial_video(api, owner):
 def test_retries_that_get_less_take_no_rows_from_the_batch(api, with_a_partial_video):
     batch, written = with_a_partial_video, ids_of(with_a_partial_video)
     for _ in range(2):
-        api.inject(Fault.EMPTY_LIST, "commentThreads", times=3)
+        api.inject(Fault.EMPTY_LIST, "commentThreads", times=2 * 3)
         queue.retry(batch)
         work_off()
         assert (ids_of(batch), reloaded(batch).is_partial) == (written, True)
