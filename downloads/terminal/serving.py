@@ -10,6 +10,7 @@ from django.conf import settings
 from django.urls import reverse
 
 from downloads import queue
+from downloads.setup import operator
 from downloads.slices import probing
 from downloads.terminal import standing_in
 from downloads.youtube.errors import BadKey
@@ -50,7 +51,7 @@ class Site:
         shutdown.request_on_signals()
         _say("Threadsheet is running. Ctrl-C stops it.", lines)
         if open_browser:
-            desktop.open_in_browser(web.local_url)
+            desktop.open_in_browser(lines.get("Open", web.local_url))
         run([web, Worker()] if self.with_worker else [web])
 
 
@@ -90,6 +91,7 @@ def _introduction(web: WebServer) -> dict[str, str]:
         "Data": str(settings.DATA_DIR),
     }
     if settings.DEMO:
+        lines["Open"] = operator.link(web.local_url)
         lines["Set-up"] = (
             f'choose "Use real videos". If it asks for a code, give {settings.SETUP_CODE}'
         )

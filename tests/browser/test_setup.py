@@ -46,7 +46,7 @@ def code_of(server):
 
 
 def open_link(page, server):
-    page.goto(f"/setup/link/?code={code_of(server)}")
+    page.goto(re.search(r"Open: +(\S+)", server.output)[1])
 
 
 def enter_code(page, server):

@@ -11,6 +11,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import requests
 import urllib3
 
 from project import environment
@@ -108,6 +109,16 @@ def test_serve_opens_the_browser_unless_told_not_to(tmp_path):
         assert not opened.exists()
     with typed_in_a_terminal(tmp_path) as (opened, address):
         assert wait_until(lambda: opened.exists() and opened.read_text()) == f"{address}\n"
+
+
+def test_the_demo_opens_the_link_that_carries_the_code(tmp_path):
+    with typed_in_a_terminal(tmp_path, "--demo") as (opened, address):
+        link = wait_until(lambda: opened.exists() and opened.read_text()).strip()
+        with requests.Session() as browser:
+            browser.trust_env = False
+            assert "Set-up code" in browser.get(f"{address}setup/", timeout=60).text
+            assert "Enter the demo" in browser.get(link, timeout=60).text
+            assert "Set-up code" not in browser.get(f"{address}setup/", timeout=60).text
 
 
 @pytest.mark.parametrize(

@@ -188,8 +188,8 @@ def goes_from_the_demo_to_a_real_workbook(computer):
     with computer.running("start", "--port", "0") as server:
         browser = Browser(server.address)
         assert "Set-up code" in browser.text("setup/")
-        code = wait_until(lambda: re.search(r"give (\S+)", server.output))[1]
-        assert "Enter the demo" in browser.text(f"setup/link/?code={code}")
+        link = wait_until(lambda: re.search(r"Open: +(\S+)", server.output))[1]
+        assert "Enter the demo" in browser.text(link.removeprefix(browser.address))
         taken = computer.run("serve", "--demo", "--port", browser.address[17:-1], status=2)
         assert b"is taken" in taken.stderr
         assert "does not know this key" in browser.submit("setup/", key="wrong")
