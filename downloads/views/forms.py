@@ -52,11 +52,17 @@ class SubscriptionForm(forms.ModelForm):
         fields = ["downloads", "digests"]
 
 
+class LinkBox(forms.Textarea):
+    def format_value(self, value: Any) -> str | None:
+        """A page that repeated a huge paste would take many times its size in memory."""
+        return super().format_value(value) if len(value or "") <= limits.MEGABYTE else None
+
+
 class SubmitForm(FileForm):
     links = forms.CharField(
         label=_("YouTube links"),
         required=False,
-        widget=forms.Textarea(
+        widget=LinkBox(
             {"rows": 3, "placeholder": "https://www.youtube.com/watch?v=…", "spellcheck": "false"}
         ),
     )
