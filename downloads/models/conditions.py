@@ -150,7 +150,7 @@ class Conditions:
             raise InvalidConditions("the order relevance cannot be limited by number or date")
         try:
             ZoneInfo(self.time_zone)
-        except (KeyError, OSError, ValueError) as error:
+        except (KeyError, OSError, TypeError, ValueError) as error:
             raise InvalidConditions(f"unknown time zone {self.time_zone!r}") from error
 
     @property

@@ -19,7 +19,7 @@ def test_a_day_begins_at_the_fixed_offset(script):
 
 @pytest.mark.parametrize(
     "zone",
-    ["+08", "Etc", "Etc/", "../UTC", "zone.tab", "a\0", "Asia/上海", "Etc/.x/y"],
+    ["+08", "Etc", "Etc/", "../UTC", "zone.tab", "__init__/x", "a\0", "Asia/上海", "Etc/.x/y"],
 )
 def test_what_names_no_zone_is_refused(script, zone):
     body = {"links": [VIDEO], "time_zone": zone}
