@@ -92,13 +92,6 @@ class LinkRefusal(TextChoices):
         "no_links_in_file",
         _("No YouTube link found in this file. Add links, or a column headed “video id”."),
     )
-    NO_EARLY_LINK = (
-        "no_early_link",
-        _(
-            "This list has no YouTube address, and no id or @handle in its first %(limit)s cells "
-            "or lines. Check that it is the right list, or keep only the links."
-        ),
-    )
     TOO_MANY_LINKS = (
         "too_many_links",
         _("There are more than %(limit)s links. Split them into smaller lists."),
