@@ -30,6 +30,10 @@ class Refusal(TextChoices):
         "invalid_conditions",
         _("This download's options are missing or invalid. Submit the link again."),
     )
+    FILTER_ERASED = (
+        "filter_erased",
+        _("Its search or author was erased when it expired. Submit the link again."),
+    )
     NO_STORED_COMMENTS = "no_stored_comments", _("This download has no stored comments.")
     NOT_RANKED = (
         "not_ranked",

@@ -77,6 +77,7 @@ def _phrases(filters: Filters) -> list[Phrase]:
         (filters.query, _("text matches %(value)s")),
         (whole_name, _("author is %(value)s")),
         (whole_name is None and filters.author, _("author matches %(value)s")),
+        (filters.erased, _("a search or an author that was erased when it expired")),
         (filters.start, _("from %(value)s")),
         (filters.until, _("until %(value)s")),
         (filters.least_likes, _("at least %(value)s likes")),

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Min, Q, QuerySet
 
 from downloads import clock, queue
-from downloads.housekeeping import erasing
+from downloads.housekeeping import erasing, typed_text
 from downloads.housekeeping.cleanup import remove_stray_files
 from downloads.models import (
     Batch,
@@ -90,8 +90,9 @@ def _discard_unneeded_snapshots(cutoff: datetime) -> None:
 def _erase(
     snapshots: QuerySet[Snapshot], videos: QuerySet[Video], titles: QuerySet[ListTitle]
 ) -> None:
-    if snapshots.exists() or videos.exists() or titles.exists():
+    if snapshots.exists() or videos.exists() or titles.exists() or typed_text.is_left():
         _note_erasing(unfinished=True)
+    typed_text.erase()
     for model in (Block, Comment):
         erasing.erase(model.objects.filter(snapshot__in=snapshots))
     for ids in in_chunks(list(snapshots.values_list("pk", flat=True))):

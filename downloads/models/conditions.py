@@ -41,6 +41,7 @@ class Change(TextChoices):
 
 ANY_CHANGE = "any"
 WORKBOOK = "xlsx"
+TYPED_FILTERS = ("search", "author", "query")
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,7 @@ class Filters:
     # Set if it was typed on a page with pseudonyms. It is then judged on those, or it would tell
     # whom they stand for.
     pseudonyms_of: int | None = None
+    erased: bool = False  # It had a search or an author, until its download expired.
 
     def __post_init__(self) -> None:
         if self.changes not in ("", ANY_CHANGE, *Change.values):
@@ -109,6 +111,7 @@ class Filters:
             changes=_get(data, "changes", str, ""),
             changed_after=_get_time(data, "changed_after"),
             pseudonyms_of=_get(data, "pseudonyms_of", int),
+            erased=_get(data, "erased", bool, False),
         )
 
 
@@ -220,6 +223,17 @@ class Conditions:
             language=_get(data, "language", str, cls.language),
             pseudonyms_of=_get(data, "pseudonyms_of", int),
         )
+
+
+def with_typed_text_erased(stored: Any) -> Any:
+    """Take and return the JSON of conditions, since invalid ones must lose their text too."""
+    if isinstance(stored, list):
+        return list(map(with_typed_text_erased, stored))
+    if not isinstance(stored, dict):
+        return stored
+    kept = {name: each for name, each in stored.items() if name not in TYPED_FILTERS}
+    mark = {"erased": True} if any(map(stored.get, TYPED_FILTERS)) else {}
+    return {name: with_typed_text_erased(each) for name, each in kept.items()} | mark
 
 
 def _set_fields(record: Conditions | Filters) -> dict[str, Any]:

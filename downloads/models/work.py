@@ -111,6 +111,12 @@ class Work(models.Model):
         return bool(self.valid_conditions and self.valid_conditions.all_filters)
 
     @property
+    def has_erased_filter(self) -> bool:
+        """Asked for again without that filter, it would give a wider file."""
+        stages = self.readable_conditions.all_filters if self.readable_conditions else ()
+        return any(each.erased for each in stages)
+
+    @property
     def has_one_comparison(self) -> bool:
         """Whether its changes are those of one refresh. A watch's are those of a period."""
         stages = self.valid_conditions.all_filters if self.valid_conditions else ()

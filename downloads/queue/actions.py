@@ -114,7 +114,7 @@ def may_retry(work: Work) -> bool:
 
 
 def _accepts_retry(work: Work) -> bool:
-    if work.for_watch:
+    if work.for_watch or _request_of(work).has_erased_filter:
         return False
     if work.is_retryable or work.stored_only:
         return work.is_retryable
@@ -133,6 +133,8 @@ def _accepts_retry(work: Work) -> bool:
 def _why_not_retried(work: Work) -> Refused:
     if work.for_watch:
         return Refused(Refusal.PART_OF_A_WATCH)
+    if _request_of(work).has_erased_filter:
+        return Refused(Refusal.FILTER_ERASED)
     if isinstance(work, Batch):
         return Refused(Refusal.NOTHING_FAILED)
     successor = DownloadTask.objects.filter(
@@ -141,9 +143,14 @@ def _why_not_retried(work: Work) -> Refused:
     return AlreadyQueued(successor) if successor else Refused(Refusal.NOT_RETRYABLE)
 
 
+def _request_of(work: Work) -> Work:
+    """When it is retried, a batch's task takes its conditions from the batch."""
+    return (work.batches.first() if isinstance(work, DownloadTask) else None) or work
+
+
 def _move_to_owners_zone(work: Work) -> None:
-    """A retry writes a new file. A batch's task takes its conditions from the batch."""
-    request = (work.batches.first() if isinstance(work, DownloadTask) else None) or work
+    """A retry writes a new file."""
+    request = _request_of(work)
     zone = Preferences.of(request.user_id).time_zone
     if zone and request.valid_conditions:
         request.task_conditions = replace(request.conditions, time_zone=zone).to_json()

@@ -115,6 +115,8 @@ def refresh(work: Work, time_zone: str, *, quick: bool = False, may_update: bool
         raise Refused(Refusal.PART_OF_A_WATCH)
     if work.is_unfinished:
         raise Refused(Refusal.STILL_FETCHING)
+    if work.has_erased_filter:
+        raise Refused(Refusal.FILTER_ERASED)
     if not work.valid_conditions:
         raise Refused(Refusal.INVALID_CONDITIONS)
     conditions = replace(work.conditions.without_changes(), time_zone=time_zone)

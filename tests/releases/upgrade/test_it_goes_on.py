@@ -189,6 +189,13 @@ def test_housekeeping_removes_no_old_file(working):
     assert {answer.status for answer in answers} == {200}
 
 
+def test_housekeeping_erases_the_filter_of_a_download_that_had_expired(working):
+    working.manage("expire_tasks")
+    page = working.notes["tasks"]["expired, by one author"]["page"]
+    assert "someone" not in str(work_of(page).task_conditions)
+    assert "erased when it expired" in working.visitor("owner").get(page).text
+
+
 def test_a_stored_copy_can_be_refreshed(working):
     old = working.notes["tasks"]["workbook"]
     snapshot = finished(working.visitor("owner").post(f"{old['page']}refresh/")).snapshot
