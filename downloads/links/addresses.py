@@ -46,12 +46,13 @@ _PATHS = {
 }
 _LABEL = "[a-z0-9][a-z0-9-]{0,62}+"
 # Repeats are bounded or possessive, which keeps the search linear.
+# Their groups are atomic: Python 3.11.2 loses its place when a plain one fails half-way.
 _ADDRESS = re.compile(
     rf"""
     (?: https?:// | (?<![a-z0-9@])(?<![a-z0-9][.-]) )
-    {_LABEL}(?:\.(?!https?://){_LABEL}){{1,8}}+ (?::[0-9]{{1,5}})?
-    (?: /(?:@|c/|user/) (?P<name>(?:(?!https?://){HANDLE_CHARACTER}|%)++) )?
-    (?: (?=[/?\#]|&v=) (?: &amp; | \#! | =https?:// | (?!https?://)[a-z0-9_.~:/?\#@&=%+-] )++ )?
+    {_LABEL}(?>\.(?!https?://){_LABEL}){{1,8}}+ (?::[0-9]{{1,5}})?
+    (?: /(?:@|c/|user/) (?P<name>(?>(?!https?://){HANDLE_CHARACTER}|%)++) )?
+    (?: (?=[/?\#]|&v=) (?> &amp; | \#! | =https?:// | (?!https?://)[a-z0-9_.~:/?\#@&=%+-] )++ )?
     """,
     re.IGNORECASE | re.VERBOSE,
 )
