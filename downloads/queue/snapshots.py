@@ -96,6 +96,8 @@ def further_than_its_own(task: DownloadTask, scope: Scope) -> Snapshot | None:
     if task.refresh or task.for_watch or not (task.snapshot and task.needs_api):
         return None
     further = Q(finished_at__isnull=False) | Q(row_count__gt=task.snapshot.row_count)
+    if not (task.snapshot.has_begun or task.snapshot.is_refresh):
+        further |= Q(_is_wanted(), is_refresh=True)  # A refresh could not join the task's own.
     if task.snapshot.has_begun:
         new_enough = Q(started_at__gte=task.snapshot.started_at)
     else:

@@ -92,7 +92,7 @@ class TestThreadPages:
         api.inject(Fault.GAP_PAGE, "commentThreads", after=1, times=None)
         task = exported(owner, add_video(api, 500, replies=no_replies))
         assert (task.reason, task.row_count) == (Reason.ENDED_EARLY, 100)
-        assert api.count() < 40
+        assert api.count() < 2 * 40, "in two readings"
 
     def test_a_small_shortfall_alone_is_counted_and_not_partial(self, api, owner):
         task = exported(owner, add_video(api, 150, count_excess=50), format="xlsx")

@@ -161,7 +161,7 @@ def test_one_videos_fault_is_its_own(api, owner, travel):
 
 
 def test_a_large_video_and_one_that_has_failed_run_alone(api, owner):
-    large = FakeVideo("largeVideo1", 5, count_excess=turns.SMALL_VIDEO)
+    large = FakeVideo("largeVideo1", 2, replies=lambda _: turns.SMALL_VIDEO // 2)
     batch = expanded(api, owner, [large, *make_videos(4)])
     DownloadTask.objects.filter(video__youtube_id__in=["video000000", "video000002"]).update(
         failures=1

@@ -80,14 +80,11 @@ def test_a_fresh_task_does_not_settle_for_a_fetch_that_began_before_it(owner, fr
     assert reloaded(fresh).snapshot != earlier.snapshot
 
 
-def test_nor_does_one_that_was_made_fresh_while_it_waited(owner, friend, video, travel):
-    task, wider = submit(owner, video, newest=7), submit(friend, video)
-    run_slice(claim(only=wider))
-    travel(minutes=1)
-    assert submit(owner, video, newest=7, refresh=True) == task
-    finish(wider)
+def test_it_shares_one_fetch_with_a_task_that_had_not_begun(api, owner, friend, video):
+    tasks = [submit(friend, video), submit(owner, video, refresh=True)]
     work_off()
-    assert reloaded(task).snapshot != wider.snapshot
+    assert [ids_of(each) for each in tasks] == [true_ids(video)] * 2
+    assert api.count() == video.fewest_units()
 
 
 def test_a_retry_does_not_pay_for_what_was_fetched_since(api, owner, friend, video, travel):

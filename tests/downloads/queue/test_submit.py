@@ -75,7 +75,7 @@ def test_asking_for_less_leaves_a_half_done_download_alone(api, owner, video, si
     ("slices", "again", "is_update"),
     [
         (0, {"newest": 7}, False),
-        (0, {"fresh": "on"}, True),
+        (0, {"fresh": "on"}, False),
         (1, {"format": "csv", "order": "likes"}, True),
         (1, {"no_replies": "on"}, False),
         (1, {"order": "relevance"}, False),
