@@ -56,6 +56,10 @@ class Reason(TextChoices):
     ENDED_EARLY = "ended_early", _("YouTube gave an empty page where more comments were due.")
     BELOW_COUNT = "below_count", _("Far too few comments came, also in a second reading.")
     LEFT_OUT = "comments_left_out", _("YouTube's pages left some comments out.")
+    OUTDATED = (
+        "outdated",
+        _("The fetch was interrupted for days, twice, and lacks what was posted meanwhile."),
+    )
     RELEVANCE_CUT = "relevance_cut", _("YouTube cuts its own ranking short.")
     LIST_CUT = "list_cut", _("YouTube would not give the rest of this list.")
     VIDEOS_MISSING = "videos_missing", _("Some videos are missing or partial.")

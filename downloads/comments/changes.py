@@ -26,7 +26,7 @@ class Counts(NamedTuple):
 
     @property
     def total(self) -> int | None:
-        return sum(filter(None, self)) or (None if None in self else 0)
+        return sum(filter(None, self)) or self.new
 
     @property
     def by_kind(self) -> list[tuple[Change, int | None]]:
@@ -83,20 +83,14 @@ class Provenance:
 
     snapshots: Sequence[Snapshot]
 
-    def after(self, moment: datetime | None) -> "Provenance":
-        """Without the copies of a watch that have not been read since then."""
-        return Provenance(
-            [
-                s
-                for s in self.snapshots
-                if not (moment and s.finished_at and s.finished_at <= moment)
-            ]
-        )
-
-    def counts(self, new: int, edited: int, removed: int) -> Counts:
-        counts = Counts(new, edited, removed or (None if self.hides_removals else 0))
-        has_unread = self.carried_count or any(each.shortfall for each in self.snapshots)
-        return counts.of_a_part() if has_unread else counts
+    def counts(self, found: Counts, after: datetime | None) -> Counts:
+        """A watch reads a copy again only once its count has moved, which new comments do."""
+        read = [each for each in self.snapshots if not _ended_by(each, after)]
+        if any(each.carried_count for each in read):
+            return found.of_a_part()
+        if len(read) < len(self.snapshots):
+            return found.of_a_part()._replace(new=found.new)
+        return found._replace(removed=found.removed or None) if self.hides_removals else found
 
     @property
     def compared_with(self) -> datetime | None:
@@ -131,3 +125,7 @@ class Provenance:
     def latest(self) -> datetime | None:
         """When the last of their changes was noticed."""
         return max(filter(None, (each.finished_at for each in self.snapshots)), default=None)
+
+
+def _ended_by(snapshot: Snapshot, moment: datetime | None) -> bool:
+    return bool(moment and snapshot.finished_at and snapshot.finished_at <= moment)

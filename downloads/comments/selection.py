@@ -171,9 +171,10 @@ class Selection:
         if (new or edited) and not is_plain:
             passing = set(self.matches.column("id"))
             new, edited = new & passing, edited & passing
-        return self.provenance.after(self._changed_after).counts(
-            len(new), len(edited), len(self.removed)
-        )
+        found = Counts(len(new), len(edited), len(self.removed))
+        if self.is_partial:
+            return found.of_a_part()
+        return self.provenance.counts(found, self._changed_after)
 
     def changed_after(self, moment: datetime | None) -> Self:
         """Its changes of every kind, among the comments that its other filters let through."""

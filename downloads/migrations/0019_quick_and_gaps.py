@@ -4,6 +4,7 @@ from typing import Any
 
 from django.db import migrations, models
 from django.db.models import F, Max, Q
+from django.db.models.functions import Coalesce
 
 KINDS = ("batch", "downloadtask")
 
@@ -21,18 +22,27 @@ def translate_requests(apps: Any, schema_editor: Any) -> None:
 
 
 def mark_short_copies(apps: Any, schema_editor: Any) -> None:
-    """So that none is reused, carried from or compared with. Their files stay as they are."""
+    """They were called complete. The files that were written of them stay as they are."""
     snapshots = apps.get_model("downloads", "Snapshot").objects.exclude(finished_at=None)
     whole = snapshots.filter(gap="", newest=None, since=None, replies=True, threads_gone=0)
     whole.filter(
         Q(youtube_count__gt=F("row_count") + 10), youtube_count__gt=F("row_count") * 4.0 / 3
     ).update(gap="below_count", gap_counted=F("youtube_count"), gap_given=F("row_count"))
-    entries = apps.get_model("downloads", "BatchEntry").objects
-    kept = entries.filter(takes_partial=True, fallback__snapshot__gap="")
-    entries.filter(pk__in=list(kept.values_list("pk", flat=True))).update(takes_partial=False)
+    short = {"snapshot__in": snapshots.filter(gap="below_count")}
+    excerpts = apps.get_model("downloads", "Excerpt").objects.filter(**short, shortfall="")
+    batches, tasks = (
+        apps.get_model("downloads", kind).objects.filter(status="SUCCESS", reason="")
+        for kind in KINDS
+    )
+    batches.filter(pk__in=excerpts.values("batch")).update(reason="videos_missing")
+    tasks.filter(**short).update(reason="below_count")
+    excerpts.update(shortfall="below_count")
 
 
-def note_clock(apps: Any, schema_editor: Any) -> None:
+def fill_new_fields(apps: Any, schema_editor: Any) -> None:
+    snapshots = apps.get_model("downloads", "Snapshot").objects.filter(is_refresh=True)
+    snapshots.update(new_since=Coalesce("compared_with", "started_at"))
+    apps.get_model("downloads", "BatchEntry").objects.update(takes_partial=False)
     latest = apps.get_model("downloads", "Turn").objects.aggregate(at=Max("served_at"))["at"]
     apps.get_model("downloads", "QueueControl").objects.update(clock_at=latest)
 
@@ -44,14 +54,15 @@ class Migration(migrations.Migration):
         *(
             migrations.AddField(kind, name, models.BooleanField(default=False, editable=False))
             for kind in KINDS
-            for name in ("no_wait", "quick")
+            for name in ("no_wait", "quick", "started_over")
         ),
         migrations.AddField("snapshot", "gap_counted", models.PositiveIntegerField(default=0)),
         migrations.AddField("snapshot", "gap_given", models.PositiveIntegerField(default=0)),
+        migrations.AddField("snapshot", "new_since", models.DateTimeField(null=True)),
         migrations.AddField("queuecontrol", "clock_at", models.DateTimeField(null=True)),
         migrations.RenameField("batchentry", "is_second_try", "takes_partial"),
         migrations.RunPython(translate_requests),
         migrations.RunPython(mark_short_copies),
-        migrations.RunPython(note_clock),
+        migrations.RunPython(fill_new_fields),
         *(migrations.RemoveField(kind, "fresh") for kind in KINDS),
     ]

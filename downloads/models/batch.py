@@ -1,8 +1,8 @@
 from datetime import datetime
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
-from django.db.models import Case, Exists, OuterRef, Q, When
+from django.db.models import Case, Exists, F, OuterRef, Q, When
 from django.db.models.functions import Coalesce
 from django.urls import reverse
 from django.utils import timezone
@@ -13,6 +13,7 @@ from downloads.links import Kind, LeftOut, Link, LinkRefusal, leave_out
 from downloads.models.snapshot import retention
 from downloads.models.task import DownloadTask
 from downloads.models.work import TURN_FIELDS, UNFINISHED, Work
+from downloads.youtube.counts import BELIEVABLE_SHARE
 
 
 class ListTitle(models.Model):
@@ -87,6 +88,11 @@ class Batch(Work):
     def get_absolute_url(self) -> str:
         return reverse("batch", args=[self.pk])
 
+    @staticmethod
+    def unread() -> dict[str, Any]:
+        """The values with which it reads its lists again. That adds only the videos it lacks."""
+        return {"expanded": False, "cursor": {}, "unread_lists": [], "videos_not_listed": 0}
+
     @property
     def sources(self) -> list[Link]:
         return [Link(Kind(kind), value) for kind, value in self.links]
@@ -135,9 +141,14 @@ class EntryQuerySet(models.QuerySet["BatchEntry"]):
     def with_copy(self) -> Self:
         """With `copy`, the key of the snapshot that a watch shows, and compares the next with.
 
-        A refresh must end first. A partial one must also be better than nothing.
+        A refresh must end first. A partial one replaces only a partial one of about its size.
         """
-        is_doubtful = Q(task__snapshot__gap__gt="", takes_partial=False)
+        is_far_shorter = Q(
+            task__snapshot__row_count__lt=F("fallback__snapshot__row_count")
+            * (1 - BELIEVABLE_SHARE)
+        )
+        is_worse = Q(fallback__snapshot__gap="") | is_far_shorter
+        is_doubtful = Q(is_worse, task__snapshot__gap__gt="", takes_partial=False)
         is_unready = Q(task__snapshot__finished_at=None) | is_doubtful
         falls_back = Q(is_unready, fallback__snapshot__isnull=False)
         copy = Case(When(falls_back, then="fallback__snapshot"), default="task__snapshot")
@@ -153,7 +164,7 @@ class BatchEntry(models.Model):
     # In a watch, it is the task with the last copy.
     fallback = models.ForeignKey(DownloadTask, models.SET_NULL, null=True, related_name="+")
 
-    # In a watch: the last copy is partial too, or about to expire, so any new one replaces it.
+    # In a watch: the last copy is about to expire, so any new one replaces it.
     takes_partial = models.BooleanField(default=False)
 
     objects: ClassVar = EntryQuerySet.as_manager()

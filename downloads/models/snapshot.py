@@ -60,6 +60,8 @@ class Snapshot(models.Model):
     is_refresh = models.BooleanField(default=False)
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
     compared_with = models.DateTimeField(null=True)  # Its start, which outlasts it.
+    # A comment that the previous one cannot have had is new if it was posted since. None: all are.
+    new_since = models.DateTimeField(null=True)
     tells_removals = models.BooleanField(default=False)
     # A watch's snapshot also keeps the earlier changes that were noticed after this.
     unseen_since = models.DateTimeField(null=True)

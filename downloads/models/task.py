@@ -74,6 +74,10 @@ class DownloadTask(Work):
         return snapshot.explain(self.reason) if snapshot else super().explanation
 
     @property
+    def request(self) -> Work:
+        return self.batches.first() or self
+
+    @property
     def sources(self) -> list[Link]:
         return [Link(Kind.VIDEO, self.video.youtube_id)]
 

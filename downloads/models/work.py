@@ -75,6 +75,8 @@ class Work(models.Model):
     refresh = models.BooleanField(default=False, editable=False)
     # A refresh that carries over the replies of threads that look unchanged.
     quick = models.BooleanField(default=False, editable=False)
+    # It was taken up after days of rest. See `downloads.queue.resting`.
+    started_over = models.BooleanField(default=False, editable=False)
     # A watch's batch, or a task of one. Nobody is waiting for it, and it writes no file.
     for_watch = models.BooleanField(_("for a watch"), default=False, editable=False)
 
@@ -171,6 +173,11 @@ class Work(models.Model):
     @property
     def sources(self) -> list[Link]:
         raise NotImplementedError
+
+    @property
+    def request(self) -> "Work":
+        """What its owner asked for: the batch that it belongs to, or else itself."""
+        return self
 
     @property
     def links_left_out(self) -> list[LeftOut]:

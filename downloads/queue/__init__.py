@@ -35,7 +35,8 @@ from downloads.queue.pauses import (
 )
 from downloads.queue.progress import Progress, pause_on_work, percent_done, progress_of
 from downloads.queue.quota import allowance, record_units
-from downloads.queue.snapshots import being_fetched, has_lain_idle, reusable_snapshot
+from downloads.queue.resting import has_rested
+from downloads.queue.snapshots import being_fetched, reusable_snapshot
 from downloads.queue.submitting import (
     Receipt,
     add_videos,
@@ -96,7 +97,7 @@ __all__ = [
     "fetch_pause",
     "fingerprint",
     "follow",
-    "has_lain_idle",
+    "has_rested",
     "has_room",
     "is_anothers_turn",
     "is_anyone_waiting",

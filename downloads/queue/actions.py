@@ -145,7 +145,7 @@ def _why_not_retried(work: Work) -> Refused:
 
 def _request_of(work: Work) -> Work:
     """When it is retried, a batch's task takes its conditions from the batch."""
-    return (work.batches.first() if isinstance(work, DownloadTask) else None) or work
+    return work.request
 
 
 def _move_to_owners_zone(work: Work) -> None:
@@ -202,10 +202,8 @@ def _retry_batch(batch: Batch, now: datetime) -> Batch:
     ended = batch.tasks.filter(status__in=RETRYABLE)
     transitions.requeue(ended, now, task_conditions=batch.task_conditions)
     _replace_partial(batch, batch.entries.filter(task__in=short), now)
-    # Reading the lists again adds only the videos that the batch lacks.
     has_all_videos = batch.expanded and not batch.unread_lists and batch.entries.exists()
-    unread = {"expanded": False, "cursor": {}, "unread_lists": [], "videos_not_listed": 0}
-    _reopen(batch, now, **({} if has_all_videos else unread))
+    _reopen(batch, now, **({} if has_all_videos else Batch.unread()))
     return batch
 
 

@@ -35,11 +35,20 @@ def last_of(
 
 
 def last_for(
-    request: Work, videos: Sequence[Video], scope: Scope, now: datetime
+    work: Work, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
-    """By video, what a refresh is held against."""
+    """By video, what a refresh is held against. Its retry goes by what was there before it too."""
+    request = work.request if work.pk else work
+    return _last_before(request.task_create_time, request, videos, scope, now)
+
+
+def _last_before(
+    asked_at: datetime, like: Work, videos: Sequence[Video], scope: Scope, now: datetime
+) -> dict[int, Snapshot]:
     video_ids = [each.pk for each in videos]
-    return _best(request.user_id, video_ids, scope, now, series.rank_of_tasks(request, video_ids))
+    return _best(
+        like.user_id, video_ids, scope, now, series.rank_of_tasks(like, video_ids, asked_at)
+    )
 
 
 def _best(
@@ -73,7 +82,7 @@ def serves(copy: Snapshot, scope: Scope) -> bool:
 
 
 def successor(
-    video: Video, scope: Scope, now: datetime, previous: Snapshot | None, *, carries: bool
+    request: Work, video: Video, scope: Scope, now: datetime, previous: Snapshot | None
 ) -> Snapshot:
     """A refresh's snapshot, not yet saved."""
     return Snapshot(
@@ -82,15 +91,23 @@ def successor(
         is_refresh=True,
         previous=previous,
         compared_with=previous.started_at if previous else None,
-        carries=carries and _can_carry(previous, scope, now),
+        new_since=_new_since(request, now, previous),
+        carries=(request.quick or request.for_watch) and _can_carry(previous, scope, now),
         **asdict(scope),
     )
+
+
+def _new_since(request: Work, now: datetime, previous: Snapshot | None) -> datetime | None:
+    """What a partial refresh missed has not been reported, so it is still new to the next."""
+    if not previous:
+        return None if request.for_watch or request.conditions.asks_for_changes else now
+    return previous.new_since if previous.is_refresh and previous.is_short else previous.started_at
 
 
 def likely_cost(work: Work, videos: Sequence[Video], now: datetime) -> Cost:
     """Of refreshing it, if little has changed."""
     scope = (work.readable_conditions or Conditions()).scope
-    last = last_for(work, videos, scope, now)
+    last = _last_before(now, work, videos, scope, now)
     lists = sum(each.kind != Kind.VIDEO for each in work.sources)
     overhead = ceil(len(videos) / VIDEOS_PER_CALL) * (1 + bool(lists)) + lists
     costs = [_cost(each, last.get(each.pk), scope, now) for each in videos]

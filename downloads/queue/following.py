@@ -50,7 +50,7 @@ def follow(
     chosen = _first_copies(batch, steps[Step.BEGIN], now, watch.unseen_since)
     for video in steps[Step.REFRESH]:
         previous = _copy(entries.get(video.pk), now)
-        chosen[video] = copies.successor(video, batch.conditions.scope, now, previous, carries=True)
+        chosen[video] = copies.successor(batch, video, batch.conditions.scope, now, previous)
         chosen[video].unseen_since = watch.unseen_since
     create_all([each for each in chosen.values() if not each.pk])
     wanted = {*chosen, *steps[Step.GIVE_UP]}
@@ -141,9 +141,7 @@ def _first_copies(
             # The changes of a later refresh would pass for the watch's own.
             has_news = copy.is_refresh and (copy.finished_at or now) > unseen_since
             is_fit = is_current and not has_news
-            chosen[video] = (
-                copy if is_fit else copies.successor(video, scope, now, copy, carries=True)
-            )
+            chosen[video] = copy if is_fit else copies.successor(batch, video, scope, now, copy)
     others = [each for each in videos if each not in chosen]
     return chosen | dict(zip(others, snapshots.choose_for(batch, others, scope, now), strict=True))
 
@@ -174,7 +172,7 @@ def _replace_tasks(
     for task in tasks:
         if entry := entries.get(task.video_id):
             copy = _copy(entry, now)
-            entry.takes_partial = not (copy and _is_worth_keeping(copy, now))
+            entry.takes_partial = not copy or _is_about_to_expire(copy, now)
             entry.task, entry.fallback = task, entry.shown if copy else None
             known.append(entry)
     upsert(BatchEntry, known, "task", "fallback", "takes_partial")
@@ -182,9 +180,9 @@ def _replace_tasks(
     BatchEntry.objects.bulk_create(new)
 
 
-def _is_worth_keeping(copy: Snapshot, now: datetime) -> bool:
-    """In its last days it gives way, or what a partial copy has found would never be shown."""
-    return not copy.is_short and now < copy.kept_from + deadlines.fetch_time()
+def _is_about_to_expire(copy: Snapshot, now: datetime) -> bool:
+    """It must then give way, or what a partial copy has found would never be shown."""
+    return now >= copy.kept_from + deadlines.fetch_time()
 
 
 def _entries(batch: Batch, youtube_ids: Sequence[str]) -> dict[int, BatchEntry]:

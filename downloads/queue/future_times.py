@@ -32,7 +32,14 @@ Fields = Mapping[type[Model], tuple[str, ...]]
 
 # When they really were is unknown, so they become too old to be reused.
 READINGS: Fields = {
-    Snapshot: ("started_at", "counted_at", "compared_with", "carried_from", "oldest_data_at"),
+    Snapshot: (
+        "started_at",
+        "counted_at",
+        "compared_with",
+        "new_since",
+        "carried_from",
+        "oldest_data_at",
+    ),
     Batch: ("comments_up_to", "oldest_data_at"),
     DownloadTask: ("oldest_data_at",),
     Video: ("refreshed_at",),

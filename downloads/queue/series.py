@@ -6,12 +6,14 @@ its own last run, or one would use up the changes that another has yet to report
 
 from collections import defaultdict
 from collections.abc import Sequence
+from datetime import datetime
 from enum import IntEnum
 
 from django.db.models import Case, Q, When
 
 from downloads.models import Batch, DownloadTask, Status, Work
 from downloads.models.conditions import Conditions
+from downloads.models.work import BUILT_IN_ACCOUNT
 
 
 class Rank(IntEnum):
@@ -20,30 +22,29 @@ class Rank(IntEnum):
     OTHER_LINKS = 1
     SAME_LINKS = 2
     SAME_SERIES = 3
+    LAST_RUN = 4  # An older one may have been retried since.
 
 
-# A command that was interrupted never wrote what a worker has finished for it.
-DELIVERED = Q(status=Status.SUCCESS, stored_only=False, for_watch=False) & ~Q(
-    refresh=True, awaited=True, no_wait=False
+# No command has written it, and it was not ordered for someone to open on the site.
+UNDELIVERED = Q(refresh=True, awaited=True) & (
+    Q(no_wait=False) | Q(user__username=BUILT_IN_ACCOUNT)
 )
 
 
-def rank_of_tasks(request: Work, video_ids: Sequence[int]) -> Case:
+def rank_of_tasks(request: Work, video_ids: Sequence[int], asked_at: datetime) -> Case:
     """For a query of its owner's tasks. It is null for those that do not count."""
-    if isinstance(request, DownloadTask) and request.pk:
-        request = request.batches.first() or request
-    batches = Batch.objects.filter(DELIVERED, user=request.user_id)
-    singles = DownloadTask.objects.filter(
-        DELIVERED, user=request.user_id, video__in=video_ids, entries=None
-    )
+    earlier = Q(user=request.user_id, task_create_time__lt=asked_at)
+    delivered = Q(earlier, ~UNDELIVERED, status=Status.SUCCESS, stored_only=False, for_watch=False)
+    batches = Batch.objects.filter(delivered)
+    singles = DownloadTask.objects.filter(delivered, video__in=video_ids, entries=None)
     batch_keys = _by_rank(request, list(batches.only("task_conditions", "fingerprint")))
     task_keys = _by_rank(request, list(singles.only("task_conditions")))
     # To a batch that is asked for again, an upload is new even if it was downloaded by itself.
-    is_repeat = any(rank > Rank.OTHER_LINKS for rank in batch_keys)
+    is_repeat = batch_keys[Rank.SAME_LINKS] or batch_keys[Rank.SAME_SERIES]
     return Case(
         *(
             When(Q(pk__in=task_keys[rank]) | Q(entries__batch__in=batch_keys[rank]), then=int(rank))
-            for rank in Rank
+            for rank in reversed(Rank)
             if rank > Rank.OTHER_LINKS or not is_repeat
         )
     )
@@ -63,6 +64,7 @@ def _by_rank(request: Work, earlier: list[Work]) -> dict[Rank, list[int]]:
         else:
             rank = Rank.SAME_SERIES
         keys[rank].append(work.pk)
+    keys[Rank.LAST_RUN] = sorted(keys[Rank.SAME_SERIES])[-1:]
     return keys
 
 

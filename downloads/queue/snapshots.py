@@ -6,9 +6,9 @@ from dataclasses import asdict
 from datetime import datetime, timedelta
 
 from django.conf import settings
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet, Sum
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from downloads.models import UNFINISHED, Batch, DownloadTask, Snapshot, Video, Work
+from downloads.models import UNFINISHED, DownloadTask, Snapshot, Video, Work
 from downloads.queue import copies
 from downloads.youtube.scope import Scope
 from project.database.bulk import create_all
@@ -41,7 +41,7 @@ def _refreshes(work: Work, videos: Sequence[Video], scope: Scope, now: datetime)
     last = copies.last_for(work, videos, scope, now)
     return [
         under_way.get((each.pk, last.get(each.pk)))
-        or copies.successor(each, scope, now, last.get(each.pk), carries=work.quick)
+        or copies.successor(work, each, scope, now, last.get(each.pk))
         for each in videos
     ]
 
@@ -57,28 +57,6 @@ def _join_or_begin(
         or Snapshot(video=video, started_at=now, **asdict(scope))
         for video in videos
     ]
-
-
-def has_lain_idle(work: Work, now: datetime) -> bool:
-    """Whether it got its last page so long ago that going on would leave out much that is new."""
-    path = "tasks__entries__batch" if isinstance(work, Batch) else "tasks"
-    done = Snapshot.objects.filter(**{path: work}).aggregate(
-        at=Max("advanced_at", default=work.queued_at), units=Sum("units", default=0)
-    )
-    return _is_long_ago(max(done["at"], work.queued_at), done["units"], now)
-
-
-def is_abandoned(task: DownloadTask, now: datetime) -> bool:
-    """Whether its fetch should start over. A watch's need not: the next check catches up."""
-    snapshot = task.snapshot if task.needs_api and not task.for_watch else None
-    if not (snapshot and snapshot.advanced_at):
-        return False
-    return _is_long_ago(snapshot.advanced_at, snapshot.units, now)
-
-
-def _is_long_ago(moment: datetime, units: int, now: datetime) -> bool:
-    """The more days of quota a new start would waste, the longer a fetch may rest."""
-    return bool(now - moment > ABANDONED_AFTER * max(units / settings.DAILY_QUOTA, 1))
 
 
 def reusable_snapshot(youtube_id: str, scope: Scope, now: datetime) -> Snapshot | None:

@@ -108,7 +108,8 @@ def cancel(work: OneOrMany, now: datetime, reason: str = "") -> None:
 
 def requeue(work: OneOrMany, now: datetime, **changes: Any) -> None:
     """Send finished work to the back of the queue. A file stays until `succeed` replaces it."""
-    fresh_start = {"not_before": None, "finished_at": None, "failures": 0}
+    fresh_start: dict[str, Any] = {"not_before": None, "finished_at": None, "failures": 0}
+    changes.setdefault("started_over", False)
     if not (isinstance(work, Work) and work.file):
         fresh_start["row_count"] = None
     _move(work, Status.WAITING, queued_at=now, reason="", **fresh_start, **changes)

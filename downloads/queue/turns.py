@@ -11,7 +11,7 @@ from django.db.models import Count, Q, QuerySet
 from downloads.models import KINDS_OF_WORK, UNFINISHED, Batch, DownloadTask, Status, Turn, Work
 from downloads.models.conditions import InvalidConditions
 from downloads.models.work import BUILT_IN_ACCOUNT
-from downloads.queue import deadlines, pauses, quota, snapshots, transitions
+from downloads.queue import deadlines, pauses, quota, resting, snapshots, transitions
 from downloads.queue.control import State, locked
 from downloads.reasons import Reason
 
@@ -154,8 +154,9 @@ def ahead_of(work: Work, state: State) -> int:
 
 
 def _next_valid(state: State, candidates: Candidates) -> Work | None:
-    while (work := _next_up(state, candidates)) and not _prepare(work, state):
-        pass
+    while work := _next_up(state, candidates):
+        if not resting.take_up(work, state.now) and _prepare(work, state):
+            break
     return work
 
 
@@ -169,7 +170,7 @@ def _prepare(work: Work, state: State, *, has_rival: bool = True) -> bool:
     if not isinstance(work, DownloadTask):
         return True
     # With another snapshot it waits for its turn again: someone may be fetching that one.
-    if snapshots.suits(work, scope) and not snapshots.is_abandoned(work, state.now):
+    if snapshots.suits(work, scope):
         if not (further := has_rival and snapshots.further_than_its_own(work, scope)):
             return True
         transitions.amend(work, snapshot=further)

@@ -8,6 +8,7 @@ from typing import Any
 from downloads.models import Comment, Snapshot
 from downloads.youtube import records
 from downloads.youtube.client import COMMENTS_PER_PAGE
+from downloads.youtube.counts import is_far_short
 from downloads.youtube.records import Thread
 from downloads.youtube.replies import Verdict
 from project.database.index_hints import using_index
@@ -47,8 +48,9 @@ def _looks_the_same(thread: Thread, head: Comment | None) -> bool:
 
 
 def _are_reliable(previous: Snapshot, thread: Thread, stored: dict[str, records.Comment]) -> bool:
-    """YouTube counts hidden replies too, so too few are suspect only after a troubled fetch."""
-    if previous.threads_gone and len(stored) < thread.reply_count:
+    """YouTube counts hidden replies too, so a few less are suspect only after a troubled fetch."""
+    is_short = previous.threads_gone and len(stored) < thread.reply_count
+    if is_short or is_far_short(thread.reply_count, len(stored)):
         return False
     return all(each.id in stored and stored[each.id].text == each.text for each in thread.replies)
 

@@ -92,7 +92,7 @@ class Comparison:
 
     def _by_dates(self, row: Row) -> list[Mark]:
         """Where the earlier copy did not look, or has expired, only its date can be gone by."""
-        began = self.snapshot.compared_with
+        began = self.snapshot.compared_with and self.snapshot.new_since
         since = began.replace(microsecond=0) if began else None  # As YouTube gives its times.
         if not since or row.published_at >= since:
             return [(Change.NEW, None)]

@@ -10,14 +10,14 @@ from downloads.youtube.paging import Cursor
 
 def should_read_again(snapshot: Snapshot, cursor: Cursor) -> bool:
     """A second reading skips the stored threads, so it costs their pages and not their replies."""
-    if cursor.is_second_reading or cursor.reached_cutoff or _is_ranking_cut(snapshot, cursor):
-        return False
-    can_go_on = snapshot.gap in ("", Reason.REPLIES_MISSING)
-    return can_go_on and is_far_short(snapshot.youtube_count, _listed(snapshot, cursor))
+    can_go_on = snapshot.gap in ("", Reason.REPLIES_MISSING) and not cursor.is_second_reading
+    return can_go_on and _lacks_threads(snapshot, cursor)
 
 
 def note_gap(snapshot: Snapshot, cursor: Cursor) -> None:
     """A small shortfall is partial only together with a page that showed a sign of it."""
+    if snapshot.gap == Reason.REPLIES_MISSING and _lacks_threads(snapshot, cursor):
+        snapshot.gap = ""  # The larger gap is the one to tell.
     if snapshot.gap:
         return
     count, given = snapshot.youtube_count, _given(snapshot, cursor)
@@ -32,6 +32,12 @@ def note_gap(snapshot: Snapshot, cursor: Cursor) -> None:
         snapshot.gap = Reason.BELOW_COUNT
     if snapshot.is_short and count and not cursor.reached_cutoff:
         snapshot.gap_counted, snapshot.gap_given = count, given
+
+
+def _lacks_threads(snapshot: Snapshot, cursor: Cursor) -> bool:
+    if cursor.reached_cutoff or _is_ranking_cut(snapshot, cursor):
+        return False
+    return is_far_short(snapshot.youtube_count, _listed(snapshot, cursor))
 
 
 def _is_ranking_cut(snapshot: Snapshot, cursor: Cursor) -> bool:

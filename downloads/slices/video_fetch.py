@@ -147,7 +147,7 @@ class VideoFetch:
         if page.gap:
             snapshot.gap, snapshot.gap_counted, snapshot.gap_given = page.gap.value, 0, 0
         elif page.short_threads or too_many_gone:
-            snapshot.gap = Reason.REPLIES_MISSING
+            snapshot.gap = snapshot.gap or Reason.REPLIES_MISSING
             snapshot.gap_counted += sum(each.reply_count for each in page.short_threads)
             snapshot.gap_given += sum(len(each.replies) for each in page.short_threads)
 

@@ -48,8 +48,8 @@ class File:
     def holds_something(self) -> bool:
         return any(each.is_file() and each.stat().st_size for each in self._whole_and_partial)
 
-    def save(self, work: Work) -> str:
-        whole, partial = self._whole_and_partial or [_named_after(work)] * 2
+    def save(self, work: Work, *, replaces_partial: bool) -> str:
+        whole, partial = self._whole_and_partial or _names_for(work)
         target = partial if work.is_partial else whole
         draft = _draft_for(target)
         try:
@@ -62,7 +62,7 @@ class File:
             raise _not_written(target, error) from error
         finally:
             draft.unlink(missing_ok=True)
-        if target != partial:
+        if replaces_partial and target != partial:
             with suppress(OSError):  # There is none, or Excel has it open.
                 partial.unlink()
         return str(target)
@@ -83,7 +83,7 @@ class StandardOutput:
     def holds_something(self) -> bool:
         return False
 
-    def save(self, work: Work) -> str:
+    def save(self, work: Work, *, replaces_partial: bool) -> str:
         # Bytes left in sys.stdout's own buffer would meet a closed pipe again as Python exits.
         try:
             with (
@@ -113,10 +113,11 @@ def format_of(output: Output, chosen: str | None) -> str:
     return ending or chosen or "xlsx"
 
 
-def _named_after(work: Work) -> Path:
+def _names_for(work: Work) -> list[Path]:
     """The locale's encoding is also that of file names, and it may lack the title's script."""
     encoding = sys.getfilesystemencoding()
-    return Path(download_name(work).encode(encoding, "ignore").decode(encoding).lstrip(" .-"))
+    name = Path(download_name(work).encode(encoding, "ignore").decode(encoding).lstrip(" .-"))
+    return [name, name if work.is_partial else name.with_stem(f"{name.stem} partial")]
 
 
 def _draft_for(target: Path) -> Path:

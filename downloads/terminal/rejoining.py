@@ -1,7 +1,6 @@
 """Lets a rerun of `export` go on with what an earlier run left undelivered."""
 
 from contextlib import suppress
-from dataclasses import replace
 
 from django.db.models import QuerySet
 
@@ -16,7 +15,8 @@ class Rejoined:
     """The task or batch that answers a request. It is awaited until `delivered` is called."""
 
     def __init__(self, request: Request) -> None:
-        self.work = _undelivered(request) or submit_for_later(request)
+        earlier = _undelivered(request)
+        self.work, self.is_rerun = earlier or submit_for_later(request), bool(earlier)
         self.was_retried = not self.work.is_unfinished and _deserves_another_try(self.work)
         if self.was_retried:
             with suppress(Refused):
@@ -29,31 +29,11 @@ class Rejoined:
 
 
 def submit_for_later(request: Request) -> Work:
-    """A rerun collects it, and never an older result of the same command in its place."""
     with queue.locked():
-        unfinished = (each for each in _same_command(request) if each.is_unfinished)
-        work: Work | None = next(filter(_is_collected, unfinished), None)
-        if not work:
-            _leave_earlier_runs(request)
-            work = request.submit()
-        _mark(work, awaited=True, no_wait=request.no_wait)
-        return work
-
-
-def _leave_earlier_runs(request: Request) -> None:
-    """An outdated one stays awaited, which records that its changes were never delivered."""
-    for older in _same_command(replace(request, refresh=False, quick=True)):
-        if _is_collected(older):
-            _mark(older, awaited=False)
-        elif older.awaited and older.is_unfinished:
-            queue.cancel(older)
-
-
-def _is_collected(work: Work) -> bool:
-    """Long after an interruption, the same command asks for today's comments."""
-    if not work.awaited:
-        return False
-    return (work.no_wait and not work.is_unfinished) or not queue.has_lain_idle(work, clock.now())
+        same = (each for each in _answering(request) if each.conditions == request.conditions)
+        work = next((each for each in same if each.awaited and each.is_unfinished), None)
+        _mark(queued := work or request.submit(), awaited=True, no_wait=request.no_wait)
+        return queued
 
 
 def _mark(work: Work, **flags: bool) -> None:
@@ -61,20 +41,21 @@ def _mark(work: Work, **flags: bool) -> None:
 
 
 def _undelivered(request: Request) -> Work | None:
-    """The command's own, or else one in another format with newer comments than it has had."""
-    own = _same_command(request)
-    had = [each for each in own if not (each.awaited or each.is_unfinished or each.stored_only)]
+    """The command's own before one in another format, and never one older than what it has had."""
+    found = sorted(_answering(request), key=lambda each: each.conditions != request.conditions)
+    own = (each for each in found if each.conditions == request.conditions)
+    had = (each for each in own if not (each.awaited or each.is_unfinished or each.stored_only))
     newest_had = max(filter(None, (each.comments_up_to for each in had)), default=None)
-    others = [
-        each
-        for each in _answering(request)
-        if not (newest_had and each.comments_up_to and each.comments_up_to <= newest_had)
-    ]
-    return next(filter(_is_collected, (*own, *others)), None)
+    for work in found:
+        is_older = newest_had and work.comments_up_to and work.comments_up_to <= newest_had
+        if work.awaited and not is_older and _is_still_wanted(work):
+            return work
+    return None
 
 
-def _same_command(request: Request) -> list[DownloadTask | Batch]:
-    return [each for each in _answering(request) if each.conditions == request.conditions]
+def _is_still_wanted(work: Work) -> bool:
+    """Long after an interruption, the same command asks for today's comments."""
+    return work.is_unfinished or work.no_wait or not queue.has_rested(work, clock.now())
 
 
 def _answering(request: Request) -> list[DownloadTask | Batch]:

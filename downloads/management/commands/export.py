@@ -60,7 +60,11 @@ class Command(BaseCommand):
                 result = queue.submit_file(request.user, work, request.conditions)
                 with progress_bar(result):
                     self.finish(result)
-        self.save(result, request, pause)
+        # An earlier run's partial file has changes that this run does not report again.
+        replaces_partial = rejoined.is_rerun or not request.conditions.asks_for_changes
+        self.report(result, request, pause)
+        place = request.output.save(result, replaces_partial=replaces_partial)
+        self.conclude(request, reports.written(result, place))
         if not pause:
             rejoined.delivered()
         if result.is_partial:
@@ -82,7 +86,8 @@ class Command(BaseCommand):
             require_running()
         return None
 
-    def save(self, result: Work, request: Request, pause: Pause | None) -> None:
+    def report(self, result: Work, request: Request, pause: Pause | None) -> None:
+        """Raise if there is nothing to write."""
         self.say(*reports.video_troubles(result))
         if result.status != Status.SUCCESS:
             raise reports.failed(result)
@@ -90,7 +95,6 @@ class Command(BaseCommand):
             raise reports.nothing_yet(pause)
         if result.refresh and not pause:
             self.say(*reports.refreshed(result))
-        self.conclude(request, reports.written(result, request.output.save(result)))
 
     def conclude(self, request: Request, text: str) -> None:
         if isinstance(request.output, StandardOutput):

@@ -23,7 +23,7 @@ def post_to(video):
     return [video.post().id, video.reply(thread_id(video, 0)).id]
 
 
-@pytest.mark.parametrize("days", [3, 20, 28])
+@pytest.mark.parametrize("days", [3, 20])
 def test_the_rerun_has_what_was_posted_meanwhile(api, video, travel, days):
     interrupt(api, 16, LINK)
     travel(days=days)
@@ -33,13 +33,16 @@ def test_the_rerun_has_what_was_posted_meanwhile(api, video, travel, days):
 
 
 @pytest.mark.usefixtures("one_video_a_slice")
-def test_also_in_a_channels_finished_videos_and_new_uploads(api, travel):
+@pytest.mark.parametrize("by_a_worker", [False, True])
+def test_also_in_a_channels_finished_videos_and_new_uploads(api, travel, by_a_worker):
     videos = add_channel(api, 3, threads=2)
     interrupt(api, 5, "@watched")
     travel(days=20)
     videos = add_channel(api, 4, threads=2)
     for each in videos:
         post_to(each)
+    if by_a_worker:
+        work_off()
     assert export("-o", "out.jsonl", "@watched").status == 0
     assert ids_in_file() == all_ids(videos)
     with spending(api) as spent:
@@ -65,6 +68,25 @@ def test_changes_lose_nothing_from_before_or_after_it(api, video, travel):
     travel(days=20)
     after = post_to(video)
     assert changes(LINK) == dict.fromkeys(before + after, "new")
+
+
+@pytest.mark.usefixtures("one_video_a_slice")
+@pytest.mark.parametrize(("link", "units"), [(LINK, 20), ("@watched", 5)])
+def test_it_starts_over_only_once_and_then_ends_as_partial(api, video, travel, link, units):
+    add_channel(api, 3, threads=2)
+    for _ in range(2):
+        interrupt(api, units, link)
+        travel(days=3)
+    api.quota = units
+    status, said = export("-o", "out.jsonl", link)
+    assert (status, "interrupted for days" in said, "quota_ended" in said) == (3, True, False)
+
+
+def test_a_long_reuse_time_lets_it_rest_as_long(api, owner, video, travel, settings):
+    settings.REUSE_MINUTES = 7 * 24 * 60
+    interrupt(api, 16, LINK)
+    travel(days=3)
+    assert (export("-o", "out.jsonl", LINK).status, Snapshot.objects.count()) == (0, 1)
 
 
 def test_a_file_that_was_ordered_with_no_wait_is_still_collected(api, video, travel):
