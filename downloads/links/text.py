@@ -31,7 +31,8 @@ _LIST_NUMBER = re.compile(r"[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www
 _LIST_MARK = re.compile(rf"\A(?:- |{_LIST_NUMBER.pattern})")
 _WRAPPING = " \t\u00a0\u3000\"'`*<>()[]“”‘’「」《》（）【】,;.!，；。！、•"
 _ID_SEPARATOR = re.compile(r"[\s,;，；、]+")
-_IDS = re.compile(rf"(?a:[\w-]{{11}})(?:{_ID_SEPARATOR.pattern}(?a:[\w-]{{11}}))*+")
+# The group is atomic, because Python 3.11.2 loses its place when a plain one fails half-way.
+_IDS = re.compile(rf"(?a:[\w-]{{11}})(?>{_ID_SEPARATOR.pattern}(?a:[\w-]{{11}}))*+")
 _PLAINLY_AN_ADDRESS = re.compile(r"https?://|www\.|[^/]*\.[a-z]{2,}/", re.IGNORECASE)
 
 # Chinese, which needs no spaces around a link, ends a word too.
