@@ -59,5 +59,9 @@ class Refusal(TextChoices):
         "paused_by_staff",
         _("Staff have paused this watch, and only they can resume it."),
     )
+    BEING_REWRITTEN = (
+        "being_rewritten",
+        _("This file has to be written again after an upgrade. Try again in a few minutes."),
+    )
     NOT_SHAREABLE = "not_shareable", _("Only a finished export can be shared.")
     SELF_FOLLOW = "self_follow", _("You cannot follow yourself.")

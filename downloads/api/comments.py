@@ -64,7 +64,9 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
     """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
     cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
     section = _section(request, id, asked, OPEN, cursor.last_comment)
-    selection = Selection(section.excerpts, section.conditions).part(section.part)
+    selection = Selection(section.excerpts, section.conditions, work=section.work).part(
+        section.part
+    )
     try:
         rows, following = pages.read(selection, cursor, asked.limit)
     except pages.Moved as error:

@@ -82,7 +82,8 @@ class Names:
         text, start = sign.string, sign.end()
         if TIME.match(text, start):
             return None
-        mention = self._known(text, start) or self._spelled_apart(text, start) or _any_handle(sign)
+        known = filter(None, [self._known(text, start), self._spelled_apart(text, start)])
+        mention = max(known, key=lambda each: each.end, default=None) or _any_handle(sign)
         is_a_vote = mention and sign["plus"] and NUMBER.fullmatch(mention.name)
         return None if is_a_vote else mention
 
@@ -93,7 +94,8 @@ class Names:
                 continue
             if (name := text[start:end]) not in self._commenters:
                 continue
-            if not (rest := handles.REST_OF_A_HANDLE.match(text, end)):
+            # A name with a space is no handle, so what follows it is not part of it.
+            if " " in name or not (rest := handles.REST_OF_A_HANDLE.match(text, end)):
                 return Mention(start, end, name)
             if handles.UNSPACED_LETTER.match(name[-1]):  # A shorter name would leave some of it.
                 return Mention(start, rest.end(), name + rest[0])

@@ -72,7 +72,9 @@ class Section:
     def selection(self) -> Selection | None:
         """None if there are no comments to show."""
         return (
-            Selection(self.excerpts, self.conditions).part(self.part) if self.has_comments else None
+            Selection(self.excerpts, self.conditions, work=self.work).part(self.part)
+            if self.has_comments
+            else None
         )
 
     @property

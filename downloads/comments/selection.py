@@ -42,10 +42,11 @@ class Selection:
     # If it is a part, what it was cut from. Fixed filters are judged there, or an author's first
     # comment in the part could be one that the share does not open.
     whole: list[Excerpt] | None = None
+    work: Work | None = None  # The download that it is of.
 
     @classmethod
     def of(cls, work: Work, conditions: Conditions) -> Self:
-        return cls(excerpts_of(work, conditions.scope), conditions)
+        return cls(excerpts_of(work, conditions.scope), conditions, work=work)
 
     def part(self, part: Part) -> Self:
         return replace(self, excerpts=part.of(self.excerpts), whole=self.excerpts)
@@ -96,8 +97,8 @@ class Selection:
     def _snapshots_of_download(self) -> list[Snapshot]:
         """A file of one video of a batch must hide the names that the batch's page hides."""
         excerpts = self.whole or self.excerpts
-        if source := excerpts[0].batch and excerpts[0].batch.source:
-            excerpts = excerpts + excerpts_of(source, self.conditions.scope)
+        if self.work and (origin := (self.work.source or self.work).request) != self.work:
+            excerpts = excerpts + excerpts_of(origin, self.conditions.scope)
         return [each.snapshot for each in excerpts if each.snapshot]
 
     def shown(self, comments: Iterable[Comment]) -> dict[int, Comment]:

@@ -18,7 +18,9 @@ from downloads.exports.about import about
 from downloads.exports.contents import Contents
 from downloads.models import OutdatedFile, Status, Work
 from downloads.models.conditions import Layout
+from downloads.models.task import ROWS_ON_DEMAND
 from downloads.reasons import Reason
+from downloads.refusals import Refusal, Refused
 from project.files import discard
 
 
@@ -50,15 +52,15 @@ def open_file(work: Work) -> IO[bytes]:
         write(Contents.of(work), out := BytesIO())
         out.seek(0)
         return out
-    if OutdatedFile.objects.filter(name=work.file.name).exists():  # Before housekeeping got to it.
+    if work.valid_conditions and OutdatedFile.objects.filter(name=work.file.name).exists():
+        if (work.row_count or 0) > ROWS_ON_DEMAND:
+            raise Refused(Refusal.BEING_REWRITTEN)
         write_again(work)
     return work.file.open("rb")
 
 
 def write_again(work: Work) -> None:
     """The new file is of the same selection, and as whole or as partial as the old one."""
-    if not work.valid_conditions:
-        return
     old = str(work.file.name)
     stem, _, ending = old.rpartition(".")
     shortfall = work.reason if work.status == Status.SUCCESS else Reason.UNFINISHED
@@ -71,6 +73,7 @@ def write_again(work: Work) -> None:
                 new = default_storage.save(f"{stem}-2.{ending}", File(draft))
                 unchanged.update(file=new, row_count=contents.row_count)
     discard(default_storage, old)
+    OutdatedFile.objects.filter(name=old).delete()
     work.refresh_from_db(fields=["file"])
     if not work.file:  # It has expired meanwhile.
         raise FileNotFoundError(old)

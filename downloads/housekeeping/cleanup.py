@@ -1,3 +1,4 @@
+import logging
 from contextlib import suppress
 from datetime import timedelta
 
@@ -15,6 +16,8 @@ from project.files import discard
 from project.jobs.exclusive import exclusive
 from project.models import Invitation
 
+logger = logging.getLogger(__name__)
+
 JOB_RECORD_AGE = timedelta(days=7)
 QUOTA_RECORD_AGE = timedelta(days=90)
 
@@ -30,19 +33,22 @@ def cleanup_files(*, dry_run: bool = False) -> dict[str, int]:
         "expired sign-ins": Session.objects.filter(expire_date__lt=now),
         "expired invitations": Invitation.objects.filter(expires_at__lt=now),
     }
-    if not dry_run:
-        _replace_outdated_files()
     counts = remove_stray_files(dry_run=dry_run)
     for kind, rows in records.items():
         counts[kind] = rows.count() if dry_run else rows.delete()[0]
+    if not dry_run:
+        _replace_outdated_files()
     return counts
 
 
 def _replace_outdated_files() -> None:
     for kind in KINDS_OF_WORK:
         for work in kind.objects.with_file().filter(file__in=OutdatedFile.objects.values("name")):
-            with suppress(FileNotFoundError, kind.DoesNotExist):  # It has gone meanwhile.
-                write_again(work)
+            try:
+                if work.valid_conditions:
+                    write_again(work)
+            except (OSError, kind.DoesNotExist) as error:
+                logger.warning("Could not write the file of %s again: %s", work, error)
 
 
 def remove_stray_files(*, dry_run: bool = False) -> dict[str, int]:

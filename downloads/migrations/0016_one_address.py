@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.base_user import BaseUserManager
 from django.db import migrations
 
 
@@ -9,7 +10,7 @@ def move_addresses(apps: Any, schema_editor: Any) -> None:
     without_address = apps.get_model(settings.AUTH_USER_MODEL).objects.filter(email="")
     subscriptions = apps.get_model("downloads", "Subscription").objects.exclude(address="")
     for user_id, address in subscriptions.values_list("user", "address"):
-        without_address.filter(pk=user_id).update(email=address)
+        without_address.filter(pk=user_id).update(email=BaseUserManager.normalize_email(address))
 
 
 class Migration(migrations.Migration):

@@ -2,6 +2,7 @@ import json
 from typing import Any
 
 from django.db import migrations, models
+from django.utils import timezone
 
 
 def mark_files_with_pseudonyms(apps: Any, schema_editor: Any) -> None:
@@ -15,10 +16,13 @@ def mark_files_with_pseudonyms(apps: Any, schema_editor: Any) -> None:
             if '"pseudonyms_of":' in json.dumps(conditions)
         }
         outdated.objects.bulk_create([outdated(name=each) for each in names])
+    # Housekeeping writes them again, and need not wait for its hour.
+    schedules = apps.get_model("django_q", "Schedule").objects
+    schedules.filter(name="cleanup_files").update(next_run=timezone.now())
 
 
 class Migration(migrations.Migration):
-    dependencies = [("downloads", "0016_one_address")]
+    dependencies = [("django_q", "0018_task_success_index"), ("downloads", "0016_one_address")]
 
     operations = [
         migrations.CreateModel(

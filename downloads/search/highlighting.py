@@ -59,4 +59,5 @@ def _is_trailing(character: str) -> bool:
     if character.isascii():
         return False
     is_mark = unicodedata.category(character).startswith("M")
-    return is_mark or not fold(character) or bool(TRAILING.match(character))
+    folded = fold(character)
+    return is_mark or not folded or bool(TRAILING.match(character) or TRAILING.match(folded))

@@ -38,6 +38,9 @@ def file(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponseBase:
         raise Http404
     try:
         return attachment(work)
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(work)
     except FileNotFoundError:
         messages.error(
             request,

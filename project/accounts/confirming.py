@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -23,7 +24,7 @@ def choose_address(request: HttpRequest) -> HttpResponse:
     if not form.is_valid():
         context = {"form": form, "has_confirmed_address": addresses.is_confirmed(user)}
         return render(request, "accounts/address.html", context)
-    user.email = form.cleaned_data["email"]
+    user.email = User.objects.normalize_email(form.cleaned_data["email"])  # As the admin does.
     user.save(update_fields=["email"])
     if not user.email or addresses.is_confirmed(user):
         messages.success(request, _("The address is saved."))

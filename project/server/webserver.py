@@ -1,18 +1,22 @@
 """Waitress as a supervised service."""
 
 import errno
+import gc
+import os
 import socket
 from importlib import import_module
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
+from django.core.signals import request_started
 from waitress import serve
 
 from project.server.first_run import BAD_INPUT
 from project.server.supervisor import Service
 
 EVERYWHERE = {"0.0.0.0": "127.0.0.1", "[::]": "[::1]"}
+LARGE_BYTES = 2**20
 
 
 class WebServer(Service):
@@ -23,6 +27,8 @@ class WebServer(Service):
     passed_settings = ["ALLOWED_HOSTS", "SETUP_CODE"]
 
     def __init__(self, listener: socket.socket, host: str) -> None:
+        # glibc would otherwise keep a large request's memory, once for each of the threads.
+        os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(LARGE_BYTES))
         self.listener = listener
         self.host = f"[{host}]" if ":" in host else host
         port = listener.getsockname()[1]
@@ -52,7 +58,14 @@ def run(listener: socket.socket) -> None:
     from project.wsgi import application
 
     import_module(settings.ROOT_URLCONF)  # Or the first visitor would wait for every view to load.
+    request_started.connect(make_room)
     serve(application, sockets=[listener], threads=8, ident="", **_proxy_options())
+
+
+def make_room(environ: dict[str, Any], **signal: Any) -> None:
+    """A refused form keeps its text in a reference cycle, and collections are rare."""
+    if int(environ.get("CONTENT_LENGTH") or 0) > LARGE_BYTES:
+        gc.collect()
 
 
 def _proxy_options() -> dict[str, Any]:

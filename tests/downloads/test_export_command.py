@@ -288,14 +288,14 @@ def test_an_empty_partial_file_does_not_replace_an_existing_one(api):
     assert export(LINK, "-o", "new.csv").status == 3
 
 
-def test_a_failed_fetch_can_be_retried_from_the_terminal_days_later(api, travel):
+def test_a_failed_fetch_can_be_retried_from_the_terminal_the_next_day(api, travel):
     video = add_video(api, 500, replies=lambda _: 0)
     api.inject(Fault.UNKNOWN_REASON, "commentThreads", after=4, times=None)
     said = export(LINK).said
     task = DownloadTask.objects.get()
     assert f"queue retry {task.pk}" in said
     api.clear_faults()
-    travel(days=3)
+    travel(hours=36)
     spent = api.count()
     assert run("queue", "retry", task.pk).status == export(LINK, "-o", "out.jsonl").status == 0
     assert (ids_in_file(), api.count() - spent) == (true_ids(video), 1)

@@ -144,6 +144,13 @@ def test_a_second_click_sends_nothing_and_a_later_one_sends_again(browser, smtp)
     assert "is confirmed" in browser.post(first, follow=True).text
 
 
+def test_an_address_is_stored_as_the_admin_would_save_it_again(owner, smtp, signed_in):
+    form = {"password": "a password", "email": "Ann@Example.org"}
+    signed_in(owner).post("/accounts/reset/address/", form)
+    owner.refresh_from_db()
+    assert owner.email == "Ann@example.org"
+
+
 def test_an_account_has_five_links_a_day(browser, smtp):
     sent = [(give(browser, f"{n}@example.org").text, len(mails(smtp))) for n in range(6)]
     assert [("tomorrow" in text, count) for text, count in sent] == [(False, 1)] * 5 + [(True, 0)]

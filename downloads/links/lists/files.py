@@ -84,9 +84,9 @@ def _read_table(text: str, meter: Meter) -> Iterator[Row]:
     separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
     for values in _checked_rows(text, separator, meter):
         meter.spend(Steps.ROW + len(values) // 8)  # Empty rows and cells count only here.
-        if texts := {column: value for column, value in enumerate(values) if value.strip()}:
-            meter.count_row(len(texts))
-            yield Row(texts, {})
+        if filled := sum(map(bool, map(str.strip, values))):
+            meter.count_row(filled)
+            yield Row({column: value for column, value in enumerate(values) if value.strip()}, {})
 
 
 def _fit(sample: str, separator: str) -> tuple[int, int]:

@@ -21,7 +21,7 @@ from tests.helpers import reloaded, rows_of, submit_links, work_off
 
 COMMENTERS = [
     *("Maria Gonzalez", "@tom王小明", "@maria.gonzalez", "@1234", "@name", "@mariagonzalez77"),
-    *("@annalindqvist", "@王小明", "@иван_петров", "@ben-x3k", "@kim.lee"),
+    *("@annalindqvist", "@王小明", "@иван_петров", "@ben-x3k", "@kim.lee", "@kim"),
     *("@love", "@the", "@100", "@10", "@mp3", "@beautiful", "@谢谢", "@哈哈哈", "Good Morning"),
 ]
 NAMED = [
@@ -35,6 +35,8 @@ NAMED = [
     ("?q=youtube.com%2F%2540name&a", "?q=youtube.com%2F%2540{name}&a"),
     ("youtube.com/%40tom%E7%8E%8B%E5%B0%8F%E6%98%8E", "youtube.com/%40{tom王小明}"),
     ("youtube.com%2Fc%2Fname a%2Fben-x3k", "youtube.com%2Fc%2F{name} a%2F{ben-x3k}"),
+    ("@Maria Gonzalez...yes @Maria Gonzalez-no", "@{maria gonzalez}...yes @{maria gonzalez}-no"),
+    ("\uffbc\uffc2 @Maria Gonzalez", "\uffbc\uffc2 @{maria gonzalez}"),
     ("@Kim Lee thanks", "@{kim.lee} thanks"),
     ("ask MariaGonzalez77's dog", "ask {mariagonzalez77}'s dog"),
     ("_mariagonzalez77_ -ben-x3k-", "_{mariagonzalez77}_ -{ben-x3k}-"),
@@ -120,3 +122,17 @@ def test_names_go_from_other_videos_also_in_a_file_of_one_video(api, owner, outs
     assert [rows_of(batch)[-1]["text"]] == [row["text"] for row in rows_of(part)] == [expected]
     assert expected in visit(client, batch, video=naming.id)
     assert expected in visit(client, part)
+
+
+def test_a_batchs_video_hides_the_names_of_its_other_videos(api, owner, signed_in):
+    crowded = FakeVideo("firstVideo1", 5)
+    handle = max((each.comment.author[1:] for each in crowded.truth()), key=len)
+    naming = FakeVideo("secondVideo", texts=[f"ask {handle}"], replies=lambda index: 0)
+    api.add(FakePlaylist("PLtwoVideos1", [crowded, naming]))
+    conditions = Conditions(format="jsonl", pseudonyms_of=owner.pk)
+    batch = submit_links(owner, [Link(Kind.PLAYLIST, "PLtwoVideos1")], conditions)
+    work_off()
+    task = batch.tasks_in_order().last()
+    [row] = rows_of(task)
+    assert row["text"] == with_pseudonyms(f"ask {{{handle}}}", owner)
+    assert f"ask {handle}" not in visit(signed_in(owner), task)

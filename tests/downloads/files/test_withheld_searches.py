@@ -12,7 +12,9 @@ from downloads import queue
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.exports.names import download_name
 from downloads.housekeeping.cleanup import cleanup_files
+from downloads.models import DownloadTask, OutdatedFile
 from downloads.models.conditions import Conditions, Filters
+from downloads.models.task import ROWS_ON_DEMAND
 from project.accounts import tokens
 from social import services
 from social.models import Audience
@@ -119,3 +121,13 @@ def test_a_file_from_before_the_upgrade_is_written_again_once(
     downloaded(client, hidden)
     assert reloaded(hidden).file.name == rewritten.file.name
     assert "as stored" in downloaded(client, named)
+
+
+def test_no_visitor_waits_while_a_large_one_is_written_again(share, outsider, signed_in):
+    task, client = share(Filters(query=NAME), "jsonl"), signed_in(outsider)
+    DownloadTask.objects.filter(pk=task.pk).update(row_count=ROWS_ON_DEMAND + 1)
+    OutdatedFile.objects.create(name=task.file.name)
+    page = client.get(f"{task.get_absolute_url()}file/", follow=True)
+    assert "Try again in a few minutes" in page.text
+    cleanup_files()
+    assert "comment_id" in downloaded(client, task)

@@ -77,7 +77,8 @@ class TestRemovals:
     def test_past_twenty_units_they_are_unknown(self, api, owner, gone, removed):
         api.add(video := ChangingVideo("testVideo01", 1000, replies=lambda index: 0))
         exported(owner, video)
-        del video.indexes[:gone]
+        for index in range(gone):
+            video.remove(thread_id(video, index))
         task = refreshed(owner, video, changes=True, format="xlsx")
         assert (about_of(task)["Removed"], len(look_ups(api))) == (removed, 20)
 
@@ -171,6 +172,7 @@ class TestCarrying:
         page = client.get(address, {"changes": "any"})
         for shown in ("New <strong>1<", "Edited <strong>unknown<", "Removed <strong>unknown<"):
             assert shown in page.text
+        video.post()
         about = about_of(refreshed(owner, video, changes=True, quick=True, format="xlsx"))
         assert [about[name] for name in ("New", "Edited", "Removed")] == [1, "unknown", "unknown"]
 

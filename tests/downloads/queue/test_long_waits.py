@@ -40,7 +40,7 @@ def test_a_batch_gives_its_partial_file_before_its_first_videos_expire(
     api.add(FakePlaylist(PLAYLIST.value, videos := make_videos(45, threads=1)))
     batch = submit_batch(owner, [PLAYLIST])
     live_through(api, travel, 1, quota=4)
-    live_through(api, travel, days - 2, quota=1)
+    live_through(api, travel, days - 2, quota=2)  # A look-up and a page.
     batch = reloaded(batch)
     assert (batch.status, batch.reason) == (Status.SUCCESS, Reason.OUT_OF_TIME)
     assert batch.expires_at - batch.finished_at > timedelta(days=1)
