@@ -1,5 +1,6 @@
 """A pytest plugin: the order of the tests, and which of them `make test` runs on SQLite only."""
 
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -7,7 +8,13 @@ import pytest
 LONGEST_FOLDERS = [Path(__file__).parent / name for name in ("browser", "faults", "releases")]
 # These give a test, or an installation that it starts, the database that the run is about.
 DATABASE_FIXTURES = {"transactional_db", "computer", "upgraded"}
-SEEDS_ON_SERVERS = 4
+# Here a test's cases are texts, which collations treat differently. Elsewhere they are faults and
+# options, and make the same queries.
+TEXT_FOLDERS = [
+    Path(__file__).parent / name for name in ("downloads/comments", "project", "releases/upgrade")
+]
+CASES_ON_SERVERS = 2
+cases_seen = Counter()
 
 
 def pytest_itemcollected(item):
@@ -20,7 +27,9 @@ def can_differ_on_servers(item):
         return True
     if "enter" in item.fixturenames:  # The tests without a browser make these pages' queries too.
         return False
-    if hasattr(item, "callspec") and item.callspec.params.get("seed", 0) >= SEEDS_ON_SERVERS:
+    cases_seen[function := item.nodeid.partition("[")[0]] += 1
+    is_about_text = any(map(item.path.is_relative_to, TEXT_FOLDERS))
+    if cases_seen[function] > CASES_ON_SERVERS and not is_about_text:
         return False
     return not DATABASE_FIXTURES.isdisjoint(item.fixturenames)
 

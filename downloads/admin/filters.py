@@ -62,7 +62,7 @@ class BatchFilter(TypedFilter):
         latest = (
             Batch.objects.filter(stored_only=False)
             .select_related("title")
-            .only("links", "label", "title")
+            .only("links", "left_out", "label", "title")
             .order_by("-pk")
         )
         return [(str(each.pk), f"{each.pk} · {each.name}") for each in latest[:MOST_OFFERED]]

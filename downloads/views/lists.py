@@ -81,7 +81,7 @@ def _matching(user: User, query: Query, typed: str) -> tuple[set[int], set[int]]
     tasks: dict[int, list[str]] = {}
     batches = {
         batch.pk: [batch.label, batch.own_name, *(value for _, value in batch.links)]
-        for batch in _own(user)[1].only("label", "links", "title")
+        for batch in _own(user)[1].only("label", "links", "left_out", "title")
     }
     fields = [f"video__{name}" for name in Video.SEARCHED]
     own = DownloadTask.objects.filter(user=user, for_watch=False).values_list(

@@ -27,13 +27,16 @@ def test_a_double_click_refreshes_once_and_the_changes_can_be_searched(api, ente
     page = enter(owner, **options)
     page.goto(first.get_absolute_url())
     page.locator("#refresh summary").click()
-    expect(page.locator("#refresh-cost")).to_contain_text("3")
+    expect(page.locator("#refresh-cost")).to_contain_text("7")
+    expect(page.locator("label:has(#quick)")).to_contain_text("3")
+    page.check("#quick")
     click_twice(page, "#refresh-now")
     page.go_back()
     page.locator("#refresh").evaluate("menu => menu.open = true")
+    page.check("#quick")
     page.locator("#refresh-now").click()
     expect(page.locator("#cancel")).to_be_visible()
-    assert DownloadTask.objects.count() == 2
+    assert [each.quick for each in DownloadTask.objects.order_by("pk")] == [False, True]
 
     work_off()
     page.reload()

@@ -102,7 +102,7 @@ def test_a_batch_is_one_row_among_the_tasks(api, owner, client, monkeypatch):
     links, works = links_to(api, VIDEOS), []
     for number in range(3):
         works.append(submit(owner, add_video(api, id=f"singleVid{number:02}")))
-        works.append(submit_batch(owner, links, refresh=True))
+        works.append(submit_batch(owner, links, may_update=False))
     newest_first = addresses(*works[::-1])
     assert [
         each for p in walk(client, visit(client, "/tasks/")) for each in rows(p)

@@ -5,9 +5,10 @@ from tests.faults.processes import Processes, this_installation
 
 
 @pytest.fixture
-def start_method():
-    """Each half of the suite tries one kind of worker: a laptop's, then a Linux server's."""
-    return "spawn" if connection.vendor == "sqlite" else "fork"
+def start_method(request):
+    """A laptop's kind of worker takes long to start, so it is used where that can matter."""
+    is_about_processes = request.path.stem in ("test_stopping", "test_supervisor")
+    return "spawn" if is_about_processes and connection.vendor == "sqlite" else "fork"
 
 
 @pytest.fixture

@@ -30,7 +30,7 @@ def test_a_refresh_resumes_after_a_kill_with_each_change_once(processes, api, ow
     video.remove(gone := thread_id(video, 1))
     api.requests.clear()
     api.latency = 0.05
-    task = ask_again(owner, video, changes=True)
+    task = ask_again(owner, video, changes=True, quick=True)
     worker = start_worker(processes, **SHORT_LEASE)
     wait_for_pages(task, 8)
 
@@ -42,7 +42,7 @@ def test_a_refresh_resumes_after_a_kill_with_each_change_once(processes, api, ow
     assert (changes_in(task), task.row_count) == (dict.fromkeys(new, "new") | {gone: "removed"}, 41)
     assert task.snapshot.carried_count == 40 * 2
     assert evidence.pages_fetched_again(api) <= 5
-    assert "comments" not in {each.resource for each in api.requests}
+    assert not any("parentId" in each.params for each in api.requests)
 
 
 def test_the_schedule_checks_a_watch_and_a_job_mails_its_digest(processes, api, owner, smtp):

@@ -103,6 +103,7 @@ class Assumptions:
         expect(not self.client.has_thread(NO_THREAD), "an unknown one was found")
 
     def check_comments_and_replies_are_found_by_id_only_if_they_exist(self):
+        expect(self.popular, "no popular thread came")
         thread = max(self.popular, key=lambda each: len(each.replies))
         ids = {each.id for each in (thread.comment, *thread.replies)}
         found = self.client.existing([*ids, NO_THREAD])

@@ -116,13 +116,15 @@ def test_a_retry_is_refused_only_beside_a_task_for_the_same(owner, video):
 
 def test_a_link_does_not_take_the_filters_off_a_retried_file(owner, video, travel):
     source = exported(owner, video)
-    filtered = submit_file(owner, source, replace(source.conditions, filters=Filters("a")))
+    filtered = submit_file(
+        owner, source, replace(source.conditions, filters=Filters(least_likes=1))
+    )
     work_off()
     travel(days=31)
     expire_tasks()
     queue.retry(filtered)
     assert submit(owner, video) != filtered
-    assert reloaded(filtered).conditions.filters == Filters("a")
+    assert reloaded(filtered).conditions.filters == Filters(least_likes=1)
 
 
 def test_a_finished_task_stays_as_history(owner, video):

@@ -96,7 +96,7 @@ def test_export_ends_with_its_released_statuses(manage, api, tmp_path, status, f
     if fault:
         api.inject(fault, times=None)
     assert manage("export", "-o", "out.jsonl", LINK)[0] == status
-    file = tmp_path / "out.jsonl"
+    file = tmp_path / ("out.partial.jsonl" if status == 3 else "out.jsonl")
     assert (file.read_text().count("\n") if file.exists() else 0) == rows
 
 
