@@ -1,5 +1,6 @@
 """Which tests the quick run and the second half of `make test` leave out."""
 
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -8,10 +9,11 @@ from tests.planning import can_differ_on_servers
 from tests.quick import over_budget
 
 
-def item(*fixtures, marker=None, **params):
+def item(*fixtures, marker=None):
     return SimpleNamespace(
         fixturenames=fixtures,
-        callspec=SimpleNamespace(params=params),
+        nodeid=f"made up: {fixtures}",
+        path=Path(__file__),
         get_closest_marker=lambda name: name == marker,
     )
 
@@ -29,13 +31,16 @@ def test_one_without_a_database_is_not(request):
     [
         (item("transactional_db", "enter"), False),
         (item("transactional_db", "enter", marker="skipif"), True),
-        (item("transactional_db", seed=3), True),
-        (item("transactional_db", seed=4), False),
         (item("upgraded"), True),
     ],
 )
-def test_browsers_and_further_seeds_are_left_to_sqlite(test, is_repeated):
+def test_browsers_are_left_to_sqlite(test, is_repeated):
     assert can_differ_on_servers(test) == is_repeated
+
+
+@pytest.mark.parametrize("number", [1, 2, 3])
+def test_so_are_further_cases(site, request, number):
+    assert bool(request.node.get_closest_marker("sqlite_only")) == (number > 2)
 
 
 def test_the_budget_goes_to_the_functions_with_the_quickest_cases():
