@@ -1,5 +1,6 @@
 """Who may see and do what. Missing and forbidden both answer 404."""
 
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from django.contrib.auth.backends import BaseBackend
@@ -71,6 +72,8 @@ def conditions_for(request: HttpRequest, work: Work) -> Conditions | None:
         return None
     can_be_retyped = conditions.with_typed_filters(conditions.filters) == conditions
     is_own = work.user_id == request.user.pk
+    if not is_own:  # Their files are in their own zone and language.
+        conditions = replace(conditions, named_time_zone="", named_language="")
     return conditions if is_own and can_be_retyped else conditions.with_filters_fixed()
 
 

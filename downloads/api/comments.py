@@ -101,10 +101,10 @@ def export_comments(
 ) -> Status:
     """A new download: a file of the stored comments that pass the filters. It costs no quota."""
     section, options = _section(request, id, filters, COPY), body or FileOptions()
-    submit = partial(submit_file, person(request), section, WritingForm(options.form_data()))
+    form = WritingForm(options.form_data(), time_zone=options.time_zone, language=options.language)
+    submit = partial(submit_file, person(request), section, form)
     copies = [(each.snapshot_id, str(each.shortfall)) for each in section.excerpts]
-    with options.in_force():
-        work = repeats.once(request, key, options.model_dump_json(), submit, source=copies)
+    work = repeats.once(request, key, options.model_dump_json(), submit, source=copies)
     return Status(202, Download.of(request, work))
 
 

@@ -53,14 +53,10 @@ def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY
 
     Without a key, the same request gets the same download for ten minutes, or until that ends.
     """
-    with body.in_force():
-        form = body.checked()
-        work = repeats.once(
-            request,
-            key,
-            body.model_dump_json(),
-            lambda: form.submit(person(request), may_update=False).work,
-        )
+    with timezone.override(body.time_zone or timezone.get_current_timezone()):  # For `since`.
+        form = body.checked(time_zone=body.time_zone, language=body.language)
+    submit = partial(form.submit, person(request), may_update=False)
+    work = repeats.once(request, key, body.model_dump_json(), lambda: submit().work)
     return Status(202, Download.of(request, work, left_out=form.found.refused))
 
 
@@ -115,8 +111,7 @@ def refresh_download(
     request: HttpRequest, id: Id, body: RefreshOptions | None = None, key: str = IDEMPOTENCY_KEY
 ) -> Status:
     """The answer is a new download, whose comments can be filtered by `changes`."""
-    old, zone = own_or_404(request, *kind_and_key(id)), timezone.get_current_timezone_name()
-    quick = bool(body and body.quick)
-    refresh = partial(queue.refresh, old, zone, quick=quick, may_update=False)
+    old, quick = own_or_404(request, *kind_and_key(id)), bool(body and body.quick)
+    refresh = partial(queue.refresh, old, quick=quick, may_update=False)
     new = repeats.once(request, key, "quick" * quick, lambda: refresh().work)
     return Status(202, Download.of(request, new))

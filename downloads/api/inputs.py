@@ -1,14 +1,12 @@
 """What scripts send. These give the types, and the pages' forms then apply their limits."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import date
 from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from django.conf import settings
 from django.http import HttpRequest, QueryDict
-from django.utils import timezone, translation
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
 
@@ -34,6 +32,7 @@ def _known_zone(name: str) -> str:
 
 Zone = Annotated[str, Field(max_length=64), AfterValidator(_known_zone)]
 QUERY = f'All words, "a phrase", a OR b, -word. At most {limits.QUERY_CHARACTERS} characters.'
+UNLESS_NAMED = "It stays for the download's later files. Default: the account's."
 Minute = Annotated[str, Field(description="Such as 2026-03-09T16:30, in the account's time zone.")]
 
 
@@ -54,19 +53,9 @@ class FileOptions(Input):
     layout: Layout = Field(default=Layout.DATA, description="Of a workbook.")
     pseudonyms: bool | None = Field(default=None, description="Replace commenters' names and ids.")
     language: Language | None = Field(
-        default=None,
-        description="Of the reading layout or a research package. Default: the account's.",
+        default=None, description=f"Of the reading layout or a research package. {UNLESS_NAMED}"
     )
-    time_zone: Zone | None = Field(default=None, description="Default: the account's.")
-
-    @contextmanager
-    def in_force(self) -> Iterator[None]:
-        """Forms go by the person's zone and language, and these take their place."""
-        with (
-            timezone.override(self.time_zone or timezone.get_current_timezone()),
-            translation.override(self.language or translation.get_language()),
-        ):
-            yield
+    time_zone: Zone | None = Field(default=None, description=UNLESS_NAMED)
 
 
 class Links(Input):
@@ -83,13 +72,13 @@ class Links(Input):
         description="Only the newest so many of each list.",
     )
 
-    def checked(self) -> SubmitForm:
+    def checked(self, **named: str | None) -> SubmitForm:
         """In a paste, words between links mean nothing. Here each entry is meant as a link."""
         check_link_count(len(self.links))
         entries, data = [as_link(each.strip()) for each in self.links], self.form_data()
         unread = without_findings(entries)
         data["links"] = "\n".join(entries)
-        form = valid(SubmitForm(data))
+        form = valid(SubmitForm(data, **named))
         form.found.refused.extend(leave_out(each, LinkRefusal.NO_LINKS) for each in unread)
         return form
 

@@ -31,6 +31,13 @@ class WritingForm(forms.Form):
         label=_("Replace names with pseudonyms"), required=False, widget=BoxThatSaysNo
     )
 
+    def __init__(
+        self, *args: Any, time_zone: str | None = None, language: str | None = None, **options: Any
+    ) -> None:
+        """Only scripts name a zone or a language."""
+        super().__init__(*args, **options)
+        self._named = time_zone, language
+
     @classmethod
     def like(cls, conditions: Conditions, user_id: int | None, *, is_file: bool = True) -> Self:
         """For another file of the same comments."""
@@ -47,16 +54,14 @@ class WritingForm(forms.Form):
         return form
 
     def applied_to(self, conditions: Conditions, user_id: int) -> Conditions:
-        """In the person's own zone and language."""
         data = self.cleaned_data
-        return replace(
+        chosen = replace(
             conditions.with_pseudonyms(user_id, wanted=data["pseudonyms"]),
             format=data["format"] or conditions.format,
             order=data.get("order") or conditions.order,
             layout=data["layout"] or Layout.DATA.value,
-            time_zone=clock.zone_name(),
-            language=translation.get_language() or Conditions.language,
         )
+        return chosen.naming(*self._named).localized(clock.zone_name(), translation.get_language())
 
 
 class FileForm(WritingForm):

@@ -129,6 +129,9 @@ class Conditions:
     layout: str = Layout.DATA.value
     language: str = "en"
     pseudonyms_of: int | None = None  # The person whose key makes them. Only they can lift it.
+    # Set if the request itself named them. See `localized`.
+    named_time_zone: str = field(default="", compare=False)
+    named_language: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
         self._validate()
@@ -200,6 +203,22 @@ class Conditions:
             return self
         return replace(self, pseudonyms_of=user_id if wanted else None)
 
+    def naming(self, time_zone: str | None, language: str | None) -> Self:
+        """Add the zone and the language that a request names, if it does."""
+        return replace(
+            self,
+            named_time_zone=time_zone or self.named_time_zone,
+            named_language=language or self.named_language,
+        )
+
+    def localized(self, time_zone: str, language: str) -> Self:
+        """For a new file: what was named stays, and the rest becomes the person's, if given."""
+        return replace(
+            self,
+            time_zone=self.named_time_zone or time_zone or self.time_zone,
+            language=self.named_language or language or self.language,
+        )
+
     def with_filters_fixed(self) -> Self:
         return replace(self, filters=Filters(), fixed_filters=self.all_filters)
 
@@ -222,6 +241,8 @@ class Conditions:
             layout=_get(data, "layout", str, cls.layout),
             language=_get(data, "language", str, cls.language),
             pseudonyms_of=_get(data, "pseudonyms_of", int),
+            named_time_zone=_get(data, "named_time_zone", str, ""),
+            named_language=_get(data, "named_language", str, ""),
         )
 
 

@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -19,7 +18,6 @@ from downloads.reasons import LASTING, Reason
 from downloads.refusals import Refusal, Refused
 from project.chunks import in_chunks
 from project.database.bulk import let_others_write, upsert
-from project.models import Preferences
 
 TASKS_PER_STEP = 200
 SECONDS_TO_LET_GO = 2
@@ -85,7 +83,7 @@ def _wait_for_workers(work: Work) -> None:
         time.sleep(0.05)
 
 
-def retry(work: Work, *, keep_zone: bool = False) -> Work:
+def retry(work: Work) -> Work:
     """Return what goes on: the same work, or the task that takes its place in a batch."""
     with locked() as state:
         work.refresh_from_db()
@@ -94,8 +92,7 @@ def retry(work: Work, *, keep_zone: bool = False) -> Work:
         if turns.deactivated_people().filter(pk=work.user_id).exists():
             raise Refused(Refusal.OWNER_DEACTIVATED)
         wake()
-        if not keep_zone:
-            _move_to_owners_zone(work)
+        _localize(_request_of(work))
         if isinstance(work, DownloadTask):
             return _retry_task(work, state.now)
         assert isinstance(work, Batch)
@@ -148,12 +145,10 @@ def _request_of(work: Work) -> Work:
     return work.request
 
 
-def _move_to_owners_zone(work: Work) -> None:
+def _localize(request: Work) -> None:
     """A retry writes a new file."""
-    request = _request_of(work)
-    zone = Preferences.of(request.user_id).time_zone
-    if zone and request.valid_conditions:
-        request.task_conditions = replace(request.conditions, time_zone=zone).to_json()
+    if request.valid_conditions:
+        request.task_conditions = submitting.conditions_today(request).to_json()
         request.save(update_fields=["task_conditions"])
 
 

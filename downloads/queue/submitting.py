@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,6 +25,7 @@ from downloads.queue import snapshots, transitions
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
 from project.database.bulk import create_all
+from project.models import Preferences
 
 # More videos than this are queued by a worker, so that submitting always answers at once.
 QUEUED_AT_ONCE = 50
@@ -109,7 +109,7 @@ def _to_record(left_out: Sequence[LeftOut]) -> list[list[str]]:
     return [list(each) for each in youtubes_first[:MOST_LEFT_OUT]]
 
 
-def refresh(work: Work, time_zone: str, *, quick: bool = False, may_update: bool = True) -> Receipt:
+def refresh(work: Work, *, quick: bool = False, may_update: bool = True) -> Receipt:
     """Ask for the same again, as a new request of its owner's."""
     if work.for_watch:
         raise Refused(Refusal.PART_OF_A_WATCH)
@@ -119,17 +119,22 @@ def refresh(work: Work, time_zone: str, *, quick: bool = False, may_update: bool
         raise Refused(Refusal.FILTER_ERASED)
     if not work.valid_conditions:
         raise Refused(Refusal.INVALID_CONDITIONS)
-    conditions = replace(work.conditions.without_changes(), time_zone=time_zone)
     return submit(
         work.user,
         work.sources,
-        conditions,
+        conditions_today(work).without_changes(),
         left_out=work.links_left_out,
         refresh=True,
         quick=quick,
         may_update=may_update,
         **options_of(work),
     )
+
+
+def conditions_today(work: Work) -> Conditions:
+    """Its owner may since have chosen another zone or language."""
+    chosen = Preferences.of(work.user_id)
+    return work.conditions.localized(chosen.time_zone, chosen.language)
 
 
 def options_of(work: Work) -> dict[str, Any]:

@@ -20,7 +20,7 @@ class Rejoined:
         self.was_retried = not self.work.is_unfinished and _deserves_another_try(self.work)
         if self.was_retried:
             with suppress(Refused):
-                queue.retry(self.work, keep_zone=True)  # It may come from --time-zone.
+                queue.retry(self.work)
 
     def delivered(self) -> None:
         """A batch with failures that may pass is kept for one more run. A refresh asks anew."""

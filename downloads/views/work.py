@@ -7,7 +7,6 @@ from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -78,9 +77,8 @@ def another_file(request: HttpRequest, kind: type[Work], pk: int) -> HttpRespons
 
 @require_POST
 def refresh(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
-    zone, quick = timezone.get_current_timezone_name(), bool(request.POST.get("quick"))
-    old = own_or_404(request, kind, pk)
-    return _act(request, lambda work: queue.refresh(work, zone, quick=quick).work, old)
+    old, quick = own_or_404(request, kind, pk), bool(request.POST.get("quick"))
+    return _act(request, lambda work: queue.refresh(work, quick=quick).work, old)
 
 
 def delete(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:

@@ -86,7 +86,7 @@ def test_its_page_says_so_and_nothing_makes_a_wider_file(api, owner, signed_in):
     for work in map(reloaded, (task, batch)):
         page = signed_in(owner).get(work.get_absolute_url()).text
         assert ("erased when it expired" in page, 'id="retry"' in page) == (True, False)
-        for action in (queue.retry, lambda work: queue.refresh(work, "UTC")):
+        for action in (queue.retry, lambda work: queue.refresh(work)):
             with pytest.raises(Refused) as refusal:
                 action(work)
             assert refusal.value.code == "filter_erased"

@@ -30,7 +30,7 @@ class Command(BaseCommand):
 
 def _retry(pk: int | None) -> Work:
     try:
-        return queue.retry(DownloadTask.objects.get(pk=pk or 0), keep_zone=True)
+        return queue.retry(DownloadTask.objects.get(pk=pk or 0))
     except DownloadTask.DoesNotExist as error:
         raise bad_input("Give the number of a task: queue retry 12") from error
     except Refused as refusal:

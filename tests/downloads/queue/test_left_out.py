@@ -48,7 +48,7 @@ def playlist(api):
 @pytest.mark.parametrize("good", [1, 2])
 def test_a_mistyped_link_stays_on_record_in_every_later_file(client, owner, urls, good):
     first = finished(client, *urls[:good], TYPO)
-    refreshed = queue.refresh(first, "UTC").work
+    refreshed = queue.refresh(first).work
     another = queue.submit_file(owner, first, first.conditions)
     work_off()
     for work in map(reloaded, (first, refreshed, another)):

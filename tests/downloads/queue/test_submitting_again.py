@@ -78,7 +78,7 @@ def test_refreshing_two_files_gives_two_and_pressing_twice_gives_no_third(api, o
     ]
     work_off()
     for each in files * 2:
-        queue.refresh(reloaded(each), "UTC")
+        queue.refresh(reloaded(each))
     refreshes = kind.objects.filter(refresh=True).order_by("pk")
     assert [each.conditions.format for each in refreshes] == ["csv", "jsonl"]
 

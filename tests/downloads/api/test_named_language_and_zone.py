@@ -1,0 +1,81 @@
+"""A language or a zone that was named stays, and one that was not follows the account."""
+
+import pytest
+
+from downloads import queue
+from downloads.models import Batch, DownloadTask
+from project.models import Preferences
+from tests.helpers import add_video, content_of, reloaded, sheets_of, work_off
+
+CHOSEN = {"language": "zh-hans", "time_zone": "Asia/Shanghai"}
+NAMED = {"language": "en", "time_zone": "Asia/Tokyo"}
+READING = {"format": "xlsx", "layout": "reading"}
+
+
+def newest(kind):
+    return kind.objects.latest("pk")
+
+
+def written_in(work):
+    work_off()
+    *_, (name, facts) = sheets_of(content_of(work)).items()
+    [zone] = [row[1] for row in facts if row[0] in ("Time zone", "时区")]
+    return {"language": "en" if name == "About" else "zh-hans", "time_zone": zone}
+
+
+@pytest.fixture
+def ask(api, script):
+    def ask(kind, **options):
+        videos = [add_video(api, 2, id=f"testVideo0{n}") for n in range(1 + (kind is Batch))]
+        script.submit(*(each.id for each in videos), **options)
+        return newest(kind)
+
+    return ask
+
+
+@pytest.mark.parametrize("named", [{}, NAMED, {"time_zone": "UTC"}], ids=["none", "both", "utc"])
+@pytest.mark.parametrize("kind", [DownloadTask, Batch])
+def test_each_later_file_goes_by_it(ask, script, owner, signed_in, kind, named):
+    first, browser = ask(kind, **READING, **named), signed_in(owner)
+    page, address = first.get_absolute_url(), f"/downloads/{kind is Batch and 'batch' or 'task'}"
+    queue.cancel(first)
+    Preferences.objects.create(user=owner, **CHOSEN)
+    steps = {
+        "retry": lambda: browser.post(f"{page}retry/"),
+        "refresh": lambda: browser.post(f"{page}refresh/"),
+        "another file": lambda: browser.post(f"{page}another-file/", READING),
+        "export these": lambda: browser.post(f"{page}export/", READING),
+        "the API's refresh": lambda: script.expect(202, "post", f"{address}-{first.pk}/refresh"),
+        "the API's export": lambda: script.send("post", f"{address}-{first.pk}/export", READING),
+    }
+    found = {}
+    for name, step in steps.items():
+        step()
+        found[name] = written_in(newest(kind))
+    assert found == dict.fromkeys(steps, CHOSEN | named)
+    assert kind.objects.count() == len(steps)
+
+
+def test_a_language_outlasts_a_format_that_has_none(ask, script):
+    task = ask(DownloadTask, format="csv", language="zh-hans", time_zone="Asia/Tokyo")
+    work_off()
+    script.expect(202, "post", f"/downloads/task-{task.pk}/export", READING | {"time_zone": "UTC"})
+    assert written_in(newest(DownloadTask)) == {"language": "zh-hans", "time_zone": "UTC"}
+
+
+def test_what_someone_else_named_does_not_count(ask, staff, signed_in):
+    task = ask(DownloadTask, **READING, **NAMED)
+    work_off()
+    Preferences.objects.create(user=staff, **CHOSEN)
+    signed_in(staff).post(f"{task.get_absolute_url()}another-file/", READING)
+    assert written_in(newest(DownloadTask)) == CHOSEN
+
+
+def test_an_older_download_keeps_what_its_account_has_not_chosen(ask, owner):
+    task = ask(DownloadTask)
+    stored = READING | CHOSEN | {"order": "time"}
+    DownloadTask.objects.update(task_conditions=stored)
+    assert written_in(task) == CHOSEN
+    Preferences.objects.create(user=owner, time_zone="Europe/Berlin")
+    again = queue.refresh(reloaded(task)).work
+    assert written_in(again) == {"language": "zh-hans", "time_zone": "Europe/Berlin"}
