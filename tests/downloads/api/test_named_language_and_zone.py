@@ -37,7 +37,7 @@ def ask(api, script):
 @pytest.mark.parametrize("kind", [DownloadTask, Batch])
 def test_each_later_file_goes_by_it(ask, script, owner, signed_in, kind, named):
     first, browser = ask(kind, **READING, **named), signed_in(owner)
-    page, address = first.get_absolute_url(), f"/downloads/{kind is Batch and 'batch' or 'task'}"
+    page, address = first.get_absolute_url(), f"/downloads/{'batch' if kind is Batch else 'task'}"
     queue.cancel(first)
     Preferences.objects.create(user=owner, **CHOSEN)
     steps = {
