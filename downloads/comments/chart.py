@@ -7,8 +7,9 @@ from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 from math import ceil
 
-from downloads.comments import periods, wall_clock
+from downloads.comments import periods
 from downloads.comments.forms import MINUTE_FORMAT
+from project import wall_clock
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from downloads.comments import wall_clock
 from downloads.models.conditions import ANY_CHANGE, LARGEST_NUMBER, Change, Filters, Order
 from downloads.search.query import BadQuery, Query
+from project import wall_clock
 from project.accounts.preferences import this_zone
 
 LONGEST_TEXT = 200

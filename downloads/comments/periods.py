@@ -7,7 +7,7 @@ from itertools import count
 
 from django.utils.translation import gettext_lazy as _
 
-from downloads.comments import wall_clock
+from project import wall_clock
 
 MOST_BARS = 60
 ORIGIN = datetime(2001, 1, 1)  # noqa: DTZ001 - on any clock. It began a week, a month and a year.

@@ -183,10 +183,13 @@ def _watched(conditions: Conditions) -> Conditions:
     """YouTube cuts its ranking short, so a watch reads by time."""
     return Conditions(
         Order.TIME.value,
+        time_zone=conditions.time_zone,
         newest=conditions.newest,
         since=conditions.since,
         replies=conditions.replies,
         pseudonyms_of=conditions.pseudonyms_of,
+        named_time_zone=conditions.named_time_zone,
+        named_language=conditions.named_language,
     )
 
 

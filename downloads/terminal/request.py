@@ -15,7 +15,6 @@ from django.utils import timezone
 
 from downloads import queue
 from downloads.clock import spell_zone
-from downloads.comments import wall_clock
 from downloads.comments.forms import LONGEST_TEXT
 from downloads.links import (
     Found,
@@ -37,6 +36,7 @@ from downloads.terminal import bad_input, output
 from downloads.terminal.arguments import owner, read_links, read_newest_videos
 from downloads.terminal.output import Output
 from downloads.youtube.records import SURROGATE
+from project import wall_clock
 from project.accounts.preferences import language_of, time_zone_of
 from project.server import first_run
 
@@ -122,16 +122,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def _conditions(options: dict[str, Any], user: User, format: str) -> Conditions:
     if options["layout"] == Layout.READING and format != WORKBOOK:
         raise bad_input(f"--layout reading is for workbooks, and not for .{format}.")
-    zone = spell_zone(options["time_zone"]) if options["time_zone"] else time_zone_of(user.pk)
     try:
         layout = Conditions(
             order=options["order"].lower(),
             format=format,
-            time_zone=zone,
             layout=options["layout"] or Conditions.layout,
-            language=options["language"] or language_of(user.pk),
             pseudonyms_of=user.pk if options["pseudonyms"] else None,
-        )
+            named_time_zone=spell_zone(options["time_zone"] or ""),
+            named_language=options["language"] or "",
+        ).localized(time_zone_of(user.pk), language_of(user.pk))
         return replace(
             layout,
             newest=options["newest"],

@@ -1,6 +1,7 @@
 """A language or a zone that was named stays, and one that was not follows the account."""
 
 import pytest
+from django.core.management import call_command
 
 from downloads import queue
 from downloads.models import Batch, DownloadTask
@@ -61,6 +62,26 @@ def test_a_language_outlasts_a_format_that_has_none(ask, script):
     work_off()
     script.expect(202, "post", f"/downloads/task-{task.pk}/export", READING | {"time_zone": "UTC"})
     assert written_in(newest(DownloadTask)) == {"language": "zh-hans", "time_zone": "UTC"}
+
+
+@pytest.mark.parametrize("flags", [[], ["--language=en", "--time-zone=asia/tokyo"]])
+def test_what_a_command_named_stays(api, owner, flags):
+    video = add_video(api, 2)
+    call_command("export", video.id, "--user=owner", "--layout=reading", "--no-wait", *flags)
+    queue.cancel(task := newest(DownloadTask))
+    Preferences.objects.create(user=owner, **CHOSEN)
+    call_command("queue", "retry", task.pk)
+    assert written_in(task) == (NAMED if flags else CHOSEN)
+
+
+def test_a_watch_keeps_what_its_download_named(ask, owner, signed_in):
+    task, browser = ask(DownloadTask, time_zone="Asia/Tokyo"), signed_in(owner)
+    work_off()
+    browser.post(f"{task.get_absolute_url()}watch/", {"every": "day"})
+    work_off()
+    Preferences.objects.create(user=owner, **CHOSEN)
+    browser.post(f"{newest(Batch).get_absolute_url()}export/", READING)
+    assert written_in(newest(Batch)) == {"language": "zh-hans", "time_zone": "Asia/Tokyo"}
 
 
 def test_what_someone_else_named_does_not_count(ask, staff, signed_in):
