@@ -25,7 +25,7 @@ from downloads.comments.section import Section
 from downloads.comments.selection import Selection
 from downloads.exports import pages, provenance
 from downloads.exports.contents import shortfall_of
-from downloads.exports.rows import RowMaker
+from downloads.exports.rows import Moved, RowMaker
 from downloads.formats import Kind, jsonl
 from downloads.models.excerpt import Part
 from downloads.refusals import Refusal, Refused
@@ -64,12 +64,10 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
     """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
     cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
     section = _section(request, id, asked, OPEN, cursor.last_comment)
-    selection = Selection(section.excerpts, section.conditions, work=section.work).part(
-        section.part
-    )
+    selection = section.whole.part(section.part)
     try:
         rows, following = pages.read(selection, cursor, asked.limit)
-    except pages.Moved as error:
+    except Moved as error:
         raise Refused(Problem.STALE_CURSOR) from error
     return Comments(
         items=_records(rows, RowMaker(selection).columns),

@@ -1,6 +1,5 @@
 """The comments that a scan has found, as the few numbers that order and count them."""
 
-from array import array
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -58,14 +57,6 @@ class Matches:
     def by_snapshot(self) -> dict[int, Self]:
         runs = groupby(self.hits, attrgetter("snapshot_id"))
         return {snapshot_id: type(self)(list(run)) for snapshot_id, run in runs}
-
-    def ids_in_order(self, ordering: Sequence[str]) -> "array[int]":
-        """Sorted by a field at a time, since a tuple for each match would take far more memory."""
-        places = list(range(len(self)))
-        for name in reversed(ordering):
-            values = array("q", self.column(name.removeprefix("-")))
-            places.sort(key=values.__getitem__, reverse=name.startswith("-"))
-        return array("q", map(array("q", self.column("id")).__getitem__, places))
 
 
 @dataclass(frozen=True)

@@ -71,11 +71,12 @@ class Section:
     @cached_property
     def selection(self) -> Selection | None:
         """None if there are no comments to show."""
-        return (
-            Selection(self.excerpts, self.conditions, work=self.work).part(self.part)
-            if self.has_comments
-            else None
-        )
+        return self.whole.part(self.part) if self.has_comments else None
+
+    @property
+    def whole(self) -> Selection:
+        """Of all its videos, as far as they have arrived."""
+        return Selection(self.excerpts, self.conditions, work=self.work, viewer_id=self.viewer_id)
 
     @property
     def is_batch(self) -> bool:
@@ -234,12 +235,16 @@ class Section:
         # With pseudonyms, the names of all commenters are read again whenever more have arrived.
         selection = self.selection
         scans = self.is_charted or (selection and (selection.is_scanned or selection.pseudonyms))
-        for_rows = self.stored // SCANNED_ROWS_PER_SECOND if scans else 0
-        return self.status_seconds + for_rows
+        return self._seconds(scans=bool(scans))
 
     @property
     def status_seconds(self) -> int:
-        return REFRESH_SECONDS + len(self.excerpts) // VIDEOS_PER_SECOND
+        """A batch's head counts the matches of each video."""
+        return self._seconds(scans=self.is_batch and bool(self.conditions.all_filters))
+
+    def _seconds(self, *, scans: bool) -> int:
+        for_rows = self.stored // SCANNED_ROWS_PER_SECOND if scans else 0
+        return REFRESH_SECONDS + len(self.excerpts) // VIDEOS_PER_SECOND + for_rows
 
     @property
     def pinned_query(self) -> str:

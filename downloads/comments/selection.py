@@ -1,5 +1,6 @@
 """The comments that a page shows or a file holds. Everything reads stored comments through it."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -8,6 +9,7 @@ from typing import Any, Self
 
 from django.db.models import Q
 
+from downloads.comments import earlier_copies
 from downloads.comments.changes import Changes, Counts, Provenance, Removed
 from downloads.comments.commenters import Commenters
 from downloads.comments.matches import Hits, Matches, MatchPager
@@ -43,6 +45,7 @@ class Selection:
     # comment in the part could be one that the share does not open.
     whole: list[Excerpt] | None = None
     work: Work | None = None  # The download that it is of.
+    viewer_id: int | None = None  # Who typed its filters, if they are not the download's own.
 
     @classmethod
     def of(cls, work: Work, conditions: Conditions) -> Self:
@@ -137,9 +140,18 @@ class Selection:
 
     def count(self) -> int:
         """The rows of its file."""
+        return self.count_by_snapshot().total()
+
+    def count_by_snapshot(self) -> Counter[int]:
         if self._takes_all and not any(each.is_outgrown for each in self.excerpts):
-            return self.stored_rows
-        return len(self.matches) + len(self.removed)
+            return Counter({each.pk: each.row_count for each in self.snapshots})
+        counts = Counter(each.snapshot_id for each in self.removed)
+        counts.update({pk: len(some) for pk, some in self.matches.by_snapshot().items()})
+        return counts
+
+    def hits(self) -> Iterable[Hits]:
+        """Its matches. Without filters they are read as they are needed, and not kept."""
+        return self.matches.hits if self.is_filtered else self._scan(Filters())
 
     @cached_property
     def changes(self) -> Changes:
@@ -154,13 +166,35 @@ class Selection:
 
     @cached_property
     def removed(self) -> list[Removed]:
-        """They have no text, author or time, so any other filter leaves them out."""
-        stages = self.conditions.all_filters
-        is_asked = all(each.takes(Change.REMOVED) and not each.without_changes() for each in stages)
-        removed = self.changes.removed if stages and is_asked else []
+        removed = [each for each, passes in self._removals.items() if passes]
         if not self.pseudonyms:
             return removed
         return [Removed(pk, *map(self.pseudonyms.comment, ids)) for pk, *ids in removed]
+
+    @property
+    def hides_removals(self) -> bool:
+        return self.provenance.hides_removals or None in self._removals.values()
+
+    @cached_property
+    def _removals(self) -> dict[Removed, bool | None]:
+        """Whether each passed the filters in the earlier copy, or None if that cannot be told."""
+        stages = self.conditions.all_filters
+        is_asked = self.conditions.asks_for_changes and all(e.takes(Change.REMOVED) for e in stages)
+        removed = self.changes.removed if is_asked else []
+        conditions = self.conditions.without_changes()
+        if not (removed and conditions.all_filters):
+            return dict.fromkeys(removed, True)
+        owner_id = self.work.user_id if self.work else None
+        asker_id = self.viewer_id if conditions.filters and self.viewer_id else owner_id
+        copies = earlier_copies.before(self.whole or self.excerpts, asker_id)
+        keys = earlier_copies.keys_of(removed, copies)
+        # An author's first comment may be under any video.
+        needs_all = any(each.one_per_author for each in stages)
+        wanted = {e.pk for e in self.snapshots} if needs_all else {e.snapshot_id for e in keys}
+        part = [copy for pk, copy in copies.items() if pk in wanted]
+        matches = Selection(part, conditions, whole=list(copies.values())).matches
+        passing = set(matches.among(set(keys.values())).column("id"))
+        return {each: keys[each] in passing if each in keys else None for each in removed}
 
     def count_kinds(self) -> Counts:
         """For one that asks for changes."""
@@ -172,7 +206,8 @@ class Selection:
         if (new or edited) and not is_plain:
             passing = set(self.matches.column("id"))
             new, edited = new & passing, edited & passing
-        found = Counts(len(new), len(edited), len(self.removed))
+        is_unknown = not self.removed and None in self._removals.values()
+        found = Counts(len(new), len(edited), None if is_unknown else len(self.removed))
         if self.is_partial:
             return found.of_a_part()
         return self.provenance.counts(found, self._changed_after)

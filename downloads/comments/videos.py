@@ -12,6 +12,7 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from downloads.comments.forms import VideoSearchForm
+from downloads.comments.section import Section
 from downloads.models import UNFINISHED, Batch, DownloadTask, Excerpt, Status
 from downloads.search.folding import fold
 from project.paging import Page
@@ -23,13 +24,8 @@ PARAMS = ("video_q", "video_sort", "page")
 class Row(NamedTuple):
     excerpt: Excerpt
     task: DownloadTask | None  # A file of stored comments has no tasks.
-
-    @property
-    def comments(self) -> int | None:
-        excerpt = self.excerpt
-        if excerpt.snapshot and excerpt.row_count is None:
-            return excerpt.snapshot.row_count
-        return excerpt.row_count if excerpt.snapshot else None
+    comments: int | None
+    matches: int | None  # None where the filters were not applied.
 
     @property
     def read_at(self) -> datetime | None:
@@ -56,6 +52,7 @@ COLUMNS = {
     "date": Column(_("Date"), lambda row: row.excerpt.video.published_at),
     "views": Column(_("Views"), lambda row: row.excerpt.video.view_count),
     "comments": Column(_("Comments"), lambda row: row.comments),
+    "matches": Column(_("Matches"), lambda row: row.matches),  # Only with filters.
     "read": Column(_("Last read"), lambda row: row.read_at),  # Only in a watch.
     "outcome": Column(_("Outcome"), lambda row: row.outcome, is_largest_first=False),
 }
@@ -71,8 +68,21 @@ class Heading(NamedTuple):
 @dataclass
 class VideoList:
     batch: Batch
-    excerpts: list[Excerpt]
+    section: Section
     data: QueryDict
+
+    @property
+    def excerpts(self) -> list[Excerpt]:
+        return self.section.excerpts
+
+    @cached_property
+    def matches(self) -> dict[int | None, int]:
+        """By snapshot, from the scan that the list of comments needs anyway."""
+        selection = self.section.selection
+        if not (selection and selection.is_filtered) or self.section.form.errors:
+            return {}
+        counts = selection.count_by_snapshot()
+        return {each.pk: counts[each.pk] for each in selection.snapshots}
 
     @cached_property
     def params(self) -> dict[str, str]:
@@ -99,7 +109,7 @@ class VideoList:
     def headings(self) -> list[Heading]:
         sort, found = self.params.get("video_sort"), []
         for name, column in COLUMNS.items():
-            if name == "read" and not self.batch.for_watch:
+            if not {"matches": self.matches, "read": self.batch.for_watch}.get(name, True):
                 continue
             direction = {name: "ascending", f"-{name}": "descending"}.get(sort or "", "")
             goes_down = direction == "ascending" if direction else column.is_largest_first
@@ -120,10 +130,27 @@ class VideoList:
         tasks = self.batch.tasks.only("video", "status", "reason", "lease_until")
         return {task.video_id: task for task in tasks}
 
+    def _totals(self) -> dict[int | None, int]:
+        """By snapshot. A file's own count will not do if the viewer can lift its filters."""
+        section = self.section
+        if section.has_comments and section.own and section.own.filters:
+            counts = section.whole.context().count_by_snapshot()
+            return {each.pk: counts[each.pk] for each in section.whole.snapshots}
+        return {
+            each.snapshot_id: each.snapshot.row_count if each.row_count is None else each.row_count
+            for each in self.excerpts
+            if each.snapshot
+        }
+
     def _found(self) -> list[Row]:
-        query = self.form.query()
+        query, totals, matches = self.form.query(), self._totals(), self.matches
         return [
-            Row(each, self._tasks.get(each.video_id))
+            Row(
+                each,
+                self._tasks.get(each.video_id),
+                totals.get(each.snapshot_id),
+                matches.get(each.snapshot_id),
+            )
             for each in self.excerpts
             if query and query.matches(each.video.searched_text)
         ]

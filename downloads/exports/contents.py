@@ -1,4 +1,4 @@
-"""What one file holds: a selection, read a video and a chunk at a time.
+"""What one file holds: a selection, read a chunk at a time.
 
 Chunks are read by key: with `.iterator()`, mysqlclient would hold the whole result in memory.
 Filters run once, over all the videos.
@@ -6,7 +6,7 @@ Filters run once, over all the videos.
 
 from array import array
 from bisect import bisect_left
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +15,7 @@ from typing import Any, Self
 
 from downloads.comments.matches import Matches
 from downloads.comments.selection import ORDERINGS, Selection
+from downloads.comments.sorting import ids_in_order
 from downloads.exports.rows import (
     COMMENT_ID,
     FIELDS,
@@ -27,7 +28,7 @@ from downloads.exports.rows import (
     RowMaker,
     utc,
 )
-from downloads.formats import Column
+from downloads.formats import COLUMNS, Column
 from downloads.models import Batch, Comment, Excerpt, Snapshot, Work
 from downloads.models.conditions import Order
 from downloads.reasons import Reason, explain
@@ -36,6 +37,10 @@ from project.database.index_hints import using_index
 
 THREADS_PER_CHUNK = 2000
 REPLIES_PER_CHUNK = 5000
+ROWS_PER_CHUNK = 5000
+# Programs rely on the default order going video by video, and YouTube ranks only within a video.
+ORDERS_ACROSS_VIDEOS = (Order.LIKES, Order.OLDEST)
+VIDEO_ID = COLUMNS.index("video_id")
 
 
 @dataclass
@@ -74,20 +79,15 @@ class Contents:
         return RowMaker(self.selection).columns
 
     def row_chunks(self) -> Iterator[list[Any]]:
-        selection, removed, make = self.selection, defaultdict(list), RowMaker(self.selection)
-        for each in selection.removed:
-            removed[each.snapshot_id].append(each)
-        matches = selection.matches.by_snapshot() if selection.is_filtered else {}
-        for excerpt, of_one_video in selection.by_video():
-            if not excerpt.snapshot:
-                continue
-            excerpt.row_count = 0
-            for records in _records(of_one_video, matches.get(excerpt.snapshot.pk)):
-                excerpt.row_count += len(records)
-                yield make.stored(excerpt, records)
-            for some in in_chunks(removed[excerpt.snapshot.pk]):
-                excerpt.row_count += len(some)
-                yield [make.removed(excerpt.video, each) for each in some]
+        selection = self.selection
+        is_sorted_at_once = _is_by_own_likes(selection) or _goes_across_videos(selection)
+        counts: Counter[str] = Counter()
+        for rows in (_sorted_at_once if is_sorted_at_once else _video_by_video)(selection):
+            counts.update(map(itemgetter(VIDEO_ID), rows))
+            yield rows
+        for excerpt in selection.excerpts:
+            if excerpt.snapshot:
+                excerpt.row_count = counts[excerpt.video.youtube_id]
 
 
 def shortfall_of(work: Work, excerpts: list[Excerpt]) -> str:
@@ -107,14 +107,41 @@ def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
     return Reason.LINKS_LEFT_OUT if batch.lost_links else ""
 
 
+def _is_by_own_likes(selection: Selection) -> bool:
+    """A much-liked reply that passes may stand under any thread, so it cannot go by threads."""
+    return selection.is_filtered and selection.conditions.order == Order.LIKES
+
+
+def _goes_across_videos(selection: Selection) -> bool:
+    return len(selection.snapshots) > 1 and selection.conditions.order in ORDERS_ACROSS_VIDEOS
+
+
+def _sorted_at_once(selection: Selection) -> Iterator[list[Any]]:
+    make, ordering = RowMaker(selection), ORDERINGS[selection.conditions.order]
+    by_thread = not _is_by_own_likes(selection)
+    for ids in ids_in_order(selection.hits(), ordering, by_thread=by_thread, size=ROWS_PER_CHUNK):
+        yield make.by_keys(ids)
+    yield from (list(map(make.removed, some)) for some in in_chunks(selection.removed))
+
+
+def _video_by_video(selection: Selection) -> Iterator[list[Any]]:
+    make, removed = RowMaker(selection), defaultdict(list)
+    for each in selection.removed:
+        removed[each.snapshot_id].append(each)
+    matches = selection.matches.by_snapshot() if selection.is_filtered else {}
+    for excerpt, of_one_video in selection.by_video():
+        if not excerpt.snapshot:
+            continue
+        for records in _records(of_one_video, matches.get(excerpt.snapshot.pk)):
+            yield make.stored(excerpt, records)
+        for some in in_chunks(removed[excerpt.snapshot.pk]):
+            yield list(map(make.removed, some))
+
+
 def _records(selection: Selection, matches: Matches | None) -> Iterable[list[Record]]:
     if not selection.is_filtered:
         return _whole_threads(selection)
-    if not matches:
-        return []
-    # A much-liked reply may stand under any thread, so that order cannot go by threads.
-    is_ranked = selection.conditions.order == Order.LIKES
-    return _ranked(matches) if is_ranked else _by_thread(selection, matches)
+    return _by_thread(selection, matches) if matches else []
 
 
 def _by_thread(selection: Selection, matches: Matches) -> Iterator[list[Record]]:
@@ -125,14 +152,6 @@ def _by_thread(selection: Selection, matches: Matches) -> Iterator[list[Record]]
         return index < len(ids) and ids[index] == record[ID]
 
     return (list(filter(passes, each)) for each in _whole_threads(selection.unfiltered()))
-
-
-def _ranked(matches: Matches) -> Iterator[list[Record]]:
-    for some in in_chunks(matches.ids_in_order(ORDERINGS[Order.LIKES])):
-        found = {
-            each[ID]: each for each in Comment.objects.filter(id__in=some).values_list(*FIELDS)
-        }
-        yield [found[each] for each in some]
 
 
 def _whole_threads(selection: Selection) -> Iterator[list[Record]]:

@@ -1,17 +1,10 @@
 """A selection's rows a page at a time, for programs. Each comment and reply is sorted by itself."""
 
-from collections import defaultdict
 from typing import Any, NamedTuple, Self
 
 from downloads.comments.matches import Key, MatchPager
 from downloads.comments.selection import ORDERINGS, Selection
-from downloads.exports.rows import FIELDS, ID, RowMaker
-from downloads.models import Comment
-from project.chunks import in_chunks
-
-
-class Moved(Exception):
-    """The comments are no longer those that the earlier pages were cut from."""
+from downloads.exports.rows import Moved, RowMaker
 
 
 class Cursor(NamedTuple):
@@ -41,30 +34,8 @@ def read(selection: Selection, cursor: Cursor, size: int) -> tuple[list[Any], Cu
     keys = pager.keys_after(cursor.after, size + 1)
     shown, start = keys[:size], cursor.removed_given
     end = start + size - len(shown)
-    rows = _stored(selection, [key[-1] for key in shown]) + _removed(selection, start, end)
+    make = RowMaker(selection)
+    rows = make.by_keys([key[-1] for key in shown])
+    rows += map(make.removed, selection.removed[start:end])
     following = Cursor(selection.last_comment, checksum, end, shown[-1] if shown else cursor.after)
     return rows, following if len(keys) > size or end < len(selection.removed) else None
-
-
-def _removed(selection: Selection, start: int, end: int) -> list[Any]:
-    videos = {each.snapshot_id: each.video for each in selection.excerpts}
-    make = RowMaker(selection)
-    return [make.removed(videos[each.snapshot_id], each) for each in selection.removed[start:end]]
-
-
-def _stored(selection: Selection, ids: list[int]) -> list[Any]:
-    records, make = defaultdict(list), RowMaker(selection)
-    rows: dict[int, Any] = {}
-    for some in in_chunks(ids):
-        for *record, snapshot_id in Comment.objects.filter(pk__in=some).values_list(
-            *FIELDS, "snapshot"
-        ):
-            records[snapshot_id].append(tuple(record))
-    for excerpt in selection.excerpts:
-        if found := records.get(excerpt.snapshot_id):
-            rows |= dict(
-                zip((each[ID] for each in found), make.stored(excerpt, found), strict=True)
-            )
-    if len(rows) < len(ids):  # They are being deleted.
-        raise Moved
-    return [rows[each] for each in ids]

@@ -44,8 +44,7 @@ def caveats(selection: Selection) -> list[Caveat]:
     conditions, began = selection.conditions, oldest_start(selection.excerpts)
     ends = [each.until for each in conditions.all_filters if each.until]
     applies = {
-        Caveat.REMOVALS_UNKNOWN: conditions.asks_for_changes
-        and selection.provenance.hides_removals,
+        Caveat.REMOVALS_UNKNOWN: conditions.asks_for_changes and selection.hides_removals,
         Caveat.REPLIES_CARRIED: selection.provenance.carried_count,
         Caveat.FETCHED_TOO_EARLY: any(began and began < end for end in ends),
         Caveat.ANSWERS_UNKNOWN: selection.may_hide_answers,

@@ -1,7 +1,9 @@
 """From stored comments to the rows of a file, or of the API."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from django.db.models import CharField
@@ -20,8 +22,9 @@ from downloads.formats import (
     Column,
     Row,
 )
-from downloads.models import Excerpt, Video
+from downloads.models import Comment, Excerpt, Video
 from downloads.models.conditions import Change
+from project.chunks import in_chunks
 
 # Times and flags are read as text, the one type that Django passes on without slow converters.
 FIELDS = (
@@ -43,6 +46,10 @@ ID, COMMENT_ID, PARENT_ID, LIKES, REPLY_COUNT, PUBLISHED_AT = range(6)
 Record = tuple[Any, ...]
 
 
+class Moved(Exception):
+    """The stored comments are no longer those that were being read."""
+
+
 class RowMaker:
     """A row has the 13 columns, then `change` if it is asked for, then a package's own."""
 
@@ -50,6 +57,7 @@ class RowMaker:
         self._selection, conditions = selection, selection.conditions
         self._tells_changes = conditions.asks_for_changes
         self._tells_answers = conditions.is_package
+        self._excerpts = {each.snapshot_id: each for each in selection.excerpts}
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -72,11 +80,25 @@ class RowMaker:
             rows = [ChangedRow._make((*row, kind)) for row, kind in zip(rows, kinds, strict=True)]
         return [(*row, id_) for row, id_ in zip(rows, answers, strict=True)] if answers else rows
 
-    def removed(self, video: Video, removed: Removed) -> Any:
+    def by_keys(self, keys: list[int]) -> list[Any]:
+        """Of any of its videos, in that order."""
+        records = defaultdict(list)
+        for some in in_chunks(keys):
+            for record in Comment.objects.filter(pk__in=some).values_list(*FIELDS, "snapshot"):
+                records[record[-1]].append(record[:-1])
+        rows: dict[int, Any] = {}
+        for snapshot_id, found in records.items():
+            made = self.stored(self._excerpts[snapshot_id], found)
+            rows.update(zip(map(itemgetter(ID), found), made, strict=True))
+        if len(rows) < len(keys):  # They are being deleted.
+            raise Moved
+        return [rows[each] for each in keys]
+
+    def removed(self, removed: Removed) -> Any:
         ids = {
             "comment_id": removed.comment_id,
             "parent_id": removed.parent_id,
-            "video_id": video.youtube_id,
+            "video_id": self._excerpts[removed.snapshot_id].video.youtube_id,
         }
         row = ChangedRow._make((*map(ids.get, Row._fields), Change.REMOVED.value))
         return (*row, None) if self._tells_answers else row

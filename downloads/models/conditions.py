@@ -211,7 +211,7 @@ class Conditions:
             named_language=language or self.named_language,
         )
 
-    def localized(self, time_zone: str, language: str) -> Self:
+    def localized(self, time_zone: str, language: str | None) -> Self:
         """For a new file: what was named stays, and the rest becomes the person's, if given."""
         return replace(
             self,

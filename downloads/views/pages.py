@@ -90,7 +90,7 @@ def _of_task(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
 
 
 def _of_batch(request: HttpRequest, batch: Batch, section: Section) -> dict[str, Any]:
-    videos = VideoList(batch, section.excerpts, request.GET)
+    videos = VideoList(batch, section, request.GET)
     is_cut_short = batch.status in (*UNFINISHED, Status.CANCEL)
     return (watches.context_of(request, batch.watch) if batch.for_watch else {}) | {
         "batch": batch,
