@@ -31,8 +31,8 @@ def _known_zone(name: str) -> str:
 
 
 Zone = Annotated[str, Field(max_length=64), AfterValidator(_known_zone)]
-QUERY = f'All words, "a phrase", a OR b, -word. At most {limits.QUERY_CHARACTERS} characters.'
 UNLESS_NAMED = "It stays for the download's later files. Default: the account's."
+QUERY = f'All words, "whole words", (a OR b), -word. At most {limits.QUERY_CHARACTERS} characters.'
 Minute = Annotated[str, Field(description="Such as 2026-03-09T16:30, in the account's time zone.")]
 
 
@@ -130,7 +130,6 @@ class CommentFilters(Parameters):
     """They narrow the download's own filters further."""
 
     q: str | None = Field(default=None, description=QUERY)
-    search: str | None = Field(default=None, description="One exact phrase.")
     author: str | None = Field(default=None, description="Part of a name, or a channel's id.")
     least_likes: int | None = Field(default=None, ge=0, le=LARGEST_NUMBER)
     start: Minute | None = None

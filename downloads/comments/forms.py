@@ -77,9 +77,22 @@ class QueryField(forms.CharField):
 
     def validate(self, value: str) -> None:
         try:
-            Query.parse(value)
+            Query.typed(value)
         except BadQuery as hint:
             raise forms.ValidationError(str(hint), code=hint.code) from hint
+
+
+class RetiredField(forms.Field):
+    widget = forms.HiddenInput
+
+    def __init__(self, name: str) -> None:
+        super().__init__(required=False)
+        self.name = name
+
+    def validate(self, value: object) -> None:
+        if value:
+            message = _("The parameter “%(name)s” no longer exists. Search with “q”.")
+            raise forms.ValidationError(message, code="retired", params={"name": self.name})
 
 
 class SearchForm(forms.Form):
@@ -102,12 +115,6 @@ class FilterForm(forms.Form):
     """Its fields are those of `Filters`, with `q` for the query, and the sort."""
 
     q = QueryField(_("Search the comments"))
-    search = forms.CharField(
-        label=_("Exact phrase"),
-        required=False,
-        max_length=LONGEST_TEXT,
-        widget=forms.TextInput({"dir": "auto"}),
-    )
     sort = forms.CharField(label=_("Sort"), required=False, widget=forms.Select)
     author = forms.CharField(
         label=_("Author (part of a name)"),
@@ -125,13 +132,15 @@ class FilterForm(forms.Form):
     without_uploader = forms.BooleanField(label=_("Without the uploader"), required=False)
     questions = forms.BooleanField(label=_("Questions only"), required=False)
     unanswered = forms.BooleanField(label=_("Not answered by the uploader"), required=False)
-    exact_spelling = forms.BooleanField(label=_("Phrase and author as spelled"), required=False)
     changes = forms.ChoiceField(
         choices=[(ANY_CHANGE, ANY_CHANGE), *Change.choices],
         required=False,
         widget=forms.HiddenInput,
     )
     changed_after = InstantField(required=False)
+    # To pass over these would give a script that still sends them every comment.
+    search = RetiredField("search")
+    exact_spelling = RetiredField("exact_spelling")
 
     def __init__(self, orders: list[Order], **options: Any) -> None:
         super().__init__(auto_id="filter_%s", **options)
@@ -163,9 +172,7 @@ class FilterForm(forms.Form):
 
     @property
     def folded_fields(self) -> list[forms.BoundField]:
-        """Those that only older links and files use are shown only if they are set."""
-        unused = [name for name in ("search", "exact_spelling") if not self[name].value()]
-        return [each for each in self.visible_fields() if each.name not in ("q", "sort", *unused)]
+        return [each for each in self.visible_fields() if each.name not in ("q", "sort")]
 
     @property
     def is_unfolded(self) -> bool:

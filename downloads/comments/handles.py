@@ -2,14 +2,10 @@
 
 import re
 
+from downloads.search.scripts import IN_A_WORD, MARKS, UNSPACED
+
 LONGEST = 30  # YouTube's limit.
 
-# Thai, Lao, Myanmar, Khmer, Korean, Japanese and Chinese, whose words follow a name at once.
-UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u11ff\u1780-\u17ff\u3005\u3040-\u30ff\u3131-\u318e\u3400-\u9fff"
-    "\uac00-\ud7af\U00020000-\U0003ffff"
-)
-MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # \w lacks them.
 LETTER = rf"(?:[^\W{UNSPACED}]|[{MARKS}]|%[0-9a-f]{{2}})"
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 # A handle goes on with more letters, or up to an ending like -x3k, which YouTube often adds.
@@ -23,7 +19,6 @@ HANDLE = re.compile(
 
 # As many characters in a row as could be those of handles. An encoded slash may come before them.
 RUN = re.compile(rf"(?:%2f)?([\w{MARKS}{UNSPACED}.·-]{{3,}})")
-IN_A_WORD = rf"[^\W_{UNSPACED}]|[{MARKS}]"
 WORD_EDGE = re.compile(rf"(?<!{IN_A_WORD})|(?!{IN_A_WORD})")
 
 # As in tom77 and tom.lee, but not in mp3, 1080p and e.g.

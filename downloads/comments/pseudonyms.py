@@ -13,7 +13,7 @@ from downloads.comments.mentions import Mention, Names, plain
 from downloads.models import Comment
 from downloads.models.conditions import Conditions, Filters
 from downloads.search.blocks import Row, author_key
-from downloads.search.folding import fold
+from downloads.search.folding import fold, spelled_out
 from downloads.search.highlighting import origins
 
 # In a text, the id in a link to a comment or to a channel.
@@ -109,7 +109,7 @@ class Pseudonyms:
         return CHANNEL + self._hash("channel", str(key))[:16]
 
     def _handle(self, name: str) -> str:
-        return f"anon-{self._hash('name', name)[:12]}"
+        return f"anon-{self._hash('name', spelled_out(name))[:12]}"
 
     def _linked(self, match: re.Match[str]) -> str:
         return (self.comment if match["comment"] else self.channel)(match[0])

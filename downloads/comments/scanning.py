@@ -1,12 +1,11 @@
 """Applies a scope and filters to the blocks of snapshots. Both databases only hand out bytes."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache, reduce
 from itertools import repeat
-from operator import ge, le
+from operator import ge, le, or_
 from typing import NamedTuple
 
 from downloads.comments.matches import Hits
@@ -19,6 +18,9 @@ from downloads.search.blocks import Numbers, Texts
 from downloads.search.folding import fold
 from downloads.search.masks import Mask
 from downloads.search.query import Query, unquoted
+from downloads.search.terms import ANY_ENDING, Term
+
+_term = lru_cache(Term)  # A term works out its patterns once, and every block needs them.
 
 
 class Extent(NamedTuple):
@@ -46,11 +48,12 @@ def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> 
 
 def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) -> None:
     """Only in those where that can change what the query finds, since it is slow."""
-    parts = {outside_pseudonyms(term.text) for clause in query.clauses for term in clause}
-    if "" in parts or any(map(texts.holding, parts)):
-        has_a_part = re.compile("|".join(map(re.escape, parts))).search
+    parts = {outside_pseudonyms(term.text.split(ANY_ENDING)[0]) for term in query.terms}
+    if mask := masks.ALL if "" in parts else reduce(or_, map(texts.holding, map(_term, parts))):
         listed = texts.listed()
-        texts.replace_with([key.folded_text(e, names) if has_a_part(e) else e for e in listed])
+        for place in masks.pick(range(len(listed)), mask & masks.first(len(listed))):
+            listed[place] = key.folded_text(listed[place], names)
+        texts.replace_with(listed)
 
 
 def _in_scope(block: Numbers, extent: Extent) -> Mask:
@@ -98,5 +101,7 @@ def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms
         keys = pseudonyms.keys_with(typed, block["author"])
     else:
         keys = {blocks.author_key(typed)} - {blocks.NOBODY}
-    by_name = names.holding(name) if whole is None else names.being(name) | names.being(f"@{name}")
+    by_name = names.holding(term := _term(name))
+    if by_name and whole is not None:
+        by_name &= masks.of(term.is_all_of(each.removeprefix("@")) for each in names.listed())
     return by_name | masks.of(map(keys.__contains__, block["author"]))

@@ -19,6 +19,7 @@ from downloads.comments.selection import Selection
 from downloads.models import Batch, Excerpt, Video, Work
 from downloads.models.conditions import Conditions, Filters, Order
 from downloads.models.excerpt import Part, excerpts_of, oldest_start
+from downloads.search.terms import Term
 from project.accounts.preferences import this_zone
 
 REFRESH_SECONDS = 2
@@ -173,10 +174,10 @@ class Section:
         return Provenance([each.snapshot for each in self.excerpts if each.snapshot])
 
     @cached_property
-    def highlighted(self) -> list[str]:
+    def highlighted(self) -> list[Term]:
         conditions = self.conditions
         fixed = [each for each in conditions.fixed_filters if not is_private(each, conditions)]
-        return [word for each in (*fixed, conditions.filters) for word in each.text_query.wanted]
+        return [term for each in (*fixed, conditions.filters) for term in each.text_query.wanted]
 
     @cached_property
     def listing(self) -> listings.Listing | None:

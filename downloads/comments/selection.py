@@ -16,7 +16,6 @@ from downloads.comments.matches import Hits, Matches, MatchPager
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.scanning import Extent, scan
-from downloads.comments.spelling import as_spelled
 from downloads.models import Comment, Excerpt, Snapshot, Work
 from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Order
 from downloads.models.excerpt import Part, excerpts_of
@@ -131,8 +130,6 @@ class Selection:
             stages = (self.conditions.filters,)
         for filters in stages or [Filters()]:
             passing = Matches(list(self._scan(filters)))
-            if filters.exact_spelling and not filters.pseudonyms_of:  # It reads the real names.
-                passing = as_spelled(passing, filters)
             found = passing if found is None else passing.among(set(found.column("id")))
             found = found.first_of_each_author() if filters.one_per_author else found
         assert found is not None

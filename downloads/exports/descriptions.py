@@ -60,7 +60,6 @@ def _without_typed_text(filters: Filters) -> Filters:
         filters,
         author=filters.author and withheld,
         query=filters.query and withheld,
-        search=filters.search and withheld,
         pseudonyms_of=None,
     )
 
@@ -73,7 +72,6 @@ def _phrases(filters: Filters) -> list[Phrase]:
         (filters.changes == Change.EDITED, _("edited comments only")),
         (filters.changes == Change.REMOVED, _("removed comments only")),
         (filters.changed_after, _("found after %(value)s")),
-        (filters.search, _("text contains “%(value)s”")),
         (filters.query, _("text matches %(value)s")),
         (whole_name, _("author is %(value)s")),
         (whole_name is None and filters.author, _("author matches %(value)s")),

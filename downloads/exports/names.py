@@ -53,8 +53,8 @@ def _filters(conditions: Conditions) -> Iterator[str]:
     if set(conditions.all_filters) - {Filters(changes=ANY_CHANGE)}:
         yield "filtered" * bool(conditions.without_changes().all_filters)
         if not any(is_private(each, conditions) for each in conditions.all_filters):
-            wanted = (word for each in conditions.all_filters for word in each.text_query.wanted)
-            yield _tidy(" ".join(wanted), QUERY_BYTES)
+            wanted = (term for each in conditions.all_filters for term in each.text_query.wanted)
+            yield _tidy(" ".join(term.text for term in wanted), QUERY_BYTES)
         stages = [each.to_json() for each in conditions.all_filters]
         # Under the pseudonyms' owner, or others could try names until they got the same code.
         salt = f"threadsheet.file-names.{conditions.pseudonyms_of}"

@@ -41,14 +41,13 @@ class Change(TextChoices):
 
 ANY_CHANGE = "any"
 WORKBOOK = "xlsx"
-TYPED_FILTERS = ("search", "author", "query")
+TYPED_FILTERS = ("author", "query")
 
 
 @dataclass(frozen=True)
 class Filters:
     """Narrows stored comments down, at no cost in quota. Both ends of the period are inside it."""
 
-    search: str = ""  # One phrase.
     author: str = ""
     start: datetime | None = None
     until: datetime | None = None
@@ -59,7 +58,6 @@ class Filters:
     query: str = ""
     unanswered: bool = False
     questions: bool = False
-    exact_spelling: bool = False  # Of `search` and `author`, for files that older versions made.
     changes: str = ""  # A Change, or ANY_CHANGE.
     changed_after: datetime | None = None  # When they were noticed. A watch spans many refreshes.
     # Set if it was typed on a page with pseudonyms. It is then judged on those, or it would tell
@@ -82,11 +80,11 @@ class Filters:
 
     @property
     def reads_names(self) -> bool:
-        return bool(self.author or self.query or self.search)
+        return bool(self.author or self.query)
 
     @property
     def text_query(self) -> Query:
-        return Query.parse(self.query).and_phrase(self.search)
+        return Query.parse(self.query)
 
     def to_json(self) -> dict[str, Any]:
         return _set_fields(self)
@@ -96,7 +94,6 @@ class Filters:
         if not isinstance(data, dict):
             raise InvalidConditions(f"filters cannot be {data!r}")
         return cls(
-            search=_get(data, "search", str, ""),
             author=_get(data, "author", str, ""),
             start=_get_time(data, "start"),
             until=_get_time(data, "until"),
@@ -107,7 +104,6 @@ class Filters:
             query=_get_query(data, "query"),
             unanswered=_get(data, "unanswered", bool, False),
             questions=_get(data, "questions", bool, False),
-            exact_spelling=_get(data, "exact_spelling", bool, False),
             changes=_get(data, "changes", str, ""),
             changed_after=_get_time(data, "changed_after"),
             pseudonyms_of=_get(data, "pseudonyms_of", int),

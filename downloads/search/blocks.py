@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from hashlib import blake2b
+from itertools import accumulate, repeat
 from typing import NamedTuple, Protocol
 
 import zstandard
@@ -19,6 +20,7 @@ from downloads.search import masks
 from downloads.search.folding import fold
 from downloads.search.masks import Mask
 from downloads.search.questions import asks
+from downloads.search.terms import Term
 
 ROWS_PER_BLOCK = 1000  # About so many at most. A thread is never parted from its replies.
 END = b"\0"  # Of each text. Folding removes it.
@@ -105,16 +107,24 @@ class Texts:
     def __init__(self, packed: memoryview) -> None:
         self._packed, self._joined = packed, b""
 
-    def holding(self, folded: str) -> Mask:
+    def holding(self, term: Term) -> Mask:
+        if term.is_literal:
+            return self._holding_bytes(term.text.encode())
+        joined, mask = self._unpacked().decode(), 0
+        for pattern in term.patterns:
+            # The ends between two matches tell how many texts lie between them.
+            *before_matches, _ = pattern.split(joined)
+            places = accumulate(map(str.count, before_matches, repeat("\0")))
+            mask |= masks.at(places)
+        return mask
+
+    def _holding_bytes(self, word: bytes) -> Mask:
         """Marks the word, and deletes all but marks and ends. Splitting is slower."""
-        word, joined = folded.encode(), self._unpacked()
+        joined = self._unpacked()
         if not word or (marked := joined.replace(word, MARK.ljust(len(word)))) == joined:
             return 0
         marks_and_ends = marked.translate(None, TEXT_BYTES)
         return masks.of(marks_and_ends.replace(MARK + END, b"\1").replace(MARK, b""))
-
-    def being(self, folded: str) -> Mask:
-        return masks.of(map(folded.encode().__eq__, self._unpacked().split(END)))
 
     def listed(self) -> list[str]:
         return self._unpacked().decode().split(END.decode())[:-1]

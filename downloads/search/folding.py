@@ -1,6 +1,7 @@
 """Makes spellings equal that a person means as the same. Done here, all databases agree.
 
 Stored blocks hold folded text, so a change here needs a migration that packs them anew.
+Pseudonyms are made from `spelled_out` names, so what that gives must never change.
 """
 
 import re
@@ -15,18 +16,38 @@ KOREAN_LETTERS = re.compile("[\u3131-\u318e]")
 LEFT_OUT = re.compile("[\0\u0300-\u036f\u0640\u064b-\u0652\ufe00-\ufe0f\U000e0100-\U000e01ef]")
 FLAG_TAGS = re.compile("[\U000e0020-\U000e007f]")  # Invisible, but they tell flags apart.
 SPACES = re.compile(" {2,}")
+# NFKC would make letters or punctuation of these emoji.
+LETTER_LIKE = re.compile("[ℹ™‼⁉㊗㊙🈁🈂🈚🈯🈲-🈺🉐🉑]")
+# An invisible tag closes each flag, so that 🇺🇸 is not found in 🇦🇺🇸🇪.
+CLOSING_TAG = "\U000e007f"
+FLAG = re.compile(f"([🇦-🇿]{{2}}){CLOSING_TAG}?")
+# Without its variation selector it is one of the circled letters.
+METRO_SIGN, FOLDED_METRO_SIGN = "Ⓜ\ufe0f", f"🅜{CLOSING_TAG}"
 
 
 def fold(text: str) -> str:
     if text.isascii() and text.isprintable():
         folded = text.lower()
     else:
+        text = FLAG.sub(_closed, text.replace(METRO_SIGN, FOLDED_METRO_SIGN))
         folded = normalize("NFC", normalize("NFC", text).translate(_FOLDED))
     return SPACES.sub(" ", folded) if "  " in folded else folded
 
 
+def spelled_out(folded: str) -> str:
+    """With letters for the emoji that show some, and without the tags that folding has added."""
+    if folded.isascii():
+        return folded
+    untagged = FLAG.sub(r"\1", folded.replace(FOLDED_METRO_SIGN, "m"))
+    return LETTER_LIKE.sub(lambda emoji: normalize("NFKC", emoji[0]).lower(), untagged)
+
+
+def _closed(flag: re.Match[str]) -> str:
+    return flag[1] + CLOSING_TAG
+
+
 def _fold_character(character: str) -> str:
-    if KOREAN_LETTERS.match(character) or FLAG_TAGS.match(character):
+    if any(each.match(character) for each in (KOREAN_LETTERS, FLAG_TAGS, LETTER_LIKE)):
         return character
     if character.isspace():
         return " "

@@ -1,4 +1,4 @@
-"""Finds where a text, as it was written, holds words that are folded."""
+"""Finds where a text, as it was written, holds the terms of a search."""
 
 import re
 import unicodedata
@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 
-from downloads.search.folding import fold
+from downloads.search.folding import FLAG, fold
+from downloads.search.terms import Term
 
 JOINER = "\u200d"
 INVISIBLE = "\u200b\u200e\u200f\u202c\u2069\ufeff"  # Those that may close a name.
@@ -14,7 +15,7 @@ INVISIBLE = "\u200b\u200e\u200f\u202c\u2069\ufeff"  # Those that may close a nam
 TRAILING = re.compile("[\u1160-\u11ff\uff9e\uff9f\U0001f3fb-\U0001f3ff\U000e0020-\U000e007f]")
 
 
-def pieces(text: str, words: Sequence[str]) -> list[tuple[str, bool]]:
+def pieces(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:
     """All of the text, cut where a match begins or ends, and whether each piece is a match."""
     signs, folded, owners = list(_signs(text)), [""], []
     for number, sign in enumerate(signs):
@@ -23,9 +24,9 @@ def pieces(text: str, words: Sequence[str]) -> list[tuple[str, bool]]:
                 folded.append(character)
                 owners.append(number)
     is_match, searched = [False] * len(signs), "".join(folded)
-    for word in filter(None, words):
-        for found in re.finditer(re.escape(word), searched):
-            first, last = owners[found.start()], owners[found.end() - 1]
+    for term in terms:
+        for start, end in term.spans(searched):
+            first, last = owners[start], owners[end - 1]
             is_match[first : last + 1] = [True] * (last + 1 - first)
     runs = groupby(zip(signs, is_match, strict=True), key=itemgetter(1))
     return [("".join(sign for sign, _ in run), marked) for marked, run in runs]
@@ -47,7 +48,8 @@ def _signs(text: str) -> Iterator[str]:
     """What a reader sees as one character. Markup inside it would break it apart."""
     sign = ""
     for character in text:
-        if sign and not (_is_trailing(character) or sign.endswith(JOINER)):
+        goes_on = _is_trailing(character) or sign.endswith(JOINER)
+        if sign and not (goes_on or (len(sign) == 1 and FLAG.match(sign + character))):
             yield sign
             sign = ""
         sign += character

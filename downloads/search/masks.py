@@ -4,7 +4,8 @@ So `&`, `|` and `^ ALL` combine tests, and no loop over comments is written in P
 """
 
 from collections.abc import Iterable
-from itertools import compress
+from itertools import compress, repeat
+from operator import lshift, mul
 
 Mask = int
 
@@ -13,6 +14,11 @@ ALL: Mask = -1  # Of a block of any length. Narrow it with `first` before it is 
 
 def of(results: Iterable[int]) -> Mask:
     return int.from_bytes(bytes(results), "little")
+
+
+def at(places: Iterable[int]) -> Mask:
+    """Each place is given once."""
+    return sum(map(lshift, repeat(1), map(mul, places, repeat(8))))
 
 
 def first(count: int) -> Mask:

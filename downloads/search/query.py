@@ -1,10 +1,10 @@
-"""The query language: all words in any order, "a phrase", `a OR b` and `-word`."""
+"""The query language: all words in any order, "whole words", `a OR b`, `-word` and brackets."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
-from typing import NamedTuple, Self
+from typing import Self
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
@@ -14,14 +14,10 @@ from downloads.refusals import Refused
 from downloads.search import masks
 from downloads.search.folding import fold
 from downloads.search.masks import Mask
+from downloads.search.terms import Term
+from downloads.search.tokens import Sign, tokens
 
-QUOTES = '"“”„＂'  # Phones and Chinese keyboards type the others.
-EITHER = ("OR", "ＯＲ")
-TOKEN = re.compile(
-    rf"(?P<minus>[-－−](?=\S))?"
-    rf"(?:[{QUOTES}](?P<phrase>[^{QUOTES}]*)[{QUOTES}]|(?P<word>[^\s{QUOTES}]+))"
-)
-QUOTE = re.compile(f"[{QUOTES}]")
+NAME_QUOTES = '"“”„＂'
 
 
 class Hint(TextChoices):
@@ -30,7 +26,10 @@ class Hint(TextChoices):
         _("A search can have %(characters)s characters and %(terms)s words or phrases."),
     )
     OPEN_QUOTE = "open_quote", _("A quotation mark is not closed. Write a phrase “like this”.")
-    STRAY_OR = "stray_or", _("OR needs a word on each side, as in: cat OR dog")
+    STRAY_OR = (
+        "stray_or",
+        _("AND, OR or NOT lacks a word. To search for it, write it in small letters."),
+    )
     EMPTY_TERM = "empty_term", _("A word or a phrase has nothing in it that can be searched for.")
 
 
@@ -38,75 +37,90 @@ class BadQuery(Refused):
     pass
 
 
-class Term(NamedTuple):
-    text: str  # Folded. It matches inside words too, since Chinese has no spaces.
+@dataclass(frozen=True)
+class Query:
+    """A text matches if it meets a part of every clause. Brackets make a query into a part."""
+
+    clauses: tuple[tuple["Term | Query", ...], ...] = ()
     is_wanted: bool = True
 
-
-class Query(NamedTuple):
-    """A text matches if it meets a term of every clause."""
-
-    clauses: tuple[tuple[Term, ...], ...] = ()
-
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def typed(cls, text: str) -> Self:
+        """Also refuses what only an upgrade may have stored, since it quotes and joins queries."""
         too_long = {"characters": limits.QUERY_CHARACTERS, "terms": limits.QUERY_TERMS}
         if len(text) > limits.QUERY_CHARACTERS:
             raise BadQuery(Hint.TOO_LONG, **too_long)
-        if len(QUOTE.findall(text)) % 2:
-            raise BadQuery(Hint.OPEN_QUOTE)
-        clauses = _clauses(text)
-        if sum(map(len, clauses)) > limits.QUERY_TERMS:
+        terms = (query := cls.parse(text)).terms
+        if len(terms) > limits.QUERY_TERMS:
             raise BadQuery(Hint.TOO_LONG, **too_long)
-        return cls(tuple(map(tuple, clauses)))
+        if not all(each.text.strip() for each in terms) or (text.strip() and not terms):
+            raise BadQuery(Hint.EMPTY_TERM)
+        return query
 
-    def and_phrase(self, phrase: str) -> Self:
-        """Every character of it is meant literally."""
-        return type(self)((*self.clauses, (Term(fold(phrase)),))) if phrase else self
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        found = list(tokens(text))
+        if Sign.UNCLOSED_QUOTE in found:
+            raise BadQuery(Hint.OPEN_QUOTE)
+        return cls._read(iter(found))
+
+    @classmethod
+    def _read(cls, rest: Iterator[Term | Sign]) -> Self:
+        """Up to the closing bracket. OR binds more tightly than AND."""
+        clauses: list[tuple[Term | Query, ...]] = []
+        for token in iter(lambda: next(rest, Sign.CLOSE), Sign.CLOSE):
+            if clauses and token is Sign.OR:
+                clauses[-1] += (cls._part(next(rest, None), rest),)
+            elif clauses and token is Sign.AND:
+                clauses.append((cls._part(next(rest, None), rest),))
+            else:
+                clauses.append((cls._part(token, rest),))
+        return cls(tuple(clauses))
+
+    @classmethod
+    def _part(cls, token: Term | Sign | None, rest: Iterator[Term | Sign]) -> "Term | Query":
+        if token is Sign.NOT:
+            part = cls._part(next(rest, None), rest)
+            return replace(part, is_wanted=not part.is_wanted)
+        if token is Sign.OPEN:
+            return cls._read(rest)
+        if not isinstance(token, Term):
+            raise BadQuery(Hint.STRAY_OR)
+        return token
 
     @property
-    def wanted(self) -> list[str]:
-        return [term.text for clause in self.clauses for term in clause if term.is_wanted]
+    def terms(self) -> list[Term]:
+        """Each is wanted if having it can make a text match."""
+        parts = (part for clause in self.clauses for part in clause)
+        return [
+            term if self.is_wanted else replace(term, is_wanted=not term.is_wanted)
+            for part in parts
+            for term in ([part] if isinstance(part, Term) else part.terms)
+        ]
 
-    def passing(self, holding: Callable[[str], Mask]) -> Mask:
-        """`holding` tells which of some texts hold a folded word."""
+    @property
+    def wanted(self) -> list[Term]:
+        return [each for each in self.terms if each.is_wanted]
+
+    def passing(self, holding: Callable[[Term], Mask]) -> Mask:
+        """`holding` tells which of some texts hold a term."""
         mask = masks.ALL
         for clause in self.clauses:
-            met = (holding(text) ^ (0 if is_wanted else masks.ALL) for text, is_wanted in clause)
+            met = (
+                (holding(part) if isinstance(part, Term) else part.passing(holding))
+                ^ (0 if part.is_wanted else masks.ALL)
+                for part in clause
+            )
             if not (mask := mask & reduce(or_, met)):
                 break
         return mask
 
     def matches(self, text: str) -> bool:
-        return bool(self.passing(fold(text).__contains__) & masks.first(1))
+        folded = fold(text)
+        return bool(self.passing(lambda term: term.is_in(folded)) & masks.first(1))
 
 
-def _clauses(text: str) -> list[list[Term]]:
-    clauses: list[list[Term]] = []
-    follows_or = False
-    for token in TOKEN.finditer(text):
-        if token[0] in EITHER:
-            if follows_or or not clauses:
-                raise BadQuery(Hint.STRAY_OR)
-            follows_or = True
-        elif follows_or:
-            clauses[-1].append(_term(token))
-            follows_or = False
-        else:
-            clauses.append([_term(token)])
-    if follows_or:
-        raise BadQuery(Hint.STRAY_OR)
-    return clauses
-
-
-def _term(token: re.Match[str]) -> Term:
-    folded = fold(token["word"] or token["phrase"])
-    if not folded.strip():
-        raise BadQuery(Hint.EMPTY_TERM)
-    return Term(folded, is_wanted=not token["minus"])
-
-
-def unquoted(text: str) -> str | None:
-    """What stands between the quotation marks, if they enclose all of the text."""
-    is_quoted = len(text) > 1 and text[0] in QUOTES and text[-1] in QUOTES
-    return text[1:-1] if is_quoted else None
+def unquoted(name: str) -> str | None:
+    """What stands between the quotation marks, if they enclose all of an author's name."""
+    is_quoted = len(name) > 1 and name[0] in NAME_QUOTES and name[-1] in NAME_QUOTES
+    return name[1:-1] if is_quoted else None

@@ -5,7 +5,7 @@ Stored blocks hold the answer, so a change here needs a migration that packs the
 
 import re
 
-MARK = re.compile("[?¿؟‽❓❔]")
+MARK = re.compile("[?¿؟‽⁉❓❔]")
 ADDRESS = re.compile(r"[a-z0-9]\.[a-z]{2,12}/[!-~]*\?[\w%.-]+=[!-~]*", re.ASCII)
 # These languages often ask without a mark.
 ASKING_WORDS = re.compile(r"请问|請問|[吗嗎]\b|ですか\b|ますか\b|나요\b|까요\b")

@@ -13,6 +13,7 @@ from downloads.comments.summary import author_filter
 from downloads.exports import descriptions
 from downloads.models import Batch, Comment, Video, Work
 from downloads.search import highlighting
+from downloads.search.terms import Term
 
 register = template.Library()
 
@@ -77,10 +78,10 @@ def by_same_author(comment: Comment) -> str:
 
 
 @register.filter
-def highlighted(text: str, words: list[str]) -> str:
-    if not words:
+def highlighted(text: str, terms: list[Term]) -> str:
+    if not terms:
         return text
-    pieces = highlighting.pieces(text, words)
+    pieces = highlighting.pieces(text, terms)
     marked = (
         format_html("<mark>{}</mark>", each) if is_match else each for each, is_match in pieces
     )

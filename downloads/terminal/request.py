@@ -148,7 +148,7 @@ def _filters(options: dict[str, Any], zone: tzinfo) -> Filters:
         raise bad_input("--search or --author has bytes that are no text in this terminal.")
     if len(author) > LONGEST_TEXT:
         raise bad_input(f"--author can have {LONGEST_TEXT} characters.")
-    Query.parse(query)  # Its refusal is the hint.
+    Query.typed(query)  # Its refusal is the hint.
     until = _until(options["until"], zone) if options["until"] else None
     return Filters(query=query, author=author, until=until, changes=ANY_CHANGE * options["changes"])
 

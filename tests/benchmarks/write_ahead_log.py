@@ -97,7 +97,7 @@ def stored(video):
 
 
 def search(visitor):
-    page = visitor.http.request("GET", f"/tasks/{visitor.task.pk}/?search=the")
+    page = visitor.http.request("GET", f"/tasks/{visitor.task.pk}/?q=the")
     assert b"comments match" in page.data
 
 

@@ -50,7 +50,7 @@ def make_pages(page):
         "refreshed": refreshed,
         "watch-videos": f"{page.url}?video_sort=-read&sort=time",
         "task": task,
-        "filtered": f"{task}?search=抽奖&one_per_author=on&until=2999-01-01T00:00",
+        "filtered": f"{task}?q=抽奖&one_per_author=on&until=2999-01-01T00:00",
         "summary": f"{task}summary/",
         "failed": finished(samples.COMMENTS_OFF.id, "#state .failed"),
         "batch": batch,

@@ -112,7 +112,7 @@ def test_signing_in_again_leads_to_the_page_of_the_button(api, enter, owner, opt
     for path, presses in [
         (done, ["#share summary", "#share button"]),
         (done, ["#another-file summary", "#another-file button"]),
-        (f"{done}?search=a", ["#export-these"]),
+        (f"{done}?q=a", ["#export-these"]),
         (done, [TOGGLE]),
         (done, ["#download"]),
         (cancelled.get_absolute_url(), ["#retry"]),

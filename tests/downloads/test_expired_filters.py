@@ -34,7 +34,7 @@ def stored(work):
     return str(type(work).objects.values().get(pk=work.pk))
 
 
-@pytest.mark.parametrize("field", ["author", "query", "search"])
+@pytest.mark.parametrize("field", ["author", "query"])
 def test_own_and_fixed_filters_lose_their_text_and_keep_the_rest(api, owner, travel, field):
     typed = Filters(**{field: NAME}, least_likes=2)
     task = exported(owner, add_video(api), filters=typed, fixed_filters=(typed,), newest=5)

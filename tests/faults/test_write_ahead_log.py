@@ -109,9 +109,7 @@ def test_other_writers_are_held_if_they_keep_setting_the_wait_back(owner, monkey
             writer.join()
 
 
-@pytest.mark.parametrize(
-    ("page", "waits"), [("?search=text", True), ("summary/", True), ("", False)]
-)
+@pytest.mark.parametrize(("page", "waits"), [("?q=text", True), ("summary/", True), ("", False)])
 def test_only_pages_that_read_every_comment_wait(owner, signed_in, monkeypatch, page, waits):
     monkeypatch.setattr(write_ahead_log, "READERS", Brake(0, PATIENCE))
     monkeypatch.setattr(write_ahead_log, "LONG_READ_ROWS", 2)

@@ -49,7 +49,7 @@ def test_the_pages_hold_the_rows_of_the_file(script, work, sort, field, descends
     "filters",
     [
         {"q": "the -first OR 👏"},
-        {"search": "same here", "author": "e"},
+        {"q": '"same here"', "author": "e"},
         {"least_likes": 2, "top_level_only": "true", "without_uploader": "false"},
         {"start": "2025-05-30T00:00", "until": "2025-06-01T00:00", "one_per_author": "true"},
         {"questions": "true", "unanswered": "true", "video": "testVideo01"},
@@ -63,7 +63,8 @@ def test_filters_find_what_they_find_on_the_page(script, work, owner, signed_in,
 
 
 def test_it_has_every_filter_of_the_page():
-    assert FilterForm.base_fields.keys() - CommentFilters.model_fields.keys() == {"exact_spelling"}
+    refused = {"search", "exact_spelling"}
+    assert FilterForm.base_fields.keys() - CommentFilters.model_fields.keys() == refused
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def export_with(client, task, **params):
 
 def filters_for(video):
     single = [
-        {"search": "抽奖"},
+        {"q": "抽奖"},
         {"author": video.thread(2).comment.author},
         {"start": f"{video.thread(4).comment.published_at:{MINUTE}}"},
         {"until": f"{video.thread(3).comment.published_at:{MINUTE}}"},
@@ -84,10 +84,10 @@ def test_a_filtered_list_by_likes_gives_a_file_in_its_order(api, client, owner, 
         [comment("a", likes=1), comment("a1", likes=9), comment("a2", "other", likes=8)],
         [comment("b", likes=5), comment("b1", likes=3), comment("b2")],
     )
-    by_likes = {"search": "text", "sort": "likes"}
+    by_likes = {"q": "text", "sort": "likes"}
     on_page = all_shown(client, task, **by_likes)
     assert ids_of(export_with(client, task, **by_likes)) == on_page == ["a1", "b", "b1", "a", "b2"]
-    assert ids_of(export_with(client, task, search="text")) == ["b", "b1", "b2", "a", "a1"]
+    assert ids_of(export_with(client, task, q="text")) == ["b", "b1", "b2", "a", "a1"]
 
 
 @pytest.mark.parametrize("params", [{}, {"least_likes": 1}], ids=str)
@@ -162,6 +162,6 @@ def test_the_period_is_the_pages_although_the_zone_has_changed_since(api, client
 
 def test_the_released_fields_of_an_export_can_all_be_posted(api, client, owner):
     task = stored_task(owner, comment("a"), comment("b"), comment("c", "other"))
-    fields = {"format": "jsonl", "search": "text", "up_to": Comment.objects.get(comment_id="a").pk}
+    fields = {"format": "jsonl", "q": "text", "up_to": Comment.objects.get(comment_id="a").pk}
     client.post(reverse("task-export", args=[task.pk]), fields)
     assert ids_of(run_one_slice()) == ["a"]

@@ -24,15 +24,14 @@ TEXTS = {
 }
 SEARCHES = {
     "抽奖": {"draw"},
-    "抽獎": set(),
+    "抽獎": {"draw"},
     "hello": {"upper", "wide"},
     "ＨＥＬＬＯ": {"upper", "wide"},
     "STRASSE": {"upper"},
     "CAFÉ": {"accent", "combining", "plain"},
     "cafe": {"accent", "combining", "plain"},
-    "straße hello": set(),
-    "-a": set(),
-    "\u200b": set(),
+    '"straße hello"': set(),
+    '"-a"': set(),
     "🍀": {"clover"},
     "%": {"percent"},
     "a_b": {"percent"},
@@ -45,12 +44,12 @@ SEARCHES = {
 
 def test_search_is_by_substring_whatever_the_case_or_width(client, owner):
     task = stored_task(owner, *(comment(id, text) for id, text in TEXTS.items()))
-    assert {term: set(shown(visit(client, task, search=term))) for term in SEARCHES} == SEARCHES
+    assert {term: set(shown(visit(client, task, q=term))) for term in SEARCHES} == SEARCHES
 
 
-def test_a_stored_search_keeps_its_trailing_space(owner):
+def test_a_phrase_keeps_its_trailing_space(owner):
     task = stored_task(owner, comment("spaced", "end "), comment("tight", "end"))
-    [found] = selection_of(task, filters=Filters(search="end ")).pager().after(None, 2)
+    [found] = selection_of(task, filters=Filters(query='"end "')).pager().after(None, 2)
     assert found.comment_id == "spaced"
 
 
@@ -84,7 +83,7 @@ def test_one_comment_an_author_is_the_earliest_that_matches(client, owner):
         comment("bob-again", "enter", "2024-03-06", "bob ", channel=""),
         comment("Bob", "enter", "2024-03-07", "Bob", channel=""),
     )
-    page = visit(client, task, search="enter", one_per_author="on", sort="oldest")
+    page = visit(client, task, q="enter", one_per_author="on", sort="oldest")
     assert shown(page) == ["first", "namesake", "bob", "Bob"]
     assert "4 comments match" in page
 
@@ -99,7 +98,7 @@ def test_likes_level_and_uploader(client, owner):
 
 def test_a_matching_reply_has_its_parent_as_context(client, owner):
     task = stored_task(owner, [comment("top", "a question"), comment("reply", "an answer")])
-    page = visit(client, task, search="answer")
+    page = visit(client, task, q="answer")
     assert shown(page) == ["reply"]
     assert 'data-context="top"' in page
     assert "1 comment matches" in page
@@ -138,11 +137,11 @@ def test_it_warns_when_the_fetch_began_before_the_until(client, owner):
 
 def test_a_task_opens_with_its_own_filters_which_can_be_cleared(client, owner):
     live_in(owner, "Asia/Shanghai")
-    filters = Filters(search="yes", until=datetime(2024, 3, 9, 16, 30, 59, tzinfo=UTC))
+    filters = Filters(query="yes", until=datetime(2024, 3, 9, 16, 30, 59, tzinfo=UTC))
     task = stored_task(owner, comment("a", "yes"), comment("b", "no"), filters=filters)
     page = visit(client, task)
     assert shown(page) == ["a"]
-    assert 'name="search" value="yes"' in page
+    assert 'name="q" value="yes"' in page
     assert 'name="until" value="2024-03-10T00:30"' in page
     [clear] = links(page, 'id="clear-filters"')
     assert shown(visit(client, clear)) == ["b", "a"]
@@ -158,7 +157,7 @@ def test_a_bad_filter_is_marked_and_lists_nothing(client, owner):
         {"start": "2024-03-02T00:00", "until": "2024-03-01T00:00"},
         {"least_likes": "-1"},
         {"least_likes": "9" * 5000},
-        {"search": "a\0"},
+        {"q": "a\0"},
         {"author": "a" * 201},
     ]:
         page = visit(client, task, **params)

@@ -28,7 +28,7 @@ def side_addresses(task):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("filters", [{}, {"search": "text"}])
+@pytest.mark.parametrize("filters", [{}, {"q": "text"}])
 @pytest.mark.parametrize("sort", ["time", "oldest", "likes"])
 def test_paging_both_ways_through_ties(client, owner, short_pages, sort, filters):
     comments = [comment(f"c{n:02}", at=f"2024-03-0{1 + n % 3}", likes=n % 2) for n in range(18)]
@@ -71,7 +71,7 @@ def test_text_stays_text(client, owner):
     for page in visit(client, task), visit(client, reverse("task-summary", args=[task.pk])):
         assert 'dir="auto">&lt;b&gt;1&lt;/b&gt;\n{{ 2 }}</p>' in page
         assert "<i>" not in page
-    assert "<i>" not in visit(client, task, search='"><i>')
+    assert "<i>" not in visit(client, task, q='"><i>')
 
 
 @pytest.mark.parametrize("sort", ["time", "oldest", "likes"])

@@ -79,4 +79,4 @@ def test_a_refresh_and_the_charts_links_stay_in_the_pages_zone(client, owner, ta
 
 def test_a_page_without_a_period_is_in_the_persons_zone(client, owner, task):
     live_in(owner, "Asia/Tokyo")
-    assert "Time zone: Asia/Tokyo" in visit(client, task, search="text", zone="UTC")
+    assert "Time zone: Asia/Tokyo" in visit(client, task, q="text", zone="UTC")

@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from downloads.comments.selection import ORDERINGS, Selection
-from downloads.models import Comment, Excerpt
+from downloads.models import Comment, DownloadTask, Excerpt
 from downloads.models.conditions import Conditions, Filters
 from downloads.search import blocks
 from tests.helpers import about_of, add_video, exported, ids_of, run_one_slice
@@ -33,7 +33,7 @@ QUERIES = {
     'fox -"red fox"': {"curly"},
     "red -fox": {"dog"},
     "-red": {"hand", "chinese", "empty"},
-    "red dog OR fox,": {"dog", "curly"},
+    'red dog OR "fox,"': {"dog", "curly"},
     "dog OR worse OR 参加": {"dog", "hand", "chinese"},
     "dog OR -red": {"dog", "hand", "chinese", "empty"},
     "or": {"hand"},
@@ -56,9 +56,11 @@ def test_queries(client, owner):
     ("query", "hint"),
     [
         ('"red fox', "quotation mark is not closed"),
-        ("OR fox", "OR needs a word"),
-        ("fox OR", "OR needs a word"),
-        ("a OR OR b", "OR needs a word"),
+        ("OR fox", "lacks a word"),
+        ("fox NOT", "lacks a word"),
+        ("(a AND) b", "lacks a word"),
+        ("a OR OR b", "lacks a word"),
+        ("，", "nothing in it"),
         ('fox ""', "nothing in it"),
         ("\u200b", "nothing in it"),
         ("x" * 201, "200 characters and 20 words"),
@@ -72,17 +74,37 @@ def test_a_query_that_cannot_be_read_gets_a_hint(client, owner, query, hint):
 
 def test_matches_are_highlighted_as_text(client, owner):
     task = stored_task(owner, comment("a", "<b>Bold</b> & don’t mark"))
-    page = visit(client, task, q="<b> don't -absent", search="& d")
+    page = visit(client, task, q='<b> don\'t -absent "& d*"')
     text = "<mark>&lt;b&gt;</mark>Bold&lt;/b&gt; <mark>&amp; don’t</mark> mark"
     assert f'dir="auto">{text}</p>' in page
 
 
-def test_an_older_files_filters_keep_their_spelling_also_for_another_file(client, owner):
-    comments = [("a", "Resume", "@jose"), ("b", "résumé", "@jose"), ("c", "resume", "@josé")]
-    filters = Filters(search="resume", author='"@Jose"', exact_spelling=True)
-    rows = (comment(id, text, author=name) for id, text, name in comments)
-    page = visit(client, stored_task(owner, *rows, filters=filters))
-    assert shown(page) == ids_of(export_these(client, page)) == ["a"]
+@pytest.mark.parametrize("name", ["search", "exact_spelling"])
+def test_a_deleted_parameter_is_refused_by_name(client, owner, name):
+    task = stored_task(owner, comment("a", "red fox"))
+    page = visit(client, task, **{name: "fox"})
+    assert (shown(page), f"The parameter “{name}” no longer exists" in page) == ([], True)
+    client.post(f"{task.get_absolute_url()}export/", {name: "fox", "format": "csv"})
+    assert list(DownloadTask.objects.all()) == [task]
+
+
+def test_an_author_is_found_in_either_script(client, owner):
+    names = ["@張偉", "@张伟", "@张伟明", "@李明"]
+    task = stored_task(owner, *(comment(str(n), author=each) for n, each in enumerate(names)))
+    assert set(shown(visit(client, task, author="張偉"))) == {"0", "1", "2"}
+    assert set(shown(visit(client, task, author='"张伟"'))) == {"0", "1"}
+
+
+def test_with_pseudonyms_a_search_reads_what_the_page_shows(client, owner):
+    task = stored_task(
+        owner,
+        comment("own", "電池 eth", author="@張小明"),
+        comment("mention", "@張小明 something"),
+        pseudonyms_of=owner.pk,
+    )
+    [pseudonym] = set(re.findall(r"(anon-\w+) something", visit(client, task)))
+    counts = {"电池": 1, '"eth"': 1, "张小明": 0, "張小明": 0, f'"{pseudonym} some*"': 1}
+    assert {q: len(shown(visit(client, task, q=q))) for q in counts} == counts
 
 
 def test_unanswered_threads_and_questions(client, owner):
@@ -139,7 +161,7 @@ def random_conditions(dice):
 
     minute = START + timedelta(minutes=dice.randrange(6))
     filters = {
-        "query": perhaps("a", "ab 猫", "b OR 狗", "-a", "猫 -狗"),
+        "query": perhaps("a", '"a"', "ab 貓", "b OR 狗", "-a", '-(猫 "b")', "猫 -狗"),
         "author": perhaps("ann", "b"),
         **{name: perhaps(minute) for name in ("start", "until")},
         "least_likes": perhaps(1, 2),

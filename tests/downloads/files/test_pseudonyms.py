@@ -116,6 +116,14 @@ def test_the_hashes_never_change(settings):
         "comment-4769930024d9480f20a0",
         "875468a1",
     ]
+    names = {
+        "@張偉": "@anon-20093b6522fc",
+        "@张伟": "@anon-9ea5d7be5209",
+        "@أحمد": "@anon-2a690000ed40",
+        "@שָׁלוֹם": "@anon-c3d63cdd4a77",
+        "Ada™ Ⓜ️ 🇸🇪": "@anon-a122b7295d02",
+    }
+    assert {name: key.name(name) for name in names} == names
 
 
 @pytest.mark.parametrize(
@@ -198,7 +206,7 @@ def test_a_batchs_page_and_its_tasks_have_them_too(batch_of, owner, signed_in):
         {"q": "真名"},
         {"q": '"real name"'},
         {"q": "UgxReal0"},
-        {"search": "@RealAda", "exact_spelling": "on"},
+        {"q": '"@RealAda"'},
     ],
     ids=str,
 )

@@ -56,7 +56,7 @@ def from_the_api(client, user, address):
 
 @pytest.mark.parametrize(
     ("field", "format", "is_typed_on_pseudonyms"),
-    [("query", "xlsx", False), ("search", "zip", False), ("author", "zip", True)],
+    [("query", "xlsx", False), ("query", "zip", False), ("author", "zip", True)],
 )
 def test_others_see_nothing_that_was_typed(
     share, owner, outsider, signed_in, format, field, is_typed_on_pseudonyms

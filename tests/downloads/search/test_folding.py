@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from downloads.search.folding import fold
 from downloads.search.highlighting import pieces
 from downloads.search.questions import asks
+from downloads.search.terms import Term
 
 seeded = settings(derandomize=True, max_examples=300, database=None, deadline=None)
-TRICKY = "aeE 1\n\t\0ß’ﬁé\u0301İか\u3099ｶﾞㅋㅠ\u1100\u1161\u11a8❤\ufe0f\u200d\u200b👍🏽𝘄й<&"
+TRICKY = "aeE 1\n\t\0ß’ﬁé\u0301İか\u3099ｶﾞㅋㅠ\u1100\u1161\u11a8❤\ufe0f\u200d\u200b👍🏽𝘄й<&🇺🇸ℹⓂ"
 
 
 @pytest.mark.parametrize(
@@ -55,14 +56,16 @@ def test_korean_letters_are_not_joined():
 @given(st.text(TRICKY) | st.text())
 def test_folded_text_has_no_nul_and_its_pieces_lose_nothing(text):
     assert "\0" not in fold(text)
-    assert "".join(piece for piece, _ in pieces(text, ["e", "か", " "])) == text
+    assert "".join(piece for piece, _ in pieces(text, [*map(Term, "eか ")])) == text
 
 
 @seeded
 @given(st.text(TRICKY, min_size=1), st.integers(0, 5), st.integers(1, 3))
 def test_whatever_a_search_finds_is_highlighted(text, start, length):
     if word := fold(text)[start : start + length]:
-        assert any(word in fold(piece) for piece, is_match in pieces(text, [word]) if is_match)
+        assert any(
+            word in fold(piece) for piece, is_match in pieces(text, [Term(word)]) if is_match
+        )
 
 
 @pytest.mark.parametrize(
@@ -77,12 +80,13 @@ def test_whatever_a_search_finds_is_highlighted(text, start, length):
     ],
 )
 def test_a_highlight_covers_what_was_written_and_whole_signs(text, words, marked):
-    assert [piece for piece, is_match in pieces(text, words) if is_match] == marked
+    assert [piece for piece, is_match in pieces(text, [*map(Term, words)]) if is_match] == marked
 
 
 @pytest.mark.parametrize(
     ("text", "is_question"),
     [
+        ("really ⁉️", True),
         ("Why? Anyway, thanks", True),
         ("这是哪里？", True),
         ("¿qué tal", True),

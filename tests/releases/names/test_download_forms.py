@@ -21,7 +21,7 @@ EARLIEST_BY_AUTHOR = {
 
 # Each field, a value, and the comments that it keeps.
 FILTERS = {
-    "search": ("TWO", lambda each: "two" in each.text.lower()),
+    "q": ("TWO", lambda each: "two" in each.text.lower()),
     "author": (AUTHOR, lambda each: each.author_channel_id == AUTHOR),
     "least_likes": (1, lambda each: each.likes >= 1),
     "start": (MINUTE_TEXT, lambda each: each.published_at >= MINUTE),

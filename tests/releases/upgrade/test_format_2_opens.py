@@ -83,7 +83,7 @@ def test_watches_keep_their_settings(upgraded):
     listed = upgraded.visitor("owner").get("/watches/").text
     watches = {name: work_of(old["page"]).watch for name, old in upgraded.notes["watches"].items()}
     assert {name: (w.every, w.paused_by, w.mail_query) for name, w in watches.items()} == {
-        "unseen": ("day", "", "news"),
+        "unseen": ("day", "", '"*new*"'),
         "half checked": ("day", "", ""),
         "paused": ("week", "owner", ""),
     }

@@ -85,7 +85,9 @@ def test_a_file_knows_its_selection(upgraded, subtests):
         with subtests.test(name, kind=kind):
             work = work_of(old["page"])
             assert work.excerpts.exists()
-            assert Selection.of(work, work.conditions).count() == work.row_count
+            count = Selection.of(work, work.conditions).count()
+            # Its search for "i" now also finds "ï".
+            assert count > work.row_count if name == "without accents" else count == work.row_count
 
 
 @pytest.mark.parametrize(
@@ -131,7 +133,7 @@ def test_stored_comments_can_be_read_searched_and_summed_up(upgraded):
         return [place for place in range(10) if ids[place] in text]
 
     assert shown("") == list(range(10))
-    assert shown("?search=%C3%BCN%C3%8F") == [3, 8]  # üNÏ
+    assert shown("?q=%C3%BCN%C3%8F") == [3, 8]  # üNÏ
     assert shown("?q=UNICODE+OR+%22two+lines%22+-plain") == [2, 3, 7, 8]
     assert video.title in owner.get(page).text
     most_liked = max((thread.comment for thread in video.truth()), key=lambda each: each.likes)

@@ -49,9 +49,9 @@ def viewer(outsider, signed_in):
     [
         ({}, SHARED),
         ({"sort": "likes"}, SHARED),
-        ({"search": ""}, SHARED),
+        ({"q": ""}, SHARED),
         ({"up_to": 10**12, "sort": "time"}, SHARED),
-        ({"search": "too"}, ["a1"]),
+        ({"q": "too"}, ["a1"]),
         ({"least_likes": 1}, []),
     ],
     ids=str,

@@ -74,6 +74,7 @@ def make_and_share_files():
     basics.share(tasks["searched"], "EVERYONE")
     from_a_share = press("export", tasks["searched"], "outsider", format="jsonl", q="-plain")
     tasks["from a share"] = finish(from_a_share)
+    tasks["a phrase"] = finish(press("export", whole, format="csv", q='"wo line" OR "nicod"'))
     tasks["pseudonyms"] = finish(press("another-file", whole, **hidden))
     basics.share(tasks["pseudonyms"], "EVERYONE")
     press("rename", batches["finished"], name="旧的 name")
@@ -123,7 +124,7 @@ def refresh_and_watch():
     first = {name: finish(submit(link)) for name, link in links.items()}
     for name, every in [("unseen", "day"), ("half checked", "day"), ("paused", "week")]:
         watches[name] = finish(press("watch", first[name], every=every))
-    on_watch("change", "unseen", every="day", mails="on", mail_query="news")
+    on_watch("change", "unseen", every="day", mails="on", mail_query='"new"')
     on_watch("pause", "paused")
 
     urlopen(f"{settings.YOUTUBE_API_URL}/timePasses?key={api_key.current().key}").close()

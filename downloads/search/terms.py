@@ -1,0 +1,84 @@
+"""One word or phrase of a search, and where a folded text has it."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from downloads.search import scripts
+from downloads.search.variants import forms_of
+
+ANY_ENDING = "\0"  # In a term's text, the rest of a word. Folded text never has it.
+KINDS_OF_WORD = (scripts.IN_A_WORD, f"[{scripts.KOREAN_SYLLABLES}]")
+OPTIONAL_MARKS = f"[{scripts.HEBREW_POINTS}{scripts.ARABIC_MARKS}]"
+TAKES_MARKS = re.compile("[\u05d0-\u05f2\u0620-\u064a\u0671-\u06d3]")
+HEBREW = re.compile("[\u05d0-\u05ea]")
+# Most keyboards lack Hebrew's own apostrophe, quotation mark and hyphen.
+HEBREW_PUNCTUATION = ("'׳", '"״', "-־")
+
+
+@dataclass(frozen=True)
+class Term:
+    text: str  # Folded.
+    begins_word: bool = False
+    ends_word: bool = False
+    is_wanted: bool = True
+
+    @cached_property
+    def is_literal(self) -> bool:
+        """Whether a text has the term if it has those very characters, and only then."""
+        return self._sources == [re.escape(self.text)] or not self._sources
+
+    @cached_property
+    def patterns(self) -> list[re.Pattern[str]]:
+        """Each takes the rest of the text too, up to a NUL, and so matches once in each of many."""
+        return [re.compile(f"{each}[^\\0]*") for each in self._sources]
+
+    def is_in(self, folded: str) -> bool:
+        return any(each.search(folded) for each in self.patterns)
+
+    def is_all_of(self, folded: str) -> bool:
+        return (0, len(folded)) in self.spans(folded)
+
+    def spans(self, folded: str) -> Iterator[tuple[int, int]]:
+        return (found.span() for each in self._sources for found in re.finditer(each, folded))
+
+    @cached_property
+    def _sources(self) -> list[str]:
+        """One for each form of the first character. `re` is far quicker from a fixed beginning."""
+        if not (text := re.sub(f"(?<=.){OPTIONAL_MARKS}", "", self.text)):
+            return []
+        first, rest = text[0], text[1:]
+        fixed = "".join(takewhile(self._is_fixed, rest)) if not _marks_after(first) else ""
+        after = _marks_after(first) + "".join(map(self._pattern_of, rest[len(fixed) :]))
+        if self.begins_word and (word := _kind_of_word(first)):
+            after = f"(?<!{word}.{{{1 + len(fixed)}}}){after}"
+        if self.ends_word and (word := _kind_of_word(text[-1])):
+            after += f"(?!{word})"
+        return [re.escape(each + fixed) + after for each in self._forms_of(first)]
+
+    def _is_fixed(self, character: str) -> bool:
+        return self._pattern_of(character) == re.escape(character)
+
+    def _pattern_of(self, character: str) -> str:
+        if character == ANY_ENDING:
+            return "[^ \\0]*"
+        forms = self._forms_of(character)
+        escaped = re.escape("".join(forms))
+        return (f"[{escaped}]" if len(forms) > 1 else escaped) + _marks_after(character)
+
+    def _forms_of(self, character: str) -> list[str]:
+        for forms in HEBREW_PUNCTUATION:
+            if character in forms and HEBREW.search(self.text):
+                return list(forms)
+        return forms_of(character)
+
+
+def _marks_after(character: str) -> str:
+    return f"{OPTIONAL_MARKS}*" if TAKES_MARKS.match(character) else ""
+
+
+def _kind_of_word(character: str) -> str:
+    """What would go on with its word. Nothing does in a script without spaces, or after a sign."""
+    return next((kind for kind in KINDS_OF_WORD if re.match(kind, character)), "")

@@ -1,0 +1,97 @@
+"""Cuts what was typed into terms, operators and the brackets that group them."""
+
+import re
+from collections.abc import Iterator
+from enum import Enum
+from itertools import groupby
+from unicodedata import normalize
+
+from downloads.search.folding import fold
+from downloads.search.scripts import IN_A_WORD
+from downloads.search.terms import ANY_ENDING, Term
+
+QUOTES = '"“”„＂«»「」『』'  # Phones and other languages' keyboards type the others.
+OPENING, CLOSING, MINUS = "(（", ")）", "-－−"
+INNER_QUOTE = f'(?<={IN_A_WORD})["“”＂](?={IN_A_WORD})'  # As in צה"ל.
+PIECE = re.compile(
+    rf"""
+    (?P<text>{INNER_QUOTE} | (?<=\d),(?=\d) | [:;=][-'^]?[()])  # So are 1,000 and :)
+    | (?P<phrase>[{QUOTES}] (?:\\. | {INNER_QUOTE} | [^\\{QUOTES}])* [{QUOTES}])
+    | (?P<unclosed>[{QUOTES}])
+    | (?P<space>[\s,，、；،]+)
+    | (?P<other>.)
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+# A star that begins a term, or one that ends a word. Those of f*ck and f*** are text.
+LEADING_STAR = re.compile(r"[*＊](?=[^*＊\s])")
+ESCAPE_OR_STAR = re.compile(rf"\\([\\*＊{QUOTES}])|(?<=[^*＊\s])[*＊](?!\S)")
+
+
+class Sign(Enum):
+    AND, OR, NOT, OPEN, CLOSE, UNCLOSED_QUOTE = range(6)
+
+
+OPERATORS = {each.name: each for each in (Sign.AND, Sign.OR, Sign.NOT)}
+
+
+def tokens(text: str) -> Iterator[Term | Sign]:
+    pieces = list(PIECE.finditer(text))
+    brackets = _grouping_brackets(pieces)
+
+    def kind(piece: re.Match[str]) -> object:
+        """Pieces of the same kind that follow each other are one token."""
+        is_in_word = piece.lastgroup in ("text", "other") and piece not in brackets
+        return None if is_in_word else piece
+
+    for piece, run in groupby(pieces, kind):
+        if not isinstance(piece, re.Match):
+            word = list(run)
+            yield from _word("".join(each[0] for each in word), text[word[-1].end() :][:1])
+        elif piece.lastgroup == "phrase":
+            yield _term(piece[0][1:-1], is_quoted=True)
+        elif piece.lastgroup == "unclosed":
+            yield Sign.UNCLOSED_QUOTE
+        elif piece in brackets:
+            yield Sign.OPEN if piece[0] in OPENING else Sign.CLOSE
+
+
+def _grouping_brackets(pieces: list[re.Match[str]]) -> set[re.Match[str]]:
+    """Pairs around several words, or around one that stands alone. Those of f(x) are text."""
+    opened, found = [], set()
+    for place, piece in enumerate(pieces):
+        if piece[0] in OPENING:
+            opened.append(place)
+        elif piece[0] in CLOSING and opened:
+            start = opened.pop()
+            inside = [each.lastgroup for each in pieces[start + 1 : place]]
+            follows_a_word = start and pieces[start - 1][0].isalnum()
+            if set(inside) - {"space"} and ({"space", "phrase"} & {*inside} or not follows_a_word):
+                found |= {pieces[start], piece}
+    return found
+
+
+def _word(word: str, next_character: str) -> Iterator[Term | Sign]:
+    if operator := OPERATORS.get(normalize("NFKC", word)):
+        yield operator
+    elif word in MINUS and next_character and next_character in QUOTES + OPENING:
+        yield Sign.NOT
+    elif word[0] in MINUS and word[1:]:
+        yield from (Sign.NOT, _term(word[1:], is_quoted=False))
+    else:
+        yield _term(word, is_quoted=False)
+
+
+def _term(typed: str, *, is_quoted: bool) -> Term:
+    """A bare word is found inside others, unless a star says which of its ends is open."""
+    is_start_open = bool(LEADING_STAR.match(typed))
+    parts, end = [""], is_start_open + 0
+    for found in ESCAPE_OR_STAR.finditer(typed, end):
+        parts[-1] += typed[end : found.start()] + (found[1] or "")
+        parts += [] if found[1] else [""]
+        end = found.end()
+    parts[-1] += typed[end:]
+    is_end_open = len(parts) > 1 and not parts[-1]
+    is_bound = is_quoted or is_start_open or is_end_open
+    text = ANY_ENDING.join(map(fold, parts)).strip(ANY_ENDING)
+    return Term(text, is_bound and not is_start_open, is_bound and not is_end_open)
