@@ -33,7 +33,9 @@ def shared(api, owner):
         [comment("b", **hidden), comment("b1", "prize")],
         format="jsonl",
     )
-    task = queue.submit_file(owner, whole, replace(whole.conditions, filters=Filters("prize")))
+    task = queue.submit_file(
+        owner, whole, replace(whole.conditions, filters=Filters(query="prize"))
+    )
     work_off()
     services.share(task, "EVERYONE")
     return reloaded(task)
