@@ -3,6 +3,11 @@
 from datetime import UTC, datetime, timedelta, tzinfo
 
 MINUTE = timedelta(minutes=1)
+MINUTE_FORMAT = "%Y-%m-%dT%H:%M"
+
+
+def parse(text: str) -> datetime:
+    return datetime.strptime(text.strip().replace(" ", "T"), MINUTE_FORMAT)  # noqa: DTZ007
 
 
 def first_instant(minute: datetime, zone: tzinfo) -> datetime:

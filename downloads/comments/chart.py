@@ -8,7 +8,7 @@ from itertools import pairwise
 from math import ceil
 
 from downloads.comments import periods
-from downloads.comments.forms import MINUTE_FORMAT
+from downloads.models.conditions import Filters
 from project import wall_clock
 
 
@@ -20,10 +20,15 @@ class Bar:
     count: int
     percent: int  # Of the tallest, rounded up so that a single comment shows.
 
-    @property
-    def params(self) -> dict[str, str]:
-        ends = {"start": self.start, "until": self.until}
-        return {name: end.strftime(MINUTE_FORMAT) for name, end in ends.items()}
+    def params(self, within: Filters, zone: tzinfo) -> dict[str, str]:
+        """Its period, as far as that lies in the filters' own."""
+        start, until = self.start, self.until
+        if within.start:
+            start = max(start, wall_clock.reading(within.start, zone))
+        if within.until:
+            until = min(until, wall_clock.reading(within.until, zone))
+        ends = {"start": start, "until": until}
+        return {name: end.strftime(wall_clock.MINUTE_FORMAT) for name, end in ends.items()}
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,10 @@ from django.utils.translation import gettext_lazy as _
 from downloads.models.conditions import ANY_CHANGE, LARGEST_NUMBER, Change, Filters, Order
 from downloads.search.query import BadQuery, Query
 from project import wall_clock
-from project.accounts.preferences import this_zone
+from project.accounts.preferences import PERIOD, this_zone
+from project.wall_clock import MINUTE_FORMAT
 
 LONGEST_TEXT = 200
-MINUTE_FORMAT = "%Y-%m-%dT%H:%M"
 FIRST_YEAR, LAST_YEAR = 2000, 2999
 
 
@@ -44,13 +44,17 @@ class MinuteField(forms.CharField):
 
 def _parse_minute(text: str) -> datetime:
     try:
-        minute = datetime.strptime(text.replace(" ", "T"), MINUTE_FORMAT)  # noqa: DTZ007
+        minute = wall_clock.parse(text)
     except ValueError:
         raise forms.ValidationError(_("Enter a day and a time, like 2025-03-09 20:00.")) from None
     if not FIRST_YEAR <= minute.year <= LAST_YEAR:
         years = {"first": FIRST_YEAR, "last": LAST_YEAR}
         raise forms.ValidationError(_("Enter a year from %(first)s to %(last)s."), params=years)
     return minute
+
+
+def _minute(moment: datetime | None) -> datetime | None:
+    return moment and wall_clock.reading(moment, timezone.get_current_timezone())
 
 
 def _as_typed(value: object) -> object:
@@ -159,8 +163,12 @@ class FilterForm(forms.Form):
         if start and until and until < start:
             self.add_error("until", _("This is before the start of the period."))
 
-    def filters(self) -> Filters:
+    def filters(self, in_place_of: Filters) -> Filters:
         values = self.cleaned_data | {"query": self.cleaned_data["q"]}
+        # The form shows only minutes, so an end that was not retyped keeps its exact moment.
+        for name in PERIOD:
+            if _minute(exact := getattr(in_place_of, name)) == _minute(values[name]):
+                values[name] = exact
         values["changed_after"] = values["changed_after"] if values["changes"] else None
         names = values.keys() & {each.name for each in fields(Filters)}
         return Filters(**{name: values[name] for name in names})

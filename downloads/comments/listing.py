@@ -1,7 +1,7 @@
 """One page of a selection: whole threads, or the comments that pass the filters."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from typing import Any
@@ -15,11 +15,15 @@ from downloads.comments.selection import ORDERINGS, Selection
 from downloads.models import Comment
 from downloads.models.conditions import Change, Order
 from project.chunks import in_chunks
-from project.paging import Page, Pager, places
+from project.paging import Page, Pager, Params, places
 
 PER_PAGE = 25
 REPLIES_UNDER_A_THREAD = 3
 REPLIES_PER_PAGE = 50
+# A page comes `after` or `before` a comment, or else has the one whose key is `at`.
+PLACES = ("after", "before", "at")
+# A thread's page keeps the list's place in its address, so its own has other names.
+OF_REPLIES = "replies_"
 
 # The ORM cannot join limited queries on SQLite, and its sliced prefetch reads every reply.
 FIRST_REPLIES_OF_ONE_THREAD = f"""
@@ -59,7 +63,7 @@ class Listing:
 
 
 def read(selection: Selection, params: QueryDict) -> Listing:
-    """`params` may name a comment that the page comes `after` or `before`."""
+    """`params` may name one of the `PLACES`."""
     listing = (_matches if selection.is_filtered else _threads)(selection, params)
     return replace(listing, page=listing.page.showing(_shown(selection, listing.page.items)))
 
@@ -71,7 +75,14 @@ def replies(selection: Selection, thread: Comment, params: QueryDict) -> Entry:
     if selection.is_filtered:
         passing = selection.matches.among(set(rows.values_list("pk", flat=True)))
         pager = MatchPager(passing, pager.ordering)
-    return _shown(selection, [Entry(thread, _page(selection, pager, params, REPLIES_PER_PAGE))])[0]
+    place = {name: params.get(OF_REPLIES + name) for name in PLACES}
+    page = _page(selection, pager, place, REPLIES_PER_PAGE)
+    page = replace(page, next=_of_replies(page.next), previous=_of_replies(page.previous))
+    return _shown(selection, [Entry(thread, page)])[0]
+
+
+def _of_replies(place: Params | None) -> Params | None:
+    return place and {OF_REPLIES + name: value for name, value in place.items()}
 
 
 def _shown(selection: Selection, entries: list[Entry]) -> list[Entry]:
@@ -117,9 +128,8 @@ def _first_replies(selection: Selection, threads: list[Comment]) -> dict[str, Pa
     found = defaultdict(list)
     for reply in sorted(Comment.objects.raw(sql, values), key=lambda r: (r.published_at, r.pk)):
         found[reply.parent_id].append(reply)
-    return {
-        id_: _first_page(selection, some, REPLIES_UNDER_A_THREAD) for id_, some in found.items()
-    }
+    pages = {id_: _first_page(selection, e, REPLIES_UNDER_A_THREAD) for id_, e in found.items()}
+    return {id_: replace(page, next=_of_replies(page.next)) for id_, page in pages.items()}
 
 
 def _matches(selection: Selection, params: QueryDict) -> Listing:
@@ -142,19 +152,28 @@ def _place(selection: Selection, comment: Comment) -> str:
     return str(comment.pk) if selection.pseudonyms else comment.comment_id
 
 
-def _anchor(selection: Selection, place: str) -> Comment | None:
+def _anchor(selection: Selection, place: str, *, is_key: bool) -> Comment | None:
     [key] = places(place, 1) or [0]
-    named = Comment.objects.filter(Q(pk=key) if selection.pseudonyms else Q(comment_id=place))
+    named = Comment.objects.filter(Q(pk=key) if is_key else Q(comment_id=place))
     for some in in_chunks(selection.snapshots):
         for comment in named.filter(snapshot__in=some):
             return comment
     return None
 
 
-def _page(selection: Selection, pager: Any, params: QueryDict, size: int) -> Page[Comment]:
+def _anchor_before(selection: Selection, pager: Any, key: str, size: int) -> Comment | None:
+    """The comment before the one with that key, unless the first page has that one."""
+    wanted = _anchor(selection, key, is_key=True)
+    earlier = pager.reversed().after(pager.key_of(wanted), size) if wanted else []
+    return earlier[0] if len(earlier) == size else None
+
+
+def _page(selection: Selection, pager: Any, params: Mapping[str, Any], size: int) -> Page[Comment]:
     place = params.get("after") or params.get("before")
-    anchor = _anchor(selection, place) if place else None
-    if anchor and params.get("after"):
+    anchor = _anchor(selection, place, is_key=bool(selection.pseudonyms)) if place else None
+    if not place and params.get("at"):
+        anchor = _anchor_before(selection, pager, params["at"], size)
+    if anchor and (params.get("after") or not place):
         found = pager.after(pager.key_of(anchor), size + 1)
         return _later_page(selection, found[:size], has_more=len(found) > size)
     if anchor and len(found := pager.reversed().after(pager.key_of(anchor), size + 1)) > size:

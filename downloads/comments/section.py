@@ -109,7 +109,9 @@ class Section:
     def conditions(self) -> Conditions:
         """Any field of the form replaces all of the work's own filters."""
         ordered = replace(self.own or Conditions(), order=self._order)
-        return ordered.with_typed_filters(self.form.filters()) if self.form.is_valid() else ordered
+        if not self.form.is_valid():
+            return ordered
+        return ordered.with_typed_filters(self.form.filters(in_place_of=ordered.filters))
 
     @cached_property
     def params(self) -> dict[str, str]:
@@ -127,10 +129,6 @@ class Section:
             given |= this_zone()
         return {name: value for name, value in given.items() if value} | {"sort": self._order}
 
-    @property
-    def query(self) -> str:
-        return urlencode(self.params)
-
     @cached_property
     def form(self) -> FilterForm:
         if self._form_params:
@@ -139,7 +137,7 @@ class Section:
             self.own.filters if self.own else Filters(), self._orders, self._order
         )
 
-    @property
+    @cached_property
     def typed_params(self) -> dict[str, object]:
         """For a link that adds a filter to those in the form."""
         return self.form.params | self.part_params
@@ -251,13 +249,24 @@ class Section:
     def pinned_query(self) -> str:
         """What asks for the same comments again, whatever has arrived since."""
         last_comment = self.selection.last_comment if self.selection else 0
-        return urlencode(self.params | this_zone() | {"up_to": last_comment})
+        return urlencode(self.page_params | this_zone() | {"up_to": last_comment})
+
+    @cached_property
+    def page_params(self) -> dict[str, str]:
+        """What asks for the same page of the list again."""
+        place = {name: str(self.data[name]) for name in listings.PLACES if name in self.data}
+        return self.params | place
 
     @property
     def page_query(self) -> str:
-        """What asks for the same page of the list again."""
-        place = {name: self.data[name] for name in ("after", "before") if name in self.data}
-        return urlencode(self.params | this_zone() | place)
+        return urlencode(self.page_params | this_zone())
+
+    @property
+    def page_address(self) -> str:
+        """It scrolls to the comment that the person left the list at."""
+        query, at = urlencode(self.page_params), self.data.get("at", "")
+        fragment = f"#entry-{at}" if at.isdecimal() else ""
+        return f"{self.work.get_absolute_url()}{'?' * bool(query)}{query}{fragment}"
 
     @cached_property
     def _order(self) -> str:

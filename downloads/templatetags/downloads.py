@@ -8,10 +8,12 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from downloads.clock import with_zone
+from downloads.comments.chart import Bar
 from downloads.comments.section import Section
 from downloads.comments.summary import author_filter
 from downloads.exports import descriptions
 from downloads.models import Batch, Comment, Video, Work
+from downloads.models.conditions import Filters
 from downloads.search import highlighting
 from downloads.search.terms import Term
 
@@ -57,9 +59,27 @@ def any_unfinished(works: list[Work]) -> bool:
 @register.simple_tag
 def address(work: Work, *params: Mapping[str, object], **changes: object) -> str:
     """Its page. Later parameters replace earlier ones, and empty ones are left out."""
-    merged = {name: value for each in (*params, changes) for name, value in each.items()}
+    return _with_query(work.get_absolute_url(), *params, changes)
+
+
+@register.simple_tag
+def thread_address(
+    section: Section, thread: Comment, *params: Mapping[str, object], at: int | None = None
+) -> str:
+    """It carries the way back to the list, where the comment with the key `at` was clicked."""
+    path = f"{section.work.get_absolute_url()}threads/{thread.pk}/"
+    return _with_query(path, section.page_params, {"at": at} if at else {}, *params)
+
+
+def _with_query(path: str, *params: Mapping[str, object]) -> str:
+    merged = {name: value for each in params for name, value in each.items()}
     query = urlencode({name: value for name, value in merged.items() if value})
-    return f"{work.get_absolute_url()}{'?' * bool(query)}{query}"
+    return f"{path}{'?' * bool(query)}{query}"
+
+
+@register.filter
+def inside(bar: Bar, filters: Filters) -> dict[str, str]:
+    return bar.params(filters, timezone.get_current_timezone())
 
 
 @register.filter

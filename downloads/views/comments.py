@@ -83,4 +83,4 @@ def _render(request: HttpRequest, name: str, section: Section, **more: object) -
 
 def _back_to_the_page(section: Section) -> HttpResponse:
     """Its page says why there is nothing to show."""
-    return redirect(section.work.get_absolute_url() + f"?{section.query}" * bool(section.query))
+    return redirect(section.page_address)

@@ -16,13 +16,13 @@ from downloads.models.conditions import Conditions
 from downloads.views import watches
 from downloads.views.comments import section_or_404
 from downloads.views.forms import EveryForm, NameForm
-from project.accounts.preferences import PAGE_ZONE, in_own_zone
+from project.accounts.preferences import PAGE_ZONE, in_zone, time_zone_of
 
 
 def detail(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
     section = section_or_404(request, kind, pk, request.GET)
     if PAGE_ZONE in request.GET and PAGE_ZONE not in section.params:  # There is no period to keep.
-        return redirect(in_own_zone(request.get_full_path()))
+        return redirect(in_zone(request.get_full_path(), time_zone_of(request.user.pk)))
     if isinstance(section.work, Batch) and section.work.for_watch:
         section = watches.opened(request, section.work.watch, section)
     return _render(request, "{}.html", section)

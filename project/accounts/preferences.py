@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 from urllib.parse import urlsplit
-from zoneinfo import available_timezones
+from zoneinfo import ZoneInfo, available_timezones
 
 from django import forms
 from django.conf import settings
@@ -20,6 +20,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.i18n import set_language
 
+from project import wall_clock
 from project.accounts.people import person
 from project.models import Preferences
 from project.web.browsers import Handler
@@ -27,6 +28,8 @@ from project.web.redirects import local_path
 
 # A form or a link with times in it names its page's zone, which another tab may since have changed.
 PAGE_ZONE = "zone"
+# The parameters that are minutes in that zone, and the instant that each stands for.
+PERIOD = {"start": wall_clock.first_instant, "until": wall_clock.last_instant}
 
 
 def time_zone_of(user_id: int | None) -> str:
@@ -45,7 +48,7 @@ def this_zone() -> dict[str, str]:
 def middleware(get_response: Handler) -> Handler:
     def respond(request: HttpRequest) -> HttpResponse:
         with timezone.override(None):
-            activate(request.user.pk, zone=_page_zone(request))
+            activate(request.user.pk, zone=_page_zone(request.GET))
             return get_response(request)
 
     return respond
@@ -78,8 +81,8 @@ def _keep_language(user: User, language: str) -> None:
         Preferences.objects.update_or_create(user=user, defaults={"language": language})
 
 
-def _page_zone(request: HttpRequest) -> str | None:
-    zone = request.GET.get(PAGE_ZONE)
+def _page_zone(query: QueryDict) -> str | None:
+    zone = query.get(PAGE_ZONE)
     return zone if zone and zone in dict(_zones()) else None
 
 
@@ -100,13 +103,32 @@ def choose_time_zone(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/time_zone.html", {"form": form})
     Preferences.objects.update_or_create(user=person(request), defaults=form.cleaned_data)
     messages.success(request, _("Times are now in %(time_zone)s.") % form.cleaned_data)
-    return HttpResponseRedirect(
-        in_own_zone(local_path(request.GET.get("next", "")) or reverse("home"))
-    )
+    address = local_path(request.GET.get("next", "")) or reverse("home")
+    return HttpResponseRedirect(in_zone(address, form.cleaned_data["time_zone"]))
 
 
-def in_own_zone(address: str) -> str:
+def in_zone(address: str, zone: str) -> str:
+    """The same page for a person in that zone. Its period stays between the same instants."""
     parts = urlsplit(address)
     query = QueryDict(parts.query, mutable=True)
+    old = _page_zone(query) or timezone.get_current_timezone_name()
     query.pop(PAGE_ZONE, None)
+    if period := {name: str(query[name]) for name in PERIOD if query.get(name)}:
+        try:
+            moved = _moved(period, ZoneInfo(old), ZoneInfo(zone)) | {PAGE_ZONE: zone}
+        except (OverflowError, ValueError):  # The page keeps its zone.
+            moved = {PAGE_ZONE: old}
+        for name, value in moved.items():
+            query[name] = value
     return parts._replace(query=query.urlencode()).geturl()
+
+
+def _moved(period: dict[str, str], old: ZoneInfo, new: ZoneInfo) -> dict[str, str]:
+    moved = {}
+    for name, text in period.items():
+        instant = PERIOD[name](wall_clock.parse(text), old)
+        minute = wall_clock.reading(instant, new)
+        if PERIOD[name](minute, new) != instant:
+            raise ValueError(f"the clocks of {new} show {minute} twice")
+        moved[name] = minute.strftime(wall_clock.MINUTE_FORMAT)
+    return moved
