@@ -43,6 +43,7 @@ class Reason(TextChoices):
 
     # Ended by someone else
     DEACTIVATED = "deactivated", _("It was cancelled because its owner's account was deactivated.")
+    CHECK_STOPPED = "check_stopped", _("The last check was cancelled, or has expired.")
     EXPIRED_BY_STAFF = "expired_by_staff", _("Staff expired this download before its date.")
 
     # Partial
@@ -62,6 +63,11 @@ class Reason(TextChoices):
     )
     RELEVANCE_CUT = "relevance_cut", _("YouTube cuts its own ranking short.")
     LIST_CUT = "list_cut", _("YouTube would not give the rest of this list.")
+    LIST_UNREAD = "list_unread", _("One of its channels or playlists could not be read.")
+    LIST_TOO_LONG = (
+        "list_too_long",
+        _("There are more videos than a watch can have, so only the newest 5,000 are checked."),
+    )
     VIDEOS_MISSING = "videos_missing", _("Some videos are missing or partial.")
     LINKS_LEFT_OUT = "links_left_out", _("Some of the YouTube links could not be used.")
 

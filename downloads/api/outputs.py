@@ -8,13 +8,14 @@ from django.http import HttpRequest
 from django.urls import reverse
 from pydantic import BaseModel, Field
 
-from downloads import queue
+from downloads import queue, reasons
+from downloads.comments.changes import Counts, unseen_by_watch
 from downloads.exports.descriptions import stated_filters
 from downloads.exports.names import download_name
 from downloads.links import LeftOut
 from downloads.models import Batch, DownloadTask, Status, Watch, Work
 from downloads.models.conditions import Conditions, Layout, Order
-from downloads.models.watch import Every, PausedBy
+from downloads.models.watch import Every, Outcome, PausedBy
 
 T = TypeVar("T")
 
@@ -115,7 +116,7 @@ class Download(BaseModel):
             links=[each.url for each in work.sources],
             status=Status.EXPIRED if is_past_its_date else Status(work.status),
             is_partial=work.is_partial,
-            reason=_reason(work),
+            reason=_reason(work, work.reason),
             row_count=work.row_count if work.has_file else None,
             file_url=url_of(request, "get_file", work) if work.has_file else None,
             file_name=download_name(work) if work.has_file else None,
@@ -131,10 +132,16 @@ class Download(BaseModel):
         )
 
 
-def _reason(work: Work) -> Reason | None:
+def _reason(work: Work, code: str) -> Reason | None:
     if work.status == Status.WAITING and (pause := queue.pause_on_work(work, queue.peek())):
         return Reason(code=f"paused_{pause.cause}", message=pause.message)
-    return Reason(code=work.reason, message=work.explanation) if work.reason else None
+    return Reason(code=code, message=reasons.explain(code)) if code else None
+
+
+class Unseen(BaseModel):
+    new: int
+    edited: int
+    removed: int
 
 
 class WatchState(BaseModel):
@@ -145,7 +152,13 @@ class WatchState(BaseModel):
     every: Every
     paused_by: PausedBy | None
     status: Status = Field(description="Of its latest check.")
-    reason: Reason | None
+    outcome: Outcome | None = Field(
+        description="Whether that check read everything, a part, or none of its lists or videos. "
+        "Null during a check or a pause."
+    )
+    reason: Reason | None = Field(description="Why it waits, or its outcome is not ok.")
+    left_out: list[UnusedLink] = Field(description="Links that were not used, or not read whole.")
+    unseen: Unseen = Field(description="The changes found since its owner last opened its page.")
     checked_at: datetime
     next_check_at: datetime | None
     units: int = Field(description="The quota that it has spent in all.")
@@ -156,8 +169,10 @@ class WatchState(BaseModel):
     page_url: str
 
     @classmethod
-    def of(cls, request: HttpRequest, watch: Watch, **more: Any) -> Self:
+    def of(cls, request: HttpRequest, watch: Watch, left_out: Sequence[LeftOut] = ()) -> Self:
         batch = watch.batch
+        unseen = unseen_by_watch(Watch.objects.filter(pk=watch.pk)).get(watch.pk, Counts())
+        unread = [LeftOut(url, reasons.explain(code), code) for url, code in batch.unread_lists]
         return cls(
             id=watch.pk,
             url=request.build_absolute_uri(reverse("api:get_watch", args=[watch.pk])),
@@ -166,7 +181,10 @@ class WatchState(BaseModel):
             every=Every(watch.every),
             paused_by=PausedBy(watch.paused_by) if watch.paused_by else None,
             status=Status(batch.status),
-            reason=_reason(batch),
+            outcome=watch.outcome,
+            reason=_reason(batch, watch.reason),
+            left_out=unused([*(left_out or batch.links_left_out), *unread]),
+            unseen=Unseen(**unseen._asdict()),
             checked_at=watch.checked_at,
             next_check_at=None if watch.paused_by else watch.next_check_at,
             units=watch.units,
@@ -175,9 +193,4 @@ class WatchState(BaseModel):
             download_url=url_of(request, "get_download", batch),
             comments_url=url_of(request, "list_comments", batch),
             page_url=request.build_absolute_uri(watch.get_absolute_url()),
-            **more,
         )
-
-
-class AddedWatch(WatchState):
-    left_out: list[UnusedLink]

@@ -7,7 +7,7 @@ from downloads import queue
 from downloads.access import own_watch_or_404
 from downloads.api.errors import or_errors, valid
 from downloads.api.inputs import NewWatch, WatchChanges
-from downloads.api.outputs import AddedWatch, Paged, WatchState, unused
+from downloads.api.outputs import Paged, WatchState
 from downloads.models import Watch
 from downloads.models.watch import PausedBy
 from downloads.views.forms import WatchForm
@@ -17,7 +17,7 @@ from project.accounts.people import person
 router = Router(tags=["watches"])
 
 
-@router.post("/watches", response=or_errors({200: AddedWatch, 201: AddedWatch}))
+@router.post("/watches", response=or_errors({200: WatchState, 201: WatchState}))
 def add_watch(request: HttpRequest, body: NewWatch) -> Status:
     """One watch of all the links. Asked for again with the same options, it only sets `every`."""
     form, user = body.checked(), person(request)
@@ -27,9 +27,9 @@ def add_watch(request: HttpRequest, body: NewWatch) -> Status:
         body.every.value,
         like=form.conditions(user),
         newest_videos=body.newest_videos,
+        left_out=form.found.refused,
     )
-    added = AddedWatch.of(request, watch, left_out=unused(form.found.refused))
-    return Status(201 if is_new else 200, added)
+    return Status(201 if is_new else 200, WatchState.of(request, watch, form.found.refused))
 
 
 @router.get("/watches", response=or_errors({200: Paged[WatchState]}))

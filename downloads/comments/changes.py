@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
-from downloads.models import ChangeSet, Excerpt, Snapshot
+from django.db.models import QuerySet
+
+from downloads.models import BatchEntry, ChangeSet, Excerpt, Snapshot, Watch
 from downloads.models.conditions import Change, Filters
+from downloads.models.watch import WatchQuerySet
 from downloads.reasons import Reason
 from project.chunks import in_chunks
 
@@ -54,9 +57,7 @@ class Changes:
             if each.snapshot and each.snapshot.is_refresh
         }
         for some in in_chunks(list(refreshed)):
-            for found in (
-                ChangeSet.objects.filter(snapshot__in=some).noticed_after(after).order_by("pk")
-            ):
+            for found in ChangeSet.objects.filter(snapshot__in=some).since(after).order_by("pk"):
                 changes._add(found, refreshed[found.snapshot_id])
         changes.edited -= changes.new
         return changes
@@ -86,7 +87,7 @@ class Provenance:
     def counts(self, found: Counts, after: datetime | None) -> Counts:
         """A watch reads a copy again only once its count has moved, which new comments do."""
         read = [each for each in self.snapshots if not _ended_by(each, after)]
-        if any(each.carried_count for each in read):
+        if any(each.carried_count or _has_forgotten(each, after) for each in read):
             return found.of_a_part()
         if len(read) < len(self.snapshots):
             return found.of_a_part()._replace(new=found.new)
@@ -125,6 +126,33 @@ class Provenance:
     def latest(self) -> datetime | None:
         """When the last of their changes was noticed."""
         return max(filter(None, (each.finished_at for each in self.snapshots)), default=None)
+
+
+def unseen_by_watch(watches: WatchQuerySet) -> dict[int, Counts]:
+    """What each has found since its owner last looked."""
+    new, edits, removed = (watches.count_unseen(kind) if watches else {} for kind in Change)
+    return {
+        each.pk: Counts(
+            new.get(each.pk, 0),
+            _count_edited(each) if edits.get(each.pk) else 0,
+            removed.get(each.pk, 0),
+        )
+        for each in watches
+    }
+
+
+def _count_edited(watch: Watch) -> int:
+    """Edits cannot be added up: a comment may have several, or be new as well."""
+    entries: QuerySet[Any] = BatchEntry.objects.filter(batch=watch.batch_id).with_copy()
+    unseen = ChangeSet.objects.since(watch.seen_until)
+    edits = unseen.filter(kind=Change.EDITED, snapshot__in=entries.values("copy"))
+    new = unseen.filter(kind=Change.NEW, snapshot__in=edits.values("snapshot"))
+    edited = {key for each in edits for key in each.members}
+    return len(edited.difference(*(each.members for each in new)))
+
+
+def _has_forgotten(snapshot: Snapshot, moment: datetime | None) -> bool:
+    return bool(moment and snapshot.unseen_since and moment < snapshot.unseen_since)
 
 
 def _ended_by(snapshot: Snapshot, moment: datetime | None) -> bool:

@@ -2,6 +2,7 @@ from datetime import datetime
 from typing import ClassVar, Self
 
 from django.db import models
+from django.db.models import Q
 from django.db.models.functions import Coalesce
 
 from downloads.models.conditions import Change
@@ -14,6 +15,11 @@ class ChangeSetQuerySet(models.QuerySet["ChangeSet"]):
         dated = self.annotate(noticed=Coalesce("noticed_at", "snapshot__finished_at"))
         return dated.filter(noticed__gt=moment) if moment else dated
 
+    def since(self, moment: datetime | models.OuterRef | None) -> Self:
+        """What differs from that moment. A comment that has come and gone since is no change."""
+        found = self.noticed_after(moment)
+        return found.filter(Q(new_at=None) | Q(new_at__lte=moment)) if moment else found
+
 
 class ChangeSet(models.Model):
     """Comments of one page of a refresh that changed in one way. It commits with that page."""
@@ -23,6 +29,7 @@ class ChangeSet(models.Model):
     # Set if an earlier snapshot found them. Snapshots finish under one lock, so these times
     # ascend in the order in which pages show them.
     noticed_at = models.DateTimeField(null=True)
+    new_at = models.DateTimeField(null=True)  # Of removed comments: when a watch found them new.
     count = models.PositiveIntegerField()
     # Keys of the snapshot's rows. Removed comments have none, and are [comment_id, parent_id].
     members = models.JSONField()

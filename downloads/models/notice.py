@@ -9,7 +9,9 @@ from django.utils.translation import gettext_lazy as _
 class Subscription(models.Model):
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     downloads = models.BooleanField(_("When a long download ends or fails"), default=False)
-    digests = models.BooleanField(_("When one of my watches finds something"), default=False)
+    digests = models.BooleanField(
+        _("When one of my watches finds something, or keeps failing"), default=False
+    )
     # A job has no request to tell it these. SITE_URL and the person's own choice go first.
     origin = models.CharField(max_length=255, editable=False)
     language = models.CharField(max_length=16, editable=False)

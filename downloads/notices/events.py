@@ -18,6 +18,7 @@ from project import jobs
 
 # Whoever has waited for less has probably seen it end.
 LONG_DOWNLOAD = timedelta(minutes=2)
+FAILED_CHECKS_TO_TELL = 2  # One may be a passing fault.
 
 
 class Digest(NamedTuple):
@@ -30,9 +31,11 @@ class Digest(NamedTuple):
 def _post_ending(instance: Work, update_fields: Any, **signal: Any) -> None:
     work = instance
     has_ended = "status" in (update_fields or ()) and work.status in (Status.SUCCESS, Status.FAILED)
+    if has_ended and isinstance(work, Batch) and work.for_watch:
+        _count_failed_checks(work)
     if not (has_ended and work.finished_at and work.finished_at - work.queued_at >= LONG_DOWNLOAD):
         return
-    if work.for_watch or not (subscription := _subscription(work.user_id, Topic.DOWNLOADS)):
+    if work.for_watch or not (subscription := _subscription(work.user_id)):
         return
     if isinstance(work, DownloadTask) and work.entries.exists():  # Its batch speaks for it.
         return
@@ -44,20 +47,32 @@ def _post_ending(instance: Work, update_fields: Any, **signal: Any) -> None:
     _post(subscription, Topic.DOWNLOADS, _naming(work) | outcome)
 
 
+def _count_failed_checks(batch: Batch) -> None:
+    watch = Watch.objects.get(batch=batch)
+    watch.batch = batch
+    watch.failed_checks = watch.failed_checks + 1 if watch.is_failing else 0
+    watch.save(update_fields=["failed_checks"])
+    if watch.failed_checks == FAILED_CHECKS_TO_TELL and (subscription := watch.subscription()):
+        _post(
+            subscription, Topic.DIGESTS, _naming(batch) | {"failed": True, "reason": watch.reason}
+        )
+
+
 def digest_of(watch: Watch, selection: Selection) -> Digest:
     """What a watch's copies show since its last digest. With a query that takes a scan."""
     until = max(watch.digested_until, selection.provenance.latest or watch.digested_until)
-    if not (watch.mails and _subscription(watch.batch.user_id, Topic.DIGESTS)):
+    if not watch.subscription():
         return Digest(Counts(), until)
     searched = selection.conditions.with_typed_filters(Filters(query=watch.mail_query))
     changed = replace(selection, conditions=searched).changed_after(watch.digested_until)
     return Digest(changed.count_kinds(), until)
 
 
-def post_digest(watch: Watch, digest: Digest) -> None:
+def post_digest(watch: Watch, digest: Digest, reason: str) -> None:
     Watch.objects.filter(pk=watch.pk).update(digested_until=digest.until)
-    if digest.counts.total and (subscription := _subscription(watch.batch.user_id, Topic.DIGESTS)):
-        facts = _naming(watch.batch) | digest.counts._asdict() | {"query": watch.mail_query}
+    if digest.counts.total and (subscription := watch.subscription()):
+        facts = _naming(watch.batch) | digest.counts._asdict()
+        facts |= {"query": watch.mail_query, "reason": reason}
         shown = {"changes": ANY_CHANGE, "changed_after": watch.digested_until.isoformat()}
         facts["path"] += "?" + urlencode(
             shown | ({"q": watch.mail_query} if watch.mail_query else {})
@@ -65,10 +80,10 @@ def post_digest(watch: Watch, digest: Digest) -> None:
         _post(subscription, Topic.DIGESTS, facts)
 
 
-def _subscription(user_id: int, topic: Topic) -> Subscription | None:
+def _subscription(user_id: int) -> Subscription | None:
     if not settings.EMAIL_URL:
         return None
-    return Subscription.objects.filter(user=user_id, **{topic.value: True}).first()
+    return Subscription.objects.filter(user=user_id, downloads=True).first()
 
 
 def _naming(work: Work) -> dict[str, Any]:

@@ -41,17 +41,19 @@ def follow(
     """The videos have just been looked up. Return the snapshots that are yet to begin."""
     watch = Watch.objects.get(batch=batch)
     entries = _entries(batch, [each.youtube_id for each in videos])
-    steps = defaultdict(list)
+    steps, named = defaultdict(list), {link.value for link in batch.sources}
     for video in videos:
-        step = _step(watch, entries.get(video.pk), video, now, is_public=video in public)
+        facts = {"is_public": video in public, "is_named": video.youtube_id in named}
+        step = _step(watch, entries.get(video.pk), video, now, **facts)
         steps[step].append(video)
     resumed = [entries[each.pk].task_id for each in steps[Step.RESUME]]
     transitions.requeue(DownloadTask.objects.filter(pk__in=resumed), now)
     chosen = _first_copies(batch, steps[Step.BEGIN], now, watch.unseen_since)
+    needed_since = watch.needs_changes_since(now)
     for video in steps[Step.REFRESH]:
         previous = _copy(entries.get(video.pk), now)
         chosen[video] = copies.successor(batch, video, batch.conditions.scope, now, previous)
-        chosen[video].unseen_since = watch.unseen_since
+        chosen[video].unseen_since = needed_since
     create_all([each for each in chosen.values() if not each.pk])
     wanted = {*chosen, *steps[Step.GIVE_UP]}
     in_order = {each: chosen.get(each) for each in videos if each in wanted}
@@ -108,7 +110,13 @@ def superseded_tasks() -> QuerySet[DownloadTask]:
 
 
 def _step(
-    watch: Watch, entry: BatchEntry | None, video: Video, now: datetime, *, is_public: bool
+    watch: Watch,
+    entry: BatchEntry | None,
+    video: Video,
+    now: datetime,
+    *,
+    is_public: bool,
+    is_named: bool,
 ) -> Step:
     task = entry.task if entry else None
     if task and task.is_unfinished:
@@ -124,6 +132,11 @@ def _step(
         return Step.REFRESH
     if task.is_retryable and task.reason not in reasons.LASTING:
         return Step.RESUME
+    # Opening the comments need not move the count. Asking costs a unit, so of a list's videos
+    # only those are asked whose count belies that their comments are off.
+    may_be_open = is_named or (task.reason == Reason.COMMENTS_DISABLED and video.comment_count)
+    if task.is_retryable and may_be_open:
+        return Step.REFRESH
     has_moved = task.snapshot.youtube_count != video.comment_count
     is_due = task.status == Status.SUCCESS and _renewal_time(task.snapshot) <= now
     return Step.REFRESH if has_moved or is_due else Step.KEEP

@@ -8,13 +8,12 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from downloads import clock, limits
-from downloads.links import Link
+from downloads.links import LeftOut, Link
 from downloads.models import Batch, Status, Watch, Work
 from downloads.models.conditions import Conditions, Order
 from downloads.models.watch import Every, PausedBy
 from downloads.queue import actions, following, submitting, transitions, turns
 from downloads.queue.control import locked, wake
-from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
 from project.jobs.exclusive import exclusive
 
@@ -32,15 +31,21 @@ def add_watch(
     like: Conditions | None = None,
     newest_videos: int | None = None,
     label: str = "",
+    left_out: Sequence[LeftOut] = (),
 ) -> Added:
-    """It has the scope and the pseudonyms of `like`. Asked for again, only its period changes."""
+    """A watch has the scope and the pseudonyms of `like`.
+
+    Adding a watch that exists only changes its period, and which links it says were left out.
+    """
+    lost = [list(each) for each in left_out if each.is_youtube_link][: submitting.MOST_LEFT_OUT]
     conditions = _watched(like or Conditions())
     fingerprint = submitting.fingerprint(links, conditions, newest_videos)
     with locked() as state:
         own = Watch.objects.of(user.pk)
         if watch := _alike(user.pk, fingerprint, conditions):
-            watch.every = every
-            watch.save(update_fields=["every"])
+            _update(watch, every=every)
+            watch.batch.left_out = lost
+            watch.batch.save(update_fields=["left_out"])
             return Added(watch, is_new=False)
         if own.count() >= limits.WATCHES_PER_PERSON:
             raise Refused(Refusal.TOO_MANY_WATCHES, limit=limits.WATCHES_PER_PERSON)
@@ -48,6 +53,7 @@ def add_watch(
             user=user,
             links=[list(link) for link in links],
             label=label,
+            left_out=lost,
             newest_videos=newest_videos,
             fingerprint=fingerprint,
             for_watch=True,
@@ -147,8 +153,7 @@ def _is_due(watch: Watch, now: datetime) -> bool:
 def _is_check_due(watch: Watch, now: datetime) -> bool:
     """After one that failed or was cancelled, a weekly watch does not wait for a week."""
     batch = watch.batch
-    may_pass = batch.is_retryable and batch.reason != Reason.TOO_MANY_VIDEOS
-    ended = batch.finished_at if may_pass else None
+    ended = batch.finished_at if batch.is_retryable else None
     return watch.next_check_at <= now or bool(ended and ended + following.renewal_step() <= now)
 
 

@@ -3,10 +3,11 @@
 from datetime import datetime
 
 from downloads import clock, notices, queue
-from downloads.exports.contents import Contents
+from downloads.comments.selection import Selection
 from downloads.links import Kind
-from downloads.models import Batch
+from downloads.models import Batch, Excerpt, Status
 from downloads.queue import Lease
+from downloads.reasons import Reason
 from downloads.slices import lookups
 from downloads.slices.expand import Expansion, expand
 from downloads.youtube.client import VIDEOS_PER_CALL
@@ -30,7 +31,7 @@ class Check(Expansion):
         super()._keep_reading(now)
 
     def _account_for(self, unlisted: list[str], now: datetime) -> None:
-        if self.batch.unread_lists:  # They may well be in the part that was not read.
+        if _why_unread(self.batch):  # They may well be in the part that was not read.
             self.to_queue += unlisted
         else:
             queue.stop_following(self.batch, unlisted, now)
@@ -60,19 +61,43 @@ def advance(lease: Lease[Batch]) -> None:
     """It has no file to write. It also sums up as it begins, in case the last check did not end."""
     batch = lease.work
     if not batch.needs_api:
-        lease.succeed(batch, "", [], _sum_up(lease))
+        selection = Selection.of(batch, batch.conditions)
+        reason = _reason(batch, selection.excerpts)
+        _sum_up(lease, selection, reason)
+        lease.succeed(batch, "", [], reason)
         return
     if not batch.cursor:
-        _sum_up(lease)
+        _sum_up(lease, Selection.of(batch, batch.conditions))
     expand(lease, Check)
 
 
-def _sum_up(lease: Lease[Batch]) -> str:
-    """Return its shortfall. Run again, it finds nothing more to mail."""
+def _sum_up(lease: Lease[Batch], selection: Selection, reason: str = "") -> None:
+    """Run again, it finds nothing more to mail."""
     batch = lease.work
-    contents = Contents.of(batch)
-    digest = notices.digest_of(batch.watch, contents.selection)
+    digest = notices.digest_of(batch.watch, selection)
     with lease.fenced() as state:
         queue.plan_renewal(batch, state.now)
-        notices.post_digest(batch.watch, digest)
-    return contents.shortfall
+        notices.post_digest(batch.watch, digest, reason)
+
+
+def _reason(batch: Batch, excerpts: list[Excerpt]) -> str:
+    """The gravest thing that the check could not read. The copies shown may be older, and whole."""
+    tasks = list(batch.tasks.only("video", "status", "reason"))
+    unread = _why_unread(batch)
+    closed = [each for each in unread if each != Reason.LIST_CUT]
+    if len(closed) == len(batch.links) or (unread and not tasks):
+        return unread[0]
+    if tasks and all(each.status != Status.SUCCESS for each in tasks):
+        return (len(tasks) == 1 and tasks[0].reason) or Reason.NO_VIDEOS
+    if batch.unread_lists:
+        return Reason.LIST_UNREAD if unread else Reason.LIST_TOO_LONG
+    never_open = {each.video_id for each in excerpts if each.has_nothing_to_give}
+    due = (e for e in tasks if e.video_id not in never_open and e.reason != Reason.NOT_LISTED)
+    if any(each.status != Status.SUCCESS or each.reason for each in due):
+        return Reason.VIDEOS_MISSING
+    return Reason.LINKS_LEFT_OUT if batch.lost_links else ""
+
+
+def _why_unread(batch: Batch) -> list[str]:
+    """For each list that YouTube would not give."""
+    return [reason for _, reason in batch.unread_lists if reason != Reason.LIST_TOO_LONG]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from downloads.models import ChangeSet, Snapshot
 from downloads.models.conditions import Change
@@ -13,8 +13,15 @@ from downloads.slices.removals import Ids
 from downloads.slices.storing import Row
 from project.chunks import in_chunks
 
-# A change, and when an earlier snapshot noticed it.
-Mark = tuple[str, datetime | None]
+
+class Mark(NamedTuple):
+    """What the comments of one ChangeSet have in common."""
+
+    kind: str
+    noticed_at: datetime | None = None
+    new_at: datetime | None = None
+
+
 Marked = dict[Mark, list[str]]  # The ids of comments.
 
 
@@ -39,17 +46,20 @@ class Comparison:
     def record_removals(self, removed: list[Ids] | None) -> None:
         """The caller saves the snapshot."""
         self.snapshot.tells_removals = removed is not None
-        sets: dict[Mark, list[Any]] = {(Change.REMOVED, None): removed or []}
-        for noticed_at, ids in self._removed_earlier().items():
-            self.snapshot.take_over(noticed_at)
-            sets[Change.REMOVED, noticed_at] = ids
+        sets: dict[Mark, list[Any]] = defaultdict(list)
+        new_at = self._when_new(removed or [])
+        for ids in removed or []:
+            sets[Mark(Change.REMOVED, new_at=new_at.get(ids[0]))].append(ids)
+        for each in self._removed_earlier():
+            self.snapshot.take_over(each.noticed)
+            sets[Mark(each.kind, each.noticed, each.new_at)] += self._not_back(each.members)
         self._save(sets)
 
     def _save(self, sets: Mapping[Mark, list[Any]]) -> None:
         snapshot = self.snapshot
         ChangeSet.objects.bulk_create(
-            ChangeSet(snapshot=snapshot, kind=kind, noticed_at=at, count=len(some), members=some)
-            for (kind, at), some in sets.items()
+            ChangeSet(snapshot=snapshot, count=len(some), members=some, **mark._asdict())
+            for mark, some in sets.items()
             if some
         )
 
@@ -66,7 +76,7 @@ class Comparison:
             if before and (earlier := before.get(row.comment_id)):
                 yield row.comment_id, self._by_text(row, *earlier)
             else:
-                yield row.comment_id, [(Change.NEW, None)] if is_covered else self._by_dates(row)
+                yield row.comment_id, [Mark(Change.NEW)] if is_covered else self._by_dates(row)
 
     def _covers(self, thread_time: datetime, *, is_held: bool) -> bool:
         return bool(self._earlier_period and (is_held or self._earlier_period(thread_time)))
@@ -95,37 +105,48 @@ class Comparison:
         began = self.snapshot.compared_with and self.snapshot.new_since
         since = began.replace(microsecond=0) if began else None  # As YouTube gives its times.
         if not since or row.published_at >= since:
-            return [(Change.NEW, None)]
-        return [(Change.EDITED, None)] if row.updated_at >= since else []
+            return [Mark(Change.NEW)]
+        return [Mark(Change.EDITED)] if row.updated_at >= since else []
 
     def _by_text(self, row: Row, key: int, text: str) -> list[Mark]:
-        unseen = self._unseen_marks.get(key, [])
-        return unseen if text == row.text else [*unseen, (Change.EDITED, None)]
+        earlier = self._earlier_marks.get(key, [])
+        return earlier if text == row.text else [*earlier, Mark(Change.EDITED)]
 
     @cached_property
-    def _unseen(self) -> list[Any]:
-        """The previous snapshot's changes that a watch has yet to show or to mail."""
+    def _earlier_sets(self) -> list[Any]:
+        """The previous snapshot's changes that a watch has yet to tell, or that links may show."""
         previous, since = self.snapshot.previous, self.snapshot.unseen_since
         if not (previous and since):
             return []
+        since = min(since, self.snapshot.started_at - retention())
         return list(ChangeSet.objects.filter(snapshot=previous).noticed_after(since))
 
     @cached_property
-    def _unseen_marks(self) -> dict[int, list[Mark]]:
+    def _earlier_marks(self) -> dict[int, list[Mark]]:
         marks = defaultdict(list)
-        for each in self._unseen:
+        for each in self._earlier_sets:
             for key in each.members if each.kind != Change.REMOVED else ():
-                marks[key].append((each.kind, each.noticed))
+                marks[key].append(Mark(each.kind, each.noticed))
         return marks
 
-    def _removed_earlier(self) -> dict[datetime, list[Ids]]:
+    def _when_new(self, removed: list[Ids]) -> dict[str, datetime | None]:
+        """By id. None for those that a watch has not found lately."""
+        if not (self.snapshot.previous and self._earlier_sets):
+            return {}
+        found = {}
+        for some in in_chunks([id_ for id_, _ in removed]):
+            stored = self.snapshot.previous.comments.filter(comment_id__in=some)
+            for id_, key in stored.values_list("comment_id", "pk"):
+                marks = self._earlier_marks.get(key, [])
+                found[id_] = next((e.noticed_at for e in marks if e.kind == Change.NEW), None)
+        return found
+
+    def _removed_earlier(self) -> list[Any]:
         """Like replies, ids are passed on for only half the time that they may be kept."""
-        too_old = self.snapshot.started_at - retention() / 2
-        return {
-            each.noticed: self._not_back(each.members)
-            for each in self._unseen
-            if each.kind == Change.REMOVED and each.noticed > too_old
-        }
+        half_life_ago = self.snapshot.started_at - retention() / 2
+        too_old = max(half_life_ago, self.snapshot.unseen_since or half_life_ago)
+        removals = (each for each in self._earlier_sets if each.kind == Change.REMOVED)
+        return [each for each in removals if each.noticed > too_old]
 
     def _not_back(self, removed: list[Ids]) -> list[Ids]:
         back = set[str]()

@@ -22,8 +22,8 @@ def check(watch: Watch) -> Pause | None:
 
 
 def has_failed(watch: Watch) -> bool:
-    batch = watch.batch
-    return batch.is_retryable or bool(batch.unread_lists and not batch.entries.exists())
+    """For the exit status, to which a private video is no failure."""
+    return watch.batch.is_retryable or bool(watch.batch.unread_lists and watch.is_failing)
 
 
 def outcome(watch: Watch, began: datetime, units_before: int) -> str:
@@ -34,12 +34,13 @@ def outcome(watch: Watch, began: datetime, units_before: int) -> str:
     if not batch.cursor:
         return f"Watch {watch.pk}: not checked yet."
     counts = Selection.of(batch, batch.conditions).changed_after(began).count_kinds()
-    if batch.tasks.filter(status=Status.SUCCESS).exclude(reason="").exists():
-        counts = counts.of_a_part()  # A video that came out partial still shows its last copy.
+    if watch.is_failing or batch.tasks.filter(status=Status.SUCCESS).exclude(reason="").exists():
+        counts = counts.of_a_part()  # Such videos still show their last copies.
     videos, units = batch.entries.count(), watch.units - units_before
     so_far = " so far" * batch.is_unfinished
     found = reports.changes(counts) + so_far
-    return f"Watch {watch.pk}: {found}. Videos: {videos:,}. Units: {units:,}."
+    why = f" {watch.explanation} [{watch.reason}]" if watch.reason else ""
+    return f"Watch {watch.pk}: {found}. Videos: {videos:,}. Units: {units:,}.{why}"
 
 
 def line(watch: Watch) -> str:
@@ -63,8 +64,8 @@ def _state(watch: Watch) -> str:
     batch = watch.batch
     if watch.paused_by:
         return f"paused by {watch.paused_by}"
-    if not batch.is_unfinished:
-        failed = f"failed [{batch.reason}], " if batch.status == Status.FAILED else ""
-        return f"{failed}checked {with_zone(watch.checked_at)}"
+    if watch.outcome:
+        trouble = f"{watch.outcome} [{watch.reason}], " if watch.reason else ""
+        return f"{trouble}checked {with_zone(watch.checked_at)}"
     pause = queue.pause_on_work(batch, queue.peek())
     return f"waiting: {pause.message}" if pause else "checking" if batch.cursor else "queued"

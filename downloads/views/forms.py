@@ -37,7 +37,9 @@ class EveryForm(forms.Form):
 
 
 class WatchForm(EveryForm):
-    mails = forms.BooleanField(label=_("Mail me a digest when it finds something"), required=False)
+    mails = forms.BooleanField(
+        label=_("Mail me when it finds something, or keeps failing"), required=False
+    )
     mail_query = QueryField(_("Only for comments that match"))
 
     def __init__(self, *args: Any, **options: Any) -> None:

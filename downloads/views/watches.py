@@ -3,16 +3,19 @@
 from collections.abc import Callable
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from downloads import clock, limits, queue
 from downloads.access import own_or_404, own_watch_or_404
+from downloads.comments.changes import Counts, unseen_by_watch
 from downloads.comments.forms import FilterForm
 from downloads.comments.section import Section
 from downloads.models import Subscription, Watch, Work
@@ -23,17 +26,29 @@ from downloads.views.forms import EveryForm, WatchForm
 from project.accounts import addresses
 from project.accounts.people import person
 
+LONGEST_KEPT = 600  # Characters of a refused field. In any script they fit an address of 8 kB.
+
 
 def overview(request: HttpRequest) -> HttpResponse:
     context = {"watches": with_news(request.user.pk), "limit": limits.WATCHES_PER_PERSON}
     return render(request, "downloads/watches/list.html", context)
 
 
-def with_news(user_id: int | None) -> list[tuple[Watch, int]]:
-    """Each watch and its number of unseen comments, the largest first."""
+def with_news(user_id: int | None) -> list[tuple[Watch, Any]]:
+    """Each watch and its unseen changes. Those that fail come first, then those with most news."""
     own = Watch.objects.of(user_id)
-    unseen = own.count_unseen() if own else {}
-    return sorted(((each, unseen.get(each.pk, 0)) for each in own), key=lambda pair: -pair[1])
+    unseen = unseen_by_watch(own)
+    in_order = sorted(own, key=lambda each: (each.is_failing, unseen[each.pk]), reverse=True)
+    return [(each, _in_words(unseen[each.pk])) for each in in_order]
+
+
+def _in_words(counts: Counts) -> list[str]:
+    phrases = [
+        ngettext("%(number)s new comment", "%(number)s new comments", counts.new or 0),
+        _("%(number)s edited"),
+        _("%(number)s removed"),
+    ]
+    return [phrase % {"number": f"{n:,}"} for phrase, n in zip(phrases, counts, strict=True) if n]
 
 
 def opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
@@ -58,11 +73,12 @@ def _shows_all_unseen(section: Section, watch: Watch) -> bool:
 
 def context_of(request: HttpRequest, watch: Watch) -> dict[str, Any]:
     initial = {name: getattr(watch, name) for name in WatchForm.base_fields}
+    was_refused = "mail_query" in request.GET
     digests = Subscription.objects.filter(user=request.user.pk, digests=True)
     gets_digests = digests.exists() and addresses.is_confirmed(person(request))
     return {
         "watch": watch,
-        "watch_form": WatchForm(initial=initial),
+        "watch_form": WatchForm(request.GET if was_refused else None, initial=initial),
         "lacks_digests": settings.EMAIL_URL and not gets_digests,
     }
 
@@ -78,6 +94,7 @@ def add(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
             work.sources,
             form.cleaned_data["every"],
             like=work.readable_conditions,
+            left_out=work.links_left_out,
             **queue.options_of(work),
         )
     except Refused as refusal:
@@ -120,9 +137,12 @@ def resume(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def change(request: HttpRequest, pk: int) -> HttpResponse:
     watch, form = own_watch_or_404(request, pk), WatchForm(request.POST)
-    if _is_valid(request, form):
-        Watch.objects.filter(pk=pk).update(**form.cleaned_data)
-        messages.success(request, _("The watch's settings are saved."))
+    if not _is_valid(request, form):
+        # The address carries what was typed, so that it outlasts Back and the page's updates.
+        typed = {name: request.POST.get(name, "")[:LONGEST_KEPT] for name in form.fields}
+        return redirect(f"{watch.get_absolute_url()}?{urlencode(typed)}")
+    Watch.objects.filter(pk=pk).update(**form.cleaned_data)
+    messages.success(request, _("The watch's settings are saved."))
     return redirect(watch)
 
 

@@ -74,7 +74,7 @@ def test_changes_add_up_until_they_are_seen_and_one_copy_is_kept(api, owner, tra
     first, second = video.post(), video.post()
     video.edit(thread_id(video, 3), "changed")
     checked(watch)
-    video.remove(second.id), video.edit(first.id, "still new")
+    video.remove(second.id), video.remove(thread_id(video, 2)), video.edit(first.id, "still new")
     checked(watch)
     video.post()
     travel(days=1)

@@ -14,24 +14,10 @@ from downloads.notices.sending import send_notices
 from project import environment
 from project.models import AddressCheck, Preferences
 from tests.downloads.comments.pages import shown, visit
+from tests.downloads.following.conftest import EVERYTHING
 from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, tick, watching
 from tests.downloads.queue.batches import submit_batch
 from tests.helpers import add_video, exported, reloaded, run_jobs, submit, work_off
-from tests.mail_server import give_confirmed_address
-
-EVERYTHING = {"downloads": "on", "digests": "on"}
-
-
-@pytest.fixture
-def subscribe(smtp, signed_in):
-    def subscribe(user, choice=EVERYTHING):
-        give_confirmed_address(user)
-        client = signed_in(user)
-        response = client.post("/accounts/mails/", choice)
-        assert response.status_code == 302
-        return client
-
-    return subscribe
 
 
 @pytest.fixture

@@ -1,0 +1,82 @@
+"""What someone finds who comes back to a watch, or to a mail about it."""
+
+import lxml.html
+import pytest
+
+from downloads.housekeeping.expiry import expire_tasks
+from tests.downloads.comments.pages import shown, visit
+from tests.downloads.following.steps import add_channel, checked, thread_id, unseen, watching
+from tests.downloads.following.test_notices import delivered, paths_in
+from tests.helpers import reloaded
+
+
+def kinds_on(page):
+    return lxml.html.fromstring(page).xpath("//*[@id='kinds']//strong/text()")
+
+
+def removed_on(page):
+    return lxml.html.fromstring(page).xpath("//@data-removed")
+
+
+@pytest.mark.parametrize("later_checks", [0, 1])
+def test_a_comment_that_came_and_went_between_two_looks_is_no_change(
+    api, owner, signed_in, later_checks
+):
+    [video], client = add_channel(api, 1), signed_in(owner)
+    watch = watching(owner)
+    seen = video.post()
+    visit(client, checked(watch))
+    passing = video.post()
+    video.reply(passing.id)
+    checked(watch)
+    video.remove(passing.id), video.remove(seen.id)
+    for _ in range(later_checks):
+        checked(watch), video.post()
+    assert unseen(checked(watch)) == (later_checks, 0, 1)
+    assert removed_on(visit(client, watch)) == [seen.id]
+
+
+def test_a_digest_tells_the_removal_of_what_the_last_one_told(api, smtp, subscribe, owner):
+    client, [video] = subscribe(owner), add_channel(api, 1)
+    watch = watching(owner)
+    passing = video.post()
+    checked(watch), video.remove(passing.id), checked(watch)
+    _, second = delivered(smtp)
+    assert unseen(watch) == (0, 0, 0)
+    assert removed_on(visit(client, paths_in(second)[0])) == [passing.id]
+
+
+def test_a_digests_link_shows_later_what_it_reported(api, smtp, subscribe, owner, travel):
+    client, [video] = subscribe(owner), add_channel(api, 1)
+    watch = watching(owner)
+    edited, gone = thread_id(video, 3), thread_id(video, 2)
+    video.edit(edited, "changed"), video.remove(gone)
+    reported = {edited, video.post().id, video.post().id}
+    checked(watch)
+    link = paths_in(delivered(smtp)[0])[0]
+
+    def after_three_visits(days):
+        for _ in range(3):
+            visit(client, watch), travel(days=days), video.post()
+            checked(watch), expire_tasks()
+        return visit(client, link)
+
+    page = after_three_visits(days=1)
+    assert (kinds_on(page), removed_on(page)) == (["5", "1", "1"], [gone])
+    assert reported < set(shown(page))
+    client = subscribe(owner)
+    page = after_three_visits(days=3)
+    assert kinds_on(page) == ["8", "1", "unknown"], "a removed comment's id is kept for less long"
+
+
+@pytest.mark.parametrize("query", ['"not closed', "长" * 5000], ids=["malformed", "too long"])
+def test_a_refused_query_stays_in_the_form(api, smtp, owner, signed_in, query):
+    add_channel(api, 1, threads=2)
+    watch, typed = watching(owner), {"every": "week", "mail_query": query}
+    page = signed_in(owner).post(f"/watches/{watch.pk}/change/", typed, follow=True).text
+    menu = lxml.html.fromstring(page).get_element_by_id("watch-settings")
+    fields = menu.find("form").fields
+    assert (fields["every"], fields["mails"], "open" in menu.attrib) == ("week", None, True)
+    assert fields["mail_query"].startswith(query[:300])
+    assert menu.find_class("errorlist")
+    assert (reloaded(watch).every, reloaded(watch).mail_query) == ("day", "")
