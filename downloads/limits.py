@@ -20,6 +20,9 @@ ROW_CHARACTERS = 1_000_000
 # All that a list holds, weighed by downloads/links/meter.py. It is read in about two seconds.
 STEPS_PER_LIST = 2_400_000
 
+# A batch's name, whether typed or taken from a file.
+NAME_CHARACTERS = 100
+
 # As many as YouTube lets a playlist hold.
 VIDEOS_PER_BATCH = 5_000
 

@@ -1,8 +1,8 @@
 """Pasted text and uploaded lists in, links out."""
 
-from downloads.links.addresses import Kind, Link
+from downloads.links.addresses import Kind, Link, Tab
 from downloads.links.bare_ids import as_link
-from downloads.links.lists.files import EXTENSIONS
+from downloads.links.lists.files import name_of_list
 from downloads.links.meter import SizeRefusal, check_row_length
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count, leave_out
 from downloads.links.submission import (
@@ -13,6 +13,8 @@ from downloads.links.submission import (
     without_findings,
 )
 
+EXTENSIONS = ()  # Any ending is read.
+
 __all__ = [
     "EXTENSIONS",
     "Found",
@@ -22,12 +24,14 @@ __all__ = [
     "LinkError",
     "LinkRefusal",
     "SizeRefusal",
+    "Tab",
     "as_link",
     "check_link_count",
     "check_row_length",
     "find_links",
     "gather_links",
     "leave_out",
+    "name_of_list",
     "require_links",
     "without_findings",
 ]

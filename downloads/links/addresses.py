@@ -6,9 +6,12 @@ from enum import StrEnum
 from typing import NamedTuple
 from urllib.parse import parse_qsl, quote, unquote
 
+from django.db.models import TextChoices
+from django.utils.translation import gettext_lazy as _
+
 from downloads.links.refusals import LinkError, LinkRefusal
 
-__all__ = ["HANDLE_CHARACTER", "Kind", "Link", "LinkError", "addresses_in", "parse_address"]
+__all__ = ["HANDLE_CHARACTER", "Kind", "Link", "LinkError", "Tab", "addresses_in", "parse_address"]
 
 
 class Kind(StrEnum):
@@ -19,13 +22,35 @@ class Kind(StrEnum):
     USERNAME = "username"
 
 
+class Tab(TextChoices):
+    """The tabs of a channel that are less than all of its videos."""
+
+    SHORTS = "shorts", _("Shorts")
+    STREAMS = "streams", _("Live streams")
+
+
 class Link(NamedTuple):
     kind: Kind
-    value: str
+    value: str  # A channel's may end in a tab, as its address does: name/shorts.
+
+    @property
+    def name(self) -> str:
+        """The id or the name, without a tab."""
+        return self.value.partition("/")[0]
+
+    @property
+    def tab(self) -> Tab | None:
+        tab = self.value.partition("/")[2]
+        return Tab(tab) if tab else None
+
+    @property
+    def is_whole_channel(self) -> bool:
+        return self.kind not in {Kind.VIDEO, Kind.PLAYLIST} and not self.tab
 
     @property
     def url(self) -> str:
-        return f"https://www.youtube.com/{_PATHS[self.kind]}{quote(self.value)}"
+        end = "/" * self.value.endswith(".")  # Or the dot would pass for a sentence's.
+        return f"https://www.youtube.com/{_PATHS[self.kind]}{quote(self.value)}{end}"
 
     @property
     def identity(self) -> tuple[Kind, str]:
@@ -52,7 +77,11 @@ _ADDRESS = re.compile(
     (?: https?:// | (?<![a-z0-9@])(?<![a-z0-9][.-]) )
     {_LABEL}(?>\.(?!https?://){_LABEL}){{1,8}}+ (?::[0-9]{{1,5}})?
     (?: /(?:@|c/|user/) (?P<name>(?>(?!https?://){HANDLE_CHARACTER}|%)++) )?
-    (?: (?=[/?\#]|&v=) (?> &amp; | \#! | =https?:// | (?!https?://)[a-z0-9_.~:/?\#@&=%+-] )++ )?
+    (?: (?=[/?\#]|&v=)
+        (?> &amp; | \#! | =https?:// | video_ids=[a-z0-9_,-]*+
+          | (?!https?://)[a-z0-9_.~:/?\#@&=%+-]
+        )++
+    )?
     """,
     re.IGNORECASE | re.VERBOSE,
 )
@@ -65,15 +94,17 @@ _PARTS = re.compile(
 )
 _YOUTUBE_HOST = re.compile(r"(?:.*\.)?(?:youtube\.com|youtube-nocookie\.com|youtu\.be)")
 _REDIRECT_HOST = re.compile(
-    r"(?:www\.)?google\.com(?:\.\w\w)?|lm?\.facebook\.com|\w+\.safelinks\.protection\.outlook\.com"
+    r"(?:www\.)?google\.(?:com?\.)?\w{2,3}|lm?\.facebook\.com|\w+\.safelinks\.protection\.outlook\.com"
 )
 _REDIRECT_PAGE = re.compile(r"(?:redirect|attribution_link|oembed|signin|m|ml|url|l\.php)?")
+_SIGN_IN_HOST = re.compile(r"(?:accounts|consent)\.(?:youtube|google)\.(?:com?\.)?\w{2,3}")
 _REDIRECT_KEYS = ("continue", "next", "url", "u", "q")
 _MOST_REDIRECTS = 5
 _VIDEO_PAGES = {"watch", "shorts", "live", "embed", "video", "v", "vi", "e"}
 _ID = re.compile(r"[\w-]*", re.ASCII)
 _NAME = re.compile(f"{HANDLE_CHARACTER}*")
 _CHANNEL_PATH = re.compile(r"/++(?:@|(?:user|channel|c)/+)[^/?#&]*(?P<rest>.*)", re.IGNORECASE)
+_TAB = re.compile(rf"/+({'|'.join(Tab.values)})(?![\w-])", re.IGNORECASE)
 _VIDEO_KEYS = ("v", "vi", "video", "video_id")
 _PLAYER = r"\#p(?:lay)?/"  # On the old channel page.
 _MARKED_ID = re.compile(
@@ -102,7 +133,7 @@ def addresses_in(line: str) -> Iterator[tuple[int, str]]:
     """Yield each address with the place where it starts, unless none can lead to YouTube."""
     if "youtu" in line.lower():
         for match in _ADDRESS.finditer(line):
-            yield match.start(), line[match.start() : _end_of(match)].rstrip(".:?")
+            yield match.start(), line[match.start() : _end_of(match)].rstrip(".:?,")
 
 
 def _end_of(match: re.Match[str]) -> int:
@@ -115,15 +146,17 @@ def _end_of(match: re.Match[str]) -> int:
     return match.end()
 
 
-def parse_address(text: str) -> Link | None:
-    """Return None for another site, and raise LinkError for a YouTube page that is of no use."""
+def parse_address(text: str) -> list[Link]:
+    """Return none for another site, and raise LinkError for a YouTube page that is of no use."""
     address = _follow_redirects(_split(text))
     if not _YOUTUBE_HOST.fullmatch(address.host):
-        return None
-    link = _video_or_playlist(address) or _channel(address)
+        return []
+    if "video_ids" in address.query:  # A playlist without a name, which lists its videos.
+        return [_video(each) for each in address.query["video_ids"].split(",")]
+    link = _video_or_playlist(address) or _channel(address) or _feed(address)
     if link is None:
         raise LinkError(_why_unusable(address))
-    return link
+    return [link]
 
 
 def _split(text: str) -> _Address:
@@ -147,13 +180,17 @@ def _follow_redirects(address: _Address) -> _Address:
         target = next((address.query[key] for key in _REDIRECT_KEYS if key in address.query), "")
         if not (target and _is_redirect(address)):
             break
-        address = _split(address.host + target if target.startswith("/") else target)
+        inner = _split(address.host + target if target.startswith("/") else target)
+        # Where the inner address was not encoded, its later parameters ended up in the outer one.
+        spilled = {key: address.query[key] for key in ("v", "list") if key in address.query}
+        address = inner._replace(query=spilled | inner.query)
     return address
 
 
 def _is_redirect(address: _Address) -> bool:
     known = _YOUTUBE_HOST.fullmatch(address.host) or _REDIRECT_HOST.fullmatch(address.host)
-    return bool(known and _REDIRECT_PAGE.fullmatch(address.page))
+    is_sign_in = _SIGN_IN_HOST.fullmatch(address.host)
+    return bool(is_sign_in or (known and _REDIRECT_PAGE.fullmatch(address.page)))
 
 
 def _video_or_playlist(address: _Address) -> Link | None:
@@ -205,19 +242,37 @@ def _channel(address: _Address) -> Link | None:
     if "lb" in address.query:  # One of the channel's posts.
         return None
     if address.page.startswith("@"):
-        return _named(Kind.HANDLE, address.page[1:])
-    if address.page == "user":
-        return _named(Kind.USERNAME, address.item)
-    if address.page != "channel":
+        link = _named(Kind.HANDLE, address.page[1:], is_closed=address.tail.startswith("/"))
+    elif address.page == "user":
+        link = _named(Kind.USERNAME, address.item)
+    elif address.page == "channel":
+        link = _channel_by_id(address.item)
+    else:
         return None
-    channel_id = _leading(_ID, address.item)
+    tab = _TAB.match(address.tail)
+    return link._replace(value=f"{link.value}/{tab[1].lower()}") if tab else link
+
+
+def _feed(address: _Address) -> Link | None:
+    """The addresses in a feed reader's list."""
+    query = address.query if address.page == "feeds" else {}
+    if "channel_id" in query:
+        return _channel_by_id(query["channel_id"])
+    if "playlist_id" in query:
+        return _playlist(query["playlist_id"])
+    return _named(Kind.USERNAME, query["user"]) if "user" in query else None
+
+
+def _channel_by_id(text: str) -> Link:
+    channel_id = _leading(_ID, text)
     if len(channel_id) != 24 or not channel_id.startswith("UC"):
         raise LinkError(LinkRefusal.BAD_CHANNEL_ID)
     return Link(Kind.CHANNEL, channel_id)
 
 
-def _named(kind: Kind, text: str) -> Link:
-    name = _leading(_NAME, text).rstrip(".")
+def _named(kind: Kind, text: str, *, is_closed: bool = False) -> Link:
+    """A last dot ends the sentence, unless the address goes on after it."""
+    name = _leading(_NAME, text).rstrip("" if is_closed else ".")
     if not 1 <= len(name) <= 60:
         raise LinkError(LinkRefusal.BAD_CHANNEL_NAME)
     return Link(kind, name)

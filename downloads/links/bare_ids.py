@@ -3,7 +3,7 @@
 import re
 from enum import Enum, auto
 
-from downloads.links.addresses import HANDLE_CHARACTER, Kind, Link
+from downloads.links.addresses import HANDLE_CHARACTER, Kind, Link, Tab
 
 VIDEO_ID = re.compile(r"[\w-]{11}", re.ASCII)
 
@@ -12,7 +12,8 @@ _PLAYLIST_ID = re.compile(
     r"PL[0-9A-F]{16}|PL[\w-]{32}|(?:UU|UU[A-Z]{2}|FL)[\w-]{22}|OLAK5uy_[\w-]{33}", re.ASCII
 )
 _SHORT_PLAYLIST_ID = re.compile(r"PL[\w-]{11}", re.ASCII)
-_HANDLE = re.compile(rf"[@＠]((?!\.){HANDLE_CHARACTER}{{1,30}}?)\.?")
+_TABS = "|".join(Tab.values)
+_HANDLE = re.compile(rf"[@＠]((?!\.){HANDLE_CHARACTER}{{1,30}}?)(?:\.?|(/(?:{_TABS}))/?|/videos/?)")
 # An id spells 64 bits, which leaves its last character only sixteen values.
 _LAST_CHARACTERS = "AEIMQUYcgkosw048"
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+")
@@ -51,7 +52,7 @@ def parse_playlist_or_channel(token: str) -> Link | None:
     if _PLAYLIST_ID.fullmatch(token) or _is_short_playlist_id(token):
         return Link(Kind.PLAYLIST, token)
     handle = _HANDLE.fullmatch(token)
-    return Link(Kind.HANDLE, handle[1]) if handle else None
+    return Link(Kind.HANDLE, handle[1] + (handle[2] or "")) if handle else None
 
 
 def _is_short_playlist_id(token: str) -> bool:

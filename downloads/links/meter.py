@@ -37,6 +37,7 @@ class Steps(IntEnum):
     WORD = 1
     CELL = 1
     XML_TAG = 2
+    JSON_VALUE = 3
     ROW = 3
     TEXT = 8  # A line or a cell that is searched for links.
     KEPT_ROW = 10  # For its memory: a sheet's hyperlinks come only after all its rows.
@@ -44,6 +45,7 @@ class Steps(IntEnum):
     LEFT_OUT = 25
     ADDRESS = 30
     FORMULA = 60
+    COLUMN = 60
     SHEET = 500
 
 

@@ -80,7 +80,7 @@ class LinkRefusal(TextChoices):
     )
     ROW_WITHOUT_VIDEO = (
         "row_without_video",
-        _("This row has no video. To download all of this link, paste it on its own."),
+        _("This link is outside the list's column of links. To download it, paste it on its own."),
     )
 
     # The whole submission.
@@ -113,15 +113,15 @@ class LinkRefusal(TextChoices):
     )
     UNKNOWN_FILE_TYPE = (
         "unknown_file_type",
-        _("This type of file cannot be read. Save it as .txt, .csv or .xlsx."),
-    )
-    NOT_UTF8 = (
-        "not_utf8",
-        _("This file is not UTF-8 text. Save it as “CSV UTF-8”, UTF-8 text or .xlsx."),
+        _("This file is neither text nor a workbook. Save the list as .txt, .csv or .xlsx."),
     )
     UNCLOSED_QUOTE = (
         "unclosed_quote",
         _("Row %(row)s has an unclosed quote or a huge cell. Fix it, or save as .xlsx."),
+    )
+    DAMAGED_JSON = (
+        "damaged_json",
+        _("This JSON file is damaged or cut short. Save it again, or paste its links."),
     )
     OLD_OFFICE_FILE = (
         "old_office_file",
@@ -131,13 +131,9 @@ class LinkRefusal(TextChoices):
         "password_protected",
         _("This workbook is password-protected. Save a copy without the password."),
     )
-    RENAMED_ARCHIVE = (
-        "renamed_archive",
-        _("This is a renamed workbook or archive, not text. Save it as .xlsx."),
-    )
-    NOT_A_WORKBOOK = (
-        "not_a_workbook",
-        _("This file is named .xlsx but is not a workbook. Open it and save it as .xlsx."),
+    ARCHIVE = (
+        "archive",
+        _("This archive is not an .xlsx workbook. Unpack it, or save the list as .xlsx or .csv."),
     )
     DAMAGED_WORKBOOK = (
         "damaged_workbook",

@@ -59,7 +59,7 @@ def _require_samples(links: list[Link]) -> None:
     """A real link must never get invented comments."""
     from downloads.demo import samples
 
-    if any(link.value not in samples.NAMES for link in links):
+    if any(link.name not in samples.NAMES for link in links):
         raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id)
 
 

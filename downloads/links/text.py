@@ -1,7 +1,7 @@
 """Read free text line by line: bare ids, addresses, and what only looks like a video's link."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 from unicodedata import normalize
@@ -21,10 +21,10 @@ Finding = Link | LeftOut
 
 _LINE = re.compile("[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _INVISIBLE = re.compile("[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufe0f\ufeff\ufffc]")
-# A part of an address, a handle, an error, an id or a heading, or what `clean` would drop from one.
+# A part of an address, a handle, an error or an id, or what `clean` would drop from one.
 _MAY_MATTER = re.compile(
-    r"[@＠#/／=＝%\\号號\xad\u061c\u200b-\u206f\ufe0f\ufeff\ufffc]|(?a:[\w-]{11})"
-    r"|(?i:youtu|www\.|i[\W_]*+d)"
+    r"[@＠#/／=＝%\\\xad\u061c\u200b-\u206f\ufe0f\ufeff\ufffc]|(?a:[\w-]{11})"
+    r"|(?i:youtu|www\.)"
 )
 _ESCAPE = re.compile(r"\\(?=[_&=.:/?#!@-])")  # as Markdown, shells and JSON write them
 _LIST_NUMBER = re.compile(r"[(（]?[0-9]{1,4}(?:[)）、．]|\.(?=\s|https?:|www\.))")
@@ -59,7 +59,8 @@ _DECODED_AT_MOST = 6
 def scan_text(text: str, meter: Meter) -> Iterator[Finding]:
     among_ids = False
     words: list[str] = []
-    for line in map(clean, _lines_of(text, meter)):
+    for cleaned in map(clean, _lines_of(text, meter)):
+        line = cleaned.removeprefix("youtube ")  # yt-dlp's archive has it before each id.
         token = trim(line)
         if ids := bare_video_ids(line, meter):
             among_ids = True
@@ -124,25 +125,25 @@ def scan_addresses(text: str, meter: Meter) -> Iterator[Finding]:
     """Yield a finding for every YouTube address, and for every look-alike between them."""
     read_up_to = 0
     for start, address in addresses_in(text):
-        if finding := _read_address(address, meter):
+        if findings := _read_address(address, meter):
             yield from _look_alikes(text[read_up_to:start], meter)
-            yield finding
+            yield from findings
             read_up_to = start + len(address)
     yield from _look_alikes(text[read_up_to:], meter)
 
 
-def _read_address(address: str, meter: Meter) -> Finding | None:
+def _read_address(address: str, meter: Meter) -> Sequence[Finding]:
     meter.spend(Steps.ROW)
     if "youtu" not in address.lower():
-        return None
+        return []
     # A redirect's parts are decoded once more for the address inside it.
-    parts = sum(map(address.count, "%&/")) * min(1 + address.count("?"), _DECODED_AT_MOST)
+    parts = sum(map(address.count, "%&/,")) * min(1 + address.count("?"), _DECODED_AT_MOST)
     meter.spend(Steps.ADDRESS + Steps.WORD * parts // 2 + len(address) // 10)
     try:
         return parse_address(address)
     except LinkError as error:
         meter.spend(3 * Steps.LEFT_OUT)
-        return leave_out(address, LinkRefusal(error.code))
+        return [leave_out(address, LinkRefusal(error.code))]
 
 
 def _look_alikes(text: str, meter: Meter) -> Iterator[LeftOut]:

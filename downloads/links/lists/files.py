@@ -1,127 +1,93 @@
-"""Check an uploaded list, and read it as text, as a delimited table or as a workbook."""
+"""Check an uploaded list, and tell from its content which reader it needs."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import PurePath
 from typing import BinaryIO
 
+from charset_normalizer import from_bytes
+
 from downloads import limits
-from downloads.links.lists.tables import Row, scan_table
-from downloads.links.meter import Meter, Steps, check_row_length
+from downloads.links.lists import exports
+from downloads.links.lists.delimited import looks_like_table, read_table
+from downloads.links.lists.parts import Parts
+from downloads.links.lists.records import read_records, scan_records
+from downloads.links.lists.tables import scan_tables
+from downloads.links.meter import Meter
 from downloads.links.refusals import LinkError, LinkRefusal
 from downloads.links.text import Finding, scan_text
-
-EXTENSIONS = (".txt", ".csv", ".tsv", ".xlsx")
 
 _ZIP = b"PK\x03\x04"
 # Excel's old container, which also holds every password-protected workbook.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
-_SEPARATORS = "\t;,|，"
-_SAMPLE_CHARACTERS = 50_000
-_PLAIN_VALUE = re.compile(r"[\w:/.?=&@%-]+")
-_LINE = re.compile(r"([^\r\n]*+)(?:\r\n?|\n|\Z)")
-_END = "\0"
+_TABLE_ENDINGS = {".csv", ".tsv", ".tab"}
+_MARKUP = re.compile(r"\s*+<(?!https?:)")
+# Trying all that Python knows takes seconds, and 450 MB. Links survive a wrong choice among these.
+_ENCODINGS = [
+    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
+    *("gb18030", "cp950", "cp932", "cp1252", "cp1251"),
+]
+_MOST_DISORDER = 0.5  # Ids and addresses are less orderly than the prose that the default suits.
+
+
+def name_of_list(path: str) -> str:
+    """What a batch is called after the file that it came from."""
+    name = "".join(each if each.isprintable() else " " for each in PurePath(path).name)
+    return " ".join(name.split())[: limits.NAME_CHARACTERS]
 
 
 def scan_file(file: BinaryIO, meter: Meter) -> Iterator[Finding]:
-    extension = PurePath(file.name).suffix.lower()
     data = file.read(limits.UPLOAD_BYTES + 1)
-    _check_size(data)
-    _check_type(extension, data)
-    if extension == ".xlsx":
-        return _scan_workbook(data, meter)
-    text = _decode(data)
-    if extension == ".txt" and "\t" not in text:
-        return scan_text(text, meter)
-    return scan_table(_read_table(text, meter), meter)
+    _check(data)
+    if data.startswith(_ZIP):
+        return _scan_archive(data, meter)
+    if exports.is_own_text(data):
+        return exports.scan_own_text(data, meter)
+    return _scan_text(_decode(data), PurePath(file.name).suffix.lower(), meter)
 
 
-def _check_size(data: bytes) -> None:
+def _check(data: bytes) -> None:
     if not data:
         raise LinkError(LinkRefusal.EMPTY_FILE)
     if len(data) > limits.UPLOAD_BYTES:
         raise LinkError(LinkRefusal.FILE_TOO_LARGE, size=limits.UPLOAD_BYTES // limits.MEGABYTE)
-
-
-def _check_type(extension: str, data: bytes) -> None:
     if data.startswith(_COMPOUND_FILE) and _ENCRYPTED in data:
         raise LinkError(LinkRefusal.PASSWORD_PROTECTED)
-    if data.startswith(_COMPOUND_FILE) or extension == ".xls":
+    if data.startswith(_COMPOUND_FILE):
         raise LinkError(LinkRefusal.OLD_OFFICE_FILE)
-    if extension not in EXTENSIONS:
-        raise LinkError(LinkRefusal.UNKNOWN_FILE_TYPE)
-    if data.startswith(_ZIP) and extension != ".xlsx":
-        raise LinkError(LinkRefusal.RENAMED_ARCHIVE)
-    if extension == ".xlsx" and not data.startswith(_ZIP):
-        raise LinkError(LinkRefusal.NOT_A_WORKBOOK)
-
-
-def _scan_workbook(data: bytes, meter: Meter) -> Iterator[Finding]:
-    # Importing openpyxl is slow, and most processes never read a workbook.
-    from downloads.links.lists.workbooks import read_sheets
-
-    for sheet in read_sheets(data, meter):
-        yield from scan_table(sheet, meter)
 
 
 def _decode(data: bytes) -> str:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise LinkError(LinkRefusal.NOT_UTF8) from None
-    if "\0" in text:
-        raise LinkError(LinkRefusal.NOT_UTF8)
-    return text
+    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_MOST_DISORDER).best()
+    if match is None or "\0" in str(match):
+        raise LinkError(LinkRefusal.UNKNOWN_FILE_TYPE)
+    return str(match)
 
 
-def _read_table(text: str, meter: Meter) -> Iterator[Row]:
-    sample = text[:_SAMPLE_CHARACTERS]
-    separator = max(_SEPARATORS, key=lambda candidate: _fit(sample, candidate))
-    for values in _checked_rows(text, separator, meter):
-        meter.spend(Steps.ROW + len(values) // 8)  # Empty rows and cells count only here.
-        if filled := sum(map(bool, map(str.strip, values))):
-            meter.count_row(filled)
-            yield Row({column: value for column, value in enumerate(values) if value.strip()}, {})
+def _scan_text(text: str, ending: str, meter: Meter) -> Iterator[Finding]:
+    if records := read_records(text, meter):
+        return scan_records(records, meter)
+    if ending in _TABLE_ENDINGS or (not _MARKUP.match(text) and looks_like_table(text)):
+        return scan_tables([read_table(text, meter)], meter)
+    return scan_text(text, meter)
 
 
-def _fit(sample: str, separator: str) -> tuple[int, int]:
-    """Count the rows of the commonest width, then tidy cells. Title rows defeat csv.Sniffer."""
-    rows = [row for row in _rows(io.StringIO(sample, newline=None), separator) if len(row) > 1]
-    widths = Counter(map(len, rows))
-    tidy_cells = sum(bool(_PLAIN_VALUE.fullmatch(value)) for row in rows for value in row)
-    return max(widths.values(), default=0), tidy_cells
-
-
-def _rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _checked_rows(text: str, separator: str, meter: Meter) -> Iterator[list[str]]:
-    """An open quote swallows the rest of the file, and with it the end mark added here."""
-    number, length = 1, 0
-
-    def lines() -> Iterator[str]:
-        nonlocal length
-        for line in _LINE.finditer(text):
-            length += line.end() - line.start()
-            check_row_length(length)
-            meter.spend(Steps.WORD)
-            yield f"{line[1]}\n"
-        yield _END
+def _scan_archive(data: bytes, meter: Meter) -> Iterator[Finding]:
+    # Importing openpyxl is slow, and most processes never read a workbook.
+    from downloads.links.lists.workbooks import Workbook
 
     try:
-        for row in _rows(lines(), separator):
-            if row == [_END]:
-                return
-            if row and row[-1].endswith(_END):
-                break
-            yield row
-            number, length = number + 1, 0
-    except csv.Error:
-        pass  # A cell past the csv module's size limit, which the message covers too.
-    raise LinkError(LinkRefusal.UNCLOSED_QUOTE, row=number)
+        parts = Parts(data, meter)
+        if exports.is_package(parts):
+            return exports.scan_package(parts, meter)
+        if "_rels/.rels" not in parts:
+            raise LinkError(LinkRefusal.ARCHIVE)
+        book = Workbook(parts, meter)
+        sheets = exports.own_videos(book) or [book.rows(path) for path in book.sheets]
+    except LinkError:
+        raise
+    except Exception as error:  # The zip, XML and formula readers share no error class.
+        raise LinkError(LinkRefusal.DAMAGED_WORKBOOK) from error
+    return scan_tables(sheets, meter)

@@ -1,10 +1,10 @@
-"""The XML parts of an .xlsx file, read as streams, so that none is ever in memory as a whole."""
+"""The parts of a zip archive. XML is read as a stream, so that it is never in memory as a whole."""
 
 import io
 import posixpath
 import zipfile
 from collections.abc import Callable
-from typing import Any, NamedTuple, NoReturn
+from typing import IO, Any, NamedTuple, NoReturn
 from xml.parsers import expat
 
 from downloads import limits
@@ -39,7 +39,17 @@ class Parts:
         self._archive = zipfile.ZipFile(io.BytesIO(data))
         self._paths = set(self._archive.namelist())
         self._meter = meter
-        _check(self._archive.infolist())
+        self._unpacked = 0
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._paths
+
+    def content(self, path: str) -> bytes:
+        with self._open(path) as source:
+            data = source.read(limits.UPLOAD_BYTES + 1)
+        if len(data) > limits.UPLOAD_BYTES:
+            raise LinkError(LinkRefusal.FILE_TOO_LARGE, size=limits.UPLOAD_BYTES // limits.MEGABYTE)
+        return data
 
     def relationships(self, path: str = "") -> dict[str, Relationship]:
         """Of a part or, without a path, of the whole file. The keys are their ids."""
@@ -86,7 +96,7 @@ class Parts:
         parser.CharacterDataHandler = pieces.append
         parser.StartDoctypeDeclHandler = _refuse  # Only there can entities be declared.
         parser.StartNamespaceDeclHandler = _check_namespace
-        with self._archive.open(path) as source:
+        with self._open(path) as source:
             while chunk := source.read(_CHUNK_BYTES):
                 self._meter.spend(_steps_for(chunk))
                 parser.Parse(chunk)
@@ -96,20 +106,21 @@ class Parts:
                     _refuse()
         parser.Parse(b"", True)
 
+    def _open(self, path: str) -> IO[bytes]:
+        """A read stops at the size that its part declares, true or not."""
+        part = self._archive.getinfo(path)
+        if part.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            raise zipfile.BadZipFile("A workbook's parts are stored or deflated.")
+        self._unpacked += part.file_size
+        if self._unpacked > limits.UNPACKED_BYTES:
+            size = limits.UNPACKED_BYTES // limits.MEGABYTE
+            raise LinkError(LinkRefusal.WORKBOOK_TOO_LARGE, size=size)
+        return self._archive.open(part)
+
 
 def _steps_for(xml: bytes) -> int:
     tags, attributes = xml.count(b"<") - xml.count(b"</"), xml.count(b"=")
     return tags * Steps.XML_TAG + attributes // 4 + len(xml) // _BYTES_PER_STEP
-
-
-def _check(parts: list[zipfile.ZipInfo]) -> None:
-    """A read stops at the size that its part declares, true or not."""
-    if any(part.compress_type not in {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED} for part in parts):
-        raise zipfile.BadZipFile("A workbook's parts are stored or deflated.")
-    if sum(part.file_size for part in parts) > limits.UNPACKED_BYTES:
-        raise LinkError(
-            LinkRefusal.WORKBOOK_TOO_LARGE, size=limits.UNPACKED_BYTES // limits.MEGABYTE
-        )
 
 
 def _check_namespace(prefix: str | None, address: str | None) -> None:

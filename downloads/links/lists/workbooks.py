@@ -11,18 +11,18 @@ from collections.abc import Iterator, Sequence
 
 from openpyxl.formula.translate import Translator
 from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple, get_column_letter
-from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
+from openpyxl.xml.constants import DCORE_NS, REL_NS, SHEET_MAIN_NS
 
 from downloads.links.lists.parts import Attributes, Parts, Relationship
 from downloads.links.lists.tables import Row
 from downloads.links.meter import CHARACTERS_PER_STEP, Meter, Steps
-from downloads.links.refusals import LinkError, LinkRefusal
 
 _SHEET, _ROW, _CELL, _VALUE, _FORMULA, _LINK, _STRING, _TEXT, _PRONUNCIATION = (
     f"{SHEET_MAIN_NS} {name}"
     for name in ("sheet", "row", "c", "v", "f", "hyperlink", "si", "t", "rPh")
 )
 _RELATIONSHIP_ID = f"{REL_NS} id"
+_CREATOR = f"{DCORE_NS} creator"
 _TERM = r'"[^"]*+"|\$?[A-Z]{1,3}\$?[0-9]{1,7}'
 _JOINED_TERMS = rf"(?:{_TERM})(?:\s*+&\s*+(?:{_TERM})){{0,9}}"
 _HYPERLINK = re.compile(rf"HYPERLINK\(\s*+({_JOINED_TERMS})\s*+[,;)]", re.IGNORECASE)
@@ -31,41 +31,46 @@ _LONGEST_ADDRESS = 2_100  # Excel's own limit, rounded up.
 Position = tuple[int, int]
 
 
-def read_sheets(data: bytes, meter: Meter) -> Iterator[Iterator[Row]]:
-    try:
-        yield from _read_sheets(Parts(data, meter), meter)
-    except LinkError:
-        raise
-    except Exception as error:  # The zip, XML and formula readers share no error class.
-        raise LinkError(LinkRefusal.DAMAGED_WORKBOOK) from error
+class Workbook:
+    def __init__(self, parts: Parts, meter: Meter) -> None:
+        self._parts, self._meter = parts, meter
+        self._contents = parts.relationships()
+        [book] = _targets(self._contents, "officeDocument")
+        related = parts.relationships(book)
+        self.sheets = _sheet_names(parts, book, related)
+        self._strings = _Strings()
+        for path in _targets(related, "sharedStrings")[:1]:
+            parts.read(path, self._strings.opened, self._strings.closed)
 
+    @property
+    def creator(self) -> str:
+        texts: dict[str, str] = {}
+        for path in _targets(self._contents, "core-properties")[:1]:
+            if path in self._parts:
+                self._parts.read(path, lambda tag, attributes: None, texts.__setitem__)
+        return texts.get(_CREATOR, "")
 
-def _read_sheets(parts: Parts, meter: Meter) -> Iterator[Iterator[Row]]:
-    [book] = _targets(parts.relationships(), "officeDocument")
-    related = parts.relationships(book)
-    strings = _Strings()
-    for path in _targets(related, "sharedStrings")[:1]:
-        parts.read(path, strings.opened, strings.closed)
-    for path in _sheet_paths(parts, book, related):
-        meter.spend(Steps.SHEET)
-        sheet = _Sheet(strings.shared, parts.relationships(path), meter)
-        parts.read(path, sheet.opened, sheet.closed)
-        yield sheet.rows()
+    def rows(self, path: str) -> Iterator[Row]:
+        self._meter.spend(Steps.SHEET)
+        sheet = _Sheet(self._strings.shared, self._parts.relationships(path), self._meter)
+        self._parts.read(path, sheet.opened, sheet.closed)
+        return sheet.rows()
 
 
 def _targets(relationships: dict[str, Relationship], kind: str) -> list[str]:
     return [each.target for each in relationships.values() if each.kind == kind]
 
 
-def _sheet_paths(parts: Parts, book: str, related: dict[str, Relationship]) -> list[str]:
-    paths = []
+def _sheet_names(parts: Parts, book: str, related: dict[str, Relationship]) -> dict[str, str]:
+    """By the sheets' paths."""
+    names = {}
 
     def note(tag: str, attributes: Attributes) -> None:
         if tag == _SHEET and attributes.get(_RELATIONSHIP_ID):
-            paths.append(related[attributes[_RELATIONSHIP_ID]].target)
+            names[related[attributes[_RELATIONSHIP_ID]].target] = attributes.get("name", "")
 
     parts.read(book, note)
-    return list(dict.fromkeys(paths))
+    return names
 
 
 class _Strings:

@@ -7,7 +7,7 @@ import pytest
 
 from downloads import limits
 from downloads.links import LinkError, gather_links, text
-from downloads.links.lists import files, tables
+from downloads.links.lists import columns, delimited
 from tests.downloads.links.test_lists import URL_A, A, read, saved, with_sheet_xml, workbook
 
 NUMBER = "<c><v>1</v></c>"
@@ -68,7 +68,7 @@ def test_a_paste_is_not_read_past_its_rows(small_limits):
 
 def test_a_long_line_is_refused_before_it_is_split():
     line = f"{URL_A}," + "ab," * (limits.ROW_CHARACTERS // 3)
-    with spy_on(text, "clean") as lines, spy_on(files, "Row") as rows:
+    with spy_on(text, "clean") as lines, spy_on(delimited, "Row") as rows:
         assert refusal(line, "list.txt") == refusal(line, "list.csv") == "row_too_long"
         assert refusal(line.replace(",", ',"\n",'), "list.csv") == "row_too_long"
     assert lines.call_count == rows.call_count == 0
@@ -117,9 +117,9 @@ def test_so_does_all_that_looks_like_a_link_on_one_line(few_steps, piece, work):
 
 
 def test_so_does_a_cell_that_is_repeated(few_steps):
-    with spy_on(tables, "_note_roles") as rows:
+    with spy_on(columns, "read_cell") as cells:
         assert refusal(f"{URL_A},@ann\n" * 5_000, "list.csv") == "too_much_to_read"
-    assert rows.call_count < 1_000
+    assert cells.call_count <= 2
 
 
 @pytest.mark.slow

@@ -88,7 +88,7 @@ def test_nor_is_it_a_channel_when_the_id_is_cut_short(tail):
 @pytest.mark.parametrize(
     "tail",
     [
-        *["/live", "/shorts/", "/memberships", "/Memberships"],
+        *["/live", "/videos/", "/memberships", "/Memberships"],
         *["/analytics/tab-content", "/analytics/tab-overview/period-2024", "#p/u/1", "#g/u"],
         *[f"?si={ID}", f"?si=a/{ID}", "?utm_source=blog.com/Programming", "#Minecraft24"],
         "?ref=https://a.com/video/review",
@@ -113,7 +113,7 @@ def test_a_channels_own_pages_are_the_channel(page, tail):
         (f"studio.youtube.com/playlist/{PLAYLIST.value}/edit", PLAYLIST),
         (f"{PLAYLIST.url}#Programming", PLAYLIST),
         (CHANNEL.value, CHANNEL),
-        (f"{CHANNEL.url}/shorts", CHANNEL),
+        (f"{CHANNEL.url}/videos", CHANNEL),
         ("@night.kitchen", HANDLE),
         ("Try youtube.com/@night.kitchen.", HANDLE),
         ("请看https://youtube.com/@night.kitchen的视频", HANDLE),

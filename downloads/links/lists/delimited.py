@@ -1,0 +1,92 @@
+"""The rows of a text whose cells are parted by commas, tabs or the like."""
+
+import csv
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from typing import Any
+
+from downloads.links.lists.headings import parse_heading
+from downloads.links.lists.tables import TITLE_ROWS, Row
+from downloads.links.meter import Meter, Steps, check_row_length
+from downloads.links.refusals import LinkError, LinkRefusal
+
+_SEPARATORS = "\t;,|，"
+_SAMPLE_CHARACTERS = 50_000
+_PLAIN_VALUE = re.compile(r"[\w:/.?=&@%-]+")
+_TAB_AFTER_TEXT = re.compile(r"\S *+\t")
+_LINE = re.compile(r"([^\r\n]*+)(?:\r\n?|\n|\Z)")
+_END = "\ud800"  # No decoded text holds it.
+
+
+def looks_like_table(text: str) -> bool:
+    sample = text[:_SAMPLE_CHARACTERS]
+    has_header = any(_has_header(_sample_rows(sample, each)) for each in _SEPARATORS)
+    return has_header or bool(_TAB_AFTER_TEXT.search(sample))
+
+
+def read_table(text: str, meter: Meter) -> Iterator[Row]:
+    sample = text[:_SAMPLE_CHARACTERS]
+    separator = max(_SEPARATORS, key=lambda candidate: _fit(_sample_rows(sample, candidate)))
+    is_unquoted = separator == "\t" and '"' in text and not _is_well_quoted(text, meter)
+    quoting = csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL
+    for values in rows_of(text, meter, delimiter=separator, quoting=quoting):
+        if filled := sum(map(bool, map(str.strip, values))):
+            meter.count_row(filled)
+            yield Row({column: value for column, value in enumerate(values) if value.strip()}, {})
+
+
+def _sample_rows(sample: str, separator: str) -> list[list[str]]:
+    rows = csv.reader(io.StringIO(sample, newline=None), delimiter=separator, skipinitialspace=True)
+    return [row for row in rows if len(row) > 1]
+
+
+def _has_header(rows: list[list[str]]) -> bool:
+    headings = (parse_heading(value) for row in rows[:TITLE_ROWS] for value in row)
+    return any(each and each.is_full for each in headings)
+
+
+def _fit(rows: list[list[str]]) -> tuple[bool, int, int]:
+    """A header, rows of one width, and then tidy cells count. Title rows defeat csv.Sniffer."""
+    widths = Counter(map(len, rows))
+    tidy_cells = sum(bool(_PLAIN_VALUE.fullmatch(value)) for row in rows for value in row)
+    return _has_header(rows), max(widths.values(), default=0), tidy_cells
+
+
+def _is_well_quoted(text: str, meter: Meter) -> bool:
+    """Many programs write tabs and no quoting, so that a title's quote would swallow rows."""
+    try:
+        deque(rows_of(text, meter, delimiter="\t", strict=True), maxlen=0)
+    except LinkError as error:
+        if error.code != LinkRefusal.UNCLOSED_QUOTE:
+            raise
+        return False
+    return True
+
+
+def rows_of(text: str, meter: Meter, **dialect: Any) -> Iterator[list[str]]:
+    """An open quote swallows the rest of the file, and with it the end mark added here."""
+    number, length = 1, 0
+
+    def lines() -> Iterator[str]:
+        nonlocal length
+        for line in _LINE.finditer(text):
+            length += line.end() - line.start()
+            check_row_length(length)
+            meter.spend(Steps.WORD)
+            yield f"{line[1]}\n"
+        yield _END
+
+    try:
+        for row in csv.reader(lines(), skipinitialspace=True, **dialect):
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                break
+            meter.spend(Steps.ROW + len(row) // 8)  # Empty rows and cells count only here.
+            yield row
+            number, length = number + 1, 0
+    except csv.Error:
+        pass  # A cell past the csv module's size limit, which the message covers too.
+    raise LinkError(LinkRefusal.UNCLOSED_QUOTE, row=number)

@@ -1,0 +1,73 @@
+"""What a column's heading says that it holds."""
+
+import re
+from collections.abc import Iterable
+from enum import Enum, auto
+from typing import NamedTuple
+
+from downloads.links.addresses import Kind
+
+
+class Form(Enum):
+    ID = auto()
+    LINK = auto()
+
+
+class Heading(NamedTuple):
+    """“Video id” has both parts. “Video” and “Link” have one each."""
+
+    kind: Kind | None
+    form: Form | None
+
+    @property
+    def is_full(self) -> bool:
+        return bool(self.kind and self.form)
+
+
+# Google Takeout and spreadsheets write headings in the person's language.
+_KINDS = {
+    Kind.VIDEO: "v[ií]d[eé]os?|wideo|filmu?|视频|視頻|影片|動画|동영상|영상|видео|відео",
+    Kind.PLAYLIST: (
+        "playlist[sy]?|listadereproducci[oó]n|listedelecture|播放列表|播放清單|再生リスト|재생목록"
+        "|плейлиста?"
+    ),
+    Kind.CHANNEL: (
+        "channels?|kan[aá]a?l[ue]?|kanału?|cha[iî]nes?|canale?|频道|頻道|チャンネル|채널|канал[ау]?"
+    ),
+}
+_FORMS = {
+    Form.ID: "ids?|identifiant|identyfikator|编号|編號|идентификатор|ідентифікатор",
+    Form.LINK: (
+        "(?:webpage|title)?ur[li]s?|(?:hyper|perma)?links?|handles?|lien|enlace"
+        "|链接|連結|网址|網址|地址|リンク|링크|ссылка"
+    ),
+}
+_KIND, _FORM = (
+    "|".join(f"(?P<{key.name}>{words})" for key, words in each.items()) for each in (_KINDS, _FORMS)
+)
+_OF = "(?:of|ofthe|to|de|dela|del|della|do|da|du|の|的|на)?"
+_SITE = "(?P<site>youtube|yt)?"
+_ORDERS = [
+    re.compile(f"{_SITE}(?:{_KIND})?{_OF}(?:{_FORM})?"),
+    re.compile(f"(?:{_FORM}){_OF}{_SITE}(?:{_KIND})?"),
+]
+_NO_PART_OF_IT = re.compile(r"[(（].*|[\W_]")
+_LONGEST = 50
+_FORM_WORDS = re.compile("|".join(_FORMS.values()))
+
+
+def has_form(texts: Iterable[str]) -> bool:
+    """A quick look, which tells most rows from a header."""
+    return bool(_FORM_WORDS.search(" ".join([t for t in texts if len(t) < _LONGEST]).lower()))
+
+
+def parse_heading(text: str) -> Heading | None:
+    letters = _NO_PART_OF_IT.sub("", text).lower() if len(text) < _LONGEST else ""
+    for match in filter(None, (each.fullmatch(letters) for each in _ORDERS)):
+        kind = next((each for each in _KINDS if match[each.name]), None)
+        form = next((each for each in _FORMS if match[each.name]), None)
+        if match["site"] and form == Form.ID:  # A “YouTube id” is a video's.
+            kind = kind or Kind.VIDEO
+        if kind or form or match["site"]:
+            return Heading(kind, form)
+    return None
