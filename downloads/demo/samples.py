@@ -122,6 +122,8 @@ SAMPLE_CHANNEL = FakeChannel(
     ),
     title=CHANNEL_TITLE,
     handle="threadsheet-demo",
+    shorts=(TOMATOES, SHELVES),
+    streams=(MULTILINGUAL,),
 )
 
 # The comments of these keep changing. See `downloads.demo.timeline`.

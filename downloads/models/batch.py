@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
+from downloads import limits
 from downloads.links import Kind, LeftOut, Link, LinkRefusal, leave_out
 from downloads.models.snapshot import retention
 from downloads.models.task import DownloadTask
@@ -17,10 +18,11 @@ from downloads.youtube.counts import BELIEVABLE_SHARE
 
 
 class ListTitle(models.Model):
-    """A channel's or a playlist's title. It is API data, so it has a date of its own to go by."""
+    """The title that names a batch. It is API data, so it has a date of its own to go by."""
 
     text = models.CharField(max_length=255)
     read_at = models.DateTimeField(db_index=True)
+    is_of_first_link = models.BooleanField(default=False)  # Otherwise it stands for all of them.
 
     class Meta:
         default_permissions = ()
@@ -56,7 +58,8 @@ class Batch(Work):
     """One person's request for several videos. It owns a task for each, and has one file."""
 
     links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
-    label = models.CharField(_("name"), max_length=100, blank=True)  # Its owner's name for it.
+    # Its owner's name for it, which is at first that of their uploaded list.
+    label = models.CharField(_("name"), max_length=limits.NAME_CHARACTERS, blank=True)
     title = models.ForeignKey(
         ListTitle, models.SET_NULL, null=True, editable=False, related_name="+"
     )
@@ -111,13 +114,34 @@ class Batch(Work):
     @property
     def own_name(self) -> str:
         """What it is called unless its owner has renamed it."""
-        if self.title:
-            return self.title.text
-        count = len(self.links) + len(self.lost_links)
-        if count == 1:
-            [link] = self.sources
-            return f"@{link.value}" if link.kind == Kind.HANDLE else link.value
-        return gettext("%(count)s links") % {"count": count}
+        if not self.links or (self.title and not self.title.is_of_first_link):
+            return self.title.text if self.title else ""
+        kind, value = self.links[0]
+        first = Link(Kind(kind), value)
+        name = self.title.text if self.title else "@" * (kind == Kind.HANDLE) + first.name
+        if first.tab:
+            name = f"{name} · {first.tab.label}"
+        if not (more := len(self.links) + len(self.lost_links) - 1):
+            return name
+        return gettext("%(name)s and %(count)s more") % {"name": name, "count": f"{more:,}"}
+
+    def keep_title(self, text: str, read_at: datetime) -> None:
+        """Name it after its first link."""
+        self.title = ListTitle.objects.create(
+            text=text[:255], read_at=read_at, is_of_first_link=True
+        )
+        self.save(update_fields=["title"])
+
+    def keep_first_videos_title(self) -> None:
+        """If its links start with a video. One that YouTube does not know gives way to the next."""
+        if not self.title_id and self.links[0][0] == Kind.VIDEO:
+            task = self.tasks_in_order().exclude(video__title="").first()
+            if task and task.video.refreshed_at:
+                self.keep_title(task.video.title, task.video.refreshed_at)
+
+    @property
+    def has_whole_channel(self) -> bool:
+        return any(each.is_whole_channel for each in self.sources)
 
     @property
     def needs_api(self) -> bool:

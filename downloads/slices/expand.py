@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 
 from downloads import limits, queue
-from downloads.links import Kind, Link
-from downloads.models import Batch, ListTitle, Snapshot
+from downloads.links import Kind, Link, Tab
+from downloads.models import Batch, Snapshot
 from downloads.queue import Lease
 from downloads.reasons import Reason
 from downloads.slices import lookups
@@ -28,6 +28,8 @@ from project.database.bulk import let_others_write
 MOST_RESTARTS = 2
 VIDEOS_PER_STEP = 4 * VIDEOS_PER_CALL  # Each step holds the queue's lock.
 BELIEVABLY_HIDDEN = 1 / 20
+# The API does not document these lists. Their ids go on like that of the channel's uploads.
+TAB_PLAYLISTS = {Tab.SHORTS: "UUSH", Tab.STREAMS: "UULV"}
 
 
 class TooManyVideos(Exception):
@@ -109,7 +111,7 @@ class Expansion:
             self._take(link, page)
 
     def _is_empty_channel(self, link: Link, error: Unavailable) -> bool:
-        """YouTube has no list of uploads for a channel without videos."""
+        """YouTube has no list of uploads for a channel or a tab without videos."""
         expects_videos = link.kind == Kind.PLAYLIST or self.listing.total or self.listing.token
         return error.code == Reason.PLAYLIST_NOT_FOUND and not expects_videos
 
@@ -125,17 +127,21 @@ class Expansion:
         if link.kind == Kind.PLAYLIST:
             listing.playlist_id = link.value
         elif not listing.playlist_id:
-            uploads = self.use.call(client.uploads, link.kind.value, link.value)
-            listing.playlist_id, listing.total, self.title = uploads
+            uploads, total, title = self.use.call(client.uploads, link.kind.value, link.name)
+            self.title = "" if self.link else title
+            if link.tab:  # The channel's count is of all its videos.
+                listing.playlist_id = TAB_PLAYLISTS[link.tab] + uploads.removeprefix("UU")
+            else:
+                listing.playlist_id, listing.total = uploads, total
         return self.use.call(client.playlist_page, listing.playlist_id, listing.token)
 
     @property
     def _lacks_name(self) -> bool:
-        return len(self.links) == 1 and not self.batch.title_id
+        return not self.batch.title_id
 
     def _ask_for_title(self, link: Link) -> None:
         """A channel's comes with its uploads, but a playlist's costs a unit."""
-        is_first_page = not (self.listing.token or self.listing.restarts)
+        is_first_page = not (self.link or self.listing.token or self.listing.restarts)
         if (
             link.kind == Kind.PLAYLIST
             and is_first_page
@@ -147,8 +153,7 @@ class Expansion:
 
     def _keep_title(self, now: datetime) -> None:
         if self.title and self._lacks_name:
-            self.batch.title = ListTitle.objects.create(text=self.title[:255], read_at=now)
-            self.batch.save(update_fields=["title"])
+            self.batch.keep_title(self.title, now)
 
     def _take(self, link: Link, page: PlaylistPage) -> None:
         listing, wanted = self.listing, self.batch.newest_videos
@@ -219,6 +224,7 @@ class Expansion:
         with self.use.checkpoint():
             self.looked_up = some[-1].pk if some else self.looked_up
             self.batch.expanded = len(some) < VIDEOS_PER_STEP
+            self.batch.keep_first_videos_title()
             self._save()
 
     def _save(self) -> None:

@@ -19,6 +19,7 @@ from downloads.comments.forms import LONGEST_TEXT
 from downloads.links import (
     Found,
     Kind,
+    name_of_list,
 )
 from downloads.models import Work
 from downloads.models.conditions import (
@@ -45,6 +46,7 @@ from project.server import first_run
 class Request:
     user: User
     found: Found
+    list_name: str
     conditions: Conditions
     newest_videos: int | None
     refresh: bool
@@ -66,7 +68,9 @@ class Request:
         user = owner(options["user"])
         conditions = _conditions(options, user, format)
         videos = read_newest_videos(options)
-        return cls(user, found, conditions, videos, refresh, quick, options["no_wait"], place)
+        path, no_wait = options["list_file"], options["no_wait"]
+        name = name_of_list(path.name) if path and path.suffix else ""  # A pipe has no ending.
+        return cls(user, found, name, conditions, videos, refresh, quick, no_wait, place)
 
     def submit(self) -> Work:
         return queue.submit(
@@ -77,7 +81,7 @@ class Request:
             refresh=self.refresh,
             quick=self.quick,
             left_out=self.found.refused,
-            label=self._label(),
+            label=self.list_name or self._label(),
             may_update=False,
         ).work
 
@@ -92,7 +96,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add, languages = parser.add_argument, list(dict(settings.LANGUAGES))
     add("links", nargs="*", metavar="LINK", help="a video, playlist or channel")
     add("-o", "--output", metavar="FILE", help="its ending sets the format; - is standard output")
-    add("--from", dest="list_file", type=Path, metavar="FILE", help="links in txt, csv, tsv, xlsx")
+    add("--from", dest="list_file", type=Path, metavar="FILE", help="links in xlsx or any text")
     add("--format", help="the format where no file name gives one; default: xlsx")
     add("--layout", type=str.lower, choices=Layout.values, help="of a workbook; default: data")
     add("--language", type=str.lower, choices=languages, help="of the reading layout or a zip")

@@ -26,8 +26,8 @@ class Catalog:
             self._videos.update({video.tag: video for video in thing.videos})
         else:
             self._channels[thing.id] = thing
-            if thing.videos:  # the uploads of an empty channel are not found
-                self.add(thing.uploads)
+            for playlist in thing.lists:
+                self.add(playlist)
 
     def answer(self, request: Request, pager: Pager) -> Json:
         match request.resource:

@@ -21,7 +21,16 @@ class FakeChannel:
     title: str = CHANNEL_TITLE
     handle: str = ""  # without the "@"
     username: str = ""
+    shorts: Sequence[FakeVideo] = ()  # those of its videos that are on this tab
+    streams: Sequence[FakeVideo] = ()
 
     @property
     def uploads(self) -> FakePlaylist:
         return FakePlaylist(f"UU{self.id[2:]}", self.videos, f"Uploads from {self.title}")
+
+    @property
+    def lists(self) -> list[FakePlaylist]:
+        """Its uploads, and those of each tab. An empty one is not found."""
+        shorts = FakePlaylist(f"UUSH{self.id[2:]}", self.shorts, "Short videos")
+        streams = FakePlaylist(f"UULV{self.id[2:]}", self.streams, "Live streams")
+        return [each for each in (self.uploads, shorts, streams) if each.videos]
