@@ -13,10 +13,7 @@ from downloads.links.submission import (
     without_findings,
 )
 
-EXTENSIONS = ()  # Any ending is read.
-
 __all__ = [
-    "EXTENSIONS",
     "Found",
     "Kind",
     "LeftOut",

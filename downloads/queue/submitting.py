@@ -251,6 +251,8 @@ def _queue_at_once(batch: Batch, youtube_ids: list[str], now: datetime) -> None:
     batch.cursor = {"link": len(youtube_ids)}
     batch.expanded = all(task.snapshot and task.snapshot.video_checked for task in tasks)
     batch.save(update_fields=["cursor", "expanded"])
+    if batch.expanded:
+        batch.keep_first_videos_title()
 
 
 def asked_now(conditions: Conditions, now: datetime) -> dict[str, Any]:

@@ -23,7 +23,7 @@ class Check(Expansion):
     def _lacks_name(self) -> bool:
         """A title expires like any API data, and a watch outlives it."""
         title = self.batch.title
-        return len(self.links) == 1 and not (title and clock.now() < title.half_life_at)
+        return not (title and clock.now() < title.half_life_at)
 
     def _keep_reading(self, now: datetime) -> None:
         if self.link == len(self.links):

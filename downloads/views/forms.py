@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads import limits, queue
 from downloads.comments.file_forms import FileForm
 from downloads.comments.forms import QueryField
-from downloads.links import EXTENSIONS, Found, LinkError, gather_links
+from downloads.links import Found, LinkError, gather_links, name_of_list
 from downloads.models import Batch, Subscription
 from downloads.models.conditions import LARGEST_NUMBER, Conditions, Order
 from downloads.models.watch import Every
@@ -24,7 +24,7 @@ class NameForm(forms.Form):
         label=_("Name"),
         required=False,
         max_length=Batch._meta.get_field("label").max_length,
-        help_text=_("Leave it empty for the name of its channel or playlist."),
+        help_text=_("Leave it empty for the title of its first link."),
         widget=forms.TextInput({"dir": "auto"}),
     )
 
@@ -69,10 +69,9 @@ class SubmitForm(FileForm):
         ),
     )
     file = forms.FileField(
-        label=_("Or upload a list of links (.txt, .csv or .xlsx)"),
+        label=_("Or upload a list of links (a workbook, or any text file)"),
         required=False,
         allow_empty_file=True,
-        widget=forms.FileInput({"accept": ",".join(EXTENSIONS)}),
     )
     newest = forms.IntegerField(
         label=_("Only the newest … threads"), required=False, min_value=1, max_value=LARGEST_NUMBER
@@ -127,6 +126,7 @@ class SubmitForm(FileForm):
             newest_videos=self.cleaned_data["newest_videos"],
             refresh=self.cleaned_data["fresh"],
             left_out=self.found.refused,
+            label=name_of_list(self.dropped_file),
             may_update=may_update,
         )
 
