@@ -1,20 +1,47 @@
 """A watch's check: its batch reads the lists and the counts, and after its videos sums up."""
 
 from datetime import datetime
+from math import inf
+from typing import Any
 
-from downloads import clock, notices, queue
+from downloads import clock, limits, notices, queue
 from downloads.comments.selection import Selection
-from downloads.links import Kind
+from downloads.links import Kind, Link
 from downloads.models import Batch, Excerpt, Status
 from downloads.queue import Lease
 from downloads.reasons import Reason
 from downloads.slices import lookups
+from downloads.slices.api_use import ApiUse
 from downloads.slices.expand import Expansion, expand
 from downloads.youtube.client import VIDEOS_PER_CALL
 
 
 class Check(Expansion):
     """It looks the videos up first, and queues only those that need it."""
+
+    def __init__(self, use: ApiUse, batch: Batch) -> None:
+        super().__init__(use, batch)
+        # When the videos of the lists that it has read were published, until it has read all.
+        self.times: dict[str, float] = batch.cursor.get("times", {})
+
+    def _cursor(self) -> dict[str, Any]:
+        return super()._cursor() | {"times": self.times if self.link < len(self.links) else {}}
+
+    def _end_list(self, link: Link, reason: str = "") -> None:
+        self.times |= self.listing.times
+        super()._end_list(link, reason)
+
+    def _meet_limit(self) -> None:
+        """It goes on with the videos that links name, and the newest of all its lists."""
+        named = {link.value: inf for link in self.links}
+        times = self.times | named
+        self.to_queue.sort(key=lambda youtube_id: times.get(youtube_id, 0), reverse=True)
+        del self.to_queue[limits.VIDEOS_PER_BATCH :]
+        if all(reason != Reason.LIST_TOO_LONG for _, reason in self.batch.unread_lists):
+            lists = [link for link in self.links[: self.link + 1] if link.kind != Kind.VIDEO]
+            self.batch.unread_lists.append(
+                [(lists or self.links)[-1].url, Reason.LIST_TOO_LONG.value]
+            )
 
     def _has_room(self) -> bool:
         return True  # A watch's tasks do not count against what its owner may queue.

@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from typing import Any
 
 from downloads import limits, queue
 from downloads.links import Kind, Link, Tab
@@ -83,8 +84,24 @@ class Expansion:
         while self.link < len(self.links) and self.links[self.link].kind == Kind.VIDEO:
             self._end_link([self.links[self.link].value])
         self.to_queue = list(dict.fromkeys(self.to_queue))
-        if len(self.to_queue) > limits.VIDEOS_PER_BATCH or not self._has_room():
+        if len(self.to_queue) > limits.VIDEOS_PER_BATCH:
+            self._meet_limit()
+        if not self._has_room():
             raise TooManyVideos
+
+    def _meet_limit(self) -> None:
+        raise TooManyVideos
+
+    @property
+    def _is_too_long(self) -> bool:
+        """The current list's count tells that from its first page."""
+        length = max(self.listing.total, len(self.listing.order))
+        return not self.batch.newest_videos and length > limits.VIDEOS_PER_BATCH
+
+    @property
+    def _wanted(self) -> int | None:
+        """How many of the current list's newest videos to take, unless it is all."""
+        return limits.VIDEOS_PER_BATCH if self._is_too_long else self.batch.newest_videos
 
     def _has_room(self) -> bool:
         """A retry reads lists again whose videos have their tasks."""
@@ -156,17 +173,20 @@ class Expansion:
             self.batch.keep_title(self.title, now)
 
     def _take(self, link: Link, page: PlaylistPage) -> None:
-        listing, wanted = self.listing, self.batch.newest_videos
+        listing = self.listing
+        if not listing.token:
+            listing.unread = listing.total = page.total or listing.total
+        wanted = self._wanted
         for entry in page.entries:
             if entry.video_id not in listing.times and (entry.available or not wanted):
                 listing.order.append(entry.video_id)
                 time = entry.published_at.timestamp() if entry.published_at else 0
                 listing.times[entry.video_id] = time
+        if self._is_too_long:
+            self._meet_limit()
         # A channel lists its newest first. A playlist has any order, so it is read to its end.
         enough = wanted and link.kind != Kind.PLAYLIST and len(listing.order) >= wanted
         listing.pages += 1
-        if not listing.token:
-            listing.unread = listing.total = page.total or listing.total
         listing.unread -= len(page.entries)
         goes_on = page.next_token and not enough
         if listing.unread > 0 and not page.entries:
@@ -175,8 +195,6 @@ class Expansion:
             self._end_short_list(link)
         elif not goes_on:
             self._end_list(link)
-        elif not wanted and len(listing.order) > limits.VIDEOS_PER_BATCH:
-            raise TooManyVideos
         elif page.next_token == listing.token or listing.pages > len(listing.order) + 20:
             self._end_list(link, Reason.LIST_CUT)  # Its tokens go round in a circle.
         else:
@@ -195,7 +213,7 @@ class Expansion:
     def _end_list(self, link: Link, reason: str = "") -> None:
         if reason:
             self.batch.unread_lists.append([link.url, str(reason)])
-        found, wanted = self.listing.order, self.batch.newest_videos
+        found, wanted = self.listing.order, self._wanted
         if wanted:
             found = sorted(found, key=self.listing.times.__getitem__, reverse=True)[:wanted]
         self.listing = Listing()
@@ -227,13 +245,16 @@ class Expansion:
             self.batch.keep_first_videos_title()
             self._save()
 
-    def _save(self) -> None:
-        self.batch.cursor = {
+    def _cursor(self) -> dict[str, Any]:
+        return {
             "link": self.link,
             "listing": asdict(self.listing),
             "to_queue": self.to_queue,
             "looked_up": self.looked_up,
         }
+
+    def _save(self) -> None:
+        self.batch.cursor = self._cursor()
         self.batch.save(update_fields=["cursor", "expanded", "unread_lists", "videos_not_listed"])
         self.use.lease.note_progress(self.batch)
 

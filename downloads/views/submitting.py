@@ -69,7 +69,7 @@ def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
     return render(request, "downloads/home.html", context)
 
 
-def _news(user_id: int) -> list[tuple[Watch, int]]:
+def _news(user_id: int) -> list[tuple[Watch, list[str]]]:
     """Every watch that has something new, and a few others."""
     found = watches.with_news(user_id)
     return [pair for place, pair in enumerate(found) if pair[1] or place < QUIET_WATCHES]

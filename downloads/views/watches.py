@@ -34,7 +34,7 @@ def overview(request: HttpRequest) -> HttpResponse:
     return render(request, "downloads/watches/list.html", context)
 
 
-def with_news(user_id: int | None) -> list[tuple[Watch, Any]]:
+def with_news(user_id: int | None) -> list[tuple[Watch, list[str]]]:
     """Each watch and its unseen changes. Those that fail come first, then those with most news."""
     own = Watch.objects.of(user_id)
     unseen = unseen_by_watch(own)
