@@ -80,7 +80,7 @@ def test_a_copy_of_it_opens_no_more_than_it_does(shared, viewer, route):
     copy = DownloadTask.objects.get(pk=resolve(address).kwargs["pk"])
     assert copy != shared
     assert sorted(ids_of(copy)) == sorted(all_shown(viewer, copy, sort="time")) == SHARED
-    assert "text contains “prize”" in visit(viewer, copy)
+    assert "text matches prize" in visit(viewer, copy)
 
 
 @pytest.mark.parametrize(
