@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from hashlib import blake2b
-from itertools import accumulate, repeat
+from itertools import repeat
 from typing import NamedTuple, Protocol
 
 import zstandard
@@ -111,11 +111,11 @@ class Texts:
         if term.is_literal:
             return self._holding_bytes(term.text.encode())
         joined, mask = self._unpacked().decode(), 0
-        for pattern in term.patterns:
-            # The ends between two matches tell how many texts lie between them.
-            *before_matches, _ = pattern.split(joined)
-            places = accumulate(map(str.count, before_matches, repeat("\0")))
-            mask |= masks.at(places)
+        for first, pattern in term.patterns.items():
+            if first in joined:  # This is ten times quicker than `re`.
+                # The ends between two matches tell how many texts lie between them.
+                counts = map(str.count, pattern.split(joined)[:-1], repeat("\0"))
+                mask |= masks.of(b"\1".join([*map(bytes, counts), b""]))
         return mask
 
     def _holding_bytes(self, word: bytes) -> Mask:

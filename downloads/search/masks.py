@@ -4,8 +4,7 @@ So `&`, `|` and `^ ALL` combine tests, and no loop over comments is written in P
 """
 
 from collections.abc import Iterable
-from itertools import compress, repeat
-from operator import lshift, mul
+from itertools import compress
 
 Mask = int
 
@@ -14,11 +13,6 @@ ALL: Mask = -1  # Of a block of any length. Narrow it with `first` before it is 
 
 def of(results: Iterable[int]) -> Mask:
     return int.from_bytes(bytes(results), "little")
-
-
-def at(places: Iterable[int]) -> Mask:
-    """Each place is given once."""
-    return sum(map(lshift, repeat(1), map(mul, places, repeat(8))))
 
 
 def first(count: int) -> Mask:

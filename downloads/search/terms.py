@@ -28,27 +28,28 @@ class Term:
     @cached_property
     def is_literal(self) -> bool:
         """Whether a text has the term if it has those very characters, and only then."""
-        return self._sources == [re.escape(self.text)] or not self._sources
+        return all(each == re.escape(self.text) for each in self._sources.values())
 
     @cached_property
-    def patterns(self) -> list[re.Pattern[str]]:
-        """Each takes the rest of the text too, up to a NUL, and so matches once in each of many."""
-        return [re.compile(f"{each}[^\\0]*") for each in self._sources]
+    def patterns(self) -> dict[str, re.Pattern[str]]:
+        """Each takes the rest of the text too, with its NUL, and so matches once in each of many."""
+        return {first: re.compile(f"{each}[^\\0]*\\0?") for first, each in self._sources.items()}
 
     def is_in(self, folded: str) -> bool:
-        return any(each.search(folded) for each in self.patterns)
+        return any(each.search(folded) for each in self.patterns.values())
 
     def is_all_of(self, folded: str) -> bool:
         return (0, len(folded)) in self.spans(folded)
 
     def spans(self, folded: str) -> Iterator[tuple[int, int]]:
-        return (found.span() for each in self._sources for found in re.finditer(each, folded))
+        for each in self._sources.values():
+            yield from (found.span() for found in re.finditer(each, folded))
 
     @cached_property
-    def _sources(self) -> list[str]:
-        """One for each form of the first character. `re` is far quicker from a fixed beginning."""
+    def _sources(self) -> dict[str, str]:
+        """By the form of the first character. `re` is far quicker from a fixed beginning."""
         if not (text := re.sub(f"(?<=.){OPTIONAL_MARKS}", "", self.text)):
-            return []
+            return {}
         first, rest = text[0], text[1:]
         fixed = "".join(takewhile(self._is_fixed, rest)) if not _marks_after(first) else ""
         after = _marks_after(first) + "".join(map(self._pattern_of, rest[len(fixed) :]))
@@ -56,7 +57,7 @@ class Term:
             after = f"(?<!{word}.{{{1 + len(fixed)}}}){after}"
         if self.ends_word and (word := _kind_of_word(text[-1])):
             after += f"(?!{word})"
-        return [re.escape(each + fixed) + after for each in self._forms_of(first)]
+        return {each: re.escape(each + fixed) + after for each in self._forms_of(first)}
 
     def _is_fixed(self, character: str) -> bool:
         return self._pattern_of(character) == re.escape(character)

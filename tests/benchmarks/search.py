@@ -2,7 +2,8 @@
 
 import random
 import time
-from itertools import accumulate, islice
+from itertools import accumulate, cycle, islice
+from operator import add
 from unittest.mock import patch
 
 from django.contrib.auth.models import User
@@ -39,6 +40,7 @@ def made_up_texts(count=60_000):
 
 
 TEXTS = list(made_up_texts())
+TEXTS[::400] = map(add, TEXTS[::400], cycle(["电池", "電池"]))
 
 
 def fake(id, threads):
@@ -66,11 +68,20 @@ def run():
             detail = f"{seconds:.2f} s, and {in_sql:.1f} s"
             what = f"{word!r} in {name}, over a scan of rows"
             report(what, seconds / in_sql, at_most=TARGETS[connection.vendor], detail=detail)
+    report_other_terms(get, task)
     report(
         "the batch's first page, seconds",
         *medians(get(batch.get_absolute_url(), "threads"), runs=3),
     )
     report_cost_of_packing(user)
+
+
+def report_other_terms(get, task):
+    """These are matched by regular expressions, and a plain word by its bytes."""
+    queries = [f'"{COMMON}"', '"absent"', "电池"]
+    pages = [get(f"{task.get_absolute_url()}?q={each}", "comments match") for each in queries]
+    for query, seconds in zip(queries, medians(*pages, runs=3), strict=True):
+        report(f"{query} in one video, seconds", seconds)
 
 
 def stored(user, video):
