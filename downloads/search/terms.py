@@ -32,7 +32,7 @@ class Term:
 
     @cached_property
     def patterns(self) -> dict[str, re.Pattern[str]]:
-        """Each takes the rest of the text too, with its NUL, and so matches once in each of many."""
+        """Each also takes the rest of the text and its NUL, so it matches once in each of many."""
         return {first: re.compile(f"{each}[^\\0]*\\0?") for first, each in self._sources.items()}
 
     def is_in(self, folded: str) -> bool:
