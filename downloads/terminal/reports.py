@@ -45,11 +45,12 @@ def refreshed(work: Work) -> Iterator[str]:
     if not provenance.compared_with:
         yield "There was no earlier copy that could be used, so this was a plain fetch."
         return
-    counts = selection.changed_after(None).count_kinds()
+    changed = selection.changed_after(None)
+    counts = changed.count_kinds()
     yield f"Since the copy of {with_zone(provenance.compared_with)}: {changes(counts)}."
     if provenance.plain_count:
         yield f"{provenance.plain_count:,} of the videos had no earlier copy: a plain fetch."
-    if provenance.hides_removals:
+    if changed.hides_removals:
         yield str(Caveat.REMOVALS_UNKNOWN.label)
     units, saved, carried = provenance.units, provenance.units_saved, provenance.carried_count
     yield f"The comments cost {units:,} units" + (
