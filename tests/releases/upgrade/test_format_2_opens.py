@@ -45,7 +45,9 @@ def test_invitations_stay(upgraded):
 def test_addresses_choices_and_an_unsent_mail_stay(upgraded):
     subscription = Subscription.objects.get(user__username="owner", downloads=True, digests=True)
     assert subscription.user.email == "owner@example.org"
-    assert Notice.objects.get(subscription=subscription).facts == upgraded.notes["digest"]
+    digest = upgraded.notes["digest"]
+    rewritten = {"query": '"*new*"', "path": digest["path"].replace("%22new%22", "%22%2Anew%2A%22")}
+    assert Notice.objects.get(subscription=subscription).facts == digest | rewritten
     assert User.objects.get(username="clerk").email == "clerk@example.org"
     assert Preferences.objects.get(user__username="friend").language == "zh-hans"
 

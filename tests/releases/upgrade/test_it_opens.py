@@ -73,11 +73,17 @@ def test_a_file_keeps_its_bytes_name_and_date_of_expiry(upgraded, subtests):
 
 
 def name_of(work, installation, old):
-    """A pattern. A narrowed file of format 1 gains words, to tell it apart."""
+    """A pattern. A narrowed file of format 1 gains words, to tell it apart.
+
+    "2 links" becomes the first title, and the code of a rewritten search changes with it.
+    """
     is_narrowed = work.is_filtered or work.conditions.scope not in (Scope(), Scope(relevance=True))
     stem, _, ending = old["disposition"].rpartition(".")
     more = ".+" if is_narrowed and installation.notes["format"] == 1 else ""
-    return f"{re.escape(stem)}{more}[.]{ending}"
+    stem = re.escape(stem).replace(re.escape("2 links"), r"old\w+ and 1 more")
+    if work.conditions.filters.query.startswith('"'):
+        stem = re.sub("[0-9a-f]{6}$", "[0-9a-f]{6}", stem)
+    return f"{stem}{more}[.]{ending}"
 
 
 def test_a_file_knows_its_selection(upgraded, subtests):
@@ -86,8 +92,9 @@ def test_a_file_knows_its_selection(upgraded, subtests):
             work = work_of(old["page"])
             assert work.excerpts.exists()
             count = Selection.of(work, work.conditions).count()
-            # Its search for "i" now also finds "ï".
-            assert count > work.row_count if name == "without accents" else count == work.row_count
+            # In format 1, a search for "i" did not find "ï".
+            finds_more = (name, upgraded.notes["format"]) == ("without accents", 1)
+            assert count > work.row_count if finds_more else count == work.row_count
 
 
 @pytest.mark.parametrize(
