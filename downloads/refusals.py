@@ -55,6 +55,13 @@ class Refusal(TextChoices):
         _("You can have %(limit)s watches. Remove one, or watch several links as one."),
     )
     WATCH_PAUSED = "watch_paused", _("This watch is paused.")
+    CHECKED_MEANWHILE = (
+        "checked_meanwhile",
+        _(
+            "A check has changed the comments since that page was shown, so no file was made. "
+            "Here they are as they stand now."
+        ),
+    )
     PAUSED_BY_STAFF = (
         "paused_by_staff",
         _("Staff have paused this watch, and only they can resume it."),

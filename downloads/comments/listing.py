@@ -1,12 +1,14 @@
 """One page of a selection: whole threads, or the comments that pass the filters."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from hashlib import sha256
+from itertools import chain
 from typing import Any
 
-from django.db.models import Q
 from django.http import QueryDict
 
 from downloads.comments.changes import Changes
@@ -24,6 +26,7 @@ REPLIES_PER_PAGE = 50
 PLACES = ("after", "before", "at")
 # A thread's page keeps the list's place in its address, so its own has other names.
 OF_REPLIES = "replies_"
+PSEUDONYMOUS_PLACE = re.compile(r"(?P<key>[0-9]{1,18})\.(?P<time>[0-9]{1,10})\.(?P<id>.+)")
 
 # The ORM cannot join limited queries on SQLite, and its sliced prefetch reads every reply.
 FIRST_REPLIES_OF_ONE_THREAD = f"""
@@ -147,30 +150,51 @@ def _matches(selection: Selection, params: QueryDict) -> Listing:
     return Listing(page.showing(entries), selection.count())
 
 
-def _place(selection: Selection, comment: Comment) -> str:
-    """How a link names the comment that a page comes after. YouTube's id leads to its author."""
-    return str(comment.pk) if selection.pseudonyms else comment.comment_id
+def place_of(selection: Selection, shown: Comment) -> str:
+    """How a link names a comment. A retry or a watch's check stores it again under another key.
+
+    A pseudonym cannot be looked up, so the key, or else the time, finds the rows to try it on.
+    """
+    if not selection.pseudonyms:
+        return shown.comment_id
+    return f"{shown.pk}.{shown.published_at.timestamp():.0f}.{shown.comment_id}"
 
 
-def _anchor(selection: Selection, place: str, *, is_key: bool) -> Comment | None:
-    [key] = places(place, 1) or [0]
-    named = Comment.objects.filter(Q(pk=key) if is_key else Q(comment_id=place))
+def thread_at(selection: Selection, place: str) -> Comment | None:
+    found = _anchor(selection, place) if place else None
+    return selection.thread(found.pk) if found else None
+
+
+def _place(selection: Selection, stored: Comment) -> str:
+    return place_of(selection, selection.shown([stored])[stored.pk])
+
+
+def _anchor(selection: Selection, place: str) -> Comment | None:
+    if not (pseudonyms := selection.pseudonyms):
+        return next(_stored(selection, comment_id=place), None)
+    if not (parts := PSEUDONYMOUS_PLACE.fullmatch(place)):
+        return None
+    time = datetime.fromtimestamp(int(parts["time"]), UTC)
+    rows = chain(_stored(selection, pk=parts["key"]), _stored(selection, published_at=time))
+    return next((each for each in rows if pseudonyms.comment(each.comment_id) == parts["id"]), None)
+
+
+def _stored(selection: Selection, **fields: object) -> Iterator[Comment]:
     for some in in_chunks(selection.snapshots):
-        for comment in named.filter(snapshot__in=some):
-            return comment
-    return None
+        yield from Comment.objects.filter(snapshot__in=some, **fields)
 
 
 def _anchor_before(selection: Selection, pager: Any, key: str, size: int) -> Comment | None:
     """The comment before the one with that key, unless the first page has that one."""
-    wanted = _anchor(selection, key, is_key=True)
+    [pk] = places(key, 1) or [0]
+    wanted = next(_stored(selection, pk=pk), None)
     earlier = pager.reversed().after(pager.key_of(wanted), size) if wanted else []
     return earlier[0] if len(earlier) == size else None
 
 
 def _page(selection: Selection, pager: Any, params: Mapping[str, Any], size: int) -> Page[Comment]:
     place = params.get("after") or params.get("before")
-    anchor = _anchor(selection, place, is_key=bool(selection.pseudonyms)) if place else None
+    anchor = _anchor(selection, place) if place else None
     if not place and params.get("at"):
         anchor = _anchor_before(selection, pager, params["at"], size)
     if anchor and (params.get("after") or not place):

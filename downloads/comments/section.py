@@ -16,7 +16,7 @@ from downloads.comments.file_forms import ExportForm
 from downloads.comments.forms import FilterForm
 from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
-from downloads.models import Batch, Excerpt, Video, Work
+from downloads.models import Batch, Excerpt, Video, Watch, Work
 from downloads.models.conditions import Conditions, Filters, Order
 from downloads.models.excerpt import Part, excerpts_of, oldest_start
 from downloads.search.terms import Term
@@ -41,9 +41,12 @@ class Section:
         return other
 
     @property
+    def watch(self) -> Watch | None:
+        return self.work.watch if isinstance(self.work, Batch) and self.work.for_watch else None
+
+    @property
     def last_visit(self) -> datetime | None:
-        work = self.work
-        return work.watch.shown_since if isinstance(work, Batch) and work.for_watch else None
+        return self.watch.shown_since if self.watch else None
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:
@@ -59,10 +62,24 @@ class Section:
 
     @cached_property
     def part(self) -> Part:
-        """`up_to` names the page that a request is from. A watch's copies do not only grow."""
-        up_to = "" if self.work.for_watch else self.data.get("up_to", "")
+        """`up_to` names the page that a request is from, while its snapshots have only grown."""
+        is_pinned = self.data.get("copies", "") == self._copies
+        up_to = self.data.get("up_to", "") if is_pinned else ""
         last_comment = int(up_to) if up_to.isdecimal() and len(up_to) < 19 else None
         return Part(last_comment, **self.part_params)
+
+    @property
+    def is_overtaken(self) -> bool:
+        """Whether a watch has replaced a copy since the page that a request is from."""
+        return self.data.get("copies", self._copies) != self._copies
+
+    @property
+    def _copies(self) -> str:
+        """It changes whenever a watch's check has ended a refresh."""
+        if not self.work.for_watch:
+            return ""
+        snapshots = self.provenance.snapshots
+        return str(sum(each.pk for each in snapshots if each.is_refresh and each.finished_at))
 
     @cached_property
     def part_params(self) -> dict[str, str]:
@@ -165,7 +182,8 @@ class Section:
         """None if it has no view of changes."""
         if not (self.work.refresh and self.selection) or self.form.errors:
             return None
-        return self.selection.changed_after(self.changed_after).count_kinds()
+        counts = self.selection.changed_after(self.changed_after).count_kinds()
+        return counts.of_a_part() if self.watch and self.watch.is_failing else counts
 
     @property
     def provenance(self) -> Provenance:
@@ -246,10 +264,16 @@ class Section:
         return REFRESH_SECONDS + len(self.excerpts) // VIDEOS_PER_SECOND + for_rows
 
     @property
+    def pin(self) -> str:
+        """The part of a query that leaves out whatever arrives after this page."""
+        last_comment = self.selection.last_comment if self.selection else 0
+        copies = {"copies": self._copies} if self._copies else {}
+        return urlencode({"up_to": last_comment, **copies})
+
+    @property
     def pinned_query(self) -> str:
         """What asks for the same comments again, whatever has arrived since."""
-        last_comment = self.selection.last_comment if self.selection else 0
-        return urlencode(self.page_params | this_zone() | {"up_to": last_comment})
+        return f"{self.page_query}&{self.pin}"
 
     @cached_property
     def page_params(self) -> dict[str, str]:

@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 
 from downloads.clock import with_zone
+from downloads.comments import listing
 from downloads.comments.chart import Bar
 from downloads.comments.section import Section
 from downloads.comments.summary import author_filter
@@ -68,7 +69,9 @@ def thread_address(
 ) -> str:
     """It carries the way back to the list, where the comment with the key `at` was clicked."""
     path = f"{section.work.get_absolute_url()}threads/{thread.pk}/"
-    return _with_query(path, section.page_params, {"at": at} if at else {}, *params)
+    assert section.selection
+    place = {"thread": listing.place_of(section.selection, thread)}
+    return _with_query(path, section.page_params, {"at": at} if at else {}, place, *params)
 
 
 def _with_query(path: str, *params: Mapping[str, object]) -> str:

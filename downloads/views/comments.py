@@ -6,6 +6,8 @@ from django.contrib import messages
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils.html import format_html
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from downloads import queue
@@ -39,11 +41,26 @@ def replies(request: HttpRequest, kind: type[Work], pk: int, thread_pk: int) -> 
     if not (section.selection and section.conditions.replies):
         return _back_to_the_page(section)
     context = section.selection.context()
-    if not (thread := context.thread(thread_pk)):
-        raise Http404
+    place = request.GET.get("thread", "")
+    if not (thread := context.thread(thread_pk) or listing.thread_at(context, place)):
+        return _thread_is_gone(request, section)
     entry = listing.replies(context, thread, request.GET)
     template = "more_replies" if is_for_fragment(request) else "thread_page"
-    return _render(request, template, section, thread=entry.comment, replies=entry.replies)
+    shown = {"thread": entry.comment, "replies": entry.replies}
+    return _render(
+        request, template, section, **shown, kept=section.page_params | {"thread": place}
+    )
+
+
+def _thread_is_gone(request: HttpRequest, section: Section) -> HttpResponse:
+    """Only a watch's page loses threads that it has shown."""
+    if not section.watch:
+        raise Http404
+    message = _("The latest copy no longer has this thread.")
+    if is_for_fragment(request):
+        return HttpResponse(format_html('<li><p role="status">{}</p></li>', message))
+    messages.info(request, message)
+    return _back_to_the_page(section)
 
 
 def summary(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
@@ -69,6 +86,8 @@ def export(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
 def submit_file(user: User, section: Section, form: WritingForm) -> Work:
     if not (selection := section.selection):
         raise Refused(Refusal.NO_STORED_COMMENTS)
+    if section.is_overtaken:
+        raise Refused(Refusal.CHECKED_MEANWHILE)
     if section.form.errors or not form.is_valid():
         raise Refused(Refusal.BAD_FILE_OPTIONS)
     conditions = form.applied_to(selection.conditions, user.pk)

@@ -17,6 +17,7 @@ from downloads import clock, limits, queue
 from downloads.access import own_or_404, own_watch_or_404
 from downloads.comments.changes import Counts, unseen_by_watch
 from downloads.comments.forms import FilterForm
+from downloads.comments.listing import PLACES
 from downloads.comments.section import Section
 from downloads.models import Subscription, Watch, Work
 from downloads.models.conditions import ANY_CHANGE
@@ -53,7 +54,7 @@ def _in_words(counts: Counts) -> list[str]:
 
 def opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
     """Note its owner's visit. Unless the address asks for something, what is new comes first."""
-    asks_for_something = request.GET.keys() & {*FilterForm.base_fields, "after", "before"}
+    asks_for_something = request.GET.keys() & {*FilterForm.base_fields, *PLACES}
     if section.part.is_narrowed or (asks_for_something and not _shows_all_unseen(section, watch)):
         return section
     if watch.batch.user_id == request.user.pk:

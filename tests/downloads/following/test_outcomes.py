@@ -75,6 +75,7 @@ def test_every_front_tells_the_same(api, owner, signed_in, case):
     assert f"{outcome} [{reason}]" in run("watch", "list").said
     if outcome == "failing":
         assert "0 new" not in said
+        assert not part_of(visit(client, watch), "what-changed")[1].endswith(" 0")
 
 
 def test_a_video_that_never_had_public_comments_is_no_trouble(api, owner):
@@ -82,6 +83,10 @@ def test_a_video_that_never_had_public_comments_is_no_trouble(api, owner):
     api.add(replace(videos[0], private=True), replace(videos[1], comments_off=True))
     state = Script(owner).get(f"/watches/{checked(watching(owner)).pk}")
     assert (state["outcome"], state["reason"]) == ("ok", None)
+
+
+def test_a_video_that_was_never_read_is_not_said_to_have_no_comments(api, owner, signed_in):
+    assert "No comments could be read" in visit(signed_in(owner), watching(owner, ONE_VIDEO))
 
 
 def test_a_cancelled_check_is_not_green(api, owner, signed_in):

@@ -62,14 +62,6 @@ def test_a_later_check_shows_only_its_own_news(owner, watch, videos, signed_in):
         assert shown(visit(client, watch)) == [new.id]
 
 
-def test_a_file_from_a_page_that_a_check_has_overtaken_is_whole(owner, watch, videos, signed_in):
-    page = visit(client := signed_in(owner), watch)
-    videos[0].post()
-    checked(watch)
-    made = export_these(client, page)
-    assert (made.row_count, made.is_partial) == (sum(each.comment_count for each in videos), False)
-
-
 def test_staff_can_look_without_using_up_the_news(owner, staff, watch, videos, signed_in):
     videos[0].post()
     checked(watch)
