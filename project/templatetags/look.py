@@ -1,8 +1,10 @@
-"""The small pieces that pages share: icons, avatars and links that know where they lead."""
+"""The small pieces that pages share: icons, avatars, folds and links that know where they lead."""
 
+from collections.abc import Iterable
 from zlib import crc32
 
 from django import template
+from django.forms import BoundField
 from django.template import RequestContext
 from django.templatetags.static import static
 from django.urls import reverse
@@ -25,6 +27,13 @@ def avatar(name: str) -> str:
     initial = next(filter(str.isalnum, name), "")
     mark = '<span class="avatar" style="--hue: {}" data-initial="{}" aria-hidden="true"></span>'
     return format_html(mark, crc32(name.encode()) % 360, initial.upper())
+
+
+@register.simple_tag
+def open_if_filled(fields: Iterable[BoundField]) -> str:
+    """For the `<details>` that holds these fields. `forms.js` does the same in the browser."""
+    # An upload has data, but no value.
+    return "open" if any(each.errors or each.value() or each.data for each in fields) else ""
 
 
 @register.simple_tag(takes_context=True)

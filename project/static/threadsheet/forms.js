@@ -1,4 +1,4 @@
-// A form that changes something is sent once, however it is pressed.
+// A form that changes something is sent once, however it is pressed. No form hides what it sends.
 
 const DOUBLE_CLICK_MS = 500;
 // A page is not told when its visitor stops the loading of the next one.
@@ -31,4 +31,24 @@ for (const sending of ["submit", "htmx:confirm"]) {
     if (!token) return;
     for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = token;
   }, { capture: true });
+}
+
+// A fold that holds an invalid field is open, or the browser would refuse the form without a word.
+document.addEventListener("invalid", ({ target }) => unfold(target), { capture: true });
+
+// So is one that holds a value. Back and reload fill forms in without an event.
+addEventListener("pageshow", () => setTimeout(() => {
+  for (const control of document.querySelectorAll("details :is(input, select, textarea)")) {
+    if (differsFromServer(control)) unfold(control);
+  }
+}));
+
+function unfold(control) {
+  for (let fold = control.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
+}
+
+function differsFromServer(control) {
+  if (control.options) return control.selectedIndex !== (control.querySelector("[selected]")?.index ?? 0);
+  if (["checkbox", "radio"].includes(control.type)) return control.checked !== control.defaultChecked;
+  return control.value !== control.defaultValue || control.validity.badInput;
 }
