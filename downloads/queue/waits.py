@@ -1,4 +1,4 @@
-"""Why waiting work is not running, in a few words for staff."""
+"""Why waiting work is not running, in a few words."""
 
 from datetime import datetime
 from typing import Any, NamedTuple

@@ -7,9 +7,10 @@ from django.db.models import Max, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from downloads import queue
 from downloads.comments.forms import DownloadSearchForm
 from downloads.links import find_links
-from downloads.models import Batch, DownloadTask, Excerpt, Video, Work
+from downloads.models import Batch, DownloadTask, Excerpt, Status, Video, Work
 from downloads.search.query import Query
 from project import paging
 from project.accounts.people import person
@@ -31,6 +32,15 @@ def newest(user: User, count: int) -> list[Work]:
     return paging.merged(lists, "task_create_time", is_first=True).items[:count]
 
 
+def with_waits(works: list[Work]) -> list[tuple[Work, str]]:
+    """Each with a few words on why it waits, if it does."""
+    if not (waiting := [each for each in works if each.status == Status.WAITING]):
+        return [(each, "") for each in works]
+    overview, keys = queue.Overview(), [each.pk for each in waiting]
+    why = {kind: overview.why_each_waits(kind, keys) for kind in set(map(type, waiting))}
+    return [(each, why[type(each)].get(each.pk, "") if each in waiting else "") for each in works]
+
+
 def page_of(
     user: User, form: DownloadSearchForm, before: str, *, with_tasks: bool = True
 ) -> Page[Work]:
@@ -47,7 +57,11 @@ def _render(request: HttpRequest, name: str, *, with_tasks: bool) -> HttpRespons
     form = DownloadSearchForm(request.GET)
     page = page_of(person(request), form, request.GET.get("before", ""), with_tasks=with_tasks)
     params = {"q": form["q"].value()} if form["q"].value() else {}
-    return render(request, f"downloads/{name}.html", {"page": page, "form": form, "params": params})
+    rows = with_waits(page.items)
+    context = {"page": page, "rows": rows, "form": form, "params": params}
+    if any(why for _, why in rows):
+        context["pause"] = queue.pause_on_person(person(request).pk, queue.peek())
+    return render(request, f"downloads/{name}.html", context)
 
 
 def _own(user: User) -> tuple[QuerySet[DownloadTask], QuerySet[Batch]]:

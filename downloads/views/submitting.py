@@ -8,7 +8,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from downloads import clock, queue
@@ -59,11 +58,13 @@ def copy_choice(request: HttpRequest) -> HttpResponse:
 
 def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
     user = person(request)
+    works = lists.newest(user, RECENT_DOWNLOADS)
     context = {
         "form": form,
         "pause": queue.pause_on_person(user.pk, queue.peek()),
         "examples": _examples(),
-        "works": lists.newest(user, RECENT_DOWNLOADS),
+        "works": works,
+        "rows": lists.with_waits(works),
         "watches": [] if is_for_fragment(request) else _news(user.pk),
     }
     return render(request, "downloads/home.html", context)
@@ -87,11 +88,6 @@ def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
     work, is_update = form.submit(person(request))
     if is_update:
         messages.info(request, _("This was in your queue already. It now has these options."))
-    ahead = queue.ahead_of(work, queue.peek())
-    queued = ngettext(
-        "Queued, with %(count)s task ahead.", "Queued, with %(count)s tasks ahead.", ahead
-    )
-    messages.success(request, queued % {"count": ahead}, extra_tags="queued")
     if isinstance(work, DownloadTask):  # A batch's page lists them for good.
         _warn_of(request, form.found.refused)
     return work

@@ -33,7 +33,7 @@ def test_from_a_pasted_link_to_a_complete_workbook(enter_demo):
 
     paste(page, f"https://youtu.be/{samples.LARGE.id}?si=abc")
     status = page.locator("#status [data-status]").first
-    expect(page.get_by_text("Queued, with 0 tasks ahead.")).to_be_visible()
+    expect(page.get_by_text("Next in line.")).to_be_visible()
     expect(status).to_have_attribute("data-status", "WAITING")
 
     switch_queue(console, "Resume the queue")

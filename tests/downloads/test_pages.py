@@ -37,7 +37,7 @@ def test_submitting_answers_with_the_tasks_ahead_and_calls_no_api(api, browser, 
     page = browser.post("/", {"links": "看这个 https://youtu.be/testVideo01，好看"}, follow=True)
     task = DownloadTask.objects.last()
     assert page.redirect_chain == [(f"/tasks/{task.pk}/", 302)]
-    assert "Queued, with 1 task ahead." in page.text
+    assert "1 task is ahead of this one." in page.text
     assert (task.task_conditions, api.count()) == ({"order": "time", "format": "xlsx"}, 0)
 
 
