@@ -34,7 +34,8 @@ def name_prefix(work: Work) -> str:
 def publish(lease: Lease[Any]) -> None:
     work = lease.work
     is_out_of_quota = queue.fetch_pause(queue.peek()) == FetchPause.QUOTA
-    contents = Contents.of(work, out_of_quota=is_out_of_quota)
+    source_goes_on = bool(work.source and work.source.is_unfinished)
+    contents = Contents.of(work, out_of_quota=is_out_of_quota and source_goes_on)
     has_nothing = contents.shortfall and not contents.selection.snapshots
     if isinstance(work, Batch) and has_nothing and not work.stored_only:
         lease.fail(work, Reason.NO_VIDEOS)
