@@ -5,8 +5,8 @@ from django.db.models import Count, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.html import format_html
-from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import ngettext
 
 from downloads.admin import search
 from downloads.admin.filters import PersonFilter, ReasonFilter
@@ -57,12 +57,15 @@ class BatchAdmin(WorkAdmin):
         if not batch.videos:
             return rows
         ended = {"ended": batch.videos - (batch.videos_left or 0), "count": batch.videos}
+        tasks = ngettext(
+            "%(ended)s of %(count)s task", "%(ended)s of %(count)s tasks", batch.videos
+        )
         return format_html(
             '{} <a class="why" href="{}?batch={}">{}</a>',
             rows,
             reverse("admin:downloads_downloadtask_changelist"),
             batch.pk,
-            gettext("%(ended)s of %(count)s tasks") % ended,
+            tasks % ended,
         )
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from downloads.clock import with_zone
 from downloads.comments.pseudonyms import is_private
@@ -21,8 +22,13 @@ def limits(conditions: Conditions, *, for_owner: bool = False) -> list[str]:
     """Everything that keeps a comment out of the file."""
     stated = stated_filters(conditions, for_owner=for_owner)
     zone = conditions.zone
+    newest = ngettext(
+        "only the newest %(value)s thread",
+        "only the newest %(value)s threads",
+        conditions.newest or 0,
+    )
     phrases: list[Phrase] = [
-        (conditions.newest, _("only the newest %(value)s threads")),
+        (conditions.newest, newest),
         (conditions.since, _("only threads since %(value)s")),
         (not conditions.replies, _("no replies")),
         *(phrase for filters in stated for phrase in _phrases(filters)),
@@ -66,6 +72,9 @@ def _without_typed_text(filters: Filters) -> Filters:
 
 def _phrases(filters: Filters) -> list[Phrase]:
     whole_name = unquoted(filters.author)
+    likes = ngettext(
+        "at least %(value)s like", "at least %(value)s likes", filters.least_likes or 0
+    )
     return [
         (filters.changes == ANY_CHANGE, _("changes only")),
         (filters.changes == Change.NEW, _("new comments only")),
@@ -78,7 +87,7 @@ def _phrases(filters: Filters) -> list[Phrase]:
         (filters.erased, _("a search or an author that was erased when it expired")),
         (filters.start, _("from %(value)s")),
         (filters.until, _("until %(value)s")),
-        (filters.least_likes, _("at least %(value)s likes")),
+        (filters.least_likes, likes),
         (filters.top_level_only, _("top-level comments only")),
         (filters.one_per_author, _("each author's first comment only")),
         (filters.without_uploader, _("without the uploader")),

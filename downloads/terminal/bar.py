@@ -9,6 +9,7 @@ from django.db import Error, connection
 
 from downloads import queue
 from downloads.models import Status, Work
+from downloads.terminal.reports import counted
 
 REFRESH_SECONDS = 0.25
 
@@ -45,7 +46,7 @@ def _draw(work: Work, done: threading.Event) -> None:
                 bar.update(row, description=_activity(current, state))
                 if (estimate := state.estimate) and estimate.rows:
                     bar.update(row, completed=estimate.rows, total=estimate.expected_rows)
-                    bar.update(row, rows=f"{estimate.rows:,} comments")
+                    bar.update(row, rows=counted(estimate.rows, "comment"))
     connection.close()
 
 

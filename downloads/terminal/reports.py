@@ -16,6 +16,10 @@ from downloads.reasons import Reason, explain
 from downloads.terminal import BAD_INPUT, FAILED
 
 
+def counted(count: int, singular: str, plural: str = "") -> str:
+    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
 def refusals(found: Found) -> list[str]:
     return [f"Left out {each.text}: {each.message} [{each.code}]" for each in found.refused]
 
@@ -30,12 +34,11 @@ def video_troubles(work: Work) -> list[str]:
 
 
 def written(work: Work, place: str) -> str:
-    kind = "made-up " * settings.DEMO + (
-        "changes" if work.conditions.asks_for_changes else "comments"
-    )
+    noun = "change" if work.conditions.asks_for_changes else "comment"
+    kind = "made-up " * settings.DEMO + noun
     moment = work.comments_up_to if isinstance(work, Batch | DownloadTask) else None
     up_to = f", up to {with_zone(moment)}," if moment else ""
-    return f"Wrote {work.row_count:,} {kind}{up_to} to {place}"
+    return f"Wrote {counted(work.row_count or 0, kind)}{up_to} to {place}"
 
 
 def refreshed(work: Work) -> Iterator[str]:
@@ -53,11 +56,12 @@ def refreshed(work: Work) -> Iterator[str]:
     if changed.hides_removals:
         yield str(Caveat.REMOVALS_UNKNOWN.label)
     units, saved, carried = provenance.units, provenance.units_saved, provenance.carried_count
-    yield f"The comments cost {units:,} units" + (
+    yield f"The comments cost {counted(units, 'unit')}" + (
         f", which saved about {saved:,}." if saved else "."
     )
     if oldest := provenance.carried_from:
-        yield f"{carried:,} replies were carried over, the oldest from {with_zone(oldest)}."
+        replies = counted(carried, "reply was", "replies were")
+        yield f"{replies} carried over, the oldest from {with_zone(oldest)}."
 
 
 def changes(counts: Counts) -> str:

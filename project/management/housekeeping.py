@@ -26,4 +26,4 @@ class HousekeepingCommand(BaseCommand):
             f"Dry run. Would have {self.verb}:" if dry_run else f"{self.verb.title()}:"
         )
         for kind, count in counts.items():
-            self.stdout.write(f"  {count} {kind}")
+            self.stdout.write(f"  {kind}: {count}")

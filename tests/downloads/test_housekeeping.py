@@ -63,8 +63,8 @@ def test_a_dry_run_counts_and_changes_nothing(api, owner, travel):
     task = exported(owner, add_video(api))
     travel(days=31)
     report = run("expire_tasks", "--dry-run")
-    assert "1 tasks" in report
-    assert "1 snapshots" in report
+    assert "tasks: 1" in report
+    assert "snapshots: 1" in report
     assert len(ids_of(task)) == Comment.objects.count() > 0
 
 
@@ -106,7 +106,7 @@ def test_cleanup_removes_strays_and_never_a_file_in_use(api, owner, settings, st
         (folder / f"{name_prefix(published)}stray.xlsx").touch()
     before = stored_files()
 
-    assert "1 orphaned files\n  1 temporary files" in run("cleanup_files", "--dry-run")
+    assert "orphaned files: 1\n  temporary files: 1" in run("cleanup_files", "--dry-run")
     assert stored_files() == before
     run("cleanup_files")
     assert stored_files() == [name for name in before if "stray" not in name]

@@ -35,7 +35,7 @@ def run_command(*arguments):
 
 
 def test_it_repairs_counts_and_their_cached_copies(drift):
-    assert run_command() == "Repaired: 1 videos 3 people"
+    assert run_command() == "Repaired: videos: 1 people: 3"
     assert drift() == (1, (0, 1, 1), (1, 0, 0), (0, 0, 0))
     run_cache_jobs()
     assert recount() == {"videos": 0, "people": 0}
@@ -43,7 +43,7 @@ def test_it_repairs_counts_and_their_cached_copies(drift):
 
 
 def test_a_dry_run_changes_nothing(drift):
-    assert run_command("--dry-run") == "Dry run. Would have repaired: 1 videos 3 people"
+    assert run_command("--dry-run") == "Dry run. Would have repaired: videos: 1 people: 3"
     assert (VideoCounts.objects.get().likes, cache_jobs().count()) == (9, 0)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
+from django.template.defaultfilters import pluralize
 
 from project import backups
 from project.backups.restoring import restore
@@ -30,9 +31,10 @@ class Command(BaseCommand):
             raise CommandError(f"It was not restored: {error}") from error
         self.stdout.write(f"Restored the backup of {restored.made_at}.")
         if restored.earlier_data:
+            days = settings.RETENTION_DAYS
             self.stdout.write(
                 f"What was there is in {restored.earlier_data}. Its comments expire as usual, and "
-                f"the whole folder is deleted in {settings.RETENTION_DAYS} days."
+                f"the whole folder is deleted in {days} day{pluralize(days)}."
             )
         secret = fresh.call("project.backups.restoring.bring_up_to_date", demo=settings.DEMO)
         if secret != restored.secret_fingerprint:
