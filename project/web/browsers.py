@@ -38,7 +38,7 @@ def middleware(get_response: Handler) -> Handler:
         elif response.status_code == HTTPStatus.FOUND:  # A whole page cannot fill a fragment.
             _leave_to_the_page(response)
         if response.status_code == HTTPStatus.METHOD_NOT_ALLOWED and not response.content:
-            response.content = render_to_string("405.html", {"back": page_above(request)})
+            response.content = render_to_string("405.html", {"back": page_above(request)}, request)
         return response
 
     return respond
