@@ -26,7 +26,7 @@ BETWEEN_MAILS = timedelta(minutes=5)
 
 @login_not_required
 def ask(request: HttpRequest) -> HttpResponse:
-    """The answer is the same whether or not anyone has the address."""
+    """The answer is the same whether or not anyone has the address, or has just been mailed."""
     if not settings.EMAIL_URL:
         raise Http404
     form = PasswordResetForm(request.POST or None)
@@ -34,10 +34,11 @@ def ask(request: HttpRequest) -> HttpResponse:
         return render(request, "accounts/forgotten.html", {"form": form})
     for user in filter(addresses.is_confirmed, form.get_users(form.cleaned_data["email"])):
         _queue_mail(user.pk, mail.origin_of(request))
-    messages.success(
-        request,
-        _("If an account has confirmed that address, a link is on its way. It works for an hour."),
+    answer = _(
+        "If an account has confirmed that address, it is mailed a link, unless it was sent one "
+        "in the last %(minutes)s minutes. A link works for an hour."
     )
+    messages.success(request, answer % {"minutes": BETWEEN_MAILS // timedelta(minutes=1)})
     return redirect("login")
 
 
@@ -82,6 +83,7 @@ def choose_password(request: HttpRequest) -> HttpResponse:
     form = SetPasswordForm(user, request.POST or None) if user else None
     if not (form and form.is_valid()):
         return render(request, "accounts/new_password.html", {"form": form})
-    form.save()
+    # That link is used up, so it must not hold the next one back.
+    ResetMail.objects.filter(user=form.save()).delete()
     messages.success(request, _("Your password is changed. Sign in with the new one."))
     return redirect("login")

@@ -113,3 +113,17 @@ def test_it_is_offered_only_with_a_mail_server(site, client, settings):
     )
     settings.EMAIL_URL = "smtp://127.0.0.1:0"
     assert PAGE in client.get("/accounts/login/").text
+
+
+def test_a_second_request_is_told_of_the_limit_as_anyone_is(forgetful):
+    asked = ["ada@example.org", "ada@example.org", "nobody@example.org"]
+    [answer] = {str(*ask(each).context["messages"]) for each in asked}
+    assert "unless it was sent one in the last 5 minutes" in answer
+
+
+def test_a_link_that_was_used_does_not_hold_the_next_one_back(forgetful, smtp):
+    ask()
+    run_jobs(SEND)
+    Client().post(link_in(smtp.mails[0]), NEW)
+    ask()
+    assert len(run_jobs(SEND)) == 1
