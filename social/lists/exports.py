@@ -1,12 +1,18 @@
 """Lists of exports. Staff's wider access belongs to the admin, and plays no part here."""
 
+from typing import Any
+
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from downloads.models import DownloadTask
+from downloads.models import Batch, DownloadTask, Excerpt, Work
 from downloads.models.task import TaskQuerySet
+from project import paging
+from project.paging import Page
 from social.models import Share
 from social.queries import shared_batches, shared_tasks
+
+WANTED = paging.PAGE_SIZE + 1
 
 
 def shares(viewer: User, **owner: object) -> QuerySet[Share]:
@@ -24,6 +30,25 @@ def own_or_shared(viewer: User) -> TaskQuerySet:
     return DownloadTask.objects.filter(Q(user=viewer) | is_shared)
 
 
-def of_video(viewer: User, youtube_id: str) -> QuerySet[DownloadTask]:
-    exports = own_or_shared(viewer).with_file().filter(video__youtube_id=youtube_id)
-    return exports.select_related("user", "video", "snapshot", "share")
+def in_batches(viewer: User) -> QuerySet[Excerpt]:
+    """The videos in the batches that the viewer may open, and that no task of theirs stands for."""
+    is_shared = Exists(shared_batches(viewer).filter(pk=OuterRef("batch")))
+    own_files = Batch.objects.with_file().filter(user=viewer, stored_only=True)
+    is_own_file = Exists(own_files.filter(pk=OuterRef("batch")))
+    return Excerpt.objects.filter(is_shared | is_own_file, snapshot__isnull=False)
+
+
+def of_video(viewer: User, youtube_id: str, before: str) -> Page[Work]:
+    """A shared batch takes the place of its task, unless that is shared too."""
+    holding = in_batches(viewer).filter(video__youtube_id=youtube_id).values("batch")
+    batches = Batch.objects.filter(pk__in=holding).select_related("title").defer("cursor")
+    in_listed_batch = Exists(batches.filter(entries__task=OuterRef("pk")))
+    tasks = own_or_shared(viewer).with_file().filter(video__youtube_id=youtube_id)
+    tasks = tasks.filter(Q(share__isnull=False) | ~in_listed_batch)
+    kinds: list[QuerySet[Any]] = [tasks.select_related("video", "snapshot"), batches]
+    places = paging.places(before, len(kinds))
+    lists = [
+        list(each.select_related("user", "share").filter(pk__lt=top).order_by("-pk")[:WANTED])
+        for each, top in zip(kinds, places or [paging.TOP] * len(kinds), strict=True)
+    ]
+    return paging.merged(lists, "task_create_time", is_first=not places)

@@ -83,4 +83,10 @@ def _likes(video: Video) -> int:
 def _fetch_times(viewer: User, video_ids: list[int]) -> dict[int, datetime]:
     """When each video was last fetched, as far as the viewer may know."""
     tasks = exports.own_or_shared(viewer).filter(video__in=video_ids, snapshot__video_checked=True)
-    return dict(tasks.values_list("video").annotate(Max("snapshot__started_at")))
+    excerpts = exports.in_batches(viewer).filter(video__in=video_ids)
+    latest = Max("snapshot__started_at")
+    times = [
+        *tasks.values_list("video").annotate(at=latest),
+        *excerpts.values_list("video").annotate(at=latest),
+    ]
+    return dict(sorted(times))  # Of a video's two times, the later one stays.

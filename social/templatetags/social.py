@@ -28,11 +28,12 @@ def share_panel(context: RequestContext, work: Work) -> dict[str, Any]:
     may_share = work.user_id == viewer.pk and work.has_file
     share = exports.shares(viewer).filter(**Share.of(work)).first()
     audience = share.audience if share else ShareForm.PRIVATE
+    video = videos.card(viewer, work.video.youtube_id) if isinstance(work, DownloadTask) else None
+    own_shares = exports.shares(viewer, user=viewer)
     return {
         "work": work,
-        "video": videos.card(viewer, work.video.youtube_id)
-        if isinstance(work, DownloadTask)
-        else None,
+        "video": video,
         "share": share,
+        "batch_share": own_shares.filter(batch__entries__task=work.pk).first() if video else None,
         "share_form": ShareForm(initial={"audience": audience}) if may_share else None,
     }

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_POST
 
 from downloads.models import Video
 from project.accounts.people import person
-from project.paging import Page, newest_first
+from project.paging import Page
 from social import services
 from social.lists import exports, people, videos
 from social.views import pages
@@ -15,7 +15,7 @@ from social.views.replies import button_or_back
 
 
 def detail(request: HttpRequest, youtube_id: str) -> HttpResponse:
-    page = newest_first(request, exports.of_video(person(request), youtube_id))
+    page = exports.of_video(person(request), youtube_id, request.GET.get("before", ""))
     context = {
         "video": videos.card(person(request), youtube_id),
         "page": page,
