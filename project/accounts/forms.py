@@ -102,7 +102,6 @@ class TokenForm(forms.Form):
         self.user = user
 
     def clean_label(self) -> str:
-        """Reloading the page that shows a token sends the form again."""
         label = " ".join(self.cleaned_data["label"].split())
         if label in self.user.tokens.values_list("label", flat=True):
             raise forms.ValidationError(

@@ -1,5 +1,6 @@
 """Invitations: making one, its link, and mailing it."""
 
+import re
 from datetime import timedelta
 from urllib.parse import urlencode
 
@@ -19,6 +20,7 @@ from project.models import Invitation
 LIFETIME = timedelta(days=7)
 SALT = "invitation"
 PERMISSION = "project.add_invitation"
+AROUND_AN_ADDRESS = re.compile(r'[\s<>()\[\],;:"＜＞（），；：]')
 
 
 def inviters() -> QuerySet[User]:
@@ -63,11 +65,17 @@ def named_by(code: str) -> QuerySet[Invitation] | None:
 
 
 def address_of(invitation: Invitation) -> str:
+    """The address in what was typed, as in `Carol <carol@example.org>`, if it has just one."""
+    found = set(filter(_is_address, AROUND_AN_ADDRESS.split(invitation.invitee)))
+    return found.pop() if len(found) == 1 else ""
+
+
+def _is_address(text: str) -> bool:
     try:
-        validate_email(invitation.invitee)
+        validate_email(text)
     except ValidationError:
-        return ""
-    return invitation.invitee
+        return False
+    return True
 
 
 @transaction.atomic
@@ -83,5 +91,6 @@ def send_mail(pk: int, origin: str, language: str) -> None:
     if invitation := queued.first():
         context = {"invitation": invitation, "link": link_of(invitation, origin)}
         with translation.override(language):
-            was_sent = mail.try_to_send(mail.compose("invitation", context, invitation.invitee))
+            message = mail.compose("invitation", context, address_of(invitation))
+        was_sent = mail.try_to_send(message)
         queued.update(mail=Invitation.Mail.SENT if was_sent else Invitation.Mail.FAILED)

@@ -15,6 +15,7 @@ from project.accounts import invitations
 from project.accounts.forms import InvitationForm
 from project.accounts.people import person
 from project.admin import log
+from project.models import Invitation
 from project.web.local import names_this_machine
 
 
@@ -34,6 +35,7 @@ def page(request: HttpRequest) -> HttpResponse:
     context = {
         "form": form,
         "rows": rows,
+        "awaits_mail": any(each.mail == Invitation.Mail.QUEUED for each, *_rest in rows),
         "days": invitations.LIFETIME.days,
         "is_local_only": not settings.SITE_URL and names_this_machine(request),
     }

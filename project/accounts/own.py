@@ -6,9 +6,8 @@ from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse_lazy
+from django.urls import reverse, reverse_lazy
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -16,12 +15,17 @@ from project.accounts import addresses, deletion, tokens
 from project.accounts.forms import ChangePasswordForm, PasswordForm, TokenForm
 from project.accounts.people import person
 
+ASKED_TOKEN = "asked_token"
+LONGEST_KEPT_LABEL = 1000  # Any more is too long all the same.
 
-@never_cache
+
 def overview(request: HttpRequest) -> HttpResponse:
-    """A new token is in the answer to its form. A redirect would have to store it somewhere."""
-    user = person(request)
-    form, secret = TokenForm(user, request.POST or None), ""
+    """A token is made after the redirect, by the page that shows it, so it is never stored."""
+    if request.method == "POST":
+        request.session[ASKED_TOKEN] = request.POST.get("label", "")[:LONGEST_KEPT_LABEL]
+        return redirect(reverse("account", fragment="tokens"))
+    user, label = person(request), request.session.pop(ASKED_TOKEN, None)
+    form, secret = TokenForm(user, None if label is None else {"label": label}), ""
     if form.is_valid():
         form, secret = TokenForm(user), tokens.create(user, form.cleaned_data["label"])
     context = {

@@ -78,7 +78,7 @@ def test_a_token_is_shown_once_and_revoked_in_two_tabs(enter_demo):
     page = enter_demo()
     token = make_token(page, "two tabs")
     page.reload()
-    expect(page.locator("#tokens")).to_contain_text("revoke it first")
+    expect(page.locator("#tokens")).to_contain_text("two tabs")
     assert token not in page.content()
     other = page.context.new_page()
     other.goto("/accounts/")

@@ -179,3 +179,22 @@ def test_a_link_that_only_works_here_is_said_to(host, settings):
     assert "local-only" in host.get(PAGE, SERVER_NAME="127.0.0.1").text
     settings.SITE_URL = "http://comments.invalid"
     assert "local-only" not in host.get(PAGE, SERVER_NAME="127.0.0.1").text
+
+
+@pytest.mark.parametrize(
+    ("invitee", "address"),
+    [
+        ("Carol <carol@example.org>", "carol@example.org"),
+        ("O'Neil, Carol <o'neil@example.org>;", "o'neil@example.org"),
+        ('"carol@example.org" <carol@example.org>', "carol@example.org"),
+        ("小雨（yu@example.org）", "yu@example.org"),
+        ("Carol @carol", None),
+        ("carol@example.org, dan@example.org", None),
+    ],
+)
+def test_the_one_address_beside_a_name_is_mailed_without_the_name(host, smtp, invitee, address):
+    host.post(PAGE, {"invitee": invitee})
+    assert ("Send by mail" in host.get(PAGE).text) == bool(address)
+    host.post(f"{PAGE}mail-{Invitation.objects.get().pk}/")
+    run_jobs(SEND)
+    assert [mail["To"] for mail in smtp.mails] == [address] * bool(address)

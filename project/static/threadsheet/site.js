@@ -41,11 +41,11 @@ for (const button of document.querySelectorAll("[data-use-device-zone]")) {
   });
 }
 
-// Browsers offer the clipboard only on HTTPS and on this machine.
-for (const button of navigator.clipboard ? document.querySelectorAll("[data-copy]") : []) {
-  button.hidden = false;
-  button.addEventListener("click", async () => {
-    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).value);
-    button.textContent = button.dataset.done;
-  });
-}
+document.addEventListener("click", async ({ target: button }) => {
+  if (!button.dataset.copy) return;
+  const field = document.getElementById(button.dataset.copy);
+  field.select();
+  // Browsers offer `clipboard` only on HTTPS and on this machine.
+  await (navigator.clipboard?.writeText(field.value) ?? document.execCommand("copy"));
+  button.textContent = button.dataset.done;
+});

@@ -26,12 +26,12 @@ def command(*arguments):
 
 def test_it_is_shown_once_stored_hashed_and_can_be_revoked(owner, outsider, signed_in):
     client = signed_in(owner)
-    answer = client.post("/accounts/", {"label": "<laptop>"})
+    answer = client.post("/accounts/", {"label": "<laptop>"}, follow=True)
     [token] = TOKEN.findall(answer.text)
     assert "no-store" in answer["Cache-Control"]
     assert token[-20:] not in f"{Token.objects.values().get()} {client.cookies}"
     assert status_with(token) == 200
-    reloaded = client.post("/accounts/", {"label": "<laptop>"}).text
+    reloaded = client.post("/accounts/", {"label": "<laptop>"}, follow=True).text
     assert "revoke it first" in reloaded
     assert ("&lt;laptop&gt;" in reloaded, TOKEN.search(reloaded)) == (True, None)
     revoke = f"/accounts/revoke-token-{Token.objects.get().pk}/"
@@ -88,7 +88,8 @@ def test_the_command_refuses_with_status_2(owner, arguments):
 def test_a_person_has_only_so_many(owner, signed_in, monkeypatch):
     monkeypatch.setattr(tokens, "MOST_PER_PERSON", 1)
     command("create", "owner")
-    assert "You can have 1 tokens" in signed_in(owner).post("/accounts/", {"label": "b"}).text
+    refused = signed_in(owner).post("/accounts/", {"label": "b"}, follow=True)
+    assert "Revoke one first" in refused.text
     with pytest.raises(CommandError, match="can have 1 tokens"):
         command("create", "owner")
 
