@@ -53,6 +53,28 @@ def test_comments_arrive_without_disturbing_the_reader(enter_demo):
     assert total(bar.rpartition(": ")[2] for bar in bars) == total([tally.inner_text()])
 
 
+def test_searching_in_either_script_and_for_whole_words(enter_demo):
+    page = enter_demo()
+    open_fetched(page)
+
+    def marked(query):
+        page.get_by_label("Search the comments").fill(query)
+        with page.expect_navigation():
+            page.get_by_role("button", name="Apply").click()
+        return set(page.locator("#comment-list mark").all_text_contents())
+
+    assert marked("谢谢，(分享 OR 支持)") == {"謝謝分享", "谢谢支持"}
+    assert marked('"subtitle"') == set()
+    assert marked('"subtitle*" NOT noodles') == {"subtitle"}
+    page.go_back()
+    expect(page.get_by_text("No comment matches")).to_be_visible()
+
+    bookmark = page.context.new_page()
+    bookmark.goto(page.url.replace("q=", "search="))
+    expect(bookmark.get_by_text("“search” no longer exists")).to_be_visible()
+    expect(bookmark.locator("[data-comment]")).to_have_count(0)
+
+
 def test_listing_a_giveaways_entrants(enter_demo):
     page = enter_demo()
     open_fetched(page)
