@@ -181,7 +181,3 @@ class FilterForm(forms.Form):
     @property
     def folded_fields(self) -> list[forms.BoundField]:
         return [each for each in self.visible_fields() if each.name not in ("q", "sort")]
-
-    @property
-    def is_unfolded(self) -> bool:
-        return any(field.value() for field in self.folded_fields)

@@ -13,9 +13,10 @@ from django.db import Error, connection, transaction
 from django.db.models import QuerySet
 
 from downloads import clock
-from downloads.models import DownloadTask, Excerpt, FetchPause, Status, Work
+from downloads.models import Batch, DownloadTask, Excerpt, FetchPause, Snapshot, Status, Work
 from downloads.queue import pauses, transitions, turns
 from downloads.queue.control import State, locked
+from downloads.reasons import Reason
 from project.database import write_ahead_log
 from project.server import shutdown
 
@@ -108,6 +109,12 @@ class Lease(Generic[W]):
         self._free(list(ours), state.now)
         for task, excerpt in ours.items():
             transitions.succeed(task, state.now, "", [excerpt], excerpt.shortfall)
+
+    def fail_missing(self: "Lease[Batch]", state: State, missing: Sequence[Snapshot]) -> None:
+        """Inside the fence, end the batch's waiting tasks whose videos YouTube does not know."""
+        unbegun = [each.pk for each in missing if not each.has_begun]
+        tasks = self.work.tasks.filter(snapshot__in=unbegun, status=Status.WAITING)
+        transitions.fail(tasks, state.now, Reason.VIDEO_NOT_FOUND)
 
     def succeed(self, work: Work, file: str, excerpts: list[Excerpt], shortfall: str) -> bool:
         """Return whether the file was accepted."""

@@ -237,9 +237,12 @@ class Expansion:
             tasks__entries__batch=self.batch, video_checked=False, pk__gt=self.looked_up
         )
         some = list(unchecked.select_related("video").order_by("pk")[:VIDEOS_PER_STEP])
+        missing = []
         with suppress(Unavailable, Unexpected):  # Each task will ask for itself.
-            lookups.look_up(self.use, some)
-        with self.use.checkpoint():
+            found = lookups.look_up(self.use, some)
+            missing = [each for each in some if each.video.youtube_id not in found]
+        with self.use.checkpoint() as state:
+            self.use.lease.fail_missing(state, missing)
             self.looked_up = some[-1].pk if some else self.looked_up
             self.batch.expanded = len(some) < VIDEOS_PER_STEP
             self.batch.keep_first_videos_title()

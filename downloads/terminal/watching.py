@@ -2,6 +2,8 @@
 
 from datetime import datetime
 
+from django.template.defaultfilters import pluralize
+
 from downloads import queue
 from downloads.clock import with_zone
 from downloads.comments.selection import Selection
@@ -53,7 +55,7 @@ def line(watch: Watch) -> str:
         batch.user.username,
         watch.every,
         _state(watch),
-        f"{watch.units} units",
+        f"{watch.units} unit{pluralize(watch.units)}",
         " ".join(links[:LINKS_SHOWN] + more),
         " ".join(batch.name.split()),
     ]

@@ -136,7 +136,5 @@ class SubmitForm(FileForm):
         return str(self.files.get("file", ""))
 
     @property
-    def has_options(self) -> bool:
-        """Whether the folded-away options hold something that the person should see."""
-        options = {"newest", "since", "no_replies", "newest_videos", "file"}
-        return self.is_bound and bool(options & {*self.changed_data} or {*self.errors} - {"links"})
+    def folded_fields(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("file", "newest", "since", "newest_videos", "no_replies")]

@@ -91,7 +91,8 @@ def _of_task(request: HttpRequest, task: DownloadTask) -> dict[str, Any]:
 
 def _of_batch(request: HttpRequest, batch: Batch, section: Section) -> dict[str, Any]:
     videos = VideoList(batch, section, request.GET)
-    is_cut_short = batch.status in (*UNFINISHED, Status.CANCEL)
+    is_fetch = not (batch.stored_only or batch.for_watch)
+    is_cut_short = is_fetch and batch.status in (*UNFINISHED, Status.CANCEL)
     return (watches.context_of(request, batch.watch) if batch.for_watch else {}) | {
         "batch": batch,
         "videos": videos,
@@ -100,6 +101,6 @@ def _of_batch(request: HttpRequest, batch: Batch, section: Section) -> dict[str,
         "name_form": NameForm(initial={"name": batch.label}),
         # A share opens the batch, and none of its tasks.
         "opens_tasks": batch.user_id == request.user.pk or may_view_all(request.user, DownloadTask),
-        "offers_so_far": bool(videos.statuses) and is_cut_short and not batch.for_watch,
+        "offers_so_far": is_cut_short and section.has_comments,
         "unread_lists": [(address, reasons.explain(code)) for address, code in batch.unread_lists],
     }
