@@ -37,8 +37,8 @@ class Steps(IntEnum):
     WORD = 1
     CELL = 1
     XML_TAG = 2
-    JSON_VALUE = 3
     ROW = 3
+    JSON_VALUE = 6  # For its memory: the whole file is parsed at once.
     TEXT = 8  # A line or a cell that is searched for links.
     KEPT_ROW = 10  # For its memory: a sheet's hyperlinks come only after all its rows.
     ID = 12

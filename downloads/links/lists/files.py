@@ -30,6 +30,7 @@ _ENCODINGS = [
     *("gb18030", "cp950", "cp932", "cp1252", "cp1251"),
 ]
 _MOST_DISORDER = 0.5  # Ids and addresses are less orderly than the prose that the default suits.
+_MOST_NULS = 0.05  # A comment in a table may have one.
 
 
 def name_of_list(path: str) -> str:
@@ -61,7 +62,7 @@ def _check(data: bytes) -> None:
 
 def _decode(data: bytes) -> str:
     match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_MOST_DISORDER).best()
-    if match is None or "\0" in str(match):
+    if match is None or str(match).count("\0") > _MOST_NULS * len(str(match)):
         raise LinkError(LinkRefusal.UNKNOWN_FILE_TYPE)
     return str(match)
 

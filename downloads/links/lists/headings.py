@@ -1,7 +1,6 @@
 """What a column's heading says that it holds."""
 
 import re
-from collections.abc import Iterable
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -53,12 +52,15 @@ _ORDERS = [
 ]
 _NO_PART_OF_IT = re.compile(r"[(（].*|[\W_]")
 _LONGEST = 50
-_FORM_WORDS = re.compile("|".join(_FORMS.values()))
+_FORM_WORD = re.compile("|".join(_FORMS.values()))
+_KIND_WORD = re.compile("|".join([*_KINDS.values(), "youtube", "yt"]))
 
 
-def has_form(texts: Iterable[str]) -> bool:
-    """A quick look, which tells most rows from a header."""
-    return bool(_FORM_WORDS.search(" ".join([t for t in texts if len(t) < _LONGEST]).lower()))
+def may_be_full_heading(text: str) -> bool:
+    """A quick look, which spares most cells the full one."""
+    if len(text) >= _LONGEST or not _FORM_WORD.search(letters := text.lower()):
+        return False
+    return bool(_KIND_WORD.search(letters))
 
 
 def parse_heading(text: str) -> Heading | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from downloads.links.lists.cells import Cell, Content, read_cell
 from downloads.links.lists.columns import Column, guessed, named
-from downloads.links.lists.headings import Heading, has_form, parse_heading
+from downloads.links.lists.headings import Heading, may_be_full_heading, parse_heading
 from downloads.links.meter import Meter, Steps
 from downloads.links.refusals import LinkRefusal, leave_out
 from downloads.links.text import Finding
@@ -56,15 +56,15 @@ def _columns_of(rows: Iterable[Row], meter: Meter) -> list[Column]:
 
 
 def _headings_in(row: Row, meter: Meter, *, takes_halves: bool) -> dict[int, Heading]:
-    if not (takes_halves or has_form(row.texts.values())):
+    likely = [] if takes_halves else [*filter(may_be_full_heading, row.texts.values())]
+    meter.spend(Steps.TEXT * len(likely))
+    if not (takes_halves or any(each and each.is_full for each in map(parse_heading, likely))):
         return {}
-    meter.spend(Steps.ROW * len(row.texts))
+    meter.spend(Steps.ADDRESS + Steps.TEXT * len(row.texts))
     found = {place: each for place, text in row.texts.items() if (each := parse_heading(text))}
-    if not any(takes_halves or each.is_full for each in found.values()):
-        return {}
     # With a value beside it, “Video id” labels its row and not its column.
     cells = (read_cell(meter, text, row.hyperlinks.get(n, "")) for n, text in row.texts.items())
-    return {} if any(each.is_surely_a_link for each in cells) else found
+    return {} if found and any(each.is_surely_a_link for each in cells) else found
 
 
 def _distrust(column: Column) -> tuple[bool, bool]:

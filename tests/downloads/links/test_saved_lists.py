@@ -152,6 +152,10 @@ def test_a_handle_keeps_its_script(encoding):
     assert read(text.encode(encoding)).links == [Link(Kind.HANDLE, "深夜厨房")]
 
 
+def test_a_nul_in_a_comment_leaves_a_table_text():
+    assert read(f"video id,text\n{A},so\0up\n{B},stew") == BOTH
+
+
 def archive():
     with zipfile.ZipFile(file := BytesIO(), "w") as made:
         made.writestr("list.txt", URL_A)

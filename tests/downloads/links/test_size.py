@@ -1,5 +1,6 @@
 """A list is refused at a limit, without being read on. These count the work, and do not time it."""
 
+import json
 import zipfile
 from unittest.mock import patch
 
@@ -132,3 +133,14 @@ def test_a_full_submission_fits_with_the_columns_that_the_manual_names(name, col
 
     rows = list(map(row, range(limits.LINKS_PER_SUBMISSION)))
     assert len(read(table(name, rows), name).links) == limits.LINKS_PER_SUBMISSION
+
+
+def test_a_long_json_file_is_refused_before_it_is_parsed(few_steps):
+    with spy_on(json.JSONDecoder, "raw_decode") as parsed:
+        assert refusal('[{"a":1}' + ",{}" * 5_000 + "]", "list.json") == "too_much_to_read"
+    assert parsed.call_count == 0
+
+
+def test_words_from_headings_in_every_row_cost_a_wide_table_little(few_steps):
+    row = f"{URL_A},video,Video ideas{',1' * 40}\n"
+    assert len(read(row * 100).links) == 1
