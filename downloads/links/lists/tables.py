@@ -30,11 +30,11 @@ def scan_tables(sheets: Iterable[Iterable[Row]], meter: Meter) -> Iterator[Findi
         if not (may_guess or named(table)):
             continue
         if len({each.place for each in table}) == 1:  # There is nothing to choose.
-            yield from _scan(table, table, one_per_row=False)
+            yield from _scan(table, table, is_named=False)
         elif headed := named(table):
-            yield from _scan(table, sorted(headed, key=_distrust), one_per_row=True)
+            yield from _scan(table, sorted(headed, key=_distrust), is_named=True)
         else:
-            yield from _scan(table, guessed(table), one_per_row=False)
+            yield from _scan(table, guessed(table), is_named=False)
 
 
 def _columns_of(rows: Iterable[Row], meter: Meter) -> list[Column]:
@@ -74,22 +74,22 @@ def _distrust(column: Column) -> tuple[bool, bool]:
     return True, column.sampled_content == Content.VIDEO_ID
 
 
-def _scan(table: list[Column], chosen: list[Column], *, one_per_row: bool) -> Iterator[Finding]:
+def _scan(table: list[Column], chosen: list[Column], *, is_named: bool) -> Iterator[Finding]:
     rows: defaultdict[int, list[Column]] = defaultdict(list)
     for column in chosen:
-        for number in column.texts if one_per_row else column.cells:
+        for number in column.texts if is_named else column.cells:
             rows[number].append(column)
     answered = set()
     for number in sorted(rows):
         cells: Iterable[Cell] = (each.cell(number) for each in rows[number])
-        if one_per_row:  # They name the same thing, so an address makes up for a damaged id.
+        if is_named:  # They name the same thing, so an address makes up for a damaged id.
             cells = [next((each for each in cells if each.links), rows[number][0].cell(number))]
         for cell in cells:
             yield from cell.findings
             if cell.content != Content.OTHER:
                 answered.add(number)
-    if rows:
-        yield from _passed_over(table, answered, top=min(rows))
+    if rows:  # Only a header tells where the titles above a table end.
+        yield from _passed_over(table, answered, top=min(rows) if is_named else 0)
 
 
 def _passed_over(table: list[Column], answered: set[int], top: int) -> Iterator[Finding]:

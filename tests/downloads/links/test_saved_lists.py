@@ -90,8 +90,13 @@ def test_a_single_column_may_hold_several_lists():
 
 @pytest.mark.parametrize("row", [f"{URL_B},", f"Hot, thick stew,{URL_B}"])
 def test_a_row_with_its_link_in_another_column_is_reported(row):
-    links, [refusal] = read(f"title,link\nSoup,{URL_A}\n{row}")
+    links, [refusal] = read(f"title,link\nSoup,{URL_A}\nSoup,{URL_A}\n{row}")
     assert (links, refusal.code) == (BOTH.links[:1], "row_without_video")
+
+
+def test_so_is_one_above_the_guessed_column():
+    links, [refusal] = read(f"Soup,{URL_A}\nHot, thick stew,{URL_B}")
+    assert (links, refusal.text) == (BOTH.links[1:], BOTH.links[0].url)
 
 
 def test_damaged_ids_are_not_replaced_by_their_channels():
