@@ -10,24 +10,29 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from downloads.demo.standin import FakeVideo, invent
+from downloads.links import Kind, Link
+from downloads.models.conditions import Conditions
 from downloads.queue import submit_file
 from project.accounts import tokens
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import report, timed
-from tests.helpers import exported, reloaded, work_off
+from tests.helpers import exported, reloaded, submit_links, work_off
 
 # A third of the replies begin with a mention.
 REPLIES = [
     f"\u200b@amberotter {text}" if n % 3 == 0 else text for n, text in enumerate(invent.REPLIES)
 ]
 SMALL, LARGE = (FakeVideo(f"benchFiles{n}", 21_375 * n, reply_texts=REPLIES) for n in (1, 4))
+# Their comments are of the same days, so that any order across videos mixes them.
+CHANNEL = [FakeVideo(f"benchF{n:05}", 430) for n in range(200)]
 RUNS = 7
 
 
 def run():
     user = User.objects.create_user("bench")
-    with stand_in([SMALL, LARGE], latency=0):
+    with stand_in([SMALL, LARGE, *CHANNEL], latency=0):
         small, large = (exported(user, each, format="xlsx") for each in (SMALL, LARGE))
+        batches = [combined(user, CHANNEL[:count]) for count in (50, 200)]
     ways = {
         "data": {},
         "the reading layout": {"layout": "reading"},
@@ -44,7 +49,24 @@ def run():
         less, more = (peak_megabytes(each, way) for each in (small, large))
         detail = f"{more:.1f} MB and {less:.1f} MB"
         report("its peak memory, for four times the rows", more / less, at_most=1.5, detail=detail)
+    report_orders(*batches)
     report_pages(user, large)
+
+
+def combined(user, videos):
+    batch = submit_links(user, [Link(Kind.VIDEO, each.id) for each in videos], Conditions())
+    work_off()
+    return reloaded(batch)
+
+
+def report_orders(small, large):
+    rounds = [[write(large, {"order": order}) for order in ("time", "likes")] for _ in range(RUNS)]
+    by_video, by_likes = map(statistics.median, zip(*rounds, strict=True))
+    detail = f"{large.row_count:,} rows, {by_likes:.2f} s and {by_video:.2f} s"
+    report("CPU time of a combined file by likes over by video", by_likes / by_video, detail=detail)
+    less, more = (peak_megabytes(each, {"order": "likes"}) for each in (small, large))
+    detail = f"{more:.1f} MB and {less:.1f} MB"
+    report("its peak memory, for four times the rows", more / less, at_most=1.5, detail=detail)
 
 
 def write(source, way):
