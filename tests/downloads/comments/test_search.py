@@ -1,5 +1,6 @@
 """The query language and the filters, through a page."""
 
+import html
 import random
 import re
 from dataclasses import replace
@@ -137,8 +138,8 @@ def test_without_replies_it_warns_that_answers_may_be_hidden(api, client, owner)
 def test_a_name_without_a_channel_links_to_that_name_alone(client, owner):
     names = ["ann", "anna"]
     task = stored_task(owner, *(comment(each, author=each, channel="") for each in names))
-    [address] = re.findall(r'href="([^"#]+)#comments"><bdi>ann<', visit(client, task))
-    assert shown(visit(client, address)) == ["ann"]
+    [address] = re.findall(r'href="([^"#]+)#entry-\d+"><bdi>ann<', visit(client, task))
+    assert shown(visit(client, html.unescape(address))) == ["ann"]
 
 
 START = datetime(2024, 3, 9, tzinfo=UTC)
