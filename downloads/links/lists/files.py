@@ -29,7 +29,8 @@ _ENCODINGS = [
     *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
     *("gb18030", "cp950", "cp932", "cp1252", "cp1251"),
 ]
-_MOST_DISORDER = 0.5  # Ids and addresses are less orderly than the prose that the default suits.
+# Ids are less orderly than the prose that the default suits, so disorder rules out no encoding.
+_MOST_DISORDER = 100
 _MOST_NULS = 0.05  # A comment in a table may have one.
 
 

@@ -157,6 +157,10 @@ def test_a_handle_keeps_its_script(encoding):
     assert read(text.encode(encoding)).links == [Link(Kind.HANDLE, "深夜厨房")]
 
 
+def test_a_byte_order_mark_is_believed_among_invisible_characters():
+    assert read(f"\u200e{A}\n\u200e{B}\n".encode("utf-8-sig")) == BOTH
+
+
 def test_a_nul_in_a_comment_leaves_a_table_text():
     assert read(f"video id,text\n{A},so\0up\n{B},stew") == BOTH
 
