@@ -2,10 +2,11 @@
 
 import re
 
-from downloads.search.scripts import IN_A_WORD, MARKS, UNSPACED
+from downloads.search.scripts import UNSPACED
 
 LONGEST = 30  # YouTube's limit.
 
+MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0966-\u0dff"  # \w lacks them.
 LETTER = rf"(?:[^\W{UNSPACED}]|[{MARKS}]|%[0-9a-f]{{2}})"
 UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 # A handle goes on with more letters, or up to an ending like -x3k, which YouTube often adds.
@@ -19,6 +20,7 @@ HANDLE = re.compile(
 
 # As many characters in a row as could be those of handles. An encoded slash may come before them.
 RUN = re.compile(rf"(?:%2f)?([\w{MARKS}{UNSPACED}.·-]{{3,}})")
+IN_A_WORD = rf"[^\W_{UNSPACED}]|[{MARKS}]"
 WORD_EDGE = re.compile(rf"(?<!{IN_A_WORD})|(?!{IN_A_WORD})")
 
 # As in tom77 and tom.lee, but not in mp3, 1080p and e.g.

@@ -49,7 +49,9 @@ def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> 
 def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) -> None:
     """Only in those where that can change what the query finds, since it is slow."""
     parts = {outside_pseudonyms(term.text.split(ANY_ENDING)[0]) for term in query.terms}
-    if mask := masks.ALL if "" in parts else reduce(or_, map(texts.holding, map(_term, parts))):
+    # Whatever the parts miss, no term is ever judged by a real name that it matches.
+    terms = {*map(_term, parts), *query.terms}
+    if mask := masks.ALL if "" in parts else reduce(or_, map(texts.holding, terms)):
         listed = texts.listed()
         for place in masks.pick(range(len(listed)), mask & masks.first(len(listed))):
             listed[place] = key.folded_text(listed[place], names)

@@ -6,7 +6,6 @@ The filter `search` was one such phrase, and it joins the query.
 
 import re
 from typing import Any
-from unicodedata import normalize
 from urllib.parse import urlencode
 
 from django.db import migrations
@@ -16,9 +15,10 @@ OLD_TOKEN = re.compile(
     rf"(?P<minus>[-－−](?=\S))?"
     rf"(?:[{OLD_QUOTES}](?P<phrase>[^{OLD_QUOTES}]*)[{OLD_QUOTES}]|(?P<word>[^\s{OLD_QUOTES}]+))"
 )
-OLD_OPERATORS, NEW_OPERATORS = ("OR", "ＯＲ"), ("OR", "AND", "NOT")
+OLD_OPERATORS = ("OR", "ＯＲ")
+OPERATOR = "(?<![A-Za-z])(?:AND|OR|NOT|ＡＮＤ|ＯＲ|ＮＯＴ)(?![A-Za-z])"
 ESCAPED = re.compile(rf"[\\*＊{OLD_QUOTES}«»「」『』]")
-NEEDS_QUOTES = re.compile(rf"{ESCAPED.pattern}|[()（）,，、；،]")
+NEEDS_QUOTES = re.compile(rf"{ESCAPED.pattern}|[()（）,，、；،؛]|{OPERATOR}")
 NO_STAR_NEEDED = re.compile(r"[\s\u3040-\u30ff\u3400-\u9fff]")
 
 
@@ -30,8 +30,7 @@ def rewritten(query: str) -> str:
 
 def _token(token: re.Match[str]) -> str:
     word = token["word"]
-    is_operator = token[0] not in OLD_OPERATORS and normalize("NFKC", token[0]) in NEW_OPERATORS
-    if word and not (is_operator or NEEDS_QUOTES.search(word)):
+    if word and (token[0] in OLD_OPERATORS or not NEEDS_QUOTES.search(word)):
         return token[0]
     return (token["minus"] or "") + _anywhere(word or token["phrase"])
 

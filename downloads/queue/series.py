@@ -6,6 +6,7 @@ its own last run, or one would use up the changes that another has yet to report
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from enum import IntEnum
 
@@ -52,20 +53,25 @@ def rank_of_tasks(request: Work, video_ids: Sequence[int], asked_at: datetime) -
 
 def _by_rank(request: Work, earlier: list[Work]) -> dict[Rank, list[int]]:
     keys, asked = defaultdict(list), request.readable_conditions or Conditions()
-    wide_enough = ((), asked.without_changes().all_filters)
+    wide_enough = ([], _meaning(asked.without_changes()))
     for work in earlier:
         own = work.readable_conditions
-        if not own or own.without_changes().all_filters not in wide_enough:
+        if not own or _meaning(own.without_changes()) not in wide_enough:
             continue
         if own.scope != asked.scope or _links_of(work) != _links_of(request):
             rank = Rank.OTHER_LINKS
-        elif (own.all_filters, own.pseudonyms_of) != (asked.all_filters, asked.pseudonyms_of):
+        elif (_meaning(own), own.pseudonyms_of) != (_meaning(asked), asked.pseudonyms_of):
             rank = Rank.SAME_LINKS
         else:
             rank = Rank.SAME_SERIES
         keys[rank].append(work.pk)
     keys[Rank.LAST_RUN] = sorted(keys[Rank.SAME_SERIES])[-1:]
     return keys
+
+
+def _meaning(conditions: Conditions) -> list[object]:
+    """Its filters, however their queries are spelled."""
+    return [(replace(each, query=""), each.text_query) for each in conditions.all_filters]
 
 
 def _links_of(work: Work) -> str:

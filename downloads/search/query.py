@@ -15,9 +15,10 @@ from downloads.search import masks
 from downloads.search.folding import fold
 from downloads.search.masks import Mask
 from downloads.search.terms import Term
-from downloads.search.tokens import Sign, tokens
+from downloads.search.tokens import KINDS_OF_QUOTE, Sign, tokens
 
-NAME_QUOTES = '"“”„＂'
+NAME_QUOTES = KINDS_OF_QUOTE[0]
+UNCOUNTED = '"*\\'  # An upgrade adds them to stored queries, whose forms must still take them.
 
 
 class Hint(TextChoices):
@@ -46,9 +47,10 @@ class Query:
 
     @classmethod
     def typed(cls, text: str) -> Self:
-        """Also refuses what only an upgrade may have stored, since it quotes and joins queries."""
+        """With limits. A stored query may be past them, where an upgrade has joined two."""
         too_long = {"characters": limits.QUERY_CHARACTERS, "terms": limits.QUERY_TERMS}
-        if len(text) > limits.QUERY_CHARACTERS:
+        signs = min(sum(map(text.count, UNCOUNTED)), 2 * limits.QUERY_CHARACTERS)
+        if len(text) - signs > limits.QUERY_CHARACTERS:
             raise BadQuery(Hint.TOO_LONG, **too_long)
         terms = (query := cls.parse(text)).terms
         if len(terms) > limits.QUERY_TERMS:

@@ -10,9 +10,11 @@ from downloads.search import scripts
 from downloads.search.variants import forms_of
 
 ANY_ENDING = "\0"  # In a term's text, the rest of a word. Folded text never has it.
+REST_OF_A_WORD = rf"[\w*{scripts.MARKS}]{{,40}}"  # The bound keeps a long run of letters quick.
 KINDS_OF_WORD = (scripts.IN_A_WORD, f"[{scripts.KOREAN_SYLLABLES}]")
 OPTIONAL_MARKS = f"[{scripts.HEBREW_POINTS}{scripts.ARABIC_MARKS}]"
 TAKES_MARKS = re.compile("[\u05d0-\u05f2\u0620-\u064a\u0671-\u06d3]")
+TAKES_A_SKIN_TONE = re.compile("[☝⛹✊-✍🎅-🏌👂-🫸]")
 HEBREW = re.compile("[\u05d0-\u05ea]")
 # Most keyboards lack Hebrew's own apostrophe, quotation mark and hyphen.
 HEBREW_PUNCTUATION = ("'׳", '"״', "-־")
@@ -24,6 +26,15 @@ class Term:
     begins_word: bool = False
     ends_word: bool = False
     is_wanted: bool = True
+
+    def __post_init__(self) -> None:
+        """What makes no difference is not kept, so that terms with the same matches are equal."""
+        text = re.sub(OPTIONAL_MARKS, "", self.text).strip(ANY_ENDING)
+        vars(self).update(
+            text=text,
+            begins_word=self.begins_word and bool(_kind_of_word(text[:1])),
+            ends_word=self.ends_word and bool(_kind_of_word(text[-1:])),
+        )
 
     @cached_property
     def is_literal(self) -> bool:
@@ -48,15 +59,15 @@ class Term:
     @cached_property
     def _sources(self) -> dict[str, str]:
         """By the form of the first character. `re` is far quicker from a fixed beginning."""
-        if not (text := re.sub(f"(?<=.){OPTIONAL_MARKS}", "", self.text)):
+        if not (text := self.text):
             return {}
         first, rest = text[0], text[1:]
         fixed = "".join(takewhile(self._is_fixed, rest)) if not _marks_after(first) else ""
         after = _marks_after(first) + "".join(map(self._pattern_of, rest[len(fixed) :]))
-        if self.begins_word and (word := _kind_of_word(first)):
-            after = f"(?<!{word}.{{{1 + len(fixed)}}}){after}"
-        if self.ends_word and (word := _kind_of_word(text[-1])):
-            after += f"(?!{word})"
+        if self.begins_word:
+            after = f"(?<!{_kind_of_word(first)}.{{{1 + len(fixed)}}}){after}"
+        if self.ends_word:
+            after += f"(?!{_kind_of_word(text[-1])})"
         return {each: re.escape(each + fixed) + after for each in self._forms_of(first)}
 
     def _is_fixed(self, character: str) -> bool:
@@ -64,7 +75,7 @@ class Term:
 
     def _pattern_of(self, character: str) -> str:
         if character == ANY_ENDING:
-            return "[^ \\0]*"
+            return REST_OF_A_WORD
         forms = self._forms_of(character)
         escaped = re.escape("".join(forms))
         return (f"[{escaped}]" if len(forms) > 1 else escaped) + _marks_after(character)
@@ -77,6 +88,8 @@ class Term:
 
 
 def _marks_after(character: str) -> str:
+    if TAKES_A_SKIN_TONE.match(character):
+        return "[🏻-🏿]?"
     return f"{OPTIONAL_MARKS}*" if TAKES_MARKS.match(character) else ""
 
 

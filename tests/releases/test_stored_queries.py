@@ -12,7 +12,7 @@ from downloads.search.query import BadQuery, Query
 
 upgrade = import_module("downloads.migrations.0020_whole_words")
 
-PARTS = [*"ab电*\\():，,「 ", "AND", "NOT"]
+PARTS = [*"ab电*\\():，,「 ", "AND", "NOT", "电OR"]
 text = st.lists(st.sampled_from(PARTS), min_size=1, max_size=4).map("".join)
 
 
@@ -43,6 +43,12 @@ def test_a_term_is_still_found_anywhere(term, before, after, form):
 )
 def test_only_what_would_change_its_meaning_is_rewritten(stored, query):
     assert upgraded(**stored) == Filters(query=query)
+
+
+def test_a_query_at_the_limit_is_still_taken_by_a_form():
+    stored = " OR ".join(['"some words*"'] * 12)
+    assert len(stored) == 200
+    assert Query.typed(upgrade.rewritten(stored)).matches("handsome words*")
 
 
 def test_a_query_that_grows_past_the_limit_still_opens():

@@ -65,6 +65,7 @@ def test_queries(client, owner):
         ('fox ""', "nothing in it"),
         ("\u200b", "nothing in it"),
         ("x" * 201, "200 characters and 20 words"),
+        ("*" * 601, "200 characters and 20 words"),
         ("x " * 21, "200 characters and 20 words"),
     ],
 )
@@ -101,10 +102,18 @@ def test_with_pseudonyms_a_search_reads_what_the_page_shows(client, owner):
         owner,
         comment("own", "電池 eth", author="@張小明"),
         comment("mention", "@張小明 something"),
+        comment("hexadecimal", "@alice77 thanks"),
         pseudonyms_of=owner.pk,
     )
     [pseudonym] = set(re.findall(r"(anon-\w+) something", visit(client, task)))
-    counts = {"电池": 1, '"eth"': 1, "张小明": 0, "張小明": 0, f'"{pseudonym} some*"': 1}
+    counts = {
+        "电池": 1,
+        '"eth"': 1,
+        "a\u05b0lice77": 0,
+        "张小明": 0,
+        "張小明": 0,
+        f'"{pseudonym} some*"': 1,
+    }
     assert {q: len(shown(visit(client, task, q=q))) for q in counts} == counts
 
 

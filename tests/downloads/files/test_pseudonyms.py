@@ -206,6 +206,7 @@ def test_a_batchs_page_and_its_tasks_have_them_too(batch_of, owner, signed_in):
         {"author": "UC@RealAda"},
         {"q": "realada"},
         {"q": "真名"},
+        {"q": "\u05b0realada"},
         {"q": '"real name"'},
         {"q": "UgxReal0"},
         {"q": '"@RealAda"'},

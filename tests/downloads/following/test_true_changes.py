@@ -212,6 +212,12 @@ class TestSeries:
             for word, id in new.items():
                 assert changes("--search", word, link) == {id: "new"}
 
+    def test_a_search_that_is_spelled_otherwise_goes_on(self, video):
+        video.post("1,000 zebras")
+        changes("--search", '"*1,000*" zebra', LINK)
+        new = video.post("1,000 more zebras")
+        assert changes("--search", "1,000  ZEBRA", LINK) == {new.id: "new"}
+
     def test_the_first_run_of_one_is_not_measured_from_another_search(self, video):
         new = video.post("a giraffe")
         changes("--search", "zebra", LINK)
