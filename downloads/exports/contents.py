@@ -38,8 +38,6 @@ from project.database.index_hints import using_index
 THREADS_PER_CHUNK = 2000
 REPLIES_PER_CHUNK = 5000
 ROWS_PER_CHUNK = 5000
-# Programs rely on the default order going video by video, and YouTube ranks only within a video.
-ORDERS_ACROSS_VIDEOS = (Order.LIKES, Order.OLDEST)
 VIDEO_ID = COLUMNS.index("video_id")
 
 
@@ -113,7 +111,7 @@ def _is_by_own_likes(selection: Selection) -> bool:
 
 
 def _goes_across_videos(selection: Selection) -> bool:
-    return len(selection.snapshots) > 1 and selection.conditions.order in ORDERS_ACROSS_VIDEOS
+    return len(selection.snapshots) > 1 and selection.conditions.order == Order.LIKES
 
 
 def _sorted_at_once(selection: Selection) -> Iterator[list[Any]]:

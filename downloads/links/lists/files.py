@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePath
 from typing import BinaryIO
 
-from charset_normalizer import from_bytes
+import chardet
 
 from downloads import limits
 from downloads.links.lists import exports
@@ -24,14 +24,11 @@ _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
 _TABLE_ENDINGS = {".csv", ".tsv", ".tab"}
 _MARKUP = re.compile(r"\s*+<(?!https?:)")
-# Trying all that Python knows takes seconds, and 450 MB. Links survive a wrong choice among these.
+# A short file fits many rarer ones too. Links survive a wrong choice among these.
 _ENCODINGS = [
-    *("ascii", "utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("gb18030", "cp950", "cp932", "cp1252", "cp1251"),
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5hkscs", "cp932", "cp949", "cp1252", "cp1251"),
 ]
-# Ids are less orderly than the prose that the default suits, so disorder rules out no encoding.
-_MOST_DISORDER = 100
-_MOST_NULS = 0.05  # A comment in a table may have one.
 
 
 def name_of_list(path: str) -> str:
@@ -62,10 +59,10 @@ def _check(data: bytes) -> None:
 
 
 def _decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=_MOST_DISORDER).best()
-    if match is None or str(match).count("\0") > _MOST_NULS * len(str(match)):
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    if not found["encoding"]:
         raise LinkError(LinkRefusal.UNKNOWN_FILE_TYPE)
-    return str(match)
+    return data.decode(found["encoding"], "replace")
 
 
 def _scan_text(text: str, ending: str, meter: Meter) -> Iterator[Finding]:

@@ -50,9 +50,7 @@ def column(page, name):
     "params",
     [
         {"sort": "likes"},
-        {"sort": "oldest"},
         {"sort": "likes", "q": "-dogs"},
-        {"sort": "oldest", "q": "cats"},
     ],
     ids=str,
 )

@@ -157,8 +157,10 @@ def test_a_handle_keeps_its_script(encoding):
     assert read(text.encode(encoding)).links == [Link(Kind.HANDLE, "深夜厨房")]
 
 
-def test_a_byte_order_mark_is_believed_among_invisible_characters():
-    assert read(f"\u200e{A}\n\u200e{B}\n".encode("utf-8-sig")) == BOTH
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_utf_8_is_not_mistaken_however_short_or_odd(encoding):
+    assert read(f"\u200b{A}\u200b\n\u200e{B}\n".encode(encoding)) == BOTH
+    assert read("@例子".encode(encoding)).links == [Link(Kind.HANDLE, "例子")]
 
 
 def test_a_nul_in_a_comment_leaves_a_table_text():
