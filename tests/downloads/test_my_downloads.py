@@ -132,7 +132,7 @@ def test_downloads_are_found_by_name_video_channel_or_link(api, owner, friend, c
     }
     found = {q: rows(visit(client, "/tasks/", q=q)) for q in wanted}
     assert found == {q: addresses(*works) for q, works in wanted.items()}
-    assert "OR needs a word" in visit(client, "/tasks/", q="OR")
+    assert "lacks a word" in visit(client, "/tasks/", q="OR")
     file = queue.submit_file(owner, batch, batch.conditions)
     assert rows(visit(client, "/batches/", q='"video 2"')) == addresses(file, batch)
 
