@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import pairwise, takewhile
+from operator import eq
 
 from downloads.search import scripts
 from downloads.search.variants import forms_of
@@ -14,7 +15,7 @@ REST_OF_A_WORD = rf"[\w*{scripts.MARKS}]{{,40}}"  # The bound keeps a long run o
 KINDS_OF_WORD = (scripts.IN_A_WORD, f"[{scripts.KOREAN_SYLLABLES}]")
 OPTIONAL_MARKS = f"[{scripts.HEBREW_POINTS}{scripts.ARABIC_MARKS}]"
 TAKES_MARKS = re.compile("[\u05d0-\u05f2\u0620-\u064a\u0671-\u06d3]")
-TAKES_A_SKIN_TONE = re.compile("[☝⛹✊-✍🎅-🏌👂-🫸]")
+TAKES_A_SKIN_TONE = re.compile("[☝⛹✊-✍🎅-🏌👂-🖖🙅-🫸]")
 HEBREW = re.compile("[\u05d0-\u05ea]")
 # Most keyboards lack Hebrew's own apostrophe, quotation mark and hyphen.
 HEBREW_PUNCTUATION = ("'׳", '"״', "-־")
@@ -61,24 +62,21 @@ class Term:
         """By the form of the first character. `re` is far quicker from a fixed beginning."""
         if not (text := self.text):
             return {}
-        first, rest = text[0], text[1:]
-        fixed = "".join(takewhile(self._is_fixed, rest)) if not _marks_after(first) else ""
-        after = _marks_after(first) + "".join(map(self._pattern_of, rest[len(fixed) :]))
+        steps = [_marks_after(each) + self._pattern_of(after) for each, after in pairwise(text)]
+        fixed = len(list(takewhile(bool, map(eq, steps, map(re.escape, text[1:])))))
+        rest = "".join(steps[fixed:])
         if self.begins_word:
-            after = f"(?<!{_kind_of_word(first)}.{{{1 + len(fixed)}}}){after}"
+            rest = f"(?<!{_kind_of_word(text[0])}.{{{1 + fixed}}}){rest}"
         if self.ends_word:
-            after += f"(?!{_kind_of_word(text[-1])})"
-        return {each: re.escape(each + fixed) + after for each in self._forms_of(first)}
-
-    def _is_fixed(self, character: str) -> bool:
-        return self._pattern_of(character) == re.escape(character)
+            rest += f"{_marks_after(text[-1])}(?!{_kind_of_word(text[-1])})"
+        beginnings = {each: each + text[1 : 1 + fixed] for each in self._forms_of(text[0])}
+        return {first: re.escape(each) + rest for first, each in beginnings.items()}
 
     def _pattern_of(self, character: str) -> str:
         if character == ANY_ENDING:
             return REST_OF_A_WORD
         forms = self._forms_of(character)
-        escaped = re.escape("".join(forms))
-        return (f"[{escaped}]" if len(forms) > 1 else escaped) + _marks_after(character)
+        return f"[{re.escape(''.join(forms))}]" if len(forms) > 1 else re.escape(character)
 
     def _forms_of(self, character: str) -> list[str]:
         for forms in HEBREW_PUNCTUATION:

@@ -23,17 +23,15 @@ PHRASE = "|".join(
     rf"[{marks}](?:\\.|(?=[{marks}]){INNER_QUOTE}|[^\\{marks}])*[{marks}]"
     for marks in KINDS_OF_QUOTE
 )
-PIECE = re.compile(
-    rf"""
+# Its wide ranges take 50 ms to compile, which is left to a process that meets a query.
+PIECE = rf"""(?xs)
     (?P<operator>(?<![^{BESIDE_OPERATOR}]){OPERATOR})
     | (?P<text>(?<!\bOR)(?<!\bAND)(?<!\bNOT){INNER_QUOTE} | (?<=\d),(?=\d) | [:;=][-'^]?[()])
     | (?P<phrase>{PHRASE})
     | (?P<unclosed>[{QUOTES}])
     | (?P<space>[{SPACE}]+)
     | (?P<other>.)
-    """,
-    re.VERBOSE | re.DOTALL,
-)
+"""
 # A star that begins a term, or one that ends a word. Those of f*ck, f*** and *️⃣ are text.
 LEADING_STAR = re.compile(r"[*＊](?=[^*＊\s\ufe0f\u20e3])")
 ESCAPE_OR_STAR = re.compile(rf"\\([\\*＊{QUOTES}])|(?<=[^*＊\s])[*＊](?!\S)")
@@ -44,11 +42,11 @@ class Sign(Enum):
 
 
 def tokens(text: str) -> Iterator[Term | Sign]:
-    pieces = list(PIECE.finditer(text))
+    pieces = list(re.finditer(PIECE, text)) if text else []
     brackets = _grouping_brackets(pieces)
 
     def kind(piece: re.Match[str]) -> object:
-        """Pieces of the same kind that follow each other are one token."""
+        """None for the pieces of a word, so that they are joined. Any other is a token itself."""
         is_in_word = piece.lastgroup in ("text", "other") and piece not in brackets
         return None if is_in_word else piece
 
