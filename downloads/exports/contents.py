@@ -14,8 +14,8 @@ from operator import itemgetter
 from typing import Any, Self
 
 from downloads.comments.matches import Matches
-from downloads.comments.selection import ORDERINGS, Selection
-from downloads.comments.sorting import ids_in_order
+from downloads.comments.selection import Selection
+from downloads.comments.sorting import ids_by_likes
 from downloads.exports.rows import (
     COMMENT_ID,
     FIELDS,
@@ -78,9 +78,8 @@ class Contents:
 
     def row_chunks(self) -> Iterator[list[Any]]:
         selection = self.selection
-        is_sorted_at_once = _is_by_own_likes(selection) or _goes_across_videos(selection)
         counts: Counter[str] = Counter()
-        for rows in (_sorted_at_once if is_sorted_at_once else _video_by_video)(selection):
+        for rows in (_by_likes if _is_ranked_as_a_whole(selection) else _video_by_video)(selection):
             counts.update(map(itemgetter(VIDEO_ID), rows))
             yield rows
         for excerpt in selection.excerpts:
@@ -105,19 +104,16 @@ def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
     return Reason.LINKS_LEFT_OUT if batch.lost_links else ""
 
 
-def _is_by_own_likes(selection: Selection) -> bool:
-    """A much-liked reply that passes may stand under any thread, so it cannot go by threads."""
-    return selection.is_filtered and selection.conditions.order == Order.LIKES
+def _is_ranked_as_a_whole(selection: Selection) -> bool:
+    """Otherwise an index gives each video's threads in order."""
+    is_by_likes = selection.conditions.order == Order.LIKES
+    return is_by_likes and (selection.is_filtered or len(selection.snapshots) > 1)
 
 
-def _goes_across_videos(selection: Selection) -> bool:
-    return len(selection.snapshots) > 1 and selection.conditions.order == Order.LIKES
-
-
-def _sorted_at_once(selection: Selection) -> Iterator[list[Any]]:
-    make, ordering = RowMaker(selection), ORDERINGS[selection.conditions.order]
-    by_thread = not _is_by_own_likes(selection)
-    for ids in ids_in_order(selection.hits(), ordering, by_thread=by_thread, size=ROWS_PER_CHUNK):
+def _by_likes(selection: Selection) -> Iterator[list[Any]]:
+    # A much-liked reply that passes the filters may stand under any thread, so it ranks by itself.
+    make, by_thread = RowMaker(selection), not selection.is_filtered
+    for ids in ids_by_likes(selection.hits(), by_thread=by_thread, size=ROWS_PER_CHUNK):
         yield make.by_keys(ids)
     yield from (list(map(make.removed, some)) for some in in_chunks(selection.removed))
 
