@@ -29,7 +29,7 @@ def test_text_comes_first_and_ids_last():
         "Likes": 12,
         "Replies": 1,
         "Link": "Open",
-        "Notes": "uploader, edited",
+        "Notes": "uploader, edited 2025-12-02 07:59",
         "Comment id": "UgxFirst",
         "Parent's id": "",
         "Author's channel id": "UCada",

@@ -7,7 +7,7 @@ from itertools import compress, count, repeat
 from operator import mod, ne
 from typing import Any, NamedTuple
 
-from django.utils.translation import pgettext
+from django.utils.translation import gettext, pgettext
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
@@ -43,7 +43,7 @@ def columns_of(export: Export) -> Iterator[Column]:
     if CHANGE_COLUMN in export.columns:
         yield Column("change", pgettext("heading", "Change"), 11)
     yield Column("url", pgettext("heading", "Link"), 9, styles.LINK)
-    yield Column("notes", pgettext("heading", "Notes"), 32)
+    yield Column("notes", pgettext("heading", "Notes"), 40)
     yield Column("comment_id", pgettext("heading", "Comment id"), 32, styles.ID)
     yield Column("parent_id", pgettext("heading", "Parent's id"), 32, styles.ID)
     yield Column("author_channel_id", pgettext("heading", "Author's channel id"), 30, styles.ID)
@@ -125,11 +125,18 @@ class Comments:
             case "url":
                 return _links(values[name])
             case "notes":
-                is_reply = map(bool, values["parent_id"])
-                is_edited = map(ne, values["published_at"], values["updated_at"])
-                flags = (values[each] for each in ("by_uploader", "has_image", "is_clipped"))
-                return list(map(self._notes, is_reply, is_edited, *flags))
+                return self._notes_cells(values)
         return _texts(values[name])
+
+    def _notes_cells(self, values: dict[str, tuple[Any, ...]]) -> list[str]:
+        """The few wordings are made once, and the time of an edit is then filled in."""
+        is_edited = list(map(ne, values["published_at"], values["updated_at"]))
+        flags = (values[each] for each in ("by_uploader", "has_image", "is_clipped"))
+        cells = list(map(self._notes, map(bool, values["parent_id"]), is_edited, *flags))
+        for place in compress(count(), is_edited):
+            time = values["updated_at"][place].astimezone(self._export.zone)
+            cells[place] %= {"time": f"{time:%Y-%m-%d %H:%M}"}
+        return cells
 
 
 def _heights(texts: Sequence[str | None], nested: list[bool]) -> tuple[list[int], list[bool]]:
@@ -167,7 +174,7 @@ def _notes(
         (is_clipped, pgettext("note", "select the cell to read it all")),
         (by_uploader, pgettext("note", "uploader")),
         (is_reply, pgettext("note", "reply")),
-        (is_edited, pgettext("note", "edited")),
+        (is_edited, gettext("edited %(time)s")),
         (has_image, pgettext("note", "image")),
     ]
     return _texts([pgettext("between notes", ", ").join(text for has, text in notes if has)])[0]
