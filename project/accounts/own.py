@@ -7,6 +7,7 @@ from django.contrib.auth.views import PasswordChangeView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse, reverse_lazy
+from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
@@ -15,16 +16,21 @@ from project.accounts import addresses, deletion, tokens
 from project.accounts.forms import ChangePasswordForm, PasswordForm, TokenForm
 from project.accounts.people import person
 
-ASKED_TOKEN = "asked_token"
+ASKED_TOKEN = "asked_token_"
 LONGEST_KEPT_LABEL = 1000  # Any more is too long all the same.
 
 
 def overview(request: HttpRequest) -> HttpResponse:
-    """A token is made after the redirect, by the page that shows it, so it is never stored."""
+    """A token is made after the redirect, by the page that shows it, so it is never stored.
+
+    Only the redirect has the code, so no other tab, link or prefetch can make the token unseen.
+    """
     if request.method == "POST":
-        request.session[ASKED_TOKEN] = request.POST.get("label", "")[:LONGEST_KEPT_LABEL]
-        return redirect(reverse("account", fragment="tokens"))
-    user, label = person(request), request.session.pop(ASKED_TOKEN, None)
+        code = get_random_string(12)
+        request.session[ASKED_TOKEN + code] = request.POST.get("label", "")[:LONGEST_KEPT_LABEL]
+        return redirect(reverse("account", query={"asked": code}, fragment="tokens"))
+    user = person(request)
+    label = request.session.pop(ASKED_TOKEN + request.GET.get("asked", ""), None)
     form, secret = TokenForm(user, None if label is None else {"label": label}), ""
     if form.is_valid():
         form, secret = TokenForm(user), tokens.create(user, form.cleaned_data["label"])

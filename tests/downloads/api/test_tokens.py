@@ -110,3 +110,16 @@ def test_one_that_is_sent_wrongly_reaches_no_log(owner, settings, caplog):
     settings.DEBUG, token = True, tokens.create(owner, "a")
     assert Client().get("/api/v1/watches", headers={"Authorization": token}).status_code == 401
     assert token not in caplog.text
+
+
+def test_only_the_page_that_answers_the_form_makes_its_token(owner, signed_in):
+    client = signed_in(owner)
+    answers = [client.post("/accounts/", {"label": each}).url for each in ("one tab", "another")]
+    client.get("/accounts/")
+    assert not owner.tokens.exists()
+    for address in answers:
+        assert 'id="new-token"' in client.get(address).text
+    assert [each.label for each in owner.tokens.order_by("pk")] == ["one tab", "another"]
+    owner.tokens.all().delete()
+    client.get(answers[0])
+    assert not owner.tokens.exists()
