@@ -40,7 +40,9 @@ def in_batches(viewer: User) -> QuerySet[Excerpt]:
 
 def of_video(viewer: User, youtube_id: str, before: str) -> Page[Work]:
     """A shared batch takes the place of its task, unless that is shared too."""
-    holding = in_batches(viewer).filter(video__youtube_id=youtube_id).values("batch")
+    excerpts = in_batches(viewer).filter(video__youtube_id=youtube_id)
+    is_filtered_out = Q(row_count=0, snapshot__row_count__gt=0)
+    holding = excerpts.exclude(is_filtered_out).values("batch")
     batches = Batch.objects.filter(pk__in=holding).select_related("title").defer("cursor")
     in_listed_batch = Exists(batches.filter(entries__task=OuterRef("pk")))
     tasks = own_or_shared(viewer).with_file().filter(video__youtube_id=youtube_id)

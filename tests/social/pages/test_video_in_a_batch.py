@@ -1,10 +1,13 @@
 """A video's page in the library, when its comments are in a batch."""
 
+from dataclasses import replace
+
 import pytest
 
 from downloads import queue
 from downloads.demo.standin import FakePlaylist
 from downloads.models import Batch, Excerpt
+from downloads.models.conditions import Filters
 from downloads.models.excerpt import Part
 from project.paging import PAGE_SIZE
 from social import services
@@ -60,6 +63,15 @@ def test_a_file_of_another_video_is_not_listed_and_ones_own_copy_is(batch, frien
     work_off()
     services.share(reloaded(other), Audience.EVERYONE)
     assert every_item(signed_in(friend), PAGE) == [own]
+
+
+def test_a_file_whose_filters_leave_nothing_of_it_is_not_listed(batch, friend, signed_in):
+    of_the_newer = replace(batch.conditions, filters=Filters(start=VIDEOS[0].newest))
+    filtered = queue.submit_file(batch.user, batch, of_the_newer)
+    work_off()
+    services.share(reloaded(filtered), Audience.FRIENDS)
+    assert every_item(signed_in(friend), f"/videos/{VIDEOS[0].id}/") == [filtered]
+    assert every_item(signed_in(friend), PAGE) == []
 
 
 def test_pages_of_both_kinds_hold_each_once(batch, owner, friend, signed_in):
