@@ -83,7 +83,7 @@ def _wait_for_workers(work: Work) -> None:
         time.sleep(0.05)
 
 
-def retry(work: Work) -> Work:
+def retry(work: Work, *, browser_language: str | None = None) -> Work:
     """Return what goes on: the same work, or the task that takes its place in a batch."""
     with locked() as state:
         work.refresh_from_db()
@@ -92,7 +92,7 @@ def retry(work: Work) -> Work:
         if turns.deactivated_people().filter(pk=work.user_id).exists():
             raise Refused(Refusal.OWNER_DEACTIVATED)
         wake()
-        _localize(_request_of(work))
+        _localize(_request_of(work), browser_language)
         if isinstance(work, DownloadTask):
             return _retry_task(work, state.now)
         assert isinstance(work, Batch)
@@ -145,10 +145,10 @@ def _request_of(work: Work) -> Work:
     return work.request
 
 
-def _localize(request: Work) -> None:
+def _localize(request: Work, browser_language: str | None) -> None:
     """A retry writes a new file."""
     if request.valid_conditions:
-        request.task_conditions = submitting.conditions_today(request).to_json()
+        request.task_conditions = submitting.conditions_today(request, browser_language).to_json()
         request.save(update_fields=["task_conditions"])
 
 

@@ -109,7 +109,9 @@ def _to_record(left_out: Sequence[LeftOut]) -> list[list[str]]:
     return [list(each) for each in youtubes_first[:MOST_LEFT_OUT]]
 
 
-def refresh(work: Work, *, quick: bool = False, may_update: bool = True) -> Receipt:
+def refresh(
+    work: Work, *, quick: bool = False, may_update: bool = True, browser_language: str | None = None
+) -> Receipt:
     """Ask for the same again, as a new request of its owner's."""
     if work.for_watch:
         raise Refused(Refusal.PART_OF_A_WATCH)
@@ -122,7 +124,7 @@ def refresh(work: Work, *, quick: bool = False, may_update: bool = True) -> Rece
     return submit(
         work.user,
         work.sources,
-        conditions_today(work).without_changes(),
+        conditions_today(work, browser_language).without_changes(),
         left_out=work.links_left_out,
         refresh=True,
         quick=quick,
@@ -131,10 +133,10 @@ def refresh(work: Work, *, quick: bool = False, may_update: bool = True) -> Rece
     )
 
 
-def conditions_today(work: Work) -> Conditions:
-    """Its owner may since have chosen another zone or language."""
+def conditions_today(work: Work, browser_language: str | None) -> Conditions:
+    """Its owner may since have chosen another zone or language. If not, their browser's counts."""
     chosen = Preferences.of(work.user_id)
-    return work.conditions.localized(chosen.time_zone, chosen.language)
+    return work.conditions.localized(chosen.time_zone, chosen.language or browser_language)
 
 
 def options_of(work: Work) -> dict[str, Any]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
@@ -61,7 +63,9 @@ def cancel(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
 
 @require_POST
 def retry(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
-    return _act(request, queue.retry, work_or_404(request, kind, pk, CONTROL))
+    work = work_or_404(request, kind, pk, CONTROL)
+    language = get_language() if work.user_id == request.user.pk else None
+    return _act(request, partial(queue.retry, browser_language=language), work)
 
 
 @require_POST
@@ -78,7 +82,8 @@ def another_file(request: HttpRequest, kind: type[Work], pk: int) -> HttpRespons
 @require_POST
 def refresh(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
     old, quick = own_or_404(request, kind, pk), bool(request.POST.get("quick"))
-    return _act(request, lambda work: queue.refresh(work, quick=quick).work, old)
+    again = partial(queue.refresh, quick=quick, browser_language=get_language())
+    return _act(request, lambda work: again(work).work, old)
 
 
 def delete(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:

@@ -11,6 +11,7 @@ from tests.helpers import add_video, content_of, reloaded, sheets_of, work_off
 CHOSEN = {"language": "zh-hans", "time_zone": "Asia/Shanghai"}
 NAMED = {"language": "en", "time_zone": "Asia/Tokyo"}
 READING = {"format": "xlsx", "layout": "reading"}
+CHINESE_BROWSER = {"Accept-Language": "zh-CN"}
 
 
 def newest(kind):
@@ -55,6 +56,21 @@ def test_each_later_file_goes_by_it(ask, script, owner, signed_in, kind, named):
         found[name] = written_in(newest(kind))
     assert found == dict.fromkeys(steps, CHOSEN | named)
     assert kind.objects.count() == len(steps)
+
+
+@pytest.mark.parametrize("action", ["retry", "refresh"])
+def test_the_owners_browser_decides_until_they_choose_a_language(ask, owner, signed_in, action):
+    task = ask(DownloadTask, **READING)
+    queue.cancel(task)
+    signed_in(owner).post(f"{task.get_absolute_url()}{action}/", headers=CHINESE_BROWSER)
+    assert written_in(newest(DownloadTask))["language"] == "zh-hans"
+
+
+def test_the_browser_of_staff_who_retry_does_not(ask, staff, signed_in):
+    task = ask(DownloadTask, **READING)
+    queue.cancel(task)
+    signed_in(staff).post(f"{task.get_absolute_url()}retry/", headers=CHINESE_BROWSER)
+    assert written_in(task)["language"] == "en"
 
 
 def test_a_language_outlasts_a_format_that_has_none(ask, script):
