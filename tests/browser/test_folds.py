@@ -57,3 +57,13 @@ def test_a_half_typed_date_and_a_chosen_format_come_into_view(enter, api, owner)
     page.go_back()
     expect(page.locator("#another-file [name=format]")).to_be_visible(timeout=5000)
     expect(page.locator("details[open]")).to_have_count(1)
+
+
+def test_many_left_out_links_push_nothing_far_down_even_when_unfolded(enter, owner):
+    page = enter(owner)
+    links = ["testVideo01", *(f"https://youtu.be/short{number}" for number in range(80))]
+    page.locator("#id_links").fill("\n".join(links))
+    page.locator("#submit .send button").click()
+    page.locator("#left-out summary").click()
+    expect(page.locator("#left-out p").first).to_be_visible()
+    assert page.locator("#batch-header").bounding_box()["height"] < page.viewport_size["height"]
