@@ -53,7 +53,7 @@ def rank_of_tasks(request: Work, video_ids: Sequence[int], asked_at: datetime) -
 
 def _by_rank(request: Work, earlier: list[Work]) -> dict[Rank, list[int]]:
     keys, asked = defaultdict(list), request.readable_conditions or Conditions()
-    wide_enough = ([], _meaning(asked.without_changes()))
+    wide_enough = [_meaning(each) for each in (Conditions(), asked.without_changes())]
     for work in earlier:
         own = work.readable_conditions
         if not own or _meaning(own.without_changes()) not in wide_enough:
