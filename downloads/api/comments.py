@@ -124,7 +124,8 @@ def _section(
         raise invalid("changed_after", _("It needs the parameter changes."))
     data = filters.form_data()
     data["up_to"] = str(last_comment or "")
-    section = Section(work, replace(conditions.with_filters_fixed(), format="jsonl"), data)
+    own = replace(conditions.with_filters_fixed(), format="jsonl")
+    section = Section(work, own, data, request.user.pk)
     valid(section.form)
     part = Part(video=filters.video or "", channel=filters.channel or "")
     if part.is_narrowed and not part.of(section.excerpts):

@@ -33,7 +33,7 @@ class Section:
     work: Work
     own: Conditions | None  # The work's conditions, as they apply to the viewer.
     data: QueryDict
-    viewer_id: int | None = None
+    viewer_id: int | None
 
     def asked_with(self, data: QueryDict) -> Self:
         other = replace(self, data=data)
@@ -183,7 +183,7 @@ class Section:
         if not (self.work.refresh and self.selection) or self.form.errors:
             return None
         counts = self.selection.changed_after(self.changed_after).count_kinds()
-        return counts.of_a_part() if self.watch and self.watch.is_failing else counts
+        return counts.of_a_part() if self.watch and self.watch.reason else counts
 
     @property
     def provenance(self) -> Provenance:

@@ -7,7 +7,11 @@ import pytest
 from downloads import queue
 from downloads.demo.standin import ChangingVideo
 from downloads.links import Kind, Link
+from downloads.models import Batch
 from downloads.models.conditions import Conditions, Filters
+from social import services
+from social.models import Audience
+from tests.downloads.api.conftest import Script
 from tests.downloads.comments.pages import export_these, visit
 from tests.helpers import about_of, reloaded, submit_links, work_off
 
@@ -76,3 +80,17 @@ def test_nobody_else_can_search_the_earlier_copy(second, staff, signed_in):
     client, whole = signed_in(staff), file_of(second)
     assert removed(client, second) == ("1", False)
     assert {removed(client, whole, q=word) for word in ("cats", "birds")} == {("unknown", True)}
+
+
+def test_a_script_cannot_search_the_earlier_copy_of_a_share(second, owner, friend):
+    services.share(whole := file_of(second), Audience.EVERYONE)
+
+    def answer(user, word):
+        address = (
+            f"/downloads/{'batch' if isinstance(whole, Batch) else 'task'}-{whole.pk}/comments"
+        )
+        found = Script(user).get(address, changes="removed", q=word)
+        return found["count"], len(found["warnings"])
+
+    assert [answer(owner, word) for word in ("dogs", "birds")] == [(2, 0), (0, 0)]
+    assert [answer(friend, word) for word in ("dogs", "birds")] == [(0, 1), (0, 1)]
