@@ -94,8 +94,8 @@ class Expansion:
 
     @property
     def _is_too_long(self) -> bool:
-        """The current list's count tells that from its first page."""
-        length = max(self.listing.total, len(self.listing.order))
+        """The current list's count tells that from its first page, less what may be hidden."""
+        length = max(self.listing.total * (1 - BELIEVABLY_HIDDEN), len(self.listing.order))
         return not self.batch.newest_videos and length > limits.VIDEOS_PER_BATCH
 
     @property

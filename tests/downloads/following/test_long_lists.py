@@ -6,6 +6,7 @@ from downloads import limits, queue
 from downloads.demo.standin import FakeChannel, FakePlaylist
 from downloads.links import Kind, Link
 from downloads.reasons import Reason
+from downloads.youtube.client import Client
 from tests.downloads.comments.pages import visit
 from tests.downloads.following.steps import CHANNEL, checked, watching
 from tests.downloads.queue.batches import PLAYLIST, make_videos, submit_batch
@@ -64,3 +65,20 @@ def test_a_download_is_refused_by_the_count_on_its_first_page(api, owner, monkey
     api.add(FakeChannel(videos=make_videos(120), handle=CHANNEL.value))
     submit_batch(owner, [CHANNEL])
     assert (run_one_slice().reason, api.count("playlistItems")) == (Reason.TOO_MANY_VIDEOS, 1)
+
+
+def test_videos_that_are_counted_but_hidden_do_not_pass_the_limit(api, owner, monkeypatch):
+    monkeypatch.setattr(limits, "VIDEOS_PER_BATCH", 60)
+    api.add(FakeChannel(videos=make_videos(60), handle=CHANNEL.value))
+    page_of = Client.playlist_page
+    monkeypatch.setattr(Client, "playlist_page", lambda *asked: page_of(*asked)._replace(total=62))
+    batch = submit_batch(owner, [CHANNEL])
+    run_one_slice()
+    assert (reloaded(batch).reason, batch.entries.count()) == ("", 60)
+
+
+def test_the_newest_of_a_long_list_can_be_downloaded(api, owner):
+    api.add(FakeChannel(videos=make_videos(120), handle=CHANNEL.value))
+    batch = submit_batch(owner, [CHANNEL], newest_videos=2)
+    run_one_slice()
+    assert (reloaded(batch).reason, batch.entries.count()) == ("", 2)
