@@ -52,7 +52,7 @@ EVENTS: Fields = {
     **dict.fromkeys(KINDS_OF_WORK, ("task_create_time", "queued_at", "finished_at")),
     Turn: ("submitted_at", "served_at"),
     Snapshot: ("advanced_at", "finished_at", "unseen_since"),
-    ChangeSet: ("noticed_at",),
+    ChangeSet: ("noticed_at", "new_at"),
     Watch: ("created_at", "checked_at", "looked_at", "seen_until", "shown_since", "digested_until"),
 }
 # These end at once. One whose cause remains comes back.

@@ -62,6 +62,15 @@ def test_a_watch_shows_what_is_new_and_not_what_was_seen(owner, video, correct, 
     assert reloaded(watch).digested_until == selection_of(watch).provenance.latest
 
 
+def test_a_comment_that_was_seen_tomorrow_is_removed_today(owner, video, correct, signed_in):
+    watch, seen = watching(owner, Link(Kind.VIDEO, video.id)), video.post()
+    signed_in(owner).get(checked(watch).get_absolute_url())
+    video.remove(seen.id), checked(watch)
+    correct()
+    jobs.poll()
+    assert unseen(watch) == (0, 0, 1)
+
+
 def test_its_next_check_is_a_day_away_at_most(owner, video, correct, travel):
     watch = watching(owner, Link(Kind.VIDEO, video.id))
     correct()
