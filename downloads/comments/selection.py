@@ -170,7 +170,11 @@ class Selection:
 
     @property
     def hides_removals(self) -> bool:
-        return self.provenance.hides_removals or None in self._removals.values()
+        return self.provenance.hides_removals or self.has_unjudged_removals
+
+    @property
+    def has_unjudged_removals(self) -> bool:
+        return None in self._removals.values()
 
     @cached_property
     def _removals(self) -> dict[Removed, bool | None]:
@@ -203,7 +207,7 @@ class Selection:
         if (new or edited) and not is_plain:
             passing = set(self.matches.column("id"))
             new, edited = new & passing, edited & passing
-        is_unknown = not self.removed and None in self._removals.values()
+        is_unknown = not self.removed and self.has_unjudged_removals
         found = Counts(len(new), len(edited), None if is_unknown else len(self.removed))
         if self.is_partial:
             return found.of_a_part()

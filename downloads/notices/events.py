@@ -71,7 +71,8 @@ def digest_of(watch: Watch, selection: Selection) -> Digest:
 def post_digest(watch: Watch, digest: Digest, reason: str) -> None:
     Watch.objects.filter(pk=watch.pk).update(digested_until=digest.until)
     if digest.counts.total and (subscription := watch.subscription()):
-        facts = _naming(watch.batch) | digest.counts._asdict()
+        counts = digest.counts.of_a_part() if reason else digest.counts
+        facts = _naming(watch.batch) | counts._asdict()
         facts |= {"query": watch.mail_query, "reason": reason}
         shown = {"changes": ANY_CHANGE, "changed_after": watch.digested_until.isoformat()}
         facts["path"] += "?" + urlencode(

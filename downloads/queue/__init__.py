@@ -12,6 +12,7 @@ from downloads.queue.control import State, locked, peek, wake
 from downloads.queue.copies import Cost, likely_cost
 from downloads.queue.files import submit_file
 from downloads.queue.following import (
+    drop_unlisted,
     follow,
     note_listed,
     plan_renewal,
@@ -92,6 +93,7 @@ __all__ = [
     "check_watches",
     "claim",
     "delete",
+    "drop_unlisted",
     "end_waits_for_room",
     "expire",
     "fetch_pause",

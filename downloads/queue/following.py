@@ -61,17 +61,25 @@ def follow(
     return [each for each in chosen.values() if not each.has_begun]
 
 
-def stop_following(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> None:
-    """Each stays while it has a copy, or one left out by mistake would come back as new."""
+def drop_unlisted(batch: Batch, youtube_ids: Sequence[str], now: datetime) -> list[str]:
+    """Each stays while it has a copy, or one left out by mistake would come back as new.
+
+    Return those to look up, since a channel also stops listing a video that turns private.
+    """
+    doubtful = []
     for some in in_chunks(youtube_ids):
-        entries = _entries(batch, some)
-        idle = [each for each in entries.values() if not each.task.is_unfinished]
+        idle = [each for each in _entries(batch, some).values() if not each.task.is_unfinished]
         BatchEntry.objects.filter(
             pk__in=[each.pk for each in idle if not _copy(each, now)]
         ).delete()
         kept = (each.task for each in idle if _copy(each, now))
-        videos = dict.fromkeys(task.video for task in kept if task.reason != Reason.NOT_LISTED)
-        _replace_tasks(batch, entries, videos, now, Reason.NOT_LISTED)
+        doubtful += [task.video.youtube_id for task in kept if task.reason != Reason.NOT_LISTED]
+    return doubtful
+
+
+def stop_following(batch: Batch, videos: Sequence[Video], now: datetime) -> None:
+    entries = _entries(batch, [each.youtube_id for each in videos])
+    _replace_tasks(batch, entries, dict.fromkeys(videos), now, Reason.NOT_LISTED)
 
 
 def note_listed(batch: Batch, now: datetime) -> None:
@@ -103,7 +111,9 @@ def renewal_step() -> timedelta:
 def superseded_tasks() -> QuerySet[DownloadTask]:
     """A watch's tasks whose copies it neither shows nor may have to show again."""
     is_whole = Q(task__status=Status.SUCCESS, task__reason="")
-    needed = BatchEntry.objects.filter(~is_whole, fallback=OuterRef("pk"))
+    # A digest's query finds the text of removed comments in the copy before.
+    is_searched = Q(batch__status__in=UNFINISHED, batch__watch__mail_query__gt="")
+    needed = BatchEntry.objects.filter(~is_whole | is_searched, fallback=OuterRef("pk"))
     return DownloadTask.objects.filter(
         ~Exists(needed), for_watch=True, entries=None, lease_until=None
     )

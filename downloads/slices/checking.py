@@ -23,9 +23,11 @@ class Check(Expansion):
         super().__init__(use, batch)
         # When the videos of the lists that it has read were published, until it has read all.
         self.times: dict[str, float] = batch.cursor.get("times", {})
+        self.unlisted: list[str] = batch.cursor.get("unlisted", [])
 
     def _cursor(self) -> dict[str, Any]:
-        return super()._cursor() | {"times": self.times if self.link < len(self.links) else {}}
+        times = self.times if self.link < len(self.links) else {}
+        return super()._cursor() | {"times": times, "unlisted": self.unlisted}
 
     def _end_list(self, link: Link, reason: str = "") -> None:
         self.times |= self.listing.times
@@ -61,7 +63,8 @@ class Check(Expansion):
         if _why_unread(self.batch):  # They may well be in the part that was not read.
             self.to_queue += unlisted
         else:
-            queue.stop_following(self.batch, unlisted, now)
+            self.unlisted = queue.drop_unlisted(self.batch, unlisted, now)
+            self.to_queue += self.unlisted
 
     def _queue_some(self) -> None:
         some, self.to_queue = self.to_queue[:VIDEOS_PER_CALL], self.to_queue[VIDEOS_PER_CALL:]
@@ -70,7 +73,10 @@ class Check(Expansion):
             videos = queue.videos_named(some)
             public = [each for each in videos if each.youtube_id in found]
             lookups.store_details(found, public, state.now)
-            to_fetch = queue.follow(self.batch, videos, set(public), state.now)
+            left = [each for each in public if each.youtube_id in self.unlisted]
+            queue.stop_following(self.batch, left, state.now)
+            followed = [each for each in videos if each not in left]
+            to_fetch = queue.follow(self.batch, followed, set(public), state.now)
             lookups.store_counts(found, to_fetch, state.now)
             if public and self.links[0].kind == Kind.VIDEO:
                 self.title = public[0].title

@@ -7,8 +7,9 @@ from django.template.defaultfilters import pluralize
 from downloads import queue
 from downloads.clock import with_zone
 from downloads.comments.selection import Selection
-from downloads.models import Status, Watch
+from downloads.models import Watch
 from downloads.queue import Pause
+from downloads.reasons import LASTING, Reason
 from downloads.terminal import reports
 from downloads.terminal.bar import progress_bar
 from downloads.terminal.waiting import work_on
@@ -24,8 +25,10 @@ def check(watch: Watch) -> Pause | None:
 
 
 def has_failed(watch: Watch) -> bool:
-    """For the exit status, to which a private video is no failure."""
-    return watch.batch.is_retryable or bool(watch.batch.unread_lists and watch.is_failing)
+    """For the exit status, to which a video that is private or closed is no failure."""
+    batch = watch.batch
+    errors = batch.tasks.exclude(reason__in={*LASTING, Reason.NOT_LISTED, Reason.STREAM_NOT_OVER})
+    return batch.is_retryable or (watch.is_failing and bool(batch.unread_lists or errors.exists()))
 
 
 def outcome(watch: Watch, began: datetime, units_before: int) -> str:
@@ -36,8 +39,8 @@ def outcome(watch: Watch, began: datetime, units_before: int) -> str:
     if not batch.cursor:
         return f"Watch {watch.pk}: not checked yet."
     counts = Selection.of(batch, batch.conditions).changed_after(began).count_kinds()
-    if watch.is_failing or batch.tasks.filter(status=Status.SUCCESS).exclude(reason="").exists():
-        counts = counts.of_a_part()  # Such videos still show their last copies.
+    if watch.reason:
+        counts = counts.of_a_part()  # What it could not read still shows its last copy.
     videos, units = batch.entries.count(), watch.units - units_before
     so_far = " so far" * batch.is_unfinished
     found = reports.changes(counts) + so_far

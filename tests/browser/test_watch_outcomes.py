@@ -5,14 +5,19 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
-from downloads import queue
+from downloads import limits, queue
+from downloads.comments import listing
 from downloads.demo.standin import ChangingVideo
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
+from downloads.models import Watch
+from downloads.models.conditions import Conditions
 from tests.browser.hands import click_twice
 from tests.browser.test_every_page import faults_on
 from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, watching
+from tests.downloads.following.test_notices import delivered, paths_in
 from tests.helpers import work_off
+from tests.mail_server import give_confirmed_address
 
 in_both_languages = pytest.mark.parametrize("locale", ["en", "zh-CN"])
 
@@ -88,3 +93,44 @@ def test_outcomes_show_in_the_list_and_arrive_on_an_open_page(api, enter, owner,
     expect(page.locator(".unseen-count")).to_have_count(0)
     page.set_viewport_size({"width": 360, "height": 800})
     assert faults + faults_on(page, f"outcomes-phone-{locale}") == []
+
+
+@pytest.mark.parametrize(("locale", "pseudonyms"), [("en", False), ("zh-CN", True)])
+def test_a_digests_link_and_its_pages_outlast_a_check(
+    api, smtp, enter, signed_in, owner, monkeypatch, locale, pseudonyms
+):
+    give_confirmed_address(owner)
+    signed_in(owner).post("/accounts/mails/", {"digests": "on"})
+    monkeypatch.setattr(limits, "VIDEOS_PER_BATCH", 2)
+    monkeypatch.setattr(listing, "PER_PAGE", 3)
+    video, *_ = add_channel(api, 3, threads=4)
+    gone = video.post("a zebra that goes")
+    watch = watching(owner, like=Conditions(pseudonyms_of=owner.pk if pseudonyms else None))
+    Watch.objects.update(mail_query="zebra")
+    video.remove(gone.id)
+    for number in range(5):
+        video.reply(thread_id(video, 0), f"zebra {number}")
+    checked(watch), expire_tasks()
+
+    page = enter(owner, locale=locale)
+    page.goto(paths_in(delivered(smtp)[0])[0])
+    expect(page.locator("#only-new strong")).to_have_text("5")
+    expect(page.locator("#state")).to_contain_text("5,000")
+    faults = faults_on(page, f"digest-{locale}")
+    other = page.context.new_page()
+    other.goto(page.url)
+    video.post("a horse"), checked(watch), expire_tasks()
+
+    page.locator("a[rel=next]").click()
+    expect(page.locator("[id^=thread-of-]")).to_have_count(2)
+    faults += faults_on(page, f"digest-next-{locale}")
+    page.go_back()
+    page.locator("#all-removals").click()
+    expect(page.locator("[data-removed]")).to_have_count(1)
+    faults += faults_on(page, f"digest-removed-{locale}")
+    other.locator("[id^=thread-of-]").first.click()
+    expect(other.locator("main")).to_contain_text("zebra 4")
+    faults += faults_on(other, f"digest-thread-{locale}")
+    other.go_back()
+    expect(other.locator("#only-new strong")).to_have_text("5")
+    assert faults == []

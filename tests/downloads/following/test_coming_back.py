@@ -3,11 +3,14 @@
 import lxml.html
 import pytest
 
+from downloads import queue
 from downloads.housekeeping.expiry import expire_tasks
-from tests.downloads.comments.pages import shown, visit
+from downloads.models import Snapshot, Watch
+from downloads.models.conditions import Conditions
+from tests.downloads.comments.pages import links, shown, visit
 from tests.downloads.following.steps import add_channel, checked, thread_id, unseen, watching
 from tests.downloads.following.test_notices import delivered, paths_in
-from tests.helpers import reloaded
+from tests.helpers import reloaded, run_one_slice
 
 
 def kinds_on(page):
@@ -80,3 +83,27 @@ def test_a_refused_query_stays_in_the_form(api, smtp, owner, signed_in, query):
     assert fields["mail_query"].startswith(query[:300])
     assert menu.find_class("errorlist")
     assert (reloaded(watch).every, reloaded(watch).mail_query) == ("day", "")
+
+
+@pytest.mark.parametrize("pseudonyms", [False, True])
+def test_a_digest_with_a_query_tells_of_removals_that_match(
+    api, smtp, subscribe, owner, pseudonyms
+):
+    client, [video] = subscribe(owner), add_channel(api, 1, threads=2)
+    zebra, horse, mule = video.post("a zebra"), video.post("a horse"), video.post("a mule")
+    watch = watching(owner, like=Conditions(pseudonyms_of=owner.pk if pseudonyms else None))
+    Watch.objects.update(mail_query="zebra")
+    video.remove(mule.id), checked(watch)
+    assert delivered(smtp) == []
+
+    video.remove(zebra.id), video.remove(horse.id), queue.check_now(watch)
+    while reloaded(watch).batch.is_unfinished:
+        run_one_slice(), expire_tasks()  # A long check outlasts several runs of housekeeping.
+    [mail] = delivered(smtp)
+    assert "Removed comments: 1" in mail.get_content()
+
+    expire_tasks()
+    assert Snapshot.objects.count() == 1
+    page = visit(client, paths_in(mail)[0])
+    [to_all] = links(page, 'id="all-removals"')
+    assert (kinds_on(page)[-1], len(removed_on(visit(client, to_all)))) == ("unknown", 2)

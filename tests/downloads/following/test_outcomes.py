@@ -24,7 +24,7 @@ from tests.downloads.following.steps import (
 )
 from tests.downloads.following.test_notices import delivered
 from tests.downloads.test_export_command import run
-from tests.helpers import work_off
+from tests.helpers import asks_for, work_off
 
 ONE_VIDEO = Link(Kind.VIDEO, "video000000")
 MISTYPED = Link(Kind.HANDLE, "wacthed")
@@ -49,6 +49,13 @@ CASES = {
     "off": ([ONE_VIDEO], turn(comments_off=True), "failing", Reason.COMMENTS_DISABLED, 0),
     "closed": ([CHANNEL], fail(Fault.CHANNEL_CLOSED, "channels"), "failing", "channel_closed", 1),
     "refused": ([CHANNEL], fail(Fault.UNKNOWN_REASON, "videos"), "failing", Reason.API_ERROR, 1),
+    "unread": (
+        [ONE_VIDEO],
+        fail(Fault.UNKNOWN_REASON, "commentThreads"),
+        "failing",
+        "api_error",
+        1,
+    ),
     "one private": ([CHANNEL], turn(private=True), "partial", Reason.VIDEOS_MISSING, 0),
     "one off": ([CHANNEL], turn(comments_off=True), "partial", Reason.VIDEOS_MISSING, 0),
     "mistyped": ([CHANNEL, MISTYPED], turn(), "partial", "list_unread", 0),
@@ -73,9 +80,8 @@ def test_every_front_tells_the_same(api, owner, signed_in, case):
         assert (badges, str(sentence) in text, "Nothing new" in text) == ([outcome], True, False)
     assert (f"{sentence} " in said, f"[{reason}]" in said) == (True, True)
     assert f"{outcome} [{reason}]" in run("watch", "list").said
-    if outcome == "failing":
-        assert "0 new" not in said
-        assert not part_of(visit(client, watch), "what-changed")[1].endswith(" 0")
+    assert "0 new" not in said
+    assert not part_of(visit(client, watch), "what-changed")[1].endswith(" 0")
 
 
 def test_a_video_that_never_had_public_comments_is_no_trouble(api, owner):
@@ -184,3 +190,38 @@ def test_comments_that_were_off_for_a_while_bring_only_what_is_new(api, owner):
     checked(watch), checked(watch)
     api.add(video), video.post()
     assert (unseen(checked(watch)), checked(watch).batch.reason) == ((1, 0, 0), "")
+
+
+@pytest.mark.parametrize(("private", "outcome"), [(True, "partial"), (False, "ok")])
+def test_a_video_that_leaves_its_list_is_missing_if_it_is_no_longer_public(
+    api, owner, private, outcome
+):
+    videos = add_channel(api, threads=2)
+    watch = watching(owner)
+    api.add(replace(gone := videos.pop(), private=private))
+    for _ in range(2):
+        with spending(api) as spent:
+            assert checked(watch).outcome == outcome
+        assert spent.units == 3
+    videos.append(gone), api.add(gone)
+    assert (checked(watch).outcome, unseen(watch)) == ("ok", (0, 0, 0))
+
+
+def test_a_private_video_that_left_its_list_goes_with_its_copy(api, owner, travel):
+    videos = add_channel(api, 2, threads=2)
+    watch = watching(owner)
+    api.add(replace(videos.pop(), private=True))
+    for _ in range(2):
+        travel(days=16), checked(watch)
+    assert (checked(watch).outcome, watch.batch.entries.count()) == ("ok", 1)
+
+
+def test_what_a_partial_check_did_not_find_is_unknown(api, smtp, subscribe, owner):
+    client, videos = subscribe(owner), add_channel(api, 2, threads=2)
+    watch = watching(owner)
+    videos[0].post(), videos[1].remove(thread_id(videos[1], 0))
+    first = asks_for(videoId=videos[0].id)
+    api.inject(Fault.UNKNOWN_REASON, "commentThreads", times=None, when=first)
+    assert "new unknown, edited unknown, " in run("watch", "check").said
+    assert "New comments: unknown" in delivered(smtp)[0].get_content()
+    assert part_of(visit(client, watch), "only-new")[1] == "New unknown"
