@@ -33,6 +33,9 @@ def name_prefix(work: Work) -> str:
 
 def publish(lease: Lease[Any]) -> None:
     work = lease.work
+    if isinstance(work, Batch) and not (work.stored_only or work.title_id):
+        with lease.fenced():  # Its title goes when it expires, and a retry reads no link again.
+            work.keep_first_videos_title()
     is_out_of_quota = queue.fetch_pause(queue.peek()) == FetchPause.QUOTA
     source_goes_on = bool(work.source and work.source.is_unfinished)
     contents = Contents.of(work, out_of_quota=is_out_of_quota and source_goes_on)

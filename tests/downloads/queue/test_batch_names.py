@@ -6,6 +6,7 @@ from django.utils import translation
 from downloads import queue
 from downloads.demo.standin import FakeChannel, FakePlaylist
 from downloads.exports.names import download_name
+from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Batch
 from downloads.models.excerpt import Part
@@ -43,6 +44,25 @@ def test_a_batch_is_named_by_its_first_title(owner, links):
 def test_so_is_one_whose_videos_are_all_stored(owner, links):
     finished(owner, links)
     assert finished(owner, links[1:]).name == "Video 1 and 1 more"
+
+
+def test_so_is_one_that_was_cancelled_and_then_reused_copies(owner, links):
+    batch = submit_batch(owner, links)
+    queue.cancel(batch)
+    finished(owner, links)
+    queue.retry(batch)
+    work_off()
+    assert reloaded(batch).name == "Video 0 and 2 more"
+
+
+def test_the_title_expires_and_comes_back_with_a_retry(owner, links, travel):
+    batch = finished(owner, links)
+    travel(days=30)
+    expire_tasks()
+    assert reloaded(batch).name == "video000000 and 2 more"
+    queue.retry(batch)
+    work_off()
+    assert reloaded(batch).name == "Video 0 and 2 more"
 
 
 def test_the_first_link_may_be_of_any_kind(owner, links):
