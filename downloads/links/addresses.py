@@ -96,9 +96,11 @@ _YOUTUBE_HOST = re.compile(r"(?:.*\.)?(?:youtube\.com|youtube-nocookie\.com|yout
 _REDIRECT_HOST = re.compile(
     r"(?:www\.)?google\.(?:com?\.)?\w{2,3}|lm?\.facebook\.com|\w+\.safelinks\.protection\.outlook\.com"
 )
-_REDIRECT_PAGE = re.compile(r"(?:redirect|attribution_link|oembed|signin|m|ml|url|l\.php)?")
+_REDIRECT_PAGE = re.compile(
+    r"(?:redirect|attribution_link|oembed|signin|accounts|verify_age|sorry|m|ml|url|l\.php)?"
+)
 _SIGN_IN_HOST = re.compile(r"(?:accounts|consent)\.(?:youtube|google)\.(?:com?\.)?\w{2,3}")
-_REDIRECT_KEYS = ("continue", "next", "url", "u", "q")
+_REDIRECT_KEYS = ("continue", "next", "next_url", "url", "u", "q")
 _MOST_REDIRECTS = 5
 _VIDEO_PAGES = {"watch", "shorts", "live", "embed", "video", "v", "vi", "e"}
 _ID = re.compile(r"[\w-]*", re.ASCII)

@@ -5,9 +5,10 @@ import io
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
-from downloads.links.lists.headings import parse_heading
+from downloads.links.lists.headings import NO_HEADING, parse_heading
 from downloads.links.lists.tables import TITLE_ROWS, Row
 from downloads.links.meter import Meter, Steps, check_row_length
 from downloads.links.refusals import LinkError, LinkRefusal
@@ -15,15 +16,16 @@ from downloads.links.refusals import LinkError, LinkRefusal
 _SEPARATORS = "\t;,|，"
 _SAMPLE_CHARACTERS = 50_000
 _PLAIN_VALUE = re.compile(r"[\w:/.?=&@%-]+")
-_TAB_AFTER_TEXT = re.compile(r"\S *+\t")
 _LINE = re.compile(r"([^\r\n]*+)(?:\r\n?|\n|\Z)")
 _END = "\ud800"  # No decoded text holds it.
 
 
 def looks_like_table(text: str) -> bool:
+    """It has a header, or tabs in most of its lines. Notes have a stray comma or tab too."""
     sample = text[:_SAMPLE_CHARACTERS]
-    has_header = any(_has_header(_sample_rows(sample, each)) for each in _SEPARATORS)
-    return has_header or bool(_TAB_AFTER_TEXT.search(sample))
+    lines = [*filter(str.strip, sample.splitlines())]
+    has_tabs = 2 * sum("\t" in each.lstrip() for each in lines) > len(lines)
+    return has_tabs or any(_has_header(_sample_rows(sample, each)) for each in _SEPARATORS)
 
 
 def read_table(text: str, meter: Meter) -> Iterator[Row]:
@@ -43,8 +45,13 @@ def _sample_rows(sample: str, separator: str) -> list[list[str]]:
 
 
 def _has_header(rows: list[list[str]]) -> bool:
-    headings = (parse_heading(value) for row in rows[:TITLE_ROWS] for value in row)
-    return any(each and each.is_full for each in headings)
+    """Half a heading is a common word, so its row must be as wide as the next, and hold no link."""
+    for row, below in pairwise(rows[:TITLE_ROWS]):
+        headings = set(map(parse_heading, row)) - {NO_HEADING}
+        heads_next_row = len(row) == len(below) and "youtu" not in "".join(row)
+        if any(each.is_full or heads_next_row for each in headings):
+            return True
+    return False
 
 
 def _fit(rows: list[list[str]]) -> tuple[bool, int, int]:

@@ -57,14 +57,19 @@ def scan_package(parts: Parts, meter: Meter) -> Iterator[Finding]:
     return scan_tables([read_table(text, meter)], meter)
 
 
-def own_videos(book: "Workbook") -> list[Iterable[Row]]:
-    """The one table that names an export's videos. Another workbook has none."""
-    paths = {name.rstrip("0123456789 "): path for path, name in book.sheets.items()}
-    for comments, videos, about in _sheet_names():
-        if about in paths and paths.keys() <= {comments, videos, about}:
-            is_own = book.creator == "Threadsheet"
-            return [_as_table(book.rows(paths.get(videos, paths[about])))] if is_own else []
-    return []
+def sheets_to_read(book: "Workbook") -> list[Iterable[Row]]:
+    """An export's own sheets give way to the one table that names its videos.
+
+    It is known by their names, which last when another program saves it.
+    """
+    names = {path: name.rstrip("0123456789 ") for path, name in book.sheets.items()}
+    paths = {name: path for path, name in reversed(names.items())}
+    for own in _sheet_names():
+        comments, videos, about = own
+        is_export = comments in paths and about in paths
+        if is_export and (table := _videos_in(book.rows(paths.get(videos, paths[about])))):
+            return [table, *(book.rows(path) for path in names if names[path] not in own)]
+    return [book.rows(path) for path in names]
 
 
 def _sheet_names() -> Iterator[list[str]]:
@@ -74,7 +79,7 @@ def _sheet_names() -> Iterator[list[str]]:
         yield names
 
 
-def _as_table(rows: Iterator[Row]) -> Iterator[Row]:
+def _videos_in(rows: Iterator[Row]) -> Iterator[Row] | None:
     """Skip the facts above a table of videos. In a file of one video, a fact gives its id."""
     for row in rows:
         texts = list(row.texts.values())
@@ -82,4 +87,4 @@ def _as_table(rows: Iterator[Row]) -> Iterator[Row]:
             return chain([row], rows)
         if texts and parse_heading(texts[0]) == (Kind.VIDEO, Form.ID):
             return (Row({0: each}, {}) for each in texts)
-    return iter(())
+    return None

@@ -59,7 +59,8 @@ def _check(data: bytes) -> None:
 
 
 def _decode(data: bytes) -> str:
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    sample = data.replace(b"\x1b", b" ")  # A terminal's colour codes would pass for binary data.
+    found = chardet.detect(sample, max_bytes=len(data), include_encodings=_ENCODINGS)
     if not found["encoding"]:
         raise LinkError(LinkRefusal.UNKNOWN_FILE_TYPE)
     return data.decode(found["encoding"], "replace")
@@ -84,7 +85,7 @@ def _scan_archive(data: bytes, meter: Meter) -> Iterator[Finding]:
         if "_rels/.rels" not in parts:
             raise LinkError(LinkRefusal.ARCHIVE)
         book = Workbook(parts, meter)
-        sheets = exports.own_videos(book) or [book.rows(path) for path in book.sheets]
+        sheets = exports.sheets_to_read(book)
     except LinkError:
         raise
     except Exception as error:  # The zip, XML and formula readers share no error class.

@@ -5,11 +5,13 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from downloads.links.addresses import Kind
+from downloads.links.meter import Meter, Steps
 
 
 class Form(Enum):
     ID = auto()
     LINK = auto()
+    TITLE = auto()  # It is never an id, but in a workbook it may carry the link.
 
 
 class Heading(NamedTuple):
@@ -20,12 +22,15 @@ class Heading(NamedTuple):
 
     @property
     def is_full(self) -> bool:
-        return bool(self.kind and self.form)
+        return bool(self.kind and self.form) and self.form != Form.TITLE
+
+
+NO_HEADING = Heading(None, None)
 
 
 # Google Takeout and spreadsheets write headings in the person's language.
 _KINDS = {
-    Kind.VIDEO: "v[ií]d[eé]os?|wideo|filmu?|视频|視頻|影片|動画|동영상|영상|видео|відео",
+    Kind.VIDEO: "v[ií]d[eé]os?|vid|wideo|filmu?|视频|視頻|影片|動画|동영상|영상|видео|відео",
     Kind.PLAYLIST: (
         "playlist[sy]?|listadereproducci[oó]n|listedelecture|播放列表|播放清單|再生リスト|재생목록"
         "|плейлиста?"
@@ -35,35 +40,39 @@ _KINDS = {
     ),
 }
 _FORMS = {
-    Form.ID: "ids?|identifiant|identyfikator|编号|編號|идентификатор|ідентифікатор",
+    Form.ID: "(?:display)?ids?|identifiant|identyfikator|编号|編號|идентификатор|ідентифікатор",
     Form.LINK: (
-        "(?:webpage|title)?ur[li]s?|(?:hyper|perma)?links?|handles?|lien|enlace"
+        "(?:webpage|title|watch|source|hyper|perma)?(?:ur[li]|link)s?|handles?|pages?|lien|enlace"
         "|链接|連結|网址|網址|地址|リンク|링크|ссылка"
     ),
+    Form.TITLE: "titles?|titel|titre|t[ií]tulo|标题|標題|タイトル|제목|название",
 }
 _KIND, _FORM = (
     "|".join(f"(?P<{key.name}>{words})" for key, words in each.items()) for each in (_KINDS, _FORMS)
 )
-_OF = "(?:of|ofthe|to|de|dela|del|della|do|da|du|の|的|на)?"
+_OF = "(?:of|ofthe|to|tothe|de|dela|del|della|do|da|du|の|的|на)?"
 _SITE = "(?P<site>youtube|yt)?"
 _ORDERS = [
     re.compile(f"{_SITE}(?:{_KIND})?{_OF}(?:{_FORM})?"),
     re.compile(f"(?:{_FORM}){_OF}{_SITE}(?:{_KIND})?"),
 ]
-_NO_PART_OF_IT = re.compile(r"[(（].*|[\W_]")
+# As in “Link (optional)”, “Video link 2” and “contentDetails.videoId”.
+_NO_PART_OF_IT = re.compile(r"[(（].*|(?<=[ .])\d\d?\Z|\A[\w.]+\.(?=[a-z]+Id\Z)|[\W_]")
 _LONGEST = 50
 _FORM_WORD = re.compile("|".join(_FORMS.values()))
 _KIND_WORD = re.compile("|".join([*_KINDS.values(), "youtube", "yt"]))
 
 
-def may_be_full_heading(text: str) -> bool:
-    """A quick look, which spares most cells the full one."""
-    if len(text) >= _LONGEST or not _FORM_WORD.search(letters := text.lower()):
+def is_full_heading(text: str, meter: Meter) -> bool:
+    """A quick look comes first, which spares most cells the full one."""
+    letters = text.lower() if len(text) < _LONGEST else ""
+    if not (_FORM_WORD.search(letters) and _KIND_WORD.search(letters)):
         return False
-    return bool(_KIND_WORD.search(letters))
+    meter.spend(Steps.TEXT)
+    return parse_heading(text).is_full
 
 
-def parse_heading(text: str) -> Heading | None:
+def parse_heading(text: str) -> Heading:
     letters = _NO_PART_OF_IT.sub("", text).lower() if len(text) < _LONGEST else ""
     for match in filter(None, (each.fullmatch(letters) for each in _ORDERS)):
         kind = next((each for each in _KINDS if match[each.name]), None)
@@ -71,5 +80,5 @@ def parse_heading(text: str) -> Heading | None:
         if match["site"] and form == Form.ID:  # A “YouTube id” is a video's.
             kind = kind or Kind.VIDEO
         if kind or form or match["site"]:
-            return Heading(kind, form)
-    return None
+            return Heading(kind, form if kind or form else Form.LINK)  # “YouTube” heads links.
+    return NO_HEADING

@@ -34,21 +34,19 @@ def read_records(text: str, meter: Meter) -> list[Any]:
 
 
 def scan_records(records: list[Any], meter: Meter) -> Iterator[Finding]:
-    """Records nest, so there are no rows to compare, and a single column is read."""
+    """Records nest, so there are no rows to compare."""
     columns: dict[tuple[str, str], Column] = {}
     for parent, key, text in _texts(records):
         if (parent, key) not in columns:
-            columns[parent, key] = Column(meter, len(columns), parse_heading(key))
+            columns[parent, key] = Column(meter, parse_heading(key))
         texts = columns[parent, key].texts
-        texts[len(texts)] = text
-    if chosen := named([*columns.values()]) or guessed([*columns.values()]):
-        for cell in max(chosen, key=_variety).cells.values():
+        texts[len(texts)] = text, ""
+    chosen = named([*columns.values()]) or guessed([*columns.values()])
+    # The API's subscriptions repeat the subscriber's channelId beside each channel's.
+    varied = [each for each in chosen if not len({*each.texts.values()}) == 1 < len(each.texts)]
+    for column in varied or chosen:
+        for cell in column.cells.values():
             yield from cell.findings
-
-
-def _variety(column: Column) -> int:
-    """The API's subscriptions have one channelId for the subscriber, and one for each channel."""
-    return len(set(column.texts.values())) if column.has_full_heading else 0
 
 
 def _texts(records: list[Any]) -> Iterator[tuple[str, str, str]]:
@@ -60,6 +58,8 @@ def _texts(records: list[Any]) -> Iterator[tuple[str, str, str]]:
             yield parent, key, value
         elif isinstance(value, list):
             pending += [(parent, key, each) for each in reversed(value)]
+        elif isinstance(value, dict) and all(map(str.isdecimal, value)):  # A list, from pandas.
+            pending.append((parent, key, [*value.values()]))
         elif isinstance(value, dict):
             # One that holds more of its own kind is a folder, such as a channel's tab in yt-dlp.
             items = [(key, value[key])] if isinstance(value.get(key), list) else [*value.items()]

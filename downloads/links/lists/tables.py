@@ -4,15 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from downloads.links.lists.cells import Cell, Content, read_cell
+from downloads.links.addresses import Link
+from downloads.links.lists.cells import NOTHING, Content, read_cell
 from downloads.links.lists.columns import Column, guessed, named
-from downloads.links.lists.headings import Heading, may_be_full_heading, parse_heading
+from downloads.links.lists.headings import NO_HEADING, Heading, is_full_heading, parse_heading
 from downloads.links.meter import Meter, Steps
 from downloads.links.refusals import LinkRefusal, leave_out
 from downloads.links.text import Finding
 
 # Further down, a cell such as “video” is a value, and only a full heading starts another table.
-TITLE_ROWS = 10
+TITLE_ROWS = 20
 
 
 class Row(NamedTuple):
@@ -22,80 +23,79 @@ class Row(NamedTuple):
     hyperlinks: dict[int, str]
 
 
+_Table = dict[tuple[int, Heading], Column]  # By their places and headings.
+
+
 def scan_tables(sheets: Iterable[Iterable[Row]], meter: Meter) -> Iterator[Finding]:
-    """A full heading on one sheet also rules out guessing on the others."""
-    tables = [_columns_of(rows, meter) for rows in sheets]
-    may_guess = not any(each.has_full_heading for table in tables for each in table)
+    """A heading on one sheet also rules out guessing on the others."""
+    tables = [_table_of(rows, meter) for rows in sheets]
+    may_guess = not any(named([*table.values()]) for table in tables)
     for table in tables:
-        if not (may_guess or named(table)):
-            continue
-        if len({each.place for each in table}) == 1:  # There is nothing to choose.
-            yield from _scan(table, table, is_named=False)
-        elif headed := named(table):
-            yield from _scan(table, sorted(headed, key=_distrust), is_named=True)
+        columns = [*table.values()]
+        headed = named(columns)
+        if not (headed or may_guess):
+            yield from _scan(columns, [], top=0)
+        elif len({place for place, _heading in table}) == 1:  # There is nothing to choose.
+            yield from _scan(columns, columns, top=0)
+        elif headed:  # Only a header tells where the titles above a table end.
+            yield from _scan(columns, headed, top=min(min(each.texts) for each in headed))
         else:
-            yield from _scan(table, guessed(table), is_named=False)
+            yield from _scan(columns, guessed(columns), top=0)
 
 
-def _columns_of(rows: Iterable[Row], meter: Meter) -> list[Column]:
+def _table_of(rows: Iterable[Row], meter: Meter) -> _Table:
     """A sheet may have several headers. Each holds for the rows below it."""
-    columns: dict[tuple[int, Heading | None], Column] = {}
-    headings: dict[int, Heading] = {}
+    table: _Table = {}
+    header: dict[int, Heading] = {}
+    header_row = 0
     for number, row in enumerate(rows):
-        is_open = number < TITLE_ROWS and not any(each.is_full for each in headings.values())
-        if found := _headings_in(row, meter, takes_halves=is_open):
-            headings = found
+        if number == header_row + 1 and len(header) == 1 < len(row.texts):
+            header = {}  # That was a title, such as “Video links”.
+        is_settled = number >= TITLE_ROWS or any(each.is_full for each in header.values())
+        takes_halves = not is_settled and len(row.texts) >= len(header)
+        if found := _header(row, meter, takes_halves=takes_halves):
+            header, header_row = found, number
             continue
         for place, text in row.texts.items():
-            if (key := (place, headings.get(place))) not in columns:
-                columns[key] = Column(meter, *key)
-            columns[key].texts[number] = text
-            if place in row.hyperlinks:
-                columns[key].hyperlinks[number] = row.hyperlinks[place]
-    return sorted(columns.values(), key=lambda each: each.place)
+            if (key := (place, header.get(place, NO_HEADING))) not in table:
+                table[key] = Column(meter, key[1])
+            table[key].texts[number] = text, row.hyperlinks.get(place, "")
+    return dict(sorted(table.items(), key=lambda item: item[0][0]))
 
 
-def _headings_in(row: Row, meter: Meter, *, takes_halves: bool) -> dict[int, Heading]:
-    likely = [] if takes_halves else [*filter(may_be_full_heading, row.texts.values())]
-    meter.spend(Steps.TEXT * len(likely))
-    if not (takes_halves or any(each and each.is_full for each in map(parse_heading, likely))):
+def _header(row: Row, meter: Meter, *, takes_halves: bool) -> dict[int, Heading]:
+    if not (takes_halves or any(is_full_heading(each, meter) for each in row.texts.values())):
         return {}
     meter.spend(Steps.ADDRESS + Steps.TEXT * len(row.texts))
-    found = {place: each for place, text in row.texts.items() if (each := parse_heading(text))}
+    found = {place: parse_heading(text) for place, text in row.texts.items()}
     # With a value beside it, “Video id” labels its row and not its column.
     cells = (read_cell(meter, text, row.hyperlinks.get(n, "")) for n, text in row.texts.items())
-    return {} if found and any(each.is_surely_a_link for each in cells) else found
+    return {} if {*found.values()} <= {NO_HEADING} or any(each.is_sure for each in cells) else found
 
 
-def _distrust(column: Column) -> tuple[bool, bool]:
-    """A bare “id” may be any program's own."""
-    if column.has_full_heading:
-        return False, False
-    return True, column.sampled_content == Content.VIDEO_ID
-
-
-def _scan(table: list[Column], chosen: list[Column], *, is_named: bool) -> Iterator[Finding]:
+def _scan(columns: list[Column], chosen: list[Column], top: int) -> Iterator[Finding]:
     rows: defaultdict[int, list[Column]] = defaultdict(list)
-    for column in chosen:
-        for number in column.texts if is_named else column.cells:
+    for column in columns:
+        for number in column.texts:
             rows[number].append(column)
-    answered = set()
-    for number in sorted(rows):
-        cells: Iterable[Cell] = (each.cell(number) for each in rows[number])
-        if is_named:  # They name the same thing, so an address makes up for a damaged id.
-            cells = [next((each for each in cells if each.links), rows[number][0].cell(number))]
-        for cell in cells:
-            yield from cell.findings
-            if cell.content != Content.OTHER:
-                answered.add(number)
-    if rows:  # Only a header tells where the titles above a table end.
-        yield from _passed_over(table, answered, top=min(rows) if is_named else 0)
+    wanted, kind = set(chosen), chosen[0].named_kind if chosen else None
+    for number in sorted(each for each in rows if each >= top):
+        found = _findings((each for each in rows[number] if each in wanted), number)
+        if kind and not any(isinstance(each, Link) for each in found):
+            # Another heading names the same thing, so an address makes up for a damaged id.
+            twins = (c for c in rows[number] if c.named_kind == kind and c.cell(number).links)
+            found = _findings(twins, number) or found
+        yield from found or _passed_over(rows[number], number, with_texts=not kind)
 
 
-def _passed_over(table: list[Column], answered: set[int], top: int) -> Iterator[Finding]:
+def _findings(columns: Iterable[Column], row: int) -> list[Finding]:
+    return [found for column in columns for found in column.cells.get(row, NOTHING).findings]
+
+
+def _passed_over(columns: list[Column], row: int, *, with_texts: bool) -> Iterator[Finding]:
     """Report the link of a row that has none in the chosen columns, or it would vanish."""
-    for column in table:
-        cells = (column.cell(row) for row in column.texts if row >= top and row not in answered)
-        for cell in filter(lambda each: each.is_surely_a_link, cells):
+    for column in columns:
+        cell = column.cell(row)
+        if cell.is_sure or (with_texts and cell.content == Content.TEXT):
             column.meter.spend(Steps.LEFT_OUT * len(cell.links))
             yield from (leave_out(link.url, LinkRefusal.ROW_WITHOUT_VIDEO) for link in cell.links)

@@ -11,7 +11,7 @@ from collections.abc import Iterator, Sequence
 
 from openpyxl.formula.translate import Translator
 from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple, get_column_letter
-from openpyxl.xml.constants import DCORE_NS, REL_NS, SHEET_MAIN_NS
+from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
 
 from downloads.links.lists.parts import Attributes, Parts, Relationship
 from downloads.links.lists.tables import Row
@@ -22,7 +22,6 @@ _SHEET, _ROW, _CELL, _VALUE, _FORMULA, _LINK, _STRING, _TEXT, _PRONUNCIATION = (
     for name in ("sheet", "row", "c", "v", "f", "hyperlink", "si", "t", "rPh")
 )
 _RELATIONSHIP_ID = f"{REL_NS} id"
-_CREATOR = f"{DCORE_NS} creator"
 _TERM = r'"[^"]*+"|\$?[A-Z]{1,3}\$?[0-9]{1,7}'
 _JOINED_TERMS = rf"(?:{_TERM})(?:\s*+&\s*+(?:{_TERM})){{0,9}}"
 _HYPERLINK = re.compile(rf"HYPERLINK\(\s*+({_JOINED_TERMS})\s*+[,;)]", re.IGNORECASE)
@@ -34,21 +33,12 @@ Position = tuple[int, int]
 class Workbook:
     def __init__(self, parts: Parts, meter: Meter) -> None:
         self._parts, self._meter = parts, meter
-        self._contents = parts.relationships()
-        [book] = _targets(self._contents, "officeDocument")
+        [book] = _targets(parts.relationships(), "officeDocument")
         related = parts.relationships(book)
         self.sheets = _sheet_names(parts, book, related)
         self._strings = _Strings()
         for path in _targets(related, "sharedStrings")[:1]:
             parts.read(path, self._strings.opened, self._strings.closed)
-
-    @property
-    def creator(self) -> str:
-        texts: dict[str, str] = {}
-        for path in _targets(self._contents, "core-properties")[:1]:
-            if path in self._parts:
-                self._parts.read(path, lambda tag, attributes: None, texts.__setitem__)
-        return texts.get(_CREATOR, "")
 
     def rows(self, path: str) -> Iterator[Row]:
         self._meter.spend(Steps.SHEET)

@@ -1,14 +1,16 @@
 """Each of our own files gives back exactly its videos."""
 
 from dataclasses import replace
+from io import BytesIO
 
 import pytest
+from openpyxl import load_workbook
 
 from downloads import limits, queue
 from downloads.demo.standin import ChangingVideo, FakePlaylist, FakeVideo
 from downloads.links import Found, Kind, Link
 from downloads.models.conditions import ANY_CHANGE, Conditions, Filters
-from tests.downloads.links.test_lists import read
+from tests.downloads.links.test_lists import read, saved
 from tests.helpers import content_of, submit_links, work_off
 
 ELSEWHERE = "https://youtu.be/pR3v_Yk6TdE"
@@ -67,3 +69,19 @@ def test_its_comments_do_not_count_towards_the_limits_of_a_list(api, owner, monk
     monkeypatch.setattr(limits, "STEPS_PER_LIST", 20_000)
     for file in FILES:
         assert videos_in(work, **file) == just(FIRST), file
+
+
+@pytest.mark.parametrize("is_batch", [False, True])
+def test_so_does_a_workbook_that_was_worked_on_and_saved_elsewhere(api, owner, is_batch):
+    videos = [FakeVideo(each, 6, texts=TEXTS) for each in (SECOND, FIRST)]
+    api.add(FakePlaylist("PLsomeVideos0", videos))
+    link = Link(Kind.PLAYLIST, "PLsomeVideos0") if is_batch else Link(Kind.VIDEO, SECOND)
+    work = submit_links(owner, [link], Conditions(format="jsonl"))
+    work_off()
+    for file in (each for each in FILES if each["format"] == "xlsx"):
+        made = queue.submit_file(owner, work, replace(work.conditions, **file))
+        work_off()
+        book = load_workbook(BytesIO(content_of(made)))
+        book.properties.creator = None
+        book.create_sheet("Totals").append(["Comments", 12])
+        assert read(saved(book), "mine.xlsx") == just(SECOND, *[FIRST] * is_batch), file

@@ -104,13 +104,81 @@ def test_damaged_ids_are_not_replaced_by_their_channels():
         read(f"video_id,channel_id\n#NAME?,{ANN}")
 
 
-def test_a_sheet_of_notes_is_not_read_beside_one_with_a_heading():
-    book = workbook(["video id"], [A])
+@pytest.mark.parametrize("heading", ["video id", "id"])
+def test_a_sheet_without_a_heading_is_only_reported_beside_one_with(heading):
+    book = workbook([heading], [A])
     book.create_sheet().append(["Source", OTHER])
     third = book.create_sheet()
     third.append(["Link"])
     third.append([URL_B])
+    links, [refusal] = read(saved(book), "list.xlsx")
+    assert (links, refusal.text[-11:]) == (BOTH.links, OTHER[-11:])
+
+
+@pytest.mark.parametrize("header", ["Video URL,Video URL", "Link,Link", "Link 1,Link 2"])
+def test_columns_that_are_headed_alike_are_all_read(header):
+    assert read(f"{header},Notes\n{URL_A},{URL_B},{OTHER}") == BOTH
+
+
+@pytest.mark.parametrize(
+    "heading", ["contentDetails.videoId", "Link to the video", "vid", "display_id", "Watch URL"]
+)
+def test_the_channels_beside_another_name_for_videos_are_not_read(heading):
+    assert read(f"{heading},channel_id\n{A},{ANN}\n{B},{BOB}") == BOTH
+
+
+@pytest.mark.parametrize("title", ["Video links", "YouTube video IDs"])
+@pytest.mark.parametrize("header", ["", "Title,Where", "Name,Link"])
+def test_a_title_that_reads_like_a_heading_heads_no_column(title, header):
+    assert read(f"{title},\n\n{header}\nDescription,{URL_A}\nStew,{URL_B}") == BOTH
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        f"Soup,{URL_A} (first part),See {OTHER}\nStew,{URL_B} (second part),",
+        f'Soup,"{URL_A}\n{URL_B}",See {OTHER}',
+        f"Soup,{URL_A},See {OTHER}\nStew,{URL_B},\n" + "Pie,none yet,\n" * 3,
+        f"Pie,,video\nSoup,{URL_A},{OTHER}\nStew,{URL_B},{OTHER}",
+    ],
+    ids=["remarks", "two", "sparse", "value"],
+)
+@pytest.mark.parametrize("name", ["list.csv", "list.txt"])
+def test_an_untidy_column_of_links_still_decides(rows, name):
+    assert read(f"Name,Link,Notes\n{rows}", name) == BOTH
+
+
+def test_titles_may_carry_the_links_but_are_never_ids():
+    book = workbook(["Title", "Channel"], ["Soup", "Ann"], ["Stew", "Bob"])
+    for cell, target in {"A2": URL_A, "A3": URL_B, "B2": url(ANN), "B3": url(BOB)}.items():
+        book.active[cell].hyperlink = target
     assert read(saved(book), "list.xlsx") == BOTH
+    assert read(f"Where,Title\n{ANN},{LIKE_AN_ID}\n{BOB},{LIKE_AN_ID}") == CHANNELS
+
+
+@pytest.mark.parametrize("second", ["3Blue1Brown", "Numberphile", "Mathematics"])
+def test_without_a_header_titles_do_not_outweigh_their_channels(second):
+    assert read(f"{ANN},{LIKE_AN_ID}\n{BOB},{second}") == CHANNELS
+
+
+def test_an_address_typed_over_a_hyperlink_counts():
+    book = workbook([URL_A], [URL_B])
+    book.active["A2"].hyperlink = URL_A
+    assert read(saved(book), "list.xlsx") == BOTH
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Week 1:\t{URL_A}\nAlso see {URL_B}",
+        f"Soups\n•\t{URL_A}\n{URL_B}",
+        f"\x1b[0;32m[youtube]\x1b[0m {URL_A}\n\x1b[0;32m[youtube]\x1b[0m {URL_B}",
+        f"| Title | Video link |\n|---|---|\n| Soup | {URL_A} |\n| Stew | {URL_B} |",
+    ],
+    ids=["tab", "bullet", "colours", "Markdown"],
+)
+def test_notes_and_logs_give_all_their_links(text):
+    assert read(text, "notes.txt") == BOTH
 
 
 @pytest.mark.parametrize("name", ["videos.tab", "videos.dat", "videos.xls", "videos"])
@@ -216,11 +284,15 @@ def each_line(records):
         json.dumps([{"titleUrl": v, "subtitles": [{"url": url(ANN)}]} for v in (URL_A, URL_B)]),
         each_line([{"videos": [{"videoId": v, "authorId": ANN} for v in (A, B)]}]),
         json.dumps([A, B], indent=2),
+        json.dumps({"soups": [URL_A], "stews": [URL_B]}),
+        json.dumps({"Soup": URL_A, "Stew": URL_B}),
+        json.dumps({v: details(v) for v in (A, B)}),
+        json.dumps({"video_id": {"0": A, "1": B}, "description": {"0": OTHER, "1": ""}}),
         f'<!DOCTYPE x>\n<DL>\n\t<DT><A HREF="{URL_A}">Soup</A>\t<DT><A HREF="{URL_B}">Stew</A>',
         f"https://www.youtube.com/watch_videos?video_ids={A},{B}&title=Soups",
         f"See youtube.com/watch_videos?video_ids={A}%2C{B}, please",
     ],
-    ids=range(10),
+    ids=range(14),
 )
 def test_reads_the_videos_that_other_programs_save(text):
     assert read(text, "saved.any") == BOTH
@@ -277,6 +349,9 @@ SIGN_IN = f"https://www.youtube.com/signin?action_handle_signin=true&next={quote
         f"https://accounts.google.com/ServiceLogin?continue=https://www.youtube.com/watch?v={A}&list={PLAYLIST}",
         f"https://accounts.youtube.com/accounts/SetSID?ssdc=1&continue={quote(WATCH, safe='')}",
         f"https://consent.google.co.uk/ml?continue={quote(WATCH, safe='')}",
+        f"https://www.google.com/accounts/ServiceLogin?continue={quote(WATCH, safe='')}",
+        f"https://www.google.com/sorry/index?continue={quote(WATCH, safe='')}&q=EgQ",
+        f"https://www.youtube.com/verify_age?next_url=%2Fwatch%3Fv%3D{A}",
         f"https://consent.youtube.com/m?continue={WATCH}&gl=DE",
         f"https://accounts.google.com/ServiceLogin?continue={quote(WATCH)}",
     ],
