@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
-from operator import or_
 from typing import Self
 
 from django.db.models import TextChoices
@@ -108,12 +106,11 @@ class Query:
         """`holding` tells which of some texts hold a term."""
         mask = masks.ALL
         for clause in self.clauses:
-            met = (
-                (holding(part) if isinstance(part, Term) else part.passing(holding))
-                ^ (0 if part.is_wanted else masks.ALL)
-                for part in clause
-            )
-            if not (mask := mask & reduce(or_, met)):
+            met = 0
+            for part in clause:
+                held = holding(part) if isinstance(part, Term) else part.passing(holding)
+                met |= held if part.is_wanted else ~held
+            if not (mask := mask & met):
                 break
         return mask
 

@@ -46,6 +46,11 @@ def card(viewer: User, youtube_id: str) -> VideoCard:
     return _card(video, as_of, queries.like_count(video), queries.has_liked(viewer, video))
 
 
+def likes_of(viewer: User, video: Video) -> VideoCard:
+    """Enough for its button. Whether the viewer may know its title is costly to find out."""
+    return VideoCard(video.youtube_id, queries.like_count(video), queries.has_liked(viewer, video))
+
+
 def cards(viewer: User, video_ids: list[int]) -> dict[int, VideoCard]:
     """By video id, in the order given."""
     liked = Exists(Like.objects.filter(user=viewer, video=OuterRef("pk")))

@@ -26,14 +26,21 @@ def share_panel(context: RequestContext, work: Work) -> dict[str, Any]:
     """What the library adds to the page of a finished task or batch."""
     viewer = person(context.request)
     may_share = work.user_id == viewer.pk and work.has_file
-    share = exports.shares(viewer).filter(**Share.of(work)).first()
+    share = _open_share(viewer, **Share.of(work))
     audience = share.audience if share else ShareForm.PRIVATE
-    video = videos.card(viewer, work.video.youtube_id) if isinstance(work, DownloadTask) else None
-    own_shares = exports.shares(viewer, user=viewer)
+    video = videos.likes_of(viewer, work.video) if isinstance(work, DownloadTask) else None
     return {
         "work": work,
         "video": video,
         "share": share,
-        "batch_share": own_shares.filter(batch__entries__task=work.pk).first() if video else None,
+        "batch_share": video
+        and _open_share(viewer, batch__user=viewer, batch__entries__task=work.pk),
         "share_form": ShareForm(initial={"audience": audience}) if may_share else None,
     }
+
+
+def _open_share(viewer: User, **lookups: object) -> Share | None:
+    """Most downloads have none, which is far quicker to ask than who may open it."""
+    if not Share.objects.filter(**lookups).exists():
+        return None
+    return exports.shares(viewer).filter(**lookups).first()
