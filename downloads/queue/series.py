@@ -54,13 +54,14 @@ def rank_of_tasks(request: Work, video_ids: Sequence[int], asked_at: datetime) -
 def _by_rank(request: Work, earlier: list[Work]) -> dict[Rank, list[int]]:
     keys, asked = defaultdict(list), request.readable_conditions or Conditions()
     wide_enough = [_meaning(each) for each in (Conditions(), asked.without_changes())]
+    series = _meaning(asked), asked.pseudonyms_of
     for work in earlier:
         own = work.readable_conditions
         if not own or _meaning(own.without_changes()) not in wide_enough:
             continue
         if own.scope != asked.scope or _links_of(work) != _links_of(request):
             rank = Rank.OTHER_LINKS
-        elif (_meaning(own), own.pseudonyms_of) != (_meaning(asked), asked.pseudonyms_of):
+        elif (_meaning(own), own.pseudonyms_of) != series:
             rank = Rank.SAME_LINKS
         else:
             rank = Rank.SAME_SERIES

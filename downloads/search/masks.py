@@ -1,6 +1,6 @@
 """Which comments of a block pass a test, as a number with one byte for each: 1 or 0.
 
-So `&`, `|` and `^ ALL` combine tests, and no loop over comments is written in Python.
+So `&`, `|` and `~` combine tests, and no loop over comments is written in Python.
 """
 
 from collections.abc import Iterable
