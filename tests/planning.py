@@ -7,7 +7,7 @@ import pytest
 
 LONGEST_FOLDERS = [Path(__file__).parent / name for name in ("browser", "faults", "releases")]
 # These give a test, or an installation that it starts, the database that the run is about.
-DATABASE_FIXTURES = {"transactional_db", "computer", "upgraded"}
+DATABASE_FIXTURES = {"transactional_db", "computer", "upgraded", "schema_after"}
 # Here a test's cases are texts, which collations treat differently. Elsewhere they are faults and
 # options, and make the same queries.
 TEXT_FOLDERS = [

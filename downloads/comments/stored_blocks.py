@@ -1,8 +1,13 @@
-"""Reads the blocks of snapshots."""
+"""Reads the blocks of snapshots, and packs them again after a migration has deleted them."""
 
+from array import array
 from collections.abc import Iterator
+from typing import Any
 
-from downloads.models import Block
+from django.db import transaction
+from django.db.models import Exists, OuterRef
+
+from downloads.models import Block, Comment, Snapshot
 from downloads.search import blocks
 from project.chunks import in_chunks
 
@@ -10,10 +15,30 @@ BLOCKS_PER_QUERY = 200
 
 
 def blocks_of(snapshot_ids: list[int]) -> Iterator[tuple[int, blocks.Unpacked]]:
-    """Each with its snapshot's id. Queries are short, since mysqlclient holds a whole result."""
+    """Yield each block after its snapshot's id, in short queries: mysqlclient holds a result."""
     for some in in_chunks(snapshot_ids):
         listed = Block.objects.filter(snapshot__in=some).values_list("snapshot", "pk")
         for pks in in_chunks([pk for _, pk in sorted(listed)], BLOCKS_PER_QUERY):
             rows = Block.objects.filter(pk__in=pks).values_list("snapshot", "pk", "data")
             for snapshot_id, _, data in sorted(rows):
                 yield snapshot_id, blocks.unpack(bytes(data))
+
+
+def pack_missing_blocks() -> None:
+    """A snapshot gets all of its blocks or none, so an interrupted run can be repeated."""
+    has_comments = Exists(Comment.objects.filter(snapshot=OuterRef("pk")))
+    unpacked = Snapshot.objects.filter(has_comments, discarded=False, blocks=None)
+    for pk in list(unpacked.values_list("pk", flat=True)):
+        with transaction.atomic():
+            # Another host may be starting too.
+            snapshot = Snapshot.objects.select_for_update().filter(pk=pk).first()
+            if snapshot and not snapshot.blocks.exists():
+                for data in blocks.pack(_in_order_of_arrival(snapshot)):
+                    snapshot.blocks.create(data=data)
+
+
+def _in_order_of_arrival(snapshot: Snapshot) -> Iterator[tuple[int, Any]]:
+    ids = array("q", sorted(snapshot.comments.values_list("pk", flat=True)))
+    for some in in_chunks(ids):
+        rows = Comment.objects.filter(pk__in=some).order_by("pk").values_list(named=True)
+        yield from ((row.id, row) for row in rows)

@@ -1,23 +1,21 @@
-"""Packs the blocks anew, since folding keeps emoji apart. It can be stopped and run again."""
+"""Deletes the blocks, since folding now keeps emoji apart. `migrate` ends by packing them anew."""
 
-from importlib import import_module
 from typing import Any
 
 from django.db import migrations
 
 
-def drop_blocks(apps: Any, schema_editor: Any) -> None:
+def delete_blocks(apps: Any, schema_editor: Any) -> None:
     apps.get_model("downloads", "Block").objects.all().delete()
+    if schema_editor.connection.vendor == "sqlite":
+        # Deleting has left copies in SQLite's file, which expiry would not reach.
+        schema_editor.execute("VACUUM")
+        schema_editor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 class Migration(migrations.Migration):
-    atomic = False
+    atomic = False  # VACUUM cannot run in a transaction.
 
     dependencies = [("downloads", "0020_whole_words")]
 
-    operations = [
-        migrations.RunPython(drop_blocks),
-        migrations.RunPython(import_module(f"{__package__}.0008_pack_comments").pack_comments),
-        # Deleting has left copies in SQLite's file, which expiry would not reach.
-        migrations.RunPython(import_module(f"{__package__}.0010_vacuum").vacuum),
-    ]
+    operations = [migrations.RunPython(delete_blocks)]

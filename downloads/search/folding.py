@@ -1,6 +1,6 @@
 """Makes spellings equal that a person means as the same. Done here, all databases agree.
 
-Stored blocks hold folded text, so a change here needs a migration that packs them anew.
+Stored blocks hold folded text, so a change here needs a migration that deletes them.
 Pseudonyms are made from `spelled_out` names, so what that gives must never change.
 """
 

@@ -1,6 +1,6 @@
 """Whether a comment asks a question. It goes by signs, not by meaning.
 
-Stored blocks hold the answer, so a change here needs a migration that packs them anew.
+Stored blocks hold the answer, so a change here needs a migration that deletes them.
 """
 
 import re

@@ -17,6 +17,7 @@ from project import api_key
 from project.environment import ENV_FILE
 from project.locks import locked
 from project.models import StoredKey
+from project.signals import database_migrated
 
 BAD_INPUT = 2
 FIRST_ACCOUNT = "admin"
@@ -63,13 +64,14 @@ def prepare_database() -> None:
     """Migrate SQLite. A database server is shared, so migrating it is the operator's step."""
     try:
         with one_at_a_time():
-            if not _is_migrated():
+            if not is_migrated():
                 _migrate()
+            database_migrated.send(None)
     except (DatabaseError, OSError) as error:
         raise CommandError(f"The database is unusable: {error}", returncode=BAD_INPUT) from error
 
 
-def _is_migrated() -> bool:
+def is_migrated() -> bool:
     executor = MigrationExecutor(connection)
     return not executor.migration_plan(executor.loader.graph.leaf_nodes())
 
