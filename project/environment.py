@@ -17,8 +17,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 from dotenv import load_dotenv
 
-from project.locks import locked
-from project.permissions import make_private
+from project.files import locked, make_private
 
 DEMO_VARIABLE = "THREADSHEET_DEMO"
 SECRET_KEY_FILE = "secret_key"

@@ -230,7 +230,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "project.web.context.site",
+                "project.web.browsers.context",
             ]
         },
     }

@@ -4,14 +4,14 @@ from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 
 from project.accounts import own, preferences, privacy
-from project.web import errors, health
+from project.web import form_size, health
 
 admin.site.site_title = _("Threadsheet admin")
 admin.site.site_header = (
     _("Threadsheet demo: made-up data") if settings.DEMO else admin.site.site_title
 )
 
-handler400 = errors.bad_request
+handler400 = form_size.bad_request
 
 urlpatterns = [
     path("", include("downloads.urls")),

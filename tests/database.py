@@ -11,7 +11,7 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 
 from project.environment import SOURCE_DIR
-from project.locks import locked
+from project.files import locked
 from tests.faults.processes import Processes
 
 FILE_NAME = "threadsheet.sqlite3"

@@ -8,8 +8,8 @@ from operator import call
 from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
 
-from .export import Column, Export, Kind
-from .values import iso_time, well_formed
+from downloads.formats.export import Column, Export, Kind
+from downloads.formats.values import iso_time, well_formed
 
 # No formula starts with -), and the emoticon ;-) is common.
 SIGN = r"(?!-\))[=+\-@＝＋－＠]"

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
 
-from .export import Column, Export, Kind
-from .values import iso_time, well_formed
+from downloads.formats.export import Column, Export, Kind
+from downloads.formats.values import iso_time, well_formed
 
 ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
 

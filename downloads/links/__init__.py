@@ -1,17 +1,17 @@
 """Pasted text and uploaded lists in, links out."""
 
 from downloads.links.addresses import Kind, Link, Tab
-from downloads.links.bare_ids import as_link
-from downloads.links.lists.files import name_of_list
 from downloads.links.meter import SizeRefusal, check_row_length
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count, leave_out
 from downloads.links.submission import (
     Found,
     find_links,
     gather_links,
+    name_of_list,
     require_links,
     without_findings,
 )
+from downloads.links.text import as_link
 
 __all__ = [
     "Found",

@@ -11,8 +11,6 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads.links.refusals import LinkError, LinkRefusal
 
-__all__ = ["HANDLE_CHARACTER", "Kind", "Link", "LinkError", "Tab", "addresses_in", "parse_address"]
-
 
 class Kind(StrEnum):
     VIDEO = "video"

@@ -1,6 +1,7 @@
 """The links of one submission: in first-seen order, each once, and not too many."""
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
+from pathlib import PurePath
 from typing import BinaryIO, NamedTuple
 
 from django.conf import settings
@@ -24,7 +25,7 @@ def gather_links(text: str, file: BinaryIO | None = None) -> Found:
         found = require_links(text)
     else:
         meter = Meter()
-        typed = _sort_out(_distinct(scan_text(text, meter)))
+        typed = _distinct(scan_text(text, meter))
         listed = _require(scan_file(file, meter), if_nothing=LinkRefusal.NO_LINKS_IN_FILE)
         found = _require([*typed.links, *typed.refused, *listed.links, *listed.refused])
     if settings.DEMO:
@@ -38,7 +39,7 @@ def require_links(text: str) -> Found:
 
 
 def find_links(text: str) -> Found:
-    return _sort_out(_distinct(scan_text(text, Meter())))
+    return _distinct(scan_text(text, Meter()))
 
 
 def without_findings(entries: list[str]) -> list[str]:
@@ -48,8 +49,30 @@ def without_findings(entries: list[str]) -> list[str]:
     return [each for each in entries if each and not list(scan_text(each, meter))]
 
 
+def name_of_list(path: str) -> str:
+    """What a batch is called after the file that it came from."""
+    name = "".join(each if each.isprintable() else " " for each in PurePath(path).name)
+    return " ".join(name.split())[: limits.NAME_CHARACTERS]
+
+
+def _distinct(findings: Iterable[Finding], *, is_limited: bool = False) -> Found:
+    found, seen = Found([], []), set[Hashable]()
+    for finding in findings:
+        identity = finding.identity if isinstance(finding, Link) else finding
+        if identity in seen:
+            continue
+        seen.add(identity)
+        if isinstance(finding, LeftOut):
+            found.refused.append(finding)
+            continue
+        found.links.append(finding)
+        if is_limited:
+            check_link_count(len(found.links))
+    return found
+
+
 def _require(findings: Iterable[Finding], if_nothing: LinkRefusal = LinkRefusal.NO_LINKS) -> Found:
-    found = _sort_out(_within_limit(_distinct(findings)))
+    found = _distinct(findings, is_limited=True)
     if not found.links:
         raise LinkError(LinkRefusal(found.refused[0].code) if found.refused else if_nothing)
     return found
@@ -61,30 +84,3 @@ def _require_samples(links: list[Link]) -> None:
 
     if any(link.name not in samples.NAMES for link in links):
         raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id)
-
-
-def _distinct(findings: Iterable[Finding]) -> Iterator[Finding]:
-    seen: set[Hashable] = set()
-    for finding in findings:
-        identity = finding.identity if isinstance(finding, Link) else finding
-        if identity not in seen:
-            seen.add(identity)
-            yield finding
-
-
-def _within_limit(findings: Iterable[Finding]) -> Iterator[Finding]:
-    count = 0
-    for finding in findings:
-        count += isinstance(finding, Link)
-        check_link_count(count)
-        yield finding
-
-
-def _sort_out(findings: Iterable[Finding]) -> Found:
-    found = Found([], [])
-    for finding in findings:
-        if isinstance(finding, Link):
-            found.links.append(finding)
-        else:
-            found.refused.append(finding)
-    return found

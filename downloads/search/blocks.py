@@ -2,8 +2,12 @@
 
 Reading a million comments this way takes a few thousand rows. An index would not do: a search
 is by substring, and trigrams cannot find two Chinese characters.
+
+A change to what a block holds, or to what counts as a question, needs a migration that deletes the
+stored blocks.
 """
 
+import re
 import struct
 import threading
 from array import array
@@ -19,7 +23,6 @@ import zstandard
 from downloads.search import masks
 from downloads.search.folding import fold
 from downloads.search.masks import Mask
-from downloads.search.questions import asks
 from downloads.search.terms import Term
 
 ROWS_PER_BLOCK = 1000  # About so many at most. A thread is never parted from its replies.
@@ -29,6 +32,11 @@ TEXT_BYTES = bytes(range(1, 255))
 
 REPLY, BY_UPLOADER, QUESTION, UNANSWERED = 1, 2, 4, 8
 NOBODY = 0
+
+QUESTION_MARK = re.compile("[?¿؟‽⁉❓❔]")
+ADDRESS = re.compile(r"[a-z0-9]\.[a-z]{2,12}/[!-~]*\?[\w%.-]+=[!-~]*", re.ASCII)
+# These languages often ask without a mark.
+ASKING_WORDS = re.compile(r"请问|請問|[吗嗎]\b|ですか\b|ますか\b|나요\b|까요\b")
 
 
 class Row(Protocol):
@@ -205,3 +213,10 @@ def _columns(ids: list[int], rows: list[Row], texts: list[str]) -> tuple[list[in
             for row, text in zip(rows, texts, strict=True)
         ],
     )
+
+
+def asks(folded: str) -> bool:
+    """A question is known by its marks and a few words, not by its meaning."""
+    if not folded.isascii() and ASKING_WORDS.search(folded):
+        return True
+    return bool(QUESTION_MARK.search(ADDRESS.sub("", folded) if "=" in folded else folded))

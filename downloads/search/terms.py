@@ -8,7 +8,6 @@ from itertools import pairwise, takewhile
 from operator import eq
 
 from downloads.search import scripts
-from downloads.search.variants import forms_of
 
 ANY_ENDING = "\0"  # In a term's text, the rest of a word. Folded text never has it.
 REST_OF_A_WORD = rf"[\w*{scripts.MARKS}]{{,40}}"  # The bound keeps a long run of letters quick.
@@ -82,7 +81,7 @@ class Term:
         for forms in HEBREW_PUNCTUATION:
             if character in forms and HEBREW.search(self.text):
                 return list(forms)
-        return forms_of(character)
+        return scripts.forms_of(character)
 
 
 def _marks_after(character: str) -> str:

@@ -13,7 +13,7 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from downloads.setup.checking import Verdict
-from downloads.youtube.connections import Proxy
+from downloads.youtube.transport import Proxy
 from project.accounts import names
 from project.accounts.forms import NAME_HELP
 from project.api_key import Credentials

@@ -1,1 +1,1 @@
-"""Links, the API client and its stand-in. Nothing here knows of Django models."""
+"""The API's client, and a fetch's paging and prefetching. Nothing here knows of Django models."""

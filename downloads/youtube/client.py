@@ -8,9 +8,9 @@ from functools import partial
 from operator import attrgetter
 from typing import Self, TypeVar
 
-from . import records
-from .counts import HANDFUL
-from .errors import (
+from downloads.youtube import records
+from downloads.youtube.counts import HANDFUL
+from downloads.youtube.errors import (
     Closed,
     ThreadDeleted,
     TokenRefused,
@@ -20,7 +20,7 @@ from .errors import (
     Unexpected,
     VideoNotFound,
 )
-from .records import (
+from downloads.youtube.records import (
     Comment,
     PlaylistPage,
     Replies,
@@ -30,7 +30,8 @@ from .records import (
     Uploads,
     VideoDetails,
 )
-from .transport import Transport
+from downloads.youtube.transport import Transport
+from project.chunks import in_chunks
 
 T = TypeVar("T")
 Page = TypeVar("Page", ThreadPage, ReplyPage, PlaylistPage)
@@ -114,13 +115,10 @@ class Client:
 
     def videos(self, ids: Iterable[str]) -> list[VideoDetails]:
         """Unknown and private videos are left out."""
-        unique = list(dict.fromkeys(ids))
         found: list[VideoDetails] = []
-        for start in range(0, len(unique), VIDEOS_PER_CALL):
-            some = ",".join(unique[start : start + VIDEOS_PER_CALL])
-            found += self._call(
-                "videos", {"part": "snippet,statistics", "id": some}, records.videos
-            )
+        for some in in_chunks(list(dict.fromkeys(ids)), VIDEOS_PER_CALL):
+            params = {"part": "snippet,statistics", "id": ",".join(some)}
+            found += self._call("videos", params, records.videos)
         return found
 
     def threads(

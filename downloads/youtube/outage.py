@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from .client import NO_THREAD, NO_VIDEO, Client
-from .errors import CommentsDown, ThreadDeleted, Transient, Unavailable, Unexpected
+from downloads.youtube.client import NO_THREAD, NO_VIDEO, Client
+from downloads.youtube.errors import CommentsDown, ThreadDeleted, Transient, Unavailable, Unexpected
 
 # These say nothing about whether comments can be read.
 INCONCLUSIVE = (ThreadDeleted, Unavailable, Unexpected)
@@ -13,7 +13,7 @@ INCONCLUSIVE = (ThreadDeleted, Unavailable, Unexpected)
 def probe_comments(client: Client, video_ids: Sequence[str]) -> None:
     """Raise CommentsDown if no video gives both threads and replies, and several fail."""
     faults = []
-    # The unknown id is a second witness where the site knows only one video.
+    # The unknown id gives a second answer where the site knows only one video.
     for video_id in [*video_ids, NO_VIDEO]:
         try:
             if _gives_comments(client, video_id):

@@ -7,12 +7,12 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from downloads.youtube.background import ahead, in_background
-from downloads.youtube.connections import CONNECTIONS
 from downloads.youtube.errors import ApiError, Closed, Unreachable
 from downloads.youtube.paging import LOOKAHEAD, Cursor, FetchedPage, Gap, ScopeFilter, ThreadPaging
 from downloads.youtube.records import Thread
 from downloads.youtube.replies import Verdict, replies_of
 from downloads.youtube.sharing import Lookahead, OneAtATime
+from downloads.youtube.transport import CONNECTIONS
 
 PARALLEL_REPLIES = CONNECTIONS - 1  # The next page of threads need not wait for them.
 REPLY_BACKLOG = 32

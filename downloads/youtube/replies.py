@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from .client import Client
-from .counts import is_far_short
-from .errors import ThreadDeleted, Unavailable, Unexpected
-from .records import Comment, Replies, Thread
+from downloads.youtube.client import Client
+from downloads.youtube.counts import is_far_short
+from downloads.youtube.errors import ThreadDeleted, Unavailable, Unexpected
+from downloads.youtube.records import Comment, Replies, Thread
 
 TRIES = 2
 

@@ -1,21 +1,32 @@
-"""Invitations: making one, its link, and mailing it."""
+"""Invitations: making one, its link, mailing it, and the page on which staff do so."""
 
 import re
 from datetime import timedelta
 from urllib.parse import urlencode
 
+from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth.backends import ModelBackend
 from django.contrib.auth.models import User
 from django.core import signing
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.validators import validate_email
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone, translation
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
+from django.views.decorators.http import require_POST
 
 from project import jobs, mail
+from project.accounts.forms import InvitationForm
+from project.accounts.people import person
+from project.admin import log
 from project.models import Invitation
+from project.web.local import names_this_machine
 
 LIFETIME = timedelta(days=7)
 SALT = "invitation"
@@ -94,3 +105,51 @@ def send_mail(pk: int, origin: str, language: str) -> None:
             message = mail.compose("invitation", context, address_of(invitation))
         was_sent = mail.try_to_send(message)
         queued.update(mail=Invitation.Mail.SENT if was_sent else Invitation.Mail.FAILED)
+
+
+def page(request: HttpRequest) -> HttpResponse:
+    inviter, form = _inviter(request), InvitationForm(request.POST or None)
+    if form.is_valid():
+        invitation, is_new = invite(inviter, form.cleaned_data["invitee"])
+        if is_new:
+            log.record(request, [invitation], gettext_noop("Invited"))
+        messages.success(request, _("The link for %(invitee)s is below.") % form.cleaned_data)
+        return redirect("invitations")
+    origin = mail.origin_of(request)
+    rows = [
+        (each, link_of(each, origin), address_of(each))
+        for each in managed_by(inviter).select_related("inviter").order_by("-pk")
+    ]
+    context = {
+        "form": form,
+        "rows": rows,
+        "awaits_mail": any(each.mail == Invitation.Mail.QUEUED for each, *_rest in rows),
+        "days": LIFETIME.days,
+        "is_local_only": not settings.SITE_URL and names_this_machine(request),
+    }
+    return render(request, "accounts/html", context)
+
+
+@require_POST
+def send(request: HttpRequest, pk: int) -> HttpResponse:
+    for invitation in managed_by(_inviter(request)).filter(pk=pk):
+        if settings.EMAIL_URL and address_of(invitation):
+            queue_mail(invitation, mail.origin_of(request))
+    return redirect("invitations")
+
+
+@require_POST
+def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
+    found = managed_by(_inviter(request)).filter(pk=pk)
+    log.record(request, found, gettext_noop("Withdrawn"))
+    if found.delete()[0]:
+        messages.success(request, _("The link no longer works."))
+    else:
+        messages.info(request, _("That link had already been used, withdrawn or had expired."))
+    return redirect("invitations")
+
+
+def _inviter(request: HttpRequest) -> User:
+    if not inviters().contains(user := person(request)):
+        raise PermissionDenied
+    return user

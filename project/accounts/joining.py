@@ -16,7 +16,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.debug import sensitive_post_parameters
 
-from project.accounts import confirming, invitations
+from project.accounts import addresses, invitations
 from project.accounts.forms import SignUpForm
 from project.accounts.views import PASSWORD_BACKEND
 from project.models import Invitation
@@ -74,7 +74,7 @@ def _no_invitation(request: HttpRequest) -> HttpResponse:
 
 def _welcome(request: HttpRequest, user: User) -> HttpResponse:
     auth.login(request, user, backend=PASSWORD_BACKEND)
-    confirming.ask_after_sign_in(request)
+    addresses.ask_after_sign_in(request)
     return redirect("home")
 
 

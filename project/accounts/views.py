@@ -11,7 +11,7 @@ from django.utils.decorators import method_decorator
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
-from project.accounts import confirming
+from project.accounts import addresses
 from project.web.local import is_from_this_machine
 from project.web.redirects import local_path
 
@@ -34,7 +34,7 @@ class SignIn(LoginView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
-        confirming.ask_after_sign_in(self.request)
+        addresses.ask_after_sign_in(self.request)
         return response
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:

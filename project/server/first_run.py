@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 
 from project import api_key
 from project.environment import ENV_FILE
-from project.locks import locked
+from project.files import locked
 from project.models import StoredKey
 from project.signals import database_migrated
 

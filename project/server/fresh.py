@@ -1,13 +1,20 @@
-"""Calls a function in a new process, because Django loads its settings only once.
+"""Starts a fresh Python process, in the same way on every system, or calls a function in one.
 
-This is how the demo deals with the real site, whose data and secrets it never opens itself.
+Django loads its settings only once. So this is how the demo deals with the real site, whose data
+and secrets it never opens itself.
 """
 
+import ctypes
 import multiprocessing
 import os
 import pickle
-from contextlib import suppress
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from multiprocessing.connection import Connection
+from multiprocessing.process import BaseProcess
 from pkgutil import resolve_name
 from typing import Any
 
@@ -17,7 +24,6 @@ from django.db import Error
 
 from project.environment import DEMO_VARIABLE
 from project.server import startup
-from project.server.spawning import spawn
 
 
 def call(function: str, *arguments: Any, demo: bool = False) -> Any:
@@ -46,3 +52,29 @@ def _answer(pipe: Connection, function: str, packed: bytes, demo: bool) -> None:
         answer = None, str(error) or repr(error)
     with suppress(BrokenPipeError):  # Ctrl-C has ended the caller's wait.
         pipe.send(answer)
+
+
+def spawn(target: Callable[..., None], *arguments: Any) -> BaseProcess:
+    """Ctrl-C is for the command alone. Neither this process nor its children ever hear it."""
+    process = multiprocessing.get_context("spawn").Process(target=target, args=arguments)
+    # Another thread is a web server's, whose process is deaf already.
+    with _deaf() if threading.current_thread() is threading.main_thread() else nullcontext():
+        process.start()
+    return process
+
+
+@contextmanager
+def _deaf() -> Iterator[None]:
+    """A child inherits this, and so has it while it is still loading."""
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
+        try:
+            yield
+        finally:
+            ctypes.windll.kernel32.SetConsoleCtrlHandler(None, False)
+    else:
+        previous = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            yield
+        finally:
+            signal.signal(signal.SIGINT, previous)

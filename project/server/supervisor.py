@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from project.server import lifeline, shutdown
-from project.server.spawning import spawn
+from project.server.fresh import spawn
 
 logger = logging.getLogger(__name__)
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from http import HTTPStatus
 from urllib.parse import urljoin
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils.cache import add_never_cache_headers
@@ -55,3 +56,13 @@ def _remember_post(request: HttpRequest, response: HttpResponse) -> None:
         response.set_cookie(POSTED_COOKIE, "1", max_age=POSTED_SECONDS, samesite="Lax")
     elif POSTED_COOKIE in request.COOKIES:
         response.delete_cookie(POSTED_COOKIE, samesite="Lax")
+
+
+def context(request: HttpRequest) -> dict[str, object]:
+    return {
+        "demo": settings.DEMO,
+        "offers_setup": bool(settings.SETUP_CODE),
+        "sends_mail": bool(settings.EMAIL_URL),
+        "follows_post": follows_post(request),
+        "is_for_fragment": is_for_fragment(request),
+    }

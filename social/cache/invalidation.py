@@ -12,7 +12,7 @@ from downloads import clock
 from project import jobs
 from social.cache import store
 from social.cache.keys import EVERYTHING
-from social.cache.outage import CacheDown, breaker
+from social.cache.store import CacheDown, breaker
 from social.models import Control
 
 logger = logging.getLogger(__name__)

@@ -1,15 +1,58 @@
-"""The calls to Django's cache. Each succeeds or raises CacheDown."""
+"""Reads and writes Django's cache. Each call to it succeeds or raises CacheDown."""
 
+import logging
 import secrets
-from typing import Any
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar, cast
 
 from django.core.cache import cache
+from django.db import transaction
 
 from social.cache import keys
-from social.cache.outage import breaker
+
+logger = logging.getLogger(__name__)
+
+REST_SECONDS = 1
 
 # The longest that a value can stay wrong if both of its deletes are lost.
 EXPIRY_SECONDS = 300
+
+T = TypeVar("T")
+
+
+class CacheDown(Exception):
+    pass
+
+
+class Breaker:
+    """Leaves a failed cache alone for a moment, so a page waits for one timeout and no more."""
+
+    def __init__(self) -> None:
+        self.rest_until = 0.0
+        self.was_down = False
+        # Stands for this process's latest lost delete, and for the latest one made good.
+        self.lost = self.made_good = object()
+
+    @property
+    def is_resting(self) -> bool:
+        return time.monotonic() < self.rest_until
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        """Turn any backend's errors into CacheDown."""
+        try:
+            yield
+        except Exception as error:
+            if not self.was_down:
+                logger.warning("The cache is down, so reads go to the database: %s", error)
+            self.was_down, self.rest_until = True, time.monotonic() + REST_SECONDS
+            raise CacheDown from error
+        self.was_down = False
+
+
+breaker = Breaker()
 
 
 def get_many(names: list[str]) -> dict[str, Any]:
@@ -46,3 +89,29 @@ def _make_good_lost_deletes() -> None:
     if (lost := breaker.lost) is not breaker.made_good:
         cache.delete(keys.EVERYTHING)
         breaker.made_good = lost
+
+
+def read_through(key: str, load: Callable[[], T]) -> T:
+    """The cached value, or else what `load` reads from SQL. A hit is one round trip."""
+    # A transaction may see its own uncommitted writes, or an old snapshot.
+    if breaker.is_resting or not transaction.get_autocommit():
+        return load()
+    try:
+        found = get_many([keys.EVERYTHING, key, keys.value_of(key)])
+        stamp = _stamp(key, found)
+    except CacheDown:
+        return load()
+    stored_stamp, value = found.get(keys.value_of(key), (None, None))
+    return cast(T, value) if stored_stamp == stamp else _fill(key, stamp, load)
+
+
+def _stamp(key: str, found: dict[str, Any]) -> list[str]:
+    """Taken before SQL is read. Any later write deletes a token, and no token ever returns."""
+    return [found.get(name) or take_token(name) for name in (keys.EVERYTHING, key)]
+
+
+def _fill(key: str, stamp: list[str], load: Callable[[], T]) -> T:
+    value = load()
+    with suppress(CacheDown):
+        put(keys.value_of(key), (stamp, value))
+    return value

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from django.db import OperationalError, connection
 
-from downloads.demo.standin import ids
+from downloads.demo.standin import invent
 from downloads.models import Batch, DownloadTask
 
 
@@ -48,8 +48,8 @@ def _overlaps(api, resources=("commentThreads", "comments")):
 
 def _video(request):
     if request.resource == "comments":
-        return ids.locate(request.params["parentId"])[0]
-    return ids.video_tag(request.params["videoId"])
+        return invent.locate(request.params["parentId"])[0]
+    return invent.video_tag(request.params["videoId"])
 
 
 class SlotWatch(threading.Thread):

@@ -1,7 +1,7 @@
 import pytest
 
 from downloads.models import Video
-from social.cache.outage import breaker
+from social.cache.store import breaker
 from tests.faults.conftest import processes, start_method  # noqa: F401
 
 

@@ -1,6 +1,6 @@
 """The cache with parts taken out, to show what each part is for."""
 
-from social.cache import invalidation, keys, reading
+from social.cache import invalidation, keys, store
 
 
 def ours(patch):
@@ -10,7 +10,7 @@ def ours(patch):
 def double_delete(patch):
     """No tokens: the value lies under the very key that gets deleted."""
     patch(keys, "value_of", lambda key: key)
-    patch(reading, "_stamp", lambda key, found: ["always good"])
+    patch(store, "_stamp", lambda key, found: ["always good"])
 
 
 def single_delete(patch):

@@ -8,8 +8,8 @@ from redis.connection import Connection
 
 from downloads import clock
 from downloads.models import Video
-from social.cache import invalidation, keys, outage
-from social.cache.outage import breaker
+from social.cache import invalidation, keys, store
+from social.cache.store import breaker
 from social.models import Control
 from social.queries import has_liked, is_following, like_count
 from social.services import follow, like
@@ -41,7 +41,7 @@ def test_a_page_works_and_tries_redis_once(redis, down, signed_in, owner, friend
     tries, real_connect = [], Connection._connect
     client = signed_in(owner)
     follow(owner, friend)
-    monkeypatch.setattr(outage, "REST_SECONDS", PATIENCE)
+    monkeypatch.setattr(store, "REST_SECONDS", PATIENCE)
     with down(redis):
         cache.client.get_client().connection_pool.disconnect()
         monkeypatch.setattr(Connection, "_connect", lambda c: tries.append(c) or real_connect(c))

@@ -2,12 +2,11 @@
 
 from contextlib import suppress
 
-from . import ids, shapes
-from .faults import RESPONSES, Fault
-from .messages import Json, Rejection, Request, error_response
-from .paging import Pager
-from .playlists import FakeChannel, FakePlaylist
-from .videos import PAGE_SIZE, FakeVideo
+from downloads.demo.standin import invent, shapes
+from downloads.demo.standin.faults import RESPONSES, Fault
+from downloads.demo.standin.messages import Json, Rejection, Request, error_response
+from downloads.demo.standin.paging import Pager
+from downloads.demo.standin.videos import PAGE_SIZE, FakeChannel, FakePlaylist, FakeVideo
 
 MOST_IDS = 50
 
@@ -51,7 +50,7 @@ class Catalog:
 
     def _threads(self, request: Request, pager: Pager) -> Json:
         video = self._open_video(
-            ids.video_tag(_required(request, "videoId")), Fault.VIDEO_NOT_FOUND
+            invent.video_tag(_required(request, "videoId")), Fault.VIDEO_NOT_FOUND
         )
         ranked = request.params.get("order") == "relevance"
         total = len(video.most_relevant) if ranked else len(video.indexes)
@@ -106,7 +105,7 @@ class Catalog:
         return shapes.listing("playlist", items, totalResults=len(items))
 
     def _video_list(self, request: Request) -> Json:
-        found = (self._videos.get(ids.video_tag(id)) for id in _ids(request))
+        found = (self._videos.get(invent.video_tag(id)) for id in _ids(request))
         items = [shapes.video(each, request.parts) for each in found if each and not each.private]
         return shapes.listing("video", items, totalResults=len(items))
 
@@ -119,7 +118,7 @@ class Catalog:
         return body
 
     def _open_thread(self, thread_id: str) -> tuple[FakeVideo, int]:
-        tag, index = ids.locate(thread_id)
+        tag, index = invent.locate(thread_id)
         video = self._open_video(tag, Fault.COMMENT_NOT_FOUND)
         if index not in video.indexes or index in video.deleted:
             raise Rejection(RESPONSES[Fault.COMMENT_NOT_FOUND])

@@ -8,10 +8,9 @@ from itertools import count
 from random import Random
 from typing import Any
 
+from downloads.demo.standin import invent
+from downloads.demo.standin.videos import FakeVideo
 from downloads.youtube.records import Comment, Thread
-
-from . import ids, invent
-from .videos import FakeVideo
 
 FIRST_NEW_REPLY = 10**9  # Above the number of any reply that it begins with.
 
@@ -43,14 +42,14 @@ class ChangingVideo(FakeVideo):
 
     def post(self, text: str = "", *, at: datetime | None = None) -> Comment:
         index = max([self.threads - 1, *self._changed]) + 1
-        comment = self._written(ids.thread_id(self.tag, index), "", text, at)
+        comment = self._written(invent.thread_id(self.tag, index), "", text, at)
         self._keep(index, comment, [])
         self.indexes.insert(0, index)
         return comment
 
     def reply(self, thread_id: str, text: str = "", *, at: datetime | None = None) -> Comment:
         index, thread = self._thread_of(thread_id)
-        id = ids.reply_id(thread_id, FIRST_NEW_REPLY + next(self._serial))
+        id = invent.reply_id(thread_id, FIRST_NEW_REPLY + next(self._serial))
         comment = self._written(id, thread_id, text, at)
         self._keep(index, thread.comment, [*thread.replies, comment])
         return comment
@@ -104,7 +103,7 @@ class ChangingVideo(FakeVideo):
         return comment._replace(likes=0, updated_at=time)
 
     def _thread_of(self, comment_id: str) -> tuple[int, Thread]:
-        _, index = ids.locate(comment_id.partition(".")[0])
+        _, index = invent.locate(comment_id.partition(".")[0])
         return index, self.thread(index)
 
     def _replace(self, comment_id: str, **changes: Any) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from .messages import Delivery, Request, Response, error_response
+from downloads.demo.standin.messages import Delivery, Request, Response, error_response
 
 
 class Fault(Enum):

@@ -1,7 +1,8 @@
-"""Made-up people, words and numbers. Each is a pure function of a roll of the dice."""
+"""Made-up people, words, numbers and ids. Each is a pure function of a seed."""
 
 import math
-from base64 import urlsafe_b64encode
+import re
+from base64 import urlsafe_b64decode, urlsafe_b64encode
 from functools import lru_cache
 from hashlib import blake2b
 
@@ -59,6 +60,13 @@ REPLIES = (
     "I see it differently, but fair enough.",
 )
 
+# A thread's id looks opaque, yet names its video and its place, so that none need be stored.
+THREAD_ID = re.compile(r"Ugx([\w-]{8})([\w-]{8})4AaABAg", re.ASCII)
+# Scrambled, so that sorting by id cannot pass for sorting by time.
+MODULUS = 2**48
+SCRAMBLE = 0x9E3779B97F4B
+UNSCRAMBLE = pow(SCRAMBLE, -1, MODULUS)
+
 
 def roll(seed: int, index: int) -> int:
     """64 well-mixed bits, far cheaper than seeding a generator for each comment."""
@@ -106,3 +114,23 @@ def opaque(source: str, length: int) -> str:
 
 def _fraction(dice: int) -> float:
     return (dice & 0xFFFFF) / 0xFFFFF
+
+
+def video_tag(video_id: str) -> str:
+    return opaque(video_id, 8)
+
+
+def thread_id(tag: str, index: int) -> str:
+    place = urlsafe_b64encode(((index + 1) * SCRAMBLE % MODULUS).to_bytes(6)).decode()
+    return f"Ugx{place}{tag}4AaABAg"
+
+
+def reply_id(parent_id: str, number: int) -> str:
+    return f"{parent_id}.{opaque(f'{parent_id}/{number}', 22)}"
+
+
+def locate(id: str) -> tuple[str, int]:
+    """The video tag and the index in a thread id. No video has the tag of a foreign id."""
+    if match := THREAD_ID.fullmatch(id):
+        return match[2], int.from_bytes(urlsafe_b64decode(match[1])) * UNSCRAMBLE % MODULUS - 1
+    return "", 0

@@ -6,8 +6,8 @@ from contextlib import suppress
 from hashlib import shake_128
 from typing import NamedTuple
 
-from .faults import RESPONSES, Fault
-from .messages import Rejection, Request, error_response
+from downloads.demo.standin.faults import RESPONSES, Fault
+from downloads.demo.standin.messages import Rejection, Request, error_response
 
 CURSOR = struct.Struct(">II")
 SEAL_BYTES = 752  # real tokens pass 1,000 characters, and this length ends in "=="

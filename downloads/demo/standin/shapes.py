@@ -3,13 +3,17 @@
 import html
 from datetime import datetime
 
+from downloads.demo.standin.invent import opaque
+from downloads.demo.standin.messages import Json
+from downloads.demo.standin.paging import Window
+from downloads.demo.standin.videos import (
+    CHANNEL_ID,
+    CHANNEL_TITLE,
+    FakeChannel,
+    FakePlaylist,
+    FakeVideo,
+)
 from downloads.youtube.records import Comment, Thread
-
-from .invent import opaque
-from .messages import Json
-from .paging import Window
-from .playlists import FakeChannel, FakePlaylist
-from .videos import CHANNEL_ID, CHANNEL_TITLE, FakeVideo
 
 ETAG = "stand-in-etag-0000000000000"
 IMAGES = "https://images.invalid"

@@ -1,4 +1,4 @@
-"""A made-up video. Its comments are computed when asked for, so any size fits in memory."""
+"""Made-up videos, playlists and channels. Comments are computed on demand, so any size fits."""
 
 import heapq
 from collections.abc import Callable, Collection, Iterator, Sequence
@@ -8,9 +8,8 @@ from functools import cached_property
 from math import ceil
 from zlib import crc32
 
+from downloads.demo.standin import invent
 from downloads.youtube.records import Comment, Thread
-
-from . import ids, invent
 
 CHANNEL_ID = "UCmadeUpChannel000000000"
 CHANNEL_TITLE = "A made-up channel"
@@ -76,7 +75,7 @@ class FakeVideo:
 
     @cached_property
     def tag(self) -> str:
-        return ids.video_tag(self.id)
+        return invent.video_tag(self.id)
 
     @cached_property
     def most_relevant(self) -> list[int]:
@@ -116,7 +115,7 @@ class FakeVideo:
     def _top_comment(self, index: int) -> Comment:
         dice = invent.roll(self._seed, index)
         text = self.texts[index % len(self.texts)] if self.texts else invent.remark(dice >> 40)
-        id, time = ids.thread_id(self.tag, index), self._thread_time(index)
+        id, time = invent.thread_id(self.tag, index), self._thread_time(index)
         return self._comment(id, "", text, time, dice, by_uploader=self._is_pinned(index))
 
     def _reply(self, parent: Comment, index: int, number: int, count: int) -> Comment:
@@ -124,7 +123,7 @@ class FakeVideo:
         text = self.reply_texts[(dice >> 40) % len(self.reply_texts)]
         gap = max(1, min(3600, 7 * DAY // count))
         time = parent.published_at + timedelta(seconds=1 + number * gap + dice % gap)
-        id = ids.reply_id(parent.id, number)
+        id = invent.reply_id(parent.id, number)
         by_uploader = dice % self.uploader_writes_one_in == 0
         return self._comment(id, parent.id, text, time, dice, by_uploader=by_uploader)
 
@@ -142,3 +141,33 @@ class FakeVideo:
 
 def _pages(items: int) -> int:
     return max(1, ceil(items / PAGE_SIZE))
+
+
+@dataclass(frozen=True)
+class FakePlaylist:
+    id: str
+    videos: Sequence[FakeVideo] = ()
+    title: str = "A made-up playlist"
+
+
+@dataclass(frozen=True)
+class FakeChannel:
+    id: str = CHANNEL_ID
+    videos: Sequence[FakeVideo] = ()  # served in this order, so put the newest first
+    _: KW_ONLY
+    title: str = CHANNEL_TITLE
+    handle: str = ""  # without the "@"
+    username: str = ""
+    shorts: Sequence[FakeVideo] = ()  # those of its videos that are on this tab
+    streams: Sequence[FakeVideo] = ()
+
+    @property
+    def uploads(self) -> FakePlaylist:
+        return FakePlaylist(f"UU{self.id[2:]}", self.videos, f"Uploads from {self.title}")
+
+    @property
+    def lists(self) -> list[FakePlaylist]:
+        """Its uploads, and those of each tab. An empty one is not found."""
+        shorts = FakePlaylist(f"UUSH{self.id[2:]}", self.shorts, "Short videos")
+        streams = FakePlaylist(f"UULV{self.id[2:]}", self.streams, "Live streams")
+        return [each for each in (self.uploads, shorts, streams) if each.videos]

@@ -12,10 +12,10 @@ from openpyxl.worksheet._writer import WorksheetWriter
 from openpyxl.worksheet.worksheet import Worksheet
 from openpyxl.writer.excel import ExcelWriter
 
-from ..archives import closing, new_archive
-from ..export import Export, Row
-from . import data, reading, rows, sheets
-from .text import KEEPING_BLANKS, keep_returns
+from downloads.formats.archives import closing, new_archive
+from downloads.formats.export import Export, Row
+from downloads.formats.xlsx import data, reading, rows, sheets
+from downloads.formats.xlsx.rows import KEEPING_BLANKS, keep_returns
 
 END_OF_ROWS = "</sheetData>"
 DIMENSION = re.compile("<dimension [^>]*>")

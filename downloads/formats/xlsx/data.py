@@ -10,10 +10,10 @@ from openpyxl import Workbook
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ..export import Export, Kind, Row
-from . import sheets
-from .rows import Elements, Speller
-from .sheets import LEFT, PLAIN, TIME, WRAPPED, Style
+from downloads.formats.export import Export, Kind, Row
+from downloads.formats.xlsx import sheets
+from downloads.formats.xlsx.rows import Elements, Speller
+from downloads.formats.xlsx.sheets import LEFT, PLAIN, TIME, WRAPPED, Style
 
 STYLES = {
     Kind.TEXT: PLAIN,

@@ -15,8 +15,8 @@ from openpyxl.styles.fonts import DEFAULT_FONT
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ..export import Cell
-from .text import runs
+from downloads.formats.export import Cell
+from downloads.formats.xlsx.rows import runs
 
 ABOUT_WIDTHS = (28, 70)
 ABOUT_OTHER_WIDTH = 22

@@ -5,23 +5,21 @@ from enum import IntEnum, auto
 from typing import NamedTuple
 
 from downloads.links.addresses import Kind, Link
-from downloads.links.bare_ids import (
-    VIDEO_ID,
-    Shape,
-    could_be_video_id,
-    parse_playlist_or_channel,
-    shape_of,
-)
 from downloads.links.lists.headings import NO_HEADING, Form, Heading
 from downloads.links.meter import Meter, Steps
 from downloads.links.refusals import LinkRefusal, leave_out
 from downloads.links.text import (
+    VIDEO_ID,
     Finding,
+    Shape,
     bare_video_ids,
     clean,
+    could_be_video_id,
     is_lone_address,
     is_worth_reading,
+    parse_playlist_or_channel,
     scan_addresses,
+    shape_of,
     trim,
 )
 

@@ -31,12 +31,6 @@ _ENCODINGS = [
 ]
 
 
-def name_of_list(path: str) -> str:
-    """What a batch is called after the file that it came from."""
-    name = "".join(each if each.isprintable() else " " for each in PurePath(path).name)
-    return " ".join(name.split())[: limits.NAME_CHARACTERS]
-
-
 def scan_file(file: BinaryIO, meter: Meter) -> Iterator[Finding]:
     data = file.read(limits.UPLOAD_BYTES + 1)
     _check(data)

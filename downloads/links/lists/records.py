@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from downloads.links.lists.columns import Column, guessed, named
 from downloads.links.lists.headings import parse_heading
+from downloads.links.lists.tables import Column, guessed, named
 from downloads.links.meter import Meter, Steps
 from downloads.links.refusals import LinkError, LinkRefusal
 from downloads.links.text import Finding

@@ -5,8 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.db.backends.sqlite3 import base
 
-from project.locks import locked
-from project.permissions import make_private
+from project.files import locked, make_private
 
 
 class DatabaseWrapper(base.DatabaseWrapper):

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from downloads.comments import periods, summary
+from downloads.comments import chart, summary
 from tests.servers import free_port
 
 from .pages import arrive, comment, links, live_in, selection_of, shown, stored_task, visit
@@ -33,10 +33,10 @@ def test_days_begin_at_the_persons_midnight(owner):
 def test_bars_cover_any_span_across_clock_changes(zone, first):
     first = datetime.fromisoformat(first)
     for last in (first + timedelta(seconds=3**power - 1) for power in range(19)):
-        edges = periods.edges(first, last, periods.step_for(last - first), ZoneInfo(zone))
+        edges = chart.edges(first, last, chart.step_for(last - first), ZoneInfo(zone))
         assert edges[0] <= first
         assert edges[-2] <= last < edges[-1]
-        assert len(edges) <= 2 * periods.MOST_BARS
+        assert len(edges) <= 2 * chart.MOST_BARS
 
 
 def test_each_bar_links_to_the_comments_that_it_counts(client, owner):

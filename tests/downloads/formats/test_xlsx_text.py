@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from downloads.formats import COLUMNS, About
-from downloads.formats.xlsx.text import CELL_LIMIT, CUT_NOTICE, UNWRITABLE, runs
+from downloads.formats.xlsx.rows import CELL_LIMIT, CUT_NOTICE, UNWRITABLE, runs
 
 from .samples import ROW, read_sheets, seeded, texts, written
 

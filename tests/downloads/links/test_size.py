@@ -8,7 +8,7 @@ import pytest
 
 from downloads import limits
 from downloads.links import LinkError, gather_links, text
-from downloads.links.lists import columns, delimited
+from downloads.links.lists import delimited, tables
 from tests.downloads.links.test_lists import URL_A, A, read, saved, with_sheet_xml, workbook
 
 NUMBER = "<c><v>1</v></c>"
@@ -118,7 +118,7 @@ def test_so_does_all_that_looks_like_a_link_on_one_line(few_steps, piece, work):
 
 
 def test_so_does_a_cell_that_is_repeated(few_steps):
-    with spy_on(columns, "read_cell") as cells:
+    with spy_on(tables, "read_cell") as cells:
         assert refusal(f"{URL_A},@ann\n" * 5_000, "list.csv") == "too_much_to_read"
     assert cells.call_count <= 2
 

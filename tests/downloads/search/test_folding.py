@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from downloads.search.blocks import asks
 from downloads.search.folding import fold
 from downloads.search.highlighting import pieces
-from downloads.search.questions import asks
 from downloads.search.terms import Term
 
 seeded = settings(derandomize=True, max_examples=300, database=None, deadline=None)

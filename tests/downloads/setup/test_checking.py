@@ -12,7 +12,7 @@ from downloads.demo.standin import Fault, Response, StandIn
 from downloads.demo.standin.messages import error_response
 from downloads.setup.checking import Finding, check
 from downloads.setup.forms import KeyForm
-from downloads.youtube import connections
+from downloads.youtube import transport
 from project.api_key import Credentials
 from tests.helpers import program
 
@@ -24,7 +24,7 @@ def blocked(reason):
 @pytest.fixture
 def proxy(monkeypatch):
     """A second stand-in plays it, and the first counts as far away."""
-    monkeypatch.setattr(connections, "is_loopback", lambda url: False)
+    monkeypatch.setattr(transport, "is_loopback", lambda url: False)
     with StandIn() as proxy:
         proxy.address = f"127.0.0.1:{proxy.port}"
         yield proxy

@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from downloads.models import Video
 from social.cache import keys, store
-from social.cache.outage import breaker
+from social.cache.store import breaker
 from social.models import Follow, PersonCounts
 from social.queries import has_liked
 from social.recount import recount

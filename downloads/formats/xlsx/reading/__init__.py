@@ -12,11 +12,11 @@ from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ...export import Cell, Export, VideoRow
-from .. import sheets
-from ..rows import Elements
-from . import heights, styles
-from .comments import Comments
+from downloads.formats.export import Cell, Export, VideoRow
+from downloads.formats.xlsx import sheets
+from downloads.formats.xlsx.reading import styles
+from downloads.formats.xlsx.reading.comments import Comments
+from downloads.formats.xlsx.rows import Elements
 
 TITLE_WIDTH, OUTCOME_WIDTH = 50, 44
 # Excel works out every formula on opening a file whose number is below its own. This is the
@@ -129,5 +129,5 @@ def _outcome(video: VideoRow) -> str:
 
 
 def _fit(sheet: Worksheet, row: int, cells: Iterable[tuple[Cell, int]]) -> None:
-    needed = max(heights.needed(str(value), width) for value, width in cells)
-    sheet.row_dimensions[row].height = min(needed, heights.HIGHEST_ROW)
+    needed = max(styles.needed(str(value), width) for value, width in cells)
+    sheet.row_dimensions[row].height = min(needed, styles.HIGHEST_ROW)

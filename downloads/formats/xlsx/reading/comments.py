@@ -11,11 +11,10 @@ from django.utils.translation import gettext, pgettext
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from ...export import CHANGE_COLUMN, Export, Kind, Row
-from ..rows import Elements, Speller
-from ..sheets import PLAIN, Style
-from ..text import xml_strings
-from . import heights, styles
+from downloads.formats.export import CHANGE_COLUMN, Export, Kind, Row
+from downloads.formats.xlsx.reading import styles
+from downloads.formats.xlsx.rows import Elements, Speller, xml_strings
+from downloads.formats.xlsx.sheets import PLAIN, Style
 
 TEXT_WIDTH = 80
 EMPTY = "/>"  # A cell is written in two parts. Those made here begin after its style.
@@ -70,8 +69,8 @@ class Comments:
         values = dict(zip(self._export.names, zip(*rows, strict=True), strict=True))
         nested = list(map(self._is_nested, values["comment_id"], values["parent_id"]))
         needed, small = _heights(values["text"], nested)
-        values["is_clipped"] = tuple(each > heights.HIGHEST_ROW for each in needed)
-        allowed = map(min, needed, repeat(heights.HIGHEST_ROW))
+        values["is_clipped"] = tuple(each > styles.HIGHEST_ROW for each in needed)
+        allowed = map(min, needed, repeat(styles.HIGHEST_ROW))
         cells = zip(
             allowed, *(self._cells(each.name, values) for each in self._columns), strict=True
         )
@@ -142,10 +141,10 @@ class Comments:
 def _heights(texts: Sequence[str | None], nested: list[bool]) -> tuple[list[int], list[bool]]:
     """What each row needs, and whether that is in the small type."""
     widths = [TEXT_WIDTH - styles.INDENT_WIDTH * each for each in nested]
-    needed = list(map(heights.needed, (each or "" for each in texts), widths))
-    small = [each > heights.HIGHEST_ROW for each in needed]
+    needed = list(map(styles.needed, (each or "" for each in texts), widths))
+    small = [each > styles.HIGHEST_ROW for each in needed]
     for place in compress(count(), small):
-        needed[place] = heights.needed(texts[place] or "", widths[place], heights.SMALL)
+        needed[place] = styles.needed(texts[place] or "", widths[place], styles.SMALL)
     return needed, small
 
 

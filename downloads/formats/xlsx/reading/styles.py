@@ -1,12 +1,12 @@
-"""How the cells of the reading layout look."""
+"""How the cells of the reading layout look, and how high their rows are."""
 
 from copy import copy
 from dataclasses import replace
+from typing import NamedTuple
 
 from openpyxl.styles import Alignment, Border, PatternFill, Side
 
-from ..sheets import LEFT, WRAP, Style, font
-from . import heights
+from downloads.formats.xlsx.sheets import LEFT, WRAP, Style, font
 
 INDENT = 3
 INDENT_WIDTH = 5  # What that takes of a column, in digits.
@@ -21,6 +21,11 @@ LINK = Style(LEFT, font=font(color="FF0563C1", underline="single"))
 ID = Style(LEFT, font=font(color="FF6B7280"))
 TROUBLE = Style(WRAP, font=font(color="FFB42318"))
 
+HIGHEST_ROW = 409  # Excel's limit, in points.
+PADDING = 4
+CAPITALS = 1.25  # Their width, in digits. Other Latin text is narrower, which pays for wrapping.
+PER_FURTHER_BYTE = 0.6  # So a Chinese character is 2.2 digits wide, and an emoji 2.8.
+
 
 def in_row(style: Style, *, is_nested: bool, by_uploader: bool) -> Style:
     style = replace(style, fill=REPLY_FILL) if is_nested else replace(style, border=ABOVE_A_THREAD)
@@ -30,9 +35,29 @@ def in_row(style: Style, *, is_nested: bool, by_uploader: bool) -> Style:
 def text(*, is_nested: bool, is_small: bool) -> Style:
     alignment = copy(WRAP)
     alignment.indent = INDENT * is_nested
-    size = (heights.SMALL if is_small else heights.USUAL).size
+    size = (SMALL if is_small else USUAL).size
     return Style(alignment, font=font(size=size))
 
 
 def author(*, by_uploader: bool) -> Style:
     return Style(LEFT, font=font(bold=by_uploader))
+
+
+class Type(NamedTuple):
+    size: int
+    line_height: int  # Enough for Chinese fonts, which are the taller.
+
+
+USUAL, SMALL = Type(11, 16), Type(8, 12)
+
+
+def needed(text: str, width: float, type: Type = USUAL) -> int:
+    """In points, in a column that is `width` digits of the usual type wide."""
+    if len(text) * CAPITALS < width and text.isascii() and text.isprintable():  # As most are.
+        return type.line_height + PADDING
+    room = width * USUAL.size / type.size / (CAPITALS if text.isupper() else 1)
+    lines = 0
+    for line in text.splitlines():
+        further = 0 if line.isascii() else len(line.encode(errors="replace")) - len(line)
+        lines += 1 + int((len(line) + PER_FURTHER_BYTE * further) / room)
+    return (lines or 1) * type.line_height + PADDING

@@ -5,10 +5,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from downloads.demo.standin import Fault, Response, StandIn
-from downloads.youtube import connections
+from downloads.youtube import transport
 from downloads.youtube.client import Client
-from downloads.youtube.connections import is_loopback
 from downloads.youtube.errors import Closed, Transient, Unreachable
+from downloads.youtube.transport import is_loopback
 
 from .conftest import KEY, NO_WAITS, VIDEO
 
@@ -22,7 +22,7 @@ def proxy():
 
 @pytest.fixture
 def far_away(monkeypatch):
-    monkeypatch.setattr(connections, "is_loopback", lambda url: False)
+    monkeypatch.setattr(transport, "is_loopback", lambda url: False)
 
 
 def test_the_key_goes_in_a_header_and_gzip_is_asked_for(api, client):
