@@ -52,7 +52,7 @@ def seal(credentials: Credentials) -> str:
 
 
 def unseal(sealed: str) -> Credentials:
-    """It is empty if SECRET_KEY has changed since."""
+    """The credentials are empty if SECRET_KEY has changed since they were sealed."""
     from nacl.exceptions import CryptoError
 
     try:

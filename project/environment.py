@@ -30,7 +30,7 @@ ENV_FILE = Path(os.environ.get("ENV_FILE") or (SOURCE_DIR if IN_CHECKOUT else Pa
 
 
 def load() -> None:
-    """What is already in the environment wins."""
+    """Read the settings file. A variable that is already in the environment wins."""
     if text("ENV_FILE") and (ENV_FILE.is_dir() or not ENV_FILE.exists()):
         raise ImproperlyConfigured(f"ENV_FILE names {ENV_FILE}, but there is no such file.")
     try:
@@ -52,7 +52,7 @@ def flag(name: str) -> bool:
 
 
 def pairs(name: str) -> dict[str, str]:
-    """A setting of the form `a=1,b=2`."""
+    """Read a setting of the form `a=1,b=2`."""
     parts = [part.partition("=") for part in text(name).split(",") if part]
     if not all(equals for _, equals, _ in parts):
         raise ImproperlyConfigured(f"{name} must look like name=value,name=value.")
@@ -83,7 +83,7 @@ def url(name: str, schemes: Sequence[str] = ("http", "https"), default: str = ""
 
 
 def origin(name: str) -> str:
-    """A site's address as browsers send it."""
+    """Return a site's address as browsers send it."""
     parts = urlsplit(url(name).lower())
     if parts.path:
         raise ImproperlyConfigured(f"{name} cannot have a path: give the site a host of its own.")
@@ -107,7 +107,7 @@ def api_key() -> str:
 
 
 def data_dir(*, demo: bool) -> Path:
-    """The folder for the database and the files, made if it is missing, and its owner's alone."""
+    """Return the folder for the database and the files, created if need be, and private."""
     default = SOURCE_DIR / "data" if IN_CHECKOUT else _user_data() / "threadsheet"
     real = Path(text("DATA_DIR", str(default))).expanduser().resolve()
     folder = real / "demo" if demo else real
@@ -157,7 +157,7 @@ def database(address: str) -> dict[str, Any]:
 
 
 def mail_server(address: str) -> dict[str, Any]:
-    """Django's settings for it. Those that the address leaves out keep their defaults."""
+    """Return Django's mail settings. Those that the address leaves out keep their defaults."""
     given = {name: value for name, value in environ.Env.email_url_config(address).items() if value}
     return {"EMAIL_PORT": MAIL_PORTS[urlsplit(address).scheme]} | given
 

@@ -15,7 +15,7 @@ GROUP_AND_OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def discard(storage: Storage, name: str) -> bool:
-    """Windows refuses while a download or a backup has the file open. Clean-up tries again."""
+    """Windows cannot delete a file that is open, so a refusal is left to the next clean-up."""
     try:
         storage.delete(name)
     except PermissionError as error:

@@ -29,7 +29,7 @@ class Mail(EmailMessage):
 
 
 def origin_of(request: HttpRequest) -> str:
-    """What links for other people begin with."""
+    """Return the scheme and host for links that other people will open."""
     return settings.SITE_URL or f"{request.scheme}://{request.get_host()}"
 
 
@@ -57,6 +57,6 @@ def try_to_send(message: EmailMessage) -> bool:
 def send_or_try_later(
     message: EmailMessage, job: str, arguments: tuple[object, ...], tries_left: int
 ) -> None:
-    """For a job that takes the number of tries that are left as its last argument."""
+    """Queue the job again if the mail fails. Its last argument is the number of tries left."""
     if not try_to_send(message) and tries_left > 1:
         jobs.enqueue(job, *arguments, tries_left - 1, delay=SECONDS_BETWEEN_TRIES)

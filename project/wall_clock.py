@@ -11,21 +11,21 @@ def parse(text: str) -> datetime:
 
 
 def first_instant(minute: datetime, zone: tzinfo) -> datetime:
-    """When the clocks first reach this minute, or jump past it."""
+    """Return when the clocks first reach this minute, or jump past it."""
     while not _exists(minute, zone):
         minute += MINUTE
     return minute.replace(tzinfo=zone, fold=0).astimezone(UTC)
 
 
 def last_instant(minute: datetime, zone: tzinfo) -> datetime:
-    """The last moment before the clocks leave this minute behind for good."""
+    """Return the last moment before the clocks leave this minute behind for good."""
     while not _exists(minute, zone):
         minute -= MINUTE
     return minute.replace(second=59, microsecond=999_999, tzinfo=zone, fold=1).astimezone(UTC)
 
 
 def reading(moment: datetime, zone: tzinfo) -> datetime:
-    """The minute that the clocks show."""
+    """Return the minute that the zone's clocks show at that moment."""
     return moment.astimezone(zone).replace(second=0, microsecond=0, tzinfo=None)
 
 

@@ -55,7 +55,7 @@ def step_for(span: timedelta) -> Step:
 
 
 def edges(first: datetime, last: datetime, step: Step, zone: tzinfo) -> list[datetime]:
-    """The start of each bar, and the end of the last. Skipped hours get no bar."""
+    """Return the start of each bar, and the end of the last. Skipped hours get no bar."""
     found: list[datetime] = []
     number = step.number_of(wall_clock.reading(first, zone))
     while not found or found[-1] <= last:
@@ -73,7 +73,7 @@ class Bar:
     percent: int  # Of the tallest, rounded up so that a single comment shows.
 
     def params(self, within: Filters, zone: tzinfo) -> dict[str, str]:
-        """Its period, as far as that lies in the filters' own."""
+        """Return the bar's period as filters, cut to the period that is already filtered."""
         start, until = self.start, self.until
         if within.start:
             start = max(start, wall_clock.reading(within.start, zone))

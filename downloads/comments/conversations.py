@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 
 from downloads.comments.mentions import Names, has_sign, plain
 from downloads.models import Comment
-from downloads.search.blocks import Row
+from downloads.search.blocks import CommentFields
 from downloads.search.folding import fold
 from project.chunks import in_chunks
 from project.database.index_hints import using_index
@@ -24,15 +24,15 @@ class Post(NamedTuple):
 
 class Conversation:
     def __init__(self, posts: list[Post]) -> None:
-        """The thread's first comment, and then its replies, oldest first."""
+        """`posts` are the thread's first comment, and then its replies, oldest first."""
         self._places = {post.comment_id: at for at, post in enumerate(posts)}
         self._by_name: dict[str, list[Post]] = defaultdict(list)
         for post in posts:
             self._by_name[plain(post.author)].append(post)
         self._names = Names(self._by_name)
 
-    def answered_by(self, reply: Row) -> str:
-        """The id of the comment that it most likely answers, or "" if that is unclear."""
+    def answered_by(self, reply: CommentFields) -> str:
+        """Return the id of the comment that the reply most likely answers, or "" if unclear."""
         if not (mention := self._names.leading(fold(reply.text))):
             return reply.parent_id  # Only a reply to a reply is given a mention.
         places = self._places
@@ -46,9 +46,9 @@ class Conversation:
 
 
 class Conversations:
-    """The whole threads of those of some replies that mention anyone, whatever the filters."""
+    """Reads the whole thread of each reply that mentions anyone, whatever the filters."""
 
-    def __init__(self, snapshot_id: int, comments: Iterable[Row]) -> None:
+    def __init__(self, snapshot_id: int, comments: Iterable[CommentFields]) -> None:
         wanted = {
             each.parent_id for each in comments if each.parent_id and has_sign(fold(each.text))
         }
@@ -62,7 +62,7 @@ class Conversations:
                 posts[thread_id].append(post)
         self._threads = {thread_id: Conversation(some) for thread_id, some in posts.items()}
 
-    def answered_by(self, comment: Row) -> str:
+    def answered_by(self, comment: CommentFields) -> str:
         thread = self._threads.get(comment.parent_id)
         return thread.answered_by(comment) if thread else comment.parent_id
 

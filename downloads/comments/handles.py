@@ -60,7 +60,7 @@ COMMON_WORDS = frozenset(
 
 
 def is_distinctive(name: str) -> bool:
-    """Whether a text that has this name, with no sign before it, is likely to mean the person."""
+    """A distinctive name is likely to mean the person even with no sign before it."""
     if name in COMMON_WORDS:
         return False
     if LETTERS_AND_MORE.match(name) or len(name) - name.count("-") >= LONG_WORD:

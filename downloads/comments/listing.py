@@ -60,7 +60,7 @@ class Listing:
 
     @property
     def fingerprint(self) -> str:
-        """Changes when the page would look different. Stored comments never change."""
+        """The fingerprint changes when the page would look different. Comments never change."""
         shown = [(each.comment.pk, each.replies and each.replies.next) for each in self.page.items]
         return sha256(repr((shown, bool(self.page.next))).encode()).hexdigest()[:16]
 
@@ -123,7 +123,7 @@ def _totals(selection: Selection) -> tuple[int | None, int | None]:
 
 
 def _first_replies(selection: Selection, threads: list[Comment]) -> dict[str, Page[Comment]]:
-    """By the id of each thread that has any, in one query."""
+    """Return the first replies under each thread's id, from one query."""
     if not (threads := [thread for thread in threads if thread.reply_count]):
         return {}
     sql = "UNION ALL".join([FIRST_REPLIES_OF_ONE_THREAD] * len(threads))
@@ -151,7 +151,7 @@ def _matches(selection: Selection, params: QueryDict) -> Listing:
 
 
 def place_of(selection: Selection, shown: Comment) -> str:
-    """How a link names a comment. A retry or a watch's check stores it again under another key.
+    """Return a comment's name in a link. Its key may change at a retry or a watch's check.
 
     A pseudonym cannot be looked up, so the key, or else the time, finds the rows to try it on.
     """
@@ -185,7 +185,7 @@ def _stored(selection: Selection, **fields: object) -> Iterator[Comment]:
 
 
 def _anchor_before(selection: Selection, pager: Any, key: str, size: int) -> Comment | None:
-    """The comment before the one with that key, unless the first page has that one."""
+    """Return the comment before the one with that key, or None if that is on the first page."""
     [pk] = places(key, 1) or [0]
     wanted = next(_stored(selection, pk=pk), None)
     earlier = pager.reversed().after(pager.key_of(wanted), size) if wanted else []

@@ -29,7 +29,7 @@ class Hits(NamedTuple):
 
 @dataclass(frozen=True)
 class Matches:
-    """Each snapshot's stand together, in the order of their ids."""
+    """The matches of one snapshot stand together, in the order of their ids."""
 
     hits: list[Hits]
 
@@ -61,7 +61,7 @@ class Matches:
 
 @dataclass(frozen=True)
 class MatchPager:
-    """Like `project.paging.Pager`. The ordering's fields all go one way, and end in the id."""
+    """Pages matches as `Pager` pages rows. The ordering goes one way, and ends in the id."""
 
     matches: Matches
     ordering: Sequence[str]

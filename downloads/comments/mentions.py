@@ -32,18 +32,18 @@ class Mention(NamedTuple):
 
 
 def plain(name: str) -> str:
-    """The spelling in which a mention equals its author's name."""
+    """Return the spelling in which a mention equals its author's name."""
     return fold(name).strip().lstrip("@")
 
 
 def has_sign(folded: str) -> bool:
-    """A quick test, which spares most comments the others."""
+    """This quick test spares most comments the search for mentions."""
     may_have = "%" in folded or "+" in folded or "/" in folded
     return "@" in folded or (may_have and bool(SIGN.search(folded)))
 
 
 class Names:
-    """Those to look for. The texts that its methods take are folded."""
+    """Finds the mentions of some people in folded texts."""
 
     def __init__(self, authors: Iterable[str] = ()) -> None:
         self._read: Callable[[], Commenters] = lambda: Commenters([map(plain, authors)])
@@ -51,7 +51,7 @@ class Names:
 
     @classmethod
     def read_by(cls, read: Callable[[], Commenters]) -> Self:
-        """They are read only once a text is looked at."""
+        """Put off reading the commenters until a text is looked at."""
         names = cls()
         names._read = read
         return names
@@ -61,7 +61,7 @@ class Names:
         return self._read()
 
     def mentions(self, text: str) -> list[Mention]:
-        """In the order of the text: any name after a sign, and commenters' handles without one."""
+        """List any name after a sign, and commenters' handles without one, in the text's order."""
         found = list(self._signed(text)) if has_sign(text) else []
         if any(map(self._handles_in, handles.RUN.findall(text))):
             return list(_without_overlaps([*found, *self._bare(text)]))
@@ -88,7 +88,7 @@ class Names:
         return None if is_a_vote else mention
 
     def _known(self, text: str, start: int) -> Mention | None:
-        """The longest, so that @ann is not found in @anna."""
+        """Find the longest known name, so that @ann is not found in @anna."""
         for length in self._commenters.lengths:
             if (end := start + length) > len(text) or not handles.WORD_EDGE.match(text, end):
                 continue
@@ -130,7 +130,7 @@ class Names:
 
 
 def _any_handle(sign: re.Match[str]) -> Mention | None:
-    """It may as well be a number, as in @2, or a mail address."""
+    """Take whatever looks like a handle, unless it is a number, as in @2, or a mail address."""
     text, start = sign.string, sign.end()
     if not (handle := handles.HANDLE.match(text, start)) or MAIL_DOMAIN.match(text, start):
         return None
@@ -140,7 +140,7 @@ def _any_handle(sign: re.Match[str]) -> Mention | None:
 
 
 def _without_overlaps(mentions: list[Mention]) -> Iterator[Mention]:
-    """Of two that begin together, the longer stays. One that reaches past another is cut."""
+    """Of two mentions that begin together, keep the longer. Cut one that overlaps another."""
     end = 0
     for mention in sorted(mentions, key=lambda each: (each.start, -each.end)):
         if mention.end > end:

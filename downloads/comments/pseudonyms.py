@@ -12,7 +12,7 @@ from django.utils.crypto import salted_hmac
 from downloads.comments.mentions import Mention, Names, plain
 from downloads.models import Comment
 from downloads.models.conditions import Conditions, Filters
-from downloads.search.blocks import Row, author_key
+from downloads.search.blocks import CommentFields, author_key
 from downloads.search.folding import fold, spelled_out
 from downloads.search.highlighting import origins
 
@@ -24,7 +24,7 @@ LABELS = ("anon", "channel", "comment")
 
 
 def is_private(filters: Filters, conditions: Conditions) -> bool:
-    """Whether only the person who typed these filters may see their text.
+    """Tell whether only the person who typed these filters may see their text.
 
     Any search may be a name, and beside the rows that it found it would undo a pseudonym.
     """
@@ -32,7 +32,7 @@ def is_private(filters: Filters, conditions: Conditions) -> bool:
 
 
 def outside_pseudonyms(word: str) -> str:
-    """A part of a word, perhaps empty, that a text has if it has the word once it is replaced."""
+    """Return a part of the word, perhaps empty, that no pseudonym can have put in a text."""
     if "-" in word or any(word in label for label in LABELS):
         return ""
     rest = word.lstrip(hexdigits)
@@ -42,7 +42,7 @@ def outside_pseudonyms(word: str) -> str:
 
 
 class Pseudonyms:
-    """People join files by these, so the way in which they are made must never change."""
+    """People join files by pseudonyms, so the way in which they are made must never change."""
 
     def __init__(self, user_id: int) -> None:
         # Worked out, not stored: a copy of a share outlives the account that shared it.
@@ -51,7 +51,7 @@ class Pseudonyms:
 
     @property
     def key_id(self) -> str:
-        """Files that have the same can be joined."""
+        """Files that have the same key id can be joined."""
         return self._hash("key", "")[:8]
 
     def name(self, author: str) -> str:
@@ -61,11 +61,11 @@ class Pseudonyms:
         return self._channel_with(author_key(channel_id)) if channel_id else ""
 
     def publisher(self, channel_id: str) -> str:
-        """A video's channel. It stands beside its name, so it must differ from a commenter's."""
+        """A video's channel stands beside its name, so it must differ from its `channel`."""
         return f"publisher-{self._hash('publisher', channel_id)[:16]}" if channel_id else ""
 
     def keys_with(self, pseudonym: str, keys: Iterable[int]) -> set[int]:
-        """Those of the numbers that blocks hold for authors which are that channel."""
+        """Return those of a block's author keys whose channel has this pseudonym."""
         candidates = set(keys) if pseudonym.startswith(CHANNEL) else ()
         return {key for key in candidates if self._channel_with(key) == pseudonym}
 
@@ -77,11 +77,11 @@ class Pseudonyms:
         return self._replaced(text, _as_written(text, mentions) if mentions else ())
 
     def folded_text(self, folded: str, names: Names) -> str:
-        """What a search reads. It has the pseudonyms where `text` has them."""
+        """Return what a search reads, which has pseudonyms in the same places as `text`."""
         return self._replaced(folded, names.mentions(folded))
 
-    def fields(self, comment: Row, names: Names) -> dict[str, str]:
-        """All that is replaced in a comment."""
+    def fields(self, comment: CommentFields, names: Names) -> dict[str, str]:
+        """Return the new value of each field that is replaced in a comment."""
         return {
             "comment_id": self.comment(comment.comment_id),
             "parent_id": self.comment(comment.parent_id),
@@ -91,7 +91,7 @@ class Pseudonyms:
         }
 
     def copy_of(self, comment: Comment, names: Names) -> Comment:
-        """To show, and never to save. It keeps its key."""
+        """Return a copy to show. It keeps the primary key, so it must never be saved."""
         shown = copy(comment)
         vars(shown).update(self.fields(comment, names))
         return shown
@@ -121,6 +121,6 @@ class Pseudonyms:
 
 
 def _as_written(text: str, mentions: list[Mention]) -> list[Mention]:
-    """From their places in the folded text to those in the text itself."""
+    """Move the mentions from their places in the folded text to those in the written text."""
     places = list(islice(origins(text), mentions[-1].end))
     return [Mention(places[start][0], places[end - 1][1], name) for start, end, name in mentions]

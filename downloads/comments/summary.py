@@ -35,7 +35,7 @@ class Author:
 
 
 def author_filter(channel_id: str, name: str) -> str:
-    """What finds this author and no other."""
+    """Return a value for the author filter that finds this author and no other."""
     return channel_id or f'"{name}"'
 
 
@@ -47,8 +47,8 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Outline:
-    """What is cached: ids and counts. Text would stay in the cache after its comment expired."""
+class CachedSummary:
+    """Only ids and counts are cached. Text would stay in the cache after its comment expired."""
 
     chart: chart.Chart | None
     most_liked: list[int]
@@ -65,25 +65,25 @@ def of(selection: Selection, zone: tzinfo) -> Summary:
         (starts, extent, conditions.scope, conditions.all_filters, judged_in, str(zone))
     )
     key = f"comment-outline:{sha256(identity.encode()).hexdigest()}"
-    if not (outline := _recall(key)):
+    if not (cached := _recall(key)):
         found = selection.matches
-        outline = Outline(
+        cached = CachedSummary(
             chart.of(found.column("published_at"), zone), _most_liked(found), _most_active(found)
         )
-        _remember(key, outline)
-    return _filled_in(outline, selection)
+        _remember(key, cached)
+    return _filled_in(cached, selection)
 
 
-def _filled_in(outline: Outline, selection: Selection) -> Summary:
-    stored = Comment.objects.in_bulk([*outline.most_liked, *outline.most_active])
+def _filled_in(cached: CachedSummary, selection: Selection) -> Summary:
+    stored = Comment.objects.in_bulk([*cached.most_liked, *cached.most_active])
     rows = selection.shown(stored.values())
     authors = [
         Author(rows[pk].author, rows[pk].author_channel_id, count)
-        for pk, count in outline.most_active.items()
+        for pk, count in cached.most_active.items()
         if pk in rows  # Expiry may be deleting them.
     ]
-    liked = [rows[pk] for pk in outline.most_liked if pk in rows and rows[pk].likes]
-    return Summary(outline.chart, liked, authors)
+    liked = [rows[pk] for pk in cached.most_liked if pk in rows and rows[pk].likes]
+    return Summary(cached.chart, liked, authors)
 
 
 def _most_liked(found: Matches) -> list[int]:
@@ -98,17 +98,17 @@ def _most_active(found: Matches) -> dict[int, int]:
     return {pk: -count for count, pk in heapq.nsmallest(MOST_ACTIVE, ranks)}
 
 
-def _recall(key: str) -> Outline | None:
+def _recall(key: str) -> CachedSummary | None:
     try:
-        outline: Outline | None = cache.get(key)
+        cached: CachedSummary | None = cache.get(key)
     except Exception as error:  # Each cache backend has errors of its own.
         logger.warning("The cache could not be read: %s", error)
         return None
-    return outline
+    return cached
 
 
-def _remember(key: str, outline: Outline) -> None:
+def _remember(key: str, cached: CachedSummary) -> None:
     try:
-        cache.set(key, outline, CACHE_SECONDS)
+        cache.set(key, cached, CACHE_SECONDS)
     except Exception as error:
         logger.warning("The cache could not be written: %s", error)

@@ -145,7 +145,7 @@ NAMES = {
 
 
 def diary() -> list[ChangingVideo]:
-    """As they were before anything happened."""
+    """Return the diary's videos as they were before any comment changed."""
     return [
         ChangingVideo(id, 260, title=title, channel_id=CHANNEL_ID, channel_title=CHANNEL_TITLE)
         for id, title in DIARY_TITLES.items()

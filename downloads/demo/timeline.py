@@ -24,7 +24,7 @@ class Timeline:
 
     def catch_up(self) -> None:
         while (moment := self._time_of(self.step)) <= datetime.now(UTC):
-            self.dice.choice(self.videos).stir(self.dice, at=moment)
+            self.dice.choice(self.videos).change_at_random(self.dice, at=moment)
             self.step += 1
 
     def _time_of(self, step: int) -> datetime:

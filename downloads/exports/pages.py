@@ -25,7 +25,7 @@ class Cursor(NamedTuple):
 
 
 def read(selection: Selection, cursor: Cursor, size: int) -> tuple[list[Any], Cursor | None]:
-    """The rows, and where the next page begins if there is one."""
+    """Return the rows, and where the next page begins if there is one."""
     # A retry or a watch's check stores a video again, under other keys.
     checksum = 1 + (sum(selection.matches.column("id")) + len(selection.removed)) % 10**9
     if cursor.checksum not in (0, checksum):

@@ -91,13 +91,13 @@ def record(contents: Contents) -> dict[str, object]:
 
 
 def fetch_end(contents: Contents) -> datetime | None:
-    """None while any of it is still being fetched."""
+    """Return when the last fetch ended, or None while any video is still being fetched."""
     ends = [_end_of(each) for each in contents.selection.excerpts if each.snapshot]
     return None if None in ends else max(filter(None, ends), default=None)
 
 
 def deadline(contents: Contents) -> datetime | None:
-    """When the oldest of its data, a title included, has been kept as long as the terms allow."""
+    """Return when the file's oldest data, a title included, reaches the age that terms allow."""
     read = [each.kept_from for each in contents.selection.snapshots]
     read += filter(None, (each.video.refreshed_at for each in contents.selection.excerpts))
     if contents.batch and contents.batch.title:

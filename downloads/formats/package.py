@@ -101,7 +101,7 @@ def _write_text(archive: ZipFile, name: str, text: str) -> None:
 
 
 def _member(name: str) -> ZipInfo:
-    """By default it would be dated 1980, and readable by nobody else."""
+    """By default a member would be dated 1980, and readable by nobody else."""
     member = ZipInfo(name, time.localtime()[:6])
     member.compress_type, member.external_attr = ZIP_DEFLATED, 0o644 << 16
     return member

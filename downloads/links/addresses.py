@@ -33,7 +33,7 @@ class Link(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The id or the name, without a tab."""
+        """Return the id or the name, without a tab."""
         return self.value.partition("/")[0]
 
     @property
@@ -254,7 +254,7 @@ def _channel(address: _Address) -> Link | None:
 
 
 def _feed(address: _Address) -> Link | None:
-    """The addresses in a feed reader's list."""
+    """Read the kind of address that a feed reader's list holds."""
     query = address.query if address.page == "feeds" else {}
     if "channel_id" in query:
         return _channel_by_id(query["channel_id"])

@@ -156,7 +156,7 @@ class LeftOut(NamedTuple):
 
     @property
     def is_youtube_link(self) -> bool:
-        """Whether it asked for comments, unlike another site's link or a stray cell."""
+        """Tell whether the text asked for comments, unlike another site's link or a stray cell."""
         if self.code in (LinkRefusal.NOT_A_VIDEO_ID, LinkRefusal.NO_LINKS):
             return bool(_DAMAGED_ID.fullmatch(self.text))
         strays = (LinkRefusal.NOT_YOUTUBE, LinkRefusal.WORD_OR_ID, LinkRefusal.ROW_WITHOUT_VIDEO)

@@ -20,7 +20,7 @@ class Found(NamedTuple):
 
 
 def gather_links(text: str, file: BinaryIO | None = None) -> Found:
-    """Like require_links, with the links of an uploaded list after those of the text."""
+    """Return the links of the text and then of an uploaded list, or raise LinkError."""
     if file is None:
         found = require_links(text)
     else:
@@ -34,7 +34,7 @@ def gather_links(text: str, file: BinaryIO | None = None) -> Found:
 
 
 def require_links(text: str) -> Found:
-    """Like find_links, but raise LinkError if there is no usable link or there are too many."""
+    """Return the text's links. Raise LinkError if none is usable, or there are too many."""
     return _require(scan_text(text, Meter()))
 
 
@@ -43,14 +43,14 @@ def find_links(text: str) -> Found:
 
 
 def without_findings(entries: list[str]) -> list[str]:
-    """Those with nothing like a link. As they are read twice, they get half the steps."""
+    """Return the entries with nothing like a link. They are read twice, so get half the steps."""
     meter = Meter(limits.STEPS_PER_LIST // 2)
     meter.spend(sum(map(len, entries)) // 4)  # On the way, the text is copied several times.
     return [each for each in entries if each and not list(scan_text(each, meter))]
 
 
 def name_of_list(path: str) -> str:
-    """What a batch is called after the file that it came from."""
+    """Return the name that a download takes from the file that it came from."""
     name = "".join(each if each.isprintable() else " " for each in PurePath(path).name)
     return " ".join(name.split())[: limits.NAME_CHARACTERS]
 

@@ -98,7 +98,7 @@ def _lines_of(text: str, meter: Meter) -> Iterator[str]:
 
 
 def is_worth_reading(text: str, meter: Meter) -> bool:
-    """A quick look, which spares most lines and cells of a large list the full one."""
+    """This quick test spares most lines and cells of a large list the full reading."""
     found = _MAY_MATTER.search(text)
     meter.spend(Steps.WORD + (found.start() if found else len(text)) // CHARACTERS_PER_STEP)
     return bool(found)
@@ -126,7 +126,7 @@ def bare_video_ids(line: str, meter: Meter) -> list[str]:
 
 
 def is_lone_address(token: str) -> bool:
-    """A file name or a price is not one."""
+    """A file name or a price does not count as an address."""
     return bool(_PLAINLY_AN_ADDRESS.match(token)) and len(token.split(maxsplit=1)) == 1
 
 

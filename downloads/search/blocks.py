@@ -39,7 +39,7 @@ ADDRESS = re.compile(r"[a-z0-9]\.[a-z]{2,12}/[!-~]*\?[\w%.-]+=[!-~]*", re.ASCII)
 ASKING_WORDS = re.compile(r"请问|請問|[吗嗎]\b|ですか\b|ますか\b|나요\b|까요\b")
 
 
-class Row(Protocol):
+class CommentFields(Protocol):
     @property
     def comment_id(self) -> str: ...
     @property
@@ -127,7 +127,7 @@ class Texts:
         return mask
 
     def _holding_bytes(self, word: bytes) -> Mask:
-        """Marks the word, and deletes all but marks and ends. Splitting is slower."""
+        """Mark the word, and delete all but marks and ends. Splitting is slower."""
         joined = self._unpacked()
         if not word or (marked := joined.replace(word, MARK.ljust(len(word)))) == joined:
             return 0
@@ -158,9 +158,9 @@ def author_key(channel_id: str, name: str = "") -> int:
     return int.from_bytes(blake2b(identity.encode(), digest_size=8).digest(), signed=True)
 
 
-def pack(rows: Iterable[tuple[int, Row]]) -> Iterator[bytes]:
-    """The blocks, from ids and their comments in the order of arrival."""
-    run: dict[int, Row] = {}
+def pack(rows: Iterable[tuple[int, CommentFields]]) -> Iterator[bytes]:
+    """Yield the blocks for pairs of an id and a comment, which come in the order of arrival."""
+    run: dict[int, CommentFields] = {}
     for id_, row in rows:
         if len(run) >= ROWS_PER_BLOCK and not row.parent_id:
             yield _block(run)
@@ -179,7 +179,7 @@ def unpack(data: bytes) -> Unpacked:
     return Unpacked(numbers, Texts(view[names_start:texts_start]), Texts(view[texts_start:]))
 
 
-def _block(run: dict[int, Row]) -> bytes:
+def _block(run: dict[int, CommentFields]) -> bytes:
     rows = list(run.values())
     folded = [fold(row.text) for row in rows]
     columns = dict(zip(COLUMNS, _columns(list(run), rows, folded), strict=True))
@@ -195,7 +195,7 @@ def _joined(texts: list[str]) -> bytes:
     return END.join(map(str.encode, texts)) + END
 
 
-def _columns(ids: list[int], rows: list[Row], texts: list[str]) -> tuple[list[int], ...]:
+def _columns(ids: list[int], rows: list[CommentFields], texts: list[str]) -> tuple[list[int], ...]:
     places = {row.comment_id: place for place, row in enumerate(rows)}
     replies = Counter([row.parent_id for row in rows])
     answered = {row.parent_id or row.comment_id for row in rows if row.by_uploader}

@@ -35,7 +35,7 @@ def fold(text: str) -> str:
 
 
 def spelled_out(folded: str) -> str:
-    """With letters for the emoji that show some, and without the tags that folding has added."""
+    """Put letters for the emoji that show some, and drop the tags that folding has added."""
     if folded.isascii():
         return folded
     untagged = FLAG.sub(r"\1", folded.replace(FOLDED_METRO_SIGN, "m"))

@@ -16,7 +16,7 @@ TRAILING = re.compile("[\u1160-\u11ff\uff9e\uff9f\U0001f3fb-\U0001f3ff\U000e0020
 
 
 def pieces(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:
-    """All of the text, cut where a match begins or ends, and whether each piece is a match."""
+    """Cut the text where a match begins or ends, and tell of each piece whether it is a match."""
     signs, folded, owners = list(_signs(text)), [""], []
     for number, sign in enumerate(signs):
         for character in fold(sign):
@@ -33,7 +33,7 @@ def pieces(text: str, terms: Sequence[Term]) -> list[tuple[str, bool]]:
 
 
 def origins(text: str) -> Iterator[tuple[int, int]]:
-    """For each character of the folded text, where in this text it begins and ends."""
+    """Yield where each character of the folded text begins and ends in the written text."""
     start, last = 0, ""
     for sign in _signs(text):
         end = start + len(sign.rstrip(INVISIBLE))
@@ -45,7 +45,7 @@ def origins(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _signs(text: str) -> Iterator[str]:
-    """What a reader sees as one character. Markup inside it would break it apart."""
+    """Yield what a reader sees as one character. Markup inside it would break it apart."""
     sign = ""
     for character in text:
         goes_on = _is_trailing(character) or sign.endswith(JOINER)

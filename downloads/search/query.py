@@ -58,7 +58,7 @@ def tokens(text: str) -> Iterator[Term | Sign]:
     brackets = _grouping_brackets(pieces)
 
     def kind(piece: re.Match[str]) -> object:
-        """None for the pieces of a word, so that they are joined. Any other is a token itself."""
+        """Give None for the pieces of a word, which joins them. Any other piece is a token."""
         is_in_word = piece.lastgroup in ("text", "other") and piece not in brackets
         return None if is_in_word else piece
 
@@ -77,7 +77,7 @@ def tokens(text: str) -> Iterator[Term | Sign]:
 
 
 def _grouping_brackets(pieces: list[re.Match[str]]) -> set[re.Match[str]]:
-    """Pairs around several words, or around one that stands alone. Those of f(x) are text."""
+    """Find the pairs around several words, or around a lone one. Those of f(x) are text."""
     opened, found = [], set()
     for place, piece in enumerate(pieces):
         if piece[0] in OPENING:
@@ -142,7 +142,7 @@ class Query:
 
     @classmethod
     def typed(cls, text: str) -> Self:
-        """With limits. A stored query may be past them, where an upgrade has joined two."""
+        """Parse within the limits. A stored query may be past them, where an upgrade joined two."""
         too_long = {"characters": limits.QUERY_CHARACTERS, "terms": limits.QUERY_TERMS}
         signs = min(sum(map(text.count, UNCOUNTED)), 2 * limits.QUERY_CHARACTERS)
         if len(text) - signs > limits.QUERY_CHARACTERS:
@@ -163,7 +163,7 @@ class Query:
 
     @classmethod
     def _read(cls, rest: Iterator[Term | Sign]) -> Self:
-        """Up to the closing bracket. OR binds more tightly than AND."""
+        """Read up to the closing bracket. OR binds more tightly than AND."""
         clauses: list[tuple[Term | Query, ...]] = []
         for token in iter(lambda: next(rest, Sign.CLOSE), Sign.CLOSE):
             if clauses and token is Sign.OR:
@@ -187,7 +187,7 @@ class Query:
 
     @property
     def terms(self) -> list[Term]:
-        """Each is wanted if having it can make a text match."""
+        """List all terms. A term is wanted if having it can make a text match."""
         parts = (part for clause in self.clauses for part in clause)
         return [
             term if self.is_wanted else replace(term, is_wanted=not term.is_wanted)
@@ -217,6 +217,6 @@ class Query:
 
 
 def unquoted(name: str) -> str | None:
-    """What stands between the quotation marks, if they enclose all of an author's name."""
+    """Return what stands between the quotation marks, if they enclose all of an author's name."""
     is_quoted = len(name) > 1 and name[0] in NAME_QUOTES and name[-1] in NAME_QUOTES
     return name[1:-1] if is_quoted else None

@@ -7,6 +7,7 @@ names, and must never change. So these tables can change without a migration.
 from collections import defaultdict
 from functools import cache
 
+# The constants are parts of regular expressions for folded text.
 # Thai, Lao, Myanmar, Khmer, Japanese and Chinese have no spaces between their words.
 SPACELESS = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
@@ -29,7 +30,7 @@ FIRST_CHINESE = "\u3400"
 
 
 def forms_of(character: str) -> list[str]:
-    """Itself among them."""
+    """Return the character's forms, itself among them."""
     if character >= FIRST_CHINESE:
         return sorted(_chinese().get(character, character))
     return sorted(next((each for each in ARABIC if character in each), character))

@@ -38,12 +38,12 @@ class Term:
 
     @cached_property
     def is_literal(self) -> bool:
-        """Whether a text has the term if it has those very characters, and only then."""
+        """A literal term is in a text exactly when its very characters are."""
         return all(each == re.escape(self.text) for each in self._sources.values())
 
     @cached_property
     def patterns(self) -> dict[str, re.Pattern[str]]:
-        """Each also takes the rest of the text and its NUL, so it matches once in each of many."""
+        """Each pattern also takes the rest of a text and its NUL, so it matches once a text."""
         return {first: re.compile(f"{each}[^\\0]*\\0?") for first, each in self._sources.items()}
 
     def is_in(self, folded: str) -> bool:
@@ -58,7 +58,7 @@ class Term:
 
     @cached_property
     def _sources(self) -> dict[str, str]:
-        """By the form of the first character. `re` is far quicker from a fixed beginning."""
+        """Give a pattern for each form of the first character: a fixed start is far quicker."""
         if not (text := self.text):
             return {}
         steps = [_marks_after(each) + self._pattern_of(after) for each, after in pairwise(text)]
@@ -91,5 +91,5 @@ def _marks_after(character: str) -> str:
 
 
 def _kind_of_word(character: str) -> str:
-    """What would go on with its word. Nothing does in a script without spaces, or after a sign."""
+    """Return a pattern for what continues the character's word. Signs and Chinese have none."""
     return next((kind for kind in KINDS_OF_WORD if re.match(kind, character)), "")

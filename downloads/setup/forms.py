@@ -24,7 +24,7 @@ OAUTH_PART = re.compile(r"\AGOCSPX-|\.apps\.googleusercontent\.com\Z")
 
 
 class KeyForm(forms.Form):
-    """It is valid once `check` has found the two usable. A key is never put back in a page."""
+    """The form is valid once `check` accepts the key and proxy. No page repeats the key."""
 
     key = forms.CharField(
         label=_("API key"),
@@ -49,7 +49,7 @@ class KeyForm(forms.Form):
         check: Callable[[Credentials], Verdict],
         kept: Credentials | None = None,
     ) -> None:
-        """What is `kept` stays wherever its field is left alone."""
+        """The `kept` key and proxy stay wherever their field is left alone."""
         self.check, self.kept = check, kept or Credentials()
         self.verdict: Verdict | None = None
         super().__init__(data, initial={"proxy": _without_password(self.kept.proxy)})
@@ -123,7 +123,7 @@ class CodeForm(forms.Form):
 
 
 class FirstAccountForm(SetPasswordMixin, forms.Form):
-    """No model form, which would hold the name against the demo's accounts."""
+    """This is no model form, which would compare the name with the demo's accounts."""
 
     username = UsernameField(
         label=_("Username"),

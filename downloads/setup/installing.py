@@ -28,7 +28,7 @@ class Order:
 
 @dataclass(frozen=True)
 class Outcome:
-    """With neither, the site had staff before, and nothing was changed."""
+    """If both fields are empty, the site already had staff, and nothing was changed."""
 
     session_key: str = ""
     name_refusal: str = ""
@@ -62,7 +62,7 @@ def _made_by_first_click(order: Order) -> User | None:
 
 
 def _sign_in(user: User) -> str:
-    """What `auth.login` stores. That needs a request, and the request is in another process."""
+    """Store what `auth.login` would. That needs the request, which is in another process."""
     session = SessionStore()
     session[auth.SESSION_KEY] = str(user.pk)
     session[auth.BACKEND_SESSION_KEY] = PASSWORD_BACKEND

@@ -22,13 +22,13 @@ def new_code() -> str:
 
 
 def link(local_url: str) -> str:
-    """It opens the demo, and lets that browser set the site up."""
+    """Return the link that opens the demo, and lets that browser set the site up."""
     site = settings.SITE_URL or local_url.removesuffix("/")
     return f"{site}{LINK_PATH}?code={settings.SETUP_CODE}"
 
 
 def this_run() -> str:
-    """Marks what a browser may do, so that it ends with the command that printed the code."""
+    """Return a mark for a browser's rights, which end with the command that printed the code."""
     return _digest(settings.SETUP_CODE)
 
 

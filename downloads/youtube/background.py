@@ -25,7 +25,7 @@ def in_background(function: Callable[..., T], *arguments: object) -> Future[T]:
 
 
 def ahead(items: Iterator[T]) -> Iterator[T]:
-    """The same items, produced on another thread that does not wait for them to be used."""
+    """Yield the items, which another thread produces without waiting for them to be used."""
     made: SimpleQueue[list[T]] = SimpleQueue()
 
     def produce() -> None:

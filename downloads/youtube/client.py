@@ -45,7 +45,7 @@ VIDEOS_PER_CALL = IDS_PER_CALL = 50
 UNEXPECTED_RETRIES = 2
 EMPTY_PAGE_RETRIES = 2
 REPLY_RESTARTS = 2
-BARREN_REPLY_PAGES = 10
+MOST_PAGES_WITHOUT_NEW_REPLIES = 10
 PROBE_TIMEOUT = 5
 PROBE_PARAMS = {"part": "snippet", "maxResults": "2"}
 NO_VIDEO = "0" * 11
@@ -53,7 +53,7 @@ NO_THREAD = f"Ugx{'A' * 16}4AaABAg"
 
 
 class Client:
-    """Safe to share between threads. A passing fault is retried after each of `retry_waits`."""
+    """Threads may share a client. A passing fault is retried after each of `retry_waits`."""
 
     def __init__(
         self,
@@ -78,22 +78,22 @@ class Client:
         self.close()
 
     def close(self) -> None:
-        """From any thread: waiting retries and later calls raise `Closed`."""
+        """Make waiting retries and later calls raise `Closed`. Any thread may call this."""
         self._transport.close()
 
     @property
     def units(self) -> int:
-        """Quota spent: failed requests too, unless the key or the quota itself was refused."""
+        """Failed requests cost quota too, unless the key or the quota itself was refused."""
         return self.budget.spent
 
     def charged_to(self, payer: int | None) -> Self:
-        """The same client, whose units the budget also counts under that number."""
-        twin = copy(self)
-        twin._payer = payer
-        return twin
+        """Return a copy of the client whose units the budget also counts under that payer."""
+        client = copy(self)
+        client._payer = payer
+        return client
 
     def drop(self) -> None:
-        """Its later calls raise `Closed`. Clients that share its connections go on."""
+        """Make this copy's later calls raise `Closed`. Those that share its connections go on."""
         self._is_dropped = True
 
     def probe(self) -> None:
@@ -142,7 +142,7 @@ class Client:
         return self._page("commentThreads", params, token, parse, expected, usual_size)
 
     def existing(self, comment_ids: Sequence[str]) -> set[str]:
-        """Those of up to `IDS_PER_CALL` comments or replies that YouTube still has."""
+        """Return those of up to `IDS_PER_CALL` comments or replies that YouTube still has."""
         try:
             return self._call("comments", {"id": ",".join(comment_ids), "part": "id"}, records.ids)
         except ThreadDeleted:
@@ -156,7 +156,7 @@ class Client:
             return False
 
     def replies(self, parent_id: str) -> Replies:
-        """Every reply in a thread, once each and oldest first."""
+        """Return every reply in a thread, once each and oldest first."""
         found: dict[str, Comment] = {}
         ended = False
         for _ in range(1 + REPLY_RESTARTS):
@@ -179,25 +179,25 @@ class Client:
         return ""
 
     def uploads(self, kind: str, value: str) -> Uploads:
-        """The playlist of a channel's uploads. `kind` is "channel", "handle" or "username"."""
+        """Find a channel's list of uploads. `kind` is "channel", "handle" or "username"."""
         params = {CHANNEL_FILTERS[kind]: value, "part": "snippet,contentDetails,statistics"}
         if found := self._call("channels", params, records.upload_lists):
             return found[0]
         raise Unavailable("channelNotFound: there is no such channel", reason="channelNotFound")
 
     def _collect_replies(self, parent_id: str, found: dict[str, Comment]) -> bool:
-        """Add each page to `found`. False if one was empty, or they go round in a circle."""
-        token, used, seen, barren, all_came = "", set[str](), set[str](), 0, True
+        """Add each page to `found`. Return False if one was empty, or the tokens loop."""
+        token, used, seen, repeats, all_came = "", set[str](), set[str](), 0, True
         size = COMMENTS_PER_PAGE
         # Counting pages with nothing new also catches a circle of ever-changing tokens.
-        while token not in used and barren < BARREN_REPLY_PAGES:
+        while token not in used and repeats < MOST_PAGES_WITHOUT_NEW_REPLIES:
             used.add(token)
             comments, next_token = self._reply_page(parent_id, token, size)
             size = len(comments)
             fresh = {comment.id: comment for comment in comments if comment.id not in seen}
             found.update(fresh)
             seen.update(fresh)
-            barren = 0 if fresh else barren + 1
+            repeats = 0 if fresh else repeats + 1
             if not comments and (token or next_token):
                 all_came = False
             if not (token := next_token):

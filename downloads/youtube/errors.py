@@ -106,7 +106,7 @@ LINE_LENGTH = 240
 
 
 def error_for(status: int, body: bytes, secrets: Iterable[str] = ()) -> ApiError:
-    """The error that a failed response stands for, with `secrets` kept out of it."""
+    """Return the error that a failed response stands for, with `secrets` kept out of it."""
     if status == 407:
         return Unreachable("HTTP 407: the proxy refused us", status=407, reason="unreachable")
     try:
@@ -125,7 +125,7 @@ def error_for(status: int, body: bytes, secrets: Iterable[str] = ()) -> ApiError
 
 
 def one_line(text: str, secrets: Iterable[str] = ()) -> str:
-    """Someone else's words, made fit for a log or a database."""
+    """Make another program's message fit for a log or a database."""
     for secret in filter(None, secrets):
         text = text.replace(secret, "[hidden]")
     printable = "".join(char if char.isprintable() else " " for char in text)

@@ -105,7 +105,7 @@ class FetchedPage(NamedTuple):
 
 
 class ThreadPaging:
-    """While it is `patient`, a token that is stuck far into the video counts as a passing fault."""
+    """Follows page tokens. If `patient`, a token stuck far into the video is a passing fault."""
 
     def __init__(
         self,
@@ -173,7 +173,7 @@ class ScopeFilter:
         self.recent_ids: deque[set[str]] = deque(maxlen=LOOKAHEAD)
 
     def apply(self, page: FetchedPage) -> FetchedPage:
-        """The page with only its new threads in scope. It is the last if the scope ends in it."""
+        """Keep the new threads that are in scope. A page in which the scope ends is the last."""
         threads, enough = self._unseen(page.threads), False
         # The very first thread may be a pinned one of any age, so it proves nothing.
         in_order = page.threads[1:] if page.cursor.page == 1 else page.threads
@@ -181,7 +181,7 @@ class ScopeFilter:
             threads = [thread for thread in threads if thread.comment.published_at >= since]
             enough = bool(in_order) and in_order[-1].comment.published_at < since
         if self.scope.newest and threads:
-            threads = self._count_newest(threads, page, _stray_pin(page, in_order))
+            threads = self._count_newest(threads, page, _pinned_out_of_order(page, in_order))
             enough = enough or self.counted == self.scope.newest
         cursor = replace(page.cursor, counted=self.counted, top=self.top, reached_cutoff=enough)
         return FetchedPage(threads, cursor, page.last or enough, None if enough else page.gap)
@@ -207,8 +207,8 @@ class ScopeFilter:
         return [*taken, pin] if pin and pin in threads and len(taken) < room else taken
 
 
-def _stray_pin(page: FetchedPage, in_order: list[Thread]) -> Thread | None:
-    """The first thread, if its true place is on a later page."""
+def _pinned_out_of_order(page: FetchedPage, in_order: list[Thread]) -> Thread | None:
+    """Return the first thread if it is pinned there, and its true place is on a later page."""
     if len(in_order) == len(page.threads) or page.last:
         return None
     first = page.threads[0]

@@ -62,8 +62,8 @@ class Prefetcher:
         self.lookahead = lookahead
         # These rely on threads being stored in order, so a half-read page's replies are lost when
         # quota ends. Videos take turns, so that this happens to only one of them.
-        self.can_salvage = not (paging.scope.relevance or paging.scope.newest)
-        self.replying = OneAtATime() if self.can_salvage else replying
+        self.keeps_half_read_pages = not (paging.scope.relevance or paging.scope.newest)
+        self.replying = OneAtATime() if self.keeps_half_read_pages else replying
         self.recall = recall
         self.wind_up = wind_up
         self.on_thread_end = on_thread_end
@@ -79,7 +79,7 @@ class Prefetcher:
             if isinstance(pending, BaseException):
                 raise pending
             if error := _first_error(pending):
-                yield from self._salvage(pending)
+                yield from self._keep_paid_replies(pending)
                 raise error
             yield _assemble(pending)
 
@@ -87,16 +87,16 @@ class Prefetcher:
         self.lookahead.give_back(self, 1)
 
     def close(self) -> None:
-        """From any thread. It begins no further request."""
+        """Begin no further request. Any thread may call this."""
         self.paging.client.drop()
         self._halted.set()
         self.lookahead.give_back(self, LOOKAHEAD)
 
-    def _salvage(self, failed: _Pending) -> Iterator[Checkpoint]:
+    def _keep_paid_replies(self, failed: _Pending) -> Iterator[Checkpoint]:
         """Keep the replies that were paid for. The next slice skips their threads."""
         self._halted.set()
         self.lookahead.give_back(self, 0)
-        if not self.can_salvage:
+        if not self.keeps_half_read_pages:
             return
         pending: _Pending | BaseException | None = failed
         while isinstance(pending, _Pending):

@@ -33,7 +33,7 @@ class Thread(NamedTuple):
 
     @property
     def is_short(self) -> bool:
-        """Whether the thread has more replies than came with it."""
+        """A thread is short if it counts more replies than came with it."""
         return self.reply_count > len(self.replies)
 
     def completed(self, replies: list[Comment]) -> "Thread":
@@ -41,7 +41,7 @@ class Thread(NamedTuple):
 
 
 def key_of(replies: list[Comment]) -> int:
-    """The same for the same ids in any order. It fits an integer column."""
+    """Return a checksum of the ids, whatever their order, that fits an integer column."""
     return crc32(" ".join(sorted(each.id for each in replies)).encode()) >> 1
 
 

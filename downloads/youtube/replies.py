@@ -42,7 +42,7 @@ def _ask(client: Client, thread: Thread) -> Replies:
 
 
 def _is_gone(client: Client, video_id: str, thread: Thread) -> bool:
-    """All threads seem deleted once their video is, so that must still be there."""
+    """All threads seem deleted once their video is, so the video must still be there."""
     try:
         return not client.has_thread(thread.comment.id) and bool(client.video(video_id))
     except (Unavailable, Unexpected):

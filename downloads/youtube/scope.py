@@ -16,7 +16,7 @@ class Scope:
         return self.newest is not None or self.since is not None
 
     def covers(self, other: "Scope") -> bool:
-        """Whether a finished fetch of this scope holds all that the other asks for."""
+        """Tell whether a finished fetch of this scope holds all that the other asks for."""
         return (
             self.relevance == other.relevance
             and (self.replies or not other.replies)

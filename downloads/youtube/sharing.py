@@ -25,7 +25,7 @@ class Lookahead:
             return True
 
     def give_back(self, taker: object, pages: int) -> None:
-        """At most those that it has. Whoever has been halted stops waiting."""
+        """Give back at most the pages that the taker has, and wake any taker that was halted."""
         with self._changed:
             self._taken -= Counter({taker: pages})
             self._changed.notify_all()

@@ -55,7 +55,7 @@ class Transport:
     def get(
         self, resource: str, params: Mapping[str, str], timeout: float, payer: int | None
     ) -> bytes:
-        """`timeout` is for all of it, from connecting to the body's last byte."""
+        """`timeout` covers the whole request, from connecting to the body's last byte."""
         with self.budget.request(payer):
             try:
                 response = self._send(f"{self._base_url}/{resource}?{urlencode(params)}", timeout)
@@ -87,7 +87,7 @@ class Transport:
         )
 
     def _connections(self) -> urllib3.PoolManager:
-        """Made on first use, so that a bad address is reported like any other failed call."""
+        """The pool is made on first use, so that a bad address fails like any other call."""
         with self._lock:
             if self.closed.is_set():
                 raise Closed

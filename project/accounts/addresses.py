@@ -71,7 +71,7 @@ def _mails_today(whose: Q, now: datetime) -> int:
 
 
 def send_mail(user_id: int, origin: str, language: str, tries_left: int = mail.TRIES) -> None:
-    """A job. The mail may reach a stranger, so it holds no word that a member has chosen."""
+    """This job's mail may reach a stranger, so it holds no word that a member has chosen."""
     user = User.objects.filter(pk=user_id, is_active=True).first()
     if not (user and (check := _check_of(user))) or check.is_confirmed:
         return
@@ -108,7 +108,7 @@ def _forget_former_address(instance: User, created: bool, update_fields: Any, **
 
 @sensitive_post_parameters()
 def choose_address(request: HttpRequest) -> HttpResponse:
-    """It takes the password, because the address can replace that."""
+    """Changing the address takes the password, because the address can reset the password."""
     if not settings.EMAIL_URL:
         raise Http404
     user = person(request)
@@ -141,7 +141,7 @@ def _say_link_is_coming(request: HttpRequest) -> None:
 
 
 def confirm_address(request: HttpRequest) -> HttpResponse:
-    """It needs sign-in as well as the link. The holder of a mistyped address has only the link."""
+    """Confirming needs sign-in too, since the holder of a mistyped address has the link."""
     user = person(request)
     link_works = is_code_of(user, request.GET.get("code", ""))
     if not (link_works and request.method == "POST"):

@@ -19,7 +19,7 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads import queue
 from project.accounts import addresses, deletion, names
-from project.accounts.forms import FreeName
+from project.accounts.forms import UniqueNameMixin
 from project.admin.authors import PLACEHOLDER_MARK
 from project.admin.lists import GuardedAdmin
 
@@ -27,14 +27,14 @@ KEEP_A_SUPERUSER = _(
     "That would leave no active superuser who can open the admin, so nothing was changed. "
     "Make someone else a superuser with staff status first."
 )
-POWERS = ("is_active", "is_staff", "is_superuser")
+ADMIN_FLAGS = ("is_active", "is_staff", "is_superuser")
 
 
-class AddForm(FreeName, AdminUserCreationForm):
+class AddForm(UniqueNameMixin, AdminUserCreationForm):
     pass
 
 
-class ChangeForm(FreeName, UserChangeForm):
+class ChangeForm(UniqueNameMixin, UserChangeForm):
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         if "email" in self.fields:  # Staff who may only view get no fields.
@@ -45,7 +45,7 @@ class ChangeForm(FreeName, UserChangeForm):
             )
 
     def clean(self) -> dict[str, Any] | None:
-        lost = [each for each in POWERS if each in self.changed_data and not self[each].data]
+        lost = [each for each in ADMIN_FLAGS if each in self.changed_data and not self[each].data]
         if lost and deletion.is_last_superuser(self.instance):
             raise ValidationError(KEEP_A_SUPERUSER, code="last_superuser")
         return super().clean()

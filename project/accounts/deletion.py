@@ -11,7 +11,7 @@ class LastSuperuser(Exception):
 
 
 def is_last_superuser(*leaving: User) -> bool:
-    """Whether the last one is among them. One who cannot open the admin is no successor."""
+    """A superuser who cannot open the admin does not count as one who stays."""
     ids = {user.pk for user in leaving}
     superusers = User.objects.filter(is_superuser=True, is_active=True)
     is_staff = dict(superusers.values_list("pk", "is_staff"))

@@ -15,8 +15,8 @@ NAME_HELP = _(
 ADDRESS_HELP = _("You get a link to confirm it. It can then reset a forgotten password.")
 
 
-class FreeName(forms.ModelForm):
-    """For every form that names or renames a person."""
+class UniqueNameMixin(forms.ModelForm):
+    """Refuses a name that is too like another, in any form that names or renames a person."""
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
@@ -25,7 +25,7 @@ class FreeName(forms.ModelForm):
         return name
 
 
-class SignUpForm(FreeName, UserCreationForm):
+class SignUpForm(UniqueNameMixin, UserCreationForm):
     class Meta(UserCreationForm.Meta):
         fields = ("username", "email")
 
@@ -40,7 +40,7 @@ class SignUpForm(FreeName, UserCreationForm):
             del self.fields["email"]
 
     def taken_name(self) -> str | None:
-        """The name, if all that is wrong with the form is that someone has it."""
+        """Return the name if all that is wrong with the form is that someone has it."""
         if list(self.errors) != ["username"] or not self.has_error("username", "unique"):
             return None
         return self.fields["username"].to_python(self["username"].data)
@@ -61,7 +61,7 @@ class ChangePasswordForm(PasswordChangeForm):
 
 
 class PasswordForm(forms.Form):
-    """For what a browser that was left signed in must not be enough to do."""
+    """Asks for the password, where a browser that was left signed in must not be enough."""
 
     password = forms.CharField(
         label=_("Your password"),

@@ -48,12 +48,12 @@ def managed_by(user: User) -> QuerySet[Invitation]:
 
 
 def _in_force() -> Q:
-    """An invitation is only as good as the standing of the person who made it."""
+    """An invitation works only while the person who made it may still invite."""
     return Q(expires_at__gt=timezone.now(), inviter__in=inviters())
 
 
 def invite(inviter: User, invitee: str) -> tuple[Invitation, bool]:
-    """Return it, and whether it is new. A repeat renews the link, which can be mailed again."""
+    """Return the invitation, and whether it is new. Inviting again renews the link."""
     names, expiry = {"inviter": inviter, "invitee": invitee}, timezone.now() + LIFETIME
     earlier = Invitation.objects.filter(**names)
     earlier.filter(~_in_force()).delete()
@@ -68,7 +68,7 @@ def link_of(invitation: Invitation, origin: str) -> str:
 
 
 def named_by(code: str) -> QuerySet[Invitation] | None:
-    """None for a code that was never given out. For one that no longer works, it is empty."""
+    """Return None for a code that was never given out, and no rows for one that has ended."""
     try:
         return pending().filter(nonce=signing.Signer(salt=SALT, sep=".").unsign(code))
     except signing.BadSignature:
@@ -76,7 +76,7 @@ def named_by(code: str) -> QuerySet[Invitation] | None:
 
 
 def address_of(invitation: Invitation) -> str:
-    """The address in what was typed, as in `Carol <carol@example.org>`, if it has just one."""
+    """Return the invitee's address if there is just one, as in `Carol <carol@example.org>`."""
     found = set(filter(_is_address, AROUND_AN_ADDRESS.split(invitation.invitee)))
     return found.pop() if len(found) == 1 else ""
 
@@ -97,7 +97,7 @@ def queue_mail(invitation: Invitation, origin: str) -> None:
 
 
 def send_mail(pk: int, origin: str, language: str) -> None:
-    """A job. Its arguments hold no link, because staff can read them in the admin."""
+    """This job's arguments hold no link, because staff can read them in the admin."""
     queued = pending().filter(pk=pk, mail=Invitation.Mail.QUEUED)
     if invitation := queued.first():
         context = {"invitation": invitation, "link": link_of(invitation, origin)}
@@ -127,7 +127,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "days": LIFETIME.days,
         "is_local_only": not settings.SITE_URL and names_this_machine(request),
     }
-    return render(request, "accounts/html", context)
+    return render(request, "accounts/invitations.html", context)
 
 
 @require_POST

@@ -39,7 +39,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 def _sign_up(request: HttpRequest) -> HttpResponse:
     form = SignUpForm(request.POST or None)
     if user := _create(form) or _just_created(request, form):
-        return _welcome(request, user)
+        return _sign_in_new_account(request, user)
     return render(request, "accounts/sign_up.html", {"form": form})
 
 
@@ -62,7 +62,7 @@ def _join(request: HttpRequest, invited: QuerySet[Invitation]) -> HttpResponse:
     address = invitations.address_of(invitation) if invitation else ""
     form = SignUpForm(request.POST or None, initial={"email": address})
     if user := _create(form, using_up=invited) or _just_created(request, form):
-        return _welcome(request, user)
+        return _sign_in_new_account(request, user)
     if not (invitation := invited.first()):
         return _no_invitation(request)
     return render(request, "accounts/sign_up.html", {"form": form, "invitation": invitation})
@@ -72,7 +72,7 @@ def _no_invitation(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/no_invitation.html", status=HTTPStatus.NOT_FOUND)
 
 
-def _welcome(request: HttpRequest, user: User) -> HttpResponse:
+def _sign_in_new_account(request: HttpRequest, user: User) -> HttpResponse:
     auth.login(request, user, backend=PASSWORD_BACKEND)
     addresses.ask_after_sign_in(request)
     return redirect("home")
@@ -95,7 +95,7 @@ def _create(form: SignUpForm, using_up: QuerySet[Invitation] | None = None) -> U
 
 
 def _just_created(request: HttpRequest, form: SignUpForm) -> User | None:
-    """The account that the first click made. This is a sign-in, and is throttled like any."""
+    """Sign in to the account that a first click made, throttled like any other sign-in."""
     name, new = form.taken_name(), User.objects.filter(date_joined__gt=now() - REPEAT_WINDOW)
     if not (name and new.filter(username=name).exists()):
         return None

@@ -38,7 +38,7 @@ def allow_every_script() -> None:
 
 
 def as_stored(name: str) -> str:
-    """Not always as typed: Thai's ำ, for one, is stored as two characters."""
+    """A name is not always stored as typed: Thai's ำ, for one, becomes two characters."""
     return str(User.normalize_username(name))
 
 
@@ -66,13 +66,13 @@ def require_free(name: str, *, owner: int | None = None) -> None:
 
 
 def pattern(text: str) -> str:
-    """A regular expression that finds the text in a name, whatever joiners either of them has."""
+    """Return a regular expression that finds the text in a name, whatever joiners either has."""
     visible = [char for char in text if char not in JOINERS] or text
     return "".join(f"{re.escape(char)}[{JOINERS}]?" for char in visible)
 
 
 def _kind(char: str) -> str:
-    """Joiner, virama, other mark, Arabic letter, other letter, or a digit or sign."""
+    """Classify as a joiner, virama, other mark, Arabic letter, other letter, or digit or sign."""
     if char in JOINERS:
         return "j"
     if _is_mark(char):

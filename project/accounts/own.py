@@ -45,7 +45,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def revoke_token(request: HttpRequest, pk: int) -> HttpResponse:
-    """Pressed again in another tab, it says the same."""
+    """Revoking a token that is already gone gives the same message."""
     person(request).tokens.filter(pk=pk).delete()
     messages.success(request, _("The token is revoked."))
     return redirect("account")

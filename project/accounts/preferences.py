@@ -41,7 +41,7 @@ def language_of(user_id: int | None) -> str:
 
 
 def this_zone() -> dict[str, str]:
-    """The parameter that keeps a link in the zone of the page that it is on."""
+    """Return the parameter that keeps a link in the zone of the page that it is on."""
     return {PAGE_ZONE: timezone.get_current_timezone_name()}
 
 
@@ -55,7 +55,7 @@ def middleware(get_response: Handler) -> Handler:
 
 
 def activate(user_id: int | None, *, zone: str | None = None) -> None:
-    """For the rest of the request."""
+    """Use the person's language and time zone for the rest of the request."""
     chosen = Preferences.of(user_id)
     if chosen.language:
         translation.activate(chosen.language)
@@ -64,7 +64,7 @@ def activate(user_id: int | None, *, zone: str | None = None) -> None:
 
 @login_not_required
 def choose_language(request: HttpRequest) -> HttpResponse:
-    """Django keeps it with the browser, for the pages before sign-in."""
+    """Django also keeps the language in a cookie, for the pages before sign-in."""
     if request.user.is_authenticated:
         _keep_language(person(request), request.POST.get("language", ""))
     return set_language(request)
@@ -108,7 +108,7 @@ def choose_time_zone(request: HttpRequest) -> HttpResponse:
 
 
 def in_zone(address: str, zone: str) -> str:
-    """The same page for a person in that zone. Its period stays between the same instants."""
+    """Return the page's address for another zone. Its period stays between the same instants."""
     parts = urlsplit(address)
     query = QueryDict(parts.query, mutable=True)
     old = _page_zone(query) or timezone.get_current_timezone_name()

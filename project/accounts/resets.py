@@ -52,7 +52,7 @@ def _queue_mail(user_id: int, origin: str) -> None:
 
 
 def send_mail(user_id: int, origin: str, language: str, tries_left: int = mail.TRIES) -> None:
-    """A job. Its arguments hold no link, because staff can read them in the admin."""
+    """This job's arguments hold no link, because staff can read them in the admin."""
     user = User.objects.filter(pk=user_id, is_active=True).first()
     if not (user and addresses.is_confirmed(user)):
         return

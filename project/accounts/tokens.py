@@ -18,7 +18,7 @@ KEEP_MARK = "_keeps_tokens"
 
 
 def create(user: User, label: str) -> str:
-    """Nothing that is stored can give it again."""
+    """Return the new token's secret. Only its digest is stored."""
     secret = PREFIX + secrets.token_hex(24)
     user.tokens.create(label=label, digest=_digest(secret))
     return secret
@@ -64,5 +64,5 @@ def _end_with_the_password(instance: User, **signal: Any) -> None:
 
 
 def _digest(secret: str) -> str:
-    """It is random and long, so it needs neither salt nor a slow hash."""
+    """A secret is random and long, so it needs neither salt nor a slow hash."""
     return sha256(secret.encode()).hexdigest()

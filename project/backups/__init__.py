@@ -41,5 +41,5 @@ def has_accounts(database: Path) -> bool:
 
 
 def secret_fingerprint() -> str:
-    """Tells whether two installations have the same SECRET_KEY, without giving it away."""
+    """A fingerprint tells whether two sites share a SECRET_KEY, without giving it away."""
     return salted_hmac("backup", "", algorithm="sha256").hexdigest()

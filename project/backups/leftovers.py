@@ -22,7 +22,7 @@ LONGEST_RESTORE = timedelta(hours=12)
 
 
 def expire(cutoff: datetime) -> None:
-    """A site that was set aside before `cutoff` goes whole. In a later one, only what is due."""
+    """Delete the sites set aside before `cutoff`, and expire what is due in later ones."""
     for folder, set_aside_at in _sites_set_aside():
         if set_aside_at <= cutoff:
             shutil.rmtree(folder, ignore_errors=True)

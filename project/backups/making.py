@@ -43,7 +43,7 @@ def is_of_this_version() -> bool:
 
 
 def back_up(target: Path) -> int:
-    """Return how many finished files it holds. It appears only once it is whole."""
+    """Return how many finished files the backup holds. It appears only once it is whole."""
     with _folder_beside(target) as folder:
         database, draft = Path(folder, backups.DATABASE), Path(folder, "draft.zip")
         with connection.cursor() as cursor:
@@ -85,7 +85,7 @@ def _require_own_backup(path: Path) -> None:
 
 
 def _identity() -> dict[str, object]:
-    """What tells one site from another, and stays when a site is restored elsewhere."""
+    """Return what tells one site from another, and stays when a site is restored elsewhere."""
     first_migration = MigrationRecorder(connection).migration_qs.earliest("pk")
     return {
         "demo": settings.DEMO,

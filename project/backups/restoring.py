@@ -58,7 +58,7 @@ def restore(path: Path, *, replace: bool) -> Restored:
 
 
 def bring_up_to_date() -> str:
-    """It runs in a new process, which has read the restored secret key."""
+    """Migrate the restored site. Call this in a new process, which reads the restored key."""
     first_run.prepare_database()
     if not settings.REDIS_URL:
         cache.clear()
@@ -67,7 +67,7 @@ def bring_up_to_date() -> str:
 
 
 def _empty_redis() -> None:
-    """Its `clear` would take other programs' keys too."""
+    """`cache.clear` would delete other programs' keys too."""
     if settings.REDIS_URL:
         try:
             cast(RedisCache, cache).delete_pattern("*")
@@ -78,7 +78,7 @@ def _empty_redis() -> None:
 
 
 def _require_stopped(database: Path) -> None:
-    """Any connection that is open, even an idle one, is in the way of this lock."""
+    """An exclusive lock fails while any other connection is open, even an idle one."""
     try:
         with closing(sqlite3.connect(database, timeout=2)) as probe:
             probe.executescript("PRAGMA locking_mode=EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT")
@@ -94,7 +94,7 @@ def _unpack(path: Path, folder: Path) -> dict[str, Any]:
         with ZipFile(path) as archive:
             manifest: dict[str, Any] = json.loads(archive.read(backups.MANIFEST))
             if manifest["format"] > backups.FORMAT:
-                raise _from_the_future(manifest)
+                raise _made_by_newer_version(manifest)
             if manifest["demo"] != settings.DEMO:
                 raise backups.refusal(
                     "A backup of the demo is restored with --demo, and a real site's without it."
@@ -110,11 +110,11 @@ def _unpack(path: Path, folder: Path) -> dict[str, Any]:
         ) from error
     unknown = applied - set(MigrationLoader(None).disk_migrations)
     if any(app in backups.OWN_APPS for app, _ in unknown):
-        raise _from_the_future(manifest)
+        raise _made_by_newer_version(manifest)
     return manifest
 
 
-def _from_the_future(manifest: dict[str, Any]) -> Exception:
+def _made_by_newer_version(manifest: dict[str, Any]) -> Exception:
     return backups.refusal(
         f"A newer Threadsheet ({manifest['version']}) made this backup. Upgrade this one first."
     )

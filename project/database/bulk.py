@@ -13,12 +13,12 @@ M = TypeVar("M", bound=Model)
 
 
 def newest_keys(model: type[Model], count: int) -> list[int]:
-    """Those of the rows just inserted, if the caller holds a lock that every inserter takes."""
+    """Return the keys of the rows just inserted. The caller holds every inserter's lock."""
     return list(model._default_manager.order_by("-pk").values_list("pk", flat=True)[:count])[::-1]
 
 
 def create_all(rows: Sequence[M]) -> None:
-    """`bulk_create`, under such a lock, that gives the rows their keys on MySQL too."""
+    """Insert the rows and set their keys, on MySQL too. The caller holds the inserters' lock."""
     if not rows:
         return
     model = type(rows[0])
@@ -37,5 +37,5 @@ def upsert(model: type[M], rows: Sequence[M], *fields: str) -> None:
 
 
 def let_others_write() -> None:
-    """Call it between the transactions of a long write. SQLite has no line for its lock."""
+    """Pause between the transactions of a long write, since SQLite has no line for its lock."""
     time.sleep(GAP_SECONDS)

@@ -14,7 +14,7 @@ from django.db.models import Model
 
 
 def using_index(model: type[Model], index: str) -> AbstractContextManager[None]:
-    """Queries on the model that run inside it read through the index. Subqueries are left alone."""
+    """Make the block's queries on the model read through the index, but not its subqueries."""
     quote = connection.ops.quote_name
     hint = "FORCE INDEX ({})" if connection.vendor == "mysql" else "INDEXED BY {}"
     table = f"FROM {quote(model._meta.db_table)}"

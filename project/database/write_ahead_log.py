@@ -29,7 +29,7 @@ Check = Callable[[], None]
 
 
 @dataclass
-class Brake:
+class SizeLimit:
     """Waits for a log that is over the limit to start afresh."""
 
     limit: int
@@ -48,8 +48,8 @@ class Brake:
 
 
 # Readers wait first, which is enough unless they are another program's or very slow.
-READERS = Brake(limit=64 * MEGABYTE, patience=5)
-WRITERS = Brake(limit=128 * MEGABYTE, patience=20)
+READERS = SizeLimit(limit=64 * MEGABYTE, patience=5)
+WRITERS = SizeLimit(limit=128 * MEGABYTE, patience=20)
 
 
 def before_reading(rows: int) -> None:
@@ -58,7 +58,7 @@ def before_reading(rows: int) -> None:
 
 
 def before_writing(check: Check | None = None) -> None:
-    """Call it between the transactions of a long write. `check` may raise to end the wait."""
+    """Wait for a large log to shrink, between a long write's transactions. `check` may raise."""
     WRITERS.apply(check)
 
 

@@ -29,5 +29,5 @@ def end_waits() -> None:
 
 
 def waiting(priority: Priority) -> int:
-    """How many jobs of this priority have not finished."""
+    """Count the jobs of this priority that have not finished."""
     return int(OrmQ.objects.filter(key=priority).count())

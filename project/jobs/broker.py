@@ -44,7 +44,7 @@ class Broker(ORM):  # type: ignore[misc]
 
     @staticmethod
     def get_connection(list_key: str | None = None) -> QuerySet[OrmQ]:
-        """The stock one connects, so no cluster could start while the database is down."""
+        """django-q2's method connects, so no cluster could start while the database is down."""
         if connection.autocommit:  # A transaction must keep its connection.
             close_old_connections()
         return QuerySet(OrmQ)

@@ -59,7 +59,7 @@ class _Lease:
         self._over = threading.Event()
 
     def take(self) -> bool:
-        """One that was renewed in the future is from before the clock was put back."""
+        """A lease that was renewed in the future is from before the clock was put back."""
         span = timedelta(seconds=self._seconds)
         lapsed = Q(renewed_at__lt=_UtcNow() - span) | Q(renewed_at__gt=_UtcNow() + span)
         return self._hold_if(Q(holder="") | lapsed)

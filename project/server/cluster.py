@@ -74,7 +74,7 @@ class Sentinel(cluster.Sentinel):  # type: ignore[misc]
 
 
 class _Shutdown:
-    """As the event that the sentinel waits for."""
+    """Looks like the event that the sentinel waits for, and is set once a stop is requested."""
 
     def is_set(self) -> bool:
         return shutdown.requested()

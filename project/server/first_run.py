@@ -35,20 +35,20 @@ def prepare(*, needs_key: bool = True) -> None:
         )
 
 
-class Standing(NamedTuple):
+class SiteState(NamedTuple):
     has_key: bool
     has_staff: bool
 
 
-def standing() -> Standing:
-    """It changes nothing, and works before the first migration."""
+def standing() -> SiteState:
+    """Tell what the site has so far. This writes nothing, and works before the first migration."""
     tables = connection.introspection.table_names()
 
     def has_any(rows: QuerySet) -> bool:
         return rows.model._meta.db_table in tables and rows.exists()
 
     has_key = bool(settings.YOUTUBE_API_KEY) or has_any(StoredKey.objects.all())
-    return Standing(has_key, has_any(User.objects.filter(is_staff=True)))
+    return SiteState(has_key, has_any(User.objects.filter(is_staff=True)))
 
 
 def is_set_up() -> bool:
@@ -56,7 +56,7 @@ def is_set_up() -> bool:
 
 
 def one_at_a_time() -> AbstractContextManager[None]:
-    """For what only the first of several commands must do. It cannot be nested."""
+    """Return a lock for work that only the first of several commands must do. Do not nest it."""
     return locked(settings.DATA_DIR / "migrate.lock")
 
 

@@ -27,7 +27,7 @@ from project.server import startup
 
 
 def call(function: str, *arguments: Any, demo: bool = False) -> Any:
-    """Raise CommandError if its settings or its database are unusable."""
+    """Raise CommandError if the new process's settings or database are unusable."""
     ours, theirs = multiprocessing.Pipe(duplex=False)
     packed = pickle.dumps(arguments)  # Their classes can be imported only once Django is set up.
     with ours:
@@ -55,17 +55,21 @@ def _answer(pipe: Connection, function: str, packed: bytes, demo: bool) -> None:
 
 
 def spawn(target: Callable[..., None], *arguments: Any) -> BaseProcess:
-    """Ctrl-C is for the command alone. Neither this process nor its children ever hear it."""
+    """Start a process that ignores Ctrl-C, as its children do. Only the command hears it."""
     process = multiprocessing.get_context("spawn").Process(target=target, args=arguments)
-    # Another thread is a web server's, whose process is deaf already.
-    with _deaf() if threading.current_thread() is threading.main_thread() else nullcontext():
+    # Another thread is a web server's, whose process ignores it already.
+    with (
+        _ignoring_ctrl_c()
+        if threading.current_thread() is threading.main_thread()
+        else nullcontext()
+    ):
         process.start()
     return process
 
 
 @contextmanager
-def _deaf() -> Iterator[None]:
-    """A child inherits this, and so has it while it is still loading."""
+def _ignoring_ctrl_c() -> Iterator[None]:
+    """A child inherits the ignored signal, and so is safe while it is still loading."""
     if sys.platform == "win32":
         ctypes.windll.kernel32.SetConsoleCtrlHandler(None, True)
         try:

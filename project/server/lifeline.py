@@ -34,13 +34,13 @@ class Lifeline:
     settings: dict[str, Any]  # Those that were decided after the command had started.
 
     def lead(self, function: str, *arguments: Any) -> None:
-        """The entry point of a service's first process."""
+        """Run the function as a service's first process."""
         if sys.platform != "win32":
             os.setsid()  # Out of reach of Ctrl-Z, and of a terminal that closes.
         self.join(function, *arguments)
 
     def join(self, function: str, *arguments: Any) -> None:
-        """The entry point of each process that it starts in turn."""
+        """Run the function as one of the service's processes."""
         _held[:] = [self]
         self.tell(os.getpid())
         threading.Thread(target=self._end_when_cut, daemon=True).start()

@@ -9,7 +9,7 @@ from django.apps import apps
 
 
 def set_up_django() -> None:
-    """Also tunes Python for a fetch, in which every pause of the page chain's thread adds up."""
+    """Load Django, and tune Python for a fetch, in which every pause of a thread adds up."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         # As standard error does, for a title that the console's encoding lacks.
         sys.stdout.reconfigure(errors="backslashreplace")

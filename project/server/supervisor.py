@@ -70,7 +70,7 @@ class Service:
 
 
 def supervise(services: Sequence[Service]) -> None:
-    """Until a signal comes or one of them has finished. They stop in the order given."""
+    """Run the services until a signal comes or one has finished. They stop in the order given."""
     started = []
     try:
         for service in services:

@@ -58,11 +58,11 @@ def run(listener: socket.socket) -> None:
     from project.wsgi import application
 
     import_module(settings.ROOT_URLCONF)  # Or the first visitor would wait for every view to load.
-    request_started.connect(make_room)
+    request_started.connect(collect_garbage_if_large)
     serve(application, sockets=[listener], threads=8, ident="", **_proxy_options())
 
 
-def make_room(environ: dict[str, Any], **signal: Any) -> None:
+def collect_garbage_if_large(environ: dict[str, Any], **signal: Any) -> None:
     """A refused form keeps its text in a reference cycle, and collections are rare."""
     if int(environ.get("CONTENT_LENGTH") or 0) > LARGE_BYTES:
         gc.collect()

@@ -23,7 +23,7 @@ def icon(name: str) -> str:
 
 @register.simple_tag
 def avatar(name: str) -> str:
-    """An initial on a colour. The real picture would be a request to a third party."""
+    """Draw an initial on a colour. The real picture would be a request to a third party."""
     initial = next(filter(str.isalnum, name), "")
     mark = '<span class="avatar" style="--hue: {}" data-initial="{}" aria-hidden="true"></span>'
     return format_html(mark, crc32(name.encode()) % 360, initial.upper())
@@ -31,14 +31,14 @@ def avatar(name: str) -> str:
 
 @register.simple_tag
 def open_if_filled(fields: Iterable[BoundField]) -> str:
-    """For the `<details>` that holds these fields. `forms.js` does the same in the browser."""
+    """Open the `<details>` around these fields if any is filled, as `forms.js` also does."""
     # An upload has data, but no value.
     return "open" if any(each.errors or each.value() or each.data for each in fields) else ""
 
 
 @register.simple_tag(takes_context=True)
 def link_to(context: RequestContext, route: str, *args: object, within: str = "") -> str:
-    """A link's attributes. It is current on its own page, and under the paths `within`."""
+    """Return a link's attributes. It is current on its own page, and under the paths `within`."""
     url, path = reverse(route, args=args), context.request.path
     if url == path:
         return format_html('href="{}" aria-current="page"', url)

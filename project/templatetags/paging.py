@@ -12,7 +12,7 @@ register = template.Library()
 def pager(
     page: Page[Any], path: str, params: Params | None = None, fragment: str = "", name: str = ""
 ) -> dict[str, str | None]:
-    """Links to the pages around this one. `params` are those that all of its pages share.
+    """Link to the pages around this one. `params` are those that all of the pages share.
 
     A second pager on one page needs a `name`, which goes into its ids.
     """

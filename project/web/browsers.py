@@ -20,7 +20,7 @@ def is_for_fragment(request: HttpRequest) -> bool:
 
 
 def follows_post(request: HttpRequest) -> bool:
-    """Whether this page answers a form, and so may appear in the middle of a double click."""
+    """A page that answers a form may appear in the middle of a double click."""
     return request.method == "POST" or bool(request.COOKIES.get(POSTED_COOKIE))
 
 

@@ -13,7 +13,7 @@ KEY, KEY_SECONDS = "healthz", 24 * 3600
 
 
 def _database_takes_writes() -> bool:
-    """It changes nothing, but needs the lock. A locked database may still answer reads."""
+    """This update changes nothing, but needs the lock. A locked database may answer reads."""
     QueueControl.objects.filter(pk=1).update(last_tick=F("last_tick"))
     return True
 
@@ -37,7 +37,7 @@ def report(request: HttpRequest) -> JsonResponse:
 
 
 def middleware(get_response: Handler) -> Handler:
-    """Answers ahead of any middleware that would wait for the database to say who is asking."""
+    """Answer ahead of any middleware that would wait for the database to say who is asking."""
 
     def answer_first(request: HttpRequest) -> HttpResponse:
         is_check = request.method in ("GET", "HEAD") and request.path == reverse("healthz")

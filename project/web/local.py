@@ -5,7 +5,7 @@ PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
 
 def is_from_this_machine(request: HttpRequest) -> bool:
-    """From a browser on it, and not through a proxy on it."""
+    """A request through a proxy on this machine does not count."""
     return (
         request.META.get("REMOTE_ADDR") in ("127.0.0.1", "::1")
         and names_this_machine(request)

@@ -24,7 +24,7 @@ class Run(NamedTuple):
 
 
 class Probe:
-    """At most one thread and one connection, however often it is asked while its check hangs."""
+    """A probe uses one thread and one connection, however often it is asked while it hangs."""
 
     def __init__(self, name: str, check: Callable[[], bool]) -> None:
         self.name, self.check = name, check
@@ -32,7 +32,7 @@ class Probe:
         self._latest: Run | None = None
 
     def start(self) -> Run:
-        """A new run, or the one that is still going."""
+        """Return a new run, or the one that is still going."""
         with self._lock:
             if not self._latest or self._latest.passed.done():
                 run = Run(Future(), time.monotonic() + PATIENCE_SECONDS)
@@ -59,7 +59,7 @@ class Probe:
 
 
 def passing(probes: list[Probe]) -> dict[str, bool]:
-    """Run them side by side. One that has not answered in time has failed."""
+    """Run the probes side by side. A probe that has not answered in time has failed."""
     runs = {probe.name: probe.start() for probe in probes}
     at_least_until = time.monotonic() + GRACE_SECONDS
     return {name: _passes(name, run, at_least_until) for name, run in runs.items()}

@@ -2,5 +2,5 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 
 def local_path(url: str) -> str | None:
-    """The address, if it is safe to send someone back to it."""
+    """Return the address if it is safe to send someone back to it."""
     return url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else None

@@ -28,7 +28,7 @@ class SignInRequired(LoginRequiredMiddleware):
 
 
 def _way_back(request: HttpRequest) -> str:
-    """An action, a fragment and a file are no pages to come back to."""
+    """Return a page to come back to, which an action, a fragment or a file is not."""
     if request.method == "POST" or is_for_fragment(request):
         return _refilled_link_box(request) or _referring_page(request) or page_above(request)
     is_file = request.path.endswith("/file/")

@@ -23,7 +23,7 @@ MOST_KEYS = 500
 
 
 def invalidate(keys: Iterable[str]) -> None:
-    """Call it inside the write's transaction, so that the job commits or rolls back with it."""
+    """Call this inside the write's transaction, so that the job commits or rolls back with it."""
     names = list(islice(keys, MOST_KEYS + 1))
     if len(names) > MOST_KEYS:
         names = [EVERYTHING]
@@ -37,15 +37,15 @@ def delete_at_commit(keys: list[str]) -> None:
 
 
 def delete_again(keys: object = None, *unexpected: object) -> None:
-    """The job that every write queues."""
+    """Every write queues this job, which deletes its keys a second time."""
     if unexpected or not _is_key_list(keys):
         logger.error("Dropped a malformed cache job: %.200r", (keys, *unexpected))
-    elif breaker.is_resting or not _delete_second(keys):
+    elif breaker.is_open or not _delete_second(keys):
         _retry_later()
 
 
 def retry(due: object = None) -> None:
-    """The one job that all failed deletes share, so that an outage builds no backlog."""
+    """All failed deletes share this one job, so that an outage builds no backlog."""
     if not _delete_second([EVERYTHING]):
         _retry_later(running=due)
 
@@ -55,7 +55,7 @@ def _is_key_list(keys: object) -> TypeGuard[list[str]]:
 
 
 def _delete_first(keys: list[str]) -> None:
-    """Tried even while the breaker rests: other processes may be reading from the cache."""
+    """The delete is tried even in an outage, since other processes may still reach the cache."""
     try:
         store.delete(keys)
     except CacheDown:
@@ -86,7 +86,7 @@ def _retry_later(running: object = None) -> None:
 
 
 def _retry_is_coming(running: object) -> bool:
-    """One that is due may have run already. A fast clock starts one early: that is no help."""
+    """A retry that is due may have run already. Nor does the running retry count as coming."""
     due = Control.objects.values_list("cache_retry_at", flat=True).first()
     return bool(due and due > clock.now() and due.isoformat() != running)
 

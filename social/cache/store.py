@@ -14,7 +14,7 @@ from social.cache import keys
 
 logger = logging.getLogger(__name__)
 
-REST_SECONDS = 1
+OPEN_SECONDS = 1
 
 # The longest that a value can stay wrong if both of its deletes are lost.
 EXPIRY_SECONDS = 300
@@ -30,14 +30,14 @@ class Breaker:
     """Leaves a failed cache alone for a moment, so a page waits for one timeout and no more."""
 
     def __init__(self) -> None:
-        self.rest_until = 0.0
+        self.open_until = 0.0
         self.was_down = False
-        # Stands for this process's latest lost delete, and for the latest one made good.
-        self.lost = self.made_good = object()
+        # Stands for this process's latest lost delete, and for the latest one repaired.
+        self.lost = self.repaired = object()
 
     @property
-    def is_resting(self) -> bool:
-        return time.monotonic() < self.rest_until
+    def is_open(self) -> bool:
+        return time.monotonic() < self.open_until
 
     @contextmanager
     def watching(self) -> Iterator[None]:
@@ -47,7 +47,7 @@ class Breaker:
         except Exception as error:
             if not self.was_down:
                 logger.warning("The cache is down, so reads go to the database: %s", error)
-            self.was_down, self.rest_until = True, time.monotonic() + REST_SECONDS
+            self.was_down, self.open_until = True, time.monotonic() + OPEN_SECONDS
             raise CacheDown from error
         self.was_down = False
 
@@ -57,12 +57,12 @@ breaker = Breaker()
 
 def get_many(names: list[str]) -> dict[str, Any]:
     with breaker.watching():
-        _make_good_lost_deletes()
+        _repair_lost_deletes()
         return cache.get_many(names)
 
 
 def take_token(key: str) -> str:
-    """The key's token, or a new one. If it is deleted at once, the new one matches nothing."""
+    """Return the key's token, or a new one. A new one that is deleted at once matches nothing."""
     token = secrets.token_hex(8)
     with breaker.watching():
         if cache.add(key, token, None if key == keys.EVERYTHING else EXPIRY_SECONDS):
@@ -81,20 +81,20 @@ def delete(names: list[str]) -> None:
 
 
 def note_lost_delete() -> None:
-    """This process will trust nothing that is in the cache now."""
+    """After a lost delete, this process trusts nothing that is in the cache now."""
     breaker.lost = object()
 
 
-def _make_good_lost_deletes() -> None:
-    if (lost := breaker.lost) is not breaker.made_good:
+def _repair_lost_deletes() -> None:
+    if (lost := breaker.lost) is not breaker.repaired:
         cache.delete(keys.EVERYTHING)
-        breaker.made_good = lost
+        breaker.repaired = lost
 
 
 def read_through(key: str, load: Callable[[], T]) -> T:
-    """The cached value, or else what `load` reads from SQL. A hit is one round trip."""
+    """Return the cached value, or else what `load` reads from SQL. A hit is one round trip."""
     # A transaction may see its own uncommitted writes, or an old snapshot.
-    if breaker.is_resting or not transaction.get_autocommit():
+    if breaker.is_open or not transaction.get_autocommit():
         return load()
     try:
         found = get_many([keys.EVERYTHING, key, keys.value_of(key)])
@@ -106,7 +106,7 @@ def read_through(key: str, load: Callable[[], T]) -> T:
 
 
 def _stamp(key: str, found: dict[str, Any]) -> list[str]:
-    """Taken before SQL is read. Any later write deletes a token, and no token ever returns."""
+    """Take the tokens before SQL is read. Any later write deletes one, and none ever returns."""
     return [found.get(name) or take_token(name) for name in (keys.EVERYTHING, key)]
 
 

@@ -80,7 +80,7 @@ def next_day():
     for video in DICE.sample(VIDEOS, len(VIDEOS) // 10):
         video.post()
         for _ in range(DICE.randrange(20)):
-            video.stir(DICE)
+            video.change_at_random(DICE)
 
 
 def bytes_on_disk():

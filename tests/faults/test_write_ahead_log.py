@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 from downloads.models import QueueControl
 from downloads.queue import Interrupted
 from project.database import write_ahead_log
-from project.database.write_ahead_log import MEGABYTE, Brake
+from project.database.write_ahead_log import MEGABYTE, SizeLimit
 from tests.disk import database_file, needs_sqlite, overlapping_readers, reader
 from tests.downloads.comments.pages import comment, shown, stored_task, visit
 from tests.faults.steps import PATIENCE, add_pages, assert_ends_whole, stall_after, wait_for_pages
@@ -46,7 +46,7 @@ def files_of_the_database():
 
 
 def test_a_fetch_keeps_it_small_while_reads_overlap(api, owner, monkeypatch):
-    monkeypatch.setattr(write_ahead_log, "WRITERS", Brake(MEGABYTE, PATIENCE))
+    monkeypatch.setattr(write_ahead_log, "WRITERS", SizeLimit(MEGABYTE, PATIENCE))
     video = add_pages(api, 50)
     task = submit(owner, video)
 
@@ -58,7 +58,7 @@ def test_a_fetch_keeps_it_small_while_reads_overlap(api, owner, monkeypatch):
 
 
 def test_a_read_that_never_ends_costs_one_wait_for_each_doubling(api, owner, monkeypatch):
-    brake = Brake(MEGABYTE, patience=0.1)
+    brake = SizeLimit(MEGABYTE, patience=0.1)
     monkeypatch.setattr(write_ahead_log, "WRITERS", brake)
     video = add_pages(api, 50)
     task = submit(owner, video)
@@ -82,7 +82,7 @@ def test_a_cancel_ends_the_wait(owner):
     with reader():
         stored_task(owner, comment("a"))
         with pytest.raises(Interrupted):
-            Brake(0, PATIENCE).apply(check)
+            SizeLimit(0, PATIENCE).apply(check)
 
 
 def test_other_writers_are_held_if_they_keep_setting_the_wait_back(owner, monkeypatch):
@@ -111,7 +111,7 @@ def test_other_writers_are_held_if_they_keep_setting_the_wait_back(owner, monkey
 
 @pytest.mark.parametrize(("page", "waits"), [("?q=text", True), ("summary/", True), ("", False)])
 def test_only_pages_that_read_every_comment_wait(owner, signed_in, monkeypatch, page, waits):
-    monkeypatch.setattr(write_ahead_log, "READERS", Brake(0, PATIENCE))
+    monkeypatch.setattr(write_ahead_log, "READERS", SizeLimit(0, PATIENCE))
     monkeypatch.setattr(write_ahead_log, "LONG_READ_ROWS", 2)
     task = stored_task(owner, comment("a", likes=1), comment("b", likes=2))
     client = signed_in(owner)

@@ -41,7 +41,7 @@ def test_a_page_works_and_tries_redis_once(redis, down, signed_in, owner, friend
     tries, real_connect = [], Connection._connect
     client = signed_in(owner)
     follow(owner, friend)
-    monkeypatch.setattr(store, "REST_SECONDS", PATIENCE)
+    monkeypatch.setattr(store, "OPEN_SECONDS", PATIENCE)
     with down(redis):
         cache.client.get_client().connection_pool.disconnect()
         monkeypatch.setattr(Connection, "_connect", lambda c: tries.append(c) or real_connect(c))
@@ -55,7 +55,7 @@ def test_a_writer_distrusts_old_keys_even_with_no_worker(redis, owner, clip):
     assert not has_liked(owner, clip)
     with stopped(redis):
         like(owner, clip)
-    wait_until(lambda: not breaker.is_resting)
+    wait_until(lambda: not breaker.is_open)
     assert has_liked(owner, clip)
 
 

@@ -17,7 +17,7 @@ FIRST_NEW_REPLY = 10**9  # Above the number of any reply that it begins with.
 
 @dataclass(frozen=True)
 class ChangingVideo(FakeVideo):
-    """It begins as the same `FakeVideo`, and stores only the threads that have changed since.
+    """This video begins as a `FakeVideo`, and stores only the threads that change.
 
     A thread keeps its index, and a posted one gets the next after `threads`.
     """
@@ -69,8 +69,8 @@ class ChangingVideo(FakeVideo):
         if comment_id == thread.comment.id:
             self.indexes.remove(index)
 
-    def stir(self, dice: Random, *, at: datetime | None = None) -> None:
-        """Let one thing happen. Most often it is a new thread or reply."""
+    def change_at_random(self, dice: Random, *, at: datetime | None = None) -> None:
+        """Make one random change. Most often it is a new thread or reply."""
         luck = dice.random()
         if luck < 0.5 or not self.indexes:
             self.post(at=at)
@@ -91,7 +91,7 @@ class ChangingVideo(FakeVideo):
         return count(1)
 
     def _next_moment(self) -> datetime:
-        """Later than every reply that it begins with."""
+        """Return a time after that of every reply that the video begins with."""
         return self.newest + timedelta(days=8, minutes=next(self._serial))
 
     def _written(self, id: str, parent_id: str, text: str, at: datetime | None) -> Comment:

@@ -69,7 +69,7 @@ UNSCRAMBLE = pow(SCRAMBLE, -1, MODULUS)
 
 
 def roll(seed: int, index: int) -> int:
-    """64 well-mixed bits, far cheaper than seeding a generator for each comment."""
+    """Return 64 well-mixed bits, far more cheaply than by seeding a generator for each comment."""
     bits = (seed + index * 0x9E3779B97F4A7C15) & MASK
     bits = ((bits ^ bits >> 30) * 0xBF58476D1CE4E5B9) & MASK
     bits = ((bits ^ bits >> 27) * 0x94D049BB133111EB) & MASK
@@ -96,7 +96,7 @@ def remark(dice: int) -> str:
 
 
 def viewer(dice: int, crowd: int) -> tuple[str, str]:
-    """A name and a channel id. A few in the crowd write far more than the others."""
+    """Return a name and a channel id. A few in the crowd write far more than the others."""
     return _person(int(crowd * _fraction(dice) ** 2))
 
 
@@ -130,7 +130,7 @@ def reply_id(parent_id: str, number: int) -> str:
 
 
 def locate(id: str) -> tuple[str, int]:
-    """The video tag and the index in a thread id. No video has the tag of a foreign id."""
+    """Return the video's tag and the index in a thread's id. A foreign id gives no video's tag."""
     if match := THREAD_ID.fullmatch(id):
         return match[2], int.from_bytes(urlsafe_b64decode(match[1])) * UNSCRAMBLE % MODULUS - 1
     return "", 0

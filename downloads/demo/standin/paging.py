@@ -14,7 +14,7 @@ SEAL_BYTES = 752  # real tokens pass 1,000 characters, and this length ends in "
 REPEATED_ITEMS = 3
 
 
-class Cursor(NamedTuple):
+class TokenPlace(NamedTuple):
     offset: int
     page: int  # gives a new token even after a page with no items
 
@@ -41,7 +41,7 @@ class Pager(NamedTuple):
             return Window(range(0), "", size)
         if self.fault is Fault.SELF_TOKEN:
             return Window(positions, self.request.token, size)
-        following = Cursor(positions.stop, page + 1)
+        following = TokenPlace(positions.stop, page + 1)
         token = self._token(scope, following) if following.offset < total else ""
         return Window(self._served(positions), "" if self.fault is Fault.CUT_PAGE else token, size)
 
@@ -67,15 +67,15 @@ class Pager(NamedTuple):
             raise Rejection(error_response(400, "invalidParameter", "Not a valid maxResults."))
         return min(int(asked), most)
 
-    def _read_token(self, scope: str) -> Cursor:
+    def _read_token(self, scope: str) -> TokenPlace:
         if not self.request.token:
-            return Cursor(0, 0)
+            return TokenPlace(0, 0)
         with suppress(ValueError, struct.error):
-            cursor = Cursor(*CURSOR.unpack_from(urlsafe_b64decode(self.request.token)))
+            cursor = TokenPlace(*CURSOR.unpack_from(urlsafe_b64decode(self.request.token)))
             if self._token(scope, cursor) == self.request.token:
                 return cursor
         raise Rejection(RESPONSES[Fault.INVALID_TOKEN])
 
-    def _token(self, scope: str, cursor: Cursor) -> str:
+    def _token(self, scope: str, cursor: TokenPlace) -> str:
         seal = shake_128(f"{self.epoch}/{scope}/{cursor}".encode()).digest(SEAL_BYTES)
         return urlsafe_b64encode(CURSOR.pack(*cursor) + seal).decode()

@@ -32,7 +32,7 @@ ENDLESS_STARTS = {
 
 
 class StandIn:
-    """It listens from the moment it is built, and answers once it is started."""
+    """The stand-in listens from the moment it is built, and answers once it is started."""
 
     def __init__(
         self,
@@ -92,7 +92,7 @@ class StandIn:
             self._catalog.add(thing)
 
     def count(self, resource: str | None = None) -> int:
-        """Requests received so far, whether or not they were logged."""
+        """Count the requests received so far, whether or not they were logged."""
         with self._lock:
             return self._counts[resource] if resource else self._counts.total()
 
@@ -224,7 +224,7 @@ class Handler(BaseHTTPRequestHandler):
         self.close_connection = True
 
     def _trickle(self, start: bytes) -> None:
-        """Ends with a ConnectionError, once the client hangs up or the stand-in stops."""
+        """Send blanks until the client hangs up or the stand-in stops, which raises an error."""
         self.wfile.write(start)
         while True:
             time.sleep(TRICKLE_SECONDS)

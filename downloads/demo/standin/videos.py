@@ -51,20 +51,20 @@ class FakeVideo:
 
     @property
     def indexes(self) -> Sequence[int]:
-        """Of the threads that it has, newest first."""
+        """Return the indexes of the video's threads, newest first."""
         return range(self.threads)
 
     def truth(self) -> Iterator[Thread]:
-        """Every thread, newest first, with all its replies, oldest first."""
+        """Yield every thread, newest first, with all its replies, oldest first."""
         return map(self.thread, self.indexes)
 
     @cached_property
     def comment_count(self) -> int:
-        """The threads and replies in `truth()`."""
+        """Count the threads and replies in `truth()`."""
         return len(self.indexes) + sum(map(self.reply_count, self.indexes))
 
     def fewest_units(self) -> int:
-        """The least that a whole fetch costs: the video, its thread pages and its reply pages."""
+        """Return the least that a whole fetch costs: the video, and its thread and reply pages."""
         counts = filter(None, map(self.reply_count, self.indexes))
         short = (count for count in counts if count > self.inline_replies or self.withheld_replies)
         return 1 + _pages(len(self.indexes)) + sum(map(_pages, short))
@@ -90,7 +90,7 @@ class FakeVideo:
         return invent.reply_count(invent.roll(self._seed + 1, index))
 
     def thread(self, index: int, replies: Sequence[int] | None = None) -> Thread:
-        """One thread, with the replies at the given places or else all of them."""
+        """Return one thread, with the replies at the given places or else all of them."""
         comment, count = self._top_comment(index), self.reply_count(index)
         numbers = range(count) if replies is None else replies
         found = [self._reply(comment, index, n, count) for n in numbers if n < count]
@@ -167,7 +167,7 @@ class FakeChannel:
 
     @property
     def lists(self) -> list[FakePlaylist]:
-        """Its uploads, and those of each tab. An empty one is not found."""
+        """List the channel's uploads, and those of each tab. An empty list is not found."""
         shorts = FakePlaylist(f"UUSH{self.id[2:]}", self.shorts, "Short videos")
         streams = FakePlaylist(f"UULV{self.id[2:]}", self.streams, "Live streams")
         return [each for each in (self.uploads, shorts, streams) if each.videos]

@@ -34,10 +34,10 @@ def write(export: Export, out: BinaryIO) -> None:
         for sheet in layout.add_other_sheets():
             with _open(archive, sheet) as part:
                 part.write(_xml(sheet).encode())
-        AllButSheets(workbook, archive).write_data()
+        WorkbookWriter(workbook, archive).write_data()
 
 
-class AllButSheets(ExcelWriter):
+class WorkbookWriter(ExcelWriter):
     """Writes the styles, the list of sheets and the rest, for sheets already in the archive."""
 
     def write_worksheet(self, ws: Worksheet) -> None:

@@ -12,7 +12,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from downloads.formats.export import Export, Kind, Row
 from downloads.formats.xlsx import sheets
-from downloads.formats.xlsx.rows import Elements, Speller
+from downloads.formats.xlsx.rows import CellFormatter, Elements
 from downloads.formats.xlsx.sheets import LEFT, PLAIN, TIME, WRAPPED, Style
 
 STYLES = {
@@ -64,15 +64,15 @@ def _elements(
 def _pieces(
     rows: list[Row], numbers: list[str], export: Export, style_ids: Mapping[Kind, int]
 ) -> Iterator[Iterable[str]]:
-    """From left to right, each piece of a row's XML, for all the rows at once."""
-    speller = Speller(export.zone)
+    """Yield each piece of a row's XML, from left to right, for all the rows at once."""
+    formatter = CellFormatter(export.zone)
     yield from (repeat('<row r="'), numbers)
     pending = '">'  # Markup waits for the markup after it, since fewer pieces join faster.
     for index, values in enumerate(zip(*rows, strict=True)):
         kind = export.columns[index].kind
         start, middle, end = _markup(index, kind, style_ids[kind])
         blanks = (None, "") if kind is Kind.OPTIONAL_TEXT else (None,) * (None in values)
-        contents = speller.spell(
+        contents = formatter.format(
             kind, [each or FILLERS.get(kind, "") for each in values] if blanks else values
         )
         if blanks:
@@ -88,6 +88,6 @@ def _pieces(
 
 
 def _markup(index: int, kind: Kind, style_id: int) -> tuple[str, str, str]:
-    """A column's cell, cut where its row number and its value go."""
+    """Return a column's cell, cut where its row number and its value go."""
     before, after = AROUND_VALUE[kind]
     return f'<c r="{get_column_letter(index + 1)}', f'" s="{style_id}"{before}', after

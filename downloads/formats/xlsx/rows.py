@@ -44,7 +44,7 @@ def stream(rows: Iterator[Row], part: IO[bytes], elements: Elements) -> int:
     return last
 
 
-class Speller:
+class CellFormatter:
     """Turns columns of the same rows into what their cells hold."""
 
     def __init__(self, zone: ZoneInfo) -> None:
@@ -52,7 +52,7 @@ class Speller:
         self.last_times: Iterable[datetime | None] = repeat(None)
         self.last_days: Iterable[str] = repeat("")
 
-    def spell(self, kind: Kind, values: Sequence[Any]) -> list[str]:
+    def format(self, kind: Kind, values: Sequence[Any]) -> list[str]:
         match kind:
             case Kind.TEXT | Kind.OPTIONAL_TEXT | Kind.LONG_TEXT:
                 return xml_strings(values)

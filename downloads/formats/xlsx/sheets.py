@@ -45,7 +45,7 @@ class Style:
         return cell
 
     def id_in(self, sheet: Worksheet) -> int:
-        """Have openpyxl number it, for the streamed rows to refer to."""
+        """Have openpyxl number the style, for the streamed rows to refer to."""
         return self.new_cell(sheet).style_id
 
 

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import Any
 
 from downloads.links.lists.headings import NO_HEADING, parse_heading
-from downloads.links.lists.tables import TITLE_ROWS, Row
+from downloads.links.lists.tables import TITLE_ROWS, TableRow
 from downloads.links.meter import Meter, Steps, check_row_length
 from downloads.links.refusals import LinkError, LinkRefusal
 
@@ -21,14 +21,14 @@ _END = "\ud800"  # No decoded text holds it.
 
 
 def looks_like_table(text: str) -> bool:
-    """It has a header, or tabs in most of its lines. Notes have a stray comma or tab too."""
+    """A table has a header, or tabs in most of its lines. Notes have a stray comma or tab too."""
     sample = text[:_SAMPLE_CHARACTERS]
     lines = [*filter(str.strip, sample.splitlines())]
     has_tabs = 2 * sum("\t" in each.lstrip() for each in lines) > len(lines)
     return has_tabs or any(_has_header(_sample_rows(sample, each)) for each in _SEPARATORS)
 
 
-def read_table(text: str, meter: Meter) -> Iterator[Row]:
+def read_table(text: str, meter: Meter) -> Iterator[TableRow]:
     sample = text[:_SAMPLE_CHARACTERS]
     separator = max(_SEPARATORS, key=lambda candidate: _fit(_sample_rows(sample, candidate)))
     is_unquoted = separator == "\t" and '"' in text and not _is_well_quoted(text, meter)
@@ -36,7 +36,9 @@ def read_table(text: str, meter: Meter) -> Iterator[Row]:
     for values in rows_of(text, meter, delimiter=separator, quoting=quoting):
         if filled := sum(map(bool, map(str.strip, values))):
             meter.count_row(filled)
-            yield Row({column: value for column, value in enumerate(values) if value.strip()}, {})
+            yield TableRow(
+                {column: value for column, value in enumerate(values) if value.strip()}, {}
+            )
 
 
 def _sample_rows(sample: str, separator: str) -> list[list[str]]:
@@ -55,7 +57,7 @@ def _has_header(rows: list[list[str]]) -> bool:
 
 
 def _fit(rows: list[list[str]]) -> tuple[bool, int, int]:
-    """A header, rows of one width, and then tidy cells count. Title rows defeat csv.Sniffer."""
+    """Score a separator by its header, even rows and tidy cells. Titles defeat csv.Sniffer."""
     widths = Counter(map(len, rows))
     tidy_cells = sum(bool(_PLAIN_VALUE.fullmatch(value)) for row in rows for value in row)
     return _has_header(rows), max(widths.values(), default=0), tidy_cells

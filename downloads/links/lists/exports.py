@@ -16,7 +16,7 @@ from downloads.links.addresses import Kind
 from downloads.links.lists.delimited import read_table, rows_of
 from downloads.links.lists.headings import Form, parse_heading
 from downloads.links.lists.parts import Parts
-from downloads.links.lists.tables import Row, scan_tables
+from downloads.links.lists.tables import TableRow, scan_tables
 from downloads.links.meter import Meter
 from downloads.links.text import Finding
 
@@ -42,10 +42,10 @@ def scan_own_text(data: bytes, meter: Meter) -> Iterator[Finding]:
     return scan_tables([_each_once(chain(["video_id"], ids), meter)], meter)
 
 
-def _each_once(texts: Iterable[str], meter: Meter) -> Iterator[Row]:
+def _each_once(texts: Iterable[str], meter: Meter) -> Iterator[TableRow]:
     for text in filter(None, dict.fromkeys(texts)):
         meter.count_row()
-        yield Row({0: text}, {})
+        yield TableRow({0: text}, {})
 
 
 def is_package(parts: Parts) -> bool:
@@ -57,7 +57,7 @@ def scan_package(parts: Parts, meter: Meter) -> Iterator[Finding]:
     return scan_tables([read_table(text, meter)], meter)
 
 
-def sheets_to_read(book: "Workbook") -> list[Iterable[Row]]:
+def sheets_to_read(book: "Workbook") -> list[Iterable[TableRow]]:
     """An export's own sheets give way to the one table that names its videos.
 
     It is known by their names, which last when another program saves it.
@@ -79,12 +79,12 @@ def _sheet_names() -> Iterator[list[str]]:
         yield names
 
 
-def _videos_in(rows: Iterator[Row]) -> Iterator[Row] | None:
+def _videos_in(rows: Iterator[TableRow]) -> Iterator[TableRow] | None:
     """Skip the facts above a table of videos. In a file of one video, a fact gives its id."""
     for row in rows:
         texts = list(row.texts.values())
         if len(texts) > 2:
             return chain([row], rows)
         if texts and parse_heading(texts[0]) == (Kind.VIDEO, Form.ID):
-            return (Row({0: each}, {}) for each in texts)
+            return (TableRow({0: each}, {}) for each in texts)
     return None

@@ -64,7 +64,7 @@ _KIND_WORD = re.compile("|".join([*_KINDS.values(), "youtube", "yt"]))
 
 
 def is_full_heading(text: str, meter: Meter) -> bool:
-    """A quick look comes first, which spares most cells the full one."""
+    """A quick test comes first, which spares most cells the full parsing."""
     letters = text.lower() if len(text) < _LONGEST else ""
     if not (_FORM_WORD.search(letters) and _KIND_WORD.search(letters)):
         return False

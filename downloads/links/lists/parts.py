@@ -52,7 +52,7 @@ class Parts:
         return data
 
     def relationships(self, path: str = "") -> dict[str, Relationship]:
-        """Of a part or, without a path, of the whole file. The keys are their ids."""
+        """Return the relationships of a part, or without a path of the whole file, by their ids."""
         folder, name = posixpath.split(path)
         found = {}
 

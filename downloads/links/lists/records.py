@@ -16,7 +16,7 @@ _BLANKS = re.compile(r"\s*+")
 
 
 def read_records(text: str, meter: Meter) -> list[Any]:
-    """The text's values, or none if it is not JSON."""
+    """Return the text's values, or none if it is not JSON."""
     if not _START.match(text):
         return []
     meter.spend(Steps.JSON_VALUE * sum(map(text.count, ",[{")))

@@ -41,12 +41,12 @@ class Column:
 
     @cached_property
     def cells(self) -> dict[int, Cell]:
-        """Those in which something was found."""
+        """Return the cells in which something was found."""
         return {row: cell for row in self.texts if (cell := self.cell(row)).findings}
 
     @cached_property
     def content(self) -> Content:
-        """What most of its cells hold. Other sites' links may stand among YouTube's."""
+        """Return what most of the cells hold. Other sites' links may stand among YouTube's."""
         cells = self.cells.values()
         counts = Counter(each.content for each in cells)
         if not any(each.is_sure and each.content == Content.VIDEO_ID for each in cells):
@@ -70,7 +70,7 @@ class Column:
 
 
 def named(columns: Sequence[Column]) -> list[Column]:
-    """Those headed as videos. Failing them as playlists, and failing those as channels."""
+    """Return the columns headed as videos, or else as playlists, or else as channels."""
     for kind, is_full in product((Kind.VIDEO, Kind.PLAYLIST, Kind.CHANNEL), (True, False)):
         if found := [c for c in columns if c.heading.is_full == is_full and c.named_kind == kind]:
             best = min(each.content for each in found)
@@ -79,10 +79,10 @@ def named(columns: Sequence[Column]) -> list[Column]:
 
 
 def guessed(columns: Sequence[Column]) -> list[Column]:
-    """Those with the most preferred content. One that leaves most rows empty comes late."""
+    """Return the columns with the most preferred content. Mostly empty ones rank last."""
     fullest = max((len(each.cells) for each in columns), default=0)
 
-    def lateness(column: Column) -> tuple[bool, Content]:
+    def rank(column: Column) -> tuple[bool, Content]:
         if column.content == Content.VIDEO_ID:  # Some titles look like ids, but not most.
             is_convincing = 2 * sum(each.could_be_id for each in column.cells.values()) > fullest
         else:
@@ -90,12 +90,12 @@ def guessed(columns: Sequence[Column]) -> list[Column]:
         return not is_convincing, column.content
 
     useful = [each for each in columns if each.content != Content.OTHER]
-    best = min(map(lateness, useful), default=(True, Content.OTHER))[1]
+    best = min(map(rank, useful), default=(True, Content.OTHER))[1]
     return [each for each in useful if each.content == best]
 
 
-class Row(NamedTuple):
-    """Sparse, by column number: a sheet may have one stray cell in its last column."""
+class TableRow(NamedTuple):
+    """The cells are keyed by column number, since a sheet may have a stray one far to the right."""
 
     texts: dict[int, str]  # A cell with only a hyperlink has an empty text.
     hyperlinks: dict[int, str]
@@ -104,7 +104,7 @@ class Row(NamedTuple):
 _Table = dict[tuple[int, Heading], Column]  # By their places and headings.
 
 
-def scan_tables(sheets: Iterable[Iterable[Row]], meter: Meter) -> Iterator[Finding]:
+def scan_tables(sheets: Iterable[Iterable[TableRow]], meter: Meter) -> Iterator[Finding]:
     """A heading on one sheet also rules out guessing on the others."""
     tables = [_table_of(rows, meter) for rows in sheets]
     may_guess = not any(named([*table.values()]) for table in tables)
@@ -121,7 +121,7 @@ def scan_tables(sheets: Iterable[Iterable[Row]], meter: Meter) -> Iterator[Findi
             yield from _scan(columns, guessed(columns), top=0)
 
 
-def _table_of(rows: Iterable[Row], meter: Meter) -> _Table:
+def _table_of(rows: Iterable[TableRow], meter: Meter) -> _Table:
     """A sheet may have several headers. Each holds for the rows below it."""
     table: _Table = {}
     header: dict[int, Heading] = {}
@@ -130,8 +130,8 @@ def _table_of(rows: Iterable[Row], meter: Meter) -> _Table:
         if number == header_row + 1 and len(header) == 1 < len(row.texts):
             header = {}  # That was a title, such as “Video links”.
         is_settled = number >= TITLE_ROWS or any(each.is_full for each in header.values())
-        takes_halves = not is_settled and len(row.texts) >= len(header)
-        if found := _header(row, meter, takes_halves=takes_halves):
+        allows_half_headings = not is_settled and len(row.texts) >= len(header)
+        if found := _header(row, meter, allows_half_headings=allows_half_headings):
             header, header_row = found, number
             continue
         for place, text in row.texts.items():
@@ -141,8 +141,10 @@ def _table_of(rows: Iterable[Row], meter: Meter) -> _Table:
     return dict(sorted(table.items(), key=lambda item: item[0][0]))
 
 
-def _header(row: Row, meter: Meter, *, takes_halves: bool) -> dict[int, Heading]:
-    if not (takes_halves or any(is_full_heading(each, meter) for each in row.texts.values())):
+def _header(row: TableRow, meter: Meter, *, allows_half_headings: bool) -> dict[int, Heading]:
+    if not (
+        allows_half_headings or any(is_full_heading(each, meter) for each in row.texts.values())
+    ):
         return {}
     meter.spend(Steps.ADDRESS + Steps.TEXT * len(row.texts))
     found = {place: parse_heading(text) for place, text in row.texts.items()}
@@ -161,8 +163,8 @@ def _scan(columns: list[Column], chosen: list[Column], top: int) -> Iterator[Fin
         found = _findings((each for each in rows[number] if each in wanted), number)
         if kind and not any(isinstance(each, Link) for each in found):
             # Another heading names the same thing, so an address makes up for a damaged id.
-            twins = (c for c in rows[number] if c.named_kind == kind and c.cell(number).links)
-            found = _findings(twins, number) or found
+            same_kind = (c for c in rows[number] if c.named_kind == kind and c.cell(number).links)
+            found = _findings(same_kind, number) or found
         yield from found or _passed_over(rows[number], number, with_texts=not kind)
 
 

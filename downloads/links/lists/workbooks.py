@@ -14,7 +14,7 @@ from openpyxl.utils.cell import column_index_from_string, coordinate_to_tuple, g
 from openpyxl.xml.constants import REL_NS, SHEET_MAIN_NS
 
 from downloads.links.lists.parts import Attributes, Parts, Relationship
-from downloads.links.lists.tables import Row
+from downloads.links.lists.tables import TableRow
 from downloads.links.meter import CHARACTERS_PER_STEP, Meter, Steps
 
 _SHEET, _ROW, _CELL, _VALUE, _FORMULA, _LINK, _STRING, _TEXT, _PRONUNCIATION = (
@@ -40,7 +40,7 @@ class Workbook:
         for path in _targets(related, "sharedStrings")[:1]:
             parts.read(path, self._strings.opened, self._strings.closed)
 
-    def rows(self, path: str) -> Iterator[Row]:
+    def rows(self, path: str) -> Iterator[TableRow]:
         self._meter.spend(Steps.SHEET)
         sheet = _Sheet(self._strings.shared, self._parts.relationships(path), self._meter)
         self._parts.read(path, sheet.opened, sheet.closed)
@@ -52,7 +52,7 @@ def _targets(relationships: dict[str, Relationship], kind: str) -> list[str]:
 
 
 def _sheet_names(parts: Parts, book: str, related: dict[str, Relationship]) -> dict[str, str]:
-    """By the sheets' paths."""
+    """Return each sheet's name under its path."""
     names = {}
 
     def note(tag: str, attributes: Attributes) -> None:
@@ -95,7 +95,7 @@ class _Sheet:
     ) -> None:
         self._strings, self._related, self._meter = strings, related, meter
         self._inline = _Strings()
-        self._rows: defaultdict[int, Row] = defaultdict(lambda: Row({}, {}))
+        self._rows: defaultdict[int, TableRow] = defaultdict(lambda: TableRow({}, {}))
         self._formulas: dict[Position, str] = {}
         self._filled_down: dict[str | None, Translator] = {}
         # Where the reader is, and what it has seen of that cell.
@@ -133,11 +133,11 @@ class _Sheet:
         else:
             self._inline.closed(tag, text)
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[TableRow]:
         for position, formula in self._formulas.items():
             self._link(position, self._evaluate(formula))
         rows = map(self._rows.pop, sorted(self._rows))
-        return (Row(dict(sorted(texts.items())), hyperlinks) for texts, hyperlinks in rows)
+        return (TableRow(dict(sorted(texts.items())), hyperlinks) for texts, hyperlinks in rows)
 
     def _text(self) -> str:
         kind, value, formula = self._kind, self._value, self._formula

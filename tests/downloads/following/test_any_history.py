@@ -57,7 +57,7 @@ def test_the_file_equals_a_fresh_fetch_and_its_changes_are_the_difference(
     last = exported(owner, video)
     for _ in range(ROUNDS):
         for _ in range(dice.choice([0, 3, 40])):
-            video.stir(dice)
+            video.change_at_random(dice)
         travel(days=dice.choice([0, 1, 7]))
         task = refreshed(owner, video, quick=(quick := dice.random() < 0.6))
         fresh = rows_of(exported(friend, video, refresh=True))

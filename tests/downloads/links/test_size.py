@@ -69,7 +69,7 @@ def test_a_paste_is_not_read_past_its_rows(small_limits):
 
 def test_a_long_line_is_refused_before_it_is_split():
     line = f"{URL_A}," + "ab," * (limits.ROW_CHARACTERS // 3)
-    with spy_on(text, "clean") as lines, spy_on(delimited, "Row") as rows:
+    with spy_on(text, "clean") as lines, spy_on(delimited, "TableRow") as rows:
         assert refusal(line, "list.txt") == refusal(line, "list.csv") == "row_too_long"
         assert refusal(line.replace(",", ',"\n",'), "list.csv") == "row_too_long"
     assert lines.call_count == rows.call_count == 0

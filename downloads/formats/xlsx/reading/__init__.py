@@ -15,7 +15,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 from downloads.formats.export import Cell, Export, VideoRow
 from downloads.formats.xlsx import sheets
 from downloads.formats.xlsx.reading import styles
-from downloads.formats.xlsx.reading.comments import Comments
+from downloads.formats.xlsx.reading.comments import CommentRows
 from downloads.formats.xlsx.rows import Elements
 
 TITLE_WIDTH, OUTCOME_WIDTH = 50, 44
@@ -30,7 +30,7 @@ class Layout:
     export: Export
 
     def add_comments_sheet(self) -> tuple[Worksheet, Elements]:
-        comments = Comments(self.export)
+        comments = CommentRows(self.export)
         sheet = _add_table(self.workbook, pgettext("sheet", "Comments"), comments.headings)
         assert sheet.sheet_properties.outlinePr
         sheet.sheet_properties.outlinePr.summaryBelow = False  # Replies fold into the row above.
@@ -76,7 +76,7 @@ def _print_up_to_link(table: Worksheet) -> None:
 
 
 def _fit_to_page(sheet: Worksheet) -> None:
-    """One page wide, and as many long as it takes."""
+    """Print the sheet one page wide, and as many pages long as it takes."""
     sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     sheet.page_setup.fitToHeight = 0
     sheet.page_margins = PageMargins(left=0.5, right=0.5, top=0.6, bottom=0.6)
@@ -106,7 +106,7 @@ def _add_videos(workbook: Workbook, videos: Sequence[VideoRow], zone: ZoneInfo) 
                 cell(title),
                 cell(video.published_at, style=styles.MINUTE),
                 *(cell(count, style=styles.COUNT) for count in counts),
-                cell(outcome, style=sheets.WRAPPED if video.is_whole else styles.TROUBLE),
+                cell(outcome, style=sheets.WRAPPED if video.is_whole else styles.WARNING),
                 link := cell(pgettext("link", "Open"), style=styles.LINK),
                 cell(video.channel_title, style=sheets.PLAIN),
                 cell(video.youtube_count, style=styles.COUNT),
@@ -129,5 +129,5 @@ def _outcome(video: VideoRow) -> str:
 
 
 def _fit(sheet: Worksheet, row: int, cells: Iterable[tuple[Cell, int]]) -> None:
-    needed = max(styles.needed(str(value), width) for value, width in cells)
+    needed = max(styles.height_of(str(value), width) for value, width in cells)
     sheet.row_dimensions[row].height = min(needed, styles.HIGHEST_ROW)

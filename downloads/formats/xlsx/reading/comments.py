@@ -13,7 +13,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from downloads.formats.export import CHANGE_COLUMN, Export, Kind, Row
 from downloads.formats.xlsx.reading import styles
-from downloads.formats.xlsx.rows import Elements, Speller, xml_strings
+from downloads.formats.xlsx.rows import CellFormatter, Elements, xml_strings
 from downloads.formats.xlsx.sheets import PLAIN, Style
 
 TEXT_WIDTH = 80
@@ -24,33 +24,33 @@ SELDOM_EMPTY = ("text", "author", "comment_id", "author_channel_id", "video_id")
 NUMBER = "\0"  # Stands for the row's number. No cell holds it.
 
 
-class Column(NamedTuple):
+class Field(NamedTuple):
     name: str  # Of the export's column, or of one that is worked out here.
     heading: str
     width: int
     style: Style = PLAIN
 
 
-def columns_of(export: Export) -> Iterator[Column]:
-    yield Column("text", pgettext("heading", "Comment"), TEXT_WIDTH)
-    yield Column("author", pgettext("heading", "Author"), 26)
-    yield Column("published_at", pgettext("heading", "Time"), 18, styles.MINUTE)
-    yield Column("likes", pgettext("heading", "Likes"), 11, styles.COUNT)
-    yield Column("reply_count", pgettext("heading", "Replies"), 11, styles.COUNT)
+def columns_of(export: Export) -> Iterator[Field]:
+    yield Field("text", pgettext("heading", "Comment"), TEXT_WIDTH)
+    yield Field("author", pgettext("heading", "Author"), 26)
+    yield Field("published_at", pgettext("heading", "Time"), 18, styles.MINUTE)
+    yield Field("likes", pgettext("heading", "Likes"), 11, styles.COUNT)
+    yield Field("reply_count", pgettext("heading", "Replies"), 11, styles.COUNT)
     if export.titles:
-        yield Column("title", pgettext("heading", "Video"), 44)
+        yield Field("title", pgettext("heading", "Video"), 44)
     if CHANGE_COLUMN in export.columns:
-        yield Column("change", pgettext("heading", "Change"), 11)
-    yield Column("url", pgettext("heading", "Link"), 9, styles.LINK)
-    yield Column("notes", pgettext("heading", "Notes"), 40)
-    yield Column("comment_id", pgettext("heading", "Comment id"), 32, styles.ID)
-    yield Column("parent_id", pgettext("heading", "Parent's id"), 32, styles.ID)
-    yield Column("author_channel_id", pgettext("heading", "Author's channel id"), 30, styles.ID)
-    yield Column("video_id", pgettext("heading", "Video id"), 15, styles.ID)
+        yield Field("change", pgettext("heading", "Change"), 11)
+    yield Field("url", pgettext("heading", "Link"), 9, styles.LINK)
+    yield Field("notes", pgettext("heading", "Notes"), 40)
+    yield Field("comment_id", pgettext("heading", "Comment id"), 32, styles.ID)
+    yield Field("parent_id", pgettext("heading", "Parent's id"), 32, styles.ID)
+    yield Field("author_channel_id", pgettext("heading", "Author's channel id"), 30, styles.ID)
+    yield Field("video_id", pgettext("heading", "Video id"), 15, styles.ID)
 
 
-class Comments:
-    """One sheet of them."""
+class CommentRows:
+    """Makes the rows of one sheet of comments."""
 
     def __init__(self, export: Export) -> None:
         self._export, self._columns = export, list(columns_of(export))
@@ -78,7 +78,7 @@ class Comments:
         return map(str.replace, elements, repeat(NUMBER), map(str, count(first)))
 
     def _is_nested(self, comment_id: str, parent_id: str) -> bool:
-        """Under its parent, or another reply to that. A filter may have left the parent out."""
+        """A reply is nested after its parent or a sibling. A filter may leave the parent out."""
         if parent_id and parent_id == self._thread:
             return True
         self._thread = "" if parent_id else comment_id
@@ -87,7 +87,7 @@ class Comments:
     def _template(
         self, sheet: Worksheet, is_nested: bool, by_uploader: bool | None, is_small: bool
     ) -> str:
-        """A row of that look, with %s for its height and for each cell."""
+        """Return a row of that look, with %s for its height and for each cell."""
         own = {
             "text": styles.text(is_nested=is_nested, is_small=is_small),
             "author": styles.author(by_uploader=bool(by_uploader)),
@@ -107,7 +107,9 @@ class Comments:
             return xml_strings([each or "" for each in texts] if None in texts else texts)
         match name:
             case "published_at":
-                days = Speller(self._export.zone).spell(Kind.TIME, [*filter(None, values[name])])
+                days = CellFormatter(self._export.zone).format(
+                    Kind.TIME, [*filter(None, values[name])]
+                )
                 day = iter(days).__next__
                 return [f"><v>{day()}</v></c>" if each else EMPTY for each in values[name]]
             case "likes":
@@ -139,12 +141,12 @@ class Comments:
 
 
 def _heights(texts: Sequence[str | None], nested: list[bool]) -> tuple[list[int], list[bool]]:
-    """What each row needs, and whether that is in the small type."""
+    """Return the height that each row needs, and whether that is in the small type."""
     widths = [TEXT_WIDTH - styles.INDENT_WIDTH * each for each in nested]
-    needed = list(map(styles.needed, (each or "" for each in texts), widths))
+    needed = list(map(styles.height_of, (each or "" for each in texts), widths))
     small = [each > styles.HIGHEST_ROW for each in needed]
     for place in compress(count(), small):
-        needed[place] = styles.needed(texts[place] or "", widths[place], styles.SMALL)
+        needed[place] = styles.height_of(texts[place] or "", widths[place], styles.SMALL)
     return needed, small
 
 
@@ -156,7 +158,7 @@ def _texts(texts: Sequence[str | None]) -> list[str]:
 
 
 def _links(urls: Sequence[str | None]) -> list[str]:
-    """Formulas, since a sheet can have only 65,530 links. A URL has nothing of a commenter's."""
+    """Links are formulas, since a sheet can have only 65,530. A URL holds no commenter's text."""
     label = pgettext("link", "Open")
     joined = "\0".join([each or "" for each in urls]).replace('"', "%22")
     return [
@@ -168,7 +170,7 @@ def _links(urls: Sequence[str | None]) -> list[str]:
 def _notes(
     is_reply: bool, is_edited: bool, by_uploader: bool, has_image: bool, is_clipped: bool
 ) -> str:
-    """In words, so that a filter and a screen reader can tell what the colours show."""
+    """Say in words what the colours show, so that a filter and a screen reader can tell."""
     notes = [
         (is_clipped, pgettext("note", "select the cell to read it all")),
         (by_uploader, pgettext("note", "uploader")),

@@ -19,7 +19,7 @@ MINUTE = Style(LEFT, "yyyy-mm-dd hh:mm")
 COUNT = Style(Alignment(horizontal="right", vertical="top", indent=1), "#,##0")
 LINK = Style(LEFT, font=font(color="FF0563C1", underline="single"))
 ID = Style(LEFT, font=font(color="FF6B7280"))
-TROUBLE = Style(WRAP, font=font(color="FFB42318"))
+WARNING = Style(WRAP, font=font(color="FFB42318"))
 
 HIGHEST_ROW = 409  # Excel's limit, in points.
 PADDING = 4
@@ -43,16 +43,19 @@ def author(*, by_uploader: bool) -> Style:
     return Style(LEFT, font=font(bold=by_uploader))
 
 
-class Type(NamedTuple):
+class TypeSize(NamedTuple):
     size: int
     line_height: int  # Enough for Chinese fonts, which are the taller.
 
 
-USUAL, SMALL = Type(11, 16), Type(8, 12)
+USUAL, SMALL = TypeSize(11, 16), TypeSize(8, 12)
 
 
-def needed(text: str, width: float, type: Type = USUAL) -> int:
-    """In points, in a column that is `width` digits of the usual type wide."""
+def height_of(text: str, width: float, type: TypeSize = USUAL) -> int:
+    """Return a text's height in points, in a column that is `width` usual digits wide.
+
+    LibreOffice does not work that out as it opens a file.
+    """
     if len(text) * CAPITALS < width and text.isascii() and text.isprintable():  # As most are.
         return type.line_height + PADDING
     room = width * USUAL.size / type.size / (CAPITALS if text.isupper() else 1)

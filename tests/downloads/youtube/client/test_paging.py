@@ -2,7 +2,7 @@ import pytest
 
 from downloads.demo.standin import FakePlaylist, FakeVideo, Fault
 from downloads.demo.standin.messages import json_response
-from downloads.youtube.client import BARREN_REPLY_PAGES, EMPTY_PAGE_RETRIES, Client
+from downloads.youtube.client import EMPTY_PAGE_RETRIES, MOST_PAGES_WITHOUT_NEW_REPLIES, Client
 from downloads.youtube.errors import TokenRefused, TokenStuck, Transient
 
 from .conftest import BUSY, KEY, VIDEO
@@ -33,7 +33,7 @@ def test_a_token_that_points_at_itself_ends_the_replies(api, client):
 def test_endless_new_tokens_end_the_replies(api, client):
     api.inject(Fault.GAP_PAGE, after=1, times=None)
     assert client.replies(BUSY.comment.id) == (BUSY.replies[:100], True)
-    assert client.units == 1 + BARREN_REPLY_PAGES * (1 + EMPTY_PAGE_RETRIES)
+    assert client.units == 1 + MOST_PAGES_WITHOUT_NEW_REPLIES * (1 + EMPTY_PAGE_RETRIES)
 
 
 def test_replies_restart_only_so_often(api, client):
