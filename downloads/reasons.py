@@ -36,10 +36,6 @@ class Reason(TextChoices):
         _("Several attempts in a row got no further. What was fetched is kept for a retry."),
     )
     NO_ROOM = "no_room", _("There was no room for it on the server's disk. It will be tried again.")
-    DISK_FULL = (  # Only in older records: a full disk pauses the queue.
-        "disk_full",
-        _("The server's disk is full. Once there is room, a retry uses what was fetched."),
-    )
 
     # Ended by someone else
     DEACTIVATED = "deactivated", _("It was cancelled because its owner's account was deactivated.")

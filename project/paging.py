@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 from operator import attrgetter
 from typing import Any, Generic, Self, TypeVar
 
@@ -15,10 +16,12 @@ from project.database.index_hints import using_index
 
 PAGE_SIZE = 25
 TOP = 10**18  # Above every key.
+EPOCH, MICROSECOND = datetime(1970, 1, 1, tzinfo=UTC), timedelta(microseconds=1)
 
 T = TypeVar("T")
 U = TypeVar("U")
 M = TypeVar("M", bound=Model)
+Rows = TypeVar("Rows", bound=QuerySet[Any])
 
 Key = Sequence[object]  # The values of a row's ordering fields.
 Params = Mapping[str, object]
@@ -80,6 +83,26 @@ def newest_first(request: HttpRequest, rows: QuerySet[M], index: str = "") -> Pa
     found = Pager(rows, ["-pk"], index=index).after(key, PAGE_SIZE + 1)
     shown = found[:PAGE_SIZE]
     return Page(shown, not key, {"before": shown[-1].pk} if len(found) > PAGE_SIZE else None)
+
+
+def older_than(rows: Rows, time_field: str, before: str) -> Rows:
+    """The rows that follow a place which `by_time` gave, the newest first."""
+    rows = rows.order_by(f"-{time_field}", "-pk")
+    if not (place := re.fullmatch(r"([0-9]{1,17})\.([0-9]{1,18})", before)):
+        return rows
+    time = EPOCH + int(place[1]) * MICROSECOND
+    return rows.filter(**{f"{time_field}__lte": time}).exclude(
+        **{time_field: time}, pk__gte=place[2]
+    )
+
+
+def by_time(older: QuerySet[M], time_field: str, before: str) -> Page[M]:
+    found = list(older[: PAGE_SIZE + 1])
+    if len(found) <= PAGE_SIZE:
+        return Page(found, not before)
+    last = found[PAGE_SIZE - 1]
+    place = f"{(getattr(last, time_field) - EPOCH) // MICROSECOND}.{last.pk}"
+    return Page(found[:PAGE_SIZE], not before, {"before": place})
 
 
 def places(before: str, count: int) -> list[int] | None:

@@ -169,7 +169,7 @@ Q_CLUSTER = {
 }
 # Forking saves memory. Windows cannot fork, and macOS's libraries may crash after it.
 WORKER_START_METHOD = "fork" if sys.platform == "linux" else "spawn"
-POLLER = "downloads.queue.jobs.poll"
+POLLER = "downloads.jobs.poll"
 # The function, and the minutes between its runs.
 SCHEDULES = {
     "downloads.housekeeping.expiry.expire_tasks": 10,

@@ -43,18 +43,18 @@ class LikeAdmin(SocialAdmin):
 
 @admin.register(Share)
 class ShareAdmin(SocialAdmin):
-    list_display = ["id", "task", "batch", "owner", "name", "audience", "created_at"]
+    list_display = ["id", "task", "owner", "name", "audience", "created_at"]
     list_filter = ["audience"]
-    list_select_related = ["task__user", "task__video", "batch__user", "batch__title"]
-    search_fields = ["task__user__username", "batch__user__username", "task__video__youtube_id"]
+    list_select_related = ["task__user", "task__video", "task__title"]
+    search_fields = ["task__user__username", "task__video__youtube_id"]
 
     @admin.display(description=gettext_lazy("person"))
     def owner(self, share: Share) -> str:
-        return share.export.user.username
+        return share.task.user.username
 
     @admin.display(description=gettext_lazy("title"))
     def name(self, share: Share) -> str:
-        return share.export.name
+        return share.task.name
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         """A share must not stand in the way of deleting its owner."""

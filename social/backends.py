@@ -3,15 +3,14 @@ from typing import Any
 from django.contrib.auth.backends import BaseBackend
 
 from downloads.access import COPY, OPEN
-from downloads.models import Batch, Work
-from social.queries import shared_batches, shared_tasks
+from downloads.models import DownloadTask
+from social.queries import shared_tasks
 
 
 class ShareBackend(BaseBackend):
     """Lets a share's audience open the export and copy it, and nothing more."""
 
     def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
-        if perm not in (OPEN, COPY) or not isinstance(obj, Work):
+        if perm not in (OPEN, COPY) or not isinstance(obj, DownloadTask):
             return False
-        shared = shared_batches if isinstance(obj, Batch) else shared_tasks
-        return shared(user_obj).filter(pk=obj.pk).exists()
+        return shared_tasks(user_obj).filter(pk=obj.pk).exists()

@@ -11,7 +11,7 @@ from downloads.demo import samples
 from downloads.demo.standin import StandIn
 from downloads.demo.timeline import Timeline
 from downloads.links import Kind, Link
-from downloads.models import Video, Work
+from downloads.models import DownloadTask, Video
 from downloads.models.conditions import Conditions
 from downloads.refusals import Refused
 from downloads.slices.run import run_slice
@@ -56,10 +56,10 @@ def _seed_watch(visitor: User) -> None:
     with _quick_stand_in() as api, suppress(Refused):
         timeline = Timeline(api)
         watch = queue.add_watch(visitor, [Link(Kind.PLAYLIST, samples.DIARY_ID)]).watch
-        _run_or_cancel(watch.batch)
+        _run_or_cancel(watch.task)
         timeline.catch_up()
         queue.check_now(watch)
-        _run_or_cancel(watch.batch)
+        _run_or_cancel(watch.task)
 
 
 def _made_up(name: str) -> User:
@@ -70,15 +70,15 @@ def _made_up(name: str) -> User:
 def _share_exports(cast: dict[str, User]) -> None:
     with _quick_stand_in():
         for name, link, format, audience in SHARES:
-            work = queue.submit(cast[name], [link], Conditions(format=format)).work
-            _run_or_cancel(work)
+            task = queue.submit(cast[name], [link], Conditions(format=format)).download
+            _run_or_cancel(task)
             with suppress(services.NotShareable):
-                services.share(work, audience)
+                services.share(task, audience)
 
 
-def _run_or_cancel(request: Work) -> None:
-    while work := queue.claim(only=request):
-        run_slice(work)
+def _run_or_cancel(request: DownloadTask) -> None:
+    while task := queue.claim(only=request):
+        run_slice(task)
     with suppress(Refused):  # It has finished, unless an earlier run left the queue paused.
         queue.cancel(request)
 

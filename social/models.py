@@ -15,7 +15,7 @@ from django.dispatch import Signal
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from downloads.models import Batch, DownloadTask, Video, Work
+from downloads.models import DownloadTask, Video
 from project.database.bulk import upsert
 
 Deleted = tuple[int, dict[str, int]]
@@ -111,13 +111,8 @@ class Audience(models.TextChoices):
 
 
 class Share(models.Model):
-    """Of a task or of a batch."""
-
     task = models.OneToOneField(
-        DownloadTask, models.CASCADE, null=True, related_name="share", verbose_name=_("task")
-    )
-    batch = models.OneToOneField(
-        Batch, models.CASCADE, null=True, related_name="share", verbose_name=_("batch")
+        DownloadTask, models.CASCADE, related_name="share", verbose_name=_("task")
     )
     audience = models.CharField(_("audience"), max_length=8, choices=Audience)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
@@ -125,26 +120,9 @@ class Share(models.Model):
     class Meta:
         verbose_name = _("share")
         verbose_name_plural = _("shares")
-        constraints = [
-            models.CheckConstraint(
-                condition=Q(task__isnull=False, batch=None) | Q(task=None, batch__isnull=False),
-                name="share_of_one_export",
-            )
-        ]
 
     def __str__(self) -> str:
         return f"{self._meta.verbose_name} {self.pk}"
-
-    @property
-    def export(self) -> Work:
-        work = self.task or self.batch
-        assert work
-        return work
-
-    @staticmethod
-    def of(work: Work) -> dict[str, Any]:
-        """The look-up that finds its share."""
-        return {"batch_id" if isinstance(work, Batch) else "task_id": work.pk}
 
 
 class PersonCounts(models.Model):

@@ -1,15 +1,14 @@
 """Reads. Single lookups go through the cache. Access never does."""
 
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q
 
-from downloads.models import Batch, DownloadTask, Video, Work
+from downloads.models import DownloadTask, Video
+from downloads.models.task import TaskQuerySet
 from social.cache import keys, read_through
 from social.models import Audience, Follow, Like, PersonCounts, VideoCounts
-
-W = TypeVar("W", bound=Work)
 
 
 class Counts(NamedTuple):
@@ -50,16 +49,9 @@ def like_count(video: Video) -> int:
     return read_through(keys.video(video.pk), load)
 
 
-def shared_tasks(viewer: User | AnonymousUser) -> QuerySet[DownloadTask]:
-    """The shared exports of one video that the viewer may open, their own included."""
-    return _open_to(viewer, DownloadTask.objects.with_file())
-
-
-def shared_batches(viewer: User | AnonymousUser) -> QuerySet[Batch]:
-    return _open_to(viewer, Batch.objects.with_file())
-
-
-def _open_to(viewer: User | AnonymousUser, exports: QuerySet[W]) -> QuerySet[W]:
+def shared_tasks(viewer: User | AnonymousUser) -> TaskQuerySet:
+    """The shared exports that the viewer may open, their own included."""
+    exports: TaskQuerySet = DownloadTask.objects.with_file()
     if not viewer.is_active:
         return exports.none()
     follows_owner = Exists(Follow.objects.filter(follower=viewer.pk, target=OuterRef("user")))

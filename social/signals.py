@@ -5,7 +5,7 @@ from django.db.models import QuerySet
 from django.db.models.signals import post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
-from downloads.models import Batch, DownloadTask, Status, Video, Work
+from downloads.models import DownloadTask, Status, Video
 from social.models import Control, Follow, Like, PersonCounts, Share, VideoCounts, pre_bulk_delete
 from social.services import relations
 
@@ -42,9 +42,9 @@ def remove_video(instance: Video, **kwargs: Any) -> None:
 
 
 @receiver(post_save, sender=DownloadTask)
-@receiver(post_save, sender=Batch)
-def end_share(instance: Work, created: bool, update_fields: Any, **kwargs: Any) -> None:
+def end_share(instance: DownloadTask, created: bool, update_fields: Any, **kwargs: Any) -> None:
     """A share lasts for as long as there is a file, also one that a retry will replace."""
     status_saved = update_fields is None or "status" in update_fields
-    if status_saved and not created and instance.status != Status.SUCCESS and not instance.file:
-        Share.objects.filter(**Share.of(instance)).delete()
+    has_result = instance.status == Status.SUCCESS or instance.keeps_earlier_file
+    if status_saved and not (created or has_result):
+        Share.objects.filter(task=instance).delete()

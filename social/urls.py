@@ -1,6 +1,5 @@
 from django.urls import path, re_path
 
-from downloads.models import Batch, DownloadTask
 from social.lists.videos import YOUTUBE_ID
 from social.views import library, profiles, shares, videos
 
@@ -23,6 +22,5 @@ urlpatterns = [
     re_path(f"{VIDEO}liked-by/$", videos.likers, name="video-likers"),
     re_path(f"{VIDEO}like/$", videos.like, name="like"),
     re_path(f"{VIDEO}unlike/$", videos.unlike, name="unlike"),
-    path("tasks/<int:pk>/share/", shares.choose_audience, {"kind": DownloadTask}, name="share"),
-    path("batches/<int:pk>/share/", shares.choose_audience, {"kind": Batch}, name="batch-share"),
+    path("<key:key>/share/", shares.choose_audience, name="share"),
 ]

@@ -15,6 +15,7 @@ from downloads import queue
 from downloads.demo.standin import FakeVideo
 from downloads.exports.writing import open_file
 from downloads.links import Kind, Link
+from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions
 from downloads.queue import claim
 from downloads.queue.transitions import MOST_FAILURES
@@ -33,7 +34,7 @@ def asks_for(**params):
 
 
 def submit_links(user, links, conditions, **options):
-    return queue.submit(user, links, conditions, **options).work
+    return queue.submit(user, links, conditions, **options).download
 
 
 def submit_video(user, youtube_id, conditions, **options):
@@ -64,6 +65,14 @@ def run_out_attempts(travel):
     for _ in range(MOST_FAILURES):
         work_off()
         travel(minutes=5)
+
+
+def all_batches():
+    return DownloadTask.objects.filter(video=None)
+
+
+def video_tasks():
+    return DownloadTask.objects.exclude(video=None)
 
 
 def reloaded(record):

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from django import forms
@@ -15,10 +14,10 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext, gettext_noop, ngettext
 from django.utils.translation import gettext_lazy as _
 
-from downloads import queue
-from downloads.models import Work
+from downloads import actions
+from downloads.models import DownloadTask
 from downloads.refusals import Refused
-from project.admin import log
+from project.accounts.people import person
 from project.database.bulk import let_others_write
 
 # An action runs inside the request, a few milliseconds a row.
@@ -34,28 +33,28 @@ class AskingForm(ActionForm):
 
 
 @admin.action(description=_("Cancel the selected"), permissions=["change"])
-def cancel(model_admin: admin.ModelAdmin, request: HttpRequest, works: QuerySet[Any]) -> None:
-    apply(request, _within_limit(request, works), queue.cancel, gettext_noop("Cancelled"))
+def cancel(model_admin: admin.ModelAdmin, request: HttpRequest, tasks: QuerySet[Any]) -> None:
+    apply(request, _within_limit(request, tasks), actions.cancel, gettext_noop("Cancelled"))
 
 
 @admin.action(description=_("Retry the selected"), permissions=["change"])
-def retry(model_admin: admin.ModelAdmin, request: HttpRequest, works: QuerySet[Any]) -> None:
-    apply(request, _within_limit(request, works), queue.retry, gettext_noop("Retried"))
+def retry(model_admin: admin.ModelAdmin, request: HttpRequest, tasks: QuerySet[Any]) -> None:
+    apply(request, _within_limit(request, tasks), actions.retry, gettext_noop("Retried"))
 
 
 @admin.action(description=_("Expire the selected"), permissions=["change"])
 def expire(
-    model_admin: admin.ModelAdmin, request: HttpRequest, works: QuerySet[Any]
+    model_admin: admin.ModelAdmin, request: HttpRequest, tasks: QuerySet[Any]
 ) -> HttpResponse | None:
-    chosen = _within_limit(request, works)
+    chosen = _within_limit(request, tasks)
     if chosen and "ask_first" in request.POST:
         return _ask_to_expire(model_admin, request, chosen)
-    apply(request, chosen, partial(queue.expire, by_staff=True), gettext_noop("Expired"))
+    apply(request, chosen, actions.expire, gettext_noop("Expired"))
     return None
 
 
 def _ask_to_expire(
-    model_admin: admin.ModelAdmin, request: HttpRequest, chosen: list[Work]
+    model_admin: admin.ModelAdmin, request: HttpRequest, chosen: list[DownloadTask]
 ) -> HttpResponse:
     """The page names each row, so that "all" does not grow while it is being read."""
     context = model_admin.admin_site.each_context(request) | {
@@ -64,14 +63,14 @@ def _ask_to_expire(
         "count": len(chosen),
         "shown": chosen[:MOST_ROWS_SHOWN],
         "others": max(len(chosen) - MOST_ROWS_SHOWN, 0),
-        "pks": ",".join(str(work.pk) for work in chosen),
+        "pks": ",".join(str(task.pk) for task in chosen),
     }
     return TemplateResponse(request, "admin/downloads/expire.html", context)
 
 
-def _within_limit(request: HttpRequest, works: QuerySet[Any]) -> list[Work]:
+def _within_limit(request: HttpRequest, tasks: QuerySet[Any]) -> list[DownloadTask]:
     # Prefetching joins the keys by OR, and SQLite takes no more than 1,000 of those.
-    chosen = list(works.prefetch_related(None).order_by("pk")[: MOST_ROWS_PER_ACTION + 1])
+    chosen = list(tasks.prefetch_related(None).order_by("pk")[: MOST_ROWS_PER_ACTION + 1])
     if len(chosen) <= MOST_ROWS_PER_ACTION:
         return chosen
     refusal = gettext("Nothing was changed. Select at most %(limit)s rows at a time.")
@@ -80,17 +79,16 @@ def _within_limit(request: HttpRequest, works: QuerySet[Any]) -> list[Work]:
 
 
 def apply(
-    request: HttpRequest, chosen: list[Any], action: Callable[[Any], object], verb: str
+    request: HttpRequest, chosen: list[Any], action: Callable[[Any, Any], object], verb: str
 ) -> None:
     skipped = defaultdict(list)
-    for number, work in enumerate(chosen, 1):
+    for number, task in enumerate(chosen, 1):
         if number % ROWS_BETWEEN_GAPS == 0:
             let_others_write()
         try:
-            action(work)
-            log.record(request, [work], verb)
+            action(person(request), task)
         except Refused as reason:
-            skipped[str(reason)].append(str(work.pk))
+            skipped[str(reason)].append(str(task.pk))
     _report(request, gettext(verb), len(chosen) - sum(map(len, skipped.values())), skipped)
 
 

@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from downloads.models import Batch, Status, Turn
+from downloads.keys import Key
+from downloads.models import DownloadTask, Purpose, Status, Turn
 from downloads.reasons import Reason
 
 MOST_OFFERED = 5
@@ -42,9 +43,9 @@ class PersonFilter(TypedFilter):
         names = latest.values_list("user__username", flat=True)[:MOST_OFFERED]
         return [(name, name) for name in sorted(names)]
 
-    def queryset(self, request: HttpRequest, works: QuerySet[Any]) -> QuerySet[Any]:
+    def queryset(self, request: HttpRequest, tasks: QuerySet[Any]) -> QuerySet[Any]:
         name = self.value()
-        return works.filter(user__in=_people_named(name)) if name else works
+        return tasks.filter(user__in=_people_named(name)) if name else tasks
 
 
 def _people_named(name: str) -> list[int]:
@@ -60,16 +61,18 @@ class BatchFilter(TypedFilter):
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         latest = (
-            Batch.objects.filter(stored_only=False)
+            DownloadTask.objects.filter(video=None)
+            .exclude(purpose=Purpose.FILE)
             .select_related("title")
-            .only("links", "left_out", "label", "title")
             .order_by("-pk")
         )
-        return [(str(each.pk), f"{each.pk} · {each.name}") for each in latest[:MOST_OFFERED]]
+        return [(str(e.key.number), f"{e.key.number} · {e.name}") for e in latest[:MOST_OFFERED]]
 
     def queryset(self, request: HttpRequest, tasks: QuerySet[Any]) -> QuerySet[Any]:
-        number = self.value()
-        return tasks.filter(entries__batch=int(number.removeprefix("#"))) if number else tasks
+        if not (number := self.value()):
+            return tasks
+        batch = DownloadTask.objects.with_key(Key("batch", int(number.removeprefix("#"))))
+        return tasks.filter(batch__in=batch)
 
 
 class ReasonFilter(admin.SimpleListFilter):
@@ -80,16 +83,14 @@ class ReasonFilter(admin.SimpleListFilter):
         anywhere = [
             (Reason.API_ERROR, _("Refused by YouTube")),
             (Reason.TOO_MANY_ATTEMPTS, _("Too many attempts")),
-            (Reason.DISK_FULL, _("Disk full")),
         ]
         of_videos = [
             (Reason.COMMENTS_DISABLED, _("Comments off")),
             (Reason.VIDEO_NOT_FOUND, _("Not found")),
         ]
-        is_batch = model_admin.model is Batch
-        return [("partial", _("Partial")), *([] if is_batch else of_videos), *anywhere]
+        return [("partial", _("Partial")), *of_videos, *anywhere]
 
-    def queryset(self, request: HttpRequest, works: QuerySet[Any]) -> QuerySet[Any]:
+    def queryset(self, request: HttpRequest, tasks: QuerySet[Any]) -> QuerySet[Any]:
         if self.value() == "partial":
-            return works.filter(status=Status.SUCCESS).exclude(reason="")
-        return works.filter(reason=self.value()) if self.value() else works
+            return tasks.filter(status=Status.SUCCESS).exclude(reason="")
+        return tasks.filter(reason=self.value()) if self.value() else tasks

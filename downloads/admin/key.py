@@ -43,7 +43,7 @@ class KeyAdmin(admin.ModelAdmin):
         form = KeyForm(request.POST or None, checking.check, kept)
         if form.is_valid() and form.verdict:
             row = queue.replace_key(form.credentials, form.verdict.units)
-            log.record(request, [row], gettext_noop("Replaced"))
+            log.record(person(request), [row], gettext_noop("Replaced"))
             told = _("%(finding)s It is stored.") % {"finding": form.verdict.finding.label}
             messages.add_message(request, form.verdict.level, told)
             return redirect(f"admin:{PAGE}")

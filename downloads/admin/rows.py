@@ -12,7 +12,7 @@ from django.http import HttpRequest, QueryDict
 from django.utils.http import urlencode
 
 from downloads import queue
-from downloads.models import Status, Work
+from downloads.models import DownloadTask, Status
 from project.admin.lists import GuardedList
 
 KEEP = "_keep"  # Rows that are ticked or have the focus. They stay, even if they no longer match.
@@ -28,7 +28,7 @@ class ShrinkingPaginator(Paginator):
 
 
 class WorkList(GuardedList):
-    model: type[Work]
+    model: type[DownloadTask]
     model_admin: Any
 
     def __init__(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
@@ -60,8 +60,8 @@ class WorkList(GuardedList):
             self.result_list = self._in_order(request, [*listed, *kept])
 
     def _in_order(self, request: HttpRequest, pks: list[Any]) -> QuerySet[Any]:
-        works = self.root_queryset.filter(pk__in=pks)
-        return works.order_by(*self.get_ordering(request, works))
+        tasks = self.root_queryset.filter(pk__in=pks)
+        return tasks.order_by(*self.get_ordering(request, tasks))
 
     @property
     def reload_url(self) -> str:
@@ -71,7 +71,7 @@ class WorkList(GuardedList):
     def refresh_url(self) -> str:
         address = self._address.copy()
         if self.query:
-            address[ONLY] = ",".join(str(work.pk) for work in self.result_list)
+            address[ONLY] = ",".join(str(task.pk) for task in self.result_list)
         return f"?{address.urlencode()}"
 
     @cached_property
@@ -81,9 +81,9 @@ class WorkList(GuardedList):
     def headers(self) -> list[dict[str, Any]]:
         return list(result_headers(self))
 
-    def rows(self) -> Iterator[tuple[Work, list[str]]]:
-        waiting = [work.pk for work in self.result_list if work.status == Status.WAITING]
-        why = self.overview.why_each_waits(self.model, waiting)
-        for work in self.result_list:
-            work.why_it_waits = why.get(work.pk, "")
-            yield work, list(items_for_result(self, work, None))
+    def rows(self) -> Iterator[tuple[DownloadTask, list[str]]]:
+        waiting = [task.pk for task in self.result_list if task.status == Status.WAITING]
+        why = self.overview.why_each_waits(waiting)
+        for task in self.result_list:
+            task.why_it_waits = why.get(task.pk, "")
+            yield task, list(items_for_result(self, task, None))

@@ -17,7 +17,8 @@ from downloads.admin import search
 from downloads.admin.filters import BatchFilter, PersonFilter, ReasonFilter
 from downloads.admin.work import MAY_PAUSE, WorkAdmin
 from downloads.clock import with_zone
-from downloads.models import DownloadTask, QueueControl
+from downloads.models import DownloadTask, QueueControl, Status
+from project.accounts.people import person
 from project.admin import log
 from project.web.redirects import local_path
 
@@ -33,30 +34,30 @@ class TaskAdmin(WorkAdmin):
     search_help_text = _("Search by task number, person or title, or paste a link.")
     named_by = staticmethod(search.tasks_named)
     fieldsets = [
-        (None, {"fields": ["title", "video", "user", "badge", "explanation", "progress"]}),
-        (_("Request"), {"fields": ["conditions", "stored_only", "snapshot", "task_create_time"]}),
+        (None, {"fields": ["name", "video", "user", "badge", "explanation", "progress"]}),
+        (_("Request"), {"fields": ["conditions", "purpose", "snapshot", "task_create_time"]}),
         (
             _("Attempts"),
             {"fields": ["attempt", "failures", "last_error", "not_before", "lease_until"]},
         ),
         (_("Result"), {"fields": ["finished_at", "row_count", "expires_at"]}),
     ]
-    readonly_fields = ["title", "badge", "explanation", "progress", "conditions", "expires_at"]
+    readonly_fields = ["name", "badge", "explanation", "progress", "conditions", "expires_at"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).prefetch_related("video", "snapshot", "entries")
+        return super().get_queryset(request).prefetch_related("video", "snapshot", "title", "batch")
 
     @admin.display(description=_("title"))
     def subject(self, task: DownloadTask) -> str:
         url = reverse("admin:downloads_downloadtask_change", args=[task.pk])
         cell = format_html('<a class="name" href="{0}" title="{1}">{1}</a>', url, task.name)
-        for entry in task.entries.all():
+        if task.batch:
             link = '<a class="why" href="?batch={0}">{1} {0}</a>'
-            cell += format_html(link, entry.batch_id, gettext("batch"))
+            cell += format_html(link, task.batch.key.number, gettext("batch"))
         return cell
 
     @admin.display(description=_("title"))
-    def title(self, task: DownloadTask) -> str:
+    def name(self, task: DownloadTask) -> str:
         return task.name
 
     @admin.display(description=_("kept until"))
@@ -65,7 +66,7 @@ class TaskAdmin(WorkAdmin):
 
     @admin.display(description=_("progress"))
     def progress(self, task: DownloadTask) -> str:
-        rows = f"{task.rows_so_far:,}"
+        rows = f"{task.row_count if task.status == Status.SUCCESS else task.rows_fetched:,}"
         if task.is_unfinished and (percent := queue.percent_done(task)) is not None:
             bar = '<progress max="100" value="{0}" aria-label="{0}%"></progress> {1}'
             return format_html(bar, percent, rows)
@@ -89,7 +90,7 @@ def _switch(request: HttpRequest, action: Callable[[], None], done: str) -> Http
     if not request.user.has_perm(MAY_PAUSE):
         raise PermissionDenied
     action()
-    log.record(request, [QueueControl.current()], done)
+    log.record(person(request), [QueueControl.current()], done)
     messages.success(request, gettext(done))
     back = local_path(request.POST.get("next", ""))
     return redirect(back or reverse("admin:downloads_downloadtask_changelist"))

@@ -1,9 +1,8 @@
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils import timezone
@@ -13,31 +12,31 @@ from django.utils.translation import gettext_noop
 
 from downloads import queue
 from downloads.admin.actions import apply
-from downloads.admin.batches import count_entries
 from downloads.models import Watch
 from downloads.models.watch import PausedBy
 from project.accounts.people import is_deleting_a_person
+from project.admin import log
 from project.admin.lists import RecordsAdmin
 
 
 @admin.action(description=_("Pause the selected"), permissions=["change"])
 def pause(model_admin: admin.ModelAdmin, request: HttpRequest, watches: QuerySet[Watch]) -> None:
-    apply(
-        request,
-        list(watches),
-        partial(queue.pause_watch, by=PausedBy.STAFF),
-        gettext_noop("Paused"),
-    )
+    apply(request, list(watches), _pause, gettext_noop("Paused"))
 
 
 @admin.action(description=_("Resume the selected"), permissions=["change"])
 def resume(model_admin: admin.ModelAdmin, request: HttpRequest, watches: QuerySet[Watch]) -> None:
-    apply(
-        request,
-        list(watches),
-        partial(queue.resume_watch, by=PausedBy.STAFF),
-        gettext_noop("Resumed"),
-    )
+    apply(request, list(watches), _resume, gettext_noop("Resumed"))
+
+
+def _pause(user: Any, watch: Watch) -> None:
+    queue.pause_watch(watch, PausedBy.STAFF)
+    log.record(user, [watch], "Paused")
+
+
+def _resume(user: Any, watch: Watch) -> None:
+    queue.resume_watch(watch, PausedBy.STAFF)
+    log.record(user, [watch], "Resumed")
 
 
 @admin.register(Watch)
@@ -53,8 +52,8 @@ class WatchAdmin(RecordsAdmin):
         "state",
         "videos",
     ]
-    list_select_related = ["batch__user", "batch__title"]
-    search_fields = ["batch__user__username", "batch__label", "batch__title__text"]
+    list_select_related = ["task__user", "task__title"]
+    search_fields = ["task__user__username", "task__label", "task__title__text"]
     search_help_text = _("Search by person or name.")
     fields = [
         "what",
@@ -72,18 +71,16 @@ class WatchAdmin(RecordsAdmin):
         return is_deleting_a_person(request)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        watches: QuerySet[Any] = (
-            super().get_queryset(request).annotate(video_count=count_entries("batch"))
-        )
+        watches: QuerySet[Any] = super().get_queryset(request).annotate(video_count=Count("videos"))
         return watches
 
     @admin.display(description=_("name"))
     def what(self, watch: Watch) -> str:
-        return format_html('<a href="{}">{}</a>', watch.get_absolute_url(), watch.batch.name)
+        return format_html('<a href="{}">{}</a>', watch.get_absolute_url(), watch.task.name)
 
-    @admin.display(description=_("person"), ordering="batch__user__username")
+    @admin.display(description=_("person"), ordering="task__user__username")
     def person(self, watch: Watch) -> str:
-        return watch.batch.user.username
+        return watch.task.user.username
 
     @admin.display(description=_("status"))
     def state(self, watch: Watch) -> str:

@@ -25,7 +25,7 @@ from downloads.admin.dates import IndexedDates
 from downloads.admin.rows import ShrinkingPaginator, WorkList
 from downloads.comments.pseudonyms import is_private
 from downloads.exports.descriptions import stated_filters
-from downloads.models import Work
+from downloads.models import DownloadTask
 from downloads.models.conditions import Filters
 from downloads.reasons import Reason
 from project.accounts.people import is_deleting_a_person
@@ -48,13 +48,13 @@ class WorkAdmin(RecordsAdmin):
 
     named_by: Callable[[str], Q | None]
 
-    def has_delete_permission(self, request: HttpRequest, obj: Work | None = None) -> bool:
+    def has_delete_permission(self, request: HttpRequest, obj: DownloadTask | None = None) -> bool:
         """Never by itself, but it must not stand in the way of deleting its owner."""
         return is_deleting_a_person(request)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        works: IndexedDates = IndexedDates(self.model).order_by(*self.get_ordering(request))
-        return works.prefetch_related("user")
+        tasks: IndexedDates = IndexedDates(self.model).order_by(*self.get_ordering(request))
+        return tasks.prefetch_related("user")
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Any], search_term: str
@@ -87,54 +87,54 @@ class WorkAdmin(RecordsAdmin):
     ) -> HttpResponse | None:
         """A ticked row counts even if it has left the filter since, as a waiting one soon does."""
         is_all = forms.BooleanField().to_python(request.POST.get("select_across"))
-        works = queryset if is_all else self.get_queryset(request)
-        return super().response_action(request, works, *args, **kwargs)
+        tasks = queryset if is_all else self.get_queryset(request)
+        return super().response_action(request, tasks, *args, **kwargs)
 
-    def action_checkbox(self, work: Work) -> SafeString:
-        label = gettext("Select %(row)s") % {"row": work}
+    def action_checkbox(self, task: DownloadTask) -> SafeString:
+        label = gettext("Select %(row)s") % {"row": task}
         box = '<input type="checkbox" class="action-select" id="select-{0}" name="{1}" value="{0}"'
-        return format_html(box + ' aria-label="{2}">', work.pk, ACTION_CHECKBOX_NAME, label)
+        return format_html(box + ' aria-label="{2}">', task.pk, ACTION_CHECKBOX_NAME, label)
 
     @admin.display(description=_("no."), ordering="pk")
-    def number(self, work: Work) -> str:
-        return str(work.pk)
+    def number(self, task: DownloadTask) -> str:
+        return str(task.key.number)
 
     @admin.display(description=_("person"), ordering="user")
-    def person(self, work: Work) -> str:
-        name = work.user.username
+    def person(self, task: DownloadTask) -> str:
+        name = task.user.username
         return format_html('<a href="?{0}" title="{1}">{1}</a>', urlencode({"person": name}), name)
 
     @admin.display(description=_("status"))
-    def badge(self, work: Work) -> str:
-        return render_to_string("downloads/badge.html", {"work": work})
+    def badge(self, task: DownloadTask) -> str:
+        return render_to_string("downloads/badge.html", {"task": task})
 
     @admin.display(description=_("status"), ordering="status")
-    def state(self, work: Work) -> str:
-        cell = self.badge(work)
-        if why := _why(work):
+    def state(self, task: DownloadTask) -> str:
+        cell = self.badge(task)
+        if why := _why(task):
             cell += format_html('<span class="why">{}</span>', why)
-        if work.reason in VAGUE and work.last_error:
-            cell += format_html("<code>{}</code>", Truncator(work.last_error).chars(80))
+        if task.reason in VAGUE and task.last_error:
+            cell += format_html("<code>{}</code>", Truncator(task.last_error).chars(80))
         return cell
 
     @admin.display(description=_("submitted"), ordering="task_create_time")
-    def submitted(self, work: Work) -> str:
-        return f"{timezone.localtime(work.task_create_time):%Y-%m-%d %H:%M}"
+    def submitted(self, task: DownloadTask) -> str:
+        return f"{timezone.localtime(task.task_create_time):%Y-%m-%d %H:%M}"
 
     @admin.display(description=_("reason"))
-    def explanation(self, work: Work) -> str:
-        return work.explanation
+    def explanation(self, task: DownloadTask) -> str:
+        return task.explanation
 
     @admin.display(description=_("conditions"))
-    def conditions(self, work: Work) -> str:
-        shown, conditions = work.task_conditions, work.readable_conditions
+    def conditions(self, task: DownloadTask) -> str:
+        shown, conditions = task.task_conditions, task.readable_conditions
         if conditions and any(is_private(each, conditions) for each in conditions.all_filters):
             stated = replace(conditions, filters=Filters(), fixed_filters=()).to_json()
             shown = stated | {"filters": [each.to_json() for each in stated_filters(conditions)]}
         return format_html("<code>{}</code>", json.dumps(shown, ensure_ascii=False))
 
 
-def _why(work: Work) -> str:
-    if work.is_stalled:
+def _why(task: DownloadTask) -> str:
+    if task.is_stalled:
         return gettext("Its worker has gone silent.")
-    return getattr(work, "why_it_waits", "") or work.explanation
+    return getattr(task, "why_it_waits", "") or task.explanation

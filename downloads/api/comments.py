@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
-from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -13,10 +12,10 @@ from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, create_model
 
-from downloads import formats
-from downloads.access import COPY, OPEN, conditions_for, work_or_404
+from downloads import actions, formats
+from downloads.access import COPY, OPEN, conditions_for, download_or_404
 from downloads.api import repeats
-from downloads.api.downloads import IDEMPOTENCY_KEY, Id, kind_and_key
+from downloads.api.downloads import IDEMPOTENCY_KEY, Id, key_of
 from downloads.api.errors import Problem, invalid, or_errors, valid
 from downloads.api.inputs import CommentFilters, CommentPlace, FileOptions
 from downloads.api.outputs import Download, Paged, Reason, next_url
@@ -29,7 +28,6 @@ from downloads.exports.rows import Moved, RowMaker
 from downloads.formats import Kind, jsonl
 from downloads.models.excerpt import Part
 from downloads.refusals import Refusal, Refused
-from downloads.views.comments import submit_file
 from project.accounts.people import person
 
 router = Router(tags=["comments"])
@@ -73,7 +71,7 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
         items=_records(rows, RowMaker(selection).columns),
         next=next_url(request, {"cursor": following} if following else None),
         count=selection.count(),
-        is_partial=bool(shortfall_of(section.work, selection.excerpts)),
+        is_partial=bool(shortfall_of(section.download, selection.excerpts)),
         warnings=[
             Reason(code=each.value, message=str(each.label))
             for each in provenance.caveats(selection)
@@ -100,10 +98,17 @@ def export_comments(
     """A new download: a file of the stored comments that pass the filters. It costs no quota."""
     section, options = _section(request, id, filters, COPY), body or FileOptions()
     form = WritingForm(options.form_data(), time_zone=options.time_zone, language=options.language)
-    submit = partial(submit_file, person(request), section, form)
-    copies = [(each.snapshot_id, str(each.shortfall)) for each in section.excerpts]
-    work = repeats.once(request, key, options.model_dump_json(), submit, source=copies)
-    return Status(202, Download.of(request, work))
+    if not (selection := section.selection):
+        raise Refused(Refusal.NO_STORED_COMMENTS)
+    user, part = person(request), section.part._replace(last_comment=selection.last_comment)
+    conditions = valid(form).applied_to(selection.conditions, user.pk)
+    download = repeats.once(
+        request,
+        key,
+        options.model_dump_json(),
+        lambda by: actions.export(user, section.download, conditions, part, sender=by),
+    )
+    return Status(202, Download.of(request, download))
 
 
 def _section(
@@ -113,19 +118,19 @@ def _section(
     permission: str,
     last_comment: int = 0,
 ) -> Section:
-    work = work_or_404(request, *kind_and_key(id), permission)
-    if work.has_expired:
+    download = download_or_404(person(request), key_of(id), permission)
+    if download.has_expired:
         raise Refused(Refusal.NO_STORED_COMMENTS)
-    if not (conditions := conditions_for(request, work)):
+    if not (conditions := conditions_for(person(request), download)):
         raise Refused(Refusal.INVALID_CONDITIONS)
-    if filters.changes and not work.refresh:
+    if filters.changes and not download.refresh:
         raise Refused(Problem.NOT_A_REFRESH)
     if filters.changed_after and not filters.changes:
         raise invalid("changed_after", _("It needs the parameter changes."))
     data = filters.form_data()
     data["up_to"] = str(last_comment or "")
     own = replace(conditions.with_filters_fixed(), format="jsonl")
-    section = Section(work, own, data, request.user.pk)
+    section = Section(download, own, data, request.user.pk)
     valid(section.form)
     part = Part(video=filters.video or "", channel=filters.channel or "")
     if part.is_narrowed and not part.of(section.excerpts):

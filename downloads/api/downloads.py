@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from functools import partial
 from typing import Annotated, Any
 
 from django.http import FileResponse, Http404, HttpRequest
@@ -10,17 +9,16 @@ from django.utils import timezone
 from ninja import Header, Query, Router, Status
 from pydantic import Field
 
-from downloads import queue
-from downloads.access import CONTROL, OPEN, own_or_404, work_or_404
+from downloads import actions, own_downloads
+from downloads.access import download_or_404, find
 from downloads.api import repeats
 from downloads.api.errors import Problem, or_errors, valid
 from downloads.api.inputs import DownloadSearch, NewDownload, RefreshOptions
 from downloads.api.outputs import Download, Paged, next_url
 from downloads.comments.forms import DownloadSearchForm
-from downloads.models import Batch, DownloadTask, Work
+from downloads.exports.writing import attachment
+from downloads.keys import Key
 from downloads.refusals import Refused
-from downloads.views import lists
-from downloads.views.work import attachment
 from project.accounts.people import person
 
 ID = re.compile(r"(task|batch)-([0-9]{1,18})")
@@ -41,10 +39,10 @@ IDEMPOTENCY_KEY: Any = Header(
 )
 
 
-def kind_and_key(id: str) -> tuple[type[Work], int]:
+def key_of(id: str) -> Key:
     if not (match := ID.fullmatch(id)):
         raise Http404
-    return Batch if match[1] == "batch" else DownloadTask, int(match[2])
+    return Key(match[1], int(match[2]))
 
 
 @router.post("/downloads", response=or_errors({202: Download}))
@@ -55,16 +53,17 @@ def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY
     """
     with timezone.override(body.time_zone or timezone.get_current_timezone()):  # For `since`.
         form = body.checked(time_zone=body.time_zone, language=body.language)
-    submit = partial(form.submit, person(request), may_update=False)
-    work = repeats.once(request, key, body.model_dump_json(), lambda: submit().work)
-    return Status(202, Download.of(request, work, left_out=form.found.refused))
+    user, asked = person(request), body.model_dump_json()
+    download = repeats.once(request, key, asked, lambda sender: form.submit(user, sender).download)
+    return Status(202, Download.of(request, download, left_out=form.found.refused))
 
 
 @router.get("/downloads", response=or_errors({200: Paged[Download]}))
 def list_downloads(request: HttpRequest, search: Query[DownloadSearch]) -> Paged[Download]:
     """The account's own, newest first."""
     form = valid(DownloadSearchForm(search.form_data()))
-    page = lists.page_of(person(request), form, search.before)
+    own = own_downloads.of(person(request))
+    page = own_downloads.page_of(own, form.cleaned_data["q"], search.before)
     items = [Download.of(request, each) for each in page.items]
     return Paged[Download](items=items, next=next_url(request, page.next))
 
@@ -72,12 +71,12 @@ def list_downloads(request: HttpRequest, search: Query[DownloadSearch]) -> Paged
 @router.get("/downloads/{id}", response=or_errors({200: Download}))
 def get_download(request: HttpRequest, id: Id) -> Download:
     """Also one that is shared with the account."""
-    return Download.of(request, work_or_404(request, *kind_and_key(id), OPEN))
+    return Download.of(request, download_or_404(person(request), key_of(id)))
 
 
 @router.delete("/downloads/{id}", response=or_errors({204: None}))
 def delete_download(request: HttpRequest, id: Id) -> Status:
-    queue.delete(own_or_404(request, *kind_and_key(id)))
+    actions.delete(person(request), find(key_of(id)))
     return Status(204, None)
 
 
@@ -85,25 +84,25 @@ def delete_download(request: HttpRequest, id: Id) -> Status:
     "/downloads/{id}/file", response=or_errors({}), openapi_extra={"responses": {200: FILE}}
 )
 def get_file(request: HttpRequest, id: Id) -> FileResponse:
-    work = work_or_404(request, *kind_and_key(id), OPEN)
-    if work.has_file:
+    download = download_or_404(person(request), key_of(id))
+    if download.has_file:
         with suppress(FileNotFoundError):
-            return attachment(work)
+            return attachment(download)
     raise Refused(Problem.NO_FILE)
 
 
 @router.post("/downloads/{id}/cancel", response=or_errors({200: Download}))
 def cancel_download(request: HttpRequest, id: Id) -> Download:
     """What was fetched is kept for a retry."""
-    queue.cancel(work := work_or_404(request, *kind_and_key(id), CONTROL))
-    return Download.of(request, work)
+    actions.cancel(person(request), download := find(key_of(id)))
+    return Download.of(request, download)
 
 
 @router.post("/downloads/{id}/retry", response=or_errors({202: Download}))
 def retry_download(request: HttpRequest, id: Id) -> Status:
-    """The answer is the download that goes on. Poll its `status`: an earlier file stays."""
-    work = queue.retry(work_or_404(request, *kind_and_key(id), CONTROL))
-    return Status(202, Download.of(request, work))
+    """Poll its `status`: an earlier file stays."""
+    actions.retry(person(request), download := find(key_of(id)))
+    return Status(202, Download.of(request, download))
 
 
 @router.post("/downloads/{id}/refresh", response=or_errors({202: Download}))
@@ -111,7 +110,8 @@ def refresh_download(
     request: HttpRequest, id: Id, body: RefreshOptions | None = None, key: str = IDEMPOTENCY_KEY
 ) -> Status:
     """The answer is a new download, whose comments can be filtered by `changes`."""
-    old, quick = own_or_404(request, *kind_and_key(id)), bool(body and body.quick)
-    refresh = partial(queue.refresh, old, quick=quick, may_update=False)
-    new = repeats.once(request, key, "quick" * quick, lambda: refresh().work)
+    user, old, quick = person(request), find(key_of(id)), bool(body and body.quick)
+    new = repeats.once(
+        request, key, "quick" * quick, lambda by: actions.refresh(user, old, quick=quick, sender=by)
+    )
     return Status(202, Download.of(request, new))

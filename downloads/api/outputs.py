@@ -13,7 +13,7 @@ from downloads.comments.changes import Counts, unseen_by_watch
 from downloads.exports.descriptions import stated_filters
 from downloads.exports.names import download_name
 from downloads.links import LeftOut
-from downloads.models import Batch, DownloadTask, Status, Watch, Work
+from downloads.models import DownloadTask, Status, Watch
 from downloads.models.conditions import Conditions, Layout, Order
 from downloads.models.watch import Every, Outcome, PausedBy
 
@@ -34,13 +34,8 @@ def next_url(request: HttpRequest, place: Mapping[str, object] | None) -> str | 
     return request.build_absolute_uri(f"?{query.urlencode()}")
 
 
-def id_of(work: Work) -> str:
-    """Tasks and batches are numbered apart."""
-    return f"{'batch' if isinstance(work, Batch) else 'task'}-{work.pk}"
-
-
-def url_of(request: HttpRequest, name: str, work: Work) -> str:
-    return request.build_absolute_uri(reverse(f"api:{name}", args=[id_of(work)]))
+def url_of(request: HttpRequest, name: str, download: DownloadTask) -> str:
+    return request.build_absolute_uri(reverse(f"api:{name}", args=[str(download.key)]))
 
 
 class Reason(BaseModel):
@@ -70,12 +65,12 @@ class Options(BaseModel):
     filters: list[dict[str, Any]]
 
     @classmethod
-    def of(cls, work: Work, conditions: Conditions, viewer_id: int | None) -> Self:
-        stated = stated_filters(conditions, for_owner=viewer_id == work.user_id)
+    def of(cls, download: DownloadTask, conditions: Conditions, viewer_id: int | None) -> Self:
+        stated = stated_filters(conditions, for_owner=viewer_id == download.user_id)
         own = {
             "pseudonyms": bool(conditions.pseudonyms_of),
             "no_replies": not conditions.replies,
-            "newest_videos": queue.options_of(work).get("newest_videos"),
+            "newest_videos": download.newest_videos,
             "filters": [each.to_json() for each in stated],
         }
         return cls.model_validate(vars(conditions) | own)
@@ -105,35 +100,36 @@ class Download(BaseModel):
     left_out: list[UnusedLink] = Field(description="The entries of links that were not used.")
 
     @classmethod
-    def of(cls, request: HttpRequest, work: Work, left_out: Sequence[LeftOut] = ()) -> Self:
-        assert isinstance(work, Batch | DownloadTask)
-        is_past_its_date = work.status == Status.SUCCESS and work.has_expired
-        conditions = work.valid_conditions
+    def of(
+        cls, request: HttpRequest, download: DownloadTask, left_out: Sequence[LeftOut] = ()
+    ) -> Self:
+        is_past_its_date = download.status == Status.SUCCESS and download.has_expired
+        conditions = download.valid_conditions
         return cls(
-            id=id_of(work),
-            url=url_of(request, "get_download", work),
-            name=work.name,
-            links=[each.url for each in work.sources],
-            status=Status.EXPIRED if is_past_its_date else Status(work.status),
-            is_partial=work.is_partial,
-            reason=_reason(work, work.reason),
-            row_count=work.row_count if work.has_file else None,
-            file_url=url_of(request, "get_file", work) if work.has_file else None,
-            file_name=download_name(work) if work.has_file else None,
-            comments_url=url_of(request, "list_comments", work),
-            videos_url=url_of(request, "list_videos", work),
-            page_url=request.build_absolute_uri(work.get_absolute_url()),
-            submitted_at=work.task_create_time,
-            finished_at=work.finished_at,
-            comments_up_to=work.comments_up_to,
-            expires_at=work.expires_at,
-            options=Options.of(work, conditions, request.user.pk) if conditions else None,
-            left_out=unused(left_out or work.links_left_out),
+            id=str(download.key),
+            url=url_of(request, "get_download", download),
+            name=download.name,
+            links=[each.url for each in download.sources],
+            status=Status.EXPIRED if is_past_its_date else Status(download.status),
+            is_partial=download.is_partial,
+            reason=_reason(download, download.reason),
+            row_count=download.row_count if download.has_file else None,
+            file_url=url_of(request, "get_file", download) if download.has_file else None,
+            file_name=download_name(download) if download.has_file else None,
+            comments_url=url_of(request, "list_comments", download),
+            videos_url=url_of(request, "list_videos", download),
+            page_url=request.build_absolute_uri(download.get_absolute_url()),
+            submitted_at=download.task_create_time,
+            finished_at=download.finished_at,
+            comments_up_to=download.comments_up_to,
+            expires_at=download.expires_at,
+            options=Options.of(download, conditions, request.user.pk) if conditions else None,
+            left_out=unused(left_out or download.links_left_out),
         )
 
 
-def _reason(work: Work, code: str) -> Reason | None:
-    if work.status == Status.WAITING and (pause := queue.pause_on_work(work, queue.peek())):
+def _reason(download: DownloadTask, code: str) -> Reason | None:
+    if download.status == Status.WAITING and (pause := queue.pause_on_task(download, queue.peek())):
         return Reason(code=f"paused_{pause.cause}", message=pause.message)
     return Reason(code=code, message=reasons.explain(code)) if code else None
 
@@ -170,27 +166,27 @@ class WatchState(BaseModel):
 
     @classmethod
     def of(cls, request: HttpRequest, watch: Watch, left_out: Sequence[LeftOut] = ()) -> Self:
-        batch = watch.batch
+        task = watch.task
         unseen = unseen_by_watch(Watch.objects.filter(pk=watch.pk)).get(watch.pk, Counts())
-        unread = [LeftOut(url, reasons.explain(code), code) for url, code in batch.unread_lists]
+        unread = [LeftOut(url, reasons.explain(code), code) for url, code in task.unread_lists]
         return cls(
             id=watch.pk,
             url=request.build_absolute_uri(reverse("api:get_watch", args=[watch.pk])),
-            name=batch.name,
-            links=[each.url for each in batch.sources],
+            name=task.name,
+            links=[each.url for each in task.sources],
             every=Every(watch.every),
             paused_by=PausedBy(watch.paused_by) if watch.paused_by else None,
-            status=Status(batch.status),
+            status=Status(task.status),
             outcome=watch.outcome,
-            reason=_reason(batch, watch.reason),
-            left_out=unused([*(left_out or batch.links_left_out), *unread]),
+            reason=_reason(task, watch.reason),
+            left_out=unused([*(left_out or task.links_left_out), *unread]),
             unseen=Unseen(**unseen._asdict()),
             checked_at=watch.checked_at,
             next_check_at=None if watch.paused_by else watch.next_check_at,
             units=watch.units,
             mails=watch.mails,
             mail_query=watch.mail_query,
-            download_url=url_of(request, "get_download", batch),
-            comments_url=url_of(request, "list_comments", batch),
+            download_url=url_of(request, "get_download", task),
+            comments_url=url_of(request, "list_comments", task),
             page_url=request.build_absolute_uri(watch.get_absolute_url()),
         )

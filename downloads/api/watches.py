@@ -3,7 +3,7 @@
 from django.http import HttpRequest
 from ninja import Router, Status
 
-from downloads import queue
+from downloads import actions, queue
 from downloads.access import own_watch_or_404
 from downloads.api.errors import or_errors, valid
 from downloads.api.inputs import NewWatch, WatchChanges
@@ -11,7 +11,6 @@ from downloads.api.outputs import Paged, WatchState
 from downloads.models import Watch
 from downloads.models.watch import PausedBy
 from downloads.views.forms import WatchForm
-from downloads.views.watches import check_unless_under_way
 from project.accounts.people import person
 
 router = Router(tags=["watches"])
@@ -40,13 +39,13 @@ def list_watches(request: HttpRequest) -> Paged[WatchState]:
 
 @router.get("/watches/{number}", response=or_errors({200: WatchState}))
 def get_watch(request: HttpRequest, number: int) -> WatchState:
-    return WatchState.of(request, own_watch_or_404(request, number))
+    return WatchState.of(request, own_watch_or_404(person(request), number))
 
 
 @router.patch("/watches/{number}", response=or_errors({200: WatchState}))
 def change_watch(request: HttpRequest, number: int, body: WatchChanges) -> WatchState:
     """What is left out stays as it is, and so do the two of mails on a site that sends none."""
-    watch = own_watch_or_404(request, number)
+    watch = own_watch_or_404(person(request), number)
     present = {name: getattr(watch, name) for name in WatchForm.base_fields}
     form = valid(WatchForm(present | body.form_data().dict()))
     Watch.objects.filter(pk=number).update(**form.cleaned_data)
@@ -55,24 +54,24 @@ def change_watch(request: HttpRequest, number: int, body: WatchChanges) -> Watch
 
 @router.delete("/watches/{number}", response=or_errors({204: None}))
 def remove_watch(request: HttpRequest, number: int) -> Status:
-    queue.delete(own_watch_or_404(request, number).batch)
+    actions.delete(person(request), own_watch_or_404(person(request), number).task)
     return Status(204, None)
 
 
 @router.post("/watches/{number}/check", response=or_errors({202: WatchState}))
 def check_watch(request: HttpRequest, number: int) -> Status:
     """Poll it until its `status` is neither WAITING nor DOING."""
-    check_unless_under_way(own_watch_or_404(request, number))
+    actions.check(person(request), own_watch_or_404(person(request), number))
     return Status(202, get_watch(request, number))
 
 
 @router.post("/watches/{number}/pause", response=or_errors({200: WatchState}))
 def pause_watch(request: HttpRequest, number: int) -> WatchState:
-    queue.pause_watch(own_watch_or_404(request, number), PausedBy.OWNER)
+    queue.pause_watch(own_watch_or_404(person(request), number), PausedBy.OWNER)
     return get_watch(request, number)
 
 
 @router.post("/watches/{number}/resume", response=or_errors({200: WatchState}))
 def resume_watch(request: HttpRequest, number: int) -> WatchState:
-    queue.resume_watch(own_watch_or_404(request, number), PausedBy.OWNER)
+    queue.resume_watch(own_watch_or_404(person(request), number), PausedBy.OWNER)
     return get_watch(request, number)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 from django.db.models import QuerySet
 
-from downloads.models import BatchEntry, ChangeSet, Excerpt, Snapshot, Watch
+from downloads.models import ChangeSet, Excerpt, Snapshot, Watch
 from downloads.models.conditions import Change, Filters
 from downloads.models.watch import WatchQuerySet
 from downloads.reasons import Reason
@@ -143,9 +143,9 @@ def unseen_by_watch(watches: WatchQuerySet) -> dict[int, Counts]:
 
 def _count_edited(watch: Watch) -> int:
     """Edits cannot be added up: a comment may have several, or be new as well."""
-    entries: QuerySet[Any] = BatchEntry.objects.filter(batch=watch.batch_id).with_copy()
+    videos: QuerySet[Any] = watch.videos.with_copy()
     unseen = ChangeSet.objects.since(watch.seen_until)
-    edits = unseen.filter(kind=Change.EDITED, snapshot__in=entries.values("copy"))
+    edits = unseen.filter(kind=Change.EDITED, snapshot__in=videos.values("copy"))
     new = unseen.filter(kind=Change.NEW, snapshot__in=edits.values("snapshot"))
     edited = {key for each in edits for key in each.members}
     return len(edited.difference(*(each.members for each in new)))

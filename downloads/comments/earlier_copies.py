@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from django.db.models import Q
+
 from downloads.comments.changes import Removed
-from downloads.models import Comment, DownloadTask, Excerpt, Snapshot, Status
+from downloads.models import Comment, DownloadTask, Excerpt, Purpose, Snapshot, WatchedVideo
 from project.chunks import in_chunks
 
 
@@ -18,11 +20,13 @@ def before(excerpts: Sequence[Excerpt], user_id: int | None) -> dict[int, Excerp
         for each in excerpts
         if each.snapshot and each.snapshot.previous_id
     }
-    own = DownloadTask.objects.filter(user=user_id or 0, stored_only=False)
+    own = DownloadTask.objects.filter(user=user_id or 0).exclude(purpose=Purpose.FILE)
+    watched = WatchedVideo.objects.filter(task__user=user_id or 0)
     found = {}
     for some in in_chunks(list(refreshed)):
-        kept = own.filter(snapshot__in=some).exclude(status=Status.EXPIRED).values("snapshot")
-        for copy in Snapshot.objects.filter(pk__in=kept, discarded=False).defer("cursor"):
+        is_kept = Q(pk__in=own.filter(snapshot__in=some).values("snapshot"))
+        is_kept |= Q(pk__in=watched.filter(earlier__in=some).values("earlier"))
+        for copy in Snapshot.objects.filter(is_kept, discarded=False).defer("cursor"):
             later = refreshed[copy.pk]
             assert later.snapshot_id
             found[later.snapshot_id] = Excerpt(

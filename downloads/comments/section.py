@@ -1,4 +1,4 @@
-"""The comments part of a task's or a batch's page: one selection, and all that is shown of it."""
+"""The comments part of a download's page: one selection, and all that is shown of it."""
 
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -16,7 +16,7 @@ from downloads.comments.file_forms import ExportForm
 from downloads.comments.forms import FilterForm
 from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
-from downloads.models import Batch, Excerpt, Video, Watch, Work
+from downloads.models import DownloadTask, Excerpt, Video, Watch
 from downloads.models.conditions import Conditions, Filters, Order
 from downloads.models.excerpt import Part, excerpts_of, oldest_start
 from downloads.search.terms import Term
@@ -30,8 +30,8 @@ VIDEOS_PER_SECOND = 500  # Likewise, since a batch's page reads a row for each.
 
 @dataclass
 class Section:
-    work: Work
-    own: Conditions | None  # The work's conditions, as they apply to the viewer.
+    download: DownloadTask
+    own: Conditions | None  # The download's conditions, as they apply to the viewer.
     data: QueryDict
     viewer_id: int | None
 
@@ -42,7 +42,7 @@ class Section:
 
     @property
     def watch(self) -> Watch | None:
-        return self.work.watch if isinstance(self.work, Batch) and self.work.for_watch else None
+        return self.download.watch if self.is_batch and self.download.is_for_watch else None
 
     @property
     def last_visit(self) -> datetime | None:
@@ -50,7 +50,7 @@ class Section:
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:
-        return excerpts_of(self.work, (self.own or Conditions()).scope)
+        return excerpts_of(self.download, (self.own or Conditions()).scope)
 
     @cached_property
     def has_comments(self) -> bool:
@@ -58,7 +58,7 @@ class Section:
         has_any = any(
             (each.row_count or each.tells_removals) and not each.discarded for each in stored
         )
-        return bool(self.own) and has_any and not self.work.has_expired
+        return bool(self.own) and has_any and not self.download.has_expired
 
     @cached_property
     def part(self) -> Part:
@@ -76,7 +76,7 @@ class Section:
     @property
     def _copies(self) -> str:
         """It changes whenever a watch's check has ended a refresh."""
-        if not self.work.for_watch:
+        if not self.download.is_for_watch:
             return ""
         snapshots = self.provenance.snapshots
         return str(sum(each.pk for each in snapshots if each.is_refresh and each.finished_at))
@@ -94,11 +94,13 @@ class Section:
     @property
     def whole(self) -> Selection:
         """Of all its videos, as far as they have arrived."""
-        return Selection(self.excerpts, self.conditions, work=self.work, viewer_id=self.viewer_id)
+        return Selection(
+            self.excerpts, self.conditions, download=self.download, viewer_id=self.viewer_id
+        )
 
     @property
     def is_batch(self) -> bool:
-        return isinstance(self.work, Batch)
+        return self.download.is_batch
 
     @cached_property
     def videos(self) -> dict[int | None, Video]:
@@ -124,7 +126,7 @@ class Section:
 
     @cached_property
     def conditions(self) -> Conditions:
-        """Any field of the form replaces all of the work's own filters."""
+        """Any field of the form replaces all of the download's own filters."""
         ordered = replace(self.own or Conditions(), order=self._order)
         if not self.form.is_valid():
             return ordered
@@ -140,7 +142,7 @@ class Section:
         if not self.data.keys() & FilterForm.base_fields:
             return {}
         given = {name: self.data.get(name) for name in FilterForm.base_fields}
-        if not self.work.refresh:  # Its snapshot may be someone else's refresh.
+        if not self.download.refresh:  # Its snapshot may be someone else's refresh.
             given["changes"] = None
         if given["start"] or given["until"]:
             given |= this_zone()
@@ -180,7 +182,7 @@ class Section:
     @cached_property
     def change_counts(self) -> Counts | None:
         """None if it has no view of changes."""
-        if not (self.work.refresh and self.selection) or self.form.errors:
+        if not (self.download.refresh and self.selection) or self.form.errors:
             return None
         counts = self.selection.changed_after(self.changed_after).count_kinds()
         return counts.of_a_part() if self.watch and self.watch.reason else counts
@@ -209,14 +211,16 @@ class Section:
 
     @property
     def export_form(self) -> ExportForm:
-        form = ExportForm.like(self.conditions, self.viewer_id, is_file=not self.work.for_watch)
+        form = ExportForm.like(
+            self.conditions, self.viewer_id, is_file=not self.download.is_for_watch
+        )
         return form.keeping(self.data)
 
     @property
     def is_arriving(self) -> bool:
-        work = self.work
-        fetches = not work.stored_only if self.is_batch else work.needs_api
-        return work.is_unfinished and fetches and not work.has_expired
+        download = self.download
+        fetches = not download.stored_only if self.is_batch else download.needs_api
+        return download.is_unfinished and fetches and not download.has_expired
 
     @property
     def is_charted(self) -> bool:
@@ -290,7 +294,7 @@ class Section:
         """It scrolls to the comment that the person left the list at."""
         query, at = urlencode(self.page_params), self.data.get("at", "")
         fragment = f"#entry-{at}" if at.isdecimal() else ""
-        return f"{self.work.get_absolute_url()}{'?' * bool(query)}{query}{fragment}"
+        return f"{self.download.get_absolute_url()}{'?' * bool(query)}{query}{fragment}"
 
     @cached_property
     def _order(self) -> str:

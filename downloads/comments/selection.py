@@ -16,7 +16,7 @@ from downloads.comments.matches import Hits, Matches, MatchPager
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.scanning import Extent, scan
-from downloads.models import Comment, Excerpt, Snapshot, Work
+from downloads.models import Comment, DownloadTask, Excerpt, Snapshot
 from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Order
 from downloads.models.excerpt import Part, excerpts_of
 from project.database import write_ahead_log
@@ -43,12 +43,12 @@ class Selection:
     # If it is a part, what it was cut from. Fixed filters are judged there, or an author's first
     # comment in the part could be one that the share does not open.
     whole: list[Excerpt] | None = None
-    work: Work | None = None  # The download that it is of.
+    download: DownloadTask | None = None  # The download that it is of.
     viewer_id: int | None = None  # Who typed its filters, if they are not the download's own.
 
     @classmethod
-    def of(cls, work: Work, conditions: Conditions) -> Self:
-        return cls(excerpts_of(work, conditions.scope), conditions, work=work)
+    def of(cls, download: DownloadTask, conditions: Conditions) -> Self:
+        return cls(excerpts_of(download, conditions.scope), conditions, download=download)
 
     def part(self, part: Part) -> Self:
         return replace(self, excerpts=part.of(self.excerpts), whole=self.excerpts)
@@ -99,7 +99,10 @@ class Selection:
     def _snapshots_of_download(self) -> list[Snapshot]:
         """A file of one video of a batch must hide the names that the batch's page hides."""
         excerpts = self.whole or self.excerpts
-        if self.work and (origin := (self.work.source or self.work).request) != self.work:
+        if (
+            self.download
+            and (origin := (self.download.source or self.download).download) != self.download
+        ):
             excerpts = excerpts + excerpts_of(origin, self.conditions.scope)
         return [each.snapshot for each in excerpts if each.snapshot]
 
@@ -185,7 +188,7 @@ class Selection:
         conditions = self.conditions.without_changes()
         if not (removed and conditions.all_filters):
             return dict.fromkeys(removed, True)
-        owner_id = self.work.user_id if self.work else None
+        owner_id = self.download.user_id if self.download else None
         asker_id = self.viewer_id if conditions.filters and self.viewer_id else owner_id
         copies = earlier_copies.before(self.whole or self.excerpts, asker_id)
         keys = earlier_copies.keys_of(removed, copies)

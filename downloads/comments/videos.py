@@ -13,7 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads.comments.forms import VideoSearchForm
 from downloads.comments.section import Section
-from downloads.models import UNFINISHED, Batch, DownloadTask, Excerpt, Status
+from downloads.models import UNFINISHED, DownloadTask, Excerpt, Status
 from downloads.search.folding import fold
 from project.paging import Page
 
@@ -21,7 +21,7 @@ VIDEOS_PER_PAGE = 50
 PARAMS = ("video_q", "video_sort", "page")
 
 
-class Row(NamedTuple):
+class VideoRow(NamedTuple):
     excerpt: Excerpt
     task: DownloadTask | None  # A file of stored comments has no tasks.
     comments: int | None
@@ -41,20 +41,20 @@ class Row(NamedTuple):
         return not self.excerpt.shortfall, self.task.status if self.task else "", self.explanation
 
 
-class Column(NamedTuple):
+class SortKey(NamedTuple):
     label: object
-    key: Callable[[Row], Any]
+    key: Callable[[VideoRow], Any]
     is_largest_first: bool = True
 
 
 COLUMNS = {
-    "title": Column(_("Video"), lambda row: fold(row.excerpt.video.name), is_largest_first=False),
-    "date": Column(_("Date"), lambda row: row.excerpt.video.published_at),
-    "views": Column(_("Views"), lambda row: row.excerpt.video.view_count),
-    "comments": Column(_("Comments"), lambda row: row.comments),
-    "matches": Column(_("Matches"), lambda row: row.matches),  # Only with filters.
-    "read": Column(_("Last read"), lambda row: row.read_at),  # Only in a watch.
-    "outcome": Column(_("Outcome"), lambda row: row.outcome, is_largest_first=False),
+    "title": SortKey(_("Video"), lambda row: fold(row.excerpt.video.name), is_largest_first=False),
+    "date": SortKey(_("Date"), lambda row: row.excerpt.video.published_at),
+    "views": SortKey(_("Views"), lambda row: row.excerpt.video.view_count),
+    "comments": SortKey(_("Comments"), lambda row: row.comments),
+    "matches": SortKey(_("Matches"), lambda row: row.matches),  # Only with filters.
+    "read": SortKey(_("Last read"), lambda row: row.read_at),  # Only in a watch.
+    "outcome": SortKey(_("Outcome"), lambda row: row.outcome, is_largest_first=False),
 }
 
 
@@ -67,7 +67,7 @@ class Heading(NamedTuple):
 
 @dataclass
 class VideoList:
-    batch: Batch
+    batch: DownloadTask
     section: Section
     data: QueryDict
 
@@ -109,7 +109,7 @@ class VideoList:
     def headings(self) -> list[Heading]:
         sort, found = self.params.get("video_sort"), []
         for name, column in COLUMNS.items():
-            if not {"matches": self.matches, "read": self.batch.for_watch}.get(name, True):
+            if not {"matches": self.matches, "read": self.batch.is_for_watch}.get(name, True):
                 continue
             direction = {name: "ascending", f"-{name}": "descending"}.get(sort or "", "")
             goes_down = direction == "ascending" if direction else column.is_largest_first
@@ -117,7 +117,7 @@ class VideoList:
         return found
 
     @cached_property
-    def page(self) -> Page[Row]:
+    def page(self) -> Page[VideoRow]:
         page = Paginator(self._sorted(self._found()), VIDEOS_PER_PAGE).get_page(
             self.data.get("page")
         )
@@ -126,8 +126,9 @@ class VideoList:
         return Page(list(page), not previous, following, previous)
 
     @cached_property
-    def _tasks(self) -> dict[int, DownloadTask]:
-        tasks = self.batch.tasks.only("video", "status", "reason", "lease_until")
+    def _tasks(self) -> dict[int | None, DownloadTask]:
+        for_link, for_badge = ("video", "former_number"), ("lease_until", "file", "row_count")
+        tasks = self.batch.tasks.only("batch", "status", "reason", *for_link, *for_badge)
         return {task.video_id: task for task in tasks}
 
     def _totals(self) -> dict[int | None, int]:
@@ -142,10 +143,10 @@ class VideoList:
             if each.snapshot
         }
 
-    def _found(self) -> list[Row]:
+    def _found(self) -> list[VideoRow]:
         query, totals, matches = self.form.query(), self._totals(), self.matches
         return [
-            Row(
+            VideoRow(
                 each,
                 self._tasks.get(each.video_id),
                 totals.get(each.snapshot_id),
@@ -155,7 +156,7 @@ class VideoList:
             if query and query.matches(each.video.searched_text)
         ]
 
-    def _sorted(self, rows: list[Row]) -> list[Row]:
+    def _sorted(self, rows: list[VideoRow]) -> list[VideoRow]:
         """Rows without a value go last, whichever way it sorts."""
         sort = self.params.get("video_sort", "")
         if not (column := COLUMNS.get(sort.removeprefix("-"))):

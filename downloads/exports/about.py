@@ -41,7 +41,7 @@ def about(contents: Contents) -> About:
         return About(facts, list(_video_table(contents)) if contents.batch else ())
     return About(
         [*facts, *_origin(contents)],
-        title=contents.work.name,
+        title=contents.download.name,
         videos=provenance.videos(contents.selection),
         record=provenance.record(contents) if contents.selection.conditions.is_package else {},
     )
@@ -118,12 +118,12 @@ def _outcome(contents: Contents) -> Iterator[Fact]:
 
 def _refresh(contents: Contents) -> Iterator[Fact]:
     selection, copies = contents.selection, contents.selection.provenance
-    if contents.work.has_one_comparison:
+    if contents.download.has_one_comparison:
         yield (
             _("Compared with the copy from"),
             copies.compared_with or _("No earlier copy: a plain fetch"),
         )
-    if contents.work.has_one_comparison and contents.batch and copies.plain_count:
+    if contents.download.has_one_comparison and contents.batch and copies.plain_count:
         yield _("Videos without an earlier copy"), copies.plain_count
     if selection.conditions.asks_for_changes:
         for kind, count in selection.count_kinds().by_kind:

@@ -29,7 +29,7 @@ from downloads.exports.rows import (
     utc,
 )
 from downloads.formats import COLUMNS, Column
-from downloads.models import Batch, Comment, Excerpt, Snapshot, Work
+from downloads.models import Comment, DownloadTask, Excerpt, Snapshot
 from downloads.models.conditions import Order
 from downloads.reasons import Reason, explain
 from project.chunks import in_chunks
@@ -45,18 +45,18 @@ VIDEO_ID = COLUMNS.index("video_id")
 class Contents:
     selection: Selection
     shortfall: str  # The Reason why the file is partial, or "".
-    work: Work
+    download: DownloadTask
 
     @classmethod
-    def of(cls, work: Work, *, out_of_quota: bool = False) -> Self:
-        selection = Selection.of(work, work.conditions)
-        shortfall = shortfall_of(work, selection.excerpts)
+    def of(cls, download: DownloadTask, *, out_of_quota: bool = False) -> Self:
+        selection = Selection.of(download, download.conditions)
+        shortfall = shortfall_of(download, selection.excerpts)
         is_for_quota = out_of_quota and shortfall == Reason.UNFINISHED
-        return cls(selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, work)
+        return cls(selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, download)
 
     @property
-    def batch(self) -> Batch | None:
-        return self.work if isinstance(self.work, Batch) else None
+    def batch(self) -> DownloadTask | None:
+        return self.download if self.download.is_batch else None
 
     @property
     def explanation(self) -> str:
@@ -87,12 +87,12 @@ class Contents:
                 excerpt.row_count = counts[excerpt.video.youtube_id]
 
 
-def shortfall_of(work: Work, excerpts: list[Excerpt]) -> str:
+def shortfall_of(download: DownloadTask, excerpts: list[Excerpt]) -> str:
     """The Reason why comments are missing from these excerpts of it, or ""."""
-    return _batch_shortfall(work, excerpts) if isinstance(work, Batch) else excerpts[0].shortfall
+    return _batch_shortfall(download, excerpts) if download.is_batch else excerpts[0].shortfall
 
 
-def _batch_shortfall(batch: Batch, excerpts: list[Excerpt]) -> str:
+def _batch_shortfall(batch: DownloadTask, excerpts: list[Excerpt]) -> str:
     shortfalls = {each.shortfall for each in excerpts if each.lacks_comments}
     if not batch.expanded or Reason.UNFINISHED in shortfalls:
         return Reason.OUT_OF_TIME if batch.out_of_time else Reason.UNFINISHED

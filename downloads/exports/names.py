@@ -8,7 +8,7 @@ from django.conf import settings
 from django.utils.crypto import salted_hmac
 
 from downloads.comments.pseudonyms import is_private
-from downloads.models import DownloadTask, Work
+from downloads.models import DownloadTask
 from downloads.models.conditions import ANY_CHANGE, Conditions, Filters, Layout
 
 # Most file systems allow 255 bytes, and a Chinese character takes three.
@@ -21,16 +21,18 @@ DEVICE = re.compile(
 )
 
 
-def download_name(work: Work) -> str:
+def download_name(download: DownloadTask) -> str:
     """It keeps the title's own script."""
-    if isinstance(work, DownloadTask):
-        title, words = work.video.title, [f"[{work.video.youtube_id}]"]
+    if download.video:
+        title, words = download.video.title, [f"[{download.video.youtube_id}]"]
     else:
-        title, words = work.name, [f"[batch {work.pk}]"]
-    if conditions := work.readable_conditions:
+        title, words = download.name, [f"[batch {download.key.number}]"]
+    if conditions := download.readable_conditions:
         words += [*_scope(conditions), *_filters(conditions), *_writing(conditions)]
-    words += ["made-up demo"] * settings.DEMO + ["partial"] * work.is_partial
-    ending = work.file.name.rpartition(".")[2] if work.file.name else work.conditions.format
+    words += ["made-up demo"] * settings.DEMO + ["partial"] * download.is_partial
+    ending = (
+        download.file.name.rpartition(".")[2] if download.file.name else download.conditions.format
+    )
     rest = f"{' '.join(filter(None, words))}.{ending}"
     title = _tidy(title, min(TITLE_BYTES, NAME_BYTES - len(rest.encode())))
     return DEVICE.sub(r"\1_", f"{title} {rest}".lstrip())

@@ -66,7 +66,7 @@ def record(contents: Contents) -> dict[str, object]:
         "fetch_began_at": _iso(oldest_start(selection.excerpts)),
         "fetch_ended_at": _iso(fetch_end(contents)),
         "compared_with": _iso(
-            provenance.compared_with if contents.work.has_one_comparison else None
+            provenance.compared_with if contents.download.has_one_comparison else None
         ),
         "replies_carried_over": provenance.carried_count,
         "delete_or_refresh_by": _iso(deadline(contents)),
@@ -82,7 +82,7 @@ def record(contents: Contents) -> dict[str, object]:
             ],
             "links_left_out": [
                 {"text": each.text, "explanation": each.message}
-                for each in contents.work.links_left_out
+                for each in contents.download.links_left_out
             ],
             "videos_counted_but_not_listed": batch.videos_not_listed if batch else 0,
             "replies_counted_but_not_given": contents.replies_not_given,
@@ -109,8 +109,8 @@ def _request(contents: Contents) -> dict[str, object]:
     conditions = contents.selection.conditions
     stated = descriptions.stated_filters(conditions)
     return {
-        "links": [each.url for each in contents.work.sources],
-        "submitted_at": _iso(contents.work.task_create_time),
+        "links": [each.url for each in contents.download.sources],
+        "submitted_at": _iso(contents.download.task_create_time),
         "order": str(conditions.order),
         "time_zone": conditions.time_zone,
         "newest": conditions.newest,

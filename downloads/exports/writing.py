@@ -11,17 +11,26 @@ from typing import IO, BinaryIO
 from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import default_storage
+from django.http import FileResponse
 from django.utils import translation
 
 from downloads import formats, queue
 from downloads.exports.about import about
 from downloads.exports.contents import Contents
-from downloads.models import OutdatedFile, Status, Work
+from downloads.exports.names import download_name
+from downloads.models import DownloadTask, OutdatedFile, Status
 from downloads.models.conditions import Layout
 from downloads.models.task import ROWS_ON_DEMAND
 from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
 from project.files import discard
+
+# Python's own guess depends on the programs that the server has installed.
+MEDIA_TYPES = {
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "csv": "text/csv",
+    "zip": "application/zip",
+}
 
 
 def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda: None) -> None:
@@ -46,34 +55,40 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
         formats.writer(conditions.format)(export, out)
 
 
-def open_file(work: Work) -> IO[bytes]:
-    """The file of work that `has_file`. One that is written on demand is not kept."""
-    if work.is_written_on_demand:
-        write(Contents.of(work), out := BytesIO())
+def attachment(download: DownloadTask) -> FileResponse:
+    name = download_name(download)
+    kind = MEDIA_TYPES.get(name.rpartition(".")[2])
+    return FileResponse(open_file(download), as_attachment=True, filename=name, content_type=kind)
+
+
+def open_file(download: DownloadTask) -> IO[bytes]:
+    """The file of a download that `has_file`. One that is written on demand is not kept."""
+    if download.is_written_on_demand:
+        write(Contents.of(download), out := BytesIO())
         out.seek(0)
         return out
-    if work.valid_conditions and OutdatedFile.objects.filter(name=work.file.name).exists():
-        if (work.row_count or 0) > ROWS_ON_DEMAND:
+    if download.valid_conditions and OutdatedFile.objects.filter(name=download.file.name).exists():
+        if (download.row_count or 0) > ROWS_ON_DEMAND:
             raise Refused(Refusal.BEING_REWRITTEN)
-        write_again(work)
-    return work.file.open("rb")
+        write_again(download)
+    return download.file.open("rb")
 
 
-def write_again(work: Work) -> None:
+def write_again(download: DownloadTask) -> None:
     """The new file is of the same selection, and as whole or as partial as the old one."""
-    old = str(work.file.name)
+    old = str(download.file.name)
     stem, _, ending = old.rpartition(".")
-    shortfall = work.reason if work.status == Status.SUCCESS else Reason.UNFINISHED
-    contents = replace(Contents.of(work), shortfall=shortfall)
+    shortfall = download.reason if download.status == Status.SUCCESS else Reason.UNFINISHED
+    contents = replace(Contents.of(download), shortfall=shortfall)
     with TemporaryFile(dir=settings.DATA_DIR) as draft:
         write(contents, draft)
         with queue.locked():  # Or clean-up could take the new file for an orphan.
-            unchanged = type(work)._default_manager.filter(pk=work.pk, file=old)
+            unchanged = DownloadTask.objects.filter(pk=download.pk, file=old)
             if unchanged.exists():
                 new = default_storage.save(f"{stem}-2.{ending}", File(draft))
                 unchanged.update(file=new, row_count=contents.row_count)
     discard(default_storage, old)
     OutdatedFile.objects.filter(name=old).delete()
-    work.refresh_from_db(fields=["file"])
-    if not work.file:  # It has expired meanwhile.
+    download.refresh_from_db(fields=["file"])
+    if not download.file:  # It has expired meanwhile.
         raise FileNotFoundError(old)

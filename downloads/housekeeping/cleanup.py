@@ -10,7 +10,7 @@ from django_q.models import Task as JobRecord
 
 from downloads import queue
 from downloads.exports.writing import write_again
-from downloads.models import KINDS_OF_WORK, OutdatedFile, QuotaUse, Status
+from downloads.models import DownloadTask, OutdatedFile, QuotaUse, Status
 from downloads.slices.publish import STORAGE_FOLDER, drafts_folder, name_prefix
 from project.files import discard
 from project.jobs.exclusive import exclusive
@@ -42,13 +42,14 @@ def cleanup_files(*, dry_run: bool = False) -> dict[str, int]:
 
 
 def _replace_outdated_files() -> None:
-    for kind in KINDS_OF_WORK:
-        for work in kind.objects.with_file().filter(file__in=OutdatedFile.objects.values("name")):
-            try:
-                if work.valid_conditions:
-                    write_again(work)
-            except (OSError, kind.DoesNotExist) as error:
-                logger.warning("Could not write the file of %s again: %s", work, error)
+    for task in DownloadTask.objects.with_file().filter(
+        file__in=OutdatedFile.objects.values("name")
+    ):
+        try:
+            if task.valid_conditions:
+                write_again(task)
+        except (OSError, DownloadTask.DoesNotExist) as error:
+            logger.warning("Could not write the file of %s again: %s", task, error)
 
 
 def remove_stray_files(*, dry_run: bool = False) -> dict[str, int]:
@@ -70,14 +71,8 @@ def _unused(storage: Storage, folder: str) -> list[str]:
     with suppress(FileNotFoundError):
         names = storage.listdir(folder)[1]
     with queue.locked() as state:
-        leased = [
-            work
-            for kind in KINDS_OF_WORK
-            for work in kind.objects.filter(lease_until__gt=state.now)
-        ]
-    being_written = tuple(name_prefix(work) for work in leased if work.status != Status.EXPIRED)
-    published = {
-        name for kind in KINDS_OF_WORK for name in kind.objects.values_list("file", flat=True)
-    }
+        leased = list(DownloadTask.objects.filter(lease_until__gt=state.now))
+    being_written = tuple(name_prefix(task) for task in leased if task.status != Status.EXPIRED)
+    published = set(DownloadTask.objects.values_list("file", flat=True))
     paths = [f"{folder}/{name}" for name in names if not name.startswith(being_written)]
     return [path for path in paths if path not in published]

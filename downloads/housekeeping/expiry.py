@@ -1,7 +1,6 @@
 import logging
 from contextlib import suppress
 from datetime import datetime, timedelta
-from typing import Any
 
 from django.db.models import Min, Q, QuerySet
 
@@ -9,7 +8,6 @@ from downloads import clock, queue
 from downloads.housekeeping import erasing, typed_text
 from downloads.housekeeping.cleanup import remove_stray_files
 from downloads.models import (
-    Batch,
     Block,
     Comment,
     DownloadTask,
@@ -18,6 +16,7 @@ from downloads.models import (
     Snapshot,
     Status,
     Video,
+    WatchedVideo,
 )
 from downloads.models.snapshot import kept_from, retention
 from downloads.models.video import DETAILS
@@ -25,7 +24,6 @@ from downloads.refusals import Refused
 from project.backups import leftovers
 from project.chunks import in_chunks
 from project.database import write_ahead_log
-from project.database.bulk import let_others_write
 from project.jobs.exclusive import exclusive
 
 logger = logging.getLogger(__name__)
@@ -33,7 +31,6 @@ logger = logging.getLogger(__name__)
 # It runs every 10 minutes. Going a little early means that nothing outlives its date.
 MARGIN = timedelta(minutes=15)
 READER_PATIENCE_SECONDS = 30
-TASKS_PER_STEP = 100
 STILL_READABLE = (
     "A long read, such as a backup, keeps expired text in SQLite's files. "
     "The next expire_tasks after it ends removes that."
@@ -44,18 +41,16 @@ STILL_READABLE = (
 def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
     """Expire what is due, and return how many of each kind that was."""
     cutoff = clock.now() + MARGIN - retention()
-    tasks, batches = _due_tasks(cutoff), _due_batches(cutoff)
+    due = _due(cutoff)
     stale_videos = Video.objects.filter(refreshed_at__lte=cutoff)
     counts = {
-        "tasks": tasks.count(),
-        "batches": batches.count(),
-        "snapshots": _unneeded(tasks, batches, cutoff).count(),
+        "tasks": due.exclude(video=None).count(),
+        "batches": due.filter(video=None).count(),
+        "snapshots": _unneeded(due, cutoff).count(),
         "video titles": stale_videos.count(),
     }
     if not dry_run:
-        _expire(tasks)
-        _expire(batches)
-        _delete_superseded()
+        _expire(due)
         _discard_unneeded_snapshots(cutoff)
         stale_titles = ListTitle.objects.filter(read_at__lte=cutoff)
         _erase(Snapshot.objects.filter(discarded=True), stale_videos, stale_titles)
@@ -70,21 +65,13 @@ def next_expiry() -> datetime:
     return (oldest or clock.now()) + retention()
 
 
-def _delete_superseded() -> None:
-    for some in in_chunks(
-        list(queue.superseded_tasks().values_list("pk", flat=True)), TASKS_PER_STEP
-    ):
-        with queue.locked():
-            queue.superseded_tasks().filter(pk__in=some).delete()
-        let_others_write()
-
-
 def _discard_unneeded_snapshots(cutoff: datetime) -> None:
     with queue.locked():
         # Under the lock, so that no task joins a snapshot whose comments are about to go.
-        unneeded = _unneeded(DownloadTask.objects.none(), Batch.objects.none(), cutoff)
+        unneeded = _unneeded(DownloadTask.objects.none(), cutoff)
         for ids in in_chunks(list(unneeded.values_list("pk", flat=True))):
             Snapshot.objects.filter(pk__in=ids).update(discarded=True)
+            WatchedVideo.objects.filter(earlier__in=ids).update(earlier=None)
 
 
 def _erase(
@@ -118,38 +105,32 @@ def _note_erasing(*, unfinished: bool) -> None:
         state.control.save()
 
 
-def _due_tasks(cutoff: datetime) -> QuerySet[DownloadTask]:
-    return DownloadTask.objects.dated().filter(Q(start__lte=cutoff)).exclude(status=Status.EXPIRED)
+def _due(cutoff: datetime) -> QuerySet[DownloadTask]:
+    """A refresh can carry older replies over after a file of what it had so far was dated."""
+    aged = Excerpt.objects.filter(snapshot__oldest_data_at__lte=cutoff).values("task")
+    is_due = Q(start__lte=cutoff) | Q(pk__in=aged)
+    return DownloadTask.objects.dated().filter(is_due).exclude(status=Status.EXPIRED)
 
 
-def _due_batches(cutoff: datetime) -> QuerySet[Batch]:
-    """A refresh can take older replies over after a file of what it had so far was dated."""
-    aged = Excerpt.objects.filter(snapshot__oldest_data_at__lte=cutoff, batch__isnull=False)
-    batches: QuerySet[Batch] = Batch.objects.dated()
-    due = Q(start__lte=cutoff) | Q(pk__in=aged.values("batch"))
-    return batches.filter(due).exclude(status=Status.EXPIRED)
-
-
-def _expire(due: QuerySet[Any]) -> None:
-    for pk in list(due.values_list("pk", flat=True)):
+def _expire(due: QuerySet[DownloadTask]) -> None:
+    """A batch goes after its tasks, or it would first cancel them."""
+    for pk in list(due.order_by("-batch", "pk").values_list("pk", flat=True)):
         # Asked again under the lock: it may have been retried or resubmitted since.
         with queue.locked(), suppress(Refused):
-            for work in due.filter(pk=pk):
-                queue.expire(work)
+            for task in due.filter(pk=pk):
+                queue.expire(task)
 
 
-def _unneeded(
-    due_tasks: QuerySet[DownloadTask], due_batches: QuerySet[Batch], cutoff: datetime
-) -> QuerySet[Snapshot]:
-    """The snapshots that nothing needs once those have expired."""
-    tasks = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=due_tasks)
-    # A task that is being retried has a new snapshot, and its file still has the old one.
-    of_tasks = Q(task__oldest_data_at__isnull=False) & ~Q(task__in=due_tasks)
-    of_batches = Q(batch__isnull=False) & ~Q(batch__in=due_batches)
-    files = Excerpt.objects.filter(of_tasks | of_batches, snapshot__isnull=False)
+def _unneeded(due: QuerySet[DownloadTask], cutoff: datetime) -> QuerySet[Snapshot]:
+    """The snapshots that nothing needs once those tasks have expired."""
+    tasks = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=due)
+    files = Excerpt.objects.exclude(snapshot=None).exclude(task__in=due)
+    watched = WatchedVideo.objects.alias(start=kept_from("earlier__")).filter(start__gt=cutoff)
+    watched = watched.exclude(pk__in=WatchedVideo.objects.outdated())
     refreshing = queue.being_fetched().alias(start=kept_from("previous__")).filter(start__gt=cutoff)
     return Snapshot.objects.exclude(
         Q(pk__in=tasks.values("snapshot"))
         | Q(pk__in=files.values("snapshot"))
+        | Q(pk__in=watched.values("earlier"))
         | Q(pk__in=refreshing.values("previous"))
     )

@@ -3,8 +3,6 @@ from typing import Any
 import django.db.models.deletion
 from django.db import migrations, models
 
-import downloads.models.work
-
 
 def keep_filters_as_they_were(apps: Any, schema_editor: Any) -> None:
     """Read by part of a name, or without accents, they would open more of a share."""
@@ -51,12 +49,12 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="batch",
             name="slot",
-            field=models.BigIntegerField(default=downloads.models.work.new_slot, editable=False),
+            field=models.BigIntegerField(default=0, editable=False),
         ),
         migrations.AddField(
             model_name="downloadtask",
             name="slot",
-            field=models.BigIntegerField(default=downloads.models.work.new_slot, editable=False),
+            field=models.BigIntegerField(default=0, editable=False),
         ),
         migrations.AddField(
             model_name="video",

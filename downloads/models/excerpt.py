@@ -1,29 +1,28 @@
-"""Which stored comments a task or a batch stands for, before its conditions narrow them."""
+"""Which stored comments a download stands for, before its conditions narrow them."""
 
 from collections.abc import Iterable
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 from typing import NamedTuple, Self
 
 from django.db import models
-from django.db.models import Q
+from django.utils import timezone
 
-from downloads.models.batch import Batch
 from downloads.models.snapshot import Snapshot
-from downloads.models.task import DownloadTask
+from downloads.models.task import DownloadTask, Status
 from downloads.models.video import Video
-from downloads.models.work import Status, Work
+from downloads.models.watch import WatchedVideo
 from downloads.reasons import Reason, explain
 from downloads.youtube.scope import Scope
+from project.chunks import in_chunks
 
 
 class Excerpt(models.Model):
     """One video's snapshot, as far as it had been fetched. A file's excerpts are saved."""
 
-    task = models.ForeignKey(DownloadTask, models.CASCADE, null=True, related_name="excerpts")
-    batch = models.ForeignKey(Batch, models.CASCADE, null=True, related_name="excerpts")
-
+    task = models.ForeignKey(DownloadTask, models.CASCADE, related_name="excerpts")
     video = models.ForeignKey(Video, models.CASCADE, related_name="+")
     # Empty where nothing of the video was fetched.
     snapshot = models.ForeignKey(Snapshot, models.SET_NULL, null=True, related_name="excerpts")
@@ -35,25 +34,18 @@ class Excerpt(models.Model):
 
     class Meta:
         default_permissions = ()
-        constraints = [
-            models.CheckConstraint(
-                condition=Q(task__isnull=False, batch=None) | Q(task=None, batch__isnull=False),
-                name="excerpt_of_one_file",
-            )
-        ]
 
     def __str__(self) -> str:
         return f"snapshot {self.snapshot_id} up to comment {self.last_comment}"
 
     @classmethod
-    def so_far(cls, task: DownloadTask, scope: Scope) -> Self:
-        snapshot = task.snapshot
+    def of(cls, video: Video, snapshot: Snapshot | None, scope: Scope) -> Self:
         if not snapshot:
-            return cls(video=task.video, shortfall=Reason.NOT_FETCHED)
+            return cls(video=video, shortfall=Reason.NOT_FETCHED)
         # Any order can be sorted from YouTube's ranking, and its gap says whether that was cut.
         is_covered = snapshot.scope.covers(replace(scope, relevance=snapshot.relevance))
         return cls(
-            video=task.video,
+            video=video,
             snapshot=snapshot if snapshot.has_begun or snapshot.finished_at else None,
             last_comment=snapshot.last_comment,
             shortfall=snapshot.shortfall or ("" if is_covered else Reason.NOT_FETCHED),
@@ -92,7 +84,7 @@ class Excerpt(models.Model):
 
 
 class Part(NamedTuple):
-    """What a page shows of a request: one video or channel, as it stood at some comment."""
+    """What a page shows of a download: one video or channel, as it stood at some comment."""
 
     last_comment: int | None = None
     video: str = ""  # YouTube's ids.
@@ -116,26 +108,32 @@ class Part(NamedTuple):
 WHOLE = Part()
 
 
-def excerpts_of(work: Work, scope: Scope) -> list[Excerpt]:
-    """Those that its file records. Until then, what has been fetched for it."""
-    recorded = list(_recorded(work).select_related("video", "snapshot").order_by("pk"))
-    if isinstance(work, DownloadTask):
-        return [_of_task(work, recorded, scope)]
-    assert isinstance(work, Batch)
-    excerpts = recorded or (_of_watch if work.for_watch else _of_entries)(work, scope)
-    linked = {link.value for link in work.sources}
+def excerpts_of(task: DownloadTask, scope: Scope) -> list[Excerpt]:
+    """Those that its file records. Until then, and during a retry, what has been fetched for it."""
+    is_settled = task.status == Status.SUCCESS or task.stored_only
+    excerpts = _read(task.excerpts.all()) if is_settled else []
+    excerpts = excerpts or _fetched(task, scope)
+    linked = {link.value for link in task.sources}
     for each in excerpts:
         each.is_from_list = each.video.youtube_id not in linked
     return excerpts
 
 
-def record_excerpts(work: Work, excerpts: Iterable[Excerpt]) -> None:
+def so_far(tasks: Iterable[DownloadTask], scope: Scope) -> list[Excerpt]:
+    """One for each task. Its earlier file's comments count while a retry has got fewer."""
+    tasks = list(tasks)
+    retried = [each.pk for each in tasks if each.fetched_at and each.status != Status.SUCCESS]
+    found = (_read(Excerpt.objects.filter(task__in=some)) for some in in_chunks(retried))
+    earlier = {each.task_id: each for each in chain.from_iterable(found)}
+    return [_fuller(each, earlier.get(each.pk), scope) for each in tasks]
+
+
+def record_excerpts(task: DownloadTask, excerpts: Iterable[Excerpt]) -> None:
     """In place of any that it had. The caller holds the queue's lock."""
     rows = [copy(each) for each in excerpts]
     for row in rows:
-        row.pk = row.task = row.batch = None
-        setattr(row, _owner_field(work), work)
-    _recorded(work).delete()
+        row.pk, row.task = None, task
+    task.excerpts.all().delete()
     Excerpt.objects.bulk_create(rows)
 
 
@@ -144,52 +142,42 @@ def oldest_start(excerpts: Iterable[Excerpt]) -> datetime | None:
 
 
 def dates_of(excerpts: list[Excerpt]) -> dict[str, datetime | None]:
-    """The fields that date a batch with a file of these."""
-    start = oldest_start(excerpts)
+    """The fields that date a file of these."""
     oldest = min((each.snapshot.kept_from for each in excerpts if each.snapshot), default=None)
-    return {"comments_up_to": start, "oldest_data_at": None if oldest == start else oldest}
+    return {"fetched_at": oldest_start(excerpts), "oldest_data_at": oldest}
 
 
-def _of_task(task: DownloadTask, recorded: list[Excerpt], scope: Scope) -> Excerpt:
-    """The comments of its earlier file count while a retry has got fewer."""
-    if recorded and not task.keeps_earlier_file:
-        return recorded[0]
-    excerpt = Excerpt.so_far(task, scope)
-    fuller = (e for e in recorded if e.snapshot and e.snapshot.row_count > task.rows_fetched)
-    return next(fuller, excerpt) if excerpt.shortfall else excerpt
+def _read(excerpts: models.QuerySet[Excerpt]) -> list[Excerpt]:
+    return list(excerpts.select_related("video", "snapshot").order_by("pk"))
 
 
-def _of_watch(batch: Batch, scope: Scope) -> list[Excerpt]:
-    """Its copies expire one by one. The date counts, whether or not housekeeping has run."""
-    excerpts = []
-    for entry in batch.watched_entries():
-        task = entry.shown
-        task.video = entry.task.video
-        expired = Excerpt(video=task.video, shortfall=Reason.NOT_FETCHED)
-        excerpts.append(expired if task.has_expired else _of_member(task, None, scope))
-    return excerpts
+def _fetched(task: DownloadTask, scope: Scope) -> list[Excerpt]:
+    if not task.is_batch:
+        return so_far([task], scope)
+    if task.is_for_watch:
+        return [_watched(each, scope) for each in task.watch.videos.with_tasks()]
+    # Thousands of rows are read for a page, so they are kept narrow.
+    fields = ("status", "reason", "fetched_at", "batch", "video", "snapshot")
+    return so_far(task.tasks_in_order().only(*fields), scope)
 
 
-def _of_entries(batch: Batch, scope: Scope) -> list[Excerpt]:
-    """Thousands of rows are read for a page, so they are kept narrow."""
-    retried = batch.entries.exclude(fallback=None).select_related("fallback__snapshot")
-    fallbacks = {entry.task_id: entry.fallback for entry in retried}
-    tasks = batch.tasks_in_order().only("status", "reason", "video", "snapshot")
-    return [_of_member(task, fallbacks.get(task.pk), scope) for task in tasks]
+def _watched(row: WatchedVideo, scope: Scope) -> Excerpt:
+    """A watch's copies expire one by one. The date counts, whether or not housekeeping has run."""
+    if not row.shown or row.shown.expires_at <= timezone.now():
+        return _with_failure(Excerpt.of(row.video, None, scope), row.task)
+    excerpt = Excerpt.of(row.video, row.shown, scope)
+    return _with_failure(excerpt, row.task) if row.shown == row.task.snapshot else excerpt
 
 
-def _of_member(task: DownloadTask, fallback: DownloadTask | None, scope: Scope) -> Excerpt:
-    excerpt = Excerpt.so_far(task, scope)
-    if excerpt.shortfall and fallback and fallback.rows_fetched > task.rows_fetched:
-        return Excerpt.so_far(fallback, scope)
-    if excerpt.shortfall and task.status == Status.FAILED:
+def _fuller(task: DownloadTask, earlier: Excerpt | None, scope: Scope) -> Excerpt:
+    assert task.video
+    excerpt = Excerpt.of(task.video, task.snapshot, scope)
+    has_more = earlier and earlier.snapshot and earlier.snapshot.row_count > task.rows_fetched
+    return earlier if earlier and has_more and excerpt.shortfall else _with_failure(excerpt, task)
+
+
+def _with_failure(excerpt: Excerpt, task: DownloadTask) -> Excerpt:
+    """A batch's file says why each of its videos is missing."""
+    if excerpt.shortfall and task.batch_id and task.status == Status.FAILED:
         excerpt.shortfall = task.reason
     return excerpt
-
-
-def _recorded(work: Work) -> models.QuerySet[Excerpt]:
-    return Excerpt.objects.filter(**{_owner_field(work): work})
-
-
-def _owner_field(work: Work) -> str:
-    return "batch" if isinstance(work, Batch) else "task"

@@ -11,7 +11,6 @@ from django.utils.translation import gettext_lazy as _
 from downloads.models.fields import ExactCharField, ExactTextField
 from downloads.models.video import Video
 from downloads.reasons import Reason, explain
-from downloads.search.folding import fold
 from downloads.youtube.paging import Cursor
 from downloads.youtube.scope import Scope
 
@@ -70,7 +69,7 @@ class Snapshot(models.Model):
     carried_count = models.PositiveIntegerField(default=0)
     carried_from = models.DateTimeField(null=True)  # When the oldest of those was read.
     units_saved = models.PositiveIntegerField(default=0)
-    oldest_data_at = models.DateTimeField(null=True)  # If it has taken anything over.
+    oldest_data_at = models.DateTimeField(null=True)  # If it has data of an earlier one.
 
     class Meta:
         verbose_name = _("snapshot")
@@ -107,7 +106,7 @@ class Snapshot(models.Model):
         return bool(self.compared_with and not self.tells_removals)
 
     @property
-    def is_second_hand(self) -> bool:
+    def may_have_carried_replies(self) -> bool:
         """Whether it has, or may yet get, replies that were read before it began."""
         return bool(self.carried_count or (self.carries and not self.finished_at))
 
@@ -130,7 +129,7 @@ class Snapshot(models.Model):
         """Ask after reading its comments: they are deleted only once this has turned false."""
         return Snapshot.objects.filter(pk=self.pk, discarded=False).exists()
 
-    def take_over(self, read_at: datetime) -> None:
+    def note_data_from(self, read_at: datetime) -> None:
         self.oldest_data_at = min(self.kept_from, read_at)
 
     @property
@@ -180,14 +179,6 @@ class Comment(models.Model):
 
     def __str__(self) -> str:
         return self.comment_id
-
-    @property
-    def folded_author(self) -> str:
-        return fold(self.author)
-
-    @property
-    def folded_text(self) -> str:
-        return fold(self.text)
 
 
 class Block(models.Model):

@@ -3,15 +3,17 @@ from typing import ClassVar, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import OuterRef, Subquery, Sum
+from django.db.models import Case, F, OuterRef, Q, Subquery, Sum, When
 from django.utils.translation import gettext_lazy as _
 
-from downloads.models.batch import Batch, BatchEntry
 from downloads.models.change import ChangeSet
 from downloads.models.conditions import Change
 from downloads.models.notice import Subscription
-from downloads.models.snapshot import retention
+from downloads.models.snapshot import Snapshot, retention
+from downloads.models.task import UNFINISHED, DownloadTask, Status
+from downloads.models.video import Video
 from downloads.reasons import Reason, explain
+from downloads.youtube.counts import BELIEVABLE_SHARE
 
 # So long after its owner last opened it, opening a watch is another visit.
 VISIT = timedelta(minutes=30)
@@ -44,23 +46,24 @@ PARTLY_CHECKED = {
 
 class WatchQuerySet(models.QuerySet["Watch"]):
     def of(self, user_id: int | None) -> Self:
-        own = self.filter(batch__user=user_id).select_related("batch__title")
-        return own.defer("batch__cursor").order_by("pk")
+        own = self.filter(task__user=user_id).select_related("task__title")
+        return own.defer("task__cursor").order_by("pk")
 
     def count_unseen(self, kind: Change = Change.NEW) -> dict[int, int]:
         """By watch, the changes of that kind that its owner has not been shown."""
         sets = ChangeSet.objects.filter(snapshot=OuterRef("copy"), kind=kind)
-        unseen = sets.since(OuterRef("batch__watch__seen_until")).values("snapshot")
+        unseen = sets.since(OuterRef("watch__seen_until")).values("snapshot")
         count = Subquery(unseen.annotate(total=Sum("count")).values("total"))
-        entries = BatchEntry.objects.filter(batch__watch__in=self.values("pk")).with_copy()
-        totals = entries.values_list("batch__watch").annotate(new=Sum(count, default=0))
+        videos = WatchedVideo.objects.filter(watch__in=self.values("pk")).with_copy()
+        totals = videos.values_list("watch").annotate(new=Sum(count, default=0))
         return dict(totals.order_by())
 
 
 class Watch(models.Model):
-    """Keeps a batch current. Each check is that batch's next run, and replaces some tasks."""
+    """A schedule, and the latest copy of each of its videos."""
 
-    batch = models.OneToOneField(Batch, models.CASCADE, related_name="watch", editable=False)
+    # The row of the queue that has its links. Each check is that row's next run.
+    task = models.OneToOneField(DownloadTask, models.CASCADE, related_name="watch", editable=False)
     every = models.CharField(_("how often"), max_length=8, choices=Every, default=Every.DAY)
     paused_by = models.CharField(_("paused"), max_length=8, choices=PausedBy, blank=True)
     created_at = models.DateTimeField(_("created"))
@@ -93,7 +96,7 @@ class Watch(models.Model):
         return f"{self._meta.verbose_name} {self.pk}"
 
     def get_absolute_url(self) -> str:
-        return self.batch.get_absolute_url()
+        return self.task.get_absolute_url()
 
     @property
     def next_check_at(self) -> datetime:
@@ -103,7 +106,7 @@ class Watch(models.Model):
     @property
     def outcome(self) -> Outcome | None:
         """Of its last check, for every front to show. None during a check or a pause."""
-        if self.paused_by or self.batch.is_unfinished:
+        if self.paused_by or self.task.is_unfinished:
             return None
         if not self.reason:
             return Outcome.OK
@@ -111,8 +114,8 @@ class Watch(models.Model):
 
     @property
     def reason(self) -> str:
-        is_stopped = self.batch.is_retryable and not self.paused_by
-        return self.batch.reason or (Reason.CHECK_STOPPED if is_stopped else "")
+        is_stopped = self.task.is_retryable and not self.paused_by
+        return self.task.reason or (Reason.CHECK_STOPPED if is_stopped else "")
 
     @property
     def explanation(self) -> str:
@@ -126,7 +129,7 @@ class Watch(models.Model):
         """Its owner's, if they get mails about it."""
         if not (settings.EMAIL_URL and self.mails):
             return None
-        return Subscription.objects.filter(user=self.batch.user_id, digests=True).first()
+        return Subscription.objects.filter(user=self.task.user_id, digests=True).first()
 
     @property
     def unseen_since(self) -> datetime:
@@ -145,3 +148,51 @@ class Watch(models.Model):
         self.seen_until, self.looked_at = max(self.seen_until, latest or self.seen_until), now
         marks = {name: getattr(self, name) for name in ("shown_since", "seen_until", "looked_at")}
         Watch.objects.filter(pk=self.pk).update(**marks)
+
+
+class WatchedVideoQuerySet(models.QuerySet["WatchedVideo"]):
+    def with_copy(self) -> Self:
+        """With `copy`, the key of the snapshot that a watch shows, and compares the next with.
+
+        A new one must end first. If it is partial, it replaces only a partial one of its size.
+        """
+        least = F("earlier__row_count") * (1 - BELIEVABLE_SHARE)
+        is_worse = Q(earlier__gap="") | Q(task__snapshot__row_count__lt=least)
+        is_doubtful = Q(is_worse, task__snapshot__gap__gt="", takes_partial=False)
+        keeps_earlier = Q(Q(task__snapshot__finished_at=None) | is_doubtful, earlier__isnull=False)
+        copy = Case(When(keeps_earlier, then="earlier"), default="task__snapshot")
+        return self.annotate(copy=copy)
+
+    def with_tasks(self) -> Self:
+        return self.with_copy().select_related("video", "earlier", "task__snapshot").order_by("pk")
+
+    def outdated(self) -> Self:
+        """Those whose earlier copy will not be shown again."""
+        # A digest's query finds the text of removed comments in the earlier copy.
+        is_searched = Q(watch__task__status__in=UNFINISHED, watch__mail_query__gt="")
+        is_whole = Q(task__status=Status.SUCCESS, task__reason="")
+        return self.filter(is_whole, ~is_searched, earlier__isnull=False)
+
+
+class WatchedVideo(models.Model):
+    """One video of a watch, its latest fetch, and the copy that this fetch is to replace."""
+
+    watch = models.ForeignKey(Watch, models.CASCADE, related_name="videos")
+    video = models.ForeignKey(Video, models.CASCADE, related_name="+")
+    task = models.OneToOneField(DownloadTask, models.CASCADE, related_name="watched")
+    earlier = models.ForeignKey(Snapshot, models.SET_NULL, null=True, related_name="+")
+    # The earlier copy is about to expire, so any new one replaces it.
+    takes_partial = models.BooleanField(default=False)
+
+    objects: ClassVar = WatchedVideoQuerySet.as_manager()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"video {self.video_id} of watch {self.watch_id}"
+
+    @property
+    def shown(self) -> Snapshot | None:
+        """The `copy` of a row that was read `with_copy`."""
+        return self.earlier if vars(self)["copy"] == self.earlier_id else self.task.snapshot

@@ -11,7 +11,7 @@ from django.dispatch import receiver
 
 from downloads.comments.changes import Counts
 from downloads.comments.selection import Selection
-from downloads.models import Batch, DownloadTask, Notice, Status, Subscription, Watch, Work
+from downloads.models import DownloadTask, Notice, Status, Subscription, Watch
 from downloads.models.conditions import ANY_CHANGE, Filters
 from downloads.models.notice import Topic
 from project import jobs
@@ -27,34 +27,31 @@ class Digest(NamedTuple):
 
 
 @receiver(post_save, sender=DownloadTask)
-@receiver(post_save, sender=Batch)
-def _post_ending(instance: Work, update_fields: Any, **signal: Any) -> None:
-    work = instance
-    has_ended = "status" in (update_fields or ()) and work.status in (Status.SUCCESS, Status.FAILED)
-    if has_ended and isinstance(work, Batch) and work.for_watch:
-        _count_failed_checks(work)
-    if not (has_ended and work.finished_at and work.finished_at - work.queued_at >= LONG_DOWNLOAD):
+def _post_ending(instance: DownloadTask, update_fields: Any, **signal: Any) -> None:
+    download = instance
+    has_ended = "status" in (update_fields or ()) and download.status in (
+        Status.SUCCESS,
+        Status.FAILED,
+    )
+    if not has_ended or download.batch_id:  # A batch speaks for its tasks.
         return
-    if work.for_watch or not (subscription := _subscription(work.user_id)):
-        return
-    if isinstance(work, DownloadTask) and work.entries.exists():  # Its batch speaks for it.
-        return
-    outcome = {
-        "failed": work.status == Status.FAILED,
-        "reason": work.reason,
-        "row_count": work.row_count,
-    }
-    _post(subscription, Topic.DOWNLOADS, _naming(work) | outcome)
+    is_long = download.finished_at and download.finished_at - download.queued_at >= LONG_DOWNLOAD
+    if download.is_for_watch:
+        _count_failed_checks(download)
+    elif is_long and (subscription := _subscription(download.user_id)):
+        outcome = {"reason": download.reason, "row_count": download.row_count}
+        failed = {"failed": download.status == Status.FAILED}
+        _post(subscription, Topic.DOWNLOADS, _naming(download) | outcome | failed)
 
 
-def _count_failed_checks(batch: Batch) -> None:
-    watch = Watch.objects.get(batch=batch)
-    watch.batch = batch
+def _count_failed_checks(check: DownloadTask) -> None:
+    watch = Watch.objects.get(task=check)
+    watch.task = check
     watch.failed_checks = watch.failed_checks + 1 if watch.is_failing else 0
     watch.save(update_fields=["failed_checks"])
     if watch.failed_checks == FAILED_CHECKS_TO_TELL and (subscription := watch.subscription()):
         _post(
-            subscription, Topic.DIGESTS, _naming(batch) | {"failed": True, "reason": watch.reason}
+            subscription, Topic.DIGESTS, _naming(check) | {"failed": True, "reason": watch.reason}
         )
 
 
@@ -72,7 +69,7 @@ def post_digest(watch: Watch, digest: Digest, reason: str) -> None:
     Watch.objects.filter(pk=watch.pk).update(digested_until=digest.until)
     if digest.counts.total and (subscription := watch.subscription()):
         counts = digest.counts.of_a_part() if reason else digest.counts
-        facts = _naming(watch.batch) | counts._asdict()
+        facts = _naming(watch.task) | counts._asdict()
         facts |= {"query": watch.mail_query, "reason": reason}
         shown = {"changes": ANY_CHANGE, "changed_after": watch.digested_until.isoformat()}
         facts["path"] += "?" + urlencode(
@@ -87,12 +84,11 @@ def _subscription(user_id: int) -> Subscription | None:
     return Subscription.objects.filter(user=user_id, downloads=True).first()
 
 
-def _naming(work: Work) -> dict[str, Any]:
+def _naming(download: DownloadTask) -> dict[str, Any]:
     """Not by its title: a mail is kept for longer than API data may be."""
-    first, *others = work.sources
-    label = work.label if isinstance(work, Batch) else ""
-    name = label or first.url.removeprefix("https://www.") + (f" +{len(others)}" if others else "")
-    return {"name": name, "path": work.get_absolute_url()}
+    first, *others = download.sources
+    links = first.url.removeprefix("https://www.") + (f" +{len(others)}" if others else "")
+    return {"name": download.label or links, "path": download.get_absolute_url()}
 
 
 def _post(subscription: Subscription, topic: Topic, facts: dict[str, Any]) -> None:

@@ -86,4 +86,4 @@ WRITING_SECONDS = 3600
 def wake() -> None:
     """Tell a worker to look for work. The task table is the truth: a repeat or loss is harmless."""
     timeout = int(settings.QUEUE_SLICE_SECONDS) + WRITING_SECONDS
-    jobs.enqueue("downloads.queue.jobs.look_for_work", timeout=timeout)
+    jobs.enqueue("downloads.jobs.look_for_work", timeout=timeout)

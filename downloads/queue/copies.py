@@ -9,7 +9,7 @@ from typing import NamedTuple
 from django.db.models import Case, Max, Q, When
 
 from downloads.links import Kind
-from downloads.models import DownloadTask, Snapshot, Status, Video, Work
+from downloads.models import DownloadTask, Purpose, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
 from downloads.models.snapshot import retention
 from downloads.queue import series
@@ -29,26 +29,24 @@ def last_of(
     user_id: int, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
     """By video, what a new watch begins from. One that its owner has had a file of is first."""
-    is_delivered = Q(entries=None) | Q(entries__batch__status=Status.SUCCESS)
-    rank = Case(When(is_delivered, for_watch=False, then=1), default=0)
+    is_delivered = Q(batch=None) | Q(batch__status=Status.SUCCESS)
+    rank = Case(When(is_delivered, purpose=Purpose.FETCH, then=1), default=0)
     return _best(user_id, [each.pk for each in videos], scope, now, rank)
 
 
 def last_for(
-    work: Work, videos: Sequence[Video], scope: Scope, now: datetime
+    task: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
     """By video, what a refresh is held against. Its retry goes by what was there before it too."""
-    request = work.request if work.pk else work
-    return _last_before(request.task_create_time, request, videos, scope, now)
+    return _last_before(task.download.task_create_time, task.download, videos, scope, now)
 
 
 def _last_before(
-    asked_at: datetime, like: Work, videos: Sequence[Video], scope: Scope, now: datetime
+    asked_at: datetime, like: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
     video_ids = [each.pk for each in videos]
-    return _best(
-        like.user_id, video_ids, scope, now, series.rank_of_tasks(like, video_ids, asked_at)
-    )
+    rank = series.rank_of_tasks(like, video_ids, asked_at)
+    return _best(like.user_id, video_ids, scope, now, rank)
 
 
 def _best(
@@ -58,9 +56,8 @@ def _best(
 
     A file made from a share does not open its whole snapshot.
     """
-    own = DownloadTask.objects.dated().filter(
-        Q(start__gt=now - retention()), user=user_id, status=Status.SUCCESS, stored_only=False
-    )
+    own = DownloadTask.objects.filter(user=user_id, status=Status.SUCCESS).dated()
+    own = own.filter(Q(start__gt=now - retention())).exclude(purpose=Purpose.FILE)
     # Of copies that are alike in these, only the latest is read.
     alike = [f"snapshot__{name}" for name in ("video", "gap", *asdict(scope))]
     best: dict[int, Snapshot] = {}
@@ -82,7 +79,7 @@ def serves(copy: Snapshot, scope: Scope) -> bool:
 
 
 def successor(
-    request: Work, video: Video, scope: Scope, now: datetime, previous: Snapshot | None
+    task: DownloadTask, video: Video, scope: Scope, now: datetime, previous: Snapshot | None
 ) -> Snapshot:
     """A refresh's snapshot, not yet saved."""
     return Snapshot(
@@ -91,24 +88,24 @@ def successor(
         is_refresh=True,
         previous=previous,
         compared_with=previous.started_at if previous else None,
-        new_since=_new_since(request, now, previous),
-        carries=(request.quick or request.for_watch) and _can_carry(previous, scope, now),
+        new_since=_new_since(task, now, previous),
+        carries=(task.quick or task.is_for_watch) and _can_carry(previous, scope, now),
         **asdict(scope),
     )
 
 
-def _new_since(request: Work, now: datetime, previous: Snapshot | None) -> datetime | None:
+def _new_since(task: DownloadTask, now: datetime, previous: Snapshot | None) -> datetime | None:
     """What a partial refresh missed has not been reported, so it is still new to the next."""
     if not previous:
-        return None if request.for_watch or request.conditions.asks_for_changes else now
+        return None if task.is_for_watch or task.conditions.asks_for_changes else now
     return previous.new_since if previous.is_refresh and previous.is_short else previous.started_at
 
 
-def likely_cost(work: Work, videos: Sequence[Video], now: datetime) -> Cost:
+def likely_cost(task: DownloadTask, videos: Sequence[Video], now: datetime) -> Cost:
     """Of refreshing it, if little has changed."""
-    scope = (work.readable_conditions or Conditions()).scope
-    last = _last_before(now, work, videos, scope, now)
-    lists = sum(each.kind != Kind.VIDEO for each in work.sources)
+    scope = (task.readable_conditions or Conditions()).scope
+    last = _last_before(now, task, videos, scope, now)
+    lists = sum(each.kind != Kind.VIDEO for each in task.sources)
     overhead = ceil(len(videos) / VIDEOS_PER_CALL) * (1 + bool(lists)) + lists
     costs = [_cost(each, last.get(each.pk), scope, now) for each in videos]
     return Cost(

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.db.models import Exists, OuterRef, Q
 
-from downloads.models import UNFINISHED, Batch, BatchEntry, Snapshot, Status
+from downloads.models import UNFINISHED, DownloadTask, Purpose, Snapshot, Status
 from downloads.models.snapshot import kept_from, retention
 from downloads.queue import snapshots, transitions
 from downloads.reasons import Reason
@@ -36,17 +36,15 @@ def _close_snapshots(now: datetime) -> None:
 
 
 def _close_batches(now: datetime) -> None:
-    old_videos = BatchEntry.objects.alias(start=kept_from("task__snapshot__")).filter(
-        batch=OuterRef("pk"),
-        start__lte=now - fetch_time(),
-        task__snapshot__row_count__gt=0,
+    old_videos = DownloadTask.objects.alias(start=kept_from("snapshot__")).filter(
+        batch=OuterRef("pk"), start__lte=now - fetch_time(), snapshot__row_count__gt=0
     )
-    overdue = Batch.objects.filter(
+    overdue = DownloadTask.objects.filter(
         Q(Exists(old_videos)) | Q(queued_at__lte=now - retention() + LAST_CALL),
         queued_at__lte=now - TIME_FOR_A_RETRY,
         status=Status.WAITING,
-        stored_only=False,
-        for_watch=False,
+        purpose=Purpose.FETCH,
+        video=None,
         out_of_time=False,
     )
     for batch in overdue:

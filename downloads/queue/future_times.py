@@ -12,8 +12,6 @@ from django.db.models import Model, QuerySet
 
 from downloads import clock
 from downloads.models import (
-    KINDS_OF_WORK,
-    Batch,
     ChangeSet,
     DownloadTask,
     ListTitle,
@@ -40,8 +38,7 @@ READINGS: Fields = {
         "carried_from",
         "oldest_data_at",
     ),
-    Batch: ("comments_up_to", "oldest_data_at"),
-    DownloadTask: ("oldest_data_at",),
+    DownloadTask: ("fetched_at", "oldest_data_at"),
     Video: ("refreshed_at",),
     ListTitle: ("read_at",),
     Submission: ("made_at",),
@@ -49,7 +46,7 @@ READINGS: Fields = {
 LEAST_AGE = timedelta(hours=1)
 # These are held against each other, so they keep their order.
 EVENTS: Fields = {
-    **dict.fromkeys(KINDS_OF_WORK, ("task_create_time", "queued_at", "finished_at")),
+    DownloadTask: ("task_create_time", "queued_at", "finished_at"),
     Turn: ("submitted_at", "served_at"),
     Snapshot: ("advanced_at", "finished_at", "unseen_since"),
     ChangeSet: ("noticed_at", "new_at"),
@@ -57,7 +54,7 @@ EVENTS: Fields = {
 }
 # These end at once. One whose cause remains comes back.
 WAITS: Fields = {
-    **dict.fromkeys(KINDS_OF_WORK, ("not_before",)),
+    DownloadTask: ("not_before",),
     QueueControl: ("fetch_pause_until", "trouble_since"),
     Watch: ("renew_at",),
     Notice: ("not_before",),

@@ -8,16 +8,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import Count, Min
+from django.db.models import Count, Min, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from downloads import clock
-from downloads.models import KINDS_OF_WORK, Batch, DownloadTask, Status, Work
+from downloads.models import DownloadTask, Status
 from downloads.queue import pauses, quota, turns, waits
 from downloads.queue.control import peek
 from downloads.queue.progress import percent_done
@@ -25,7 +25,7 @@ from project import jobs
 
 
 class Running(NamedTuple):
-    work: Work
+    task: DownloadTask
     percent: int | None
     is_stalled: bool
     others: int  # Tasks of the same batch that share its slot.
@@ -33,7 +33,7 @@ class Running(NamedTuple):
 
 @dataclass
 class Waiting:
-    """One person's work that waits for one reason."""
+    """One person's tasks that wait for one reason."""
 
     person: str
     why: str
@@ -70,11 +70,13 @@ class Overview:
 
     @cached_property
     def counts(self) -> dict[Status, int]:
-        return _counts(DownloadTask)
+        """Of the tasks that have a video."""
+        everything = _counts(DownloadTask.objects.all())
+        return {status: everything[status] - self.batch_counts[status] for status in Status}
 
     @cached_property
     def batch_counts(self) -> dict[Status, int]:
-        return _counts(Batch)
+        return _counts(DownloadTask.objects.filter(video=None))
 
     @property
     def counts_by_status(self) -> list[tuple[Status, int, int]]:
@@ -86,12 +88,10 @@ class Overview:
 
     @cached_property
     def running(self) -> list[Running]:
-        batches = Batch.objects.filter(status=Status.DOING).prefetch_related("user", "title")
         tasks = DownloadTask.objects.filter(status=Status.DOING)
-        works: list[Work] = [*batches, *tasks.prefetch_related("user", "video", "snapshot")]
         slots = defaultdict(list)
-        for work in works:
-            slots[work.slot].append(work)
+        for task in tasks.prefetch_related("user", "title", "video", "snapshot"):
+            slots[task.slot].append(task)
         return [
             Running(first, percent_done(first), first.is_stalled, len(others))
             for first, *others in slots.values()
@@ -104,24 +104,24 @@ class Overview:
     @cached_property
     def waiting(self) -> list[Waiting]:
         """The longest wait first."""
-        groups = [(kind, group) for kind in KINDS_OF_WORK for group in self._groups(kind)]
-        names = _names(group["user"] for _kind, group in groups)
+        groups = self._situation.facts().annotate(count=Count("pk"), since=Min("queued_at"))
+        names = _names(group["user"] for group in groups)
         found: dict[tuple[int, str], Waiting] = {}
-        for kind, group in sorted(groups, key=lambda pair: pair[1]["since"]):
-            user_id, why = group["user"], self._situation.explain(kind, group)
+        for group in sorted(groups, key=lambda each: each["since"]):
+            user_id, why = group["user"], self._situation.explain(group)
             first = Waiting(names.get(user_id, ""), why, group["since"])
             waiting = found.setdefault((user_id, why), first)
-            waiting.batches += group["count"] if kind is Batch else 0
-            waiting.tasks += group["count"] if kind is DownloadTask else 0
+            waiting.batches += group["count"] if group["is_batch"] else 0
+            waiting.tasks += 0 if group["is_batch"] else group["count"]
         return list(found.values())
 
     @property
     def waiting_since(self) -> datetime | None:
         return self.waiting[0].since if self.waiting else None
 
-    def why_each_waits(self, kind: type[Work], pks: Iterable[int]) -> dict[int, str]:
-        rows = self._situation.facts(kind, "pk").filter(pk__in=pks)
-        return {row["pk"]: self._situation.explain(kind, row) for row in rows}
+    def why_each_waits(self, pks: Iterable[int]) -> dict[int, str]:
+        rows = self._situation.facts("pk").filter(pk__in=pks)
+        return {row["pk"]: self._situation.explain(row) for row in rows}
 
     @cached_property
     def spenders(self) -> list[tuple[str, int]]:
@@ -153,13 +153,9 @@ class Overview:
             "time": clock.with_zone(spending.release_time),
         }
 
-    def _groups(self, kind: type[Work]) -> list[dict[str, Any]]:
-        facts = self._situation.facts(kind)
-        return list(facts.annotate(count=Count("pk"), since=Min("queued_at")))
 
-
-def _counts(kind: type[Work]) -> dict[Status, int]:
-    by_status = dict(kind._default_manager.values_list("status").annotate(Count("status")))
+def _counts(tasks: QuerySet[DownloadTask]) -> dict[Status, int]:
+    by_status = dict(tasks.values_list("status").annotate(Count("status")))
     return {status: by_status.get(status, 0) for status in Status}
 
 

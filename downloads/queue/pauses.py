@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from downloads import clock
 from downloads.clock import with_zone
-from downloads.models import KINDS_OF_WORK, FetchPause, QueueControl
+from downloads.models import DownloadTask, FetchPause, QueueControl
 from downloads.queue import quota, transitions
 from downloads.queue.control import State, locked, wake
 from project import api_key
@@ -125,8 +125,7 @@ def resume() -> None:
     with locked() as state:
         state.control.paused_by_staff = False
         state.control.trouble_since = None
-        for kind in KINDS_OF_WORK:
-            transitions.end_waits_for_room(kind.objects.all())
+        transitions.end_waits_for_room(DownloadTask.objects.all())
         _lift(state)
 
 

@@ -1,10 +1,10 @@
-"""Where a task or a batch stands, for pages, the admin and commands."""
+"""Where a task stands, for pages, the admin and commands."""
 
 from dataclasses import dataclass
 
 from django.db.models import Q
 
-from downloads.models import UNFINISHED, Batch, DownloadTask, Snapshot, Status, Work
+from downloads.models import UNFINISHED, DownloadTask, Snapshot, Status
 from downloads.queue import deadlines, estimates, pauses, turns
 from downloads.queue.control import State, peek
 from downloads.queue.estimates import Estimate
@@ -23,47 +23,47 @@ class Progress:
         return bool(self.estimate and self.estimate.days_left > deadlines.fetch_time().days)
 
 
-def progress_of(work: Work) -> Progress:
-    if not work.is_unfinished:
+def progress_of(task: DownloadTask) -> Progress:
+    if not task.is_unfinished:
         return Progress()
     state = peek()
-    waiting = work.status == Status.WAITING
-    is_next_step = isinstance(work, DownloadTask) or work.needs_api
-    has_a_place = waiting and is_next_step and not work.for_watch
+    waiting = task.status == Status.WAITING
+    is_next_step = task.needs_api or not task.is_batch
+    has_a_place = waiting and is_next_step and not task.is_for_watch
     return Progress(
-        estimate=_estimate(work),
-        pause=pause_on_work(work, state) if waiting else None,
-        ahead=turns.ahead_of(work, state) if has_a_place else None,
-        workers_silent=not state.control.poller_is_alive if waiting else work.is_stalled,
+        estimate=_estimate(task),
+        pause=pause_on_task(task, state) if waiting else None,
+        ahead=turns.ahead_of(task, state) if has_a_place else None,
+        workers_silent=not state.control.poller_is_alive if waiting else task.is_stalled,
     )
 
 
-def _estimate(work: Work) -> Estimate | None:
-    if work.stored_only:
+def _estimate(task: DownloadTask) -> Estimate | None:
+    if task.stored_only:
         return None
-    if isinstance(work, DownloadTask):
-        return estimates.estimate(work.snapshot) if work.snapshot else None
-    tasks = Q(tasks__entries__batch=work.pk, tasks__status__in=[*UNFINISHED, Status.SUCCESS])
-    if work.for_watch:  # Its other tasks are from earlier checks.
-        tasks &= Q(tasks__queued_at__gte=work.queued_at) | Q(tasks__status__in=UNFINISHED)
-    counted = Snapshot.objects.filter(tasks)
+    if not task.is_batch:
+        return estimates.estimate(task.snapshot) if task.snapshot else None
+    counts = Q(tasks__batch=task.pk, tasks__status__in=[*UNFINISHED, Status.SUCCESS])
+    if task.is_for_watch:  # Its other tasks are from earlier checks.
+        counts &= Q(tasks__queued_at__gte=task.queued_at) | Q(tasks__status__in=UNFINISHED)
+    counted = Snapshot.objects.filter(counts)
     return estimates.total(map(estimates.estimate, counted.defer("cursor")))
 
 
-def pause_on_work(work: Work, state: State) -> Pause | None:
-    """The pause, if any, that keeps this waiting work from getting any further."""
-    pause = pauses.pause_on_person(work.user_id, state, for_watch=work.for_watch)
-    return pause if pause and (pause.stops_files_too or _only_needs_api(work)) else None
+def pause_on_task(task: DownloadTask, state: State) -> Pause | None:
+    """The pause, if any, that keeps this waiting task from getting any further."""
+    pause = pauses.pause_on_person(task.user_id, state, for_watch=task.is_for_watch)
+    return pause if pause and (pause.stops_files_too or _only_needs_api(task)) else None
 
 
-def _only_needs_api(work: Work) -> bool:
-    if not isinstance(work, Batch) or work.stored_only or work.out_of_time:
-        return work.needs_api
-    unfinished = work.tasks.filter(status__in=UNFINISHED)
+def _only_needs_api(task: DownloadTask) -> bool:
+    if not task.is_batch or task.stored_only or task.out_of_time:
+        return task.needs_api
+    unfinished = task.tasks.filter(status__in=UNFINISHED)
     can_go_on = Q(status=Status.DOING) | Q(snapshot__finished_at__isnull=False)
-    return (work.needs_api or unfinished.exists()) and not unfinished.filter(can_go_on).exists()
+    return (task.needs_api or unfinished.exists()) and not unfinished.filter(can_go_on).exists()
 
 
-def percent_done(work: Work) -> int | None:
-    estimate = _estimate(work)
+def percent_done(task: DownloadTask) -> int | None:
+    estimate = _estimate(task)
     return estimate.percent if estimate else None

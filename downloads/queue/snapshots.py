@@ -1,4 +1,4 @@
-"""Which fetch a task uses. It is the only thing that requests share."""
+"""Which fetch a task uses. It is the only thing that downloads share."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from downloads.models import UNFINISHED, DownloadTask, Snapshot, Video, Work
+from downloads.models import UNFINISHED, DownloadTask, Purpose, Snapshot, Video
 from downloads.queue import copies
 from downloads.youtube.scope import Scope
 from project.database.bulk import create_all
@@ -17,31 +17,35 @@ from project.database.bulk import create_all
 ABANDONED_AFTER = timedelta(days=2)
 
 
-def choose_for(work: Work, videos: Sequence[Video], scope: Scope, now: datetime) -> list[Snapshot]:
-    """A snapshot for each video of a request. The caller holds the queue's lock."""
-    if work.for_watch:  # It would take the changes in another's refresh for its own news.
+def choose_for(
+    task: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
+) -> list[Snapshot]:
+    """A snapshot for each video of a download. The caller holds the queue's lock."""
+    if task.is_for_watch:  # It would take the changes in another's refresh for its own news.
         chosen = _join_or_begin(_joinable(now).filter(is_refresh=False), videos, scope, now)
-    elif work.refresh:
-        chosen = _refreshes(work, videos, scope, now)
+    elif task.refresh:
+        chosen = _refreshes(task, videos, scope, now)
     else:
         chosen = _join_or_begin(_joinable(now), videos, scope, now)
     create_all([each for each in chosen if not each.pk])
     return chosen
 
 
-def _refreshes(work: Work, videos: Sequence[Video], scope: Scope, now: datetime) -> list[Snapshot]:
+def _refreshes(
+    task: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
+) -> list[Snapshot]:
     """It joins only its owner's refresh that is under way, and is held against the same copy."""
-    theirs = Q(tasks__user=work.user_id, tasks__refresh=True, tasks__for_watch=False)
+    theirs = Q(tasks__user=task.user_id, tasks__refresh=True, tasks__purpose=Purpose.FETCH)
     found = Snapshot.objects.filter(theirs, _is_going_on(now), is_refresh=True, video__in=videos)
     under_way = {
         (each.video_id, each.previous): each
         for each in found.select_related("previous").order_by("pk")
-        if each.scope == scope and not each.is_short and (work.quick or not each.carries)
+        if each.scope == scope and not each.is_short and (task.quick or not each.carries)
     }
-    last = copies.last_for(work, videos, scope, now)
+    last = copies.last_for(task, videos, scope, now)
     return [
         under_way.get((each.pk, last.get(each.pk)))
-        or copies.successor(work, each, scope, now, last.get(each.pk))
+        or copies.successor(task, each, scope, now, last.get(each.pk))
         for each in videos
     ]
 
@@ -71,7 +75,7 @@ def has_rival() -> Exists:
 
 def further_than_its_own(task: DownloadTask, scope: Scope) -> Snapshot | None:
     """Another fetch that has finished or got ahead while the task waited, and so spares it work."""
-    if task.refresh or task.for_watch or not (task.snapshot and task.needs_api):
+    if task.refresh or task.is_for_watch or not (task.snapshot and task.needs_api):
         return None
     further = Q(finished_at__isnull=False) | Q(row_count__gt=task.snapshot.row_count)
     if not (task.snapshot.has_begun or task.snapshot.is_refresh):
@@ -106,8 +110,8 @@ def _joinable_since(asked: datetime, scope: Scope) -> Q:
 
 
 def _newest_for(scope: Scope, found: Iterable[Snapshot]) -> Snapshot | None:
-    sound = (each for each in found if not (each.discarded or each.is_short or each.is_second_hand))
-    serving = (each for each in sound if _serves(each, scope))
+    whole = (each for each in found if not (each.discarded or each.is_short))
+    serving = (each for each in whole if _serves(each, scope) and not each.may_have_carried_replies)
     return max(serving, key=lambda each: each.pk, default=None)
 
 
@@ -125,5 +129,5 @@ def being_fetched() -> QuerySet[Snapshot]:
 
 
 def _is_wanted() -> Exists:
-    tasks = DownloadTask.objects.filter(snapshot=OuterRef("pk"), stored_only=False)
-    return Exists(tasks.filter(status__in=UNFINISHED))
+    tasks = DownloadTask.objects.filter(snapshot=OuterRef("pk"), status__in=UNFINISHED)
+    return Exists(tasks.exclude(purpose=Purpose.FILE))

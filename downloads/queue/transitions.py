@@ -1,5 +1,6 @@
 """Every change of status. The caller holds the queue's lock."""
 
+import secrets
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -11,9 +12,8 @@ from django.db.models import F, QuerySet
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
-from downloads.models import Batch, DownloadTask, Excerpt, Status, Work
+from downloads.models import DownloadTask, Excerpt, Status
 from downloads.models.excerpt import dates_of, record_excerpts
-from downloads.models.work import new_slot
 from downloads.reasons import Reason
 from project.files import discard
 
@@ -21,18 +21,19 @@ MOST_FAILURES = 5
 FIRST_BACKOFF = timedelta(seconds=5)
 NO_ROOM_BACKOFF = timedelta(minutes=15)
 NO_ROOM_ERROR = "the disk was full"
+NO_RESULT: dict[str, Any] = {"file": "", "row_count": None, **dates_of([])}
 
-# Many change in one statement, which sends no signal. So they must have no file, and no share.
-OneOrMany = Work | QuerySet[Any]
+# Many change in one statement, which sends no signal, and so posts no mail and ends no share.
+OneOrMany = DownloadTask | QuerySet[DownloadTask]
 
 
 def lease_end(now: datetime) -> datetime:
     return now + timedelta(seconds=settings.QUEUE_LEASE_SECONDS)
 
 
-def start(work: Work, now: datetime) -> None:
-    attempt = work.attempt + 1
-    _move(work, Status.DOING, attempt=attempt, **_lease(new_slot(), now))
+def start(task: DownloadTask, now: datetime) -> None:
+    attempt = task.attempt + 1
+    _move(task, Status.DOING, attempt=attempt, **_lease(secrets.randbits(63), now))
 
 
 def start_in_slot(tasks: list[DownloadTask], slot: int, now: datetime) -> None:
@@ -46,28 +47,28 @@ def _lease(slot: int, now: datetime) -> dict[str, Any]:
     return {"slot": slot, "lease_until": lease_end(now), "reason": ""}
 
 
-def is_last_attempt(work: Work) -> bool:
-    return work.failures >= MOST_FAILURES - 1
+def is_last_attempt(task: DownloadTask) -> bool:
+    return task.failures >= MOST_FAILURES - 1
 
 
-def hand_back(work: Work) -> None:
-    _move(work, Status.WAITING, not_before=None)
+def hand_back(task: DownloadTask) -> None:
+    _move(task, Status.WAITING, not_before=None)
 
 
-def amend(work: Work, **changes: Any) -> None:
-    """Change what unfinished work asks for. A worker that has it meets the fence and lets go."""
-    if any(getattr(work, name) != value for name, value in changes.items()):
-        _move(work, Status.WAITING, not_before=None, **changes)
+def amend(task: DownloadTask, **changes: Any) -> None:
+    """Change what an unfinished task asks for. A worker that has it meets the fence and lets go."""
+    if any(getattr(task, name) != value for name, value in changes.items()):
+        _move(task, Status.WAITING, not_before=None, **changes)
 
 
-def set_back(work: Work, now: datetime, error: str, *, backoff: bool = True) -> None:
+def set_back(task: DownloadTask, now: datetime, error: str, *, backoff: bool = True) -> None:
     """Count an attempt that got nowhere."""
-    failures = work.failures + 1
+    failures = task.failures + 1
     if failures >= MOST_FAILURES:
-        fail(work, now, Reason.TOO_MANY_ATTEMPTS, error)
+        fail(task, now, Reason.TOO_MANY_ATTEMPTS, error)
         return
     _move(
-        work,
+        task,
         Status.WAITING,
         failures=failures,
         not_before=now + FIRST_BACKOFF * 2 ** (failures - 1) if backoff else None,
@@ -76,72 +77,66 @@ def set_back(work: Work, now: datetime, error: str, *, backoff: bool = True) -> 
     )
 
 
-def wait_for_room(work: Work, now: datetime) -> None:
+def wait_for_room(task: DownloadTask, now: datetime) -> None:
     """From its second time it stands aside, or one file that is too large would block all."""
-    not_before = now + NO_ROOM_BACKOFF if work.last_error == NO_ROOM_ERROR else None
+    not_before = now + NO_ROOM_BACKOFF if task.last_error == NO_ROOM_ERROR else None
     reason = Reason.NO_ROOM
-    _move(work, Status.WAITING, not_before=not_before, reason=reason, last_error=NO_ROOM_ERROR)
+    _move(task, Status.WAITING, not_before=not_before, reason=reason, last_error=NO_ROOM_ERROR)
 
 
-def end_waits_for_room(works: QuerySet[Any]) -> None:
-    works.filter(status=Status.WAITING, reason=Reason.NO_ROOM).update(not_before=None)
+def end_waits_for_room(tasks: QuerySet[DownloadTask]) -> None:
+    tasks.filter(status=Status.WAITING, reason=Reason.NO_ROOM).update(not_before=None)
 
 
-def succeed(work: Work, now: datetime, file: str, excerpts: list[Excerpt], shortfall: str) -> None:
-    _drop_file(work)
-    record_excerpts(work, excerpts)
+def succeed(
+    task: DownloadTask, now: datetime, file: str, excerpts: list[Excerpt], shortfall: str
+) -> None:
+    _drop_file(task)
+    record_excerpts(task, excerpts)
     result: dict[str, Any] = {"row_count": sum(each.row_count or 0 for each in excerpts)}
-    if isinstance(work, Batch):
-        result |= dates_of(excerpts)
-    elif work.keeps_earlier_file:  # If the retry got less, the new file has the earlier comments.
-        result |= {"snapshot": excerpts[0].snapshot, "oldest_data_at": None}
-    _move(work, Status.SUCCESS, finished_at=now, file=file, reason=shortfall, failures=0, **result)
+    result |= dates_of(excerpts)
+    if task.snapshot_id:  # If a retry got less, the new file has the earlier comments.
+        result["snapshot"] = excerpts[0].snapshot or task.snapshot
+    _move(task, Status.SUCCESS, finished_at=now, file=file, reason=shortfall, failures=0, **result)
 
 
-def fail(work: OneOrMany, now: datetime, reason: str, error: str = "") -> None:
-    _move(work, Status.FAILED, finished_at=now, reason=reason, last_error=error)
+def fail(task: OneOrMany, now: datetime, reason: str, error: str = "") -> None:
+    _move(task, Status.FAILED, finished_at=now, reason=reason, last_error=error)
 
 
-def cancel(work: OneOrMany, now: datetime, reason: str = "") -> None:
-    _move(work, Status.CANCEL, finished_at=now, reason=reason)
+def cancel(task: OneOrMany, now: datetime, reason: str = "") -> None:
+    _move(task, Status.CANCEL, finished_at=now, reason=reason)
 
 
-def requeue(work: OneOrMany, now: datetime, **changes: Any) -> None:
-    """Send finished work to the back of the queue. A file stays until `succeed` replaces it."""
+def requeue(task: OneOrMany, now: datetime, **changes: Any) -> None:
+    """Send a task to the back of the queue. A file stays until `succeed` replaces it."""
     fresh_start: dict[str, Any] = {"not_before": None, "finished_at": None, "failures": 0}
     changes.setdefault("started_over", False)
-    if not (isinstance(work, Work) and work.file):
-        fresh_start["row_count"] = None
-    _move(work, Status.WAITING, queued_at=now, reason="", **fresh_start, **changes)
+    _move(task, Status.WAITING, queued_at=now, reason="", **fresh_start, **changes)
 
 
-def expire(work: Work, now: datetime, reason: str = "") -> None:
-    _drop_file(work)
-    record_excerpts(work, [])
-    stored: dict[str, Any] = (
-        {"snapshot": None, "oldest_data_at": None}
-        if isinstance(work, DownloadTask)
-        else {"cursor": {}}
-    )
-    _move(work, Status.EXPIRED, finished_at=now, reason=reason, file="", **stored)
+def expire(task: DownloadTask, now: datetime, reason: str = "") -> None:
+    _drop_file(task)
+    record_excerpts(task, [])
+    stored: dict[str, Any] = {"snapshot": None, "cursor": {}, **NO_RESULT}
+    _move(task, Status.EXPIRED, finished_at=now, reason=reason, **stored)
 
 
 @receiver(post_delete, sender=DownloadTask)
-@receiver(post_delete, sender=Batch)
-def _drop_file(instance: Work, **signal: Any) -> None:
+def _drop_file(instance: DownloadTask, **signal: Any) -> None:
     if instance.file.name:
         transaction.on_commit(partial(discard, default_storage, instance.file.name), robust=True)
 
 
-def _move(work: OneOrMany, status: Status, **changes: Any) -> None:
+def _move(task: OneOrMany, status: Status, **changes: Any) -> None:
     changes["status"] = status
-    if isinstance(work, Work):
-        _set(work, **changes)
-        work.save(update_fields=changes)
+    if isinstance(task, DownloadTask):
+        _set(task, **changes)
+        task.save(update_fields=changes)
     else:
-        work.update(**changes)
+        task.update(**changes)
 
 
-def _set(work: Work, **changes: Any) -> None:
+def _set(task: DownloadTask, **changes: Any) -> None:
     for name, value in changes.items():
-        setattr(work, name, value)
+        setattr(task, name, value)

@@ -1,6 +1,5 @@
 """Who is next. The claim and the place that people are shown both come from here."""
 
-from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -8,9 +7,9 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db.models import Count, Q, QuerySet
 
-from downloads.models import KINDS_OF_WORK, UNFINISHED, Batch, DownloadTask, Status, Turn, Work
+from downloads.models import UNFINISHED, DownloadTask, Purpose, Status, Turn
 from downloads.models.conditions import InvalidConditions
-from downloads.models.work import BUILT_IN_ACCOUNT
+from downloads.models.task import BUILT_IN_ACCOUNT, TaskQuerySet
 from downloads.queue import deadlines, pauses, quota, resting, snapshots, transitions
 from downloads.queue.control import State, locked
 from downloads.reasons import Reason
@@ -20,132 +19,109 @@ LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 SMALL_VIDEO = 2000
 CLOCK_SLACK = timedelta(minutes=1)
 
-Candidates = Sequence[QuerySet[Any]]
 
+def claim(only: DownloadTask | None = None) -> DownloadTask | None:
+    """Take the next task, if there is a free slot.
 
-def claim(only: Work | None = None) -> Work | None:
-    """Take the next task or batch, if there is a free slot.
-
-    `only` limits the caller to its own request. It then waits for its turn while workers are
+    `only` limits the caller to its own download. It then waits for its turn while workers are
     alive, and goes ahead when nobody is there to serve the others.
     """
     with locked() as state:
         sweep(state)
         if pauses.stops_everything(state) or running() >= settings.QUEUE_CONCURRENCY:
             return None
-        is_alone = not state.control.poller_is_alive
-        work = _next_valid(state, _with_its_tasks(only) if only and is_alone else _everything())
-        if not work or (only and not _is_part_of(only, work)):
+        tasks, is_alone = DownloadTask.objects, not state.control.poller_is_alive
+        task = _next_valid(state, tasks.of(only) if only and is_alone else tasks.all())
+        if not task or (only and only.pk not in (task.pk, task.batch_id)):
             return None
-        if work.for_watch and _is_a_watch_running():
+        # Watches take one slot between them, so only one slice at a time draws on their share.
+        if task.is_for_watch and _leased().filter(purpose=Purpose.WATCH).exists():
             return None
-        transitions.start(work, state.now)
-        Turn.objects.update_or_create(user_id=work.user_id, defaults={"served_at": state.now})
-        return work
+        transitions.start(task, state.now)
+        Turn.objects.update_or_create(user_id=task.user_id, defaults={"served_at": state.now})
+        return task
 
 
 def claim_beside(
-    first: DownloadTask, batch_id: int, state: State, count: int, *, may_fetch: bool
+    first: DownloadTask, state: State, count: int, *, may_fetch: bool
 ) -> list[DownloadTask]:
-    """Take small videos of the batch into the slot of `first`. The caller holds the lock."""
+    """Take small videos of the same batch into the slot of `first`. The caller holds the lock."""
     if pauses.stops_everything(state):
         return []
     user_id = first.user_id
-    members = DownloadTask.objects.filter(entries__batch=batch_id, user=user_id, failures=0)
+    members = DownloadTask.objects.filter(batch=first.batch_id, user=user_id, failures=0)
     members = members.exclude(snapshot__youtube_count__gt=SMALL_VIDEO)
     members = members.exclude(snapshot__row_count__gt=SMALL_VIDEO)
-    ready = _ready(members, state, may_fetch and _can_fetch(state, user_id, first.for_watch))
-    ready = ready.select_related("video", "snapshot").annotate(has_rival=snapshots.has_rival())
-    tasks = [each for each in ready[:count] if _prepare(each, state, has_rival=each.has_rival)]
+    ready = _ready(members, state, may_fetch and _can_fetch(state, user_id, first.is_for_watch))
+    found: QuerySet[Any] = ready.select_related("video", "snapshot")
+    found = found.annotate(has_rival=snapshots.has_rival())
+    tasks = [each for each in found[:count] if _prepare(each, state, has_rival=each.has_rival)]
     transitions.start_in_slot(tasks, first.slot, state.now)
     return tasks
 
 
-def takes_company(task: DownloadTask) -> bool:
-    """After an attempt that got nowhere it runs alone, since it may be what kills workers."""
+def may_share_slot(task: DownloadTask) -> bool:
+    """After an attempt that got nowhere a task runs alone, since it may be what kills workers."""
     counts = (task.snapshot.youtube_count or 0, task.snapshot.row_count) if task.snapshot else (0,)
     return not task.failures and max(counts) <= SMALL_VIDEO
 
 
-def is_turn_of(batch_id: int, state: State) -> bool:
-    """Whether the next claim would take one of the batch's videos."""
-    work = _next_up(state, _everything())
-    return isinstance(work, DownloadTask) and work.entries.filter(batch=batch_id).exists()
+def next_up(state: State) -> DownloadTask | None:
+    """What the next claim would take."""
+    return _next_of(state, DownloadTask.objects.all())
 
 
 def sweep(state: State) -> None:
-    """Requeue work whose lease has lapsed, and end what is out of time or has lost its owner."""
+    """Requeue tasks whose lease has lapsed, and end those out of time or without an owner."""
     deadlines.close_overdue(state.now)
+    ownerless = DownloadTask.objects.filter(status__in=UNFINISHED, user__in=deactivated_people())
+    if ownerless.exists():
+        transitions.cancel(ownerless, state.now, Reason.DEACTIVATED)
     # A lease that is longer than any that is given out was dated by a clock that was fast.
     too_late = transitions.lease_end(state.now) + CLOCK_SLACK
     has_lapsed = Q(lease_until__lte=state.now) | Q(lease_until__gt=too_late)
-    for kind in KINDS_OF_WORK:
-        ownerless = kind.objects.filter(status__in=UNFINISHED, user__in=deactivated_people())
-        if ownerless.exists():
-            transitions.cancel(ownerless, state.now, Reason.DEACTIVATED)
-        for work in kind.objects.filter(has_lapsed):
-            work.lease_until = None
-            work.save(update_fields=["lease_until"])
-            if work.status == Status.DOING:
-                transitions.set_back(work, state.now, "Its worker went silent.", backoff=False)
+    for task in DownloadTask.objects.filter(has_lapsed):
+        task.lease_until = None
+        task.save(update_fields=["lease_until"])
+        if task.status == Status.DOING:
+            transitions.set_back(task, state.now, "Its worker went silent.", backoff=False)
 
 
 def deactivated_people() -> QuerySet[User]:
     return User.objects.filter(is_active=False).exclude(username=BUILT_IN_ACCOUNT)
 
 
-def end_waits_for_room(work: Work) -> None:
+def end_waits_for_room(download: DownloadTask) -> None:
     with locked():
-        for each in _with_its_tasks(work):
-            transitions.end_waits_for_room(each)
+        transitions.end_waits_for_room(DownloadTask.objects.of(download))
 
 
 def running() -> int:
     """How many slots are taken."""
-    return sum(len(set(each.values_list("slot"))) for each in _leased())
+    return len(set(_leased().values_list("slot")))
 
 
-def _leased() -> Candidates:
-    # For "is not null", SQLite would read the whole table.
-    return [kind.objects.filter(lease_until__gt=LONG_AGO) for kind in KINDS_OF_WORK]
-
-
-def _is_a_watch_running() -> bool:
-    """Watches take one slot between them, so only one slice at a time draws on their share."""
-    return any(each.filter(for_watch=True).exists() for each in _leased())
-
-
-def is_leased(work: Work) -> bool:
-    return any(each.filter(lease_until__isnull=False).exists() for each in _with_its_tasks(work))
-
-
-def is_anothers_turn(user_id: int, state: State) -> bool:
-    work = _next_up(state, _everything())
-    return bool(work and work.user_id != user_id)
+def is_leased(download: DownloadTask) -> bool:
+    return _leased().of(download).exists()
 
 
 def is_anyone_waiting(state: State) -> bool:
-    """Whether a worker would take a person's request, if a watch gave up its slot."""
+    """Whether a worker would take a person's download, if a watch gave up its slot."""
     is_full = running() >= settings.QUEUE_CONCURRENCY
-    return (
-        is_full
-        and state.control.poller_is_alive
-        and bool(_first(state, _everything(), for_watch=False))
-    )
+    return is_full and state.control.poller_is_alive and bool(_first(state, _asked_by_people()))
 
 
-def ahead_of(work: Work, state: State) -> int:
+def ahead_of(task: DownloadTask, state: State) -> int:
     """How many tasks are running or get a slice before this one does."""
-    if work.status != Status.WAITING:
+    if task.status != Status.WAITING:
         return 0
     # A pause that holds this task up as well changes nobody's place.
-    same_pause = work.needs_api and not _can_fetch(state, work.user_id)
-    turns = _people_in_turn(_asked_by_people())
-    rounds = _own_ahead(work, state, same_pause or _can_fetch(state, work.user_id))
+    same_pause = task.needs_api and not _can_fetch(state, task.user_id)
+    rounds = _own_ahead(task, state, same_pause or _can_fetch(state, task.user_id))
     fetching, writing = _ready_counts(state, may_fetch=True), _ready_counts(state, may_fetch=False)
     ahead, is_earlier = rounds, True
-    for user_id in turns:
-        if user_id == work.user_id:
+    for user_id in _people_in_turn(_asked_by_people()):
+        if user_id == task.user_id:
             is_earlier = False
         else:
             counts = fetching if same_pause or _can_fetch(state, user_id) else writing
@@ -153,47 +129,50 @@ def ahead_of(work: Work, state: State) -> int:
     return running() + ahead
 
 
-def _next_valid(state: State, candidates: Candidates) -> Work | None:
-    while work := _next_up(state, candidates):
-        if not resting.take_up(work, state.now) and _prepare(work, state):
+def _leased() -> TaskQuerySet:
+    # For "is not null", SQLite would read the whole table.
+    return DownloadTask.objects.filter(lease_until__gt=LONG_AGO)
+
+
+def _next_valid(state: State, tasks: TaskQuerySet) -> DownloadTask | None:
+    while task := _next_of(state, tasks):
+        if not resting.take_up(task, state.now) and _prepare(task, state):
             break
-    return work
+    return task
 
 
-def _prepare(work: Work, state: State, *, has_rival: bool = True) -> bool:
+def _prepare(task: DownloadTask, state: State, *, has_rival: bool = True) -> bool:
     """Return whether it can run as it is. If not, it has been ended or given another snapshot."""
     try:
-        scope = work.conditions.scope
+        scope = task.conditions.scope
     except InvalidConditions as error:
-        transitions.fail(work, state.now, Reason.INVALID_CONDITIONS, str(error))
+        transitions.fail(task, state.now, Reason.INVALID_CONDITIONS, str(error))
         return False
-    if not isinstance(work, DownloadTask):
+    if not task.video:
         return True
     # With another snapshot it waits for its turn again: someone may be fetching that one.
-    if snapshots.suits(work, scope):
-        if not (further := has_rival and snapshots.further_than_its_own(work, scope)):
+    if snapshots.suits(task, scope):
+        if not (further := has_rival and snapshots.further_than_its_own(task, scope)):
             return True
-        transitions.amend(work, snapshot=further)
-    elif work.stored_only:
-        transitions.expire(work, state.now)
+        transitions.amend(task, snapshot=further)
+    elif task.stored_only:
+        transitions.expire(task, state.now)
     else:
-        [snapshot] = snapshots.choose_for(work, [work.video], scope, state.now)
-        transitions.amend(work, snapshot=snapshot)
+        [snapshot] = snapshots.choose_for(task, [task.video], scope, state.now)
+        transitions.amend(task, snapshot=snapshot)
     return False
 
 
-def _next_up(state: State, candidates: Candidates) -> Work | None:
-    return _first(state, candidates, for_watch=False) or _first(state, candidates, for_watch=True)
+def _next_of(state: State, tasks: TaskQuerySet) -> DownloadTask | None:
+    asked, watched = tasks.filter(purpose__lt=Purpose.WATCH), tasks.filter(purpose=Purpose.WATCH)
+    return _first(state, asked) or _first(state, watched, for_watch=True)
 
 
-def _first(state: State, candidates: Candidates, *, for_watch: bool) -> Work | None:
-    candidates = _narrowed(candidates, for_watch=for_watch)
-    for user_id in _people_in_turn(candidates):
+def _first(state: State, tasks: TaskQuerySet, *, for_watch: bool = False) -> DownloadTask | None:
+    for user_id in _people_in_turn(tasks):
         may_fetch = _can_fetch(state, user_id, for_watch)
-        firsts = [_ready(each, state, may_fetch).filter(user_id=user_id)[:1] for each in candidates]
-        if found := [work for first in firsts for work in first]:
-            next_work: Work = min(found, key=_own_order)
-            return next_work
+        if task := _ready(tasks, state, may_fetch).filter(user_id=user_id).first():
+            return task
     return None
 
 
@@ -203,74 +182,35 @@ def _can_fetch(state: State, user_id: int, for_watch: bool = False) -> bool:
     return quota.allowance(user_id, state.now, for_watch=for_watch) > 0
 
 
-def _asked_by_people() -> Candidates:
-    return _narrowed(_everything(), for_watch=False)
+def _asked_by_people() -> TaskQuerySet:
+    return DownloadTask.objects.filter(purpose__lt=Purpose.WATCH)
 
 
-def _narrowed(candidates: Candidates, *, for_watch: bool) -> Candidates:
-    # An exact match becomes "NOT for_watch", which SQLite does not look up in an index.
-    return [each.filter(for_watch__in=[for_watch]) for each in candidates]
-
-
-def _everything() -> Candidates:
-    return [kind.objects.all() for kind in KINDS_OF_WORK]
-
-
-def _with_its_tasks(work: Work) -> Candidates:
-    tasks = [work.tasks.all()] if isinstance(work, Batch) else []
-    return [type(work)._default_manager.filter(pk=work.pk), *tasks]
-
-
-def _is_part_of(request: Work, work: Work) -> bool:
-    return any(
-        isinstance(work, each.model) and each.filter(pk=work.pk).exists()
-        for each in _with_its_tasks(request)
-    )
-
-
-def _people_in_turn(candidates: Candidates) -> list[int]:
-    """Those with waiting work, the one served longest ago first."""
-    people: set[int] = set()
-    for each in candidates:
-        people.update(each.filter(status=Status.WAITING).values_list("user", flat=True).distinct())
+def _people_in_turn(tasks: TaskQuerySet) -> list[int]:
+    """Those with waiting tasks, the one served longest ago first."""
+    people = list(tasks.filter(status=Status.WAITING).values_list("user", flat=True).distinct())
     if len(people) < 2:
-        return list(people)
+        return people
     turns = Turn.objects.filter(user__in=people).values_list("user", "served_at", "pk")
     order = {user_id: (served_at or LONG_AGO, pk) for user_id, served_at, pk in turns}
     return sorted(people, key=lambda user_id: order.get(user_id, (LONG_AGO, 0)))
 
 
-def _ready(works: Any, state: State, may_fetch: bool) -> QuerySet[Any]:
+def _ready(tasks: TaskQuerySet, state: State, may_fetch: bool) -> TaskQuerySet:
     due = Q(not_before=None) | Q(not_before__lte=state.now)
-    waiting = works.filter(due, status=Status.WAITING, lease_until=None)
-    ready: QuerySet[Any] = waiting.ready(may_fetch=may_fetch)
-    return ready.order_by("-stored_only", "queued_at", "pk")
+    waiting = tasks.filter(due, status=Status.WAITING, lease_until=None)
+    return waiting.ready(may_fetch=may_fetch).order_by("purpose", "queued_at", "pk")
 
 
-def _own_order(work: Work) -> tuple[bool, datetime]:
-    # Files from stored comments go first, or they would wait days behind the fetch they show.
-    return not work.stored_only, work.queued_at
-
-
-def _own_ahead(work: Work, state: State, may_fetch: bool) -> int:
-    def earlier(kind: type[Work]) -> Iterator[Q]:
-        yield Q(stored_only__gt=work.stored_only)
-        yield Q(stored_only=work.stored_only, queued_at__lt=work.queued_at)
-        if isinstance(work, kind):
-            yield Q(stored_only=work.stored_only, queued_at=work.queued_at, pk__lt=work.pk)
-
-    return sum(
-        _ready(each, state, may_fetch)
-        .filter(Q(*earlier(each.model), _connector=Q.OR), user_id=work.user_id)
-        .count()
-        for each in _asked_by_people()
+def _own_ahead(task: DownloadTask, state: State, may_fetch: bool) -> int:
+    earlier = (
+        Q(purpose__lt=task.purpose)
+        | Q(purpose=task.purpose, queued_at__lt=task.queued_at)
+        | Q(purpose=task.purpose, queued_at=task.queued_at, pk__lt=task.pk)
     )
+    return _ready(_asked_by_people(), state, may_fetch).filter(earlier, user=task.user_id).count()
 
 
 def _ready_counts(state: State, *, may_fetch: bool) -> dict[int, int]:
-    counts: dict[int, int] = {}
-    for each in _asked_by_people():
-        by_person = _ready(each, state, may_fetch).order_by().values_list("user")
-        for user_id, count in by_person.annotate(Count("pk")):
-            counts[user_id] = counts.get(user_id, 0) + count
-    return counts
+    ready = _ready(_asked_by_people(), state, may_fetch).order_by()
+    return dict(ready.values_list("user").annotate(Count("pk")))

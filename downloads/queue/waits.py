@@ -1,12 +1,12 @@
-"""Why waiting work is not running, in a few words."""
+"""Why a waiting task is not running, in a few words."""
 
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Case, Exists, OuterRef, QuerySet, Value, When
+from django.db.models import Case, Exists, OuterRef, Q, QuerySet, Value, When
 from django.utils.translation import gettext as _
 
-from downloads.models import Batch, Status, Work
+from downloads.models import DownloadTask, Purpose, Status
 from downloads.queue.pauses import Cause, Pause, kept_back
 from downloads.queue.quota import Spending
 
@@ -19,35 +19,37 @@ class Situation(NamedTuple):
     slots_taken: int
     slots: int
 
-    def facts(self, kind: type[Work], *fields: str) -> QuerySet[Any, dict[str, Any]]:
-        """What `explain` needs to know of each waiting request, by the claim's own rules.
+    def facts(self, *fields: str) -> QuerySet[Any, dict[str, Any]]:
+        """What `explain` needs to know of each waiting task, by the claim's own rules.
 
         Each rule costs a look-up for each row, so it is applied only when it can be the cause.
         """
-        works: Any = kind._default_manager
-        itself = works.filter(pk=OuterRef("pk"))
-        may_wait_for_others = kind is Batch or 0 < self.slots_taken < self.slots
+        itself = DownloadTask.objects.filter(pk=OuterRef("pk"))
+        is_ready = Exists(itself.ready(may_fetch=True))
+        may_wait_for_others = 0 < self.slots_taken < self.slots
         spending = self.spending
         may_not_fetch = self.pause or spending.is_down_to_reserve or spending.is_watch_share_spent
-        waiting: QuerySet[Any] = works.filter(status=Status.WAITING)
+        waiting: QuerySet[Any] = DownloadTask.objects.filter(status=Status.WAITING)
         return waiting.values(
             "user",
-            "for_watch",
+            "purpose",
             *fields,
-            is_ready=Exists(itself.ready(may_fetch=True)) if may_wait_for_others else Value(True),
+            is_batch=Q(video=None),
+            is_ready=is_ready
+            if may_wait_for_others
+            else Case(When(video=None, then=is_ready), default=True),
             only_writes=Exists(itself.ready(may_fetch=False)) if may_not_fetch else Value(False),
             backs_off=Case(When(not_before__gt=self.now, then=True), default=False),
         )
 
-    def explain(self, kind: type[Work], facts: dict[str, Any]) -> str:
+    def explain(self, facts: dict[str, Any]) -> str:
         """Of several causes, the one that is likely to last longest."""
         if self.pause and self.pause.stops_files_too:
             return _in_short(self.pause.cause)
-        if kind is Batch and not facts["is_ready"]:
+        if facts["is_batch"] and not facts["is_ready"]:
             return _("Waits for its videos")
-        if not facts["only_writes"] and (
-            cause := self._stops_fetching(facts["user"], facts["for_watch"])
-        ):
+        for_watch = facts["purpose"] == Purpose.WATCH
+        if not facts["only_writes"] and (cause := self._stops_fetching(facts["user"], for_watch)):
             return _in_short(cause)
         if not self.poller_is_alive:
             return _("The workers are silent")
@@ -55,7 +57,7 @@ class Situation(NamedTuple):
             return _("Backing off after a fault")
         if not facts["is_ready"]:
             return _("Another task is fetching the same video")
-        if facts["for_watch"]:
+        if for_watch:
             return _("A watch, which goes after other work")
         return _("About to start") if self.slots_taken < self.slots else _("No free slot")
 

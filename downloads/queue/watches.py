@@ -1,4 +1,4 @@
-"""Adding, pausing and starting watches. `following` has what a check does with each video."""
+"""Adding, pausing and starting watches. `checks` has what a check does with each video."""
 
 from collections.abc import Sequence
 from datetime import datetime
@@ -9,10 +9,10 @@ from django.db.models import QuerySet
 
 from downloads import clock, limits
 from downloads.links import LeftOut, Link
-from downloads.models import Batch, Status, Watch, Work
+from downloads.models import DownloadTask, Purpose, Status, Watch
 from downloads.models.conditions import Conditions, Order
 from downloads.models.watch import Every, PausedBy
-from downloads.queue import actions, following, submitting, transitions, turns
+from downloads.queue import actions, checks, repeats, submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
 from project.jobs.exclusive import exclusive
@@ -29,62 +29,47 @@ def add_watch(
     every: str = Every.DAY,
     *,
     like: Conditions | None = None,
-    newest_videos: int | None = None,
-    label: str = "",
     left_out: Sequence[LeftOut] = (),
+    **options: Any,
 ) -> Added:
-    """A watch has the scope and the pseudonyms of `like`.
+    """A watch has the scope and the pseudonyms of `like`. `options` are those of a download.
 
     Adding a watch that exists only changes its period, and which links it says were left out.
     """
-    lost = [list(each) for each in left_out if each.is_youtube_link][: submitting.MOST_LEFT_OUT]
-    conditions = _watched(like or Conditions())
-    fingerprint = submitting.fingerprint(links, conditions, newest_videos)
+    lost = [each for each in left_out if each.is_youtube_link]
+    asked = _draft(user, links, like, left_out=lost, **options)
     with locked() as state:
-        own = Watch.objects.of(user.pk)
-        if watch := _alike(user.pk, fingerprint, conditions):
+        if watch := _existing(asked):
             _update(watch, every=every)
-            watch.batch.left_out = lost
-            watch.batch.save(update_fields=["left_out"])
+            watch.task.left_out = asked.left_out
+            watch.task.save(update_fields=["left_out"])
             return Added(watch, is_new=False)
-        if own.count() >= limits.WATCHES_PER_PERSON:
+        if Watch.objects.of(user.pk).count() >= limits.WATCHES_PER_PERSON:
             raise Refused(Refusal.TOO_MANY_WATCHES, limit=limits.WATCHES_PER_PERSON)
-        batch = Batch.objects.create(
-            user=user,
-            links=[list(link) for link in links],
-            label=label,
-            left_out=lost,
-            newest_videos=newest_videos,
-            fingerprint=fingerprint,
-            for_watch=True,
-            refresh=True,
-            **submitting.asked_now(conditions, state.now),
-        )
+        asked.task_create_time = asked.queued_at = state.now
+        asked.save()
         times = ("created_at", "checked_at", "seen_until", "shown_since", "digested_until")
-        watch = Watch.objects.create(batch=batch, every=every, **dict.fromkeys(times, state.now))
+        watch = Watch.objects.create(task=asked, every=every, **dict.fromkeys(times, state.now))
         wake()
         return Added(watch, is_new=True)
 
 
-def watch_like(work: Work) -> Watch | None:
+def watch_like(task: DownloadTask) -> Watch | None:
     """Its owner's watch on the same links and scope."""
-    conditions = _watched(work.readable_conditions or Conditions())
-    newest_videos = submitting.options_of(work).get("newest_videos")
-    fingerprint = submitting.fingerprint(work.sources, conditions, newest_videos)
-    return _alike(work.user_id, fingerprint, conditions)
+    conditions = task.readable_conditions
+    return _existing(_draft(task.user, task.sources, conditions, newest_videos=task.newest_videos))
 
 
-def _alike(user_id: int, fingerprint: str, conditions: Conditions) -> Watch | None:
-    own = Watch.objects.of(user_id).filter(batch__fingerprint=fingerprint)
-    return next((each for each in own if submitting.shows_same(each.batch, conditions)), None)
+def _draft(
+    user: User, links: Sequence[Link], like: Conditions | None, **options: Any
+) -> DownloadTask:
+    conditions = _watched(like or Conditions())
+    return submitting.draft(user, links, conditions, purpose=Purpose.WATCH, refresh=True, **options)
 
 
-def watch_of(work: Work) -> int | None:
-    """The key of the watch that it runs for."""
-    if not work.for_watch:
-        return None
-    path = "batch" if isinstance(work, Batch) else "batch__entries__task"
-    return Watch.objects.filter(**{path: work.pk}).values_list("pk", flat=True).first()
+def _existing(asked: DownloadTask) -> Watch | None:
+    same = repeats.same_comments(asked)
+    return next((e.watch for e in same if e.conditions.scope == asked.conditions.scope), None)
 
 
 def pause_watch(watch: Watch, by: PausedBy) -> None:
@@ -93,9 +78,9 @@ def pause_watch(watch: Watch, by: PausedBy) -> None:
         _reload(watch)
         if watch.paused_by != PausedBy.STAFF:
             _update(watch, paused_by=by)
-        if watch.batch.is_unfinished:
-            transitions.cancel(watch.batch, state.now)
-        actions.cancel_tasks_of(watch.batch, state.now)
+        if watch.task.is_unfinished:
+            transitions.cancel(watch.task, state.now)
+        actions.cancel_tasks_of(watch.task, state.now)
 
 
 def resume_watch(watch: Watch, by: PausedBy) -> None:
@@ -104,7 +89,7 @@ def resume_watch(watch: Watch, by: PausedBy) -> None:
         if watch.paused_by == PausedBy.STAFF and by != PausedBy.STAFF:
             raise Refused(Refusal.PAUSED_BY_STAFF)
         _update(watch, paused_by="")
-        if watch.batch.is_retryable or watch.next_check_at <= state.now:
+        if watch.task.is_retryable or watch.next_check_at <= state.now:
             _begin_check(watch, state.now)
 
 
@@ -113,14 +98,14 @@ def check_now(watch: Watch) -> None:
         _reload(watch)
         if watch.paused_by:
             raise Refused(Refusal.WATCH_PAUSED)
-        if turns.deactivated_people().filter(pk=watch.batch.user_id).exists():
+        if turns.deactivated_people().filter(pk=watch.task.user_id).exists():
             raise Refused(Refusal.OWNER_DEACTIVATED)
         _begin_check(watch, state.now)
 
 
 def active_watches() -> QuerySet[Watch]:
-    running = Watch.objects.filter(paused_by="").exclude(batch__user__in=turns.deactivated_people())
-    found: QuerySet[Watch] = running.select_related("batch").order_by("pk")
+    running = Watch.objects.filter(paused_by="").exclude(task__user__in=turns.deactivated_people())
+    found: QuerySet[Watch] = running.select_related("task").order_by("pk")
     return found
 
 
@@ -128,7 +113,7 @@ def active_watches() -> QuerySet[Watch]:
 def check_watches(*, dry_run: bool = False) -> dict[str, int]:
     """The scheduled job. It only queues the checks."""
     now = clock.now()
-    due = [each.pk for each in active_watches().defer("batch__links") if _is_due(each, now)]
+    due = [each.pk for each in active_watches().defer("task__links") if _is_due(each, now)]
     return {"checks": len(due) if dry_run else sum(map(_begin_if_due, due))}
 
 
@@ -142,45 +127,44 @@ def _begin_if_due(pk: int) -> bool:
             _begin_check(watch, state.now)
         else:
             _begin_renewal(watch, state.now)
-        return watch.batch.is_unfinished
+        return watch.task.is_unfinished
 
 
 def _is_due(watch: Watch, now: datetime) -> bool:
     renews = bool(watch.renew_at and watch.renew_at <= now)
-    return _may_begin(watch.batch) and (renews or _is_check_due(watch, now))
+    return _may_begin(watch.task) and (renews or _is_check_due(watch, now))
 
 
 def _is_check_due(watch: Watch, now: datetime) -> bool:
     """After one that failed or was cancelled, a weekly watch does not wait for a week."""
-    batch = watch.batch
-    ended = batch.finished_at if batch.is_retryable else None
-    return watch.next_check_at <= now or bool(ended and ended + following.renewal_step() <= now)
+    check = watch.task
+    ended = check.finished_at if check.is_retryable else None
+    return watch.next_check_at <= now or bool(ended and ended + checks.renewal_step() <= now)
 
 
-def _may_begin(batch: Batch) -> bool:
+def _may_begin(check: DownloadTask) -> bool:
     """A check that only waits for its videos is taken over, together with those."""
-    return not batch.is_unfinished or (batch.status == Status.WAITING and batch.expanded)
+    return not check.is_unfinished or (check.status == Status.WAITING and check.expanded)
 
 
 def _begin_check(watch: Watch, now: datetime) -> None:
-    if _may_begin(watch.batch):
+    if _may_begin(watch.task):
         _update(watch, checked_at=now, last_units=0)
-        _run(watch, now, cursor={}, unread_lists=[], videos_not_listed=0)
+        _run(watch, now, **watch.task.unread())
 
 
 def _begin_renewal(watch: Watch, now: datetime) -> None:
     """Between two checks, it reads no list and only the videos that are due."""
-    batch = watch.batch
-    if batch.expanded and (due := following.due_videos(batch, now)):
-        _run(watch, now, cursor={"link": len(batch.links), "to_queue": due})
+    if watch.task.expanded and (due := checks.due_videos(watch, now)):
+        _run(watch, now, expanded=False, cursor={"link": len(watch.task.links), "to_queue": due})
     else:
-        following.plan_renewal(batch, now)
+        checks.plan_renewal(watch, now)
 
 
 def _run(watch: Watch, now: datetime, **lists: Any) -> None:
-    _update(watch, renew_at=now + following.renewal_step())  # In case it takes longer than that.
-    following.send_back_begun(watch.batch, now)
-    transitions.requeue(watch.batch, now, expanded=False, last_error="", **lists)
+    _update(watch, renew_at=now + checks.renewal_step())  # In case it takes longer than that.
+    checks.send_back_begun(watch, now)
+    transitions.requeue(watch.task, now, last_error="", **lists)
     wake()
 
 
@@ -199,7 +183,7 @@ def _watched(conditions: Conditions) -> Conditions:
 
 
 def _reload(watch: Watch) -> None:
-    watch.refresh_from_db(from_queryset=Watch.objects.select_related("batch"))
+    watch.refresh_from_db(from_queryset=Watch.objects.select_related("task"))
 
 
 def _update(watch: Watch, **changes: Any) -> None:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
-from typing import Any, Self, TypeVar
+from typing import Self, TypeVar
 
 from django.conf import settings
 from django.db.models import F
@@ -35,12 +35,12 @@ def connect(credentials: api_key.Credentials | None = None) -> Client:
 
 
 class ApiUse:
-    def __init__(self, lease: Lease[Any]) -> None:
+    def __init__(self, lease: Lease) -> None:
         self.lease = lease
         self.client = connect()
         self._billed: Counter[int | None] = Counter()  # By snapshot.
         self._must_wait = False
-        self._watch = queue.watch_of(lease.work)
+        self._watch = lease.task.download.watch.pk if lease.task.is_for_watch else None
         self._renew_budget(clock.now())
 
     def __enter__(self) -> Self:
@@ -86,7 +86,7 @@ class ApiUse:
 
     def _renew_budget(self, now: datetime) -> None:
         """Other slices cannot see what this one has not billed, so it gets only a little credit."""
-        self._allowance = queue.allowance(self.lease.work.user_id, now, for_watch=bool(self._watch))
+        self._allowance = queue.allowance(self.lease.task.user_id, now, for_watch=bool(self._watch))
         share = max(UNBILLED_UNITS // settings.QUEUE_CONCURRENCY, 1)
         self._credit = share if math.isfinite(self._allowance) else math.inf
         # The watches' share is a firm cap.
@@ -96,7 +96,7 @@ class ApiUse:
 
     def _bill(self, state: State) -> Counter[int | None]:
         due = self.client.budget.spent_by_payer() - self._billed
-        queue.record_units(self.lease.work.user_id, due.total(), state.now, watch=self._watch)
+        queue.record_units(self.lease.task.user_id, due.total(), state.now, watch=self._watch)
         by_amount = defaultdict(list)
         for snapshot_id in filter(None, due):
             by_amount[due[snapshot_id]].append(snapshot_id)

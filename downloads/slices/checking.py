@@ -1,4 +1,4 @@
-"""A watch's check: its batch reads the lists and the counts, and after its videos sums up."""
+"""A watch's check: it reads the lists and the counts, and sums up once its videos are fetched."""
 
 from datetime import datetime
 from math import inf
@@ -7,7 +7,7 @@ from typing import Any
 from downloads import clock, limits, notices, queue
 from downloads.comments.selection import Selection
 from downloads.links import Kind, Link
-from downloads.models import Batch, Excerpt, Status
+from downloads.models import DownloadTask, Excerpt, Status, Watch
 from downloads.queue import Lease
 from downloads.reasons import Reason
 from downloads.slices import lookups
@@ -19,7 +19,7 @@ from downloads.youtube.client import VIDEOS_PER_CALL
 class Check(Expansion):
     """It looks the videos up first, and queues only those that need it."""
 
-    def __init__(self, use: ApiUse, batch: Batch) -> None:
+    def __init__(self, use: ApiUse, batch: DownloadTask) -> None:
         super().__init__(use, batch)
         # When the videos of the lists that it has read were published, until it has read all.
         self.times: dict[str, float] = batch.cursor.get("times", {})
@@ -63,7 +63,7 @@ class Check(Expansion):
         if _why_unread(self.batch):  # They may well be in the part that was not read.
             self.to_queue += unlisted
         else:
-            self.unlisted = queue.drop_unlisted(self.batch, unlisted, now)
+            self.unlisted = queue.drop_unlisted(self.batch.watch, unlisted, now)
             self.to_queue += self.unlisted
 
     def _queue_some(self) -> None:
@@ -74,9 +74,11 @@ class Check(Expansion):
             public = [each for each in videos if each.youtube_id in found]
             lookups.store_details(found, public, state.now)
             left = [each for each in public if each.youtube_id in self.unlisted]
-            queue.stop_following(self.batch, left, state.now)
-            followed = [each for each in videos if each not in left]
-            to_fetch = queue.follow(self.batch, followed, set(public), state.now)
+            watch = Watch.objects.get(task=self.batch)  # Its owner may have looked meanwhile.
+            watch.task = self.batch
+            queue.stop_checking(watch, left, state.now)
+            listed = [each for each in videos if each not in left]
+            to_fetch = queue.queue_fetches(watch, listed, set(public), state.now)
             lookups.store_counts(found, to_fetch, state.now)
             if public and self.links[0].kind == Kind.VIDEO:
                 self.title = public[0].title
@@ -86,13 +88,13 @@ class Check(Expansion):
     def _look_up_some(self) -> None:
         with self.use.checkpoint() as state:
             self.batch.expanded = True
-            queue.note_listed(self.batch, state.now)
+            queue.note_listed(self.batch.watch, state.now)
             self._save()
 
 
-def advance(lease: Lease[Batch]) -> None:
+def advance(lease: Lease) -> None:
     """It has no file to write. It also sums up as it begins, in case the last check did not end."""
-    batch = lease.work
+    batch = lease.task
     if not batch.needs_api:
         selection = Selection.of(batch, batch.conditions)
         reason = _reason(batch, selection.excerpts)
@@ -104,18 +106,18 @@ def advance(lease: Lease[Batch]) -> None:
     expand(lease, Check)
 
 
-def _sum_up(lease: Lease[Batch], selection: Selection, reason: str = "") -> None:
+def _sum_up(lease: Lease, selection: Selection, reason: str = "") -> None:
     """Run again, it finds nothing more to mail."""
-    batch = lease.work
+    batch = lease.task
     digest = notices.digest_of(batch.watch, selection)
     with lease.fenced() as state:
-        queue.plan_renewal(batch, state.now)
+        queue.plan_renewal(batch.watch, state.now)
         notices.post_digest(batch.watch, digest, reason)
 
 
-def _reason(batch: Batch, excerpts: list[Excerpt]) -> str:
+def _reason(batch: DownloadTask, excerpts: list[Excerpt]) -> str:
     """The gravest thing that the check could not read. The copies shown may be older, and whole."""
-    tasks = list(batch.tasks.only("video", "status", "reason"))
+    tasks = list(batch.tasks.only("batch", "video", "status", "reason"))
     unread = _why_unread(batch)
     closed = [each for each in unread if each != Reason.LIST_CUT]
     if len(closed) == len(batch.links) or (unread and not tasks):
@@ -131,6 +133,6 @@ def _reason(batch: Batch, excerpts: list[Excerpt]) -> str:
     return Reason.LINKS_LEFT_OUT if batch.lost_links else ""
 
 
-def _why_unread(batch: Batch) -> list[str]:
+def _why_unread(batch: DownloadTask) -> list[str]:
     """For each list that YouTube would not give."""
     return [reason for _, reason in batch.unread_lists if reason != Reason.LIST_TOO_LONG]

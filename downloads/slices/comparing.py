@@ -10,7 +10,7 @@ from downloads.models import ChangeSet, Snapshot
 from downloads.models.conditions import Change
 from downloads.models.snapshot import retention
 from downloads.slices.removals import Ids
-from downloads.slices.storing import Row
+from downloads.slices.storing import CommentRow
 from project.chunks import in_chunks
 
 
@@ -31,7 +31,7 @@ class Comparison:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
 
-    def examine(self, rows: list[Row]) -> Marked:
+    def examine(self, rows: list[CommentRow]) -> Marked:
         """Each thread's row comes before those of its replies."""
         marked = defaultdict(list)
         for comment_id, marks in self._marks(rows):
@@ -51,7 +51,7 @@ class Comparison:
         for ids in removed or []:
             sets[Mark(Change.REMOVED, new_at=new_at.get(ids[0]))].append(ids)
         for each in self._removed_earlier():
-            self.snapshot.take_over(each.noticed)
+            self.snapshot.note_data_from(each.noticed)
             sets[Mark(each.kind, each.noticed, each.new_at)] += self._not_back(each.members)
         self._save(sets)
 
@@ -63,7 +63,7 @@ class Comparison:
             if some
         )
 
-    def _marks(self, rows: list[Row]) -> Iterator[tuple[str, list[Mark]]]:
+    def _marks(self, rows: list[CommentRow]) -> Iterator[tuple[str, list[Mark]]]:
         before, previous = self._before(rows), self.snapshot.previous
         is_covered = False  # Whether the earlier copy would have had the row, had it been there.
         for row in rows:
@@ -89,7 +89,7 @@ class Comparison:
             return None
         return previous.period()
 
-    def _before(self, rows: list[Row]) -> dict[str, tuple[int, str]] | None:
+    def _before(self, rows: list[CommentRow]) -> dict[str, tuple[int, str]] | None:
         """The key and the text that each had in the previous snapshot. None if there is none."""
         if not (previous := self.snapshot.previous):
             return None
@@ -100,7 +100,7 @@ class Comparison:
                 found[id_] = key, text
         return found if previous.is_still_stored() else None
 
-    def _by_dates(self, row: Row) -> list[Mark]:
+    def _by_dates(self, row: CommentRow) -> list[Mark]:
         """Where the earlier copy did not look, or has expired, only its date can be gone by."""
         began = self.snapshot.compared_with and self.snapshot.new_since
         since = began.replace(microsecond=0) if began else None  # As YouTube gives its times.
@@ -108,7 +108,7 @@ class Comparison:
             return [Mark(Change.NEW)]
         return [Mark(Change.EDITED)] if row.updated_at >= since else []
 
-    def _by_text(self, row: Row, key: int, text: str) -> list[Mark]:
+    def _by_text(self, row: CommentRow, key: int, text: str) -> list[Mark]:
         earlier = self._earlier_marks.get(key, [])
         return earlier if text == row.text else [*earlier, Mark(Change.EDITED)]
 

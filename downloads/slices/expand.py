@@ -7,7 +7,7 @@ from typing import Any
 
 from downloads import limits, queue
 from downloads.links import Kind, Link, Tab
-from downloads.models import Batch, Snapshot
+from downloads.models import DownloadTask, Snapshot
 from downloads.queue import Lease
 from downloads.reasons import Reason
 from downloads.slices import lookups
@@ -54,7 +54,7 @@ class Listing:
 class Expansion:
     """Every step ends in a checkpoint. No task is queued until all lists fit the limits."""
 
-    def __init__(self, use: ApiUse, batch: Batch) -> None:
+    def __init__(self, use: ApiUse, batch: DownloadTask) -> None:
         self.use = use
         self.batch = batch
         self.links = batch.sources
@@ -234,7 +234,7 @@ class Expansion:
     def _look_up_some(self) -> None:
         """This gives the batch its estimate, and saves each task its own look-up."""
         unchecked = Snapshot.objects.filter(
-            tasks__entries__batch=self.batch, video_checked=False, pk__gt=self.looked_up
+            tasks__batch=self.batch, video_checked=False, pk__gt=self.looked_up
         )
         some = list(unchecked.select_related("video").order_by("pk")[:VIDEOS_PER_STEP])
         missing = []
@@ -262,9 +262,9 @@ class Expansion:
         self.use.lease.note_progress(self.batch)
 
 
-def expand(lease: Lease[Batch], kind: type[Expansion] = Expansion) -> None:
+def expand(lease: Lease, kind: type[Expansion] = Expansion) -> None:
     with ApiUse(lease) as use:
-        expansion = kind(use, lease.work)
+        expansion = kind(use, lease.task)
         expansion.step()
-        while not (lease.work.expanded or use.should_wind_up()):
+        while not (lease.task.expanded or use.should_wind_up()):
             expansion.step()

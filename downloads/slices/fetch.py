@@ -10,7 +10,8 @@ from datetime import datetime
 from queue import Empty, SimpleQueue
 
 from downloads.comments.selection import Selection
-from downloads.models import BatchEntry, DownloadTask, Excerpt, Snapshot
+from downloads.models import DownloadTask, Excerpt, Snapshot
+from downloads.models.excerpt import so_far
 from downloads.models.task import ROWS_ON_DEMAND
 from downloads.queue import Interrupted, Lease, State
 from downloads.slices import lookups
@@ -30,7 +31,7 @@ Faults = dict[DownloadTask, BaseException]
 News = tuple[VideoFetch, Checkpoint | BaseException | None]  # None: no more pages will come.
 
 
-def fetch(lease: Lease[DownloadTask]) -> Faults:
+def fetch(lease: Lease) -> Faults:
     """Return what went wrong for whom. The lease keeps those, and all that have not ended."""
     with ApiUse(lease) as use:
         fetching = Fetching(lease, use)
@@ -43,11 +44,9 @@ def fetch(lease: Lease[DownloadTask]) -> Faults:
 
 
 class Fetching:
-    def __init__(self, lease: Lease[DownloadTask], use: ApiUse) -> None:
+    def __init__(self, lease: Lease, use: ApiUse) -> None:
         self.lease = lease
         self.use = use
-        entry = BatchEntry.objects.filter(task=lease.work).first()
-        self.batch_id = entry.batch_id if entry else None
         self.waiting: deque[VideoFetch] = deque()
         self.active: dict[VideoFetch, Prefetcher] = {}
         self.at_end: list[VideoFetch] = []  # Refreshes that have yet to find their removals.
@@ -56,11 +55,11 @@ class Fetching:
         self.lookahead = Lookahead()
         self.replying = OneAtATime()
         self.inbox: SimpleQueue[News] = SimpleQueue()
-        self.has_turn = True
+        self.has_turn = bool(lease.task.batch_id)  # To claim more videos of the same batch.
 
     def run(self) -> None:
         with self.use.checkpoint() as state:
-            self._admit([self.lease.work], state.now)
+            self._admit([self.lease.task], state.now)
             self._claim_more(state, is_first=True)
         self._start_next()  # However short the slice, it gets somewhere.
         while self._start_more() or self.fetched or self.at_end:
@@ -87,14 +86,10 @@ class Fetching:
 
     def _claim_more(self, state: State, *, is_first: bool = False) -> None:
         has_enough = len(self.waiting) >= LOOKAHEAD
-        if not (self.batch_id and self.has_turn) or has_enough or self.lease.should_wind_up():
+        if not self.has_turn or has_enough or self.lease.should_wind_up():
             return
         more = self.lease.claim_more(
-            self.batch_id,
-            state,
-            CLAIMED_AT_ONCE,
-            may_fetch=not self._should_wind_up(),
-            is_first=is_first,
+            state, CLAIMED_AT_ONCE, may_fetch=not self._should_wind_up(), is_first=is_first
         )
         self.has_turn = bool(more)
         self._admit(more, state.now)
@@ -123,7 +118,7 @@ class Fetching:
             self.faults[videos[0].task] = error
             return
         for video in videos:
-            if details := found.get(video.task.video.youtube_id):
+            if details := found.get(video.snapshot.video.youtube_id):
                 video.needs_look_up, video.is_live = False, details.is_live
             else:
                 self._end(video, VideoNotFound())
@@ -204,11 +199,11 @@ class Fetching:
         """For those that need no file: a watch's videos, and a batch's small ones."""
         results = {}
         for video in videos:
-            is_small = video.snapshot.row_count <= ROWS_ON_DEMAND
-            if video.task.for_watch or (self.batch_id and is_small):
-                conditions = video.task.conditions
-                results[video.task] = excerpt = Excerpt.so_far(video.task, conditions.scope)
-                excerpt.row_count = Selection([excerpt], conditions).count()
+            task, conditions = video.task, video.task.conditions
+            selection = Selection(so_far([task], conditions.scope), conditions)
+            if task.is_for_watch or (task.batch_id and selection.stored_rows <= ROWS_ON_DEMAND):
+                [results[task]] = selection.excerpts
+                results[task].row_count = selection.count()
         return results
 
     def _follow_up(self, video: VideoFetch, item: Checkpoint | BaseException | None) -> None:

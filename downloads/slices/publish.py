@@ -5,7 +5,7 @@ import secrets
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from django.conf import settings
 from django.core.files import File
@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from downloads import queue
 from downloads.exports.contents import Contents
 from downloads.exports.writing import write
-from downloads.models import Batch, FetchPause, Work
+from downloads.models import DownloadTask, FetchPause
 from downloads.queue import Lease
 from downloads.reasons import Reason
 from project.files import discard
@@ -26,32 +26,32 @@ def drafts_folder() -> Path:
     return Path(settings.DATA_DIR) / "tmp"
 
 
-def name_prefix(work: Work) -> str:
+def name_prefix(task: DownloadTask) -> str:
     """How the names of this attempt's files begin, so that clean-up can tell they are in use."""
-    return f"{work._meta.model_name}-{work.pk}-{work.attempt}-"
+    return f"{task.key}-{task.attempt}-"
 
 
-def publish(lease: Lease[Any]) -> None:
-    work = lease.work
-    if isinstance(work, Batch) and not (work.stored_only or work.title_id):
+def publish(lease: Lease) -> None:
+    task = lease.task
+    if task.is_batch and not (task.stored_only or task.title_id):
         with lease.fenced():  # Its title goes when it expires, and a retry reads no link again.
-            work.keep_first_videos_title()
+            task.keep_first_videos_title()
     is_out_of_quota = queue.fetch_pause(queue.peek()) == FetchPause.QUOTA
-    source_goes_on = bool(work.source and work.source.is_unfinished)
-    contents = Contents.of(work, out_of_quota=is_out_of_quota and source_goes_on)
+    source_goes_on = bool(task.source and task.source.is_unfinished)
+    contents = Contents.of(task, out_of_quota=is_out_of_quota and source_goes_on)
     has_nothing = contents.shortfall and not contents.selection.snapshots
-    if isinstance(work, Batch) and has_nothing and not work.stored_only:
-        lease.fail(work, Reason.NO_VIDEOS)
+    if task.is_batch and has_nothing and not task.stored_only:
+        lease.fail(task, Reason.NO_VIDEOS)
         return
     name = _write(lease, contents)
-    if not lease.succeed(work, name, contents.selection.excerpts, contents.shortfall):
+    if not lease.succeed(task, name, contents.selection.excerpts, contents.shortfall):
         discard(default_storage, name)
 
 
-def _write(lease: Lease[Any], contents: Contents) -> str:
+def _write(lease: Lease, contents: Contents) -> str:
     conditions = contents.selection.conditions
     drafts_folder().mkdir(exist_ok=True)
-    draft = drafts_folder() / f"{name_prefix(lease.work)}{secrets.token_hex(8)}.{conditions.format}"
+    draft = drafts_folder() / f"{name_prefix(lease.task)}{secrets.token_hex(8)}.{conditions.format}"
     try:
         with draft.open("w+b") as out:
             write(contents, out, lease.check)

@@ -13,7 +13,7 @@ from project.chunks import VALUES_PER_QUERY, in_chunks
 from project.database.bulk import newest_keys
 
 
-class Row(NamedTuple):
+class CommentRow(NamedTuple):
     """The columns of Comment."""
 
     snapshot_id: int
@@ -33,13 +33,13 @@ class Row(NamedTuple):
 
 
 # SQLite's `executemany` waits for the GIL after every row, with the queue locked.
-ROWS_PER_INSERT = VALUES_PER_QUERY // len(Row._fields)
+ROWS_PER_INSERT = VALUES_PER_QUERY // len(CommentRow._fields)
 
 
-def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[Row]:
+def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[CommentRow]:
     snapshot_id, uploader = snapshot.pk, snapshot.video.channel_id or None
     return [
-        Row(
+        CommentRow(
             snapshot_id,
             comment.id,
             parent_id,
@@ -59,7 +59,7 @@ def comment_rows(snapshot: Snapshot, threads: Iterable[records.Thread]) -> list[
     ]
 
 
-def add(snapshot: Snapshot, rows: list[Row]) -> dict[str, int]:
+def add(snapshot: Snapshot, rows: list[CommentRow]) -> dict[str, int]:
     """Insert the rows that are new, and return their keys. The caller saves the snapshot."""
     try:  # An INSERT that ignores duplicates would hide other errors.
         with transaction.atomic():
@@ -75,19 +75,19 @@ def add(snapshot: Snapshot, rows: list[Row]) -> dict[str, int]:
     if carried := [row.read_at for row in rows if row.read_at]:
         snapshot.carried_count += len(carried)
         snapshot.carried_from = min(snapshot.carried_from or carried[0], *carried)
-        snapshot.take_over(snapshot.carried_from)
+        snapshot.note_data_from(snapshot.carried_from)
     return {row.comment_id: key for row, key in zip(rows, ids, strict=True)}
 
 
-def add_blocks(snapshot: Snapshot, ids: list[int], rows: list[Row]) -> None:
+def add_blocks(snapshot: Snapshot, ids: list[int], rows: list[CommentRow]) -> None:
     for data in blocks.pack(zip(ids, rows, strict=True)):
         Block.objects.create(snapshot=snapshot, data=data)
 
 
-def _insert(rows: list[Row]) -> None:
+def _insert(rows: list[CommentRow]) -> None:
     """Model instances would take several times as long."""
-    names = ", ".join(map(connection.ops.quote_name, Row._fields))
-    places = f"({', '.join(['%s'] * len(Row._fields))})"
+    names = ", ".join(map(connection.ops.quote_name, CommentRow._fields))
+    places = f"({', '.join(['%s'] * len(CommentRow._fields))})"
     with connection.cursor() as cursor:
         for some in in_chunks(rows, ROWS_PER_INSERT):
             values = ", ".join([places] * len(some))
@@ -95,7 +95,7 @@ def _insert(rows: list[Row]) -> None:
             cursor.execute(statement, _values(some))
 
 
-def _values(rows: list[Row]) -> list[int | str | None]:
+def _values(rows: list[CommentRow]) -> list[int | str | None]:
     values: list[int | str | None] = []
     for row in rows:
         published = _sql_time(row.published_at)
@@ -104,7 +104,7 @@ def _values(rows: list[Row]) -> list[int | str | None]:
     return values
 
 
-def _without_duplicates(snapshot: Snapshot, rows: list[Row]) -> list[Row]:
+def _without_duplicates(snapshot: Snapshot, rows: list[CommentRow]) -> list[CommentRow]:
     by_id = {row.comment_id: row for row in rows}
     for some in in_chunks(list(by_id)):
         stored = snapshot.comments.filter(comment_id__in=some)

@@ -48,13 +48,14 @@ class Prepared(NamedTuple):
     """A page, with all the work done on it that needs no lock."""
 
     page: Checkpoint
-    rows: list[storing.Row]
+    rows: list[storing.CommentRow]
     marked: Marked
 
 
 class VideoFetch:
     def __init__(self, task: DownloadTask, now: datetime, *, has_failed_before: bool) -> None:
         assert task.snapshot
+        assert task.video
         self.task = task
         self.snapshot: Snapshot = task.snapshot
         self.snapshot.video = task.video

@@ -13,7 +13,7 @@ from downloads.comments.chart import Bar
 from downloads.comments.section import Section
 from downloads.comments.summary import author_filter
 from downloads.exports import descriptions
-from downloads.models import Batch, Comment, Video, Work
+from downloads.models import Comment, DownloadTask, Video
 from downloads.models.conditions import Filters
 from downloads.search import highlighting
 from downloads.search.terms import Term
@@ -42,25 +42,27 @@ def moment_with_zone(value: datetime) -> str:
 
 
 @register.filter
-def described(work: Work, viewer: User | None = None) -> list[str]:
+def described(download: DownloadTask, viewer: User | None = None) -> list[str]:
     """The conditions, in a few words each. Without a viewer, they are those that anyone may see."""
-    if not (conditions := work.valid_conditions):
+    if not (conditions := download.valid_conditions):
         return []
-    limits = descriptions.limits(conditions, for_owner=bool(viewer and viewer.pk == work.user_id))
-    if work.for_watch:  # It has no file.
+    limits = descriptions.limits(
+        conditions, for_owner=bool(viewer and viewer.pk == download.user_id)
+    )
+    if download.is_for_watch:  # It has no file.
         return descriptions.naming(conditions) + limits
     return descriptions.writing(conditions) + limits
 
 
 @register.filter
-def any_unfinished(works: list[Work]) -> bool:
-    return any(work.is_unfinished for work in works)
+def any_unfinished(downloads: list[DownloadTask]) -> bool:
+    return any(download.is_unfinished for download in downloads)
 
 
 @register.simple_tag
-def address(work: Work, *params: Mapping[str, object], **changes: object) -> str:
+def address(download: DownloadTask, *params: Mapping[str, object], **changes: object) -> str:
     """Its page. Later parameters replace earlier ones, and empty ones are left out."""
-    return _with_query(work.get_absolute_url(), *params, changes)
+    return _with_query(download.get_absolute_url(), *params, changes)
 
 
 @register.simple_tag
@@ -68,7 +70,7 @@ def thread_address(
     section: Section, thread: Comment, *params: Mapping[str, object], at: int | None = None
 ) -> str:
     """It carries the way back to the list, where the comment with the key `at` was clicked."""
-    path = f"{section.work.get_absolute_url()}threads/{thread.pk}/"
+    path = f"{section.download.get_absolute_url()}threads/{thread.pk}/"
     assert section.selection
     place = {"thread": listing.place_of(section.selection, thread)}
     return _with_query(path, section.page_params, {"at": at} if at else {}, place, *params)
@@ -109,9 +111,3 @@ def highlighted(text: str, terms: list[Term]) -> str:
         format_html("<mark>{}</mark>", each) if is_match else each for each, is_match in pieces
     )
     return format_html_join("", "{}", zip(marked))
-
-
-@register.filter
-def key(work: Work) -> str:
-    """For the ids of a list that has both kinds."""
-    return f"batch-{work.pk}" if isinstance(work, Batch) else str(work.pk)

@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 
 from downloads import limits
 from downloads.links import Found, LinkError, as_link, find_links, gather_links, require_links
-from downloads.models.work import BUILT_IN_ACCOUNT
+from downloads.models.task import BUILT_IN_ACCOUNT
 from downloads.terminal import bad_input
 
 

@@ -8,19 +8,19 @@ from contextlib import contextmanager, suppress
 from django.db import Error, connection
 
 from downloads import queue
-from downloads.models import Status, Work
+from downloads.models import DownloadTask, Status
 from downloads.terminal.reports import counted
 
 REFRESH_SECONDS = 0.25
 
 
 @contextmanager
-def progress_bar(work: Work) -> Iterator[None]:
+def progress_bar(download: DownloadTask) -> Iterator[None]:
     if not sys.stderr.isatty():
         yield
         return
     done = threading.Event()
-    drawer = threading.Thread(target=_draw, args=(work, done), daemon=True)
+    drawer = threading.Thread(target=_draw, args=(download, done), daemon=True)
     drawer.start()
     try:
         yield
@@ -29,7 +29,7 @@ def progress_bar(work: Work) -> Iterator[None]:
         drawer.join()
 
 
-def _draw(work: Work, done: threading.Event) -> None:
+def _draw(download: DownloadTask, done: threading.Event) -> None:
     # Imported here: a command without a terminal should not pay for loading rich.
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
@@ -40,8 +40,8 @@ def _draw(work: Work, done: threading.Event) -> None:
     ) as bar:
         row = bar.add_task("Starting", total=None, rows="")
         while not done.wait(REFRESH_SECONDS):
-            with suppress(Error, type(work).DoesNotExist):
-                current = type(work)._default_manager.get(pk=work.pk)
+            with suppress(Error, DownloadTask.DoesNotExist):
+                current = DownloadTask.objects.get(pk=download.pk)
                 state = queue.progress_of(current)
                 bar.update(row, description=_activity(current, state))
                 if (estimate := state.estimate) and estimate.rows:
@@ -50,9 +50,9 @@ def _draw(work: Work, done: threading.Event) -> None:
     connection.close()
 
 
-def _activity(work: Work, state: queue.Progress) -> str:
+def _activity(download: DownloadTask, state: queue.Progress) -> str:
     if state.pause:
         return "Paused"
     if state.ahead:
         return f"Waiting behind {state.ahead}"
-    return "Writing" if work.status == Status.DOING and not work.needs_api else "Fetching"
+    return "Writing" if download.status == Status.DOING and not download.needs_api else "Fetching"

@@ -11,7 +11,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from downloads.exports.names import download_name
-from downloads.models import Work
+from downloads.models import DownloadTask
 from downloads.terminal import FAILED, bad_input
 
 BINARY_FORMATS = {"xlsx", "zip"}
@@ -48,12 +48,12 @@ class File:
     def holds_something(self) -> bool:
         return any(each.is_file() and each.stat().st_size for each in self._whole_and_partial)
 
-    def save(self, work: Work, *, replaces_partial: bool) -> str:
-        whole, partial = self._whole_and_partial or _names_for(work)
-        target = partial if work.is_partial else whole
+    def save(self, download: DownloadTask, *, replaces_partial: bool) -> str:
+        whole, partial = self._whole_and_partial or _names_for(download)
+        target = partial if download.is_partial else whole
         draft = _draft_for(target)
         try:
-            with work.file.open("rb") as source, draft.open("wb") as out:
+            with download.file.open("rb") as source, draft.open("wb") as out:
                 if earlier := next(filter(Path.is_file, [target, whole, partial]), None):
                     shutil.copymode(earlier, draft)
                 shutil.copyfileobj(source, out)
@@ -83,11 +83,11 @@ class StandardOutput:
     def holds_something(self) -> bool:
         return False
 
-    def save(self, work: Work, *, replaces_partial: bool) -> str:
+    def save(self, download: DownloadTask, *, replaces_partial: bool) -> str:
         # Bytes left in sys.stdout's own buffer would meet a closed pipe again as Python exits.
         try:
             with (
-                work.file.open("rb") as source,
+                download.file.open("rb") as source,
                 open(sys.stdout.fileno(), "wb", closefd=False) as out,
             ):
                 shutil.copyfileobj(source, out)
@@ -113,11 +113,11 @@ def format_of(output: Output, chosen: str | None) -> str:
     return ending or chosen or "xlsx"
 
 
-def _names_for(work: Work) -> list[Path]:
+def _names_for(download: DownloadTask) -> list[Path]:
     """The locale's encoding is also that of file names, and it may lack the title's script."""
     encoding = sys.getfilesystemencoding()
-    name = Path(download_name(work).encode(encoding, "ignore").decode(encoding).lstrip(" .-"))
-    return [name, name if work.is_partial else name.with_stem(f"{name.stem} partial")]
+    name = Path(download_name(download).encode(encoding, "ignore").decode(encoding).lstrip(" .-"))
+    return [name, name if download.is_partial else name.with_stem(f"{name.stem} partial")]
 
 
 def _draft_for(target: Path) -> Path:

@@ -2,95 +2,71 @@
 
 from contextlib import suppress
 
-from django.db.models import QuerySet
-
 from downloads import clock, queue, reasons
-from downloads.models import Batch, DownloadTask, Status, Work
-from downloads.models.work import RETRYABLE
+from downloads.models import DownloadTask, Status
+from downloads.models.task import RETRYABLE
 from downloads.refusals import Refused
 from downloads.terminal.request import Request
 
 
 class Rejoined:
-    """The task or batch that answers a request. It is awaited until `delivered` is called."""
+    """The download that answers a request. It is awaited until `delivered` is called."""
 
     def __init__(self, request: Request) -> None:
         earlier = _undelivered(request)
-        self.work, self.is_rerun = earlier or submit_for_later(request), bool(earlier)
-        self.was_retried = not self.work.is_unfinished and _deserves_another_try(self.work)
+        self.download, self.is_rerun = earlier or submit_for_later(request), bool(earlier)
+        self.was_retried = not self.download.is_unfinished and _has_passing_failures(self.download)
         if self.was_retried:
             with suppress(Refused):
-                queue.retry(self.work)
+                queue.retry(self.download)
 
     def delivered(self) -> None:
         """A batch with failures that may pass is kept for one more run. A refresh asks anew."""
-        may_be_kept = not (self.was_retried or self.work.refresh)
-        _mark(self.work, awaited=may_be_kept and _deserves_another_try(self.work))
+        may_be_kept = not (self.was_retried or self.download.refresh)
+        _mark(self.download, awaited=may_be_kept and _has_passing_failures(self.download))
 
 
-def submit_for_later(request: Request) -> Work:
+def submit_for_later(request: Request) -> DownloadTask:
+    links, conditions = request.found.links, request.conditions
     with queue.locked():
-        same = (each for each in _answering(request) if each.conditions == request.conditions)
-        work = next((each for each in same if each.awaited and each.is_unfinished), None)
-        _mark(queued := work or request.submit(), awaited=True, no_wait=request.no_wait)
-        return queued
+        download = queue.submit(request.user, links, conditions, **request.options).download
+        _mark(download, awaited=True, no_wait=request.no_wait)
+        return download
 
 
-def _mark(work: Work, **flags: bool) -> None:
-    type(work)._default_manager.filter(pk=work.pk).update(**flags)
+def _mark(download: DownloadTask, **flags: bool) -> None:
+    DownloadTask.objects.filter(pk=download.pk).update(**flags)
 
 
-def _undelivered(request: Request) -> Work | None:
+def _undelivered(request: Request) -> DownloadTask | None:
     """The command's own before one in another format, and never one older than what it has had."""
-    found = sorted(_answering(request), key=lambda each: each.conditions != request.conditions)
-    own = (each for each in found if each.conditions == request.conditions)
-    had = (each for each in own if not (each.awaited or each.is_unfinished or each.stored_only))
+    asked = queue.draft(request.user, request.found.links, request.conditions, **request.options)
+    found = [each for each in queue.same_comments(asked) if _answers(each, asked)]
+    own = [each for each in found if each.conditions == request.conditions]
+    had = (each for each in own if not (each.awaited or each.is_unfinished))
     newest_had = max(filter(None, (each.comments_up_to for each in had)), default=None)
-    for work in found:
-        is_older = newest_had and work.comments_up_to and work.comments_up_to <= newest_had
-        if work.awaited and not is_older and _is_still_wanted(work):
-            return work
+    for each in (*own, *found):
+        is_older = newest_had and each.comments_up_to and each.comments_up_to <= newest_had
+        if each.awaited and not is_older and _is_still_wanted(each):
+            return each
     return None
 
 
-def _is_still_wanted(work: Work) -> bool:
+def _is_still_wanted(download: DownloadTask) -> bool:
     """Long after an interruption, the same command asks for today's comments."""
-    return work.is_unfinished or work.no_wait or not queue.has_rested(work, clock.now())
+    return download.is_unfinished or download.no_wait or not queue.has_rested(download, clock.now())
 
 
-def _answering(request: Request) -> list[DownloadTask | Batch]:
-    """The account's requests for the same comments, the newest first."""
-    found: QuerySet[DownloadTask] | QuerySet[Batch]
-    links = request.found.links
-    if queue.is_for_one_video(links, request.found.refused):
-        singles = DownloadTask.objects.filter(video__youtube_id=links[0].value, entries=None)
-        found = singles.select_related("snapshot")
-    else:
-        fingerprint = queue.fingerprint(links, request.conditions, request.newest_videos)
-        found = Batch.objects.filter(fingerprint=fingerprint)
-    own = found.filter(user=request.user, for_watch=False).exclude(status=Status.EXPIRED)
-    return [each for each in own.order_by("-pk") if _answers(each, request)]
-
-
-def _answers(work: Work, request: Request) -> bool:
+def _answers(earlier: DownloadTask, asked: DownloadTask) -> bool:
     """A refresh goes on only with a refresh, and only --quick takes carried replies."""
-    earlier = work.valid_conditions
-    if not earlier or earlier.scope != request.conditions.scope or work.quick > request.quick:
+    conditions = earlier.valid_conditions
+    if not conditions or conditions.scope != asked.conditions.scope:
         return False
-    if request.refresh > work.refresh or not queue.shows_same(work, request.conditions):
+    if earlier.quick > asked.quick or asked.refresh > earlier.refresh:
         return False
-    if work.lost_links != queue.lost_links(request.found.refused):
-        return False
-    has_result = work.status == Status.SUCCESS and work.has_file
-    return work.is_unfinished or has_result or _failed_to_write(work)
+    has_result = earlier.status == Status.SUCCESS and earlier.has_file
+    return earlier.lost_links == asked.lost_links and (earlier.is_unfinished or has_result)
 
 
-def _deserves_another_try(work: Work) -> bool:
-    if not isinstance(work, Batch):
-        return _failed_to_write(work)
-    failed = work.tasks.filter(status__in=RETRYABLE).exclude(reason__in=reasons.LASTING)
-    return _failed_to_write(work) or failed.exists()
-
-
-def _failed_to_write(work: Work) -> bool:
-    return work.status == Status.FAILED and work.reason == reasons.Reason.DISK_FULL
+def _has_passing_failures(batch: DownloadTask) -> bool:
+    return batch.tasks.filter(status__in=RETRYABLE).exclude(reason__in=reasons.LASTING).exists()

@@ -10,9 +10,9 @@ from downloads.comments.changes import Counts
 from downloads.comments.selection import Selection
 from downloads.exports.provenance import Caveat
 from downloads.links import Found
-from downloads.models import Batch, DownloadTask, Status, Work
+from downloads.models import DownloadTask, Status
 from downloads.queue import Cause, Overview, Pause
-from downloads.reasons import Reason, explain
+from downloads.reasons import explain
 from downloads.terminal import BAD_INPUT, FAILED
 
 
@@ -24,26 +24,23 @@ def refusals(found: Found) -> list[str]:
     return [f"Left out {each.text}: {each.message} [{each.code}]" for each in found.refused]
 
 
-def video_troubles(work: Work) -> list[str]:
-    if not isinstance(work, Batch):
-        return []
-    lists = [f"{address}: {explain(reason)}" for address, reason in work.unread_lists]
-    fetched = work.source if isinstance(work.source, Batch) else work
-    tasks = fetched.tasks_in_order().exclude(reason="")
-    return lists + [f"{task.video.youtube_id}: {task.explanation}" for task in tasks]
+def video_troubles(download: DownloadTask) -> list[str]:
+    lists = [f"{address}: {explain(reason)}" for address, reason in download.unread_lists]
+    tasks = (download.source or download).tasks_in_order().exclude(reason="")
+    return lists + [f"{task.video}: {task.explanation}" for task in tasks]
 
 
-def written(work: Work, place: str) -> str:
-    noun = "change" if work.conditions.asks_for_changes else "comment"
+def written(download: DownloadTask, place: str) -> str:
+    noun = "change" if download.conditions.asks_for_changes else "comment"
     kind = "made-up " * settings.DEMO + noun
-    moment = work.comments_up_to if isinstance(work, Batch | DownloadTask) else None
+    moment = download.comments_up_to
     up_to = f", up to {with_zone(moment)}," if moment else ""
-    return f"Wrote {counted(work.row_count or 0, kind)}{up_to} to {place}"
+    return f"Wrote {counted(download.row_count or 0, kind)}{up_to} to {place}"
 
 
-def refreshed(work: Work) -> Iterator[str]:
+def refreshed(download: DownloadTask) -> Iterator[str]:
     """What a refresh has found, and what it cost."""
-    selection = Selection.of(work, work.conditions)
+    selection = Selection.of(download, download.conditions)
     provenance = selection.provenance
     if not provenance.compared_with:
         yield "There was no earlier copy that could be used, so this was a plain fetch."
@@ -71,8 +68,9 @@ def changes(counts: Counts) -> str:
     )
 
 
-def partial(work: Work, pause: Pause | None) -> str:
-    return f"The file is partial. {_rerun(pause) if pause else work.explanation} [{work.reason}]"
+def partial(download: DownloadTask, pause: Pause | None) -> str:
+    why = _rerun(pause) if pause else download.explanation
+    return f"The file is partial. {why} [{download.reason}]"
 
 
 def nothing_yet(pause: Pause) -> CommandError:
@@ -86,13 +84,13 @@ def stopped(pause: Pause) -> CommandError:
     return CommandError(" ".join(filter(None, words)), returncode=status)
 
 
-def failed(work: Work) -> CommandError:
-    words = [work.explanation or f"The task was {work.get_status_display().lower()}."]
-    if work.status == Status.FAILED and work.last_error:
-        words.append(f"({work.last_error})")
-    if isinstance(work, DownloadTask) and work.has_comments and work.reason != Reason.DISK_FULL:
-        words.append(f"To go on from there, run `queue retry {work.pk}` and then this again.")
-    words.append(f"[{work.reason or work.status.lower()}]")
+def failed(download: DownloadTask) -> CommandError:
+    words = [download.explanation or f"The task was {download.get_status_display().lower()}."]
+    if download.status == Status.FAILED and download.last_error:
+        words.append(f"({download.last_error})")
+    if download.has_comments:
+        words.append(f"To go on from there, run `queue retry {download.pk}` and then this again.")
+    words.append(f"[{download.reason or download.status.lower()}]")
     return CommandError(" ".join(words), returncode=FAILED)
 
 
@@ -109,10 +107,13 @@ def queue_status(overview: Overview) -> Iterator[tuple[str, object]]:
     batches = [f"{n} {status.label.lower()}" for status, n in overview.batch_counts.items() if n]
     yield "Batches", ", ".join(batches) or "none"
     yield "Slots", f"{overview.slots_taken} of {overview.slots} taken"
-    for work, done, is_stalled, others in overview.running:
+    for download, done, is_stalled, others in overview.running:
         stalled = ", stalled: its worker has gone silent" if is_stalled else ""
         more = f" and {others} more of its batch" if others else ""
-        yield "Running", f"{work}{f', {done}%' if done else ''}{more}, for {work.user}{stalled}"
+        yield (
+            "Running",
+            f"{download}{f', {done}%' if done else ''}{more}, for {download.user}{stalled}",
+        )
     for each in overview.waiting:
         yield "Held up", f"{each.person}, {each.amount}: {each.why}"
     yield "Oldest wait", with_zone(since) if since else "none"

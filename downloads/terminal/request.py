@@ -13,7 +13,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils import timezone
 
-from downloads import queue
 from downloads.clock import spell_zone
 from downloads.comments.forms import LONGEST_TEXT
 from downloads.links import (
@@ -21,7 +20,7 @@ from downloads.links import (
     Kind,
     name_of_list,
 )
-from downloads.models import Work
+from downloads.models import Sender
 from downloads.models.conditions import (
     ANY_CHANGE,
     WORKBOOK,
@@ -31,7 +30,7 @@ from downloads.models.conditions import (
     Layout,
     Order,
 )
-from downloads.models.work import BUILT_IN_ACCOUNT
+from downloads.models.task import BUILT_IN_ACCOUNT
 from downloads.search.query import Query
 from downloads.terminal import bad_input, output
 from downloads.terminal.arguments import owner, read_links, read_newest_videos
@@ -72,18 +71,17 @@ class Request:
         name = name_of_list(path.name) if path and path.suffix else ""  # A pipe has no ending.
         return cls(user, found, name, conditions, videos, refresh, quick, no_wait, place)
 
-    def submit(self) -> Work:
-        return queue.submit(
-            self.user,
-            self.found.links,
-            self.conditions,
-            newest_videos=self.newest_videos,
-            refresh=self.refresh,
-            quick=self.quick,
-            left_out=self.found.refused,
-            label=self.list_name or self._label(),
-            may_update=False,
-        ).work
+    @property
+    def options(self) -> dict[str, Any]:
+        """What `queue.submit` takes beside the links and the conditions."""
+        return {
+            "newest_videos": self.newest_videos,
+            "refresh": self.refresh,
+            "quick": self.quick,
+            "left_out": self.found.refused,
+            "label": self.list_name or self._label(),
+            "sender": Sender.COMMAND,
+        }
 
     def _label(self) -> str:
         """A playlist's title costs a unit, so its id will do where nobody would see the title."""

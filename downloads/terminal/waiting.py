@@ -1,4 +1,4 @@
-"""Waits for a task or a batch, doing its work here whenever the queue gives it a slot."""
+"""Waits for a download, doing its work here whenever the queue gives it a slot."""
 
 import logging
 import time
@@ -7,7 +7,7 @@ from django.core.management import CommandError
 from django.db import InterfaceError, OperationalError, connection
 
 from downloads import queue
-from downloads.models import Status, Work
+from downloads.models import DownloadTask, Status
 from downloads.queue import Pause
 from downloads.slices import probing
 from downloads.slices.run import run_slice
@@ -20,14 +20,14 @@ POLL_SECONDS = 0.2
 DATABASE_PATIENCE_SECONDS = 120
 
 
-def work_on(work: Work) -> Pause | None:
+def work_on(download: DownloadTask) -> Pause | None:
     """Return once it has finished, or with the pause that keeps it from finishing."""
-    if work.is_unfinished:
-        _try_afresh(work)
+    if download.is_unfinished:
+        _try_afresh(download)
     last_reached = time.monotonic()
     while True:
         try:
-            if (pause := _step(work)) or not work.is_unfinished:
+            if (pause := _step(download)) or not download.is_unfinished:
                 return pause
             last_reached = time.monotonic()
         except (InterfaceError, OperationalError) as error:
@@ -47,38 +47,38 @@ def require_running() -> None:
         raise CommandError(message, returncode=FAILED)
 
 
-def _try_afresh(work: Work) -> None:
+def _try_afresh(download: DownloadTask) -> None:
     """Whoever runs the command again has probably fixed something."""
-    queue.end_waits_for_room(work)
-    if queue.awaits_probe(state := queue.peek()) and queue.pause_on_work(work, state):
+    queue.end_waits_for_room(download)
+    if queue.awaits_probe(state := queue.peek()) and queue.pause_on_task(download, state):
         probing.probe()
 
 
 @shutdown.winding_up_on_suspend()
-def _step(work: Work) -> Pause | None:
-    if claimed := queue.claim(only=work):
+def _step(download: DownloadTask) -> Pause | None:
+    if claimed := queue.claim(only=download):
         run_slice(claimed)
-        _give_way(work)
-    _reload(work)
-    if claimed or not work.is_unfinished:
+        _give_way(download)
+    _reload(download)
+    if claimed or not download.is_unfinished:
         return None
-    if work.status == Status.WAITING and (pause := queue.pause_on_work(work, queue.peek())):
+    if download.status == Status.WAITING and (pause := queue.pause_on_task(download, queue.peek())):
         return pause
     time.sleep(POLL_SECONDS)
     return None
 
 
-def _give_way(work: Work) -> None:
+def _give_way(download: DownloadTask) -> None:
     """Let workers, and other commands that are waiting, have the slot that has come free."""
     state = queue.peek()
     if state.control.poller_is_alive:
         queue.wake()
-    elif queue.is_anothers_turn(work.user_id, state):
+    elif (following := queue.next_up(state)) and following.user_id != download.user_id:
         time.sleep(2 * POLL_SECONDS)
 
 
-def _reload(work: Work) -> None:
+def _reload(download: DownloadTask) -> None:
     try:
-        work.refresh_from_db()
-    except type(work).DoesNotExist as error:
+        download.refresh_from_db()
+    except DownloadTask.DoesNotExist as error:
         raise CommandError("The task has been deleted.", returncode=FAILED) from error

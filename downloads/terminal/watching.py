@@ -17,32 +17,32 @@ from downloads.terminal.waiting import work_on
 LINKS_SHOWN = 5
 
 
-def check(watch: Watch) -> Pause | None:
+def check_and_wait(watch: Watch) -> Pause | None:
     """Return once it has ended, or with the pause that keeps it from that."""
     queue.check_now(watch)
-    with progress_bar(watch.batch):
-        return work_on(watch.batch)
+    with progress_bar(watch.task):
+        return work_on(watch.task)
 
 
 def has_failed(watch: Watch) -> bool:
     """For the exit status, to which a video that is private or closed is no failure."""
-    batch = watch.batch
-    errors = batch.tasks.exclude(reason__in={*LASTING, Reason.NOT_LISTED, Reason.STREAM_NOT_OVER})
-    return batch.is_retryable or (watch.is_failing and bool(batch.unread_lists or errors.exists()))
+    check = watch.task
+    errors = check.tasks.exclude(reason__in={*LASTING, Reason.NOT_LISTED, Reason.STREAM_NOT_OVER})
+    return check.is_retryable or (watch.is_failing and bool(check.unread_lists or errors.exists()))
 
 
 def outcome(watch: Watch, began: datetime, units_before: int) -> str:
     watch.refresh_from_db()
-    batch = watch.batch
-    if batch.is_retryable:
-        return f"Watch {watch.pk}: {reports.failed(batch)}"
-    if not batch.cursor:
+    check = watch.task
+    if check.is_retryable:
+        return f"Watch {watch.pk}: {reports.failed(check)}"
+    if not check.cursor:
         return f"Watch {watch.pk}: not checked yet."
-    counts = Selection.of(batch, batch.conditions).changed_after(began).count_kinds()
+    counts = Selection.of(check, check.conditions).changed_after(began).count_kinds()
     if watch.reason:
         counts = counts.of_a_part()  # What it could not read still shows its last copy.
-    videos, units = batch.entries.count(), watch.units - units_before
-    so_far = " so far" * batch.is_unfinished
+    videos, units = watch.videos.count(), watch.units - units_before
+    so_far = " so far" * check.is_unfinished
     found = reports.changes(counts) + so_far
     why = f" {watch.explanation} [{watch.reason}]" if watch.reason else ""
     return f"Watch {watch.pk}: {found}. Videos: {videos:,}. Units: {units:,}.{why}"
@@ -50,27 +50,27 @@ def outcome(watch: Watch, began: datetime, units_before: int) -> str:
 
 def line(watch: Watch) -> str:
     """Its number, and then fields that are parted by tabs."""
-    batch = watch.batch
-    links = [each.url for each in batch.sources]
+    check = watch.task
+    links = [each.url for each in check.sources]
     more = [f"+{len(links) - LINKS_SHOWN}"] * (len(links) > LINKS_SHOWN)
     fields = [
         watch.pk,
-        batch.user.username,
+        check.user.username,
         watch.every,
         _state(watch),
         f"{watch.units} unit{pluralize(watch.units)}",
         " ".join(links[:LINKS_SHOWN] + more),
-        " ".join(batch.name.split()),
+        " ".join(check.name.split()),
     ]
     return "\t".join(map(str, fields))
 
 
 def _state(watch: Watch) -> str:
-    batch = watch.batch
+    check = watch.task
     if watch.paused_by:
         return f"paused by {watch.paused_by}"
     if watch.outcome:
         trouble = f"{watch.outcome} [{watch.reason}], " if watch.reason else ""
         return f"{trouble}checked {with_zone(watch.checked_at)}"
-    pause = queue.pause_on_work(batch, queue.peek())
-    return f"waiting: {pause.message}" if pause else "checking" if batch.cursor else "queued"
+    pause = queue.pause_on_task(check, queue.peek())
+    return f"waiting: {pause.message}" if pause else "checking" if check.cursor else "queued"

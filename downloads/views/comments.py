@@ -3,41 +3,44 @@
 from http import HTTPStatus
 
 from django.contrib import messages
-from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from downloads import queue
-from downloads.access import COPY, OPEN, conditions_for, work_or_404
+from downloads import actions
+from downloads.access import COPY, OPEN, conditions_for, download_or_404
 from downloads.comments import listing
-from downloads.comments.file_forms import ExportForm, WritingForm
+from downloads.comments.file_forms import ExportForm
 from downloads.comments.section import Section
-from downloads.models import Work
+from downloads.keys import Key
+from downloads.models import DownloadTask
 from downloads.refusals import Refusal, Refused
 from project.accounts.people import person
 from project.web.browsers import is_for_fragment
 
 
 def section_or_404(
-    request: HttpRequest, kind: type[Work], pk: int, data: QueryDict, permission: str = OPEN
+    request: HttpRequest, key: Key, data: QueryDict, permission: str = OPEN
 ) -> Section:
-    work = work_or_404(request, kind, pk, permission)
-    return Section(work, conditions_for(request, work), data, request.user.pk)
+    user = person(request)
+    download = download_or_404(user, key, permission)
+    return Section(download, conditions_for(user, download), data, user.pk)
 
 
-def refresh(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+def refresh(request: HttpRequest, key: Key) -> HttpResponse:
     """The section as it is now, unless that is as it was when `seen` comments were stored."""
-    section = section_or_404(request, kind, pk, request.GET)
+    section = section_or_404(request, key, request.GET)
     if section.is_arriving and request.GET.get("seen", "0") == str(section.stored):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
-    return _render(request, "section", section, may_copy=request.user.has_perm(COPY, section.work))
+    return _render(
+        request, "section", section, may_copy=request.user.has_perm(COPY, section.download)
+    )
 
 
-def replies(request: HttpRequest, kind: type[Work], pk: int, thread_pk: int) -> HttpResponse:
-    section = section_or_404(request, kind, pk, request.GET)
+def replies(request: HttpRequest, key: Key, thread_pk: int) -> HttpResponse:
+    section = section_or_404(request, key, request.GET)
     if not (section.selection and section.conditions.replies):
         return _back_to_the_page(section)
     context = section.selection.context()
@@ -63,27 +66,28 @@ def _thread_is_gone(request: HttpRequest, section: Section) -> HttpResponse:
     return _back_to_the_page(section)
 
 
-def summary(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
-    section = section_or_404(request, kind, pk, request.GET)
+def summary(request: HttpRequest, key: Key) -> HttpResponse:
+    section = section_or_404(request, key, request.GET)
     if not (section.summary or (section.selection and section.spans_channels)):
         return _back_to_the_page(section)
     return _render(request, "summary" if is_for_fragment(request) else "summary_page", section)
 
 
 @require_POST
-def export(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+def export(request: HttpRequest, key: Key) -> HttpResponse:
     """Queue a file of the rows that the page shows for the same parameters."""
     data = request.GET.copy()
     data.update(request.POST)
-    section = section_or_404(request, kind, pk, data, COPY)
+    section = section_or_404(request, key, data, COPY)
     try:
-        return redirect(submit_file(person(request), section, ExportForm(request.POST)))
+        return redirect(_export(request, section))
     except Refused as refusal:
         messages.error(request, str(refusal))
         return _back_to_the_page(section)
 
 
-def submit_file(user: User, section: Section, form: WritingForm) -> Work:
+def _export(request: HttpRequest, section: Section) -> DownloadTask:
+    user, form = person(request), ExportForm(request.POST)
     if not (selection := section.selection):
         raise Refused(Refusal.NO_STORED_COMMENTS)
     if section.is_overtaken:
@@ -92,11 +96,11 @@ def submit_file(user: User, section: Section, form: WritingForm) -> Work:
         raise Refused(Refusal.BAD_FILE_OPTIONS)
     conditions = form.applied_to(selection.conditions, user.pk)
     part = section.part._replace(last_comment=selection.last_comment)
-    return queue.submit_file(user, section.work, conditions, part)
+    return actions.export(user, section.download, conditions, part)
 
 
 def _render(request: HttpRequest, name: str, section: Section, **more: object) -> HttpResponse:
-    context = {"work": section.work, "section": section, **more}
+    context = {"download": section.download, "section": section, **more}
     return render(request, f"downloads/comments/{name}.html", context)
 
 

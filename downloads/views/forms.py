@@ -11,7 +11,7 @@ from downloads import limits, queue
 from downloads.comments.file_forms import FileForm
 from downloads.comments.forms import QueryField
 from downloads.links import Found, LinkError, gather_links, name_of_list
-from downloads.models import Batch, Subscription
+from downloads.models import Sender, Subscription
 from downloads.models.conditions import LARGEST_NUMBER, Conditions, Order
 from downloads.models.watch import Every
 from downloads.refusals import Refused
@@ -23,7 +23,7 @@ class NameForm(forms.Form):
     name = forms.CharField(
         label=_("Name"),
         required=False,
-        max_length=Batch._meta.get_field("label").max_length,
+        max_length=limits.NAME_CHARACTERS,
         help_text=_("Leave it empty for the title of its first link."),
         widget=forms.TextInput({"dir": "auto"}),
     )
@@ -118,7 +118,7 @@ class SubmitForm(FileForm):
         )
         return self.applied_to(scope, user.pk)
 
-    def submit(self, user: User, *, may_update: bool = True) -> queue.Receipt:
+    def submit(self, user: User, sender: Sender = Sender.PAGE) -> queue.Receipt:
         return queue.submit(
             user,
             self.found.links,
@@ -127,7 +127,7 @@ class SubmitForm(FileForm):
             refresh=self.cleaned_data["fresh"],
             left_out=self.found.refused,
             label=name_of_list(self.dropped_file),
-            may_update=may_update,
+            sender=sender,
         )
 
     @property

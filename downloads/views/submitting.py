@@ -10,9 +10,9 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from downloads import clock, queue
+from downloads import clock, own_downloads, queue
 from downloads.links import Kind, LeftOut, Link
-from downloads.models import Batch, DownloadTask, Watch
+from downloads.models import DownloadTask, Watch
 from downloads.refusals import Refused
 from downloads.views import lists, watches
 from downloads.views.forms import SubmitForm
@@ -58,13 +58,13 @@ def copy_choice(request: HttpRequest) -> HttpResponse:
 
 def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
     user = person(request)
-    works = lists.newest(user, RECENT_DOWNLOADS)
+    downloads = list(own_downloads.of(user)[:RECENT_DOWNLOADS])
     context = {
         "form": form,
         "pause": queue.pause_on_person(user.pk, queue.peek()),
         "examples": _examples(),
-        "works": works,
-        "rows": lists.with_waits(works),
+        "downloads": downloads,
+        "rows": lists.with_waits(downloads),
         "watches": [] if is_for_fragment(request) else _news(user.pk),
     }
     return render(request, "downloads/home.html", context)
@@ -84,13 +84,13 @@ def _examples() -> list[tuple[str, str, Link]]:
     return examples()
 
 
-def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask | Batch:
-    work, is_update = form.submit(person(request))
-    if is_update:
+def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask:
+    download, is_repeat = form.submit(person(request))
+    if is_repeat:
         messages.info(request, _("This was in your queue already. It now has these options."))
-    if isinstance(work, DownloadTask):  # A batch's page lists them for good.
+    if not download.is_batch:  # A batch's page lists them for good.
         _warn_of(request, form.found.refused)
-    return work
+    return download
 
 
 def _warn_of(request: HttpRequest, refused: list[LeftOut]) -> None:

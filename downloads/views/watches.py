@@ -1,4 +1,4 @@
-"""A person's watches. Each is shown on its batch's page."""
+"""A person's watches: their list, and what can be done with one."""
 
 from collections.abc import Callable
 from functools import partial
@@ -13,13 +13,14 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from downloads import clock, limits, queue
-from downloads.access import own_or_404, own_watch_or_404
+from downloads import actions, clock, limits, queue
+from downloads.access import find, own_or_404, own_watch_or_404
 from downloads.comments.changes import Counts, unseen_by_watch
 from downloads.comments.forms import FilterForm
 from downloads.comments.listing import PLACES
 from downloads.comments.section import Section
-from downloads.models import Subscription, Watch, Work
+from downloads.keys import Key
+from downloads.models import Subscription, Watch
 from downloads.models.conditions import ANY_CHANGE
 from downloads.models.watch import PausedBy
 from downloads.refusals import Refused
@@ -57,7 +58,7 @@ def opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
     asks_for_something = request.GET.keys() & {*FilterForm.base_fields, *PLACES}
     if section.part.is_narrowed or (asks_for_something and not _shows_all_unseen(section, watch)):
         return section
-    if watch.batch.user_id == request.user.pk:
+    if watch.task.user_id == request.user.pk:
         watch.look(section.provenance.latest, clock.now())
     if asks_for_something or not (section.change_counts and section.change_counts.total):
         return section
@@ -85,22 +86,15 @@ def context_of(request: HttpRequest, watch: Watch) -> dict[str, Any]:
 
 
 @require_POST
-def add(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
-    work, form = own_or_404(request, kind, pk), EveryForm(request.POST)
+def add(request: HttpRequest, key: Key) -> HttpResponse:
+    download, form = own_or_404(person(request), find(key)), EveryForm(request.POST)
     if not _is_valid(request, form):
-        return redirect(work)
+        return redirect(download)
     try:
-        watch, is_new = queue.add_watch(
-            person(request),
-            work.sources,
-            form.cleaned_data["every"],
-            like=work.readable_conditions,
-            left_out=work.links_left_out,
-            **queue.options_of(work),
-        )
+        watch, is_new = actions.watch(person(request), download, form.cleaned_data["every"])
     except Refused as refusal:
         messages.error(request, str(refusal))
-        return redirect(work)
+        return redirect(download)
     messages.success(
         request,
         _("You are now watching this.")
@@ -110,19 +104,9 @@ def add(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
     return redirect(watch)
 
 
-def detail(request: HttpRequest, pk: int) -> HttpResponse:
-    return redirect(own_watch_or_404(request, pk))
-
-
 @require_POST
 def check(request: HttpRequest, pk: int) -> HttpResponse:
-    return _act(request, pk, check_unless_under_way)
-
-
-def check_unless_under_way(watch: Watch) -> None:
-    """Asked for twice, as from a second tab, it is one check."""
-    if not watch.batch.is_unfinished:
-        queue.check_now(watch)
+    return _act(request, pk, partial(actions.check, person(request)))
 
 
 @require_POST
@@ -137,7 +121,7 @@ def resume(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def change(request: HttpRequest, pk: int) -> HttpResponse:
-    watch, form = own_watch_or_404(request, pk), WatchForm(request.POST)
+    watch, form = own_watch_or_404(person(request), pk), WatchForm(request.POST)
     if not _is_valid(request, form):
         # The address carries what was typed, so that it outlasts Back and the page's updates.
         typed = {name: request.POST.get(name, "")[:LONGEST_KEPT] for name in form.fields}
@@ -154,7 +138,7 @@ def _is_valid(request: HttpRequest, form: EveryForm) -> bool:
 
 
 def _act(request: HttpRequest, pk: int, action: Callable[[Watch], None]) -> HttpResponse:
-    watch = own_watch_or_404(request, pk)
+    watch = own_watch_or_404(person(request), pk)
     try:
         action(watch)
     except Refused as refusal:

@@ -112,7 +112,7 @@ def page(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         invitation, is_new = invite(inviter, form.cleaned_data["invitee"])
         if is_new:
-            log.record(request, [invitation], gettext_noop("Invited"))
+            log.record(person(request), [invitation], gettext_noop("Invited"))
         messages.success(request, _("The link for %(invitee)s is below.") % form.cleaned_data)
         return redirect("invitations")
     origin = mail.origin_of(request)
@@ -141,7 +141,7 @@ def send(request: HttpRequest, pk: int) -> HttpResponse:
 @require_POST
 def withdraw(request: HttpRequest, pk: int) -> HttpResponse:
     found = managed_by(_inviter(request)).filter(pk=pk)
-    log.record(request, found, gettext_noop("Withdrawn"))
+    log.record(person(request), found, gettext_noop("Withdrawn"))
     if found.delete()[0]:
         messages.success(request, _("The link no longer works."))
     else:

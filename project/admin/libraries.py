@@ -16,6 +16,7 @@ from django.utils.translation import gettext_noop
 from django_q import admin as q_admin
 from django_q.models import Failure, OrmQ, Schedule, Success
 
+from project.accounts.people import person
 from project.admin import log
 from project.admin.lists import GuardedAdmin
 
@@ -41,7 +42,7 @@ class FailedJobAdmin(GuardedAdmin, q_admin.FailAdmin):  # type: ignore[misc]
 
     @admin.action(description=_("Resubmit the selected jobs"), permissions=["change"])
     def resubmit_task(self, request: HttpRequest, jobs: QuerySet[Any]) -> None:
-        log.record(request, jobs, gettext_noop("Resubmitted"))
+        log.record(person(request), jobs, gettext_noop("Resubmitted"))
         q_admin.resubmit_task(self, request, jobs)
 
 

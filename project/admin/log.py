@@ -7,6 +7,7 @@ from typing import Any
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.admin.models import CHANGE, LogEntry
+from django.contrib.auth.models import User
 from django.contrib.contenttypes.models import ContentType
 from django.db.models import Model
 from django.http import HttpRequest
@@ -16,7 +17,6 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from project.accounts.people import person
 from project.admin.authors import author_of
 from project.admin.lists import RecordsAdmin
 
@@ -25,24 +25,24 @@ LogEntry._meta.verbose_name = _("staff action")
 LogEntry._meta.verbose_name_plural = _("staff actions")
 
 
-def record(request: HttpRequest, objects: Iterable[Model], what: str) -> None:
+def record(user: User, objects: Iterable[Model], what: str) -> None:
     """Log `what`, an untranslated message of the catalogue, for each object."""
     with translation.override(None):
-        LogEntry.objects.log_actions(person(request).pk, objects, CHANGE, what)
+        LogEntry.objects.log_actions(user.pk, objects, CHANGE, what)
 
 
-def record_hourly(request: HttpRequest, target: Model, what: str) -> None:
+def record_hourly(user: User, target: Model, what: str) -> None:
     """Log it unless the last hour has the same entry, since an open page asks every few seconds."""
     now = timezone.now()
     same = LogEntry.objects.filter(
-        user=person(request),
+        user=user,
         content_type=ContentType.objects.get_for_model(target),
         object_id=str(target.pk),
         change_message=what,
         action_time__range=(now - timedelta(hours=1), now),
     )
     if not same.exists():
-        record(request, [target], what)
+        record(user, [target], what)
 
 
 @admin.register(LogEntry)

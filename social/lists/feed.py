@@ -7,7 +7,7 @@ from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models import Max, OuterRef, QuerySet, Subquery
 
-from downloads.models import Work
+from downloads.models import DownloadTask
 from project.paging import PAGE_SIZE, TOP, Page, merged, places
 from social.lists import exports, people, videos
 from social.models import Follow, Like, Share
@@ -29,7 +29,7 @@ class Liked:
 
 @dataclass(frozen=True)
 class Shared:
-    export: Work
+    export: DownloadTask
 
 
 def page(viewer: User, before: str) -> Page[Liked | Shared]:
@@ -42,7 +42,7 @@ def page(viewer: User, before: str) -> Page[Liked | Shared]:
 def _events(viewer: User, rows: list[Like | Share]) -> list[Liked | Shared]:
     cards = videos.cards(viewer, [row.video_id for row in rows if isinstance(row, Like)])
     return [
-        Liked(row, cards[row.video_id]) if isinstance(row, Like) else Shared(row.export)
+        Liked(row, cards[row.video_id]) if isinstance(row, Like) else Shared(row.task)
         for row in rows
     ]
 

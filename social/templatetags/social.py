@@ -6,7 +6,7 @@ from django.template import RequestContext
 from django.urls import reverse
 from django.utils.html import format_html
 
-from downloads.models import DownloadTask, Work
+from downloads.models import DownloadTask
 from project.accounts.people import person
 from social.forms import ShareForm
 from social.lists import exports, videos
@@ -22,19 +22,19 @@ def profile_link(user: User) -> str:
 
 
 @register.inclusion_tag("social/share_panel.html", takes_context=True)
-def share_panel(context: RequestContext, work: Work) -> dict[str, Any]:
-    """What the library adds to the page of a finished task or batch."""
+def share_panel(context: RequestContext, download: DownloadTask) -> dict[str, Any]:
+    """What the library adds to the page of a finished download."""
     viewer = person(context.request)
-    may_share = work.user_id == viewer.pk and work.has_file
-    share = _open_share(viewer, **Share.of(work))
+    may_share = download.user_id == viewer.pk and download.has_file
+    share = _open_share(viewer, task=download)
     audience = share.audience if share else ShareForm.PRIVATE
-    video = videos.likes_of(viewer, work.video) if isinstance(work, DownloadTask) else None
+    video = videos.likes_of(viewer, download.video) if download.video else None
     return {
-        "work": work,
+        "download": download,
         "video": video,
         "share": share,
-        "batch_share": video
-        and _open_share(viewer, batch__user=viewer, batch__entries__task=work.pk),
+        "batch_share": download.batch_id
+        and _open_share(viewer, task=download.batch_id, task__user=viewer),
         "share_form": ShareForm(initial={"audience": audience}) if may_share else None,
     }
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from downloads.models import Work
+from downloads.models import DownloadTask
 from project.accounts.people import person
 from project.paging import Page, newest_first
 from social.lists import people, videos
@@ -33,6 +33,6 @@ def of_likes(request: HttpRequest, likes: QuerySet[Like]) -> Page[videos.VideoCa
     return page.showing(list(cards.values()))
 
 
-def of_shares(request: HttpRequest, shares: QuerySet[Share]) -> Page[Work]:
+def of_shares(request: HttpRequest, shares: QuerySet[Share]) -> Page[DownloadTask]:
     page = newest_first(request, shares)
-    return page.showing([share.export for share in page.items])
+    return page.showing([share.task for share in page.items])

@@ -5,8 +5,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from downloads.access import own_or_404
-from downloads.models import Work
+from downloads.access import find, own_or_404
+from downloads.keys import Key
+from downloads.models import DownloadTask
+from project.accounts.people import person
 from social import services
 from social.forms import ShareForm
 from social.models import Audience
@@ -19,23 +21,23 @@ OUTCOMES = {
 
 
 @require_POST
-def choose_audience(request: HttpRequest, kind: type[Work], pk: int) -> HttpResponse:
+def choose_audience(request: HttpRequest, key: Key) -> HttpResponse:
     """For the owner alone. Staff may open an export, but not publish it."""
-    work = own_or_404(request, kind, pk)
+    download = own_or_404(person(request), find(key))
     form = ShareForm(request.POST)
     if form.is_valid():
-        _apply(request, work, form.cleaned_data["audience"])
+        _apply(request, download, form.cleaned_data["audience"])
     else:
         messages.error(request, _("Choose who can open this export."))
-    return redirect(work)
+    return redirect(download)
 
 
-def _apply(request: HttpRequest, work: Work, audience: str) -> None:
+def _apply(request: HttpRequest, download: DownloadTask, audience: str) -> None:
     try:
         if audience == ShareForm.PRIVATE:
-            services.unshare(work)
+            services.unshare(download)
         else:
-            services.share(work, audience)
+            services.share(download, audience)
     except services.NotShareable as refusal:
         messages.error(request, str(refusal))
     else:

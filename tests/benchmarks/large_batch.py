@@ -8,11 +8,11 @@ from threading import Event
 from django.contrib.auth.models import User
 
 from downloads.demo.standin import FakeVideo
-from downloads.models import UNFINISHED, Batch, Status
+from downloads.models import UNFINISHED, Status
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.busy_site import THINKING_SECONDS, Visitor
 from tests.benchmarks.measuring import processes, report, timed
-from tests.helpers import exported, wait_until
+from tests.helpers import all_batches, exported, wait_until
 
 VIDEOS = [FakeVideo(f"benchB{n:05}", 10) for n in range(5000)]
 
@@ -31,35 +31,35 @@ def run():
 
 def submit(person):
     post(person, "/", links="\n".join(f"youtu.be/{each.id}" for each in VIDEOS))
-    wait_until(lambda: Batch.objects.get().expanded, 120)
-    assert Batch.objects.get().tasks.count() == len(VIDEOS)
+    wait_until(lambda: all_batches().get().expanded, 120)
+    assert all_batches().get().tasks.count() == len(VIDEOS)
 
 
 def look(person):
-    page = person.http.request("GET", Batch.objects.get().get_absolute_url()).data.decode()
+    page = person.http.request("GET", all_batches().get().get_absolute_url()).data.decode()
     assert f"/ {len(VIDEOS):,}" in page
 
 
 def cancel(person):
-    post(person, f"{Batch.objects.get().get_absolute_url()}cancel/")
-    assert Batch.objects.get().tasks.filter(status=Status.CANCEL).count() > len(VIDEOS) * 0.8
+    post(person, f"{all_batches().get().get_absolute_url()}cancel/")
+    assert all_batches().get().tasks.filter(status=Status.CANCEL).count() > len(VIDEOS) * 0.8
 
 
 def retry(person):
-    post(person, f"{Batch.objects.get().get_absolute_url()}retry/")
-    assert not Batch.objects.get().tasks.filter(status=Status.CANCEL).exists()
+    post(person, f"{all_batches().get().get_absolute_url()}retry/")
+    assert not all_batches().get().tasks.filter(status=Status.CANCEL).exists()
 
 
 def cancel_as_staff(person):
     """The admin's action on all of the tasks, which takes them one by one."""
     everything = {"action": "cancel", "select_across": 1, "_selected_action": 1}
-    post(person, f"/admin/downloads/downloadtask/?batch={Batch.objects.get().pk}", **everything)
-    assert not Batch.objects.get().tasks.filter(status__in=UNFINISHED).exists()
+    post(person, f"/admin/downloads/downloadtask/?batch={all_batches().get().pk}", **everything)
+    assert not all_batches().get().tasks.filter(status__in=UNFINISHED).exists()
 
 
 def delete(person):
-    post(person, f"{Batch.objects.get().get_absolute_url()}delete/")
-    assert not Batch.objects.exists()
+    post(person, f"{all_batches().get().get_absolute_url()}delete/")
+    assert not all_batches().exists()
 
 
 def post(person, path, **fields):

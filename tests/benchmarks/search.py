@@ -13,7 +13,7 @@ from django.db.models.functions import StrIndex
 
 from downloads.comments.listing import PER_PAGE
 from downloads.demo.standin import FakeVideo
-from downloads.models import Batch, Comment, Snapshot, Status, Video
+from downloads.models import Comment, DownloadTask, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
 from downloads.slices import storing
 from tests.benchmarks.api import stand_in
@@ -53,7 +53,7 @@ def run():
     rows = task.snapshot.row_count
     report("bytes on disk a comment", bytes_on_disk() / rows, at_most=590, detail=f"{rows:,} rows")
     members = [stored(user, fake(f"benchS{n:05}", 2060)) for n in range(200)]
-    batch = Batch.objects.create(
+    batch = DownloadTask.objects.create(
         user=user, status=Status.SUCCESS, expanded=True, task_conditions=Conditions().to_json()
     )
     batch.tasks.set(members)

@@ -65,7 +65,7 @@ def run():
     )
     report("front page, ms", front * 1000)
     report("the watch's page with 29 days unseen, ms", page * 1000)
-    missed = set(all_ids(VIDEOS)).symmetric_difference(ids_of(file_of(reloaded(watch).batch)))
+    missed = set(all_ids(VIDEOS)).symmetric_difference(ids_of(file_of(reloaded(watch).task)))
     report(
         "comments that differ from YouTube's at the end",
         len(missed),

@@ -6,10 +6,9 @@ import re
 from playwright.sync_api import expect
 
 from downloads.demo import samples
-from downloads.models import Batch
 from tests.browser.hands import after_a_refresh, click_twice, with_and_without_javascript
 from tests.downloads.queue.batches import links_to, make_videos, submit_batch
-from tests.helpers import run_one_slice, work_off
+from tests.helpers import all_batches, run_one_slice, work_off
 
 
 def test_a_creator_lists_the_channels_unanswered_questions(enter_demo):
@@ -71,4 +70,4 @@ def test_narrowing_going_back_and_deleting_with_a_double_click(enter, api, owner
     page.locator("#delete").click()
     click_twice(page, "#confirm-delete")
     expect(page).to_have_url(re.compile("/tasks/$"))
-    assert not Batch.objects.exists()
+    assert not all_batches().exists()

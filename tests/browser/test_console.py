@@ -14,13 +14,14 @@ TASKS = "/admin/downloads/downloadtask/"
 LAPTOP = {"width": 1280, "height": 720}
 
 FILL = """
+from downloads.models import DownloadTask
 from downloads import queue
 from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
 queue.pause()
 person = User.objects.create(username="a_long_name_" * 12)
 for number in range(60):
-    task = queue.submit(person, [Link(Kind.VIDEO, f"video{number:06}")], Conditions()).work
+    task = queue.submit(person, [Link(Kind.VIDEO, f"video{number:06}")], Conditions()).download
 queue.submit(person, [Link(Kind.HANDLE, "someone" * 4)], Conditions())
 Video.objects.filter(youtube_id__startswith="video").update(title="W" * 50 + "长标题" * 16)
 DownloadTask.objects.filter(pk=task.pk).update(

@@ -7,11 +7,12 @@ from django.contrib.auth.models import Permission, User
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from downloads import jobs
 from downloads.demo.standin import Fault
 from downloads.links import Kind, Link
 from downloads.models import DownloadTask, QueueControl, Status
 from downloads.models.conditions import Conditions
-from downloads.queue import claim, jobs
+from downloads.queue import claim
 from tests.helpers import add_video, exported, reloaded, submit, submit_links
 
 pytestmark = pytest.mark.slow

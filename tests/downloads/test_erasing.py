@@ -57,7 +57,7 @@ def add_secret_video(api):
 
 def test_text_and_names_go_from_every_file(api, owner, signed_in):
     task = exported(owner, add_secret_video(api))
-    page = visit(signed_in(owner), reverse("task-summary", args=[task.pk]))
+    page = visit(signed_in(owner), reverse("download-summary", args=[task.key]))
     authors = Comment.objects.filter(by_uploader=False).values_list("author", flat=True)
     name = max((each for each in authors if each in page), key=len)
     assert SECRET in page

@@ -92,7 +92,7 @@ def test_its_page_says_so_and_nothing_makes_a_wider_file(api, owner, signed_in):
             assert refusal.value.code == "filter_erased"
 
     # A video that is retried takes its batch's conditions.
-    DownloadTask.objects.filter(entries__batch=batch).update(status=Status.FAILED)
+    DownloadTask.objects.filter(batch=batch).update(status=Status.FAILED)
     with pytest.raises(Refused, match="erased"):
         queue.retry(batch.tasks.first())
 

@@ -12,14 +12,23 @@ from django.db.models import Sum
 from downloads import queue
 from downloads.demo.standin import FakePlaylist, Fault
 from downloads.management.commands import export as command
-from downloads.models import Batch, DownloadTask, QuotaUse, Status
+from downloads.models import DownloadTask, Purpose, QuotaUse, Status
 from downloads.queue import pauses
 from downloads.terminal.waiting import work_on
 from project.models import Preferences
 from project.server import shutdown
 from tests.downloads.comments.pages import live_in
 from tests.downloads.queue.batches import PLAYLIST
-from tests.helpers import add_video, asks_for, ids_of, sheets_of, submit, true_ids, work_off
+from tests.helpers import (
+    add_video,
+    all_batches,
+    asks_for,
+    ids_of,
+    sheets_of,
+    submit,
+    true_ids,
+    work_off,
+)
 
 pytestmark = pytest.mark.slow
 
@@ -201,7 +210,7 @@ def test_a_batch_run_again_the_next_day_pays_for_no_finished_video_twice(api, tr
     assert export("--from", "list.txt", "-o", "out.jsonl").status == 0
     assert ids_in_file() == [each for video in videos for each in true_ids(video)]
     assert QuotaUse.objects.aggregate(all=Sum("units"))["all"] == api.count("videos") + 6
-    assert Batch.objects.filter(stored_only=False).count() == 1
+    assert all_batches().filter(purpose=Purpose.FETCH).count() == 1
 
 
 def test_a_rerun_tries_only_the_failed_videos_of_a_batch(api, travel):
@@ -421,7 +430,7 @@ def test_a_bad_filter_is_refused_before_any_quota_goes(api, option, value, said)
 @pytest.mark.parametrize("link", [LINK, PLAYLIST.url])
 def test_a_filtered_export_changes_no_waiting_request(owner, searchable, link):
     export(link, "--no-wait", "--user", "owner", "--format", "jsonl")
-    waiting = Batch.objects.first() or DownloadTask.objects.get()
+    waiting = all_batches().first() or DownloadTask.objects.get()
     export(link, "-o", "out.jsonl", "--user", "owner", "--search", "dogs")
     work_off()
     assert set(ids_of(waiting)) > set(ids_in_file()) > set()
@@ -431,7 +440,7 @@ def test_a_playlists_title_is_paid_for_only_where_it_is_seen(api, owner, searcha
     export(PLAYLIST.url, "-o", "out.jsonl")
     assert api.count("playlists") == 0
     export(PLAYLIST.url, "-o", "out.jsonl", "--user", "owner")
-    assert Batch.objects.get(user=owner).name == "Pets"
+    assert all_batches().get(user=owner).name == "Pets"
     export(PLAYLIST.url)
     assert len(list(Path().glob("Pets *.xlsx"))) == 1
 

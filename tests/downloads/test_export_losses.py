@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from downloads.models import Batch, DownloadTask
+from downloads.models import DownloadTask
 from tests.downloads.test_export_command import LINK, export, ids_in_file, in_a_folder  # noqa: F401
-from tests.helpers import add_video, true_ids, work_off
+from tests.helpers import add_video, all_batches, true_ids, video_tasks, work_off
 
 
 def mode_of(name):
@@ -61,16 +61,16 @@ def test_a_replaced_file_keeps_its_mode_and_lends_it_to_the_partial_one(api, tra
     assert (export(LINK, "-o", "out.csv").status, mode_of("out.csv")) == (0, mode)
 
 
-@pytest.mark.parametrize("kind", [DownloadTask, Batch])
+@pytest.mark.parametrize("kind", [video_tasks, all_batches])
 def test_two_formats_are_two_requests_with_one_fetch_and_each_is_collected(api, travel, kind):
-    ids = [add_video(api, id=f"videO{n:06}").id for n in range(1 + (kind is Batch))]
+    ids = [add_video(api, id=f"videO{n:06}").id for n in range(1 + (kind is all_batches))]
     for name in ("out.csv", "out.jsonl", "out.jsonl"):
         assert export(*ids, "-o", name, "--no-wait").status == 0
-    assert [each.conditions.format for each in kind.objects.order_by("pk")] == ["csv", "jsonl"]
+    assert [each.conditions.format for each in kind().order_by("pk")] == ["csv", "jsonl"]
     work_off()
     travel(days=2)
     assert [export(*ids, "-o", name).status for name in ("out.csv", "out.jsonl")] == [0, 0]
-    assert (kind.objects.count(), api.count("commentThreads")) == (2, len(ids))
+    assert (kind().count(), api.count("commentThreads")) == (2, len(ids))
 
 
 def test_a_command_that_has_had_its_file_does_not_collect_the_other_formats(api, travel):

@@ -12,7 +12,7 @@ from downloads import queue
 from downloads.demo.standin import FakeChannel, FakePlaylist, Fault
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import Batch, Block, Comment, DownloadTask, ListTitle, QuotaUse
+from downloads.models import Block, Comment, DownloadTask, ListTitle, QuotaUse, Sender
 from downloads.queue import actions
 from downloads.slices.run import run_slice
 from project import paging
@@ -21,6 +21,7 @@ from tests.downloads.comments.pages import visit, walk
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import (
     add_video,
+    all_batches,
     asks_for,
     exported,
     ids_of,
@@ -102,7 +103,7 @@ def test_a_batch_is_one_row_among_the_tasks(api, owner, client, monkeypatch):
     links, works = links_to(api, VIDEOS), []
     for number in range(3):
         works.append(submit(owner, add_video(api, id=f"singleVid{number:02}")))
-        works.append(submit_batch(owner, links, may_update=False))
+        works.append(submit_batch(owner, links, sender=Sender.API_WITH_KEY))
     newest_first = addresses(*works[::-1])
     assert [
         each for p in walk(client, visit(client, "/tasks/")) for each in rows(p)
@@ -140,9 +141,9 @@ def test_downloads_are_found_by_name_video_channel_or_link(api, owner, friend, c
 def test_deleting_a_batch_takes_its_tasks_file_and_comments(client, batch, settings, monkeypatch):
     monkeypatch.setattr(actions, "TASKS_PER_STEP", 2)
     address = f"/batches/{batch.pk}/delete/"
-    assert ("It cannot be undone" in visit(client, address), Batch.objects.count()) == (True, 1)
+    assert ("It cannot be undone" in visit(client, address), all_batches().count()) == (True, 1)
     assert client.post(address).url == "/tasks/"
-    assert (Batch.objects.count(), DownloadTask.objects.count()) == (0, 0)
+    assert (all_batches().count(), DownloadTask.objects.count()) == (0, 0)
     assert list(settings.MEDIA_ROOT.rglob("*.jsonl")) == []
     expire_tasks()
     assert (Comment.objects.count(), Block.objects.count()) == (0, 0)
@@ -189,7 +190,7 @@ def test_deleting_a_running_download_stops_it_and_keeps_its_bill(api, owner, vid
         deleting = pool.submit(delete)
         run_slice(queue.claim())
     deleting.result()
-    assert (DownloadTask.objects.count(), Batch.objects.count(), caplog.text) == (0, 0, "")
+    assert (DownloadTask.objects.count(), all_batches().count(), caplog.text) == (0, 0, "")
     assert QuotaUse.objects.get().units == 1 + 3 * videos
 
 

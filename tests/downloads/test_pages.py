@@ -8,17 +8,19 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from downloads import limits, queue
-from downloads.models import Batch, DownloadTask, Snapshot, Status
+from downloads.models import DownloadTask, Snapshot, Status
 from tests.downloads.console.pages import staff_who_may
 from tests.helpers import (
     about_of,
     add_video,
+    all_batches,
     exported,
     reloaded,
     rows_of,
     run_one_slice,
     sheets_of,
     submit,
+    video_tasks,
     work_off,
 )
 
@@ -113,7 +115,7 @@ def test_the_box_and_an_upload_make_one_batch_and_refusals_are_told(api, browser
     page = browser.post("/", {"links": typed, "file": upload}, follow=True)
     assert "Left out youtube.com/results" in page.text
     work_off()
-    url = Batch.objects.get().get_absolute_url()
+    url = all_batches().get().get_absolute_url()
     for words in ["2 / 2", "Listed", "Comments are turned off", "Download the partial file"]:
         assert words in browser.get(url).text
     about = sheets_of(browser.get(f"{url}file/").getvalue())["About"]
@@ -130,7 +132,7 @@ def test_uploading_an_export_queues_its_video_and_not_what_commenters_linked(
     )
     browser.post("/", {"file": SimpleUploadedFile(f"export.{format}", task.file.read())})
     assert [each.video for each in DownloadTask.objects.all()] == [task.video] * 2
-    assert not Batch.objects.exists()
+    assert not all_batches().exists()
 
 
 @pytest.mark.slow
@@ -150,7 +152,7 @@ def test_only_the_owner_and_staff_get_anything(api, browser, outsider, signed_in
     add_video(api)
     browser.post("/", {"links": "youtu.be/testVideo01 youtu.be/otherVideo1"})
     work_off()
-    url = f"/{kind}/{(Batch if kind == 'batches' else DownloadTask).objects.first().pk}/"
+    url = f"/{kind}/{(all_batches if kind == 'batches' else video_tasks)().first().pk}/"
     viewer = signed_in(staff_who_may("view_"))
     for page in (url, f"{url}file/"):
         codes = [

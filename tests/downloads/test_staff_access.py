@@ -73,7 +73,7 @@ def test_a_permission_counts_only_for_staff(task, answers):
 
 
 def test_a_batch_links_only_to_tasks_that_open(batch, signed_in, staff):
-    link = f'href="{batch.entries.first().task.get_absolute_url()}"'
+    link = f'href="{batch.tasks.first().get_absolute_url()}"'
     readers = [staff_who_may("view_batch"), staff, batch.user]
     pages = [signed_in(each).get(batch.get_absolute_url()).text for each in readers]
     assert [link in page for page in pages] == [False, True, True]

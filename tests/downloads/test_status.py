@@ -115,7 +115,8 @@ def test_a_retry_writes_in_the_zone_that_the_owner_has_now(api, owner, staff, si
 def test_a_retry_keeps_the_zone_of_an_owner_who_has_chosen_none(api, owner, signed_in):
     signed_in(owner).post("/language/", {"language": "zh-hans"})
     queue.cancel(task := submit(owner, add_video(api), time_zone="Asia/Tokyo"))
-    assert queue.retry(task).conditions.time_zone == "Asia/Tokyo"
+    queue.retry(task)
+    assert task.conditions.time_zone == "Asia/Tokyo"
 
 
 @both_kinds

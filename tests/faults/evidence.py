@@ -7,7 +7,7 @@ from contextlib import suppress
 from django.db import OperationalError, connection
 
 from downloads.demo.standin import invent
-from downloads.models import Batch, DownloadTask
+from downloads.models import DownloadTask
 
 
 def pages_fetched_again(api):
@@ -69,10 +69,8 @@ class SlotWatch(threading.Thread):
         self.join()
 
     def run(self):
-        tasks, batches = (
-            kind.objects.exclude(lease_until=None).values("slot") for kind in (DownloadTask, Batch)
-        )
+        slots = DownloadTask.objects.exclude(lease_until=None).values("slot").distinct()
         while not self._over.wait(0.02):
             with suppress(OperationalError):  # SQLite is busy while it recovers from a kill.
-                self.samples.append(tasks.union(batches).count())
+                self.samples.append(slots.count())
         connection.close()

@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 import pytest
 from django.db import connection, connections
 
-from downloads.queue import jobs
+from downloads import jobs
 from tests.helpers import wait_until
 from tests.social.helpers import at_once
 

@@ -7,7 +7,7 @@ from django.contrib.auth import authenticate
 from django.core import checks
 from django.core.management import call_command
 
-from downloads.queue import jobs
+from downloads import jobs
 from project import __version__
 from project.environment import flag, origin
 from project.server import first_run
@@ -141,7 +141,7 @@ def test_only_the_demo_loads_the_stand_in(manage, flags, is_loaded):
 import sys
 from django.core.management import get_commands, load_command_class
 from downloads.links import gather_links
-import downloads.queue.jobs, project.urls, project.wsgi
+import downloads.jobs, project.urls, project.wsgi
 for name, app in get_commands().items():
     if app in ("downloads", "project", "social"):
         load_command_class(app, name)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from downloads import queue
 from downloads.access import CONTROL, OPEN
-from downloads.models import Batch, DownloadTask, Snapshot, Status
+from downloads.models import DownloadTask, Snapshot, Status
 from social.cache import store
 from social.models import Audience, Share
 from social.queries import are_friends, shared_tasks
@@ -67,7 +67,7 @@ def test_sharing_again_changes_the_audience_and_unsharing_ends_it(task, friend, 
 
 def test_a_share_opens_no_batch_and_nothing_to_a_disabled_account(task, owner, friend):
     share(task, Audience.EVERYONE)
-    assert not friend.has_perm(OPEN, Batch.objects.create(pk=task.pk, user=owner))
+    assert not friend.has_perm(OPEN, DownloadTask.objects.create(user=owner))
     assert not friend.has_perm(OPEN)
     friend.is_active = False
     assert not friend.has_perm(OPEN, task)

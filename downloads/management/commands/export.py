@@ -6,7 +6,7 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from downloads import queue
-from downloads.models import Status, Work
+from downloads.models import DownloadTask, Status
 from downloads.queue import Pause
 from downloads.refusals import Refused
 from downloads.terminal import FAILED, PARTIAL, bad_input, reports
@@ -37,9 +37,9 @@ class Command(BaseCommand):
             request = Request.read(options)
             self.say(*reports.refusals(request.found))
             if request.no_wait:
-                work = submit_for_later(request)
-                ahead = queue.ahead_of(work, queue.peek())
-                self.conclude(request, f"Queued {work}, with {ahead} ahead of it.")
+                download = submit_for_later(request)
+                ahead = queue.ahead_of(download, queue.peek())
+                self.conclude(request, f"Queued {download}, with {ahead} ahead of it.")
             else:
                 self.export(request, wait_for_quota=options["wait_for_quota"])
         except Refused as refusal:
@@ -52,12 +52,12 @@ class Command(BaseCommand):
         keep_house_if_alone()
         with api():
             rejoined = Rejoined(request)
-            result = work = rejoined.work
-            with progress_bar(work):
-                pause = self.finish(work, wait_for_quota=wait_for_quota)
-            has_other_options = work.valid_conditions != request.conditions
-            if pause or (work.status == Status.SUCCESS and has_other_options):
-                result = queue.submit_file(request.user, work, request.conditions)
+            result = download = rejoined.download
+            with progress_bar(download):
+                pause = self.finish(download, wait_for_quota=wait_for_quota)
+            has_other_options = download.valid_conditions != request.conditions
+            if pause or (download.status == Status.SUCCESS and has_other_options):
+                result = queue.submit_file(request.user, download, request.conditions)
                 with progress_bar(result):
                     self.finish(result)
         # An earlier run's partial file has changes that this run does not report again.
@@ -71,10 +71,10 @@ class Command(BaseCommand):
             self.say(reports.partial(result, pause))
             sys.exit(PARTIAL)
 
-    def finish(self, work: Work, *, wait_for_quota: bool = False) -> Pause | None:
+    def finish(self, download: DownloadTask, *, wait_for_quota: bool = False) -> Pause | None:
         """Return once it has finished, or with the lack of quota that stopped it."""
         announced = None
-        while pause := work_on(work):
+        while pause := work_on(download):
             if not pause.is_for_quota:
                 raise reports.stopped(pause)
             if not wait_for_quota:
@@ -86,7 +86,7 @@ class Command(BaseCommand):
             require_running()
         return None
 
-    def report(self, result: Work, request: Request, pause: Pause | None) -> None:
+    def report(self, result: DownloadTask, request: Request, pause: Pause | None) -> None:
         """Raise if there is nothing to write."""
         self.say(*reports.video_troubles(result))
         if result.status != Status.SUCCESS:

@@ -3,7 +3,8 @@ from typing import Any
 from django.core.management import BaseCommand, CommandParser
 
 from downloads import queue
-from downloads.models import DownloadTask, Work
+from downloads.keys import Key
+from downloads.models import DownloadTask
 from downloads.refusals import Refused
 from downloads.terminal import bad_input, reports
 from project.server import first_run
@@ -28,9 +29,10 @@ class Command(BaseCommand):
             self.stdout.write(f"{label + ':':<14}{value}")
 
 
-def _retry(pk: int | None) -> Work:
+def _retry(pk: int | None) -> DownloadTask:
     try:
-        return queue.retry(DownloadTask.objects.get(pk=pk or 0))
+        queue.retry(task := DownloadTask.objects.with_key(Key("task", pk or 0)).get())
+        return task
     except DownloadTask.DoesNotExist as error:
         raise bad_input("Give the number of a task: queue retry 12") from error
     except Refused as refusal:

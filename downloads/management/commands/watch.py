@@ -49,7 +49,7 @@ class Command(BaseCommand):
 
     def _list(self, options: dict[str, Any]) -> None:
         first_run.prepare_database()
-        watches = Watch.objects.select_related("batch__user", "batch__title").order_by("pk")
+        watches = Watch.objects.select_related("task__user", "task__title").order_by("pk")
         for watch in watches:
             self.stdout.write(watching.line(watch))
         if not watches:
@@ -59,7 +59,7 @@ class Command(BaseCommand):
         first_run.prepare_database()
         if not (watch := Watch.objects.filter(pk=options["number"]).first()):
             raise bad_input(f"There is no watch {options['number']}. See `watch list`.")
-        queue.delete(watch.batch)
+        queue.delete(watch.task)
         self.stdout.write(f"Removed watch {options['number']}.")
 
     def _check(self, options: dict[str, Any]) -> None:
@@ -82,14 +82,14 @@ class Command(BaseCommand):
     def _check_one(self, watch: Watch) -> int:
         began, units = clock.now(), watch.units
         try:
-            pause = watching.check(watch)
+            pause = watching.check_and_wait(watch)
         except (CommandError, Refused, Watch.DoesNotExist):
             if queue.active_watches().filter(pk=watch.pk).exists():
                 raise
             return 0  # It was paused or removed meanwhile.
         if pause and not pause.is_for_quota:
             raise reports.stopped(pause)
-        self._say(*reports.video_troubles(watch.batch))
+        self._say(*reports.video_troubles(watch.task))
         self.stdout.write(watching.outcome(watch, began, units))
         if pause:
             self._say(f"Watch {watch.pk} has not finished. {pause.for_staff} [{pause.cause}]")

@@ -5,7 +5,7 @@ import pytest
 from downloads.api.inputs import CommentFilters
 from downloads.comments.forms import FilterForm
 from downloads.demo.standin import ChangingVideo
-from downloads.models import Batch, DownloadTask, Snapshot, Status
+from downloads.models import DownloadTask, Snapshot, Status
 from downloads.models.conditions import Filters
 from downloads.search import blocks
 from social import services
@@ -25,11 +25,11 @@ def work(request, api, script, monkeypatch):
     ids = ["testVideo01", "otherVideo1"][: 1 + (request.param == "batch")]
     script.submit(*(add_video(api, 40, id=each).id for each in ids), format="jsonl")
     work_off()
-    return (Batch if ids[1:] else DownloadTask).objects.get()
+    return DownloadTask.objects.downloads().get()
 
 
 def comments_of(work):
-    return f"/downloads/{'batch' if isinstance(work, Batch) else 'task'}-{work.pk}/comments"
+    return f"/downloads/{work.key}/comments"
 
 
 @pytest.mark.parametrize(

@@ -7,13 +7,13 @@ from django.db import connection
 
 from downloads import limits, queue
 from downloads.api.inputs import NewDownload
-from downloads.models import Batch, DownloadTask
+from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions
 from downloads.views.forms import SubmitForm
 from project.models import Preferences
 from social import services
 from social.models import Audience
-from tests.helpers import add_video, sheets_of, true_ids, work_off
+from tests.helpers import add_video, all_batches, sheets_of, true_ids, work_off
 
 from .conftest import Script
 
@@ -67,7 +67,7 @@ def test_it_takes_every_option_of_the_form(api, script, owner):
     made = script.submit("@handle", since="2025-03-09", fresh=True, **options)
     assert made["options"].items() >= options.items()
     since = datetime(2025, 3, 8, 16, tzinfo=UTC)
-    batch = Batch.objects.get()
+    batch = all_batches().get()
     assert (batch.refresh, batch.newest_videos) == (True, 3)
     assert batch.conditions == Conditions(
         "likes", "xlsx", "Asia/Shanghai", 5, since, False,
@@ -112,7 +112,7 @@ def test_bad_input_gets_a_code_and_queues_nothing(script, body, status, code, wo
     error = script.expect(status, "post", "/downloads", body)
     assert error["code"] == code
     assert words in error["message"]
-    assert DownloadTask.objects.count() == Batch.objects.count() == 0
+    assert DownloadTask.objects.count() == 0
 
 
 def test_the_queues_limits_and_pauses_apply(script, monkeypatch):
@@ -182,7 +182,7 @@ def test_access_is_as_on_the_pages(api, script, outsider, staff, links):
 
     assert open_to(outsider) == []
     assert open_to(staff) == READING + CONTROLLING
-    services.share((Batch if links[1:] else DownloadTask).objects.earliest("pk"), Audience.EVERYONE)
+    services.share(DownloadTask.objects.earliest("pk"), Audience.EVERYONE)
     assert open_to(outsider) == READING
 
 

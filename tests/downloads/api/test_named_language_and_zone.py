@@ -4,9 +4,17 @@ import pytest
 from django.core.management import call_command
 
 from downloads import queue
-from downloads.models import Batch, DownloadTask
+from downloads.models import DownloadTask
 from project.models import Preferences
-from tests.helpers import add_video, content_of, reloaded, sheets_of, work_off
+from tests.helpers import (
+    add_video,
+    all_batches,
+    content_of,
+    reloaded,
+    sheets_of,
+    video_tasks,
+    work_off,
+)
 
 CHOSEN = {"language": "zh-hans", "time_zone": "Asia/Shanghai"}
 NAMED = {"language": "en", "time_zone": "Asia/Tokyo"}
@@ -15,7 +23,7 @@ CHINESE_BROWSER = {"Accept-Language": "zh-CN"}
 
 
 def newest(kind):
-    return kind.objects.latest("pk")
+    return kind().latest("pk")
 
 
 def written_in(work):
@@ -28,7 +36,7 @@ def written_in(work):
 @pytest.fixture
 def ask(api, script):
     def ask(kind, **options):
-        videos = [add_video(api, 2, id=f"testVideo0{n}") for n in range(1 + (kind is Batch))]
+        videos = [add_video(api, 2, id=f"testVideo0{n}") for n in range(1 + (kind is all_batches))]
         script.submit(*(each.id for each in videos), **options)
         return newest(kind)
 
@@ -36,10 +44,13 @@ def ask(api, script):
 
 
 @pytest.mark.parametrize("named", [{}, NAMED, {"time_zone": "UTC"}], ids=["none", "both", "utc"])
-@pytest.mark.parametrize("kind", [DownloadTask, Batch])
+@pytest.mark.parametrize("kind", [video_tasks, all_batches])
 def test_each_later_file_goes_by_it(ask, script, owner, signed_in, kind, named):
     first, browser = ask(kind, **READING, **named), signed_in(owner)
-    page, address = first.get_absolute_url(), f"/downloads/{'batch' if kind is Batch else 'task'}"
+    page, address = (
+        first.get_absolute_url(),
+        f"/downloads/{'batch' if kind is all_batches else 'task'}",
+    )
     queue.cancel(first)
     Preferences.objects.create(user=owner, **CHOSEN)
     steps = {
@@ -55,7 +66,7 @@ def test_each_later_file_goes_by_it(ask, script, owner, signed_in, kind, named):
         step()
         found[name] = written_in(newest(kind))
     assert found == dict.fromkeys(steps, CHOSEN | named)
-    assert kind.objects.count() == len(steps)
+    assert kind().count() == len(steps)
 
 
 @pytest.mark.parametrize("action", ["retry", "refresh"])
@@ -63,7 +74,7 @@ def test_the_owners_browser_decides_until_they_choose_a_language(ask, owner, sig
     task = ask(DownloadTask, **READING)
     queue.cancel(task)
     signed_in(owner).post(f"{task.get_absolute_url()}{action}/", headers=CHINESE_BROWSER)
-    assert written_in(newest(DownloadTask))["language"] == "zh-hans"
+    assert written_in(newest(video_tasks))["language"] == "zh-hans"
 
 
 def test_the_browser_of_staff_who_retry_does_not(ask, staff, signed_in):
@@ -77,14 +88,14 @@ def test_a_language_outlasts_a_format_that_has_none(ask, script):
     task = ask(DownloadTask, format="csv", language="zh-hans", time_zone="Asia/Tokyo")
     work_off()
     script.expect(202, "post", f"/downloads/task-{task.pk}/export", READING | {"time_zone": "UTC"})
-    assert written_in(newest(DownloadTask)) == {"language": "zh-hans", "time_zone": "UTC"}
+    assert written_in(newest(video_tasks)) == {"language": "zh-hans", "time_zone": "UTC"}
 
 
 @pytest.mark.parametrize("flags", [[], ["--language=en", "--time-zone=asia/tokyo"]])
 def test_what_a_command_named_stays(api, owner, flags):
     video = add_video(api, 2)
     call_command("export", video.id, "--user=owner", "--layout=reading", "--no-wait", *flags)
-    queue.cancel(task := newest(DownloadTask))
+    queue.cancel(task := newest(video_tasks))
     Preferences.objects.create(user=owner, **CHOSEN)
     call_command("queue", "retry", task.pk)
     assert written_in(task) == (NAMED if flags else CHOSEN)
@@ -96,8 +107,8 @@ def test_a_watch_keeps_what_its_download_named(ask, owner, signed_in):
     browser.post(f"{task.get_absolute_url()}watch/", {"every": "day"})
     work_off()
     Preferences.objects.create(user=owner, **CHOSEN)
-    browser.post(f"{newest(Batch).get_absolute_url()}export/", READING)
-    assert written_in(newest(Batch)) == {"language": "zh-hans", "time_zone": "Asia/Tokyo"}
+    browser.post(f"{newest(all_batches).get_absolute_url()}export/", READING)
+    assert written_in(newest(all_batches)) == {"language": "zh-hans", "time_zone": "Asia/Tokyo"}
 
 
 def test_what_someone_else_named_does_not_count(ask, staff, signed_in):
@@ -105,7 +116,7 @@ def test_what_someone_else_named_does_not_count(ask, staff, signed_in):
     work_off()
     Preferences.objects.create(user=staff, **CHOSEN)
     signed_in(staff).post(f"{task.get_absolute_url()}another-file/", READING)
-    assert written_in(newest(DownloadTask)) == CHOSEN
+    assert written_in(newest(video_tasks)) == CHOSEN
 
 
 def test_an_older_download_keeps_what_its_account_has_not_chosen(ask, owner):
@@ -114,5 +125,5 @@ def test_an_older_download_keeps_what_its_account_has_not_chosen(ask, owner):
     DownloadTask.objects.update(task_conditions=stored)
     assert written_in(task) == CHOSEN
     Preferences.objects.create(user=owner, time_zone="Europe/Berlin")
-    again = queue.refresh(reloaded(task)).work
+    again = queue.refresh(reloaded(task)).download
     assert written_in(again) == {"language": "zh-hans", "time_zone": "Europe/Berlin"}

@@ -11,9 +11,8 @@ import pytest
 from downloads import queue
 from downloads.api.errors import STATUSES, Problem
 from downloads.links import Kind, Link
-from downloads.models import Batch
 from tests.downloads.following.steps import refreshed
-from tests.helpers import add_video, exported, work_off
+from tests.helpers import add_video, all_batches, exported, work_off
 
 # The schema cannot say which texts are links or queries, so some that it allows are refused.
 LEFT_OUT = "positive_data_acceptance"
@@ -26,7 +25,7 @@ def test_every_answer_is_as_the_schema_says(api, script, owner, live_server, set
     tasks = [exported(owner, video), refreshed(owner, video, pseudonyms_of=owner.pk)]
     watch = queue.add_watch(owner, [Link(Kind.VIDEO, video.id)]).watch
     work_off()
-    ids = [*(f"task-{each.pk}" for each in tasks), f"batch-{watch.batch_id}"]
+    ids = [*(f"task-{each.pk}" for each in tasks), f"batch-{watch.task_id}"]
     (tmp_path / "schemathesis.toml").write_text(f"""
         headers = {{ Authorization = "Bearer {script.token}" }}
         [dictionaries.downloads]
@@ -58,7 +57,7 @@ def test_every_answer_is_as_the_schema_says(api, script, owner, live_server, set
     for methods in ("--exclude-method=DELETE", "--include-method=DELETE"):
         result = subprocess.run([*command, methods], cwd=tmp_path, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
-    assert Batch.objects.exclude(pk=watch.batch_id).exists(), "no request got past the checks"
+    assert all_batches().exclude(pk=watch.task_id).exists(), "no request got past the checks"
 
 
 def test_the_docs_list_the_apis_own_codes_with_their_statuses():

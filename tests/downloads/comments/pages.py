@@ -8,6 +8,7 @@ import lxml.html
 from django.urls import resolve
 from django.utils import timezone
 
+from downloads.access import find
 from downloads.comments.selection import Selection
 from downloads.models import DownloadTask, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
@@ -106,7 +107,7 @@ def export_these(client, page):
     response = client.post(export_address(page), filter_fields(page) | {"format": "jsonl"})
     run_one_slice()
     made = resolve(response.url).kwargs
-    return made["kind"].objects.get(pk=made["pk"])
+    return find(made["key"])
 
 
 def export_address(page):

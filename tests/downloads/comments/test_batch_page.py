@@ -10,9 +10,8 @@ from downloads import queue
 from downloads.comments import videos as video_list
 from downloads.demo.standin import FakeVideo
 from downloads.links import Kind, Link
-from downloads.models import Batch
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
-from tests.helpers import ids_of, reloaded, run_one_slice, true_ids, work_off
+from tests.helpers import all_batches, ids_of, reloaded, run_one_slice, true_ids, work_off
 
 from .pages import all_shown, charted, export_these, links, shown, visit, walk
 
@@ -90,7 +89,7 @@ def test_a_video_narrows_the_page_and_its_file_and_keeps_the_search(client, batc
 def test_a_video_that_it_lacks_gives_nothing_and_no_file(client, batch):
     assert "no such video" in visit(client, batch, video="\0other")
     client.post(f"{batch.get_absolute_url()}export/", {"video": "other", "format": "csv"})
-    assert Batch.objects.count() == 1
+    assert all_batches().count() == 1
 
 
 def test_a_thread_opens_only_from_the_batch_that_holds_it(api, client, owner, batch):

@@ -111,7 +111,7 @@ def test_the_page_of_a_so_far_file_keeps_its_rows_and_links_to_the_task(
     settings.QUEUE_SLICE_SECONDS = 0
     task = submit(owner, add_video(api, 350, replies=lambda index: index == 3))
     run_one_slice()
-    address = client.post(reverse("task-another-file", args=[task.pk])).url
+    address = client.post(reverse("download-another-file", args=[task.key])).url
     so_far = run_one_slice()
     run_one_slice()
     page = visit(client, address)
@@ -137,7 +137,7 @@ def test_the_file_is_in_the_zone_and_order_of_the_page(api, client, owner):
 @pytest.mark.parametrize("fields", [{}, {"format": "exe"}, {"format": "csv", "until": "soon"}])
 def test_bad_options_queue_nothing(client, owner, fields):
     task = stored_task(owner, comment("a"))
-    response = client.post(reverse("task-export", args=[task.pk]), fields, follow=True)
+    response = client.post(reverse("download-export", args=[task.key]), fields, follow=True)
     assert "cannot be made with these options" in response.text
     assert DownloadTask.objects.count() == 1
 
@@ -146,7 +146,9 @@ def test_nothing_is_exported_past_the_expiry_date(client, owner):
     task = stored_task(owner, comment("a"))
     task.snapshot.started_at -= timedelta(days=30)
     task.snapshot.save()
-    response = client.post(reverse("task-export", args=[task.pk]), {"format": "csv"}, follow=True)
+    response = client.post(
+        reverse("download-export", args=[task.key]), {"format": "csv"}, follow=True
+    )
     assert "no stored comments" in response.text
     assert list(DownloadTask.objects.all()) == [reloaded(task)]
 
@@ -163,5 +165,5 @@ def test_the_period_is_the_pages_although_the_zone_has_changed_since(api, client
 def test_the_released_fields_of_an_export_can_all_be_posted(api, client, owner):
     task = stored_task(owner, comment("a"), comment("b"), comment("c", "other"))
     fields = {"format": "jsonl", "q": "text", "up_to": Comment.objects.get(comment_id="a").pk}
-    client.post(reverse("task-export", args=[task.pk]), fields)
+    client.post(reverse("download-export", args=[task.key]), fields)
     assert ids_of(run_one_slice()) == ["a"]

@@ -21,9 +21,9 @@ def thread(id, replies):
 def side_addresses(task):
     first = task.snapshot.comments.earliest("pk")
     return [
-        reverse("task-comments", args=[task.pk]),
-        reverse("task-summary", args=[task.pk]),
-        reverse("task-replies", args=[task.pk, first.pk]),
+        reverse("download-comments", args=[task.key]),
+        reverse("download-summary", args=[task.key]),
+        reverse("download-replies", args=[task.key, first.pk]),
     ]
 
 
@@ -63,12 +63,12 @@ def test_threads_outside_the_task_cannot_be_opened(client, owner):
     other = stored_task(owner, thread("x", 1)).snapshot.comments.get(comment_id="x")
     task = stored_task(owner, thread("old", 1), thread("new", 1), newest=1)
     for pk in [other.pk, task.snapshot.comments.get(comment_id="old").pk, 10**30]:
-        assert client.get(reverse("task-replies", args=[task.pk, pk])).status_code == 404
+        assert client.get(reverse("download-replies", args=[task.key, pk])).status_code == 404
 
 
 def test_text_stays_text(client, owner):
     task = stored_task(owner, comment("a", "<b>1</b>\n{{ 2 }}", author='"><i>', likes=1))
-    for page in visit(client, task), visit(client, reverse("task-summary", args=[task.pk])):
+    for page in visit(client, task), visit(client, reverse("download-summary", args=[task.key])):
         assert 'dir="auto">&lt;b&gt;1&lt;/b&gt;\n{{ 2 }}</p>' in page
         assert "<i>" not in page
     assert "<i>" not in visit(client, task, q='"><i>')
@@ -92,7 +92,7 @@ def test_only_those_who_may_open_a_task_may_browse_and_export(api, owner, outsid
 
     def statuses():
         pages = [task.get_absolute_url(), *side_addresses(task)]
-        export = client.post(reverse("task-export", args=[task.pk]), {"format": "csv"})
+        export = client.post(reverse("download-export", args=[task.key]), {"format": "csv"})
         return [client.get(address).status_code for address in pages] + [export.status_code]
 
     assert statuses() == [404] * 5
@@ -103,7 +103,7 @@ def test_only_those_who_may_open_a_task_may_browse_and_export(api, owner, outsid
 
 def test_nothing_is_shown_past_the_expiry_date(client, owner):
     task = stored_task(owner, thread("a", 1))
-    visit(client, reverse("task-summary", args=[task.pk]))
+    visit(client, reverse("download-summary", args=[task.key]))
     Snapshot.objects.update(started_at=task.snapshot.started_at - timedelta(days=30))
     for address in [task.get_absolute_url(), *side_addresses(task)]:
         page = client.get(address, follow=True).text

@@ -13,7 +13,7 @@ from .pages import arrive, comment, links, live_in, selection_of, shown, stored_
 
 
 def summary_page(client, task):
-    return visit(client, reverse("task-summary", args=[task.pk]))
+    return visit(client, reverse("download-summary", args=[task.key]))
 
 
 def bars(task, zone):

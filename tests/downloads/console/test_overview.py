@@ -9,15 +9,15 @@ from django.core.management import call_command
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from downloads import queue
+from downloads import jobs, queue
 from downloads.demo.standin import Fault
 from downloads.links import Kind, Link
-from downloads.models import Batch, DownloadTask, FetchPause, Status
+from downloads.models import DownloadTask, FetchPause, Status
 from downloads.models.conditions import Conditions
-from downloads.queue import jobs, pauses, transitions
+from downloads.queue import pauses, transitions
 from downloads.reasons import Reason
 from tests.downloads.console.pages import BATCHES, REFRESH, TASKS, panel, row
-from tests.helpers import add_video, exported, submit, submit_links, submit_video
+from tests.helpers import add_video, all_batches, exported, submit, submit_links, submit_video
 
 pytestmark = pytest.mark.usefixtures("morning")
 
@@ -108,7 +108,7 @@ def test_a_batch_waits_for_its_videos_and_a_task_for_its_twin(console, owner, fr
     queue.claim()
     links = [Link(Kind.VIDEO, "testVideo01"), Link(Kind.VIDEO, "testVideo02")]
     batch = submit_links(owner, links, Conditions())
-    Batch.objects.update(expanded=True)
+    all_batches().update(expanded=True)
     twin, other = batch.tasks_in_order()
     jobs.poll()
     assert "Waits for its videos 0 of 2 tasks" in row(console, batch, BATCHES)
@@ -121,7 +121,7 @@ def test_failed_and_partial_rows_give_their_reason(console, api, owner):
     api.inject(Fault.UNKNOWN_REASON, times=None)
     refused = exported(owner, add_video(api, id="testVideo02"))
     batch = submit_links(owner, CHANNEL, Conditions())
-    Batch.objects.update(status=Status.SUCCESS, reason=Reason.VIDEOS_MISSING)
+    all_batches().update(status=Status.SUCCESS, reason=Reason.VIDEOS_MISSING)
     assert "Failed Comments are turned off" in row(console, closed)
     assert "HTTP 403 somethingNew" in row(console, refused)
     assert "Partial Some videos are missing" in row(console, batch, BATCHES)

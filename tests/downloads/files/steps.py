@@ -4,6 +4,7 @@ from zipfile import ZipFile
 
 from django.urls import resolve
 
+from downloads.access import find
 from tests.helpers import content_of, work_off
 
 
@@ -11,7 +12,7 @@ def made_by(response):
     """The download that a form's answer leads to, once it has been worked off."""
     work_off()
     route = resolve(response.url).kwargs
-    return route["kind"].objects.get(pk=route["pk"])
+    return find(route["key"])
 
 
 def member(work, name):

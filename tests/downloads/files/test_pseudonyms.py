@@ -251,7 +251,7 @@ def test_only_their_owner_can_lift_them(shared, owner, outsider, signed_in, rout
 
 def test_a_refresh_keeps_them(api, owner):
     task = exported(owner, add_video(api), pseudonyms_of=owner.pk)
-    new = queue.refresh(task).work
+    new = queue.refresh(task).download
     work_off()
     assert rows_of(new) == rows_of(task)
 

@@ -80,7 +80,7 @@ def tick():
 
 
 def selection_of(watch):
-    batch = reloaded(watch).batch
+    batch = reloaded(watch).task
     return Selection.of(batch, batch.conditions)
 
 

@@ -9,7 +9,7 @@ from django.apps import apps
 from downloads import clock, queue
 from downloads.demo.standin import ChangingVideo, FakeChannel, Fault
 from downloads.links import Kind, Link
-from downloads.models import Batch, Comment, DownloadTask, Snapshot
+from downloads.models import Comment, DownloadTask, Snapshot
 from tests.downloads.following.steps import (
     changes_in,
     checked,
@@ -21,7 +21,7 @@ from tests.downloads.following.steps import (
 )
 from tests.downloads.following.test_true_changes import changes
 from tests.downloads.test_export_command import LINK, export, ids_in_file, in_a_folder, run  # noqa: F401
-from tests.helpers import asks_for, exported, reloaded, true_ids, work_off
+from tests.helpers import all_batches, asks_for, exported, reloaded, true_ids, work_off
 
 pytestmark = pytest.mark.slow
 
@@ -68,7 +68,7 @@ def test_its_retry_is_not_measured_from_itself(api, small):
     changes("@watched")
     video = upload(api, small)
     run_partly(api, "@watched")
-    queue.retry(batch := Batch.objects.latest("pk"))
+    queue.retry(batch := all_batches().latest("pk"))
     work_off()
     assert changes_in(batch) == dict.fromkeys(true_ids(video), "new")
 

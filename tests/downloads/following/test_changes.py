@@ -201,11 +201,11 @@ def test_a_cancelled_batch_swallows_no_changes(api, owner, one_video_a_slice):
     first = submit_batch(owner, [CHANNEL])
     work_off()
     new = [each.post().id for each in videos]
-    cancelled = queue.refresh(reloaded(first)).work
+    cancelled = queue.refresh(reloaded(first)).download
     while not cancelled.tasks.filter(status="SUCCESS"):
         run_one_slice()
     queue.cancel(cancelled)
-    again = queue.refresh(reloaded(first)).work
+    again = queue.refresh(reloaded(first)).download
     work_off()
     assert changes_in(file_of(reloaded(again), changes="any")) == dict.fromkeys(new, "new")
 
@@ -234,6 +234,6 @@ def test_an_upload_that_only_a_watch_has_fetched_is_new_to_a_batch(api, owner):
     watch = watching(owner)
     _, upload = add_channel(api, 2)
     checked(watch)
-    again = queue.refresh(reloaded(first)).work
+    again = queue.refresh(reloaded(first)).download
     work_off()
     assert list(changes_in(file_of(reloaded(again), changes="any"))) == true_ids(upload)

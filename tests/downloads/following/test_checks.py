@@ -31,7 +31,7 @@ from tests.helpers import asks_for, exported, ids_of, reloaded, run_one_slice, t
 
 
 def reasons_of(watch):
-    return [task.reason for task in watch.batch.tasks_in_order()]
+    return [task.reason for task in watch.task.tasks_in_order()]
 
 
 @pytest.mark.slow
@@ -63,8 +63,8 @@ def test_it_refreshes_only_videos_that_are_new_or_whose_count_moved(api, owner):
 
     assert {each.params.get("videoId") for each in api.requests} == {None, upload.id, "video000001"}
     assert api.count("videos") == 2
-    assert sorted(ids_of(file_of(watch.batch))) == sorted(all_ids(videos))
-    news = file_of(watch.batch, changes="any", changed_after=watch.seen_until)
+    assert sorted(ids_of(file_of(watch.task))) == sorted(all_ids(videos))
+    news = file_of(watch.task, changes="any", changed_after=watch.seen_until)
     assert changes_in(news) == dict.fromkeys([new.id, *true_ids(upload)], "new")
 
 
@@ -82,7 +82,7 @@ def test_changes_add_up_until_they_are_seen_and_one_copy_is_kept(api, owner, tra
     expire_tasks()
     assert unseen(watch) == (2, 1, 1)
     assert Comment.objects.count() == video.comment_count
-    assert (Snapshot.objects.count(), DownloadTask.objects.count()) == (1, 1)
+    assert (Snapshot.objects.count(), watch.task.tasks.count()) == (1, 1)
 
 
 def test_it_begins_from_the_owners_download(api, owner, travel):
@@ -100,7 +100,7 @@ def test_a_refresh_by_hand_does_not_lose_what_only_the_watch_has_seen(owner, vid
     exported(owner, video)
     watch = watching(owner, Link(Kind.VIDEO, video.id))
     new = video.post()
-    assert checked(watch).batch.name == video.title
+    assert checked(watch).task.name == video.title
     assert changes_in(refreshed(owner, video, changes=True)) == {new.id: "new"}
 
 
@@ -157,7 +157,7 @@ def test_a_list_that_cannot_be_read_drops_no_video(api, owner):
     api.inject(Fault.PLAYLIST_CLOSED, "playlistItems", times=None)
     videos[0].post()
     watch = checked(watch)
-    assert (reasons_of(watch), unseen(watch), watch.batch.is_partial) == ([""] * 3, (1, 0, 0), True)
+    assert (reasons_of(watch), unseen(watch), watch.task.is_partial) == ([""] * 3, (1, 0, 0), True)
 
 
 def test_the_first_upload_of_an_empty_channel_is_news(api, owner):
@@ -175,7 +175,7 @@ def test_a_failed_video_goes_on_at_the_next_check(api, owner, video):
     assert reasons_of(watch) == [Reason.API_ERROR]
     api.clear_faults()
     api.requests.clear()
-    assert ids_of(file_of(checked(watch).batch)) == true_ids(video)
+    assert ids_of(file_of(checked(watch).task)) == true_ids(video)
     assert [each.resource for each in api.requests].count("commentThreads") == 1
 
 
@@ -201,7 +201,7 @@ def test_every_copy_is_renewed_in_time_and_not_all_at_once(
     assert (sum(renewed[:14]), sum(renewed)) == (0, len(videos))
     assert max(renewed) <= 3 or retention < 6
     assert unseen(watch) == (0, 1, 0)
-    assert reloaded(watch).batch.status == Status.SUCCESS
+    assert reloaded(watch).task.status == Status.SUCCESS
 
 
 def test_a_file_made_from_a_share_is_not_its_first_copy(owner, friend, video, travel):
@@ -242,14 +242,14 @@ def test_a_first_copy_that_is_partial_is_shown_so_and_read_again(api, owner, vid
     api.inject(Fault.MEMBERS_ONLY, "comments", times=None)
     watch = watching(owner, Link(Kind.VIDEO, video.id))
     video.post(at=clock.now())
-    assert (checked(watch).batch.is_partial, unseen(watch)) == (True, (1, 0, 0))
-    assert checked(watch).batch.is_partial
+    assert (checked(watch).task.is_partial, unseen(watch)) == (True, (1, 0, 0))
+    assert checked(watch).task.is_partial
     api.clear_faults()
-    assert (checked(watch).batch.is_partial, unseen(watch)) == (False, (1, 0, 0))
+    assert (checked(watch).task.is_partial, unseen(watch)) == (False, (1, 0, 0))
 
 
 def test_a_list_that_failed_at_first_brings_no_old_comments_as_news(api, owner):
     add_channel(api)
     api.inject(Fault.PLAYLIST_CLOSED, "playlistItems")
     watch = checked(watching(owner))
-    assert (watch.batch.entries.count(), unseen(watch)) == (3, (0, 0, 0))
+    assert (watch.videos.count(), unseen(watch)) == (3, (0, 0, 0))

@@ -6,11 +6,10 @@ import pytest
 from django.utils import timezone
 from django_q.models import Schedule
 
-from downloads import clock, queue
+from downloads import clock, jobs, queue
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Status
-from downloads.queue import jobs
 from project.jobs.schedules import create_schedules
 from project.models import JobLease
 from tests.downloads.following.steps import checked, selection_of, tick, unseen, watching
@@ -43,7 +42,7 @@ def test_tomorrows_copy_is_not_fresh(owner, video, correct, signed_in, asked):
     correct()
     video.post()
     form = {"links": video.id, "format": "jsonl", **asked}
-    task = signed_in(owner).post("/", form, follow=True).context["work"]
+    task = signed_in(owner).post("/", form, follow=True).context["download"]
     work_off()
     assert ids_of(task) == true_ids(video)
     assert reloaded(old).comments_up_to < reloaded(task).comments_up_to <= clock.now()

@@ -97,7 +97,7 @@ def test_a_digest_with_a_query_tells_of_removals_that_match(
     assert delivered(smtp) == []
 
     video.remove(zebra.id), video.remove(horse.id), queue.check_now(watch)
-    while reloaded(watch).batch.is_unfinished:
+    while reloaded(watch).task.is_unfinished:
         run_one_slice(), expire_tasks()  # A long check outlasts several runs of housekeeping.
     [mail] = delivered(smtp)
     assert "Removed comments: 1" in mail.get_content()

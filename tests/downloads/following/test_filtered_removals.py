@@ -7,7 +7,6 @@ import pytest
 from downloads import queue
 from downloads.demo.standin import ChangingVideo
 from downloads.links import Kind, Link
-from downloads.models import Batch
 from downloads.models.conditions import Conditions, Filters
 from social import services
 from social.models import Audience
@@ -44,7 +43,7 @@ def second(first, videos):
     """One comment about cats has gone, and two about dogs."""
     for index in (0, 1, 3):
         videos[-1].remove(thread_id(videos[-1], index))
-    work = queue.refresh(first).work
+    work = queue.refresh(first).download
     work_off()
     return reloaded(work)
 
@@ -86,9 +85,7 @@ def test_a_script_cannot_search_the_earlier_copy_of_a_share(second, owner, frien
     services.share(whole := file_of(second), Audience.EVERYONE)
 
     def answer(user, word):
-        address = (
-            f"/downloads/{'batch' if isinstance(whole, Batch) else 'task'}-{whole.pk}/comments"
-        )
+        address = f"/downloads/{whole.key}/comments"
         found = Script(user).get(address, changes="removed", q=word)
         return found["count"], len(found["warnings"])
 

@@ -19,7 +19,7 @@ def room_for_three(monkeypatch):
 
 
 def followed(watch):
-    tasks = watch.batch.tasks.exclude(reason=Reason.NOT_LISTED)
+    tasks = watch.task.tasks.exclude(reason=Reason.NOT_LISTED)
     return set(tasks.values_list("video__youtube_id", flat=True))
 
 
@@ -36,11 +36,11 @@ def test_a_channel_that_outgrows_it_goes_on_with_its_newest(api, owner, signed_i
 
     watch = checked(watch)
 
-    assert (followed(watch), watch.batch.reason) == (ids(videos[:3]), "list_too_long")
+    assert (followed(watch), watch.task.reason) == (ids(videos[:3]), "list_too_long")
     assert [each.resource for each in api.requests].count("playlistItems") == 1
     assert "only the newest 5,000" in visit(signed_in(owner), "/watches/")
     api.add(FakeChannel(videos=videos[:3], handle=CHANNEL.value))
-    assert checked(watch).batch.reason == ""
+    assert checked(watch).task.reason == ""
 
 
 def test_a_playlist_has_its_newest_anywhere(api, owner):
@@ -57,7 +57,7 @@ def test_lists_that_are_too_long_together_keep_the_named_and_the_newest(api, own
     watch = queue.add_watch(owner, [CHANNEL, PLAYLIST, Link(Kind.VIDEO, videos[5].id)]).watch
     work_off()
     assert followed(watch) == ids([*videos[:2], videos[5]])
-    assert reloaded(watch).batch.reason == "list_too_long"
+    assert reloaded(watch).task.reason == "list_too_long"
 
 
 def test_a_download_is_refused_by_the_count_on_its_first_page(api, owner, monkeypatch):
@@ -74,11 +74,11 @@ def test_videos_that_are_counted_but_hidden_do_not_pass_the_limit(api, owner, mo
     monkeypatch.setattr(Client, "playlist_page", lambda *asked: page_of(*asked)._replace(total=62))
     batch = submit_batch(owner, [CHANNEL])
     run_one_slice()
-    assert (reloaded(batch).reason, batch.entries.count()) == ("", 60)
+    assert (reloaded(batch).reason, batch.tasks.count()) == ("", 60)
 
 
 def test_the_newest_of_a_long_list_can_be_downloaded(api, owner):
     api.add(FakeChannel(videos=make_videos(120), handle=CHANNEL.value))
     batch = submit_batch(owner, [CHANNEL], newest_videos=2)
     run_one_slice()
-    assert (reloaded(batch).reason, batch.entries.count()) == ("", 2)
+    assert (reloaded(batch).reason, batch.tasks.count()) == ("", 2)

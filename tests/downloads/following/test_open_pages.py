@@ -6,7 +6,7 @@ from downloads import queue
 from downloads.demo.standin import ChangingVideo
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import Batch, DownloadTask
+from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions
 from tests.downloads.comments.pages import (
     export_address,
@@ -17,7 +17,7 @@ from tests.downloads.comments.pages import (
     visit,
 )
 from tests.downloads.following.steps import checked, thread_id, watching
-from tests.helpers import ids_of, reloaded, run_one_slice, work_off
+from tests.helpers import all_batches, ids_of, reloaded, run_one_slice, work_off
 
 LINK = Link(Kind.VIDEO, "testVideo01")
 with_and_without_pseudonyms = pytest.mark.parametrize("pseudonyms", [False, True])
@@ -44,7 +44,7 @@ def test_export_these_says_that_a_check_has_changed_the_rows(owner, video, signe
     fields = filter_fields(page) | {"format": "jsonl"}
     answer = client.post(export_address(page), fields, follow=True).text
 
-    assert ("no file was made" in answer, Batch.objects.count()) == (True, 1)
+    assert ("no file was made" in answer, all_batches().count()) == (True, 1)
     assert len(shown(answer)) == 2
     assert ids_of(export_these(client, answer)) == shown(answer)
 

@@ -98,7 +98,7 @@ def test_a_video_that_was_never_read_is_not_said_to_have_no_comments(api, owner,
 def test_a_cancelled_check_is_not_green(api, owner, signed_in):
     add_channel(api, 1, threads=2)
     watch = queue.add_watch(owner, [CHANNEL]).watch
-    queue.cancel(watch.batch)
+    queue.cancel(watch.task)
     badges, text = part_of(visit(signed_in(owner), "/watches/"), "watch-list")
     assert (badges, "was cancelled" in text) == (["failing"], True)
 
@@ -179,7 +179,7 @@ def test_comments_that_are_turned_on_again_are_found_at_the_next_check(api, owne
     api.clear_faults()
     assert unseen(checked(watch)) == (video.comment_count, 0, 0)
     with spending(api) as spent:
-        assert checked(watch).batch.reason == ""
+        assert checked(watch).task.reason == ""
     assert spent.units == (3 if has_count else 1)
 
 
@@ -189,7 +189,7 @@ def test_comments_that_were_off_for_a_while_bring_only_what_is_new(api, owner):
     api.add(replace(video, comments_off=True))
     checked(watch), checked(watch)
     api.add(video), video.post()
-    assert (unseen(checked(watch)), checked(watch).batch.reason) == ((1, 0, 0), "")
+    assert (unseen(checked(watch)), checked(watch).task.reason) == ((1, 0, 0), "")
 
 
 @pytest.mark.parametrize(("private", "outcome"), [(True, "partial"), (False, "ok")])
@@ -213,7 +213,7 @@ def test_a_private_video_that_left_its_list_goes_with_its_copy(api, owner, trave
     api.add(replace(videos.pop(), private=True))
     for _ in range(2):
         travel(days=16), checked(watch)
-    assert (checked(watch).outcome, watch.batch.entries.count()) == ("ok", 1)
+    assert (checked(watch).outcome, watch.videos.count()) == ("ok", 1)
 
 
 def test_what_a_partial_check_did_not_find_is_unknown(api, smtp, subscribe, owner):

@@ -150,7 +150,7 @@ def test_no_reply_outlives_thirty_days_by_being_copied(api, owner, video, travel
     first = submit_batch(owner, [PLAYLIST]) if as_batch else submit(owner, video)
     work_off()
     travel(days=10)
-    second = queue.refresh(reloaded(first), quick=True).work
+    second = queue.refresh(reloaded(first), quick=True).download
     work_off()
     made = file_of(reloaded(second))
     assert abs(made.expires_at - reloaded(first).expires_at) < timedelta(seconds=1)
@@ -244,7 +244,7 @@ def test_a_batch_reads_its_list_again_and_refreshes_each_video(api, owner, video
     new = video.post()
 
     with spending(api) as spent:
-        second = queue.refresh(reloaded(first), quick=True).work
+        second = queue.refresh(reloaded(first), quick=True).download
         work_off()
 
     assert (ids_of(second), ids_of(first), second.name) == (all_ids(videos), before, "Mine")
@@ -256,7 +256,7 @@ def test_a_batch_reads_its_list_again_and_refreshes_each_video(api, owner, video
 
 def test_asked_twice_it_is_one_request_and_one_fetch(api, owner, video):
     first = exported(owner, video)
-    task = queue.refresh(first, quick=True).work
+    task = queue.refresh(first, quick=True).download
     assert queue.refresh(first, quick=True) == (task, True)
     assert ask_again(owner, video, quick=True, changes=True).snapshot == task.snapshot
     assert submit(owner, video) != task

@@ -6,11 +6,11 @@ from django_q.models import Schedule
 from downloads import clock, limits, queue
 from downloads.demo.standin import FakeVideo
 from downloads.housekeeping.expiry import expire_tasks
+from downloads.jobs import poll
 from downloads.links import Kind, Link
 from downloads.models import Comment, DownloadTask, Status, Watch
 from downloads.models.watch import PausedBy
 from downloads.queue import Cause, check_watches
-from downloads.queue.jobs import poll
 from downloads.refusals import Refused
 from downloads.slices.run import run_slice
 from project.accounts.deletion import delete_account
@@ -52,7 +52,7 @@ def test_a_dry_run_counts_what_is_due_and_queues_nothing(api, owner, travel):
     assert check_watches(dry_run=True) == {"checks": 0}
     travel(days=1)
     assert check_watches(dry_run=True) == {"checks": 1}
-    assert reloaded(watch.batch).status == Status.SUCCESS
+    assert reloaded(watch.task).status == Status.SUCCESS
     assert [check_watches(), check_watches()] == [{"checks": 1}, {"checks": 0}]
 
 
@@ -61,7 +61,7 @@ def test_it_goes_behind_everyone(api, owner, friend, video):
     watch = queue.add_watch(owner, [CHANNEL]).watch
     tasks = [submit(owner, video), submit(friend, add_video(api, id="testVideo02"))]
     assert queue.ahead_of(tasks[0], queue.peek()) == 0
-    assert [run_one_slice() for _ in range(3)] == [*tasks, watch.batch]
+    assert [run_one_slice() for _ in range(3)] == [*tasks, watch.task]
 
 
 def test_it_gives_up_its_slot_to_a_person(api, owner, friend):
@@ -95,10 +95,10 @@ def test_together_they_keep_to_their_share_and_go_on_tomorrow(
     ]
     work_off()
     assert api.count() == 40
-    waiting = next(each for each in map(reloaded, watches) if each.batch.is_unfinished)
-    pause = queue.progress_of(waiting.batch).pause
+    waiting = next(each for each in map(reloaded, watches) if each.task.is_unfinished)
+    pause = queue.progress_of(waiting.task).pause
     assert (pause.cause, pause.until) == (Cause.WATCH_SHARE, clock.next_reset(clock.now()))
-    assert "does not fit" in signed_in(waiting.batch.user).get(waiting.get_absolute_url()).text
+    assert "does not fit" in signed_in(waiting.task.user).get(waiting.get_absolute_url()).text
     poll()
     assert {each.why for each in queue.Overview().waiting} <= {
         "Watches have spent their share of today's quota",
@@ -148,7 +148,7 @@ def test_a_pause_stops_it_and_resuming_loses_nothing(api, owner, video, settings
     assert spent.units == 0
     queue.resume_watch(watch, PausedBy.OWNER)
     work_off()
-    assert ids_of(file_of(watch.batch)) == true_ids(video)
+    assert ids_of(file_of(watch.task)) == true_ids(video)
     assert api.count() == video.fewest_units() + 1
 
 
@@ -173,7 +173,7 @@ def test_only_staff_end_their_own_pause(api, owner):
     with pytest.raises(Refused, match="paused"):
         queue.check_now(watch)
     with pytest.raises(Refused, match="belongs to a watch"):
-        queue.retry(watch.batch)
+        queue.retry(watch.task)
 
 
 def test_the_limit_counts_different_watches_of_one_person(owner, friend):
@@ -188,7 +188,7 @@ def test_the_limit_counts_different_watches_of_one_person(owner, friend):
 
 @pytest.mark.parametrize(
     "remove",
-    [lambda watch: queue.delete(watch.batch), lambda watch: delete_account(watch.batch.user)],
+    [lambda watch: queue.delete(watch.task), lambda watch: delete_account(watch.task.user)],
 )
 def test_removing_it_leaves_nothing(api, owner, remove):
     videos = add_channel(api)
@@ -209,7 +209,7 @@ def test_a_video_that_takes_days_does_not_hold_up_the_others(api, owner, setting
         new = videos[1].post()
         travel(days=1)
         tick()
-        assert reloaded(watch).batch.is_unfinished
+        assert reloaded(watch).task.is_unfinished
         assert not day or Comment.objects.filter(comment_id=new.id).exists()
     for _ in range(3):
         travel(days=1)
@@ -220,6 +220,6 @@ def test_a_video_that_takes_days_does_not_hold_up_the_others(api, owner, setting
 def test_staff_who_expire_it_pause_it_and_erase_its_comments(api, owner):
     add_channel(api)
     watch = watching(owner)
-    queue.expire(watch.batch, by_staff=True)
+    queue.expire(watch.task, by_staff=True)
     expire_tasks()
     assert (reloaded(watch).paused_by, Comment.objects.count()) == (PausedBy.STAFF, 0)

@@ -247,5 +247,5 @@ class TestSeries:
         for word, file in files.items():
             task = signed_in(owner).post(f"{file.get_absolute_url()}refresh/", follow=True)
             work_off()
-            found = file_of(task.context["work"], changes="any", query=word)
+            found = file_of(task.context["download"], changes="any", query=word)
             assert [row["comment_id"] for row in rows_of(found)] == [new[word]]

@@ -3,11 +3,11 @@ from django.contrib.admin.models import LogEntry
 from django.urls import reverse
 
 from downloads.links import Kind, Link
-from downloads.models import Batch, Watch
+from downloads.models import Watch
 from tests.downloads.comments.pages import export_these, links, shown, visit
 from tests.downloads.following.steps import CHANNEL, add_channel, changes_in, checked, watching
 from tests.downloads.queue.batches import submit_batch
-from tests.helpers import about_of, exported, reloaded, work_off
+from tests.helpers import about_of, all_batches, exported, reloaded, work_off
 
 
 @pytest.fixture
@@ -130,6 +130,6 @@ def test_a_file_of_it_tells_of_carried_replies_and_of_no_single_comparison(owner
     video.post()
     address = signed_in(owner).post(f"{checked(watch).get_absolute_url()}another-file/").url
     work_off()
-    page, about = visit(signed_in(owner), address), about_of(Batch.objects.latest("pk"))
+    page, about = visit(signed_in(owner), address), about_of(all_batches().latest("pk"))
     assert ("75 replies were carried" in page, "Refreshed from" in page) == (True, False)
     assert (about["Replies carried over"], "Compared with the copy from" in about) == (75, False)

@@ -8,12 +8,11 @@ from downloads.demo.standin import FakeChannel, FakePlaylist
 from downloads.exports.names import download_name
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import Batch
 from downloads.models.excerpt import Part
 from project.server import shutdown
 from tests.downloads.following.steps import checked
 from tests.downloads.queue.batches import CHANNEL_ID, PLAYLIST, links_to, make_videos, submit_batch
-from tests.helpers import reloaded, work_off
+from tests.helpers import all_batches, reloaded, work_off
 
 CHANNEL = Link(Kind.CHANNEL, CHANNEL_ID)
 
@@ -75,7 +74,7 @@ def test_the_first_link_may_be_of_any_kind(owner, links):
 def test_a_watch_is_named_likewise(owner, links):
     watch = queue.add_watch(owner, links).watch
     work_off()
-    assert checked(watch).batch.name == "Video 0 and 2 more"
+    assert checked(watch).task.name == "Video 0 and 2 more"
 
 
 def test_a_file_of_one_channels_videos_has_only_that_title(owner, links):
@@ -89,12 +88,12 @@ def test_an_uploaded_list_names_its_batch_and_its_refreshes(owner, links, signed
     file = SimpleUploadedFile("春季 study.tab", "\n".join(each.url for each in links).encode())
     signed_in(owner).post("/", {"file": file})
     work_off()
-    batch = Batch.objects.get()
-    assert batch.name == queue.refresh(batch).work.name == "春季 study.tab"
+    batch = all_batches().get()
+    assert batch.name == queue.refresh(batch).download.name == "春季 study.tab"
 
 
 def test_so_does_the_commands_list(links, tmp_path, monkeypatch):
     monkeypatch.setattr(shutdown, "request_on_signals", lambda: None)
     (path := tmp_path / "shorts.txt").write_text(f"{CHANNEL.url}/shorts\n{links[0].url}")
     call_command("export", "--from", path, "-o", tmp_path / "out.csv")
-    assert (Batch.objects.get().name, Batch.objects.get().tasks.count()) == ("shorts.txt", 1)
+    assert (all_batches().get().name, all_batches().get().tasks.count()) == ("shorts.txt", 1)

@@ -1,5 +1,4 @@
 import pytest
-from django.db import IntegrityError
 
 from downloads import queue
 from downloads.demo.standin import FakePlaylist, Fault
@@ -8,6 +7,7 @@ from downloads.models import Comment, DownloadTask
 from downloads.models.conditions import Conditions
 from downloads.queue import progress, submit_file
 from downloads.reasons import Reason
+from downloads.refusals import Refused
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import (
     add_video,
@@ -153,13 +153,6 @@ def test_an_expired_batch_fetches_no_more(api, owner):
     assert api.count() == 0
 
 
-def test_the_database_refuses_a_task_in_two_batches(api, owner):
-    links = links_to(api, make_videos(3))
-    one, other = submit_batch(owner, links[:2]), submit_batch(owner, links[1:])
-    with pytest.raises(IntegrityError):
-        other.entries.create(task=one.tasks.first())
-
-
 @pytest.mark.parametrize(
     ("fault", "times"),
     [(Fault.UNKNOWN_REASON, None), (Fault.EMPTY_LIST, None)],
@@ -281,12 +274,15 @@ def test_retries_that_get_less_take_no_rows_from_the_batch(api, with_a_partial_v
         assert (ids_of(batch), reloaded(batch).is_partial) == (written, True)
 
 
-def test_a_second_click_on_a_partial_videos_retry_leads_to_the_same_task(with_a_partial_video):
+def test_a_partial_video_keeps_its_page_and_its_file_through_a_retry(with_a_partial_video):
     partial = with_a_partial_video.tasks.exclude(reason="").get()
-    successor = queue.retry(partial)
-    with pytest.raises(queue.AlreadyQueued) as refusal:
+    before = ids_of(partial)
+    queue.retry(partial)
+    with pytest.raises(Refused, match="unfinished"):
         queue.retry(partial)
-    assert refusal.value.other == successor
+    assert (partial.has_file, partial.is_partial, ids_of(partial)) == (True, True, before)
+    work_off()
+    assert (reloaded(partial).is_partial, len(ids_of(partial)) > len(before)) == (False, True)
 
 
 def test_a_refetched_file_is_rejoined_only_for_its_own_scope(api, owner):

@@ -50,10 +50,10 @@ def test_a_tab_that_the_channel_lacks_is_empty(api, owner):
 def test_a_refresh_and_a_watch_keep_to_the_tab(owner):
     batch = submit_batch(owner, links("@soup/shorts"))
     work_off()
-    again = queue.refresh(reloaded(batch)).work
+    again = queue.refresh(reloaded(batch)).download
     whole, watch = (watching(owner, *links(each)) for each in ("@soup", "@soup/shorts"))
-    assert video_ids(again) == video_ids(checked(watch).batch) == TABS["shorts"]
-    assert video_ids(whole.batch) == IDS
+    assert video_ids(again) == video_ids(checked(watch).task) == TABS["shorts"]
+    assert video_ids(whole.task) == IDS
 
 
 def test_the_api_names_the_tab(owner):

@@ -7,20 +7,28 @@ import pytest
 from downloads import queue
 from downloads.demo.standin import FakePlaylist, FakeVideo
 from downloads.links import Kind, Link, LinkRefusal, leave_out
-from downloads.models import Batch
 from downloads.models.conditions import Conditions
 from downloads.models.excerpt import Part
 from tests.downloads.api.conftest import Script
 from tests.downloads.queue.batches import PLAYLIST, links_to, make_videos, submit_batch
 from tests.downloads.test_export_command import export, ids_in_file, in_a_folder  # noqa: F401
-from tests.helpers import about_of, add_video, content_of, reloaded, sheets_of, true_ids, work_off
+from tests.helpers import (
+    about_of,
+    add_video,
+    all_batches,
+    content_of,
+    reloaded,
+    sheets_of,
+    true_ids,
+    work_off,
+)
 
 TYPO = "https://youtu.be/kJ7x_Qp2Lm"
 OTHER_SITE = "https://example.org/talk"
 
 
 def finished(client, *lines):
-    work = client.post("/", {"links": "\n".join(lines)}, follow=True).context["work"]
+    work = client.post("/", {"links": "\n".join(lines)}, follow=True).context["download"]
     work_off()
     return reloaded(work)
 
@@ -48,7 +56,7 @@ def playlist(api):
 @pytest.mark.parametrize("good", [1, 2])
 def test_a_mistyped_link_stays_on_record_in_every_later_file(client, owner, urls, good):
     first = finished(client, *urls[:good], TYPO)
-    refreshed = queue.refresh(first).work
+    refreshed = queue.refresh(first).download
     another = queue.submit_file(owner, first, first.conditions)
     work_off()
     for work in map(reloaded, (first, refreshed, another)):
@@ -64,7 +72,7 @@ def test_another_sites_link_is_only_reported(client, urls, good):
     page = client.post("/", {"links": "\n".join([*urls[:good], OTHER_SITE])}, follow=True)
     work_off()
     assert f"Left out {OTHER_SITE}" in page.text
-    assert about_of(page.context["work"])["Status"] == "complete"
+    assert about_of(page.context["download"])["Status"] == "complete"
 
 
 @pytest.mark.parametrize(
@@ -101,7 +109,7 @@ def test_a_list_without_its_mistyped_link_is_another_request(client, urls):
     for lines in ([*urls, TYPO], urls, [*urls, TYPO]):
         client.post("/", {"links": "\n".join(lines)})
     work_off()
-    assert [each.is_partial for each in Batch.objects.order_by("pk")] == [True, False]
+    assert [each.is_partial for each in all_batches().order_by("pk")] == [True, False]
 
 
 def test_the_command_exits_with_3_until_the_list_is_mended(api):
@@ -110,7 +118,7 @@ def test_the_command_exits_with_3_until_the_list_is_mended(api):
     export("--from", "list.txt", "-o", "out.jsonl", "--no-wait")
     status, said = export("--from", "list.txt", "-o", "out.jsonl")
     assert (status, ids_in_file("out.partial.jsonl")) == (3, true_ids(video))
-    assert (said.strip().endswith("[links_left_out]"), Batch.objects.count()) == (True, 1)
+    assert (said.strip().endswith("[links_left_out]"), all_batches().count()) == (True, 1)
     Path("list.txt").write_text(f"youtu.be/{video.id}\n{OTHER_SITE}\n")
     assert export("--from", "list.txt", "-o", "out.jsonl").status == 0
 
@@ -187,11 +195,11 @@ def test_a_watch_is_not_partial_for_them_at_any_check(owner, playlist):
     watch = queue.add_watch(owner, [playlist]).watch
     for _ in range(2):
         work_off()
-        assert (reloaded(watch.batch).status, reloaded(watch.batch).reason) == ("SUCCESS", "")
+        assert (reloaded(watch.task).status, reloaded(watch.task).reason) == ("SUCCESS", "")
         queue.check_now(reloaded(watch))
 
 
 def test_a_record_without_codes_still_opens(client, urls):
     batch = finished(client, *urls)
-    Batch.objects.update(left_out=[[TYPO, "An older sentence."]])
+    all_batches().update(left_out=[[TYPO, "An older sentence."]])
     assert f"Left out {TYPO}: An older sentence." in client.get(batch.get_absolute_url()).text

@@ -16,11 +16,11 @@ from downloads.comments.selection import Selection
 from downloads.demo.standin import FakeVideo
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import KINDS_OF_WORK, Batch, Comment, DownloadTask, Snapshot
+from downloads.models import Comment, DownloadTask, Snapshot
 from downloads.models.conditions import Conditions
 from downloads.refusals import Refused
 from downloads.slices.run import run_slice
-from tests.helpers import ids_in, ids_of, reloaded, work_off
+from tests.helpers import all_batches, ids_in, ids_of, reloaded, work_off
 
 pytestmark = pytest.mark.slow
 
@@ -154,21 +154,21 @@ class Run:
 
 
 def all_requests():
-    return [work for kind in KINDS_OF_WORK for work in kind.objects.order_by("pk")]
+    return list(DownloadTask.objects.order_by("pk"))
 
 
 def videos_of(work):
-    if isinstance(work, Batch):
+    if work.is_batch:
         return [link.value for link in work.sources]
     return [work.video.youtube_id]
 
 
 def tasks_of(work):
-    return list(work.tasks.all()) if isinstance(work, Batch) else []
+    return list(work.tasks.all())
 
 
 def batch_of(work):
-    return work.batches.all() if isinstance(work, DownloadTask) else Batch.objects.none()
+    return all_batches().filter(pk=work.batch_id or 0)
 
 
 def states():

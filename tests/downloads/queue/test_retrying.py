@@ -59,7 +59,7 @@ def download(signed_in, outsider, shared):
 def test_the_file_and_the_share_stay_until_the_new_file_and_the_share_after(
     owner, staff, signed_in, videos, shared, download, by
 ):
-    before, address, kind = download(), shared.get_absolute_url(), shared._meta.model_name
+    before, address, kind = download(), shared.get_absolute_url(), "downloadtask"
     assert 'id="retry"' in signed_in(owner).get(address).text
     if by == "owner":
         signed_in(owner).post(f"{address}retry/")
@@ -67,8 +67,7 @@ def test_the_file_and_the_share_stay_until_the_new_file_and_the_share_after(
         chosen = {"action": "retry", "_selected_action": shared.pk}
         signed_in(staff).post(f"/admin/downloads/{kind}/", chosen)
     else:
-        id = f"{kind.removeprefix('download')}-{shared.pk}"
-        answer = Script(owner).expect(202, "post", f"/downloads/{id}/retry")
+        answer = Script(owner).expect(202, "post", f"/downloads/{shared.key}/retry")
         assert (answer["is_partial"], answer["row_count"]) == (True, shared.row_count)
     expire_tasks(), cleanup_files()
     assert (reloaded(shared).status, download()) == ("WAITING", before)
@@ -85,7 +84,8 @@ def test_the_file_and_the_share_stay_until_the_new_file_and_the_share_after(
 
 def test_they_stay_if_the_retry_is_cancelled_and_it_can_go_on(videos, shared, download):
     before = download()
-    queue.cancel(queue.retry(reloaded(shared)))
+    queue.retry(shared)
+    queue.cancel(shared)
     assert (reloaded(shared).status, download()) == ("CANCEL", before)
     queue.retry(reloaded(shared))
     assert download() == before
@@ -119,7 +119,8 @@ def test_a_retry_that_gets_less_takes_no_row_away(api, shared):
 
 def test_the_earlier_file_keeps_its_own_date(shared, travel):
     travel(days=20)
-    queue.cancel(queue.retry(reloaded(shared)))
+    queue.retry(shared)
+    queue.cancel(shared)
     assert reloaded(shared).expires_at == shared.expires_at
     travel(days=10)
     expire_tasks()

@@ -29,7 +29,7 @@ from tests.helpers import (
 
 def test_submitting_wakes_a_worker_and_calls_no_api(api, owner, video):
     assert submit(owner, video).status == Status.WAITING
-    assert [job.func() for job in OrmQ.objects.all()] == ["downloads.queue.jobs.look_for_work"]
+    assert [job.func() for job in OrmQ.objects.all()] == ["downloads.jobs.look_for_work"]
     assert api.count() == 0
 
 
@@ -111,7 +111,8 @@ def test_a_retry_is_refused_only_beside_a_task_for_the_same(owner, video):
     assert (refusal.value.other, refusal.value.code) == (twin, "already_queued")
     queue.cancel(twin)
     submit(owner, video, newest=7)
-    assert queue.retry(cancelled).status == Status.WAITING
+    queue.retry(cancelled)
+    assert cancelled.status == Status.WAITING
 
 
 def test_a_link_does_not_take_the_filters_off_a_retried_file(owner, video, travel):

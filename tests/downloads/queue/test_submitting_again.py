@@ -4,10 +4,19 @@ import pytest
 
 from downloads import queue
 from downloads.links import Kind, Link
-from downloads.models import Batch, DownloadTask, Snapshot
+from downloads.models import Sender, Snapshot
 from downloads.models.conditions import Conditions
 from tests.downloads.queue.batches import links_to, make_videos
-from tests.helpers import add_video, ids_in, ids_of, reloaded, true_ids, work_off
+from tests.helpers import (
+    add_video,
+    all_batches,
+    ids_in,
+    ids_of,
+    reloaded,
+    true_ids,
+    video_tasks,
+    work_off,
+)
 
 
 @pytest.fixture
@@ -17,7 +26,7 @@ def press(owner, signed_in):
     def post(*videos, **options):
         links = "\n".join(f"youtu.be/{each.id}" for each in videos)
         page = client.post("/", {"links": links, "format": "jsonl", **options}, follow=True)
-        return page.context["work"]
+        return page.context["download"]
 
     return post
 
@@ -63,28 +72,31 @@ def test_a_double_click_is_one_request(api, press, count):
 @pytest.mark.parametrize("count", [1, 2])
 def test_the_form_leaves_alone_what_a_script_waits_for(api, owner, press, count):
     links = links_to(api, videos := make_videos(count))
-    scripted = queue.submit(owner, links, Conditions(format="csv"), may_update=False).work
+    scripted = queue.submit(
+        owner, links, Conditions(format="csv"), sender=Sender.API_WITH_KEY
+    ).download
     type(scripted).objects.update(awaited=True)
     assert press(*videos) != scripted
     assert (reloaded(scripted).conditions.format, Snapshot.objects.count()) == ("csv", count)
 
 
-@pytest.mark.parametrize(("count", "kind"), [(1, DownloadTask), (2, Batch)])
+@pytest.mark.parametrize(("count", "kind"), [(1, video_tasks), (2, all_batches)])
 def test_refreshing_two_files_gives_two_and_pressing_twice_gives_no_third(api, owner, count, kind):
     links = links_to(api, make_videos(count))
     files = [
-        queue.submit(owner, links, Conditions(format=each), may_update=False).work
+        queue.submit(owner, links, Conditions(format=each), sender=Sender.API_WITH_KEY).download
         for each in ("csv", "jsonl")
     ]
     work_off()
     for each in files * 2:
         queue.refresh(reloaded(each))
-    refreshes = kind.objects.filter(refresh=True).order_by("pk")
+    refreshes = kind().filter(refresh=True).order_by("pk")
     assert [each.conditions.format for each in refreshes] == ["csv", "jsonl"]
 
 
 def test_a_task_in_another_format_does_not_stand_in_for_a_retry(api, owner):
     links = [Link(Kind.VIDEO, add_video(api).id)]
-    queue.cancel(cancelled := queue.submit(owner, links, Conditions(format="csv")).work)
+    queue.cancel(cancelled := queue.submit(owner, links, Conditions(format="csv")).download)
     queue.submit(owner, links, Conditions(format="jsonl"))
-    assert queue.retry(cancelled).status == "WAITING"
+    queue.retry(cancelled)
+    assert cancelled.status == "WAITING"

@@ -8,7 +8,7 @@ from django.db import connection
 
 from downloads.demo.standin import FakeVideo, Fault, StandIn
 from downloads.links import Kind, Link
-from downloads.models import KINDS_OF_WORK, UNFINISHED, DownloadTask, Status
+from downloads.models import UNFINISHED, DownloadTask, Status
 from downloads.models.conditions import Conditions
 from tests.faults import evidence
 from tests.faults.processes import Processes, this_installation
@@ -86,7 +86,7 @@ def _distinct(lists):
 def _work_under_fire(chaos, troubles, requests, options):
     """Tasks are submitted in step with the kills, so that the last kill still meets work."""
     deadline, tasks = time.monotonic() + options.minutes * 60, {}
-    unfinished = [kind.objects.filter(status__in=UNFINISHED) for kind in KINDS_OF_WORK]
+    unfinished = [DownloadTask.objects.filter(status__in=UNFINISHED)]
     while time.monotonic() < deadline:
         chaos.revive()
         due = len(requests) * (chaos.kills.total() + 1) // max(options.kills, 1)

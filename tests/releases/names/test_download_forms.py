@@ -5,8 +5,8 @@ from io import BytesIO
 
 import pytest
 
-from downloads.models import Batch, DownloadTask
-from tests.helpers import ids_in, work_off
+from downloads.models import DownloadTask
+from tests.helpers import all_batches, ids_in, video_tasks, work_off
 from tests.releases.names.member import CHANNEL, LINK, OTHER_LINK, OTHER_VIDEO, VIDEO
 
 THREADS = list(VIDEO.truth())
@@ -31,7 +31,8 @@ FILTERS = {
     "without_uploader": ("on", lambda each: each.author_channel_id != VIDEO.channel_id),
 }
 # The two kinds of download, by the word in their addresses.
-KINDS = {"tasks": (DownloadTask, OTHER_LINK), "batches": (Batch, CHANNEL)}
+KINDS = {"tasks": (video_tasks, OTHER_LINK), "batches": (all_batches, CHANNEL)}
+ADMIN_PAGES = {"tasks": "downloadtask", "batches": "batch"}
 
 
 def test_the_link_box_takes_its_options(member):
@@ -92,22 +93,22 @@ def test_another_file_takes_a_format_and_an_order(member, kind):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_its_owner_cancels_and_retries(member, kind):
-    model, link = KINDS[kind]
+    rows, link = KINDS[kind]
     page = member.post("/", links=link)
     for action, status in [("cancel", "CANCEL"), ("retry", "WAITING")]:
         member.post(f"{page}{action}/")
-        assert model.objects.latest("pk").status == status
+        assert rows().latest("pk").status == status
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_the_admin_cancels_retries_and_expires(member, staff, signed_in, kind):
-    model, link = KINDS[kind]
+    rows, link = KINDS[kind]
     member.post("/", links=link)
-    work, admin = model.objects.latest("pk"), signed_in(staff)
+    work, admin = rows().latest("pk"), signed_in(staff)
     for action, status in [("cancel", "CANCEL"), ("retry", "WAITING"), ("expire", "EXPIRED")]:
         fields = {"action": action, "_selected_action": work.pk}
-        admin.post(f"/admin/downloads/{model._meta.model_name}/", fields)
-        assert model.objects.get(pk=work.pk).status == status
+        admin.post(f"/admin/downloads/{ADMIN_PAGES[kind]}/", fields)
+        assert rows().get(pk=work.pk).status == status
 
 
 def test_the_admin_pauses_and_resumes(member, staff, signed_in):

@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+from downloads.keys import KeyConverter
+from downloads.models import DownloadTask
 from tests.helpers import wait_until
 from tests.releases import history
-from tests.releases.upgrade.installation import MODELS, PATIENCE
+from tests.releases.upgrade.installation import PATIENCE
 from tests.releases.upgrade.youtube import VIDEOS, is_for
 
 only_format_1 = pytest.mark.parametrize("upgraded", [1], indirect=True)
@@ -14,8 +16,7 @@ since_format_2 = pytest.mark.parametrize("upgraded", list(history.COMMITS)[1:], 
 
 
 def work_of(page):
-    kind, pk = page.strip("/").split("/")
-    return MODELS[kind].objects.get(pk=pk)
+    return DownloadTask.objects.with_key(KeyConverter().to_python(page.strip("/"))).get()
 
 
 def finished(page):

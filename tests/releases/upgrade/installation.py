@@ -15,7 +15,6 @@ from django.db import connection
 from django.test import override_settings
 
 from downloads.demo.standin import StandIn
-from downloads.models import Batch, DownloadTask
 from tests import servers
 from tests.faults.processes import Processes
 from tests.helpers import wait_until
@@ -25,8 +24,6 @@ from tests.releases.upgrade.visitor import Visitor
 
 WRITERS = Path(__file__).parent / "writers"
 PATIENCE = 120
-# By the word that both the notes and the addresses use.
-MODELS = {"tasks": DownloadTask, "batches": Batch}
 
 
 class Installation(ExitStack):

@@ -9,11 +9,10 @@ from django.contrib.auth.models import User
 from django_q.models import Schedule
 
 from downloads.comments.selection import Selection
-from downloads.models import BatchEntry, Comment, Video
+from downloads.models import Comment, DownloadTask, Video
 from downloads.youtube.scope import Scope
 from social import queries
 from tests.releases.upgrade.checks import only_format_1, work_of
-from tests.releases.upgrade.installation import MODELS
 from tests.releases.upgrade.visitor import Visitor
 from tests.releases.upgrade.youtube import VIDEOS
 
@@ -36,7 +35,9 @@ def status_of(name):
 
 
 def downloads_in(notes, status=None):
-    found = [(kind, name, old) for kind in MODELS for name, old in notes[kind].items()]
+    found = [
+        (kind, name, old) for kind in ("tasks", "batches") for name, old in notes[kind].items()
+    ]
     return [each for each in found if status in (None, status_of(each[1]))]
 
 
@@ -50,9 +51,9 @@ def test_a_download_keeps_its_number_owner_status_and_pages(upgraded, subtests):
             work, owner = work_of(old["page"]), upgraded.visitor(old["user"])
             assert (work.user.username, work.status) == (old["user"], status_of(name))
             assert owner.get(old["page"]).status == 200
-            batch = work.batches.first() if kind == "tasks" else None
-            listing = batch.get_absolute_url() if batch else f"/{kind}/"
-            assert f'href="{old["page"]}"' in owner.get(f"{listing}?before={work.pk + 1}").text
+            listing = work.batch.get_absolute_url() if work.batch else f"/{kind}/"
+            after = f"{work.task_create_time.timestamp() * 1e6:.0f}.{work.pk + 1}"
+            assert f'href="{old["page"]}"' in owner.get(f"{listing}?before={after}").text
             in_admin = f"/admin/downloads/{work._meta.model_name}/{work.pk}/change/"
             assert upgraded.visitor("staff").get(in_admin).status == 200
 
@@ -77,7 +78,10 @@ def name_of(work, installation, old):
 
     "2 links" becomes the first title, and the code of a rewritten search changes with it.
     """
-    is_narrowed = work.is_filtered or work.conditions.scope not in (Scope(), Scope(relevance=True))
+    is_narrowed = work.conditions.all_filters or work.conditions.scope not in (
+        Scope(),
+        Scope(relevance=True),
+    )
     stem, _, ending = old["disposition"].rpartition(".")
     more = ".+" if is_narrowed and installation.notes["format"] == 1 else ""
     stem = re.escape(stem).replace(re.escape("2 links"), r"old\w+ and 1 more")
@@ -109,8 +113,8 @@ def test_a_so_far_file_links_to_the_download_that_goes_on(upgraded, kind, name, 
 def test_a_task_that_served_several_requests_stays_with_the_first(upgraded):
     tasks, batches = upgraded.notes["tasks"], upgraded.notes["batches"]
     single = [tasks[f"{place} a batch"]["pk"] for place in ("before", "after", "beside")]
-    assert not BatchEntry.objects.filter(task__in=single).exists()
-    whole, cut_down = MODELS["batches"].objects.get(pk=batches["cut down"]["pk"]).tasks_in_order()
+    assert DownloadTask.objects.filter(pk__in=single, batch=None).count() == 3
+    whole, cut_down = work_of(batches["cut down"]["page"]).tasks_in_order()
     assert (whole.reason, cut_down.reason) == ("", "not_fetched")
     assert upgraded.visitor("outsider").get(f"{whole.get_absolute_url()}file/").status == 200
 
@@ -118,8 +122,8 @@ def test_a_task_that_served_several_requests_stays_with_the_first(upgraded):
 @only_format_1
 def test_a_task_that_a_command_waits_for_leaves_its_batch(upgraded):
     task = upgraded.notes["tasks"]["awaited in a batch"]
-    entry = BatchEntry.objects.get(task__video__youtube_id=task["video"])
-    assert entry.task_id != task["pk"]
+    in_batch = DownloadTask.objects.exclude(batch=None).get(video__youtube_id=task["video"])
+    assert in_batch.pk != task["pk"]
 
 
 @only_format_1
@@ -148,8 +152,8 @@ def test_stored_comments_can_be_read_searched_and_summed_up(upgraded):
 
 
 def test_a_stored_batch_is_searched_as_one(upgraded):
-    batch = MODELS["batches"].objects.get(pk=upgraded.notes["batches"]["finished"]["pk"])
-    count = Comment.objects.filter(snapshot__excerpts__batch=batch, text="Ünïcödé").count()
+    batch = work_of(upgraded.notes["batches"]["finished"]["page"])
+    count = Comment.objects.filter(snapshot__excerpts__task=batch, text="Ünïcödé").count()
     page = upgraded.visitor("owner").get(f"{batch.get_absolute_url()}?q=unicode").text
     assert (f"{count} comments match" in page, count > 2) == (True, True)
 
@@ -199,7 +203,7 @@ def test_shares_open_for_their_audience_and_nothing_else_does(upgraded, who, aud
         assert {page for page, answer in answers.items() if answer.status != 404} == shared
         assert {answers[page].status for page in shared} == {200}
     listed = {task.get_absolute_url() for task in queries.shared_tasks(*people(who))}
-    assert listed == {page for page in shared if page.startswith("/tasks/")}
+    assert listed == shared
 
 
 def test_schedules_stay_as_staff_changed_them(upgraded):

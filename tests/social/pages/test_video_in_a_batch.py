@@ -6,7 +6,7 @@ import pytest
 
 from downloads import queue
 from downloads.demo.standin import FakePlaylist
-from downloads.models import Batch, Excerpt
+from downloads.models import DownloadTask, Excerpt
 from downloads.models.conditions import Filters
 from downloads.models.excerpt import Part
 from project.paging import PAGE_SIZE
@@ -78,7 +78,10 @@ def test_pages_of_both_kinds_hold_each_once(batch, owner, friend, signed_in):
     excerpt = batch.excerpts.get(video__youtube_id=VIDEOS[1].id)
     made = []
     for _ in range(PAGE_SIZE):
-        made += [new_share(owner, excerpt.video).task, Batch.objects.create(**FINISHED, user=owner)]
-        Excerpt.objects.create(batch=made[-1], video=excerpt.video, snapshot=excerpt.snapshot)
-        Share.objects.create(batch=made[-1], audience=Audience.EVERYONE)
+        made += [
+            new_share(owner, excerpt.video).task,
+            DownloadTask.objects.create(**FINISHED, user=owner),
+        ]
+        Excerpt.objects.create(task=made[-1], video=excerpt.video, snapshot=excerpt.snapshot)
+        Share.objects.create(task=made[-1], audience=Audience.EVERYONE)
     assert every_item(signed_in(friend), PAGE) == made[::-1]

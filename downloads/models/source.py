@@ -1,0 +1,117 @@
+"""The links that name a download's videos, and how far their lists have been read."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db import models
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from downloads import limits
+from downloads.links import Kind, LeftOut, Link, LinkRefusal, leave_out
+from downloads.models.snapshot import retention
+
+MOST_LEFT_OUT = 1000
+
+
+def fingerprint_of(links: Sequence[Link]) -> str:
+    return hashlib.sha256(json.dumps(sorted(links)).encode()).hexdigest()
+
+
+class ListTitle(models.Model):
+    """The title that names a batch. It is API data, so it has a date of its own to go by."""
+
+    text = models.CharField(max_length=255)
+    read_at = models.DateTimeField(db_index=True)
+    is_of_first_link = models.BooleanField(default=False)  # Otherwise it stands for all of them.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"list title {self.pk}"
+
+    @property
+    def half_life_at(self) -> datetime:
+        return self.read_at + retention() / 2
+
+
+class Source(models.Model):
+    """The fields that say which videos a download is of. A batch's tasks leave them empty."""
+
+    links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
+    # A hash of the links in any order, which a file takes over from its download.
+    fingerprint = models.CharField(max_length=64, editable=False, db_index=True)
+    # [text, message, code] for each link that was refused at submission. Older ones have no code.
+    left_out = models.JSONField(default=list, editable=False)
+    newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)
+
+    # Its owner's name for it, which is at first that of their uploaded list.
+    label = models.CharField(_("name"), max_length=limits.NAME_CHARACTERS, blank=True)
+    title = models.ForeignKey(
+        ListTitle, models.SET_NULL, null=True, editable=False, related_name="+"
+    )
+
+    expanded = models.BooleanField(_("lists expanded"), default=False)
+    cursor = models.JSONField(default=dict, editable=False)
+    # [address, Reason] for each list that could not be read.
+    unread_lists = models.JSONField(default=list, editable=False)
+    videos_not_listed = models.PositiveIntegerField(default=0, editable=False)  # Only counted.
+
+    class Meta:
+        abstract = True
+
+    @staticmethod
+    def unread() -> dict[str, Any]:
+        """The values with which a batch reads its lists again, to add the videos that it lacks."""
+        return {"expanded": False, "cursor": {}, "unread_lists": [], "videos_not_listed": 0}
+
+    def set_links(self, links: Sequence[Link], left_out: Sequence[LeftOut]) -> None:
+        self.links = [list(link) for link in links]
+        self.fingerprint = fingerprint_of(links)
+        youtubes_first = sorted(left_out, key=lambda each: not each.is_youtube_link)
+        self.left_out = [list(each) for each in youtubes_first[:MOST_LEFT_OUT]]
+
+    @property
+    def sources(self) -> list[Link]:
+        return [Link(Kind(kind), value) for kind, value in self.links]
+
+    @property
+    def links_left_out(self) -> list[LeftOut]:
+        return [
+            leave_out(text, LinkRefusal(*code)) if any(code) else LeftOut(text, message, "")
+            for text, message, *code in self.left_out
+        ]
+
+    @property
+    def lost_links(self) -> set[str]:
+        """The YouTube links that were asked for and could not be used."""
+        return {each.text for each in self.links_left_out if each.is_youtube_link}
+
+    @property
+    def has_whole_channel(self) -> bool:
+        return any(each.is_whole_channel for each in self.sources)
+
+    @property
+    def name_of_links(self) -> str:
+        title = self.title.text if self.title else ""
+        if not self.links or (self.title and not self.title.is_of_first_link):
+            return title
+        kind, value = self.links[0]
+        first = Link(Kind(kind), value)
+        name = title or "@" * (kind == Kind.HANDLE) + first.name
+        if first.tab:
+            name = f"{name} · {first.tab.label}"
+        if not (more := len(self.links) + len(self.lost_links) - 1):
+            return name
+        return gettext("%(name)s and %(count)s more") % {"name": name, "count": f"{more:,}"}
+
+    def keep_title(self, text: str, read_at: datetime) -> None:
+        """Store the title of its first link."""
+        self.title = ListTitle.objects.create(
+            text=text[:255], read_at=read_at, is_of_first_link=True
+        )
+        self.save(update_fields=["title"])

@@ -1,0 +1,63 @@
+"""Tells whether a person has asked for the same comments before. Every front asks here."""
+
+from datetime import datetime, timedelta
+
+from downloads.models import DownloadTask, Sender, Status
+from downloads.models.conditions import Conditions
+
+# Only time tells a script's repeat, whose answer was lost, from a wish for newer comments.
+API_REPEATS_WITHIN = timedelta(minutes=10)
+
+
+def same_comments(asked: DownloadTask) -> list[DownloadTask]:
+    """Its owner's with the same links, purpose, filters and pseudonyms, the newest first."""
+    own = DownloadTask.objects.filter(
+        user=asked.user_id,
+        fingerprint=asked.fingerprint,
+        newest_videos=asked.newest_videos,
+        purpose=asked.purpose,
+    )
+    found = own.exclude(pk=asked.pk).select_related("snapshot").order_by("-task_create_time", "-pk")
+    return [each for each in found if _shown_by(each) == _shown_by(asked)]
+
+
+def repeated(asked: DownloadTask, now: datetime) -> list[DownloadTask]:
+    """The downloads that can answer for one that is yet to be saved, the best first."""
+    found = [
+        each
+        for each in same_comments(asked)
+        if _manner(each) == _manner(asked) and _answers(each, asked, now)
+    ]
+    return sorted(found, key=lambda each: each.conditions.scope != asked.conditions.scope)
+
+
+def _shown_by(task: DownloadTask) -> tuple[object, ...]:
+    conditions = task.readable_conditions or Conditions()
+    return conditions.all_filters, conditions.pseudonyms_of
+
+
+def _manner(task: DownloadTask) -> tuple[object, ...]:
+    return task.sender, task.refresh, task.quick, task.source_id, task.lost_links
+
+
+def _answers(earlier: DownloadTask, asked: DownloadTask, now: datetime) -> bool:
+    is_identical = earlier.valid_conditions == asked.conditions
+    if asked.sender == Sender.API:
+        is_recent = now - earlier.task_create_time < API_REPEATS_WITHIN
+        has_result = is_recent and earlier.status == Status.SUCCESS
+        return is_identical and (earlier.is_unfinished or has_result)
+    if asked.sender == Sender.API_WITH_KEY:
+        return False
+    # A retry's earlier file has the options that it was made with.
+    if not earlier.is_unfinished or earlier.file or not earlier.valid_conditions:
+        return False
+    if asked.sender == Sender.COMMAND or asked.refresh or asked.stored_only:
+        return is_identical
+    return _can_take(earlier, asked.conditions)
+
+
+def _can_take(earlier: DownloadTask, conditions: Conditions) -> bool:
+    """A person who sends the form again has changed their mind, but must lose nothing by it."""
+    scope = earlier.conditions.scope
+    has_begun = earlier.is_batch or earlier.comments_up_to
+    return conditions.scope == scope if has_begun else conditions.scope.covers(scope)
