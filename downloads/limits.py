@@ -1,9 +1,11 @@
 """How much one person may bring at once. Each limit sits well above real use."""
 
+from django.conf import settings
+
 MEGABYTE = 1024 * 1024
 
 # A full submission of links, each with a title and a description, is a few megabytes.
-UPLOAD_BYTES = 10 * MEGABYTE
+UPLOAD_BYTES: int = settings.DATA_UPLOAD_MAX_MEMORY_SIZE
 
 # A workbook is a zip archive, so a small upload can unpack to gigabytes.
 UNPACKED_BYTES = 50 * MEGABYTE

@@ -1,6 +1,17 @@
 from django.urls import path
 
-from downloads.views import comments, downloads, lists, mails, pages, setup, submitting, watches
+from downloads.views import (
+    accounts,
+    comments,
+    downloads,
+    health,
+    lists,
+    mails,
+    pages,
+    setup,
+    submitting,
+    watches,
+)
 
 OF_A_DOWNLOAD = {
     "status": pages.status,
@@ -32,6 +43,9 @@ urlpatterns = [
     path("watches/<int:pk>/change/", watches.change, name="watch-change"),
     path("accounts/mails/", mails.choose, name="mails"),
     path("mails-off/<str:code>/", mails.turn_off, name="mails-off"),
+    path("accounts/delete/", accounts.delete, name="delete-account"),
+    path("privacy/", accounts.privacy, name="privacy"),
+    path("healthz", health.report, name="healthz"),
     path("setup/", setup.key, name="setup"),
     path("setup/link/", setup.link, name="setup-link"),
     path("setup/account/", setup.account, name="setup-account"),

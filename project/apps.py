@@ -11,7 +11,7 @@ class ProjectConfig(AppConfig):
     verbose_name = _("Site")
 
     def ready(self) -> None:
-        from project.accounts import addresses, admin, lockouts, names, tokens  # noqa: F401
+        from project.accounts import addresses, lockouts, names, tokens  # noqa: F401
         from project.database import checks  # noqa: F401
 
         names.allow_every_script()

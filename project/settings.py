@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 from django.utils.translation import gettext_lazy as _
 
-from downloads import limits
 from project import environment as env
 
 env.load()
@@ -203,7 +202,7 @@ MIDDLEWARE = [
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
-    "project.web.health.middleware",  # Above everything that reads the session or the user.
+    "downloads.views.health.middleware",  # Above everything that reads the session or the user.
     "project.web.browsers.middleware",
     "project.web.form_size.FormSize",  # Above everything that reads a form.
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -215,8 +214,8 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
-# A paste into the link box may be as large as an uploaded list.
-DATA_UPLOAD_MAX_MEMORY_SIZE = limits.UPLOAD_BYTES
+# The limit of a paste into the link box, and of an uploaded list.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 2**20
 ROOT_URLCONF = "project.urls"
 WSGI_APPLICATION = "project.wsgi.application"
 TEMPLATES = [

@@ -3,8 +3,8 @@ from django.contrib import admin
 from django.urls import include, path
 from django.utils.translation import gettext_lazy as _
 
-from project.accounts import own, preferences, privacy
-from project.web import form_size, health
+from project.accounts import own, preferences
+from project.web import form_size
 
 admin.site.site_title = _("Threadsheet admin")
 admin.site.site_header = (
@@ -22,6 +22,4 @@ urlpatterns = [
     path("admin/", admin.site.urls),
     path("language/", preferences.choose_language, name="set_language"),
     path("time-zone/", preferences.choose_time_zone, name="time-zone"),
-    path("privacy/", privacy.page, name="privacy"),
-    path("healthz", health.report, name="healthz"),
 ]

@@ -1,3 +1,3 @@
 """The staff console. Rows are read-only, and every action calls the queue's own function."""
 
-from downloads.admin import key, tasks, watches  # noqa: F401
+from downloads.admin import key, people, tasks, watches  # noqa: F401

@@ -14,6 +14,14 @@ HEAD_START = 24
 PACE = timedelta(seconds=4)
 
 
+def stand_in() -> StandIn:
+    """Make the demo's stand-in, not yet started, and point this process at it."""
+    api = samples.demo_api()
+    api.before_answering = Timeline(api).catch_up
+    settings.YOUTUBE_API_URL = api.url
+    return api
+
+
 class Timeline:
     def __init__(self, api: StandIn) -> None:
         self.videos = samples.diary()

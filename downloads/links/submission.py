@@ -29,7 +29,9 @@ def gather_links(text: str, file: BinaryIO | None = None) -> Found:
         listed = _require(scan_file(file, meter), if_nothing=LinkRefusal.NO_LINKS_IN_FILE)
         found = _require([*typed.links, *typed.refused, *listed.links, *listed.refused])
     if settings.DEMO:
-        _require_samples(found.links)
+        from downloads.links.samples import require_samples
+
+        require_samples(found.links)
     return found
 
 
@@ -76,11 +78,3 @@ def _require(findings: Iterable[Finding], if_nothing: LinkRefusal = LinkRefusal.
     if not found.links:
         raise LinkError(LinkRefusal(found.refused[0].code) if found.refused else if_nothing)
     return found
-
-
-def _require_samples(links: list[Link]) -> None:
-    """A real link must never get invented comments."""
-    from downloads.demo import samples
-
-    if any(link.name not in samples.NAMES for link in links):
-        raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id)

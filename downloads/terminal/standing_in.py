@@ -23,6 +23,6 @@ def keep_house_if_alone() -> None:
 def api() -> AbstractContextManager[object]:
     if not settings.DEMO:
         return nullcontext()
-    from downloads.demo.site import stand_in
+    from downloads.demo.timeline import stand_in
 
     return stand_in()

@@ -79,7 +79,7 @@ def _news(user_id: int) -> list[tuple[Watch, list[str]]]:
 def _examples() -> list[tuple[str, str, Link]]:
     if not settings.DEMO:
         return []
-    from downloads.demo.site import examples
+    from downloads.links.samples import examples
 
     return examples()
 

@@ -1,19 +1,17 @@
-"""A person's own account: its password and its tokens, and deleting it."""
+"""A person's own account: its password and its tokens."""
 
-from django.contrib import auth, messages
+from django.contrib import messages
 from django.contrib.auth.forms import PasswordChangeForm
-from django.contrib.auth.models import User
 from django.contrib.auth.views import PasswordChangeView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse, reverse_lazy
 from django.utils.crypto import get_random_string
 from django.utils.translation import gettext as _
-from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from project.accounts import addresses, deletion, tokens
-from project.accounts.forms import ChangePasswordForm, PasswordForm, TokenForm
+from project.accounts import addresses, tokens
+from project.accounts.forms import ChangePasswordForm, TokenForm
 from project.accounts.people import person
 
 ASKED_TOKEN = "asked_token_"
@@ -65,23 +63,3 @@ class ChangePassword(PasswordChangeView):
         if had_tokens and form.cleaned_data["revoke_tokens"]:
             messages.success(self.request, _("Your API tokens are revoked."))
         return response
-
-
-@sensitive_post_parameters()
-def delete(request: HttpRequest) -> HttpResponse:
-    user = person(request)
-    form = PasswordForm(user, request.POST or None)
-    if form.is_valid() and _try_to_delete(user):
-        auth.logout(request)
-        messages.success(request, _("Your account is deleted."))
-        return redirect("login")
-    context = {"form": form, "is_last_superuser": deletion.is_last_superuser(user)}
-    return render(request, "accounts/delete.html", context)
-
-
-def _try_to_delete(user: User) -> bool:
-    try:
-        deletion.delete_account(user)
-    except deletion.LastSuperuser:
-        return False
-    return True

@@ -20,5 +20,4 @@ urlpatterns = [
     path("confirm-address/", addresses.confirm_address, name="confirm-address"),
     path("password/", own.ChangePassword.as_view(), name="password_change"),
     path("revoke-token-<int:pk>/", own.revoke_token, name="revoke-token"),
-    path("delete/", own.delete, name="delete-account"),
 ]

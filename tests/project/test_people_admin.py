@@ -7,7 +7,7 @@ from axes.models import AccessAttempt
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission, User
 
-from project.accounts import deletion
+from downloads.housekeeping import accounts
 from tests.helpers import reloaded
 from tests.project.test_accounts import try_password
 from tests.social.helpers import at_once
@@ -73,14 +73,14 @@ def test_one_of_two_may_go(staff, deputy, signed_in, remove):
 
 @every_way_out
 def test_of_two_who_go_at_once_one_stays(staff, deputy, signed_in, remove, monkeypatch):
-    is_last, first, rival_has_looked = deletion.is_last_superuser, Lock(), Event()
+    is_last, first, rival_has_looked = accounts.is_last_superuser, Lock(), Event()
 
     def give_the_rival_time_to_look(*users):
         answer = is_last(*users)
         rival_has_looked.wait(0.5) if first.acquire(blocking=False) else rival_has_looked.set()
         return answer
 
-    monkeypatch.setattr(deletion, "is_last_superuser", give_the_rival_time_to_look)
+    monkeypatch.setattr(accounts, "is_last_superuser", give_the_rival_time_to_look)
     one, other = signed_in(staff), signed_in(deputy)
     pages = at_once(lambda: remove(one, staff), lambda: remove(other, deputy))
     assert sorted(REFUSAL in page.text for page in pages) == [False, True]

@@ -1,5 +1,6 @@
 """A released migration keeps its effect. `upgrade/` checks the effect on data."""
 
+import ast
 import json
 import sys
 from pathlib import Path
@@ -12,8 +13,32 @@ from tests.releases.upgrade.installation import PATIENCE, Installation
 PRINT_SCHEMA = Path(__file__).with_name("print_schema.py")
 
 
+# The schema test below fails if these fields ever give other columns.
+FROZEN_MODULES = {"downloads.models.fields"}
+
+
 def migrations_in(code):
     return sorted(code.glob("*/migrations/0*.py"))
+
+
+def imported_by(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (each.name for each in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield "." * node.level + (node.module or "")
+
+
+def test_no_migration_imports_code_that_may_change():
+    ways_in = {"", "downloads", "importlib", "pkgutil", "project", "social"}
+    imports = {
+        (path.name, module)
+        for path in migrations_in(history.CHECKOUT)
+        for module in imported_by(path)
+        if module.partition(".")[0] in ways_in
+    }
+    assert ("0001_initial.py", "downloads.models.fields") in imports
+    assert [each for each in imports if each[1] not in FROZEN_MODULES] == []
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 from django.core.management import CommandError, call_command
 from django.test import Client
 
+from downloads.housekeeping.accounts import delete_account
 from project.accounts import tokens
-from project.accounts.deletion import delete_account
 from project.models import Token
 
 from .conftest import Script

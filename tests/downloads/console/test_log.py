@@ -5,9 +5,9 @@ from django.contrib.admin.models import CHANGE, LogEntry
 from django.contrib.auth.models import User
 from django.utils import translation
 
+from downloads.housekeeping.accounts import delete_account
 from downloads.models import Video
 from downloads.models.conditions import Conditions
-from project.accounts.deletion import delete_account
 from tests.downloads.console.pages import CHINESE, LOG, TASKS, act, staff_who_may, words_of
 from tests.helpers import submit_video
 

@@ -5,6 +5,7 @@ from django_q.models import Schedule
 
 from downloads import clock, limits, queue
 from downloads.demo.standin import FakeVideo
+from downloads.housekeeping.accounts import delete_account
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.jobs import poll
 from downloads.links import Kind, Link
@@ -13,7 +14,6 @@ from downloads.models.watch import PausedBy
 from downloads.queue import Cause, check_watches
 from downloads.refusals import Refused
 from downloads.slices.run import run_slice
-from project.accounts.deletion import delete_account
 from project.jobs.schedules import create_schedules
 from tests.downloads.following.steps import (
     CHANNEL,

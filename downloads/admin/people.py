@@ -18,7 +18,8 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from downloads import queue
-from project.accounts import addresses, deletion, names
+from downloads.housekeeping import accounts
+from project.accounts import addresses, names
 from project.accounts.forms import UniqueNameMixin
 from project.admin.authors import PLACEHOLDER_MARK
 from project.admin.lists import GuardedAdmin
@@ -46,7 +47,7 @@ class ChangeForm(UniqueNameMixin, UserChangeForm):
 
     def clean(self) -> dict[str, Any] | None:
         lost = [each for each in ADMIN_FLAGS if each in self.changed_data and not self[each].data]
-        if lost and deletion.is_last_superuser(self.instance):
+        if lost and accounts.is_last_superuser(self.instance):
             raise ValidationError(KEEP_A_SUPERUSER, code="last_superuser")
         return super().clean()
 
@@ -91,8 +92,8 @@ class PersonAdmin(GuardedAdmin, UserAdmin):
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Both ways to delete come here, before they ask and again before they delete."""
-        if deletion.is_last_superuser(*objs):
-            raise deletion.LastSuperuser
+        if accounts.is_last_superuser(*objs):
+            raise accounts.LastSuperuser
         rows, counts, forbidden, protected = super().get_deleted_objects(objs, request)
         log = LogEntry._meta  # Its entries stay, under a placeholder.
         counts.pop(str(log.verbose_name_plural), None)
@@ -100,18 +101,18 @@ class PersonAdmin(GuardedAdmin, UserAdmin):
         return _without(f"{capfirst(log.verbose_name)}:", rows), counts, forbidden, protected
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
-        deletion.delete_account(obj)
+        accounts.delete_account(obj)
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[User]) -> None:
         for user in queryset:
-            deletion.delete_account(user)
+            accounts.delete_account(user)
 
     def _guarded(self, request: HttpRequest, view: Callable[[], Any], *, writes: bool) -> Any:
         """The lock comes first, so that two superusers cannot each count on the other to stay."""
         try:
             with queue.locked() if writes else nullcontext():
                 return view()
-        except deletion.LastSuperuser:
+        except accounts.LastSuperuser:
             self.message_user(request, KEEP_A_SUPERUSER, messages.ERROR)
             return redirect("admin:auth_user_changelist")
 

@@ -1,4 +1,4 @@
-"""Runs a check that may hang, so that whoever asks does not hang with it."""
+"""Answers /healthz in time, even while a check hangs: each runs on a thread of its own."""
 
 import logging
 import time
@@ -7,7 +7,16 @@ from concurrent.futures import Future
 from threading import Lock, Thread
 from typing import NamedTuple
 
+from django.contrib.auth.decorators import login_not_required
+from django.core.cache import cache
 from django.db import connection
+from django.db.models import F
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+
+from downloads.models import QueueControl
+from project.web.browsers import Handler
 
 logger = logging.getLogger(__name__)
 
@@ -16,6 +25,8 @@ PATIENCE_SECONDS = 1.5
 GRACE_SECONDS = 0.15
 # A MySQL server that vanishes closes no connection, and its check must not wait for it for ever.
 READ_TIMEOUT_SECONDS = 30
+
+KEY, KEY_SECONDS = "healthz", 24 * 3600
 
 
 class Run(NamedTuple):
@@ -71,3 +82,37 @@ def _passes(name: str, run: Run, at_least_until: float) -> bool:
     except TimeoutError:
         logger.warning("The %s did not answer its health check in time.", name)
         return False
+
+
+def _database_takes_writes() -> bool:
+    """This update changes nothing, but needs the lock. A locked database may answer reads."""
+    QueueControl.objects.filter(pk=1).update(last_tick=F("last_tick"))
+    return True
+
+
+def _cache_takes_writes() -> bool:
+    return cache.get_or_set(KEY, "ok", KEY_SECONDS) == "ok" and cache.touch(KEY, KEY_SECONDS)
+
+
+PROBES = [
+    Probe("database", _database_takes_writes),
+    Probe("cache", _cache_takes_writes),
+    Probe("poller", lambda: QueueControl.current().poller_is_alive),
+]
+
+
+@login_not_required
+@never_cache
+def report(request: HttpRequest) -> JsonResponse:
+    results = {name: "ok" if passed else "down" for name, passed in passing(PROBES).items()}
+    return JsonResponse(results, status=503 if "down" in results.values() else 200)
+
+
+def middleware(get_response: Handler) -> Handler:
+    """Answer ahead of any middleware that would wait for the database to say who is asking."""
+
+    def answer_first(request: HttpRequest) -> HttpResponse:
+        is_check = request.method in ("GET", "HEAD") and request.path == reverse("healthz")
+        return report(request) if is_check else get_response(request)
+
+    return answer_first

@@ -1,4 +1,4 @@
-from project.management.commands import serve
+from downloads.management.commands import serve
 
 
 class Command(serve.Command):

@@ -8,6 +8,7 @@ from downloads.setup import operator
 from downloads.terminal.serving import RealSite, Site
 from project.server import first_run, shutdown, webserver
 from project.server.supervisor import supervise
+from project.signals import demo_starting
 
 
 class Command(BaseCommand):
@@ -39,7 +40,5 @@ class Command(BaseCommand):
             supervise([RealSite(site)])
 
     def seed_demo(self) -> None:
-        from social.demo import seed_once
-
         with first_run.one_at_a_time():
-            seed_once()
+            demo_starting.send(None)

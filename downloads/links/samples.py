@@ -1,0 +1,29 @@
+"""The links that the demo knows. A real site never imports this module."""
+
+from django.utils.translation import gettext as _
+
+from downloads.demo import samples
+from downloads.links.addresses import Kind, Link
+from downloads.links.refusals import LinkError, LinkRefusal
+
+
+def require_samples(links: list[Link]) -> None:
+    """A real link must never get invented comments."""
+    if any(link.name not in samples.NAMES for link in links):
+        raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id)
+
+
+def examples() -> list[tuple[str, str, Link]]:
+    """List what to try on the front page, each with a label, a title and a link."""
+    channel, diary = samples.SAMPLE_CHANNEL, next(iter(samples.DIARY_TITLES))
+    videos = [
+        (_("Small"), samples.SMALL),
+        (_("Large"), samples.LARGE),
+        (_("Multilingual"), samples.MULTILINGUAL),
+        (_("Comments off"), samples.COMMENTS_OFF),
+    ]
+    return [
+        *((label, video.title, Link(Kind.VIDEO, video.id)) for label, video in videos),
+        (_("Keeps changing"), samples.DIARY_TITLES[diary], Link(Kind.VIDEO, diary)),
+        (_("A whole channel"), channel.title, Link(Kind.HANDLE, channel.handle)),
+    ]
