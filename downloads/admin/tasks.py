@@ -20,7 +20,7 @@ from downloads.clock import with_zone
 from downloads.models import DownloadTask, QueueControl, Status
 from project.accounts.people import person
 from project.admin import log
-from project.web.redirects import local_path
+from project.web.local import local_path
 
 gettext_noop("queue control")  # What the log calls the target of a pause.
 

@@ -15,7 +15,7 @@ from ninja import NinjaAPI
 from ninja import errors as ninja_errors
 from pydantic import BaseModel
 
-from downloads.links import LinkRefusal, SizeRefusal
+from downloads.links import LinkRefusal
 from downloads.refusals import Refusal, Refused
 from downloads.search.query import Hint
 
@@ -74,7 +74,7 @@ class FormRefused(Refused):
     def __init__(self, form: forms.Form) -> None:
         field, [error, *_] = next(iter(form.errors.as_data().items()))
         super().__init__(Problem.INVALID_INPUT, field=field, message=error.messages[0])
-        if error.code in (*LinkRefusal.values, *SizeRefusal.values, *Hint.values):
+        if error.code in (*LinkRefusal.values, *Hint.values):
             self.code = error.code
 
 

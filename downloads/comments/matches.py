@@ -1,6 +1,8 @@
 """The comments that a scan has found, as the few numbers that order and count them."""
 
+import sqlite3
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import partial
@@ -14,6 +16,13 @@ from downloads.search.blocks import Numbers
 from downloads.search.masks import Mask
 
 Key = tuple[int, ...]
+
+# A comment ranks by the first three: its own, or those of the top-level comment that it goes under.
+CREATE_KEYS = "CREATE TABLE keys (rank_likes, rank_time, rank_id, time, id)"
+SELECT_BY_LIKES = """
+    SELECT id FROM keys
+    ORDER BY rank_likes DESC, rank_time DESC, rank_id DESC, id != rank_id, time, id
+"""
 
 
 class Hits(NamedTuple):
@@ -101,3 +110,25 @@ class MatchPager:
     @property
     def _names(self) -> list[str]:
         return [name.removeprefix("-") for name in self.ordering]
+
+
+def ids_by_likes(found: Iterable[Hits], *, by_thread: bool, size: int) -> Iterator[list[int]]:
+    """Yield `size` ids at a time, in little memory. By thread, replies follow their comment."""
+    # Without a name, SQLite makes a temporary database that spills to disk.
+    with closing(sqlite3.connect("")) as database:
+        database.execute(CREATE_KEYS)
+        for hits in found:
+            database.executemany(
+                "INSERT INTO keys VALUES (?, ?, ?, ?, ?)", _sort_keys(hits, by_thread)
+            )
+        ids = database.execute(SELECT_BY_LIKES)
+        while some := ids.fetchmany(size):
+            yield [id_ for (id_,) in some]
+
+
+def _sort_keys(hits: Hits, by_thread: bool) -> Iterator[tuple[int, ...]]:
+    rank = [
+        map(hits.block[name].__getitem__, hits.column("thread")) if by_thread else hits.column(name)
+        for name in ("likes", "published_at", "id")
+    ]
+    return zip(*rank, hits.column("published_at"), hits.column("id"), strict=True)

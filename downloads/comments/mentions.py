@@ -4,14 +4,23 @@ It reads folded text, which is all that a search has. So a search and a page fin
 """
 
 import re
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 from downloads.comments import handles
-from downloads.comments.commenters import BEGINNING, Commenters
+from downloads.comments.stored_blocks import blocks_of
+from downloads.models import Snapshot
 from downloads.search.folding import fold
+
+LONGEST_NAME = 100
+BEGINNING = 3  # Characters.
+BUCKETS = 256
+DOWNLOADS_REMEMBERED = 4
 
 # What a name follows: an at sign, the plus that old replies begin with, or a channel's address.
 SIGN = re.compile(r"@+|%(?:25)?40|\A ?(?P<plus>\+)|youtube\.com(?:/|%2f)(?:c|user)(?:/|%2f)")
@@ -23,6 +32,46 @@ MAIL_DOMAIN = re.compile(
 )
 TWO_WORDS = re.compile(r"(\w{1,30}) (\w{1,30})")
 RUNS_REMEMBERED = 20_000
+
+
+class Commenters:
+    """A set of folded names without their at signs, small enough to keep between pages.
+
+    It holds only a hash and the beginning of each.
+    """
+
+    def __init__(self, batches: Iterable[Iterable[str]] = ()) -> None:
+        self.beginnings: set[str] = set()
+        lengths: set[int] = set()
+        # Sorting a bucket at a time takes no room to speak of.
+        buckets: dict[int, array[int]] = defaultdict(partial(array, "q"))
+        for batch in batches:
+            names = {each.lstrip("@") for each in batch}
+            lengths.update(map(len, names))
+            self.beginnings.update([each[:BEGINNING] for each in names])
+            for hashed in map(hash, names):
+                buckets[hashed % BUCKETS].append(hashed)
+        self.lengths = sorted((n for n in lengths if 0 < n <= LONGEST_NAME), reverse=True)
+        self._buckets = {n: array("q", sorted(set(buckets.pop(n)))) for n in list(buckets)}
+
+    @staticmethod
+    def of(snapshots: Iterable[Snapshot]) -> "Commenters":
+        return _read_commenters(
+            frozenset((each.pk, each.started_at, each.last_comment) for each in snapshots)
+        )
+
+    def __contains__(self, name: str) -> bool:
+        hashed = hash(name)
+        bucket = self._buckets.get(hashed % BUCKETS, ())
+        place = bisect_left(bucket, hashed)
+        return place < len(bucket) and bucket[place] == hashed
+
+
+@lru_cache(maxsize=DOWNLOADS_REMEMBERED)
+def _read_commenters(states: frozenset[tuple[int, object, int]]) -> Commenters:
+    """A snapshot only grows, so its start and its last comment tell whether it is the same."""
+    stored = blocks_of([pk for pk, *_ in states])
+    return Commenters(block.names.listed() for _, block in stored)
 
 
 class Mention(NamedTuple):

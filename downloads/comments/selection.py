@@ -11,9 +11,8 @@ from django.db.models import Q
 
 from downloads.comments import earlier_copies
 from downloads.comments.changes import Changes, Counts, Provenance, Removed
-from downloads.comments.commenters import Commenters
 from downloads.comments.matches import Hits, Matches, MatchPager
-from downloads.comments.mentions import Names
+from downloads.comments.mentions import Commenters, Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.scanning import Extent, scan
 from downloads.models import Comment, DownloadTask, Excerpt, Snapshot

@@ -13,9 +13,8 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, Self
 
-from downloads.comments.matches import Matches
+from downloads.comments.matches import Matches, ids_by_likes
 from downloads.comments.selection import Selection
-from downloads.comments.sorting import ids_by_likes
 from downloads.exports.rows import (
     COMMENT_ID,
     FIELDS,

@@ -1,7 +1,7 @@
 """Pasted text and uploaded lists in, links out."""
 
 from downloads.links.addresses import Kind, Link, Tab
-from downloads.links.meter import SizeRefusal, check_row_length
+from downloads.links.meter import check_row_length
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count, leave_out
 from downloads.links.submission import (
     Found,
@@ -20,7 +20,6 @@ __all__ = [
     "Link",
     "LinkError",
     "LinkRefusal",
-    "SizeRefusal",
     "Tab",
     "as_link",
     "check_link_count",

@@ -2,33 +2,8 @@
 
 from enum import IntEnum
 
-from django.db.models import TextChoices
-from django.utils.translation import gettext_lazy as _
-
 from downloads import limits
-from downloads.links.refusals import LinkError
-
-
-class SizeRefusal(TextChoices):
-    TOO_MANY_ROWS = (
-        "too_many_rows",
-        _("This list has more than %(limit)s rows or lines. Keep only the links, or split it."),
-    )
-    TOO_MANY_CELLS = (
-        "too_many_cells",
-        _("This list has more than %(limit)s filled cells. Keep only the links, or split it."),
-    )
-    ROW_TOO_LONG = (
-        "row_too_long",
-        _("A row or line has more than %(limit)s characters. Put each link on a line of its own."),
-    )
-    TOO_MUCH_TO_READ = (
-        "too_much_to_read",
-        _(
-            "This list holds too much besides its links, or repeats them too often. "
-            "Copy only the links to a new list."
-        ),
-    )
+from downloads.links.refusals import LinkError, LinkRefusal
 
 
 class Steps(IntEnum):
@@ -63,9 +38,9 @@ class Meter:
         self._rows += 1
         self._cells += cells
         if self._rows > limits.ROWS_PER_LIST:
-            raise LinkError(SizeRefusal.TOO_MANY_ROWS, limit=f"{limits.ROWS_PER_LIST:,}")
+            raise LinkError(LinkRefusal.TOO_MANY_ROWS, limit=f"{limits.ROWS_PER_LIST:,}")
         if self._cells > limits.CELLS_PER_LIST:
-            raise LinkError(SizeRefusal.TOO_MANY_CELLS, limit=f"{limits.CELLS_PER_LIST:,}")
+            raise LinkError(LinkRefusal.TOO_MANY_CELLS, limit=f"{limits.CELLS_PER_LIST:,}")
         self.spend(Steps.ROW + Steps.CELL * cells)
 
     def count_text(self, characters: int) -> None:
@@ -75,9 +50,9 @@ class Meter:
     def spend(self, steps: int) -> None:
         self._steps_left -= steps
         if self._steps_left < 0:
-            raise LinkError(SizeRefusal.TOO_MUCH_TO_READ)
+            raise LinkError(LinkRefusal.TOO_MUCH_TO_READ)
 
 
 def check_row_length(characters: int) -> None:
     if characters > limits.ROW_CHARACTERS:
-        raise LinkError(SizeRefusal.ROW_TOO_LONG, limit=f"{limits.ROW_CHARACTERS:,}")
+        raise LinkError(LinkRefusal.ROW_TOO_LONG, limit=f"{limits.ROW_CHARACTERS:,}")

@@ -105,6 +105,27 @@ class LinkRefusal(TextChoices):
         ),
     )
 
+    # A list that is too large to read.
+    TOO_MANY_ROWS = (
+        "too_many_rows",
+        _("This list has more than %(limit)s rows or lines. Keep only the links, or split it."),
+    )
+    TOO_MANY_CELLS = (
+        "too_many_cells",
+        _("This list has more than %(limit)s filled cells. Keep only the links, or split it."),
+    )
+    ROW_TOO_LONG = (
+        "row_too_long",
+        _("A row or line has more than %(limit)s characters. Put each link on a line of its own."),
+    )
+    TOO_MUCH_TO_READ = (
+        "too_much_to_read",
+        _(
+            "This list holds too much besides its links, or repeats them too often. "
+            "Copy only the links to a new list."
+        ),
+    )
+
     # A file that cannot be read.
     EMPTY_FILE = "empty_file", _("This file is empty. Add the links and save it again.")
     FILE_TOO_LARGE = (

@@ -13,7 +13,7 @@ from downloads.models.snapshot import Snapshot, retention
 from downloads.models.task import UNFINISHED, DownloadTask, Status
 from downloads.models.video import Video
 from downloads.reasons import Reason, explain
-from downloads.youtube.counts import BELIEVABLE_SHARE
+from downloads.youtube.records import BELIEVABLE_SHARE
 
 # So long after its owner last opened it, opening a watch is another visit.
 VISIT = timedelta(minutes=30)

@@ -8,13 +8,12 @@ from typing import Any
 from downloads.models import Comment, Snapshot
 from downloads.youtube import records
 from downloads.youtube.client import COMMENTS_PER_PAGE
-from downloads.youtube.counts import is_far_short
-from downloads.youtube.records import Thread
-from downloads.youtube.replies import Verdict
+from downloads.youtube.prefetching import ThreadReplies
+from downloads.youtube.records import Thread, is_far_short
 from project.database.index_hints import using_index
 
 
-def recall(previous: Snapshot | None, threads: list[Thread]) -> dict[str, Verdict]:
+def recall(previous: Snapshot | None, threads: list[Thread]) -> dict[str, ThreadReplies]:
     """All the replies of those threads of a page that need no request."""
     if not (previous and threads):
         return {}
@@ -55,10 +54,10 @@ def _are_reliable(previous: Snapshot, thread: Thread, stored: dict[str, records.
     return all(each.id in stored and stored[each.id].text == each.text for each in thread.replies)
 
 
-def _joined(thread: Thread, stored: dict[str, records.Comment]) -> Verdict:
+def _joined(thread: Thread, stored: dict[str, records.Comment]) -> ThreadReplies:
     replies = stored | {each.id: each for each in thread.replies}
     pages = max(ceil(len(replies) / COMMENTS_PER_PAGE), 1)
-    return Verdict(list(replies.values()), incomplete=False, units_saved=pages)
+    return ThreadReplies(list(replies.values()), incomplete=False, units_saved=pages)
 
 
 def _replies(previous: Snapshot, thread_ids: list[str]) -> dict[str, dict[str, records.Comment]]:

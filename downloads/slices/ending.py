@@ -4,8 +4,8 @@ from django.db.models import Sum
 
 from downloads.models import Snapshot
 from downloads.reasons import Reason
-from downloads.youtube.counts import is_far_short
 from downloads.youtube.paging import Cursor
+from downloads.youtube.records import is_far_short
 
 
 def should_read_again(snapshot: Snapshot, cursor: Cursor) -> bool:

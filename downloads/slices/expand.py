@@ -13,7 +13,6 @@ from downloads.reasons import Reason
 from downloads.slices import lookups
 from downloads.slices.api_use import ApiUse
 from downloads.youtube.client import VIDEOS_PER_CALL
-from downloads.youtube.counts import HANDFUL
 from downloads.youtube.errors import (
     OverBudget,
     QuotaExceeded,
@@ -23,7 +22,7 @@ from downloads.youtube.errors import (
     Unexpected,
     Unreachable,
 )
-from downloads.youtube.records import PlaylistPage
+from downloads.youtube.records import HANDFUL, PlaylistPage
 from project.database.bulk import let_others_write
 
 MOST_RESTARTS = 2

@@ -21,8 +21,7 @@ from downloads.slices.video_fetch import Prepared, VideoFetch
 from downloads.youtube.background import CHECK_SECONDS, in_background
 from downloads.youtube.errors import ApiError, OverBudget, Unavailable, VideoNotFound
 from downloads.youtube.paging import LOOKAHEAD
-from downloads.youtube.prefetching import Checkpoint, Prefetcher
-from downloads.youtube.sharing import Lookahead, OneAtATime
+from downloads.youtube.prefetching import Checkpoint, Lookahead, OneAtATime, Prefetcher
 
 # Tasks are claimed ahead, so many at a time, since a claim costs as much as a small video.
 CLAIMED_AT_ONCE = 16

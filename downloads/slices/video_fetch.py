@@ -15,11 +15,10 @@ from downloads.slices import carrying, ending, lookups, removals, storing
 from downloads.slices.api_use import ApiUse
 from downloads.slices.comparing import Comparison, Marked
 from downloads.youtube.client import Client
-from downloads.youtube.counts import HANDFUL
 from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected, Unreachable
 from downloads.youtube.paging import Cursor, ScopeFilter, ThreadPaging
-from downloads.youtube.prefetching import Checkpoint, Prefetcher
-from downloads.youtube.sharing import Lookahead, OneAtATime
+from downloads.youtube.prefetching import Checkpoint, Lookahead, OneAtATime, Prefetcher
+from downloads.youtube.records import HANDFUL
 
 CHECKPOINT_FIELDS = [
     "row_count",

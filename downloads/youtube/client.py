@@ -9,7 +9,6 @@ from operator import attrgetter
 from typing import Self, TypeVar
 
 from downloads.youtube import records
-from downloads.youtube.counts import HANDFUL
 from downloads.youtube.errors import (
     Closed,
     ThreadDeleted,
@@ -21,6 +20,7 @@ from downloads.youtube.errors import (
     VideoNotFound,
 )
 from downloads.youtube.records import (
+    HANDFUL,
     Comment,
     PlaylistPage,
     Replies,

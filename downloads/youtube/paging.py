@@ -7,9 +7,8 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from downloads.youtube.client import COMMENTS_PER_PAGE, Client
-from downloads.youtube.counts import HANDFUL, is_far_short
 from downloads.youtube.errors import TokenRefused, TokenStuck
-from downloads.youtube.records import Thread
+from downloads.youtube.records import HANDFUL, Thread, is_far_short
 from downloads.youtube.scope import Scope
 
 MOST_RESTARTS = 10

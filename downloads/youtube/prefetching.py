@@ -1,21 +1,83 @@
 """Overlaps the three parts of a fetch: the threads, their replies, and the caller's storing."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from queue import SimpleQueue
 from typing import NamedTuple
 
 from downloads.youtube.background import ahead, in_background
-from downloads.youtube.errors import ApiError, Closed, Unreachable
+from downloads.youtube.client import Client
+from downloads.youtube.errors import (
+    ApiError,
+    Closed,
+    ThreadDeleted,
+    Unavailable,
+    Unexpected,
+    Unreachable,
+)
 from downloads.youtube.paging import LOOKAHEAD, Cursor, FetchedPage, Gap, ScopeFilter, ThreadPaging
-from downloads.youtube.records import Thread
-from downloads.youtube.replies import Verdict, replies_of
-from downloads.youtube.sharing import Lookahead, OneAtATime
+from downloads.youtube.records import Comment, Replies, Thread, is_far_short
 from downloads.youtube.transport import CONNECTIONS
 
 PARALLEL_REPLIES = CONNECTIONS - 1  # The next page of threads need not wait for them.
 REPLY_BACKLOG = 32
+
+REPLY_TRIES = 2
+
+
+class Lookahead:
+    """Bounds the pages that are asked for and not yet stored, over all of a slice's videos.
+
+    Those are what a kill makes the next slice pay for again.
+    """
+
+    def __init__(self) -> None:
+        self._taken: Counter[object] = Counter()
+        self._changed = threading.Condition()
+
+    def take(self, taker: object, halted: threading.Event) -> bool:
+        with self._changed:
+            self._changed.wait_for(lambda: halted.is_set() or self._taken.total() < LOOKAHEAD)
+            if halted.is_set():
+                return False
+            self._taken[taker] += 1
+            return True
+
+    def give_back(self, taker: object, pages: int) -> None:
+        """Give back at most the pages that the taker has, and wake any taker that was halted."""
+        with self._changed:
+            self._taken -= Counter({taker: pages})
+            self._changed.notify_all()
+
+
+class OneAtATime:
+    """Lets one video at a time have requests under way, however many."""
+
+    def __init__(self) -> None:
+        self._inside: Counter[object] = Counter()
+        self._changed = threading.Condition()
+
+    def enter(self, video: object) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self._inside.keys() <= {video})
+            self._inside[video] += 1
+
+    def leave(self, video: object) -> None:
+        with self._changed:
+            self._inside -= Counter([video])
+            self._changed.notify_all()
+
+
+class ThreadReplies(NamedTuple):
+    """A thread's replies, compared with the number that the thread promises."""
+
+    replies: list[Comment]
+    incomplete: bool  # Too few for a normal shortfall.
+    # It has just been deleted, or so it seems. That is believed of only a few threads in a video.
+    seems_gone: bool = False
+    units_saved: int = 0  # If they are known from an earlier fetch.
 
 
 class Checkpoint(NamedTuple):
@@ -31,12 +93,12 @@ class Checkpoint(NamedTuple):
 
 
 # Given threads that are short, it tells by id the replies of those that need no request.
-Recall = Callable[[list[Thread]], dict[str, Verdict]]
+Recall = Callable[[list[Thread]], dict[str, ThreadReplies]]
 
 
 class _Pending(NamedTuple):
     page: FetchedPage
-    replies: dict[str, Future[Verdict]]
+    replies: dict[str, Future[ThreadReplies]]
 
 
 class Prefetcher:
@@ -124,14 +186,14 @@ class Prefetcher:
             self._pending.put(None)
             self.on_thread_end()
 
-    def _request_replies(self, threads: list[Thread]) -> dict[str, Future[Verdict]]:
+    def _request_replies(self, threads: list[Thread]) -> dict[str, Future[ThreadReplies]]:
         short = [each for each in threads if each.is_short] if self.paging.scope.replies else []
-        known = {id_: _settled(verdict) for id_, verdict in self.recall(short).items()}
+        known = {id_: _settled(replies) for id_, replies in self.recall(short).items()}
         return {
             each.comment.id: known.get(each.comment.id) or self._request(each) for each in short
         }
 
-    def _request(self, thread: Thread) -> Future[Verdict]:
+    def _request(self, thread: Thread) -> Future[ThreadReplies]:
         self._backlog.acquire()
         self.replying.enter(self)
         future = in_background(self._replies, thread)
@@ -139,7 +201,7 @@ class Prefetcher:
         future.add_done_callback(lambda _: self._backlog.release())
         return future
 
-    def _replies(self, thread: Thread) -> Verdict:
+    def _replies(self, thread: Thread) -> ThreadReplies:
         try:
             with self._parallel:
                 if self._halted.is_set():
@@ -148,12 +210,12 @@ class Prefetcher:
         except Unreachable:
             raise
         except self.skip_replies_on:
-            return Verdict(thread.replies, incomplete=True)
+            return ThreadReplies(thread.replies, incomplete=True)
 
 
-def _settled(verdict: Verdict) -> Future[Verdict]:
-    future: Future[Verdict] = Future()
-    future.set_result(verdict)
+def _settled(replies: ThreadReplies) -> Future[ThreadReplies]:
+    future: Future[ThreadReplies] = Future()
+    future.set_result(replies)
     return future
 
 
@@ -170,9 +232,40 @@ def _assemble(pending: _Pending) -> Checkpoint:
         if not future:
             threads.append(thread)
         elif not future.exception():
-            verdict = future.result()
-            threads.append(thread.completed(verdict.replies))
-            short += threads[-1:] * verdict.incomplete
-            gone += verdict.seems_gone
-            saved += verdict.units_saved
+            found = future.result()
+            threads.append(thread.completed(found.replies))
+            short += threads[-1:] * found.incomplete
+            gone += found.seems_gone
+            saved += found.units_saved
     return Checkpoint(threads, page.cursor, page.last, page.gap, gone, saved, tuple(short))
+
+
+def replies_of(client: Client, video_id: str, thread: Thread) -> ThreadReplies:
+    found = {reply.id: reply for reply in thread.replies}
+    for _ in range(REPLY_TRIES):
+        given, was_cut = _ask(client, thread)
+        found.update((reply.id, reply) for reply in given)
+        denies_inline_replies = bool(thread.replies) and not given
+        if not (denies_inline_replies or is_far_short(thread.reply_count, len(found))):
+            break
+    counted = thread.reply_count
+    is_short = is_far_short(counted, len(found)) or (was_cut and len(found) < counted)
+    if is_short and not _is_gone(client, video_id, thread):
+        return ThreadReplies(list(found.values()), incomplete=True)
+    seems_gone = is_short or denies_inline_replies
+    return ThreadReplies(list(found.values()), incomplete=False, seems_gone=seems_gone)
+
+
+def _ask(client: Client, thread: Thread) -> Replies:
+    try:
+        return client.replies(thread.comment.id)
+    except ThreadDeleted:
+        return Replies([], incomplete=False)
+
+
+def _is_gone(client: Client, video_id: str, thread: Thread) -> bool:
+    """All threads seem deleted once their video is, so the video must still be there."""
+    try:
+        return not client.has_thread(thread.comment.id) and bool(client.video(video_id))
+    except (Unavailable, Unexpected):
+        return False

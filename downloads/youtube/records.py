@@ -11,6 +11,13 @@ SHAPE_ERRORS = (ArithmeticError, AttributeError, LookupError, RecursionError, Ty
 SURROGATE = re.compile("[\ud800-\udfff]")
 PLACEHOLDER_TITLES = ("Private video", "Deleted video")
 
+# YouTube's counts include comments that it hides, so what it gives may fall below them.
+# So many may be hidden anywhere: all of a small video's comments, or a few on a page.
+HANDFUL = 5
+# Captured responses lack at most a fifth of what they count. In small numbers, a share says little.
+BELIEVABLE_SHARE = 1 / 4
+BELIEVABLE_NUMBER = 10
+
 
 class Comment(NamedTuple):
     id: str
@@ -217,3 +224,9 @@ def _time(value: str) -> datetime:
     if moment.tzinfo is UTC and not moment.microsecond:
         return moment
     return moment.replace(microsecond=0, tzinfo=moment.tzinfo or UTC).astimezone(UTC)
+
+
+def is_far_short(counted: int | None, given: int) -> bool:
+    if counted is None:
+        return False
+    return counted - given > max(BELIEVABLE_NUMBER, counted * BELIEVABLE_SHARE)

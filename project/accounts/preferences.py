@@ -24,7 +24,7 @@ from project import wall_clock
 from project.accounts.people import person
 from project.models import Preferences
 from project.web.browsers import Handler
-from project.web.redirects import local_path
+from project.web.local import local_path
 
 # A form or a link with times in it names its page's zone, which another tab may since have changed.
 PAGE_ZONE = "zone"

@@ -12,8 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 
 from project.accounts import addresses
-from project.web.local import is_from_this_machine
-from project.web.redirects import local_path
+from project.web.local import is_from_this_machine, local_path
 
 PASSWORD_BACKEND = "django.contrib.auth.backends.ModelBackend"
 

@@ -1,5 +1,8 @@
+"""Tells whether a request comes from this machine, and whether an address stays on this site."""
+
 from django.http import HttpRequest
 from django.http.request import split_domain_port
+from django.utils.http import url_has_allowed_host_and_scheme
 
 PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
 
@@ -15,3 +18,8 @@ def is_from_this_machine(request: HttpRequest) -> bool:
 
 def names_this_machine(request: HttpRequest) -> bool:
     return split_domain_port(request.get_host())[0] in ("localhost", "127.0.0.1", "[::1]")
+
+
+def local_path(url: str) -> str | None:
+    """Return the address if it is safe to send someone back to it."""
+    return url if url.startswith("/") and url_has_allowed_host_and_scheme(url, None) else None

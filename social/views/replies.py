@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 
 from project.web.browsers import is_for_fragment
-from project.web.redirects import local_path
+from project.web.local import local_path
 
 
 def button_or_back(

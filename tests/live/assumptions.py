@@ -4,7 +4,7 @@ from functools import cached_property
 
 from downloads.youtube import errors
 from downloads.youtube.client import NO_THREAD, NO_VIDEO
-from downloads.youtube.counts import is_far_short
+from downloads.youtube.records import is_far_short
 
 PAGE = 100
 INLINE_REPLIES = 5

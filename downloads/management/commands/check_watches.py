@@ -1,5 +1,5 @@
 from downloads.queue import check_watches
-from project.management.housekeeping import HousekeepingCommand
+from project.management.base import HousekeepingCommand
 
 
 class Command(HousekeepingCommand):

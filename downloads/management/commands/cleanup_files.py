@@ -1,5 +1,5 @@
 from downloads.housekeeping.cleanup import cleanup_files
-from project.management.housekeeping import HousekeepingCommand
+from project.management.base import HousekeepingCommand
 
 
 class Command(HousekeepingCommand):

@@ -4,7 +4,7 @@ from django.core.management import CommandError
 
 from downloads import queue
 from downloads.housekeeping.expiry import STILL_READABLE, expire_tasks
-from project.management.housekeeping import HousekeepingCommand
+from project.management.base import HousekeepingCommand
 
 
 class Command(HousekeepingCommand):

@@ -1,5 +1,5 @@
 from downloads.notices.sending import send_notices
-from project.management.housekeeping import HousekeepingCommand
+from project.management.base import HousekeepingCommand
 
 
 class Command(HousekeepingCommand):

@@ -3,7 +3,7 @@ from typing import Any
 from axes.management.commands import axes_reset_username
 
 from project.accounts import names
-from project.management.database import NeedsDatabase
+from project.management.base import NeedsDatabase
 
 
 class Command(NeedsDatabase, axes_reset_username.Command):

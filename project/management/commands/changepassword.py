@@ -3,7 +3,7 @@ from typing import Any
 from django.contrib.auth.management.commands import changepassword
 
 from project.accounts import names
-from project.management.database import NeedsDatabase
+from project.management.base import NeedsDatabase
 
 
 class Command(NeedsDatabase, changepassword.Command):

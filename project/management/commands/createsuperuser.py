@@ -2,7 +2,7 @@ from django.contrib.auth.management.commands import createsuperuser
 from django.core.exceptions import ValidationError
 
 from project.accounts import names
-from project.management.database import NeedsDatabase
+from project.management.base import NeedsDatabase
 
 
 class Command(NeedsDatabase, createsuperuser.Command):

@@ -1,4 +1,4 @@
-from project.management.housekeeping import HousekeepingCommand
+from project.management.base import HousekeepingCommand
 from social.recount import recount
 
 

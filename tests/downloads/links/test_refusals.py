@@ -6,7 +6,7 @@ import pytest
 from django.utils import translation
 
 from downloads import limits
-from downloads.links import LinkError, LinkRefusal, SizeRefusal, find_links, gather_links
+from downloads.links import LinkError, LinkRefusal, find_links, gather_links
 from downloads.refusals import Refused
 
 MANUAL = Path(__file__).parents[3] / "docs" / "links.md"
@@ -22,9 +22,7 @@ def refusal_of(text, file=None):
 def test_the_manual_lists_exactly_the_codes():
     section = MANUAL.read_text("utf-8").partition("\n## Refusal codes\n")[2].partition("\n## ")[0]
     first_cells = "".join(re.findall(r"^\|[^|]*", section, re.MULTILINE))
-    assert sorted(re.findall(r"`(\w+)`", first_cells)) == sorted(
-        [*LinkRefusal.values, *SizeRefusal.values]
-    )
+    assert sorted(re.findall(r"`(\w+)`", first_cells)) == sorted(LinkRefusal.values)
 
 
 def test_with_no_usable_link_the_first_one_left_out_gives_the_reason():

@@ -14,7 +14,7 @@ from downloads.reasons import Reason
 from downloads.refusals import Refused
 from downloads.slices import storing
 from downloads.slices.run import run_slice
-from downloads.youtube import sharing
+from downloads.youtube import prefetching
 from tests.helpers import add_video, ids_of, reloaded, run_one_slice, submit, true_ids, work_off
 
 
@@ -123,7 +123,7 @@ def test_a_task_whose_worker_keeps_going_silent_fails(api, owner, travel):
 def test_a_cancel_just_before_a_checkpoint_keeps_that_page_out(api, owner, monkeypatch):
     [task] = queue_up(api, owner, 1, threads=300)
     prepare, pages = storing.comment_rows, []
-    monkeypatch.setattr(sharing, "LOOKAHEAD", 1)  # Or two pages may commit together.
+    monkeypatch.setattr(prefetching, "LOOKAHEAD", 1)  # Or two pages may commit together.
 
     def cancel_on_second_page(*arguments):
         pages.append(prepare(*arguments))

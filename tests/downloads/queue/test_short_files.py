@@ -10,7 +10,7 @@ from downloads.demo.standin import Fault
 from downloads.demo.standin.paging import CURSOR
 from downloads.models import Status
 from downloads.reasons import Reason
-from downloads.youtube.counts import HANDFUL
+from downloads.youtube.records import HANDFUL
 from tests.helpers import (
     about_of,
     add_video,

@@ -1,3 +1,5 @@
+"""The kinds of command that need the database to be ready."""
+
 from collections.abc import Callable
 from typing import Any, ClassVar
 
@@ -5,6 +7,16 @@ from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
 from project.server import first_run
+
+
+class NeedsDatabase(BaseCommand):
+    """Lets a command from Django or another package run before the first start."""
+
+    requires_migrations_checks = True
+
+    def check_migrations(self) -> None:
+        """Django would only warn here, and then fail on a missing table."""
+        first_run.prepare_database()
 
 
 class HousekeepingCommand(BaseCommand):
