@@ -1,44 +1,75 @@
-"""What scripts send. These give the types, and the pages' forms then apply their limits."""
+"""What scripts send. These models give the types, and the forms then check the values."""
 
 from collections.abc import Callable
-from datetime import date
 from functools import wraps
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
-from django.conf import settings
+from django import forms
 from django.http import HttpRequest, QueryDict
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 from downloads import limits
 from downloads.api.errors import invalid, valid
 from downloads.clock import spell_zone
 from downloads.links import LinkRefusal, as_link, check_link_count, leave_out, without_findings
-from downloads.models.conditions import LARGEST_NUMBER, Conditions, Layout, Order
+from downloads.models.conditions import FILE_OPTIONS, FILTERS, OPTIONS, SCOPE_OPTIONS, Order
 from downloads.models.watch import Every
+from downloads.options import Option
+from downloads.options.fields import ZoneField, is_zone
 from downloads.views.forms import SubmitForm
 
-if TYPE_CHECKING:
-    Format = str
-    Language = str
-else:
-    Format = Literal[tuple(settings.EXPORT_FORMATS)]
-    Language = Literal[tuple(dict(settings.LANGUAGES))]
+M = TypeVar("M", bound=BaseModel)
+
+
+def taking(*options: Option) -> Callable[[type[M]], type[M]]:
+    """Give a model a field for each option, after its own."""
+
+    def extend(model: type[M]) -> type[M]:
+        added: dict[str, Any] = {
+            each.name: (_type_of(each), Field(_default_of(each), description=each.help))
+            for each in options
+        }
+        return create_model(model.__name__, __base__=model, __doc__=model.__doc__, **added)
+
+    return extend
+
+
+def _type_of(option: Option) -> Any:
+    kind: Any
+    field: Any = option.field
+    if option.is_switch:
+        kind = bool
+    elif option.choices:
+        kind = Literal[tuple(option.choices)]
+    elif isinstance(option.field, forms.IntegerField):
+        kind = Annotated[int, Field(ge=field.min_value, le=field.max_value)]
+    elif isinstance(option.field, ZoneField):
+        kind = Annotated[str, AfterValidator(_known_zone)]
+    else:
+        kind = str
+    return kind | None if _default_of(option) is None else kind
+
+
+def _default_of(option: Option) -> object:
+    """A switch is off unless it is given, whatever is then stored."""
+    return False if option.is_switch and option.default is not None else option.default or None
 
 
 def _known_zone(name: str) -> str:
-    return Conditions(time_zone=spell_zone(name)).time_zone
-
-
-Zone = Annotated[str, Field(max_length=64), AfterValidator(_known_zone)]
-UNLESS_NAMED = "It stays for the download's later files. Default: the account's."
-QUERY = f'All words, "whole words", (a OR b), -word. At most {limits.QUERY_CHARACTERS} characters.'
-Minute = Annotated[str, Field(description="Such as 2026-03-09T16:30, in the account's time zone.")]
+    if not is_zone(spell_zone(name)):
+        raise ValueError("unknown time zone")
+    return spell_zone(name)
 
 
 class Input(BaseModel):
     # A misspelt option must not pass for its default. A limit also refuses broken Unicode.
     model_config = ConfigDict(extra="forbid", str_max_length=limits.UPLOAD_BYTES)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            """The fields that `taking` adds."""
 
     def form_data(self) -> QueryDict:
         """As a browser would send it."""
@@ -48,29 +79,14 @@ class Input(BaseModel):
         return data
 
 
+@taking(*FILE_OPTIONS)
 class FileOptions(Input):
-    format: Format = "xlsx"
-    layout: Layout = Field(default=Layout.DATA, description="Of a workbook.")
-    pseudonyms: bool | None = Field(default=None, description="Replace commenters' names and ids.")
-    language: Language | None = Field(
-        default=None, description=f"Of the reading layout or a research package. {UNLESS_NAMED}"
-    )
-    time_zone: Zone | None = Field(default=None, description=UNLESS_NAMED)
+    pass
 
 
+@taking(*SCOPE_OPTIONS)
 class Links(Input):
     links: list[str] = Field(description="Videos, playlists or channels.")
-    newest: int | None = Field(
-        default=None, ge=1, le=LARGEST_NUMBER, description="Only the newest so many threads."
-    )
-    since: date | None = Field(default=None, description="Only threads since this day.")
-    no_replies: bool = False
-    newest_videos: int | None = Field(
-        default=None,
-        ge=1,
-        le=limits.VIDEOS_PER_BATCH,
-        description="Only the newest so many of each list.",
-    )
 
     def checked(self, **named: str | None) -> SubmitForm:
         """In a paste, words between links mean nothing. Here each entry is meant as a link."""
@@ -83,22 +99,19 @@ class Links(Input):
         return form
 
 
-class NewDownload(FileOptions, Links):
+@taking(*FILE_OPTIONS, OPTIONS["order"], OPTIONS["fresh"])
+class NewDownload(Links):
     model_config = ConfigDict(json_schema_extra={"examples": [{"links": ["youtu.be/VIDEO_ID"]}]})
 
-    order: Order = Order.TIME
-    fresh: bool = Field(default=False, description="Refresh, even if there is a recent copy.")
 
-
+@taking(OPTIONS["quick"])
 class RefreshOptions(Input):
-    quick: bool = Field(
-        default=False, description="Carry over the replies of threads that look unchanged."
-    )
+    pass
 
 
+@taking(OPTIONS["pseudonyms"])
 class NewWatch(Links):
     every: Every = Every.DAY
-    pseudonyms: bool = False
 
 
 class WatchChanges(Input):
@@ -126,27 +139,10 @@ def refusing_the_rest(operation: Callable[..., Any]) -> Callable[..., Any]:
     return checked
 
 
+@taking(*FILTERS)
 class CommentFilters(Parameters):
-    """They narrow the download's own filters further."""
+    """They narrow the download's own filters further. Times are in the account's zone."""
 
-    q: str | None = Field(default=None, description=QUERY)
-    author: str | None = Field(default=None, description="Part of a name, or a channel's id.")
-    least_likes: int | None = Field(default=None, ge=0, le=LARGEST_NUMBER)
-    start: Minute | None = None
-    until: Minute | None = None
-    top_level_only: bool | None = None
-    one_per_author: bool | None = None
-    without_uploader: bool | None = None
-    questions: bool | None = None
-    unanswered: bool | None = Field(
-        default=None, description="Threads that the uploader has not answered."
-    )
-    changes: Literal["any", "new", "edited", "removed"] | None = Field(
-        default=None, description="In a refresh or a watch."
-    )
-    changed_after: AwareDatetime | None = Field(
-        default=None, description="With changes: found after this."
-    )
     video: str | None = Field(default=None, description="In a batch, only the video with this id.")
     channel: str | None = Field(
         default=None, description="In a batch, only the channel with this id."

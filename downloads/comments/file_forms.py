@@ -1,47 +1,33 @@
 """How a file is to be written. None of this costs quota."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, Self, cast
 
 from django import forms
-from django.utils import translation
 from django.utils.translation import gettext_lazy as _
 
-from downloads import clock, formats
-from downloads.models.conditions import WORKBOOK, Conditions, Layout, Order
+from downloads.forms import ConditionsForm
+from downloads.models.conditions import OPTIONS, Conditions, Layout, Order
+from downloads.options import with_fields
 
 
-class BoxThatSaysNo(forms.CheckboxInput):
-    """Sends "false" when it is not ticked, so that a request without the field changes nothing."""
-
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
-        form = {key: each for key, each in self.attrs.items() if key == "form"}
-        unticked = forms.HiddenInput(form).render(name, "false")
-        return unticked + super().render(name, value, attrs, renderer)
-
-    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:
-        return bool(super().value_from_datadict(data, files, name)) if name in data else None
-
-
-class WritingForm(forms.Form):
-    format = forms.ChoiceField(label=_("Format"), choices=formats.choices, required=False)
-    layout = forms.ChoiceField(label=_("Layout"), choices=Layout, required=False)
-    pseudonyms = forms.NullBooleanField(
-        label=_("Replace names with pseudonyms"), required=False, widget=BoxThatSaysNo
-    )
-
+@with_fields(OPTIONS["format"], OPTIONS["layout"], OPTIONS["pseudonyms"])
+class WritingForm(ConditionsForm):
     def __init__(
         self, *args: Any, time_zone: str | None = None, language: str | None = None, **options: Any
     ) -> None:
         """Only scripts name a zone or a language."""
         super().__init__(*args, **options)
-        self._named = time_zone, language
+        self._named = {"time_zone": time_zone, "language": language}
+
+    def clean(self) -> None:
+        super().clean()
+        self.cleaned_data |= self._named
 
     @classmethod
     def like(cls, conditions: Conditions, user_id: int | None, *, is_file: bool = True) -> Self:
-        """For another file of the same comments."""
-        has_layout = is_file and conditions.format == WORKBOOK
+        """Preset the form with the options of an existing download."""
+        has_layout = is_file and conditions.file_format.has_layouts
         form = cls(
             initial={
                 "format": conditions.format,
@@ -53,24 +39,13 @@ class WritingForm(forms.Form):
         form.fields["pseudonyms"].disabled = conditions.has_others_pseudonyms(user_id)
         return form
 
-    def applied_to(self, conditions: Conditions, user_id: int) -> Conditions:
-        data = self.cleaned_data
-        chosen = replace(
-            conditions.with_pseudonyms(user_id, wanted=data["pseudonyms"]),
-            format=data["format"] or conditions.format,
-            order=data.get("order") or conditions.order,
-            layout=data["layout"] or Layout.DATA.value,
-        )
-        return chosen.naming(*self._named).localized(clock.zone_name(), translation.get_language())
 
-
+@with_fields(OPTIONS["order"])
 class FileForm(WritingForm):
-    order = forms.ChoiceField(label=_("Order of threads"), choices=Order, required=False)
-
     field_order = ["format", "layout", "order"]
 
     def without_ranking(self) -> Self:
-        """For stored comments that were fetched by time."""
+        """Comments that were fetched by time cannot be put in YouTube's ranking."""
         orders = [choice for choice in Order.choices if choice[0] != Order.RELEVANCE]
         cast(forms.ChoiceField, self.fields["order"]).choices = orders
         return self
@@ -79,16 +54,15 @@ class FileForm(WritingForm):
 class ExportForm(WritingForm):
     """It is sent as part of the filter form, so that the file has what is typed there."""
 
-    format = forms.ChoiceField(label=_("Export as"), choices=formats.choices)
-
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
         self.auto_id = "export_%s"
+        self.fields["format"].label, self.fields["format"].required = _("Export as"), True
         for field in self.fields.values():
             field.widget.attrs["form"] = "filters"
 
     def keeping(self, data: Mapping[str, Any]) -> Self:
-        """Apply sends these fields too, and must not undo what was chosen."""
+        """The Apply button sends these fields too, and the next page must keep their values."""
         for name, field in self.fields.items():
             if name in data and not field.disabled:
                 chosen = field.widget.value_from_datadict(data, cast(Any, {}), name)

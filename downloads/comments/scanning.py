@@ -39,7 +39,7 @@ def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> 
         if pseudonyms and query.clauses:
             _replace_names(texts, query, pseudonyms, commenters)
         mask = query.passing(texts.holding)
-        mask = mask and mask & _in_scope(block, extents[snapshot_id]) & _by_numbers(block, filters)
+        mask = mask and mask & _in_scope(block, extents[snapshot_id]) & _by_columns(block, filters)
         if mask and filters.author:
             mask &= _by_author(block, names, filters.author, pseudonyms)
         if mask:
@@ -47,9 +47,9 @@ def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> 
 
 
 def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) -> None:
-    """Only in those where that can change what the query finds, since it is slow."""
+    """Replacing names is slow, so it is done only in texts where it can change the result."""
     parts = {outside_pseudonyms(term.text.split(ANY_ENDING)[0]) for term in query.terms}
-    # Whatever the parts miss, no term is ever judged by a real name that it matches.
+    # The whole terms are looked for too, so that a query never matches a real name.
     terms = {*map(_term, parts), *query.terms}
     if mask := masks.ALL if "" in parts else reduce(or_, map(texts.holding, terms)):
         listed = texts.listed()
@@ -71,7 +71,8 @@ def _in_scope(block: Numbers, extent: Extent) -> Mask:
     return mask
 
 
-def _by_numbers(block: Numbers, filters: Filters) -> Mask:
+def _by_columns(block: Numbers, filters: Filters) -> Mask:
+    """Apply the filters that need no text. Each narrows the mask of the comments that pass."""
     having = blocks.QUESTION * filters.questions | blocks.UNANSWERED * filters.unanswered
     lacking = blocks.REPLY * filters.top_level_only | blocks.BY_UPLOADER * filters.without_uploader
     mask = _flagged(block, having, lacking) if having or lacking else masks.ALL

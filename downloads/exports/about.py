@@ -11,9 +11,8 @@ from django.utils.translation import pgettext
 
 from downloads.exports import descriptions, provenance
 from downloads.exports.contents import Contents
-from downloads.formats import About, Cell
+from downloads.formats import About, Cell, Need
 from downloads.models import Excerpt
-from downloads.models.conditions import Layout
 from downloads.models.excerpt import oldest_start
 from downloads.reasons import explain
 from downloads.youtube.scope import Scope
@@ -39,17 +38,17 @@ def about(contents: Contents) -> About:
     facts = list(_batch_facts(contents) if contents.batch else _video_facts(contents))
     if not _is_for_people(contents):
         return About(facts, list(_video_table(contents)) if contents.batch else ())
+    needs = contents.selection.conditions.file_format.needs
     return About(
         [*facts, *_origin(contents)],
         title=contents.download.name,
         videos=provenance.videos(contents.selection),
-        record=provenance.record(contents) if contents.selection.conditions.is_package else {},
+        record=provenance.record(contents) if Need.RECORD in needs else {},
     )
 
 
 def _is_for_people(contents: Contents) -> bool:
-    conditions = contents.selection.conditions
-    return conditions.layout == Layout.READING or conditions.is_package
+    return contents.selection.conditions.is_translated
 
 
 def _origin(contents: Contents) -> Iterator[Fact]:

@@ -20,6 +20,7 @@ from downloads.formats import (
     ROW_COLUMNS,
     ChangedRow,
     Column,
+    Need,
     Row,
 )
 from downloads.models import Comment, Excerpt, Video
@@ -51,12 +52,12 @@ class Moved(Exception):
 
 
 class RowMaker:
-    """A row has the 13 columns, then `change` if it is asked for, then a package's own."""
+    """A row has the 13 columns, then `change` and `replying_to` where the file has them."""
 
     def __init__(self, selection: Selection) -> None:
         self._selection, conditions = selection, selection.conditions
         self._tells_changes = conditions.asks_for_changes
-        self._tells_answers = conditions.is_package
+        self._tells_answers = Need.REPLYING_TO in conditions.file_format.needs
         self._excerpts = {each.snapshot_id: each for each in selection.excerpts}
 
     @property

@@ -1,5 +1,7 @@
 """Rows in, file out. Each format is imported on first use, since openpyxl is slow to load."""
 
+from dataclasses import dataclass, replace
+from enum import Flag, auto
 from typing import TYPE_CHECKING
 
 from django.conf import settings
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CHANGE_COLUMN",
     "COLUMNS",
+    "DEFAULT",
     "REPLYING_TO_COLUMN",
     "ROW_COLUMNS",
     "VIDEO_COLUMNS",
@@ -37,20 +40,71 @@ __all__ = [
     "ChangedRow",
     "Column",
     "Export",
+    "Format",
     "Kind",
+    "Need",
     "Row",
     "VideoRow",
     "Writer",
     "choices",
+    "named",
     "writer",
 ]
 
-LABELS = {
-    "xlsx": _("Excel workbook (.xlsx)"),
-    "csv": _("CSV, for spreadsheets (.csv)"),
-    "jsonl": _("JSON Lines, exact text for programs (.jsonl)"),
-    "zip": _("Research package, with a codebook (.zip)"),
+
+class Need(Flag):
+    """What a writer needs to be given, beyond the usual rows and facts."""
+
+    NOTHING = 0
+    LANGUAGE = auto()  # People read it, so it is translated, and `About` has the title and videos.
+    RECORD = auto()  # `About.record`
+    REPLYING_TO = auto()  # `REPLYING_TO_COLUMN`
+
+
+@dataclass(frozen=True)
+class Format:
+    """It is declared apart from its writer, so that nothing has to import the writer to ask."""
+
+    label: "StrOrPromise"
+    writer_path: str = ""
+    needs: Need = Need.NOTHING
+    has_layouts: bool = False
+    is_binary: bool = False
+    media_type: str | None = None  # Python's own guess depends on the server's programs.
+
+
+DEFAULT = "xlsx"
+BUILT_IN = {
+    "xlsx": Format(
+        _("Excel workbook (.xlsx)"),
+        "downloads.formats.xlsx.write",
+        has_layouts=True,
+        is_binary=True,
+        media_type="application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ),
+    "csv": Format(
+        _("CSV, for spreadsheets (.csv)"), "downloads.formats.csv.write", media_type="text/csv"
+    ),
+    "jsonl": Format(
+        _("JSON Lines, exact text for programs (.jsonl)"), "downloads.formats.jsonl.write"
+    ),
+    "zip": Format(
+        _("Research package, with a codebook (.zip)"),
+        "downloads.formats.package.write",
+        needs=Need.LANGUAGE | Need.RECORD | Need.REPLYING_TO,
+        is_binary=True,
+        media_type="application/zip",
+    ),
 }
+NEEDS = {each.writer_path: each.needs for each in BUILT_IN.values()}
+
+
+def named(name: str) -> Format:
+    """An operator may give any ending any writer. The needs are then those of that writer."""
+    usual, path = BUILT_IN.get(name) or Format(name), settings.EXPORT_FORMATS.get(name, "")
+    if path == usual.writer_path:
+        return usual
+    return replace(usual, label=name, writer_path=path, needs=NEEDS.get(path, Need.NOTHING))
 
 
 def writer(name: str) -> Writer:
@@ -60,4 +114,4 @@ def writer(name: str) -> Writer:
 
 
 def choices() -> list[tuple[str, "StrOrPromise"]]:
-    return [(name, LABELS.get(name, name)) for name in settings.EXPORT_FORMATS]
+    return [(name, named(name).label) for name in settings.EXPORT_FORMATS]

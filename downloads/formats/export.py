@@ -96,7 +96,7 @@ ROW_COLUMNS, VIDEO_COLUMNS = _columns_of(Row), _columns_of(VideoRow)
 CHANGE_COLUMN = Column("change", Kind.TEXT, 12, N_("new, edited or removed."))
 ChangedRow = namedtuple("ChangedRow", [*COLUMNS, CHANGE_COLUMN.name])  # type: ignore[misc]
 
-# A research package has this last.
+# It comes last, in the formats that need it.
 REPLYING_TO_COLUMN = Column(
     "replying_to",
     Kind.OPTIONAL_TEXT,
@@ -117,7 +117,7 @@ class About:
 
     facts: Sequence[tuple[str, Cell]]
     table: Sequence[Sequence[Cell]] = ()  # the videos of a combined file, header row first
-    # In its place, for the reading layout and the research package.
+    # A translated file has these in place of the table.
     title: str = ""
     videos: Sequence[VideoRow] = ()
     record: Mapping[str, object] = field(default_factory=dict)  # The facts for programs, as JSON.

@@ -1,24 +1,29 @@
-"""What a person asked for. Tasks store it as JSON, in `task_conditions`."""
+"""What a person can ask for. Each option and filter is declared here, and nowhere else.
+
+The forms, the API, the commands, the JSON in `task_conditions` and About all follow from it.
+A new filter is a field of `Filters`, and a predicate in `downloads.comments.scanning`.
+"""
+# ruff: noqa: RUF009 - `declare` returns a dataclass's field.
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields, replace
-from datetime import UTC, datetime
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
+from django import forms
 from django.conf import settings
 from django.db.models import TextChoices
+from django.utils.translation import gettext, ngettext_lazy, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import pgettext_lazy
 
-from downloads.search.query import BadQuery, Query
+from downloads import formats, limits
+from downloads.options import Option, by_key, declare, declared_in, fields
+from downloads.options.fields import LARGEST_NUMBER as LARGEST_NUMBER
+from downloads.options.stored import InvalidConditions as InvalidConditions
+from downloads.options.stored import Stored
+from downloads.search.query import BadQuery, Query, unquoted
 from downloads.youtube.scope import Scope
-
-LARGEST_NUMBER = 2_000_000_000  # Fits an integer column.
-
-
-class InvalidConditions(ValueError):
-    pass
 
 
 class Order(TextChoices):
@@ -40,34 +45,96 @@ class Change(TextChoices):
 
 
 ANY_CHANGE = "any"
-WORKBOOK = "xlsx"
-TYPED_FILTERS = ("author", "query")
+CHANGE_PHRASES = {
+    ANY_CHANGE: _("changes only"),
+    Change.NEW.value: _("new comments only"),
+    Change.EDITED.value: _("edited comments only"),
+    Change.REMOVED.value: _("removed comments only"),
+}
+STAYS = "It stays for the download's later files. Default: the account's."
+
+
+def _author_phrase(author: str) -> str:
+    if (whole_name := unquoted(author)) is None:
+        return gettext("author matches %(value)s") % {"value": author}
+    return gettext("author is %(value)s") % {"value": whole_name}
 
 
 @dataclass(frozen=True)
-class Filters:
-    """Narrows stored comments down, at no cost in quota. Both ends of the period are inside it."""
+class Filters(Stored):
+    """Narrows stored comments down, at no cost in quota. Both ends of the period are inside it.
 
-    author: str = ""
-    start: datetime | None = None
-    until: datetime | None = None
-    least_likes: int | None = None
-    top_level_only: bool = False
-    one_per_author: bool = False
-    without_uploader: bool = False
-    query: str = ""
-    unanswered: bool = False
-    questions: bool = False
-    changes: str = ""  # A Change, or ANY_CHANGE.
-    changed_after: datetime | None = None  # When they were noticed. A watch spans many refreshes.
+    The code in a file's name is a hash of the JSON, so the fields must keep their order.
+    """
+
+    author: str = declare(
+        fields.TextField(label=_("Author (part of a name)")),
+        "Part of a name, a whole name in quotation marks, or a channel's id.",
+        _author_phrase,
+    )
+    start: datetime | None = declare(
+        fields.MomentField(label=_("From")),
+        "Only comments from this day or minute on, such as 2026-03-09 or 2026-03-09T16:30.",
+        _("from %(value)s"),
+    )
+    until: datetime | None = declare(
+        fields.MomentField(label=_("Until"), is_end=True),
+        "Only comments up to the end of this day or minute.",
+        _("until %(value)s"),
+    )
+    least_likes: int | None = declare(
+        fields.NumberField(label=_("At least … likes"), least=0),
+        "Only comments with at least so many likes.",
+        ngettext_lazy("at least %(value)s like", "at least %(value)s likes", "value"),
+    )
+    top_level_only: bool = declare(
+        forms.BooleanField(label=_("Top-level comments only")),
+        "Leave out the replies.",
+        _("top-level comments only"),
+    )
+    one_per_author: bool = declare(
+        forms.BooleanField(label=_("One comment an author")),
+        "Only each author's earliest comment among those that pass the other filters.",
+        _("each author's first comment only"),
+    )
+    without_uploader: bool = declare(
+        forms.BooleanField(label=_("Without the uploader")),
+        "Leave out what the video's own channel wrote.",
+        _("without the uploader"),
+    )
+    query: str = declare(
+        fields.QueryField(_("Search the comments")),
+        f'All words, "whole words", (a OR b), -word. At most {limits.QUERY_CHARACTERS} characters.',
+        _("text matches %(value)s"),
+        name="q",
+        flags=("--search",),
+    )
+    unanswered: bool = declare(
+        forms.BooleanField(label=_("Not answered by the uploader")),
+        "Only top-level comments that the uploader neither wrote nor replied to.",
+        _("threads that the uploader has not answered"),
+    )
+    questions: bool = declare(
+        forms.BooleanField(label=_("Questions only")),
+        "Only comments that ask a question.",
+        _("questions only"),
+    )
+    changes: str = declare(
+        forms.ChoiceField(choices=CHANGE_PHRASES, widget=forms.HiddenInput),
+        "In a refresh or a watch, only what has changed.",
+        CHANGE_PHRASES.get,
+        flags=(),  # `export --changes` takes no value, and refreshes too.
+    )
+    changed_after: datetime | None = declare(
+        fields.InstantField(),
+        "With changes, only those that were found after this time.",
+        _("found after %(value)s"),
+        flags=(),  # Only a watch spans several refreshes.
+    )
     # Set if it was typed on a page with pseudonyms. It is then judged on those, or it would tell
     # whom they stand for.
     pseudonyms_of: int | None = None
     erased: bool = False  # It had a search or an author, until its download expired.
-
-    def __post_init__(self) -> None:
-        if self.changes not in ("", ANY_CHANGE, *Change.values):
-            raise InvalidConditions(f"unknown change {self.changes!r}")
 
     def __bool__(self) -> bool:
         return self != Filters()
@@ -80,89 +147,106 @@ class Filters:
 
     @property
     def reads_names(self) -> bool:
-        return bool(self.author or self.query)
+        return any(getattr(self, key) for key in TYPED_FILTERS)
 
     @property
     def text_query(self) -> Query:
         return Query.parse(self.query)
 
-    def to_json(self) -> dict[str, Any]:
-        return _set_fields(self)
-
     @classmethod
     def from_json(cls, data: object) -> Self:
-        if not isinstance(data, dict):
-            raise InvalidConditions(f"filters cannot be {data!r}")
-        return cls(
-            author=_get(data, "author", str, ""),
-            start=_get_time(data, "start"),
-            until=_get_time(data, "until"),
-            least_likes=_get(data, "least_likes", int),
-            top_level_only=_get(data, "top_level_only", bool, False),
-            one_per_author=_get(data, "one_per_author", bool, False),
-            without_uploader=_get(data, "without_uploader", bool, False),
-            query=_get_query(data, "query"),
-            unanswered=_get(data, "unanswered", bool, False),
-            questions=_get(data, "questions", bool, False),
-            changes=_get(data, "changes", str, ""),
-            changed_after=_get_time(data, "changed_after"),
-            pseudonyms_of=_get(data, "pseudonyms_of", int),
-            erased=_get(data, "erased", bool, False),
-        )
+        filters = super().from_json(data)
+        try:
+            Query.parse(filters.query)
+        except BadQuery as error:
+            raise InvalidConditions(f"query cannot be {filters.query!r}") from error
+        return filters
 
 
 @dataclass(frozen=True)
-class Conditions:
-    order: str = Order.TIME.value
-    format: str = WORKBOOK
+class Conditions(Stored):
+    order: str = declare(
+        forms.ChoiceField(label=_("Order of threads"), choices=Order),
+        "The order of threads. YouTube cuts relevance short.",
+        default=Order.TIME.value,
+    )
+    format: str = declare(
+        forms.ChoiceField(label=_("Format"), choices=formats.choices),
+        "The file's format.",
+        default=formats.DEFAULT,
+    )
     time_zone: str = "UTC"
-    newest: int | None = None
-    since: datetime | None = None
-    replies: bool = True
+    newest: int | None = declare(
+        fields.NumberField(label=_("Only the newest … threads"), least=1),
+        "Only the newest so many threads.",
+        ngettext_lazy(
+            "only the newest %(value)s thread", "only the newest %(value)s threads", "value"
+        ),
+    )
+    since: datetime | None = declare(
+        fields.SinceField(label=_("Only threads since")),
+        "Only threads since this day or minute, such as 2026-03-09 or 2026-03-09T16:30.",
+        _("only threads since %(value)s"),
+    )
+    replies: bool = declare(
+        fields.NegatedField(label=_("No replies")),
+        "Fetch only top-level comments.",
+        _("no replies"),
+        name="no_replies",
+    )
     filters: Filters = field(default_factory=Filters)
     # Those of the shared exports that it was made from. They apply first, and cannot be lifted.
     fixed_filters: tuple[Filters, ...] = ()
-    layout: str = Layout.DATA.value
+    layout: str = declare(
+        forms.ChoiceField(label=_("Layout"), choices=Layout),
+        "The layout of a workbook.",
+        _("for reading"),
+        default=Layout.DATA.value,
+    )
     language: str = "en"
     pseudonyms_of: int | None = None  # The person whose key makes them. Only they can lift it.
-    # Set if the request itself named them. See `localized`.
-    named_time_zone: str = field(default="", compare=False)
-    named_language: str = field(default="", compare=False)
+    # These two are set if the request itself named them. See `localized`.
+    named_time_zone: str = declare(
+        fields.ZoneField(max_length=64),
+        f"The zone of the file's times, such as Asia/Shanghai. {STAYS}",
+        name="time_zone",
+        compare=False,
+    )
+    named_language: str = declare(
+        forms.ChoiceField(choices=settings.LANGUAGES),
+        f"The language of the reading layout or a research package. {STAYS}",
+        name="language",
+        compare=False,
+    )
 
     def __post_init__(self) -> None:
-        self._validate()
-        # What makes no difference to the file is not kept, so that the same file compares equal.
-        if self.format != WORKBOOK:
-            object.__setattr__(self, "layout", Conditions.layout)
-        if self.layout == Layout.DATA and not self.is_package:
-            object.__setattr__(self, "language", Conditions.language)
-
-    def _validate(self) -> None:
-        if self.layout not in Layout.values:
-            raise InvalidConditions(f"unknown layout {self.layout!r}")
+        super().__post_init__()
         if self.language not in dict(settings.LANGUAGES):
             raise InvalidConditions(f"unknown language {self.language!r}")
-        if self.order not in Order.values:
-            raise InvalidConditions(f"unknown order {self.order!r}")
-        if self.format not in settings.EXPORT_FORMATS:
-            raise InvalidConditions(f"unknown format {self.format!r}")
+        if not fields.is_zone(self.time_zone):
+            raise InvalidConditions(f"unknown time zone {self.time_zone!r}")
         if self.newest is not None and not 0 < self.newest <= LARGEST_NUMBER:
-            raise InvalidConditions(f"the number of threads must be from 1 to {LARGEST_NUMBER:,}")
+            raise InvalidConditions(f"newest cannot be {self.newest}")
         if self.scope.relevance and self.scope.has_cutoff:
             raise InvalidConditions("the order relevance cannot be limited by number or date")
-        try:
-            ZoneInfo(self.time_zone)
-        except (KeyError, OSError, TypeError, ValueError) as error:
-            raise InvalidConditions(f"unknown time zone {self.time_zone!r}") from error
+        # What makes no difference to the file is not kept, so that the same file compares equal.
+        if not self.file_format.has_layouts:
+            object.__setattr__(self, "layout", Conditions.layout)
+        if not self.is_translated:
+            object.__setattr__(self, "language", Conditions.language)
 
     @property
     def scope(self) -> Scope:
         return Scope(self.order == Order.RELEVANCE, self.newest, self.since, self.replies)
 
     @property
-    def is_package(self) -> bool:
-        """By its writer, since an operator may have a format of their own that ends in .zip."""
-        return settings.EXPORT_FORMATS[self.format] == "downloads.formats.package.write"
+    def file_format(self) -> formats.Format:
+        return formats.named(self.format)
+
+    @property
+    def is_translated(self) -> bool:
+        """Whether people read its file. What programs read is always in English."""
+        return self.layout == Layout.READING or formats.Need.LANGUAGE in self.file_format.needs
 
     @property
     def zone(self) -> ZoneInfo:
@@ -186,29 +270,22 @@ class Conditions:
         return replace(self, filters=self.filters.without_changes(), fixed_filters=tuple(fixed))
 
     def with_typed_filters(self, filters: Filters) -> Self:
-        """In place of its own, from someone who is looking at its comments."""
+        """Replace its filters with those that someone typed while looking at its comments."""
         names = self.pseudonyms_of if filters.reads_names else None
         return replace(self, filters=replace(filters, pseudonyms_of=names))
 
     def has_others_pseudonyms(self, user_id: int | None) -> bool:
         return self.pseudonyms_of not in (None, user_id)
 
-    def with_pseudonyms(self, user_id: int, *, wanted: bool | None) -> Self:
-        """As that person asks, unless they are someone else's. None asks for no change."""
-        if wanted is None or self.has_others_pseudonyms(user_id):
-            return self
-        return replace(self, pseudonyms_of=user_id if wanted else None)
-
-    def naming(self, time_zone: str | None, language: str | None) -> Self:
-        """Add the zone and the language that a request names, if it does."""
-        return replace(
-            self,
-            named_time_zone=time_zone or self.named_time_zone,
-            named_language=language or self.named_language,
-        )
+    def with_options(self, cleaned: Mapping[str, Any], user_id: int) -> Self:
+        """Apply a form's values. What was not given stays as it is, except for the layout."""
+        given: dict[str, Any] = {"layout": Conditions.layout} | by_key(STORED_OPTIONS, cleaned)
+        if cleaned.get("pseudonyms") is not None and not self.has_others_pseudonyms(user_id):
+            given["pseudonyms_of"] = user_id if cleaned["pseudonyms"] else None
+        return replace(self, **given)
 
     def localized(self, time_zone: str, language: str | None) -> Self:
-        """For a new file: what was named stays, and the rest becomes the person's, if given."""
+        """Take the person's zone and language for a new file, unless the request named its own."""
         return replace(
             self,
             time_zone=self.named_time_zone or time_zone or self.time_zone,
@@ -219,27 +296,54 @@ class Conditions:
         return replace(self, filters=Filters(), fixed_filters=self.all_filters)
 
     def to_json(self) -> dict[str, Any]:
-        return {"order": str(self.order), "format": self.format} | _set_fields(self)
+        return {"order": str(self.order), "format": self.format} | super().to_json()
 
     @classmethod
     def from_json(cls, data: object) -> Self:
-        if not isinstance(data, dict) or not {"order", "format"} <= data.keys():
+        if not (isinstance(data, dict) and data.get("order") and data.get("format")):
             raise InvalidConditions("the order or the format is missing")
-        return cls(
-            order=_get(data, "order", str),
-            format=_get(data, "format", str),
-            time_zone=_get(data, "time_zone", str, "UTC"),
-            newest=_get(data, "newest", int),
-            since=_get_time(data, "since"),
-            replies=_get(data, "replies", bool, True),
-            filters=Filters.from_json(_get(data, "filters", dict, {})),
-            fixed_filters=tuple(map(Filters.from_json, _get(data, "fixed_filters", list, []))),
-            layout=_get(data, "layout", str, cls.layout),
-            language=_get(data, "language", str, cls.language),
-            pseudonyms_of=_get(data, "pseudonyms_of", int),
-            named_time_zone=_get(data, "named_time_zone", str, ""),
-            named_language=_get(data, "named_language", str, ""),
-        )
+        return super().from_json(data)
+
+
+# The conditions do not hold these as they are given.
+OTHER_OPTIONS = [
+    Option(
+        forms.NullBooleanField(
+            label=_("Replace names with pseudonyms"), widget=fields.ExplicitCheckbox
+        ),
+        "Replace commenters' names and ids.",
+        _("pseudonyms"),
+        name="pseudonyms",
+    ),
+    Option(
+        fields.NumberField(
+            label=_("Only the newest … videos of a list or channel"),
+            least=1,
+            most=limits.VIDEOS_PER_BATCH,
+        ),
+        "Only the newest so many videos of each list.",
+        name="newest_videos",
+    ),
+    Option(
+        forms.BooleanField(),
+        "Refresh: fetch now, even if there is a recent copy, and say what has changed.",
+        name="fresh",
+        flags=("--refresh", "--fresh"),
+    ),
+    Option(
+        forms.BooleanField(),
+        "Refresh for less quota: carry over the replies of threads that look unchanged.",
+        name="quick",
+    ),
+]
+STORED_OPTIONS = declared_in(Conditions)
+OPTIONS = {each.name: each for each in STORED_OPTIONS + OTHER_OPTIONS}
+SCOPE_OPTIONS = [OPTIONS[name] for name in ("newest", "since", "no_replies", "newest_videos")]
+FILE_OPTIONS = [
+    OPTIONS[name] for name in ("format", "layout", "pseudonyms", "language", "time_zone")
+]
+FILTERS = declared_in(Filters)
+TYPED_FILTERS = [each.key for each in FILTERS if each.is_free_text]
 
 
 def with_typed_text_erased(stored: Any) -> Any:
@@ -251,46 +355,3 @@ def with_typed_text_erased(stored: Any) -> Any:
     kept = {name: each for name, each in stored.items() if name not in TYPED_FILTERS}
     mark = {"erased": True} if any(map(stored.get, TYPED_FILTERS)) else {}
     return {name: with_typed_text_erased(each) for name, each in kept.items()} | mark
-
-
-def _set_fields(record: Conditions | Filters) -> dict[str, Any]:
-    """The fields that differ from their defaults, as JSON."""
-    defaults = type(record)()
-    values = {each.name: getattr(record, each.name) for each in fields(record)}
-    return {
-        name: _to_json(value) for name, value in values.items() if value != getattr(defaults, name)
-    }
-
-
-def _to_json(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.astimezone(UTC).isoformat()
-    if isinstance(value, tuple):
-        return list(map(_to_json, value))
-    return value.to_json() if isinstance(value, Filters) else value
-
-
-def _get(data: Mapping[str, Any], name: str, kind: type, default: object = None) -> Any:
-    value = data.get(name)
-    if value is not None and not isinstance(value, kind):
-        raise InvalidConditions(f"{name} cannot be {value!r}")
-    return default if value is None else value
-
-
-def _get_query(data: Mapping[str, Any], name: str) -> str:
-    text: str = _get(data, name, str, "")
-    try:
-        Query.parse(text)
-    except BadQuery as error:
-        raise InvalidConditions(f"{name} cannot be {text!r}") from error
-    return text
-
-
-def _get_time(data: Mapping[str, Any], name: str) -> datetime | None:
-    if not (text := _get(data, name, str)):
-        return None
-    try:
-        moment = datetime.fromisoformat(text)
-    except ValueError as error:
-        raise InvalidConditions(f"{name} cannot be {text!r}") from error
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -1,31 +1,82 @@
 """The arguments that `export` and `watch` share."""
 
+import sys
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, TypeVar, cast
 
+from django import forms
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
+from django.core.files import File
 
-from downloads import limits
+from downloads.forms import OptionsForm
 from downloads.links import Found, LinkError, as_link, find_links, gather_links, require_links
+from downloads.models.conditions import FILTERS, OPTIONS
 from downloads.models.task import BUILT_IN_ACCOUNT
+from downloads.options import Option, fields
+from downloads.search.query import Hint
 from downloads.terminal import bad_input
 
+F = TypeVar("F", bound=forms.Form)
 
-def read_links(typed: list[str], path: Path | None = None) -> Found:
+METAVARS = {forms.IntegerField: "N", fields.MomentField: "DATE", fields.ZoneField: "ZONE"}
+
+
+def add_options(parser: ArgumentParser, title: str, *options: Option) -> None:
+    """The parser only collects their values. A form checks them, as it does on the site."""
+    add = parser.add_argument_group(title).add_argument
+    for each in options:
+        if each.command_flags:
+            add(*each.command_flags, dest=each.name, **_argument(each))
+
+
+def _argument(option: Option) -> dict[str, Any]:
+    help = option.help.replace("%", "%%")
+    if option.is_switch:
+        return {"action": "store_true", "help": help}
+    if spellings := {each.lower(): each for each in option.choices}:
+        return {
+            "type": lambda typed: spellings.get(typed.lower(), typed),
+            "metavar": "|".join(option.choices),
+            "help": f"{help} Default: {option.default}." if option.default else help,
+        }
+    names = (name for kind, name in METAVARS.items() if isinstance(option.field, kind))
+    return {"metavar": next(names, "TEXT"), "help": help}
+
+
+def valid(form: F) -> F:
+    """Raise the form's first error, under the flag that it is about."""
+    for name, [error, *_] in form.errors.as_data().items():
+        flags = {each.name: each.command_flags for each in (*OPTIONS.values(), *FILTERS)}
+        [flag, *_] = flags.get(name) or [f"--{name}"]
+        code = error.code if error.code in Hint.values else ""
+        raise bad_input(f"{flag}: {error.messages[0]}", code or "")
+    return form
+
+
+def read_links(typed: list[str], list_file: str | None = None) -> Found:
     arguments = list(map(as_link, typed))
     text = "\n".join(arguments)
     try:
         for argument in arguments:
             _require_usable(argument)
-        if not path:
+        if list_file is None:
             return gather_links(text)
-        with path.open("rb") as file:
+        if list_file == "-":
+            return gather_links(text, _standard_input())
+        with Path(list_file).open("rb") as file:
             return gather_links(text, file)
     except LinkError as error:
         raise bad_input(error, error.code) from error
     except OSError as error:
-        raise bad_input(f"Cannot read {path}: {error.strerror}.") from error
+        raise bad_input(f"Cannot read {list_file}: {error.strerror}.") from error
+
+
+def _standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise bad_input("Cannot read standard input: it is closed.")
+    return cast(BinaryIO, File(sys.stdin.buffer, name="-"))
 
 
 def _require_usable(argument: str) -> None:
@@ -49,7 +100,5 @@ def owner(name: str | None) -> User:
 
 
 def read_newest_videos(options: dict[str, Any]) -> int | None:
-    videos: int | None = options["newest_videos"]
-    if videos is not None and not 0 < videos <= limits.VIDEOS_PER_BATCH:
-        raise bad_input(f"--newest-videos must be from 1 to {limits.VIDEOS_PER_BATCH:,}.")
+    videos: int | None = valid(OptionsForm(options)).cleaned_data["newest_videos"]
     return videos

@@ -1,22 +1,19 @@
-from datetime import date, datetime, time
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from downloads import limits, queue
 from downloads.comments.file_forms import FileForm
-from downloads.comments.forms import QueryField
 from downloads.links import Found, LinkError, gather_links, name_of_list
 from downloads.models import Sender, Subscription
-from downloads.models.conditions import LARGEST_NUMBER, Conditions, Order
+from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS, Conditions
 from downloads.models.watch import Every
+from downloads.options import with_fields
+from downloads.options.fields import QueryField
 from downloads.refusals import Refused
-
-EARLIEST_DAY = date(2005, 1, 1)  # YouTube began that year.
 
 
 class NameForm(forms.Form):
@@ -60,6 +57,7 @@ class LinkBox(forms.Textarea):
         return super().format_value(value) if len(value or "") <= limits.MEGABYTE else None
 
 
+@with_fields(*SCOPE_OPTIONS, OPTIONS["fresh"])
 class SubmitForm(FileForm):
     links = forms.CharField(
         label=_("YouTube links"),
@@ -73,36 +71,12 @@ class SubmitForm(FileForm):
         required=False,
         allow_empty_file=True,
     )
-    newest = forms.IntegerField(
-        label=_("Only the newest … threads"), required=False, min_value=1, max_value=LARGEST_NUMBER
-    )
-    since = forms.DateField(
-        label=_("Only threads since"),
-        required=False,
-        widget=forms.DateInput({"type": "date"}, format="%Y-%m-%d"),
-    )
-    no_replies = forms.BooleanField(label=_("No replies"), required=False)
-    newest_videos = forms.IntegerField(
-        label=_("Only the newest … videos of a list or channel"),
-        required=False,
-        min_value=1,
-        max_value=limits.VIDEOS_PER_BATCH,
-    )
-    fresh = forms.BooleanField(required=False)
 
     found: Found
 
-    def clean_since(self) -> datetime | None:
-        if not (day := self.cleaned_data["since"]):
-            return None
-        if day > timezone.localdate():
-            raise forms.ValidationError(_("This day is in the future."))
-        return datetime.combine(max(day, EARLIEST_DAY), time.min, timezone.get_current_timezone())
-
     def clean(self) -> None:
+        super().clean()
         data = self.cleaned_data
-        if data.get("order") == Order.RELEVANCE and (data.get("newest") or data.get("since")):
-            self.add_error("order", _("YouTube's ranking cannot be limited by number or date."))
         try:
             self.found = gather_links(data.get("links", ""), data.get("file"))
         except LinkError as error:
@@ -112,11 +86,7 @@ class SubmitForm(FileForm):
         self.add_error("links", forms.ValidationError(str(refusal), code=refusal.code))
 
     def conditions(self, user: User) -> Conditions:
-        data = self.cleaned_data
-        scope = Conditions(
-            newest=data["newest"], since=data["since"], replies=not data["no_replies"]
-        )
-        return self.applied_to(scope, user.pk)
+        return self.applied_to(Conditions(), user.pk)
 
     def submit(self, user: User, sender: Sender = Sender.PAGE) -> queue.Receipt:
         return queue.submit(
@@ -137,4 +107,4 @@ class SubmitForm(FileForm):
 
     @property
     def folded_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("file", "newest", "since", "newest_videos", "no_replies")]
+        return [self["file"], *(self[each.name] for each in SCOPE_OPTIONS)]

@@ -1,0 +1,34 @@
+"""The forms that the pages, the API and the commands share."""
+
+from django import forms
+from django.utils import timezone, translation
+from django.utils.translation import gettext_lazy as _
+
+from downloads import clock
+from downloads.models.conditions import OPTIONS, Conditions, Order
+from downloads.options import with_fields
+from downloads.options.fields import is_zone
+
+
+class ConditionsForm(forms.Form):
+    """The base of every form that has some of a request's options."""
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if data.get("order") == Order.RELEVANCE and (data.get("newest") or data.get("since")):
+            self.add_error("order", _("YouTube's ranking cannot be limited by number or date."))
+
+    def applied_to(self, conditions: Conditions, user_id: int) -> Conditions:
+        chosen = conditions.with_options(self.cleaned_data, user_id)
+        return chosen.localized(clock.zone_name(), translation.get_language())
+
+
+@with_fields(*OPTIONS.values())
+class OptionsForm(ConditionsForm):
+    """It has every option, for the API and the commands."""
+
+    def full_clean(self) -> None:
+        """Its times are in the zone that it names, if it names one."""
+        named = clock.spell_zone(self.data.get("time_zone") or "")
+        with timezone.override(named if is_zone(named) else timezone.get_current_timezone()):
+            super().full_clean()
