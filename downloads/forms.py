@@ -1,13 +1,17 @@
 """The forms that the pages, the API and the commands share."""
 
+from typing import Any
+
 from django import forms
+from django.conf import settings
 from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
 from downloads import clock
 from downloads.models.conditions import OPTIONS, Conditions, Order
+from downloads.models.watch import Every
 from downloads.options import with_fields
-from downloads.options.fields import is_zone
+from downloads.options.fields import QueryField, is_zone
 
 
 class ConditionsForm(forms.Form):
@@ -32,3 +36,19 @@ class OptionsForm(ConditionsForm):
         named = clock.spell_zone(self.data.get("time_zone") or "")
         with timezone.override(named if is_zone(named) else timezone.get_current_timezone()):
             super().full_clean()
+
+
+class EveryForm(forms.Form):
+    every = forms.ChoiceField(label=_("Check it"), choices=Every, initial=Every.DAY)
+
+
+class WatchForm(EveryForm):
+    mails = forms.BooleanField(
+        label=_("Mail me when it finds something, or keeps failing"), required=False
+    )
+    mail_query = QueryField(_("Only for comments that match"))
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        if not settings.EMAIL_URL:
+            del self.fields["mails"], self.fields["mail_query"]

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from django.contrib.auth.models import User
 from django.http import HttpRequest
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -13,20 +15,21 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, create_model
 
 from downloads import actions, formats
-from downloads.access import COPY, OPEN, conditions_for, download_or_404
+from downloads.access import COPY, conditions_for, download_or_404
 from downloads.api import repeats
 from downloads.api.downloads import IDEMPOTENCY_KEY, Id, key_of
 from downloads.api.errors import Problem, invalid, or_errors, valid
 from downloads.api.inputs import CommentFilters, CommentPlace, FileOptions
 from downloads.api.outputs import Download, Paged, Reason, next_url
-from downloads.comments.file_forms import WritingForm
-from downloads.comments.section import Section
+from downloads.comments.forms import FilterForm
 from downloads.comments.selection import Selection
 from downloads.exports import pages, provenance
 from downloads.exports.contents import shortfall_of
 from downloads.exports.rows import Moved, RowMaker
 from downloads.formats import Kind, jsonl
-from downloads.models.excerpt import Part
+from downloads.forms import OptionsForm
+from downloads.models import DownloadTask
+from downloads.models.excerpt import WHOLE, Part
 from downloads.refusals import Refusal, Refused
 from project.accounts.people import person
 
@@ -61,8 +64,12 @@ class Videos(BaseModel):
 def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> Comments:
     """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
     cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
-    section = _section(request, id, asked, OPEN, cursor.last_comment)
-    selection = section.whole.part(section.part)
+    download = download_or_404(person(request), key_of(id))
+    whole, part = _select(person(request), download, asked)
+    # A watch's check replaces comments instead of adding to them, and the cursor is then stale.
+    if cursor.last_comment and not download.is_for_watch:
+        part = part._replace(last_comment=cursor.last_comment)
+    selection = whole.part(part)
     try:
         rows, following = pages.read(selection, cursor, asked.limit)
     except Moved as error:
@@ -71,7 +78,7 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
         items=_records(rows, RowMaker(selection).columns),
         next=next_url(request, {"cursor": following} if following else None),
         count=selection.count(),
-        is_partial=bool(shortfall_of(section.download, selection.excerpts)),
+        is_partial=bool(shortfall_of(download, selection.excerpts)),
         warnings=[
             Reason(code=each.value, message=str(each.label))
             for each in provenance.caveats(selection)
@@ -82,9 +89,9 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
 @router.get("/downloads/{id}/videos", response=or_errors({200: Videos}))
 def list_videos(request: HttpRequest, id: Id) -> Videos:
     """Each video's facts, and whether it is whole. `row_count` is null until there is a file."""
-    section = _section(request, id, CommentFilters(), OPEN)
-    videos = provenance.videos(Selection(section.excerpts, section.conditions))
-    return Videos(items=_records(videos, formats.VIDEO_COLUMNS))
+    download = download_or_404(person(request), key_of(id))
+    whole, _part = _select(person(request), download, CommentFilters())
+    return Videos(items=_records(provenance.videos(whole), formats.VIDEO_COLUMNS))
 
 
 @router.post("/downloads/{id}/export", response=or_errors({202: Download}))
@@ -96,50 +103,40 @@ def export_comments(
     key: str = IDEMPOTENCY_KEY,
 ) -> Status:
     """A new download: a file of the stored comments that pass the filters. It costs no quota."""
-    section, options = _section(request, id, filters, COPY), body or FileOptions()
-    form = WritingForm(options.form_data(), time_zone=options.time_zone, language=options.language)
-    if not (selection := section.selection):
+    user, options = person(request), body or FileOptions()
+    source = download_or_404(user, key_of(id), COPY)
+    whole, part = _select(user, source, filters)
+    conditions = valid(OptionsForm(options.given())).applied_to(whole.conditions, user.pk)
+    if not whole.has_comments:
         raise Refused(Refusal.NO_STORED_COMMENTS)
-    user, part = person(request), section.part._replace(last_comment=selection.last_comment)
-    conditions = valid(form).applied_to(selection.conditions, user.pk)
-    download = repeats.once(
-        request,
-        key,
-        options.model_dump_json(),
-        lambda by: actions.export(user, section.download, conditions, part, sender=by),
-    )
+    part = part._replace(last_comment=whole.part(part).last_comment)
+    export = partial(actions.export, user, source, conditions, part)
+    download = repeats.once(request, key, options.model_dump_json(), lambda by: export(sender=by))
     return Status(202, Download.of(request, download))
 
 
-def _section(
-    request: HttpRequest,
-    id: str,
-    filters: CommentFilters,
-    permission: str,
-    last_comment: int = 0,
-) -> Section:
-    download = download_or_404(person(request), key_of(id), permission)
+def _select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[Selection, Part]:
+    """Return the comments that pass the filters, and which of the videos are asked for."""
     if download.has_expired:
         raise Refused(Refusal.NO_STORED_COMMENTS)
-    if not (conditions := conditions_for(person(request), download)):
+    if not (own := conditions_for(user, download)):
         raise Refused(Refusal.INVALID_CONDITIONS)
-    if filters.changes and not download.refresh:
+    if asked.changes and not download.refresh:
         raise Refused(Problem.NOT_A_REFRESH)
-    if filters.changed_after and not filters.changes:
+    if asked.changed_after and not asked.changes:
         raise invalid("changed_after", _("It needs the parameter changes."))
-    data = filters.form_data()
-    data["up_to"] = str(last_comment or "")
-    own = replace(conditions.with_filters_fixed(), format="jsonl")
-    section = Section(download, own, data, request.user.pk)
-    valid(section.form)
-    part = Part(video=filters.video or "", channel=filters.channel or "")
-    if part.is_narrowed and not part.of(section.excerpts):
-        raise invalid(
-            "video" if part.video else "channel", _("This download has none with that id.")
-        )
-    if filters.sort and filters.sort != section.conditions.order:
+    filters = valid(FilterForm(data=asked.given())).filters()
+    whole = Selection.of(download, own)
+    part = Part(video=asked.video or "", channel=asked.channel or "")
+    if part.is_narrowed and not part.of(whole.excerpts):
+        name = "video" if part.video else "channel"
+        raise invalid(name, _("This download has none with that id."))
+    if asked.sort and asked.sort not in whole.orders:
         raise Refused(Refusal.NOT_RANKED)
-    return section
+    narrowed = own.with_filters_fixed().with_typed_filters(filters)
+    conditions = replace(narrowed, format="jsonl", order=whole.order_for(asked.sort))
+    selection = replace(whole, conditions=conditions, viewer_id=user.pk)
+    return selection, part if download.is_batch else WHOLE
 
 
 def _records(rows: Sequence[Any], columns: Sequence[formats.Column]) -> list[Any]:

@@ -2,14 +2,14 @@
 
 import re
 from contextlib import suppress
+from functools import partial
 from typing import Annotated, Any
 
 from django.http import FileResponse, Http404, HttpRequest
-from django.utils import timezone
 from ninja import Header, Query, Router, Status
 from pydantic import Field
 
-from downloads import actions, own_downloads
+from downloads import actions, own_downloads, queue
 from downloads.access import download_or_404, find
 from downloads.api import repeats
 from downloads.api.errors import Problem, or_errors, valid
@@ -17,7 +17,9 @@ from downloads.api.inputs import DownloadSearch, NewDownload, RefreshOptions
 from downloads.api.outputs import Download, Paged, next_url
 from downloads.comments.forms import DownloadSearchForm
 from downloads.exports.writing import attachment
+from downloads.forms import OptionsForm
 from downloads.keys import Key
+from downloads.models.conditions import Conditions
 from downloads.refusals import Refused
 from project.accounts.people import person
 
@@ -51,17 +53,23 @@ def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY
 
     Without a key, the same request gets the same download for ten minutes, or until that ends.
     """
-    with timezone.override(body.time_zone or timezone.get_current_timezone()):  # For `since`.
-        form = body.checked(time_zone=body.time_zone, language=body.language)
-    user, asked = person(request), body.model_dump_json()
-    download = repeats.once(request, key, asked, lambda sender: form.submit(user, sender).download)
-    return Status(202, Download.of(request, download, left_out=form.found.refused))
+    user, form, found = person(request), valid(OptionsForm(body.given())), body.found()
+    conditions = form.applied_to(Conditions(), user.pk)
+    options = {
+        "newest_videos": body.newest_videos,
+        "refresh": body.fresh,
+        "left_out": found.refused,
+    }
+    submit = partial(queue.submit, user, found.links, conditions, **options)
+    asked = body.model_dump_json()
+    download = repeats.once(request, key, asked, lambda by: submit(sender=by).download)
+    return Status(202, Download.of(request, download, left_out=found.refused))
 
 
 @router.get("/downloads", response=or_errors({200: Paged[Download]}))
 def list_downloads(request: HttpRequest, search: Query[DownloadSearch]) -> Paged[Download]:
     """The account's own, newest first."""
-    form = valid(DownloadSearchForm(search.form_data()))
+    form = valid(DownloadSearchForm(search.given()))
     own = own_downloads.of(person(request))
     page = own_downloads.page_of(own, form.cleaned_data["q"], search.before)
     items = [Download.of(request, each) for each in page.items]

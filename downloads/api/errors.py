@@ -15,7 +15,6 @@ from ninja import NinjaAPI
 from ninja import errors as ninja_errors
 from pydantic import BaseModel
 
-from downloads.links import LinkRefusal
 from downloads.refusals import Refusal, Refused
 from downloads.search.query import Hint
 
@@ -69,12 +68,12 @@ def or_errors(responses: Mapping[int, Any]) -> dict[Any, Any]:
 
 
 class FormRefused(Refused):
-    """A form's first error. Those of links and queries keep their own codes."""
+    """A form's first error. A query's keeps its own code."""
 
     def __init__(self, form: forms.Form) -> None:
         field, [error, *_] = next(iter(form.errors.as_data().items()))
         super().__init__(Problem.INVALID_INPUT, field=field, message=error.messages[0])
-        if error.code in (*LinkRefusal.values, *Hint.values):
+        if error.code in Hint.values:
             self.code = error.code
 
 

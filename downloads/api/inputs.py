@@ -5,19 +5,26 @@ from functools import wraps
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from django import forms
-from django.http import HttpRequest, QueryDict
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 from downloads import limits
-from downloads.api.errors import invalid, valid
+from downloads.api.errors import invalid
 from downloads.clock import spell_zone
-from downloads.links import LinkRefusal, as_link, check_link_count, leave_out, without_findings
+from downloads.links import (
+    Found,
+    LinkRefusal,
+    as_link,
+    check_link_count,
+    gather_links,
+    leave_out,
+    without_findings,
+)
 from downloads.models.conditions import FILE_OPTIONS, FILTERS, OPTIONS, SCOPE_OPTIONS, Order
 from downloads.models.watch import Every
 from downloads.options import Option
-from downloads.options.fields import ZoneField, is_zone
-from downloads.views.forms import SubmitForm
+from downloads.options.fields import ZoneField
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -45,7 +52,7 @@ def _type_of(option: Option) -> Any:
     elif isinstance(option.field, forms.IntegerField):
         kind = Annotated[int, Field(ge=field.min_value, le=field.max_value)]
     elif isinstance(option.field, ZoneField):
-        kind = Annotated[str, AfterValidator(_known_zone)]
+        kind = Annotated[str, AfterValidator(spell_zone)]
     else:
         kind = str
     return kind | None if _default_of(option) is None else kind
@@ -54,12 +61,6 @@ def _type_of(option: Option) -> Any:
 def _default_of(option: Option) -> object:
     """A switch is off unless it is given, whatever is then stored."""
     return False if option.is_switch and option.default is not None else option.default or None
-
-
-def _known_zone(name: str) -> str:
-    if not is_zone(spell_zone(name)):
-        raise ValueError("unknown time zone")
-    return spell_zone(name)
 
 
 class Input(BaseModel):
@@ -71,12 +72,9 @@ class Input(BaseModel):
         def __getattr__(self, name: str) -> Any:
             """The fields that `taking` adds."""
 
-    def form_data(self) -> QueryDict:
-        """As a browser would send it."""
-        data = QueryDict(mutable=True)
-        given = self.model_dump(mode="json", exclude_none=True, exclude={"links"})
-        data.update({name: str(value) for name, value in given.items()})
-        return data
+    def given(self) -> dict[str, Any]:
+        """The values, as a form takes them."""
+        return self.model_dump(mode="json", exclude_none=True)
 
 
 @taking(*FILE_OPTIONS)
@@ -88,15 +86,13 @@ class FileOptions(Input):
 class Links(Input):
     links: list[str] = Field(description="Videos, playlists or channels.")
 
-    def checked(self, **named: str | None) -> SubmitForm:
+    def found(self) -> Found:
         """In a paste, words between links mean nothing. Here each entry is meant as a link."""
         check_link_count(len(self.links))
-        entries, data = [as_link(each.strip()) for each in self.links], self.form_data()
-        unread = without_findings(entries)
-        data["links"] = "\n".join(entries)
-        form = valid(SubmitForm(data, **named))
-        form.found.refused.extend(leave_out(each, LinkRefusal.NO_LINKS) for each in unread)
-        return form
+        entries = [as_link(each.strip()) for each in self.links]
+        unread, found = without_findings(entries), gather_links("\n".join(entries))
+        found.refused.extend(leave_out(each, LinkRefusal.NO_LINKS) for each in unread)
+        return found
 
 
 @taking(*FILE_OPTIONS, OPTIONS["order"], OPTIONS["fresh"])

@@ -8,9 +8,10 @@ from downloads.access import own_watch_or_404
 from downloads.api.errors import or_errors, valid
 from downloads.api.inputs import NewWatch, WatchChanges
 from downloads.api.outputs import Paged, WatchState
+from downloads.forms import OptionsForm, WatchForm
 from downloads.models import Watch
+from downloads.models.conditions import Conditions
 from downloads.models.watch import PausedBy
-from downloads.views.forms import WatchForm
 from project.accounts.people import person
 
 router = Router(tags=["watches"])
@@ -19,16 +20,16 @@ router = Router(tags=["watches"])
 @router.post("/watches", response=or_errors({200: WatchState, 201: WatchState}))
 def add_watch(request: HttpRequest, body: NewWatch) -> Status:
     """One watch of all the links. Asked for again with the same options, it only sets `every`."""
-    form, user = body.checked(), person(request)
+    user, form, found = person(request), valid(OptionsForm(body.given())), body.found()
     watch, is_new = queue.add_watch(
         user,
-        form.found.links,
+        found.links,
         body.every.value,
-        like=form.conditions(user),
+        like=form.applied_to(Conditions(), user.pk),
         newest_videos=body.newest_videos,
-        left_out=form.found.refused,
+        left_out=found.refused,
     )
-    return Status(201 if is_new else 200, WatchState.of(request, watch, form.found.refused))
+    return Status(201 if is_new else 200, WatchState.of(request, watch, found.refused))
 
 
 @router.get("/watches", response=or_errors({200: Paged[WatchState]}))
@@ -47,7 +48,7 @@ def change_watch(request: HttpRequest, number: int, body: WatchChanges) -> Watch
     """What is left out stays as it is, and so do the two of mails on a site that sends none."""
     watch = own_watch_or_404(person(request), number)
     present = {name: getattr(watch, name) for name in WatchForm.base_fields}
-    form = valid(WatchForm(present | body.form_data().dict()))
+    form = valid(WatchForm(present | body.given()))
     Watch.objects.filter(pk=number).update(**form.cleaned_data)
     return get_watch(request, number)
 

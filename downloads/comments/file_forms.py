@@ -13,17 +13,6 @@ from downloads.options import with_fields
 
 @with_fields(OPTIONS["format"], OPTIONS["layout"], OPTIONS["pseudonyms"])
 class WritingForm(ConditionsForm):
-    def __init__(
-        self, *args: Any, time_zone: str | None = None, language: str | None = None, **options: Any
-    ) -> None:
-        """Only scripts name a zone or a language."""
-        super().__init__(*args, **options)
-        self._named = {"time_zone": time_zone, "language": language}
-
-    def clean(self) -> None:
-        super().clean()
-        self.cleaned_data |= self._named
-
     @classmethod
     def like(cls, conditions: Conditions, user_id: int | None, *, is_file: bool = True) -> Self:
         """Preset the form with the options of an existing download."""

@@ -67,6 +67,23 @@ class Selection:
         return sum(each.row_count for each in self.snapshots)
 
     @property
+    def has_comments(self) -> bool:
+        """Whether any are stored, or known to be removed, whatever the filters."""
+        return any((e.row_count or e.tells_removals) and not e.discarded for e in self.snapshots)
+
+    @property
+    def orders(self) -> list[Order]:
+        """Those that it can be put in. YouTube's ranking is known only if that was fetched."""
+        is_ranked = all(each.relevance for each in self.snapshots)
+        offers_ranking = is_ranked and not self.conditions.scope.has_cutoff
+        return [order for order in Order if offers_ranking or order != Order.RELEVANCE]
+
+    def order_for(self, wish: str | None) -> str:
+        """The order that is wished for if it is possible, or else its own, or else by time."""
+        orders = self.orders
+        return str(next(e for e in (wish, self.conditions.order, Order.TIME) if e in orders))
+
+    @property
     def is_filtered(self) -> bool:
         return bool(self.conditions.all_filters)
 

@@ -25,13 +25,6 @@ from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
 from project.files import discard
 
-# Python's own guess depends on the programs that the server has installed.
-MEDIA_TYPES = {
-    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-    "csv": "text/csv",
-    "zip": "application/zip",
-}
-
 
 def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda: None) -> None:
     """`check` is called between chunks of rows, and abandons the file by raising."""
@@ -57,7 +50,7 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
 
 def attachment(download: DownloadTask) -> FileResponse:
     name = download_name(download)
-    kind = MEDIA_TYPES.get(name.rpartition(".")[2])
+    kind = formats.named(name.rpartition(".")[2]).media_type
     return FileResponse(open_file(download), as_attachment=True, filename=name, content_type=kind)
 
 

@@ -19,7 +19,6 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads import formats, limits
 from downloads.options import Option, by_key, declare, declared_in, fields
-from downloads.options.fields import LARGEST_NUMBER as LARGEST_NUMBER
 from downloads.options.stored import InvalidConditions as InvalidConditions
 from downloads.options.stored import Stored
 from downloads.search.query import BadQuery, Query, unquoted
@@ -225,7 +224,7 @@ class Conditions(Stored):
             raise InvalidConditions(f"unknown language {self.language!r}")
         if not fields.is_zone(self.time_zone):
             raise InvalidConditions(f"unknown time zone {self.time_zone!r}")
-        if self.newest is not None and not 0 < self.newest <= LARGEST_NUMBER:
+        if self.newest is not None and not 0 < self.newest <= fields.LARGEST_NUMBER:
             raise InvalidConditions(f"newest cannot be {self.newest}")
         if self.scope.relevance and self.scope.has_cutoff:
             raise InvalidConditions("the order relevance cannot be limited by number or date")

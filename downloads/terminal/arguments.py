@@ -9,14 +9,16 @@ from django import forms
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 from django.core.files import File
+from django.utils import timezone
 
 from downloads.forms import OptionsForm
 from downloads.links import Found, LinkError, as_link, find_links, gather_links, require_links
-from downloads.models.conditions import FILTERS, OPTIONS
+from downloads.models.conditions import FILTERS, OPTIONS, Conditions
 from downloads.models.task import BUILT_IN_ACCOUNT
 from downloads.options import Option, fields
 from downloads.search.query import Hint
 from downloads.terminal import bad_input
+from project.accounts.preferences import language_of, time_zone_of
 
 F = TypeVar("F", bound=forms.Form)
 
@@ -48,11 +50,18 @@ def _argument(option: Option) -> dict[str, Any]:
 def valid(form: F) -> F:
     """Raise the form's first error, under the flag that it is about."""
     for name, [error, *_] in form.errors.as_data().items():
-        flags = {each.name: each.command_flags for each in (*OPTIONS.values(), *FILTERS)}
-        [flag, *_] = flags.get(name) or [f"--{name}"]
-        code = error.code if error.code in Hint.values else ""
-        raise bad_input(f"{flag}: {error.messages[0]}", code or "")
+        option = next(each for each in (*OPTIONS.values(), *FILTERS) if each.name == name)
+        code = str(error.code) if error.code in Hint.values else ""
+        raise bad_input(f"{option.command_flags[0]}: {error.messages[0]}", code)
     return form
+
+
+def read_options(options: dict[str, Any], user: User) -> tuple[Conditions, int | None]:
+    """Return the conditions, without filters, and `newest_videos`."""
+    with timezone.override(zone := time_zone_of(user.pk)):
+        values = valid(OptionsForm(options)).cleaned_data
+    conditions = Conditions().with_options(values, user.pk).localized(zone, language_of(user.pk))
+    return conditions, values["newest_videos"]
 
 
 def read_links(typed: list[str], list_file: str | None = None) -> Found:
@@ -97,8 +106,3 @@ def owner(name: str | None) -> User:
     if not user.is_active:
         raise bad_input(f"The account {name!r} is deactivated, so it may spend no quota.")
     return user
-
-
-def read_newest_videos(options: dict[str, Any]) -> int | None:
-    videos: int | None = valid(OptionsForm(options)).cleaned_data["newest_videos"]
-    return videos

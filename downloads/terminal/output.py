@@ -10,11 +10,10 @@ from pathlib import Path
 from django.conf import settings
 from django.core.management import CommandError
 
+from downloads import formats
 from downloads.exports.names import download_name
 from downloads.models import DownloadTask
 from downloads.terminal import FAILED, bad_input
-
-BINARY_FORMATS = {"xlsx", "zip"}
 
 
 @dataclass(frozen=True)
@@ -75,7 +74,7 @@ class StandardOutput:
     def require_writable(self, format: str) -> None:
         if sys.stdout is None:
             raise bad_input(f"Cannot write {self.name}: it is closed.")
-        if format in BINARY_FORMATS and sys.stdout.isatty():
+        if formats.named(format).is_binary and sys.stdout.isatty():
             raise bad_input(
                 f"A terminal cannot show .{format}. Redirect the output, or add --format csv."
             )
@@ -110,7 +109,7 @@ def format_of(output: Output, chosen: str | None) -> str:
         raise bad_input(f"There is no format .{ending}. End the file's name in one of {known}.")
     if ending and chosen and ending != chosen:
         raise bad_input(f"--format {chosen} does not match the file's ending .{ending}.")
-    return ending or chosen or "xlsx"
+    return ending or chosen or formats.DEFAULT
 
 
 def _names_for(download: DownloadTask) -> list[Path]:

@@ -9,7 +9,6 @@ from django.contrib.auth.models import User
 from django.utils import timezone
 
 from downloads.comments.forms import FilterForm
-from downloads.forms import OptionsForm
 from downloads.links import Found, Kind, name_of_list
 from downloads.models import Sender
 from downloads.models.conditions import (
@@ -23,9 +22,8 @@ from downloads.models.conditions import (
 )
 from downloads.models.task import BUILT_IN_ACCOUNT
 from downloads.terminal import bad_input, output
-from downloads.terminal.arguments import add_options, owner, read_links, valid
+from downloads.terminal.arguments import add_options, owner, read_links, read_options, valid
 from downloads.terminal.output import Output
-from project.accounts.preferences import language_of, time_zone_of
 from project.server import first_run
 
 
@@ -53,7 +51,11 @@ class Request:
             place.require_writable(format)
         first_run.prepare()
         user = owner(options["user"])
-        conditions, videos = _read_options(options | {"format": format}, user)
+        conditions, videos = read_options(options | {"format": format}, user)
+        if options["layout"] == Layout.READING and not conditions.file_format.has_layouts:
+            raise bad_input(f"--layout reading is for workbooks, and not for .{format}.")
+        with timezone.override(conditions.zone):
+            conditions = replace(conditions, filters=valid(FilterForm(data=options)).filters())
         path, no_wait = Path(options["list_file"] or ""), options["no_wait"]
         name = name_of_list(path.name) if path.suffix else ""  # A pipe has no ending.
         return cls(user, found, name, conditions, videos, refresh, quick, no_wait, place)
@@ -90,15 +92,3 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_options(parser, "the file", *FILE_OPTIONS, OPTIONS["order"])
     add_options(parser, "what is fetched", *SCOPE_OPTIONS, OPTIONS["fresh"], OPTIONS["quick"])
     add_options(parser, "filters, which save no quota", *FILTERS)
-
-
-def _read_options(options: dict[str, Any], user: User) -> tuple[Conditions, int | None]:
-    """Return the conditions and `newest_videos`. Every time is in the file's zone."""
-    with timezone.override(zone := time_zone_of(user.pk)):
-        values = valid(OptionsForm(options)).cleaned_data
-    conditions = Conditions().with_options(values, user.pk).localized(zone, language_of(user.pk))
-    if values["layout"] == Layout.READING and not conditions.file_format.has_layouts:
-        raise bad_input(f"--layout reading is for workbooks, and not for .{conditions.format}.")
-    with timezone.override(conditions.zone):
-        filters = valid(FilterForm(data=options)).filters()
-    return replace(conditions, filters=filters), values["newest_videos"]

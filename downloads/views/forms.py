@@ -1,18 +1,17 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from downloads import limits, queue
 from downloads.comments.file_forms import FileForm
+from downloads.forms import EveryForm as EveryForm
+from downloads.forms import WatchForm as WatchForm
 from downloads.links import Found, LinkError, gather_links, name_of_list
-from downloads.models import Sender, Subscription
+from downloads.models import Subscription
 from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS, Conditions
-from downloads.models.watch import Every
 from downloads.options import with_fields
-from downloads.options.fields import QueryField
 from downloads.refusals import Refused
 
 
@@ -27,22 +26,6 @@ class NameForm(forms.Form):
 
     def clean_name(self) -> str:
         return " ".join(self.cleaned_data["name"].split())
-
-
-class EveryForm(forms.Form):
-    every = forms.ChoiceField(label=_("Check it"), choices=Every, initial=Every.DAY)
-
-
-class WatchForm(EveryForm):
-    mails = forms.BooleanField(
-        label=_("Mail me when it finds something, or keeps failing"), required=False
-    )
-    mail_query = QueryField(_("Only for comments that match"))
-
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        if not settings.EMAIL_URL:
-            del self.fields["mails"], self.fields["mail_query"]
 
 
 class SubscriptionForm(forms.ModelForm):
@@ -88,7 +71,7 @@ class SubmitForm(FileForm):
     def conditions(self, user: User) -> Conditions:
         return self.applied_to(Conditions(), user.pk)
 
-    def submit(self, user: User, sender: Sender = Sender.PAGE) -> queue.Receipt:
+    def submit(self, user: User) -> queue.Receipt:
         return queue.submit(
             user,
             self.found.links,
@@ -97,7 +80,6 @@ class SubmitForm(FileForm):
             refresh=self.cleaned_data["fresh"],
             left_out=self.found.refused,
             label=name_of_list(self.dropped_file),
-            sender=sender,
         )
 
     @property

@@ -6,6 +6,7 @@ from django.db import OperationalError
 
 from downloads import clock, queue
 from downloads.models import Watch
+from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS
 from downloads.models.watch import Every
 from downloads.notices.sending import send_notices
 from downloads.refusals import Refused
@@ -20,11 +21,12 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
-        add = actions.add_parser("add", help="watch these links as one").add_argument
+        adding = actions.add_parser("add", help="watch these links as one")
+        add = adding.add_argument
         add("links", nargs="+", metavar="LINK", help="a video, playlist or channel")
         add("--user", metavar="NAME", help="the account that owns the watch")
         add("--every", type=str.lower, choices=Every.values, default=Every.DAY.value)
-        add("--newest-videos", type=int, metavar="N", help="only the newest N videos of each list")
+        arguments.add_options(adding, "what is watched", *SCOPE_OPTIONS, OPTIONS["pseudonyms"])
         actions.add_parser("list", help="show everyone's watches")
         remove = actions.add_parser("remove", help="remove a watch")
         remove.add_argument("number", type=int, metavar="N", help="as `watch list` shows it")
@@ -40,10 +42,12 @@ class Command(BaseCommand):
 
     def _add(self, options: dict[str, Any]) -> None:
         links = arguments.read_links(options["links"]).links
-        videos = arguments.read_newest_videos(options)
         first_run.prepare_database()
         owner = arguments.owner(options["user"])
-        watch, is_new = queue.add_watch(owner, links, options["every"], newest_videos=videos)
+        conditions, videos = arguments.read_options(options, owner)
+        watch, is_new = queue.add_watch(
+            owner, links, options["every"], like=conditions, newest_videos=videos
+        )
         verb = "Added" if is_new else "This was already"
         self.stdout.write(f"{verb} watch {watch.pk}, checked every {watch.every}.")
 

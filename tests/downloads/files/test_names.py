@@ -4,7 +4,8 @@ import pytest
 
 from downloads.exports.names import download_name
 from downloads.models import DownloadTask, Video
-from downloads.models.conditions import LARGEST_NUMBER, Conditions, Filters
+from downloads.models.conditions import Conditions, Filters
+from downloads.options.fields import LARGEST_NUMBER
 
 MARCH = datetime(2026, 3, 9, tzinfo=UTC)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from django.core.management import CommandError, call_command
 
+from downloads.models import Watch
 from project.server import shutdown
 from tests.helpers import add_video
 
@@ -58,3 +59,11 @@ def test_its_help_loads_nothing_that_is_slow_to_import():
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "downloads.terminal.request" in loaded
     assert not loaded & {"pydantic", "ninja", "openpyxl", "downloads.views"}
+
+
+def test_a_watch_takes_the_scope_and_pseudonyms_as_through_the_api(owner, script):
+    flags = ["--newest=5", "--since=2024-03-09", "--no-replies", "--newest-videos=3"]
+    call_command("watch", "add", "@handle", "--user=owner", "--pseudonyms", *flags)
+    scope = {"newest": 5, "since": "2024-03-09", "no_replies": True, "newest_videos": 3}
+    script.expect(200, "post", "/watches", {"links": ["@handle"], "pseudonyms": True, **scope})
+    assert Watch.objects.count() == 1
