@@ -24,6 +24,11 @@ def _as_typed(value: object) -> object:
     return value.strftime(wall_clock.MINUTE_FORMAT) if isinstance(value, datetime) else value
 
 
+def _is_set(value: object) -> bool:
+    """The number 0 can be a filter's value, but an unticked box is none."""
+    return value is not False and value not in (None, "")
+
+
 class RetiredField(forms.Field):
     widget = forms.HiddenInput
 
@@ -68,6 +73,9 @@ class FilterForm(forms.Form):
         super().__init__(auto_id="filter_%s", **options)
         select = cast(forms.Select, self.fields["sort"].widget)
         select.choices = [(order.value, order.label) for order in orders]
+        for each in FILTERS:
+            if isinstance(widget := self.fields[each.name].widget, forms.Select):
+                widget.choices = [("", _("All comments")), *widget.choices]
 
     @classmethod
     def like(cls, filters: Filters, orders: list[Order], sort: str) -> Self:
@@ -93,8 +101,8 @@ class FilterForm(forms.Form):
 
     @property
     def params(self) -> dict[str, object]:
-        values = {field.name: field.value() for field in self if field.value()}
-        return {name: _as_typed(value) for name, value in values.items()} | this_zone()
+        values = {field.name: _as_typed(field.value()) for field in self}
+        return {name: value for name, value in values.items() if _is_set(value)} | this_zone()
 
     @property
     def folded_fields(self) -> list[forms.BoundField]:
