@@ -1,49 +1,129 @@
-"""Finds a person's downloads, for their list on the site and in the API."""
+"""Finds a person's downloads, for their list on the site and in the API.
+
+Each refresh and export is a download too. The API lists them all, and the site gathers those of the
+same links into one row.
+"""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from django.contrib.auth.models import User
+from django.db.models import Max
 
 from downloads.links import find_links
-from downloads.models import DownloadTask, Excerpt, Purpose, Video
-from downloads.models.task import TaskQuerySet
+from downloads.models import DownloadTask, Excerpt, Purpose, Status, Video
+from downloads.models.task import RETRYABLE, TaskQuerySet
 from downloads.search.query import Query
 from project import paging
 
 NEWEST_FIRST = ("-task_create_time", "-pk")
+LATEST_SHOWN = 3  # Under a row.
 
 
-def of(user: User) -> TaskQuerySet:
+class Row(NamedTuple):
+    """The downloads of the same links."""
+
+    main: DownloadTask  # The row has its name, its state and its file.
+    latest: list[DownloadTask]  # Of the others, the newest first.
+    total: int
+
+    @property
+    def shown(self) -> list[DownloadTask]:
+        return [self.main, *self.latest]
+
+    @property
+    def has_more(self) -> bool:
+        return self.total > len(self.shown)
+
+
+def of(user: User | int) -> TaskQuerySet:
     own: TaskQuerySet = DownloadTask.objects.downloads().filter(user=user)
     return own.select_related("video", "snapshot", "title").defer("cursor").order_by(*NEWEST_FIRST)
+
+
+def with_links_of(download: DownloadTask) -> TaskQuerySet:
+    return of(download.user_id).filter(fingerprint=download.fingerprint)
+
+
+def rename(download: DownloadTask, name: str) -> None:
+    """An export is renamed by itself. A fetch names its row, so all that shared its name follow."""
+    same = with_links_of(download) if download.purpose == Purpose.FETCH else []
+    keys = [download.pk, *(each.pk for each in same if each.name == download.name)]
+    DownloadTask.objects.filter(pk__in=keys).update(label=name)
 
 
 def page_of(downloads: TaskQuerySet, typed: str, before: str) -> paging.Page[DownloadTask]:
     """`typed` is a valid query, which may be empty."""
     older = paging.older_than(downloads, "task_create_time", before)
-    if Query.parse(typed).clauses:
-        older = older.filter(pk__in=_matching(older, typed)[: paging.PAGE_SIZE + 1])
-    return paging.by_time(older, "task_create_time", before)
+    return paging.by_time(_matching(older, typed, older, "pk"), "task_create_time", before)
 
 
-def _matching(downloads: TaskQuerySet, typed: str) -> list[int]:
-    """Their keys, in order. A batch's words include those of its videos."""
-    words: dict[int, list[str]] = defaultdict(list)
+def page_of_rows(user: User, typed: str, before: str) -> paging.Page[Row]:
+    """A row has the place of its newest download, and the words of all of them."""
+    older = paging.older_than(_newest_of_each_row(user), "task_create_time", before)
+    found = _matching(older, typed, of(user), "fingerprint")
+    page = paging.by_time(found, "task_create_time", before)
+    return page.showing(_rows(user, page.items))
+
+
+def recent_rows(user: User, count: int) -> list[Row]:
+    return _rows(user, _newest_of_each_row(user)[:count])
+
+
+def _newest_of_each_row(user: User) -> TaskQuerySet:
+    rows = of(user).order_by().values("fingerprint")
+    newest = DownloadTask.objects.filter(pk__in=rows.annotate(last=Max("pk")).values("last"))
+    return newest.only("fingerprint", "task_create_time").order_by(*NEWEST_FIRST)
+
+
+def _rows(user: User, newest: Iterable[DownloadTask]) -> list[Row]:
+    """A row may have hundreds of downloads, so only those that it shows are read whole."""
+    ranks: dict[str, dict[int, tuple[bool, ...]]] = {each.fingerprint: {} for each in newest}
+    members = of(user).filter(fingerprint__in=ranks)
+    for links, pk, purpose, status in members.values_list("fingerprint", "pk", "purpose", "status"):
+        ranks[links][pk] = _rank(purpose, status)
+    chosen = []
+    for row in filter(None, ranks.values()):  # One may have been deleted meanwhile.
+        main = min(row, key=row.__getitem__)
+        chosen.append(([main, *[pk for pk in row if pk != main][:LATEST_SHOWN]], len(row)))
+    whole = of(user).in_bulk([pk for keys, _ in chosen for pk in keys])
+    shown = [([whole[pk] for pk in keys if pk in whole], total) for keys, total in chosen]
+    return [Row(some[0], some[1:], total) for some, total in shown if some]
+
+
+def _rank(purpose: int, status: str) -> tuple[bool, ...]:
+    """The newest of the lowest rank leads its row: a fetch that is done or under way, if any."""
+    return status == Status.EXPIRED, purpose == Purpose.FILE, status in RETRYABLE
+
+
+def _matching(listed: TaskQuerySet, typed: str, searched: TaskQuerySet, by: str) -> TaskQuerySet:
+    """Enough of `listed` for a page. Each has the words of all that agree with it in `by`."""
+    if not (query := Query.parse(typed)).clauses:
+        return listed
+    words, linked = _words(searched, by), {link.value for link in find_links(typed).links}
+    found = [
+        pk
+        for pk, key in listed.values_list("pk", by)
+        if linked.intersection(words[key]) or query.matches(" | ".join(words[key]))
+    ]
+    return listed.filter(pk__in=found[: paging.PAGE_SIZE + 1])
+
+
+def _words(downloads: TaskQuerySet, by: str) -> dict[object, list[str]]:
+    """A batch's words include those of its videos."""
+    words: dict[object, list[str]] = defaultdict(list)
     fields = [f"video__{name}" for name in Video.SEARCHED]
     batches = downloads.filter(video=None)
     for batch in batches:
-        words[batch.pk] += [batch.label, batch.name_of_links, *(link for _, link in batch.links)]
-    for pk, *of_video in (
-        *downloads.exclude(video=None).values_list("pk", *fields),
-        *DownloadTask.objects.filter(batch__in=batches).values_list("batch", *fields),
-        *Excerpt.objects.filter(task__in=batches.filter(purpose=Purpose.FILE)).values_list(
-            "task", *fields
-        ),
+        links = (link for _, link in batch.links)
+        words[getattr(batch, by)] += [batch.label, batch.name_of_links, *links]
+    files = batches.filter(purpose=Purpose.FILE)
+    for videos in (
+        downloads.exclude(video=None).values_list(by, "label", *fields),
+        DownloadTask.objects.filter(batch__in=batches).values_list(f"batch__{by}", *fields),
+        Excerpt.objects.filter(task__in=files).values_list(f"task__{by}", *fields),
     ):
-        words[pk] += of_video
-    query, linked = Query.parse(typed), {link.value for link in find_links(typed).links}
-    return [
-        pk
-        for pk in downloads.values_list("pk", flat=True)
-        if linked.intersection(words[pk]) or query.matches(" | ".join(words[pk]))
-    ]
+        for key, *of_video in videos.order_by().distinct():
+            words[key] += of_video
+    return words

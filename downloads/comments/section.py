@@ -12,11 +12,10 @@ from django.utils import timezone
 from downloads.comments import listing as listings
 from downloads.comments import summary as summaries
 from downloads.comments.changes import Counts, Provenance
-from downloads.comments.file_forms import ExportForm
 from downloads.comments.forms import FilterForm
 from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
-from downloads.models import DownloadTask, Excerpt, Video, Watch
+from downloads.models import DownloadTask, Excerpt, Status, Video, Watch
 from downloads.models.conditions import Conditions, Filters, Order
 from downloads.models.excerpt import Part, excerpts_of, oldest_start
 from downloads.search.terms import Term
@@ -76,7 +75,7 @@ class Section:
     @property
     def _copies(self) -> str:
         """It changes whenever a watch's check has ended a refresh."""
-        if not self.download.is_for_watch:
+        if not self.watch:
             return ""
         snapshots = self.provenance.snapshots
         return str(sum(each.pk for each in snapshots if each.is_refresh and each.finished_at))
@@ -210,11 +209,10 @@ class Section:
         return summaries.of(self.selection, timezone.get_current_timezone())
 
     @property
-    def export_form(self) -> ExportForm:
-        form = ExportForm.like(
-            self.conditions, self.viewer_id, is_file=not self.download.is_for_watch
-        )
-        return form.keeping(self.data)
+    def can_be_exported(self) -> bool:
+        """A finished download without comments still gives a file, which says so."""
+        is_done = self.download.status == Status.SUCCESS and not self.download.has_expired
+        return self.has_comments or (is_done and bool(self.own) and not self.watch)
 
     @property
     def is_arriving(self) -> bool:
@@ -261,7 +259,7 @@ class Section:
     @property
     def status_seconds(self) -> int:
         """A batch's head counts the matches of each video."""
-        return self._seconds(scans=self.is_batch and bool(self.conditions.all_filters))
+        return self._seconds(scans=bool(self.conditions.all_filters)) if self.is_batch else 1
 
     def _seconds(self, *, scans: bool) -> int:
         for_rows = self.stored // SCANNED_ROWS_PER_SECOND if scans else 0

@@ -40,8 +40,7 @@ class ExplicitCheckbox(forms.CheckboxInput):
     """Unticked, it sends "false". So a request without the field can mean "no change"."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
-        form = {key: each for key, each in self.attrs.items() if key == "form"}
-        unticked = forms.HiddenInput(form).render(name, "false")
+        unticked = forms.HiddenInput().render(name, "false")
         return unticked + super().render(name, value, attrs, renderer)
 
     def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> Any:

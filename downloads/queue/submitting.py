@@ -54,6 +54,7 @@ def submit(user: User, links: Sequence[Link], conditions: Conditions, **options:
             _update(earlier[0], conditions, state.now)
             return Receipt(earlier[0], is_repeat=True)
         require_room(user.pk, len(youtube_ids))
+        asked.label = asked.label or _label_so_far(asked)
         if _is_one_video(asked):
             [asked.video] = videos = videos_named(youtube_ids)
             [asked.snapshot] = snapshots.choose_for(asked, videos, conditions.scope, state.now)
@@ -163,6 +164,14 @@ def _is_one_video(asked: DownloadTask) -> bool:
     """A YouTube link that cannot be used counts too, as its loss must stay on record."""
     is_one = [kind for kind, _ in asked.links] == [Kind.VIDEO]
     return is_one and not (asked.lost_links or asked.is_for_watch)
+
+
+def _label_so_far(asked: DownloadTask) -> str:
+    """The name that a person gave to some links stays when they ask for these again."""
+    same = DownloadTask.objects.filter(
+        user=asked.user_id, fingerprint=asked.fingerprint, purpose=Purpose.FETCH
+    )
+    return same.values_list("label", flat=True).last() or ""
 
 
 def _update(earlier: DownloadTask, conditions: Conditions, now: datetime) -> None:

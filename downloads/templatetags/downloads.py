@@ -6,6 +6,7 @@ from django import template
 from django.contrib.auth.models import User
 from django.utils import timezone
 from django.utils.html import format_html, format_html_join
+from django.utils.translation import pgettext
 
 from downloads.clock import with_zone
 from downloads.comments import listing
@@ -55,14 +56,24 @@ def described(download: DownloadTask, viewer: User | None = None) -> list[str]:
 
 
 @register.filter
-def any_unfinished(downloads: list[DownloadTask]) -> bool:
-    return any(download.is_unfinished for download in downloads)
+def kind(download: DownloadTask) -> str:
+    """What tells it from the other downloads of its links."""
+    if download.stored_only:
+        return pgettext("noun", "Export")
+    return pgettext("noun", "Refresh") if download.refresh else pgettext("noun", "Download")
+
+
+@register.filter
+def of(by_key: Mapping[int, str], download: DownloadTask) -> str:
+    return by_key.get(download.pk, "")
 
 
 @register.simple_tag
-def address(download: DownloadTask, *params: Mapping[str, object], **changes: object) -> str:
-    """Its page. Later parameters replace earlier ones, and empty ones are left out."""
-    return _with_query(download.get_absolute_url(), *params, changes)
+def address(
+    download: DownloadTask, *params: Mapping[str, object], to: str = "", **changes: object
+) -> str:
+    """Its page, or one under it. Later parameters replace earlier ones, and empty ones go."""
+    return _with_query(download.get_absolute_url() + to, *params, changes)
 
 
 @register.simple_tag

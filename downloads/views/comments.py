@@ -1,4 +1,4 @@
-"""What goes with the comments on a page: refreshing, replies, the summary and export."""
+"""What goes with the comments on a page: refreshing, replies and the summary."""
 
 from http import HTTPStatus
 
@@ -7,16 +7,11 @@ from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.html import format_html
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST
 
-from downloads import actions
 from downloads.access import COPY, OPEN, conditions_for, download_or_404
 from downloads.comments import listing
-from downloads.comments.file_forms import ExportForm
 from downloads.comments.section import Section
 from downloads.keys import Key
-from downloads.models import DownloadTask
-from downloads.refusals import Refusal, Refused
 from project.accounts.people import person
 from project.web.browsers import is_for_fragment
 
@@ -71,32 +66,6 @@ def summary(request: HttpRequest, key: Key) -> HttpResponse:
     if not (section.summary or (section.selection and section.spans_channels)):
         return _back_to_the_page(section)
     return _render(request, "summary" if is_for_fragment(request) else "summary_page", section)
-
-
-@require_POST
-def export(request: HttpRequest, key: Key) -> HttpResponse:
-    """Queue a file of the rows that the page shows for the same parameters."""
-    data = request.GET.copy()
-    data.update(request.POST)
-    section = section_or_404(request, key, data, COPY)
-    try:
-        return redirect(_export(request, section))
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-        return _back_to_the_page(section)
-
-
-def _export(request: HttpRequest, section: Section) -> DownloadTask:
-    user, form = person(request), ExportForm(request.POST)
-    if not (selection := section.selection):
-        raise Refused(Refusal.NO_STORED_COMMENTS)
-    if section.is_overtaken:
-        raise Refused(Refusal.CHECKED_MEANWHILE)
-    if section.form.errors or not form.is_valid():
-        raise Refused(Refusal.BAD_FILE_OPTIONS)
-    conditions = form.applied_to(selection.conditions, user.pk)
-    part = section.part._replace(last_comment=selection.last_comment)
-    return actions.export(user, section.download, conditions, part)
 
 
 def _render(request: HttpRequest, name: str, section: Section, **more: object) -> HttpResponse:

@@ -1,11 +1,11 @@
 """What can be done with a download."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.db.models import Count, Max
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -14,16 +14,15 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from downloads import actions, queue
-from downloads.access import COPY, conditions_for, download_or_404, find, own_or_404
-from downloads.comments.file_forms import FileForm
+from downloads import actions, own_downloads, queue
+from downloads.access import download_or_404, find, own_or_404
 from downloads.exports.writing import attachment
 from downloads.keys import Key
 from downloads.models import DownloadTask
-from downloads.models.conditions import Conditions, InvalidConditions
-from downloads.refusals import Refusal, Refused
+from downloads.refusals import Refused
 from downloads.views.forms import NameForm
 from project.accounts.people import person
+from project.paging import places
 
 
 @never_cache
@@ -38,8 +37,7 @@ def file(request: HttpRequest, key: Key) -> HttpResponseBase:
         return redirect(download)
     except FileNotFoundError:
         messages.error(
-            request,
-            _("The file is missing from the server. Make another one under “Other formats”."),
+            request, _("The file is missing from the server. Press “Export” for another.")
         )
         return redirect(download)
 
@@ -55,19 +53,6 @@ def retry(request: HttpRequest, key: Key) -> HttpResponse:
 
 
 @require_POST
-def another_file(request: HttpRequest, key: Key) -> HttpResponse:
-    """Queue a file of what is stored: in another format or order, or what there is so far."""
-    download = download_or_404(person(request), key, COPY)
-    try:
-        return redirect(
-            actions.export(person(request), download, _file_conditions(request, download))
-        )
-    except Refused as refusal:
-        messages.error(request, str(refusal))
-        return redirect(download)
-
-
-@require_POST
 def refresh(request: HttpRequest, key: Key) -> HttpResponse:
     quick = bool(request.POST.get("quick"))
     action = partial(actions.refresh, quick=quick, browser_language=get_language())
@@ -75,37 +60,34 @@ def refresh(request: HttpRequest, key: Key) -> HttpResponse:
 
 
 def delete(request: HttpRequest, key: Key) -> HttpResponse:
-    download = own_or_404(person(request), find(key))
+    """`all_up_to` takes all downloads of its links, but none that came after the page was shown."""
+    user = person(request)
+    download = own_or_404(user, find(key))
+    same = own_downloads.with_links_of(download)
     if request.method != "POST":
-        return render(request, "downloads/delete.html", {"download": download})
+        context = {"download": download, **same.aggregate(count=Count("pk"), newest=Max("pk"))}
+        return render(request, "downloads/delete.html", context)
+    newest = places(request.POST.get("all_up_to", ""), 1)
+    others = list(same.filter(pk__lte=newest[0]).exclude(pk=download.pk)) if newest else []
     try:
-        actions.delete(person(request), download)
+        for each in (download, *others):
+            actions.delete(user, each)
     except Refused as refusal:
         messages.warning(request, str(refusal))
         return redirect(download)
-    messages.success(
-        request,
-        _("The watch is removed.") if download.is_for_watch else _("The download is deleted."),
-    )
-    return redirect("watches" if download.is_for_watch else "tasks")
+    done = _("The downloads are deleted.") if others else _("The download is deleted.")
+    messages.success(request, done)
+    return redirect("tasks")
 
 
 @require_POST
 def rename(request: HttpRequest, key: Key) -> HttpResponse:
-    batch, form = own_or_404(person(request), find(key)), NameForm(request.POST)
+    download, form = own_or_404(person(request), find(key)), NameForm(request.POST)
     if form.is_valid():
-        DownloadTask.objects.filter(pk=batch.pk).update(label=form.cleaned_data["name"])
+        own_downloads.rename(download, form.cleaned_data["name"])
     for error in form.errors.get("name", ()):
         messages.error(request, str(error))
-    return redirect(batch)
-
-
-def _file_conditions(request: HttpRequest, download: DownloadTask) -> Conditions:
-    form, conditions = FileForm(request.POST), conditions_for(person(request), download)
-    if conditions and form.is_valid():
-        with suppress(InvalidConditions):
-            return form.applied_to(conditions, person(request).pk)
-    raise Refused(Refusal.BAD_FILE_OPTIONS)
+    return redirect(download)
 
 
 def _act(

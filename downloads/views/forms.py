@@ -1,16 +1,17 @@
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Self, cast
 
 from django import forms
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from downloads import limits, queue
-from downloads.comments.file_forms import FileForm
+from downloads.forms import ConditionsForm
 from downloads.forms import EveryForm as EveryForm
 from downloads.forms import WatchForm as WatchForm
 from downloads.links import Found, LinkError, gather_links, name_of_list
 from downloads.models import Subscription
-from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS, Conditions
+from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS, Conditions, Layout, Order
 from downloads.options import with_fields
 from downloads.refusals import Refused
 
@@ -32,6 +33,29 @@ class SubscriptionForm(forms.ModelForm):
     class Meta:
         model = Subscription
         fields = ["downloads", "digests"]
+
+
+@with_fields(*(OPTIONS[name] for name in ("format", "layout", "order", "pseudonyms")))
+class FileForm(ConditionsForm):
+    """How a file is to be written."""
+
+    @classmethod
+    def like(
+        cls, conditions: Conditions, orders: Sequence[Order], user_id: int | None, *, is_file: bool
+    ) -> Self:
+        """Preset the form with the options of an existing download."""
+        has_layout = is_file and conditions.file_format.has_layouts
+        form = cls(
+            initial={
+                "format": conditions.format,
+                "layout": conditions.layout if has_layout else Layout.READING,
+                "order": conditions.order,
+                "pseudonyms": bool(conditions.pseudonyms_of),
+            }
+        )
+        cast(forms.ChoiceField, form.fields["order"]).choices = [(e.value, e.label) for e in orders]
+        form.fields["pseudonyms"].disabled = conditions.has_others_pseudonyms(user_id)
+        return form
 
 
 class LinkBox(forms.Textarea):
@@ -88,5 +112,17 @@ class SubmitForm(FileForm):
         return str(self.files.get("file", ""))
 
     @property
-    def folded_fields(self) -> list[forms.BoundField]:
-        return [self["file"], *(self[each.name] for each in SCOPE_OPTIONS)]
+    def options(self) -> list[forms.BoundField]:
+        return [each for each in self if each.name not in ("links", "file", "fresh")]
+
+    @property
+    def has_options(self) -> bool:
+        """Whether the fold holds anything that is wrong, or that is not as in an empty form."""
+        return any(
+            each.errors or (each.data and each.data != _first_choice(each))
+            for each in (self["file"], *self.options)
+        )
+
+
+def _first_choice(field: forms.BoundField) -> object:
+    return next((value for value, _label in getattr(field.field, "choices", ())), None)

@@ -1,40 +1,48 @@
-"""A person's downloads. A batch is one row, which stands for its tasks."""
+"""A person's downloads: one row for each set of links, and all the downloads of one row."""
+
+from collections.abc import Iterable
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from downloads import own_downloads, queue
+from downloads.access import find, own_or_404
 from downloads.comments.forms import DownloadSearchForm
+from downloads.keys import Key
 from downloads.models import DownloadTask, Status
-from downloads.models.task import TaskQuerySet
 from project.accounts.people import person
 from project.paging import Page
 
 
-def everything(request: HttpRequest) -> HttpResponse:
-    return _render(request, "tasks", own_downloads.of(person(request)))
-
-
-def batches(request: HttpRequest) -> HttpResponse:
-    return _render(request, "batches", own_downloads.of(person(request)).filter(video=None))
-
-
-def with_waits(downloads: list[DownloadTask]) -> list[tuple[DownloadTask, str]]:
-    """Each with a few words on why it waits, if it does."""
-    waiting = [each.pk for each in downloads if each.status == Status.WAITING]
-    why = queue.Overview().why_each_waits(waiting) if waiting else {}
-    return [(each, why.get(each.pk, "")) for each in downloads]
-
-
-def _render(request: HttpRequest, name: str, downloads: TaskQuerySet) -> HttpResponse:
-    form, page = DownloadSearchForm(request.GET), Page[DownloadTask]([])
+def overview(request: HttpRequest) -> HttpResponse:
+    user, form = person(request), DownloadSearchForm(request.GET)
+    page = Page[own_downloads.Row]([])
     if form.is_valid():
-        page = own_downloads.page_of(
-            downloads, form.cleaned_data["q"], request.GET.get("before", "")
-        )
+        before = request.GET.get("before", "")
+        page = own_downloads.page_of_rows(user, form.cleaned_data["q"], before)
     params = {"q": form["q"].value()} if form["q"].value() else {}
-    rows = with_waits(page.items)
-    context = {"page": page, "rows": rows, "form": form, "params": params}
-    if any(why for _, why in rows):
-        context["pause"] = queue.pause_on_person(person(request).pk, queue.peek())
-    return render(request, f"downloads/{name}.html", context)
+    context = states(each for row in page.items for each in row.shown)
+    if context["waits"]:
+        context["pause"] = queue.pause_on_person(user.pk, queue.peek())
+    context |= {"page": page, "form": form, "params": params}
+    return render(request, "downloads/list.html", context)
+
+
+def history(request: HttpRequest, key: Key) -> HttpResponse:
+    download = own_or_404(person(request), find(key))
+    context = history_of(download, request.GET.get("before", ""))
+    return render(request, "downloads/history.html", {"download": download, **context})
+
+
+def history_of(download: DownloadTask, before: str = "") -> dict[str, Any]:
+    page = own_downloads.page_of(own_downloads.with_links_of(download), "", before)
+    return {"history": page, **states(page.items)}
+
+
+def states(downloads: Iterable[DownloadTask]) -> dict[str, Any]:
+    """Whether a list of these must keep itself up to date, and why each one waits that does."""
+    unfinished = [each for each in downloads if each.is_unfinished]
+    waiting = [each.pk for each in unfinished if each.status == Status.WAITING]
+    waits = queue.Overview().why_each_waits(waiting) if waiting else {}
+    return {"is_live": bool(unfinished), "waits": waits}

@@ -58,13 +58,13 @@ def copy_choice(request: HttpRequest) -> HttpResponse:
 
 def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
     user = person(request)
-    downloads = list(own_downloads.of(user)[:RECENT_DOWNLOADS])
+    rows = own_downloads.recent_rows(user, RECENT_DOWNLOADS)
     context = {
         "form": form,
         "pause": queue.pause_on_person(user.pk, queue.peek()),
         "examples": _examples(),
-        "downloads": downloads,
-        "rows": lists.with_waits(downloads),
+        "rows": rows,
+        **lists.states(each for row in rows for each in row.shown),
         "watches": [] if is_for_fragment(request) else _news(user.pk),
     }
     return render(request, "downloads/home.html", context)

@@ -1,4 +1,4 @@
-"""A person's watches: their list, and what can be done with one."""
+"""A person's watches: their list, the page of one, and what can be done with one."""
 
 from collections.abc import Callable
 from functools import partial
@@ -23,7 +23,10 @@ from downloads.keys import Key
 from downloads.models import Subscription, Watch
 from downloads.models.conditions import ANY_CHANGE
 from downloads.models.watch import PausedBy
+from downloads.reasons import Reason
 from downloads.refusals import Refused
+from downloads.views import pages
+from downloads.views.comments import section_or_404
 from downloads.views.forms import EveryForm, WatchForm
 from project.accounts import addresses
 from project.accounts.people import person
@@ -53,7 +56,20 @@ def _in_words(counts: Counts) -> list[str]:
     return [phrase % {"number": f"{n:,}"} for phrase, n in zip(phrases, counts, strict=True) if n]
 
 
-def opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
+def detail(request: HttpRequest, pk: int) -> HttpResponse:
+    section = section_or_404(request, Key("watch", pk), request.GET)
+    if moved := pages.in_own_zone(request, section):
+        return moved
+    section = _opened(request, section.download.watch, section)
+    return render(request, "downloads/page.html", _context(request, section))
+
+
+def status(request: HttpRequest, pk: int) -> HttpResponse:
+    section = section_or_404(request, Key("watch", pk), request.GET)
+    return pages.render_status(request, _context(request, section))
+
+
+def _opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
     """Note its owner's visit. Unless the address asks for something, what is new comes first."""
     asks_for_something = request.GET.keys() & {*FilterForm.base_fields, *PLACES}
     if section.part.is_narrowed or (asks_for_something and not _shows_all_unseen(section, watch)):
@@ -73,12 +89,16 @@ def _shows_all_unseen(section: Section, watch: Watch) -> bool:
     return filters.changes == ANY_CHANGE and reaches_back and not section.has_typed_filters
 
 
-def context_of(request: HttpRequest, watch: Watch) -> dict[str, Any]:
+def _context(request: HttpRequest, section: Section) -> dict[str, Any]:
+    watch = section.download.watch
+    # The header's first line gives this reason, which is not about any one list.
+    said = watch.reason if watch.outcome and watch.reason == Reason.LIST_TOO_LONG else ""
     initial = {name: getattr(watch, name) for name in WatchForm.base_fields}
     was_refused = "mail_query" in request.GET
     digests = Subscription.objects.filter(user=request.user.pk, digests=True)
     gets_digests = digests.exists() and addresses.is_confirmed(person(request))
-    return {
+    return pages.shared_context(request, section, reason_said=said) | {
+        "header": "downloads/watches/header.html",
         "watch": watch,
         "watch_form": WatchForm(request.GET if was_refused else None, initial=initial),
         "lacks_digests": settings.EMAIL_URL and not gets_digests,
@@ -129,6 +149,19 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
     Watch.objects.filter(pk=pk).update(**form.cleaned_data)
     messages.success(request, _("The watch's settings are saved."))
     return redirect(watch)
+
+
+def remove(request: HttpRequest, pk: int) -> HttpResponse:
+    watch = own_watch_or_404(person(request), pk)
+    if request.method != "POST":
+        return render(request, "downloads/watches/remove.html", {"watch": watch})
+    try:
+        actions.delete(person(request), watch.task)
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+        return redirect(watch)
+    messages.success(request, _("The watch is removed."))
+    return redirect("watches")
 
 
 def _is_valid(request: HttpRequest, form: EveryForm) -> bool:

@@ -23,8 +23,10 @@ def test_a_creator_lists_the_channels_unanswered_questions(enter_demo):
     expect(page.locator("#tally")).to_contain_text("comments match")
     count = int(re.search(r"\d+", page.locator("#tally").inner_text())[0])
 
-    page.locator("#export_format").select_option("jsonl")
-    page.get_by_role("button", name="Export these").click()
+    page.get_by_role("button", name="Export").click()
+    expect(page.locator("#contents")).to_contain_text(f"will hold {count} comments")
+    page.get_by_label("Format").select_option("jsonl")
+    page.get_by_role("button", name="Export").click()
     expect(page.locator("#count")).to_have_text(f"{count} comments")
     with page.expect_download() as started:
         page.locator("#download").click()

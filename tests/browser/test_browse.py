@@ -86,9 +86,10 @@ def test_listing_a_giveaways_entrants(enter_demo):
     expect(page.locator("#tally")).to_contain_text("comments match")
     matches = int(page.locator("#tally").inner_text().split()[0])
 
-    page.get_by_label("Export as").select_option("jsonl")
+    page.get_by_role("button", name="Export").click()
+    page.get_by_label("Format").select_option("jsonl")
     with page.expect_navigation():
-        page.get_by_role("button", name="Export these").click()
+        page.get_by_role("button", name="Export").click()
     with page.expect_download() as started:
         page.locator("#download").click()
     rows = [json.loads(line) for line in started.value.path().read_bytes().splitlines()]

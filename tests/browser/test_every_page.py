@@ -16,7 +16,7 @@ LOOKS = list(product(WIDTHS, ["light", "dark"], ["en", "zh-CN"]))
 EACH_PAIR_ONCE = [LOOKS[index] for index in (0, 3, 5, 6)]
 
 FIXED_PAGES = """
-    / /tasks/ /batches/ /watches/ /watches/1/ /admin/downloads/watch/
+    / /tasks/ /watches/ /watches/1/ /admin/downloads/watch/
     /library/ /library/shared/ /library/most-liked/ /people/ /people/?q=nobody
     /people/1/ /people/1/likes/ /people/1/followers/ /people/1/following/ /people/1/friends/
     /accounts/ /accounts/password/ /accounts/delete/ /setup/
@@ -56,6 +56,9 @@ def make_pages(page):
         "batch": batch,
         "batch-videos": f"{batch}?video_sort=-views&q=don't OR ❤️&video={samples.TOMATOES.id}",
         "batch-search": f"{batch}?q=weekend -rainy&charted=1",
+        "export": f"{batch}export/?q=weekend",
+        "history": f"{refreshed}history/",
+        "delete-one-of-several": f"{refreshed}delete/",
         "delete": f"{batch}delete/",
         "found": "/tasks/?q=made up",
         "video": f"/videos/{samples.MULTILINGUAL.id}/",
@@ -92,8 +95,8 @@ def test_every_page_fits_and_has_no_serious_violation(enter_demo, made_pages, lo
         assert page.goto(url).status == (404 if name == "no-such-page" else 200), url
         faults += faults_on(page, f"{prefix}-{name}")
 
-    page.goto(made_pages["task"])
-    for menu in ("refresh", "add-watch", "share", "another-file", "more-filters"):
+    page.goto(made_pages["refreshed"])
+    for menu in ("refresh", "add-watch", "share", "rename", "history", "more-filters"):
         page.locator(f"#{menu} summary").press("Enter")
         faults += faults_on(page, f"{prefix}-{menu}")
 

@@ -20,6 +20,7 @@ def first_author_in_the_file(page):
 
 def test_the_box_replaces_names_and_its_owner_can_untick_it(api, enter, owner):
     video, page = add_video(api), enter(owner)
+    page.locator("#options summary").click()
     page.locator("#id_format").select_option("csv")
     expect(page.locator("#id_layout")).to_be_hidden()
     page.locator("#id_format").select_option("xlsx")
@@ -28,13 +29,11 @@ def test_the_box_replaces_names_and_its_owner_can_untick_it(api, enter, owner):
     page.locator("#submit button.primary").dblclick()
     assert first_author_in_the_file(page).startswith("@anon-")
 
-    page.locator("#export_pseudonyms").uncheck()
-    page.locator("#apply-filters").click()
-    page.wait_for_url(lambda url: "sort=" in url)
-    expect(page.locator("#export_pseudonyms")).not_to_be_checked()
     expect(page.locator(".comment .author").first).to_contain_text("@anon-")
+    page.locator("#export").click()
+    page.locator("#id_pseudonyms").uncheck()
     with page.expect_navigation():
-        page.locator("#export-these").click()
+        page.locator("#confirm-export").click()
     assert first_author_in_the_file(page) == video.thread(0).comment.author
 
 
@@ -46,9 +45,10 @@ def test_whoever_opens_a_share_cannot_untick_it(api, enter, owner, outsider):
     name = page.locator(".comment .author").first.inner_text()
     page.locator(".comment .author").first.click()
     page.wait_for_url(lambda url: "author=" in url)
-    expect(page.locator("#export_pseudonyms")).to_be_disabled()
-    page.locator("#export_format").select_option("xlsx")
+    page.locator("#export").click()
+    expect(page.locator("#id_pseudonyms")).to_be_disabled()
+    page.locator("#id_format").select_option("xlsx")
     with page.expect_navigation():
-        page.locator("#export-these").click()
+        page.locator("#confirm-export").click()
     assert first_author_in_the_file(page) == name
     assert name.startswith("@anon-")

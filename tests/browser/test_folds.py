@@ -31,6 +31,7 @@ def test_each_kind_of_field_opens_its_fold_and_an_untouched_fold_stays_shut(ente
     expect(page.locator("details[open]")).to_have_count(0)
     for fill in (
         lambda: page.locator("#id_file").set_input_files(listed),
+        lambda: page.locator("#id_format").select_option("csv"),
         lambda: page.locator("#id_no_replies").check(),
     ):
         page.goto("/tasks/"), page.goto("/")
@@ -40,7 +41,7 @@ def test_each_kind_of_field_opens_its_fold_and_an_untouched_fold_stays_shut(ente
         expect(page.locator("#id_file")).to_be_visible(timeout=5000)
 
 
-def test_a_half_typed_date_and_a_chosen_format_come_into_view(enter, api, owner):
+def test_a_half_typed_date_comes_into_view(enter, api, owner):
     task, page = exported(owner, add_video(api)), enter(owner)
     page.goto(task.get_absolute_url())
     page.locator("#more-filters summary").click()
@@ -48,15 +49,6 @@ def test_a_half_typed_date_and_a_chosen_format_come_into_view(enter, api, owner)
     page.locator("#more-filters summary").click()
     page.locator("#apply-filters").click()
     expect(page.locator("#filter_start")).to_be_focused(timeout=5000)
-
-    page.goto("/"), page.goto(task.get_absolute_url())
-    page.locator("#another-file summary").click()
-    page.locator("#another-file [name=format]").select_option("csv")
-    page.locator("#another-file button").click()
-    expect(page.locator("#source")).to_be_visible()
-    page.go_back()
-    expect(page.locator("#another-file [name=format]")).to_be_visible(timeout=5000)
-    expect(page.locator("details[open]")).to_have_count(1)
 
 
 def test_many_left_out_links_push_nothing_far_down_even_when_unfolded(enter, owner):
@@ -66,4 +58,4 @@ def test_many_left_out_links_push_nothing_far_down_even_when_unfolded(enter, own
     page.locator("#submit .send button").click()
     page.locator("#left-out summary").click()
     expect(page.locator("#left-out p").first).to_be_visible()
-    assert page.locator("#batch-header").bounding_box()["height"] < page.viewport_size["height"]
+    assert page.locator("#header").bounding_box()["height"] < page.viewport_size["height"]

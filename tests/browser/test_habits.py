@@ -111,8 +111,8 @@ def test_signing_in_again_leads_to_the_page_of_the_button(api, enter, owner, opt
     page = enter(owner, **options)
     for path, presses in [
         (done, ["#share summary", "#share button"]),
-        (done, ["#another-file summary", "#another-file button"]),
-        (f"{done}?q=a", ["#export-these"]),
+        (done, ["#rename summary", "#rename button"]),
+        (f"{done}export/?q=a", ["#confirm-export"]),
         (done, [TOGGLE]),
         (done, ["#download"]),
         (cancelled.get_absolute_url(), ["#retry"]),
@@ -124,7 +124,7 @@ def test_signing_in_again_leads_to_the_page_of_the_button(api, enter, owner, opt
         expect(page.locator("#id_password")).to_be_visible()
         expect(page.locator(".notice.warning")).to_have_count(int(presses != ["#download"]))
         sign_in(page, owner)
-        expect(page.locator("#status")).to_be_visible()
+        expect(page.locator("#status, #contents")).to_be_visible()
         assert page.url == address
     assert DownloadTask.objects.count() == 2
 

@@ -15,7 +15,7 @@ def test_eighty_left_out_links_are_folded_away(enter, api, owner):
     page.locator("#id_file").set_input_files(file)
     page.locator("form:has(#id_file) button.primary").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("春季.tab")
-    assert page.locator("#batch-header").bounding_box()["height"] < 500
+    assert page.locator("#header").bounding_box()["height"] < 500
 
     page.get_by_text("80 links were left out.").click()
     work_off()

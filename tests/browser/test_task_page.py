@@ -102,7 +102,7 @@ def test_the_notice_of_a_pause_comes_and_goes(enter, owner, begun, path):
 
 
 @with_and_without_javascript
-def test_export_these_takes_what_is_typed_in_the_pages_zone(api, enter, owner, options):
+def test_export_takes_what_is_typed_in_the_pages_zone(api, enter, owner, options):
     video = add_video(api, 40, texts=["yes", "no"], replies=lambda _: 0)
     page = enter(owner, **options)
     page.goto(exported(owner, video).get_absolute_url())
@@ -115,8 +115,9 @@ def test_export_these_takes_what_is_typed_in_the_pages_zone(api, enter, owner, o
     page.locator("#filter_q").fill("yes")
     page.locator("#more-filters summary").click()
     page.locator("#filter_start").fill(f"{start:%Y-%m-%dT%H:%M}")
+    page.locator("#export").click()
     with page.expect_navigation():
-        page.locator("#export-these").click()
+        page.locator("#confirm-export").click()
     made = run_one_slice()
     assert made.conditions.filters.start == start
     assert [row["text"] for row in rows_of(made)] == ["yes"] * 11

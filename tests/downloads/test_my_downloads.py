@@ -12,7 +12,7 @@ from downloads import queue
 from downloads.demo.standin import FakeChannel, FakePlaylist, Fault
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import Block, Comment, DownloadTask, ListTitle, QuotaUse, Sender
+from downloads.models import Block, Comment, DownloadTask, ListTitle, QuotaUse
 from downloads.queue import actions
 from downloads.slices.run import run_slice
 from project import paging
@@ -48,7 +48,7 @@ def batch(api, owner):
 
 
 def rows(page):
-    return re.findall(r'class="name" id="work-[^"]+" href="([^"]+)"', page)
+    return re.findall(r'class="name" id="open-[^"]+" href="([^"]+)"', page)
 
 
 def addresses(*works):
@@ -78,7 +78,7 @@ def test_the_title_is_erased_at_its_date_and_the_owners_name_stays(client, batch
     ListTitle.objects.update(read_at=timezone.now() - timedelta(days=30))
     expire_tasks()
     assert files_holding("Café <lessons>") == []
-    assert (reloaded(batch).name, reloaded(batch).own_name) == ("Mine", PLAYLIST.value)
+    assert (reloaded(batch).name, reloaded(batch).name_of_links) == ("Mine", PLAYLIST.value)
 
 
 def test_its_owner_renames_it_and_can_go_back(client, batch):
@@ -100,20 +100,15 @@ def test_nobody_else_renames_deletes_or_shares(batch, staff, friend, signed_in, 
 
 def test_a_batch_is_one_row_among_the_tasks(api, owner, client, monkeypatch):
     monkeypatch.setattr(paging, "PAGE_SIZE", 2)
-    links, works = links_to(api, VIDEOS), []
+    links, works = links_to(api, make_videos(4)), []
     for number in range(3):
         works.append(submit(owner, add_video(api, id=f"singleVid{number:02}")))
-        works.append(submit_batch(owner, links, sender=Sender.API_WITH_KEY))
+        works.append(submit_batch(owner, links[number:]))
     newest_first = addresses(*works[::-1])
     assert [
         each for p in walk(client, visit(client, "/tasks/")) for each in rows(p)
     ] == newest_first
-    assert [
-        each for p in walk(client, visit(client, "/batches/")) for each in rows(p)
-    ] == newest_first[::2]
-    assert rows(visit(client, "/tasks/", before=works[4].pk)) == addresses(works[3], works[2])
-    assert rows(visit(client, "/batches/", before=works[3].pk)) == addresses(works[1])
-    assert rows(visit(client, "/")) == newest_first[:2]
+    assert rows(visit(client, "/")) == newest_first[:5]
 
 
 def test_downloads_are_found_by_name_video_channel_or_link(api, owner, friend, client, batch):
@@ -135,7 +130,9 @@ def test_downloads_are_found_by_name_video_channel_or_link(api, owner, friend, c
     assert found == {q: addresses(*works) for q, works in wanted.items()}
     assert "lacks a word" in visit(client, "/tasks/", q="OR")
     file = queue.submit_file(owner, batch, batch.conditions)
-    assert rows(visit(client, "/batches/", q='"video 2"')) == addresses(file, batch)
+    assert rows(visit(client, "/tasks/", q='"video 2"')) == addresses(batch)
+    queue.delete(batch)
+    assert rows(visit(client, "/tasks/", q='"video 2"')) == addresses(file)
 
 
 def test_deleting_a_batch_takes_its_tasks_file_and_comments(client, batch, settings, monkeypatch):

@@ -9,6 +9,7 @@ from django.test.utils import CaptureQueriesContext
 
 from downloads import limits, queue
 from downloads.models import DownloadTask, Snapshot, Status
+from tests.downloads.comments.pages import walk
 from tests.downloads.console.pages import staff_who_may
 from tests.helpers import (
     about_of,
@@ -159,9 +160,11 @@ def test_only_the_owner_and_staff_get_anything(api, browser, outsider, signed_in
             each.get(page).status_code for each in (browser, viewer, signed_in(outsider), client)
         ]
         assert codes == [200, 200, 404, 302]
-    for action in ("cancel", "retry", "another-file"):
+    for action in ("cancel", "retry"):
         assert signed_in(outsider).post(f"{url}{action}/").status_code == 404
         assert browser.get(f"{url}{action}/").status_code == 405
+    for other in (viewer, signed_in(outsider)):
+        assert {send(f"{url}export/").status_code for send in (other.get, other.post)} == {404}
     assert viewer.post(f"{url}retry/").status_code == 404
 
 
@@ -178,8 +181,9 @@ def test_cancel_then_a_partial_file_that_says_so_everywhere(api, owner, browser,
     task = submit(owner, add_video(api, 300), format="xlsx")
     run_one_slice()
     assert browser.get(f"/tasks/{task.pk}/file/").status_code == 404
-    assert "what there is so far" in browser.post(f"/tasks/{task.pk}/cancel/", follow=True).text
-    url = browser.post(f"/tasks/{task.pk}/another-file/").url
+    assert 'id="export"' in browser.post(f"/tasks/{task.pk}/cancel/", follow=True).text
+    assert "It will be marked partial" in browser.get(f"/tasks/{task.pk}/export/").text
+    url = browser.post(f"/tasks/{task.pk}/export/").url
     so_far = run_one_slice()
     assert "Download the partial file" in browser.get(url).text
     assert "partial.xlsx" in browser.get(f"{url}file/")["Content-Disposition"]
@@ -200,9 +204,9 @@ def test_the_chosen_zone_is_named_and_used_in_files(api, owner, browser):
     task = exported(owner, add_video(api, 1, newest=moment))
     browser.post("/time-zone/", {"time_zone": "Asia/Shanghai"})
     assert "Time zone: Asia/Shanghai" in browser.get(task.get_absolute_url()).text
-    browser.post(f"/tasks/{task.pk}/another-file/", {"format": "jsonl"})
+    browser.post(f"/tasks/{task.pk}/export/", {"format": "jsonl"})
     assert rows_of(run_one_slice())[0]["published_at"] == "2024-03-10T00:30:00+08:00"
-    browser.post(f"/tasks/{task.pk}/another-file/", {"format": "xlsx"})
+    browser.post(f"/tasks/{task.pk}/export/", {"format": "xlsx"})
     assert about_of(run_one_slice())["Time zone"] == "Asia/Shanghai"
 
 
@@ -240,10 +244,10 @@ def test_my_downloads_are_mine_alone_paged_and_cost_no_query_a_row(api, owner, f
     submit(friend, add_video(api, id="theirVideo1"))
     submit(owner, add_video(api, id="firstVideo1"))
     with_one = queries()
-    tasks = [submit(owner, add_video(api, id=f"video{n:06}")) for n in range(25)]
+    for number in range(25):
+        submit(owner, add_video(api, id=f"video{number:06}"))
     assert queries() == with_one
-    assert f"?before={tasks[0].pk}" in browser.get("/tasks/").text
-    last_page = browser.get(f"/tasks/?before={tasks[0].pk}").text
+    _first, last_page = walk(browser, browser.get("/tasks/").text)
     assert ("firstVideo1" in last_page, "theirVideo1" in last_page) == (True, False)
 
 
@@ -252,3 +256,18 @@ def test_a_form_error_says_that_the_upload_was_not_kept(browser):
     page = browser.post("/", {"file": upload, "newest": 0}).text
     assert "your list <bdi>my&amp;list.txt</bdi> was not kept" in page
     assert "was not kept" not in browser.post("/", {"newest": 0}).text
+
+
+@pytest.mark.parametrize(
+    ("fields", "is_open"),
+    [
+        ({}, False),
+        ({"format": "xlsx", "layout": "reading", "order": "time", "pseudonyms": "false"}, False),
+        ({"format": "csv"}, True),
+        ({"pseudonyms": "on"}, True),
+        ({"newest": 0}, True),
+    ],
+    ids=str,
+)
+def test_a_refused_form_unfolds_its_options_only_if_one_is_chosen(browser, fields, is_open):
+    assert ('id="options" open' in browser.post("/", {"links": "none", **fields}).text) == is_open

@@ -96,7 +96,7 @@ def test_an_old_entry_or_one_from_a_fast_clock_hides_no_visit(task, staff, signe
 
 def test_copying_and_cancelling_are_logged_too(api, task, owner, staff, signed_in):
     waiting = submit(owner, add_video(api, id="otherVideo1"))
-    signed_in(staff).post(f"/tasks/{task.pk}/another-file/", {"format": "csv"})
+    signed_in(staff).post(f"/tasks/{task.pk}/export/", {"format": "csv"})
     Script(staff).expect(200, "post", f"/downloads/task-{waiting.pk}/cancel")
     assert logged() == [
         ("staff", "Asked for a copy", f"task {task.pk}"),

@@ -72,7 +72,7 @@ def test_work_whose_worker_has_died_does_not_look_healthy(
     travel(seconds=10)
     assert "Its worker has stopped answering" in page_of(work)
     assert "<title>Stalled · " in page_of(work)
-    assert "Stalled" in signed_in(owner).get("/tasks/" if videos == 1 else "/batches/").text
+    assert "Stalled" in signed_in(owner).get("/tasks/").text
 
 
 @both_kinds
@@ -151,23 +151,16 @@ def test_staff_who_may_only_view_can_make_no_copy(api, owner, signed_in, videos)
     work_off()
     viewer = User.objects.create_user("viewer", is_staff=True)
     viewer.user_permissions.set(Permission.objects.filter(codename__startswith="view_"))
-    url, actions = work.get_absolute_url(), ["another-file", "export"][: 3 - videos]
+    address = f"{work.get_absolute_url()}export/"
 
     def answers():
         client = signed_in(viewer)
-        page = client.get(url).text
-        return {
-            (
-                f"{url}{action}/" in page,
-                client.post(f"{url}{action}/", {"format": "csv"}).status_code,
-            )
-            for action in actions
-        }
+        return address in client.get(work.get_absolute_url()).text, client.post(address).status_code
 
-    assert answers() == {(False, 404)}
+    assert answers() == (False, 404)
     assert not type(work).objects.filter(user=viewer).exists()
     if videos == 1:
         services.share(reloaded(work), "EVERYONE")
     else:
-        viewer.user_permissions.add(Permission.objects.get(codename="change_batch"))
-    assert answers() == {(True, 302)}
+        viewer.user_permissions.add(Permission.objects.get(codename="change_downloadtask"))
+    assert answers() == (True, 302)

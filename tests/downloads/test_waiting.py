@@ -44,9 +44,9 @@ def test_the_lists_say_why_each_download_waits_and_until_when(api, owner, signed
     client, api.quota = signed_in(owner), 1
     task = exported(owner, add_video(api))
     batch = submit_batch(owner, [PLAYLIST])
-    for address, rows in [("/", 2), ("/tasks/", 2), ("/batches/", 1)]:
+    for address in ("/", "/tasks/"):
         page = visit(client, address)
-        assert (page.count("Fetching goes on at"), page.count("s quota is used up")) == (1, rows)
+        assert (page.count("Fetching goes on at"), page.count("s quota is used up")) == (1, 2)
     queue.cancel(task), queue.cancel(batch)
     assert "used up" not in visit(client, "/tasks/")
 
@@ -63,7 +63,7 @@ def test_a_batch_offers_a_file_so_far_once_it_has_comments(
     offers = []
     for _ in range(2):
         run_one_slice()
-        offers.append('id="so-far"' in visit(client, batch))
+        offers.append('id="export"' in visit(client, batch))
     assert offers == [False, True]
 
 

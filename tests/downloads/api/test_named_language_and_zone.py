@@ -56,7 +56,7 @@ def test_each_later_file_goes_by_it(ask, script, owner, signed_in, kind, named):
     steps = {
         "retry": lambda: browser.post(f"{page}retry/"),
         "refresh": lambda: browser.post(f"{page}refresh/"),
-        "another file": lambda: browser.post(f"{page}another-file/", READING),
+        "another file": lambda: browser.post(f"{page}export/", READING),
         "export these": lambda: browser.post(f"{page}export/", READING),
         "the API's refresh": lambda: script.expect(202, "post", f"{address}-{first.pk}/refresh"),
         "the API's export": lambda: script.send("post", f"{address}-{first.pk}/export", READING),
@@ -115,7 +115,7 @@ def test_what_someone_else_named_does_not_count(ask, staff, signed_in):
     task = ask(DownloadTask, **READING, **NAMED)
     work_off()
     Preferences.objects.create(user=staff, **CHOSEN)
-    signed_in(staff).post(f"{task.get_absolute_url()}another-file/", READING)
+    signed_in(staff).post(f"{task.get_absolute_url()}export/", READING)
     assert written_in(newest(video_tasks)) == CHOSEN
 
 

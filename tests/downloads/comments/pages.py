@@ -103,15 +103,29 @@ def charted(client, page):
     )
 
 
-def export_these(client, page):
-    response = client.post(export_address(page), filter_fields(page) | {"format": "jsonl"})
+def press_export(client, page):
+    """The page that says what the file will hold."""
+    return visit(client, export_address(page), **filter_fields(page))
+
+
+def confirm_export(client, export_page, **options):
+    form = lxml.html.fromstring(export_page).get_element_by_id("export-form")
+    fields = dict(form.form_values()) | {"format": "jsonl"}
+    return client.post(form.get("action"), fields, **options)
+
+
+def export_from(client, export_page):
+    response = confirm_export(client, export_page)
     run_one_slice()
-    made = resolve(response.url).kwargs
-    return find(made["key"])
+    return find(resolve(response.url).kwargs["key"])
+
+
+def export_these(client, page):
+    return export_from(client, press_export(client, page))
 
 
 def export_address(page):
-    return lxml.html.fromstring(page).get_element_by_id("export-these").get("formaction")
+    return lxml.html.fromstring(page).get_element_by_id("export").get("formaction")
 
 
 def filter_fields(page):

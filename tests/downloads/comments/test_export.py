@@ -3,11 +3,13 @@
 import re
 from datetime import timedelta
 
+import lxml.html
 import pytest
 from django.urls import reverse
 
 from downloads.exports import contents
 from downloads.models import Comment, DownloadTask, QuotaUse
+from tests.downloads.queue.batches import PLAYLIST, links_to, make_videos, submit_batch
 from tests.helpers import (
     add_video,
     exported,
@@ -24,9 +26,11 @@ from .pages import (
     all_shown,
     charted,
     comment,
+    export_from,
     export_these,
     links,
     live_in,
+    press_export,
     shown,
     stored_task,
     visit,
@@ -98,8 +102,11 @@ def test_page_count_chart_and_file_agree_while_comments_arrive(
     task = submit(owner, add_video(api, 250, replies=lambda _: 0))
     run_one_slice()
     page, on_page = visit(client, task, **params), all_shown(client, task, **params)
+    offer = press_export(client, page)
     work_off()
-    made = export_these(client, page)
+    made = export_from(client, offer)
+    assert f"will hold {len(on_page)} comments" in offer
+    assert "marked partial, since more comments are on their way" in offer
     assert f"<strong>{len(on_page)} " in page
     assert charted(client, page) == len(on_page) < len(all_shown(client, task, **params))
     assert (ids_of(made), made.reason) == (on_page, "unfinished")
@@ -111,7 +118,7 @@ def test_the_page_of_a_so_far_file_keeps_its_rows_and_links_to_the_task(
     settings.QUEUE_SLICE_SECONDS = 0
     task = submit(owner, add_video(api, 350, replies=lambda index: index == 3))
     run_one_slice()
-    address = client.post(reverse("download-another-file", args=[task.key])).url
+    address = client.post(reverse("download-export", args=[task.key])).url
     so_far = run_one_slice()
     run_one_slice()
     page = visit(client, address)
@@ -134,7 +141,9 @@ def test_the_file_is_in_the_zone_and_order_of_the_page(api, client, owner):
     assert ids_of(export_with(client, made)) == ["b", "c"]
 
 
-@pytest.mark.parametrize("fields", [{}, {"format": "exe"}, {"format": "csv", "until": "soon"}])
+@pytest.mark.parametrize(
+    "fields", [{"order": "best"}, {"format": "exe"}, {"format": "csv", "until": "soon"}]
+)
 def test_bad_options_queue_nothing(client, owner, fields):
     task = stored_task(owner, comment("a"))
     response = client.post(reverse("download-export", args=[task.key]), fields, follow=True)
@@ -167,3 +176,38 @@ def test_the_released_fields_of_an_export_can_all_be_posted(api, client, owner):
     fields = {"format": "jsonl", "q": "text", "up_to": Comment.objects.get(comment_id="a").pk}
     client.post(reverse("download-export", args=[task.key]), fields)
     assert ids_of(run_one_slice()) == ["a"]
+
+
+def promised(page):
+    return " ".join(lxml.html.fromstring(page).get_element_by_id("contents").text_content().split())
+
+
+def test_export_says_how_many_comments_which_and_as_of_when(api, client, owner):
+    task = stored_task(owner, [comment("a", "cats"), comment("a1")], comment("b", "cats"))
+    began = f"Comments up to {task.snapshot.started_at:%Y-%m-%d %H:%M} It will be complete."
+    whole, some = (press_export(client, visit(client, task, q=q)) for q in ("", "cats"))
+    assert promised(whole) == f"The file will hold 3 comments. No filter leaves any out. {began}"
+    assert promised(some) == (
+        f"The file will hold 2 comments. Those that match: text matches cats {began}"
+    )
+    assert DownloadTask.objects.count() == 1
+
+
+def test_export_is_partial_exactly_when_it_says_so(api, client, owner):
+    videos = make_videos(2)
+    batch = submit_batch(owner, [*links_to(api, videos), PLAYLIST])  # The list does not exist.
+    work_off()
+    for params, is_partial in [({}, True), ({"video": videos[0].id}, False)]:
+        offer = press_export(client, visit(client, batch, **params))
+        made = export_from(client, offer)
+        assert ("marked partial" in offer, made.is_partial) == (is_partial, is_partial)
+        assert f"will hold {made.row_count} comments" in offer
+
+
+def test_a_download_without_comments_is_exported_too(api, client, owner):
+    task = exported(owner, add_video(api, 0), format="csv")
+    [address] = links(visit(client, task), 'id="export"')
+    offer = visit(client, address)
+    assert "will hold 0 comments" in offer
+    made = export_from(client, offer)
+    assert (made.conditions.format, made.has_file, made.row_count) == ("jsonl", True, 0)

@@ -161,7 +161,7 @@ def test_a_bad_filter_is_marked_and_lists_nothing(client, owner):
         {"author": "a" * 201},
     ]:
         page = visit(client, task, **params)
-        assert (shown(page), "errorlist" in page, "export-these" in page) == ([], True, False)
+        assert (shown(page), "errorlist" in page, 'id="export"' in page) == ([], True, False)
 
 
 def test_a_bad_sort_or_place_gives_the_first_page(client, owner):

@@ -4,9 +4,8 @@ import re
 import pytest
 
 from downloads.models import DownloadTask, Snapshot, Status
-from tests.helpers import reloaded
 
-from .pages import arrive, comment, export_address, links, live_in, shown, stored_task, visit
+from .pages import arrive, comment, links, live_in, press_export, shown, stored_task, visit
 
 
 @pytest.fixture
@@ -38,10 +37,10 @@ def test_the_first_comments_bring_the_whole_section(client, task):
 def test_the_count_the_open_chart_and_the_export_move_on_together(client, task):
     page = visit(client, task)
     arrive(task, comment("new"))
-    news, last = poll(client, page, "&charted=").text, reloaded(task).snapshot.last_comment
+    news = poll(client, page, "&charted=").text
     assert "7 threads" in news
     assert ": 7</title></rect>" in news
-    assert export_address(news).endswith(f"up_to={last}")
+    assert "will hold 7 comments" in press_export(client, news)
 
 
 @pytest.mark.parametrize(("at", "is_behind"), [("2025-01-01", True), ("2020-01-01", False)])
@@ -72,7 +71,7 @@ def test_a_refresh_and_the_charts_links_stay_in_the_pages_zone(client, owner, ta
     live_in(owner, "Asia/Tokyo")
     arrive(task, comment("new"))
     news = poll(client, page, "&charted=").text
-    assert "zone=UTC" in export_address(news)
+    assert "zone=UTC" in press_export(client, news)
     [bar] = links(news, "start=")
     assert "7 comments match" in visit(client, bar)
 

@@ -116,7 +116,7 @@ def test_it_says_what_a_view_is_and_whom_the_data_is_for(api, owner):
 def test_each_form_that_makes_a_file_says_whom_it_is_for(owner, signed_in):
     task, client = stored_task(owner, comment("a")), signed_in(owner)
     task.file.save("a.xlsx", ContentFile(""))
-    for address, form in [("/", "submit"), (task, "results"), (task, "another-file")]:
+    for address, form in [("/", "submit"), (f"/tasks/{task.pk}/export/", "export-form")]:
         page = lxml.html.fromstring(visit(client, address))
         assert "forbid passing them on" in page.get_element_by_id(form).text_content()
 

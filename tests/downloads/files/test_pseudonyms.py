@@ -232,10 +232,9 @@ def test_filters_find_what_the_page_shows(shared, outsider, signed_in):
     assert set(all_shown(client, task, q=ada["author"])) == mention != set()
 
 
-@pytest.mark.parametrize("route", ["another-file/", "export/"])
-def test_only_their_owner_can_lift_them(shared, owner, outsider, signed_in, route):
+def test_only_their_owner_can_lift_them(shared, owner, outsider, signed_in):
     def file_from(work, user, **fields):
-        address = work.get_absolute_url() + route
+        address = work.get_absolute_url() + "export/"
         return made_by(signed_in(user).post(address, {"format": "jsonl"} | fields))
 
     task = shared()
@@ -271,7 +270,7 @@ def test_a_watch_that_is_begun_from_a_copy_of_a_share_keeps_them(api, owner, out
     task, client = exported(owner, add_video(api), pseudonyms_of=owner.pk), signed_in(outsider)
     services.share(task, Audience.EVERYONE)
     queue.add_watch(outsider, task.sources)
-    copy = made_by(client.post(f"{task.get_absolute_url()}another-file/"))
+    copy = made_by(client.post(f"{task.get_absolute_url()}export/"))
     watched = made_by(client.post(f"{copy.get_absolute_url()}watch/", {"every": "day"}))
     assert all_shown(client, watched) == [row["comment_id"] for row in rows_of(task)]
 

@@ -78,12 +78,11 @@ def test_the_form_offers_it_first(api, owner, signed_in, language):
     assert task.conditions == Conditions(layout="reading", language=language)
 
 
-@pytest.mark.parametrize("route", ["another-file/", "export/"])
-def test_a_route_that_is_given_no_layout_writes_the_released_one(api, owner, signed_in, route):
+def test_a_route_that_is_given_no_layout_writes_the_released_one(api, owner, signed_in):
     client, video = signed_in(owner), add_video(api)
     client.post("/language/", {"language": "zh-hans"})
     reading = made_by(client.post("/", {"links": video.id, "layout": "reading"}))
-    other = made_by(client.post(reading.get_absolute_url() + route, {"format": "xlsx"}))
+    other = made_by(client.post(reading.get_absolute_url() + "export/", {"format": "xlsx"}))
     plain = made_by(client.post("/", {"links": video.id}))
     assert other.task_conditions == plain.task_conditions == {"order": "time", "format": "xlsx"}
 

@@ -64,7 +64,7 @@ def test_others_see_nothing_that_was_typed(
     typed = {field: NAME, "pseudonyms_of": owner.pk if is_typed_on_pseudonyms else None}
     task, client = share(Filters(**typed), format), signed_in(outsider)
     services.follow(outsider, owner)
-    copy = made_by(client.post(f"{task.get_absolute_url()}another-file/"))
+    copy = made_by(client.post(f"{task.get_absolute_url()}export/"))
     lists = ["/library/", "/library/shared/", f"/people/{owner.pk}/", "/videos/testVideo01/", "/"]
     seen = [visit(client, each) for each in (*lists, task, copy)]
     seen += [downloaded(client, each) for each in (task, copy)]

@@ -9,10 +9,11 @@ from downloads.links import Kind, Link
 from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions
 from tests.downloads.comments.pages import (
-    export_address,
+    confirm_export,
+    export_from,
     export_these,
-    filter_fields,
     links,
+    press_export,
     shown,
     visit,
 )
@@ -38,11 +39,10 @@ def overtake(watch, video):
 def test_export_these_says_that_a_check_has_changed_the_rows(owner, video, signed_in):
     watch, client = watching(owner, LINK), signed_in(owner)
     overtake(watch, video)
-    page = visit(client, watch, q="zebra")
+    offer = press_export(client, visit(client, watch, q="zebra"))
     overtake(watch, video)
 
-    fields = filter_fields(page) | {"format": "jsonl"}
-    answer = client.post(export_address(page), fields, follow=True).text
+    answer = confirm_export(client, offer, follow=True).text
 
     assert ("no file was made" in answer, all_batches().count()) == (True, 1)
     assert len(shown(answer)) == 2
@@ -53,8 +53,9 @@ def test_a_check_that_found_nothing_leaves_its_export_alone(owner, video, signed
     watch, client = watching(owner, LINK), signed_in(owner)
     overtake(watch, video)
     page = visit(client, watch, q="zebra")
+    offer = press_export(client, page)
     checked(watch)
-    assert ids_of(export_these(client, page)) == shown(page)
+    assert ids_of(export_from(client, offer)) == shown(page)
 
 
 def test_an_export_during_the_first_check_has_the_rows_of_its_page(
@@ -64,9 +65,9 @@ def test_an_export_during_the_first_check_has_the_rows_of_its_page(
     watch, client = queue.add_watch(owner, [LINK]).watch, signed_in(owner)
     while not isinstance(task := run_one_slice(), DownloadTask) or not task.snapshot.row_count:
         pass
-    page, stored = visit(client, watch), reloaded(task.snapshot).row_count
+    offer, stored = press_export(client, visit(client, watch)), reloaded(task.snapshot).row_count
     work_off()
-    assert export_these(client, page).row_count == stored < video.comment_count
+    assert export_from(client, offer).row_count == stored < video.comment_count
 
 
 @with_and_without_pseudonyms

@@ -128,7 +128,7 @@ def test_looking_at_a_part_leaves_the_news_unseen(owner, watch, videos, signed_i
 def test_a_file_of_it_tells_of_carried_replies_and_of_no_single_comparison(owner, video, signed_in):
     watch = watching(owner, Link(Kind.VIDEO, video.id))
     video.post()
-    address = signed_in(owner).post(f"{checked(watch).get_absolute_url()}another-file/").url
+    address = signed_in(owner).post(f"{checked(watch).get_absolute_url()}export/").url
     work_off()
     page, about = visit(signed_in(owner), address), about_of(all_batches().latest("pk"))
     assert ("75 replies were carried" in page, "Refreshed from" in page) == (True, False)

@@ -7,7 +7,7 @@ import pytest
 
 from downloads.models import DownloadTask
 from tests.helpers import all_batches, ids_in, video_tasks, work_off
-from tests.releases.names.member import CHANNEL, LINK, OTHER_LINK, OTHER_VIDEO, VIDEO
+from tests.releases.names.member import CHANNEL, LINK, OTHER_LINK, VIDEO
 
 THREADS = list(VIDEO.truth())
 COMMENTS = [each for thread in THREADS for each in (thread.comment, *thread.replies)]
@@ -81,14 +81,6 @@ def test_sort_orders_the_page_and_its_export(member):
     assert text.index(THREADS[-1].comment.id) < text.index(THREADS[0].comment.id)
     page = member.finish(f"{member.page}export/", format="jsonl", sort="oldest")
     assert member.ids(page) == ids_in(THREADS[::-1])
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_another_file_takes_a_format_and_an_order(member, kind):
-    page = member.finish("/", links=KINDS[kind][1], format="csv")
-    ids = member.ids(member.finish(f"{page}another-file/", format="jsonl", order="oldest"))
-    oldest_first = ids_in(list(OTHER_VIDEO.truth())[::-1])
-    assert [id for id in ids if id in oldest_first] == oldest_first
 
 
 @pytest.mark.parametrize("kind", KINDS)

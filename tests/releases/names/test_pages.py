@@ -8,7 +8,7 @@ from django.test import Client
 from downloads.demo.standin import FakeVideo
 from downloads.models import Comment
 from tests.helpers import run_one_slice
-from tests.releases.names.member import CHANNEL, LINK, OTHER_LINK, VIDEO
+from tests.releases.names.member import CHANNEL, OTHER_LINK, VIDEO
 
 PAGES = """
     /  /tasks/  /batches/  /time-zone/  /accounts/  /accounts/password/  /accounts/delete/
@@ -60,12 +60,6 @@ def test_q_finds_people(member):
     User.objects.create_user("ada.lovelace")
     assert "ada.lovelace" in member.text("/people/", q="love")
     assert "ada.lovelace" not in member.text("/people/", q="babbage")
-
-
-def test_before_pages_a_list(member):
-    newer = member.finish("/", links=LINK, format="csv")
-    text = member.text("/tasks/", before=newer.split("/")[2])
-    assert (f'href="{member.page}"' in text, f'href="{newer}"' in text) == (True, False)
 
 
 def test_after_and_before_page_the_comments(member, api):

@@ -57,7 +57,7 @@ def test_a_half_done_check_goes_on_from_its_checkpoint(working):
     page = working.notes["watches"]["half checked"]["page"]
     assert changes_of(page) == CHANGES
     assert_asks_only_for_later_pages(working, "oldChanged6")
-    file = working.visitor("owner").post(f"{page}another-file/", format="jsonl")
+    file = working.visitor("owner").post(f"{page}export/", format="jsonl")
     assert comments_in(finished_file(working, file)) == comments_of("oldChanged6")
 
 
@@ -102,7 +102,7 @@ def test_another_file_has_the_same_comments_pseudonyms_and_changes(working, kind
         return [list(map(row.get, columns)) for row in rows_in(finished_file(working, page))]
 
     old = working.notes[kind][name]
-    another = working.visitor(old["user"]).post(f"{old['page']}another-file/")
+    another = working.visitor(old["user"]).post(f"{old['page']}export/")
     assert another != old["page"]
     assert rows(another) == rows(old["page"]) != []
 

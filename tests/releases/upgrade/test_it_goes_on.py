@@ -150,7 +150,7 @@ def test_an_export_that_ran_out_of_quota_is_collected_by_the_same_command(workin
 )
 def test_stored_comments_and_conditions_give_the_same_file_again(working, kind, name, videos):
     owner, page = working.visitor("owner"), working.notes[kind][name]["page"]
-    another = owner.post(f"{page}another-file/")
+    another = owner.post(f"{page}export/")
     assert another != page
     assert finished_file(working, another) == owner.get(f"{page}file/").content
     assert not any(tokens(working.api.requests, video) for video in videos)

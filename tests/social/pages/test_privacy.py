@@ -4,6 +4,7 @@ import pytest
 from django.urls import reverse
 
 from downloads import queue
+from downloads.keys import Key
 from downloads.models import Video
 from social import services, urls
 from tests.helpers import add_video, exported, submit
@@ -97,7 +98,7 @@ def test_an_inactive_account_appears_nowhere(export, owner, friend, signed_in):
 
 def test_every_route_needs_sign_in(site, client):
     for route in urls.urlpatterns:
-        values = {"pk": 1, "youtube_id": "testVideo01"}
+        values = {"pk": 1, "key": Key("task", 1), "youtube_id": "testVideo01"}
         path = reverse(route.name, args=[values[name] for name in route.pattern.regex.groupindex])
         for response in (client.get(path), client.post(path)):
             assert response.url.startswith("/accounts/login/")

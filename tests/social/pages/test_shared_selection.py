@@ -73,11 +73,10 @@ def test_its_threads_have_only_the_shared_replies(shared, viewer):
     assert viewer.get(f"/tasks/{shared.pk}/threads/{ids['b']}/").status_code == 404
 
 
-@pytest.mark.parametrize("route", ["another-file", "export"])
-def test_a_copy_of_it_opens_no_more_than_it_does(shared, viewer, route):
-    address = viewer.post(f"/tasks/{shared.pk}/{route}/", {"format": "jsonl", "sort": "time"}).url
+def test_a_copy_of_it_opens_no_more_than_it_does(shared, viewer):
+    address = viewer.post(f"/tasks/{shared.pk}/export/", {"format": "jsonl", "sort": "time"}).url
     work_off()
-    copy = DownloadTask.objects.get(pk=resolve(address).kwargs["pk"])
+    copy = DownloadTask.objects.get(pk=resolve(address).kwargs["key"].number)
     assert copy != shared
     assert sorted(ids_of(copy)) == sorted(all_shown(viewer, copy, sort="time")) == SHARED
     assert "text matches prize" in visit(viewer, copy)
