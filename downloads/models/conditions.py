@@ -130,8 +130,8 @@ class Filters(Stored):
         _("found after %(value)s"),
         flags=(),  # Only a watch spans several refreshes.
     )
-    # Set if it was typed on a page with pseudonyms. It is then judged on those, or it would tell
-    # whom they stand for.
+    # Set if the filters were typed on a page with pseudonyms. They are then applied to the
+    # pseudonyms, since a search of the real names would tell whom those stand for.
     pseudonyms_of: int | None = None
     erased: bool = False  # It had a search or an author, until its download expired.
 
@@ -194,7 +194,7 @@ class Conditions(Stored):
         name="no_replies",
     )
     filters: Filters = field(default_factory=Filters)
-    # Those of the shared exports that it was made from. They apply first, and cannot be lifted.
+    # The filters of the shared exports that it was made from. They apply first, and always.
     fixed_filters: tuple[Filters, ...] = ()
     layout: str = declare(
         forms.ChoiceField(label=_("Layout"), choices=Layout),
@@ -203,10 +203,10 @@ class Conditions(Stored):
         default=Layout.DATA.value,
     )
     language: str = "en"
-    pseudonyms_of: int | None = None  # The person whose key makes them. Only they can lift it.
+    pseudonyms_of: int | None = None  # The person whose key makes them, who alone can undo this.
     # These two are set if the request itself named them. See `localized`.
     named_time_zone: str = declare(
-        fields.ZoneField(max_length=64),
+        fields.ZoneField(),
         f"The zone of the file's times, such as Asia/Shanghai. {STAYS}",
         name="time_zone",
         compare=False,
@@ -257,7 +257,7 @@ class Conditions(Stored):
 
     @property
     def is_indivisible(self) -> bool:
-        """Whether its fixed filters would let other comments through in a part of the whole."""
+        """Whether its fixed filters would pass other comments if some videos were left out."""
         return any(each.one_per_author for each in self.fixed_filters)
 
     @property
@@ -304,7 +304,7 @@ class Conditions(Stored):
         return super().from_json(data)
 
 
-# The conditions do not hold these as they are given.
+# These options are not fields of the conditions. `with_options` or the download takes them.
 OTHER_OPTIONS = [
     Option(
         forms.NullBooleanField(

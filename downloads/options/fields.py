@@ -19,6 +19,7 @@ from project import wall_clock
 
 LARGEST_NUMBER = 2_000_000_000  # Fits an integer column.
 LONGEST_TEXT = 200
+LONGEST_ZONE = 64  # Looking up a name with very many slashes exceeds Python's recursion limit.
 FIRST_YEAR, LAST_YEAR = 2000, 2999
 YOUTUBE_BEGAN = 2005
 SECONDS = re.compile(r"[T ]\d\d:?\d\d:?\d\d", re.IGNORECASE)
@@ -82,7 +83,7 @@ class ZoneField(forms.CharField):
 
 def is_zone(name: str) -> bool:
     try:
-        return bool(ZoneInfo(name))
+        return len(name) <= LONGEST_ZONE and bool(ZoneInfo(name))
     except (KeyError, OSError, TypeError, ValueError):
         return False
 

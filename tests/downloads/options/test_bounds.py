@@ -97,3 +97,10 @@ def test_a_stored_time_that_a_zone_cannot_show_breaks_nothing(
         visit(client, f"{each.get_absolute_url()}summary/")
         assert script.get(f"/downloads/task-{each.pk}")["file_name"].endswith(".xlsx")
         assert script.get(f"/downloads/task-{each.pk}/comments")["count"] == video.comment_count
+
+
+def test_a_zone_with_a_long_name_is_refused(script):
+    values = {"time_zone": "a/" * 1500 + "a"}
+    assert_the_command_refuses(values)
+    body = {"links": [VIDEO], **values}
+    assert script.refusal("post", "/downloads", body) == (422, "invalid_input")
