@@ -20,6 +20,12 @@ def videos_at_once(api):
     return [len(set(map(_video, under_way))) for under_way in _overlaps(api)]
 
 
+def groups_at_once(api, groups):
+    """As `videos_at_once`, but the videos of each of those lists count as one."""
+    group_of = {video.tag: number for number, videos in enumerate(groups) for video in videos}
+    return [len({group_of[_video(each)] for each in under_way}) for under_way in _overlaps(api)]
+
+
 def requests_at_once(api):
     return list(map(len, _overlaps(api)))
 

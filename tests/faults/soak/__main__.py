@@ -8,6 +8,8 @@ from django.core.management import call_command
 
 from tests import servers
 
+KINDS = ["single", "batch", "refresh", "batch-refresh", "watch"]
+
 
 def parse_arguments():
     parser = argparse.ArgumentParser(
@@ -16,8 +18,10 @@ def parse_arguments():
     )
     parser.add_argument("--servers", action="store_true", help="on private MariaDB and Redis")
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--tasks", type=int, default=200)
-    parser.add_argument("--batches", action="store_true", help="ask for the videos in batches")
+    parser.add_argument("--tasks", type=int, default=150, help="how many videos there are")
+    parser.add_argument(
+        "--only", nargs="+", choices=KINDS, default=KINDS, help="leave out the rest"
+    )
     parser.add_argument("--kills", type=int, default=100)
     parser.add_argument("--cap", type=int, default=3)
     parser.add_argument("--minutes", type=float, default=15, help="what is left then is lost")

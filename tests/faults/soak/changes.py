@@ -1,0 +1,40 @@
+"""What happens to a video between two fetches."""
+
+from datetime import UTC, datetime, timedelta
+from itertools import count
+
+MOST_CHANGES = 30
+# A quick refresh sees no change among the replies that it carries over, so it is given none.
+SEEN_BY_A_QUICK_REFRESH = ("post", "reply", "like", "edit", "remove", "remove a reply")
+ALL = (*SEEN_BY_A_QUICK_REFRESH, "like a reply", "edit a reply")
+
+
+def change(video, dice, *, quick):
+    """Its count always moves, since a watch goes by that. No thread changes twice."""
+    counted, moments = video.comment_count, _moments(video)
+    chosen = dice.sample(video.indexes, min(dice.randint(1, MOST_CHANGES), len(video.indexes)))
+    for thread in map(video.thread, chosen):
+        kind = dice.choice(SEEN_BY_A_QUICK_REFRESH if quick else ALL)
+        is_of_a_reply = kind.endswith(" a reply") and thread.replies
+        comment = dice.choice(thread.replies) if is_of_a_reply else thread.comment
+        match kind.split()[0]:
+            case "post":
+                video.post(at=next(moments))
+            case "reply":
+                video.reply(comment.id, at=next(moments))
+            case "like":
+                video.like(comment.id, comment.likes + 1)
+            case "edit":
+                video.edit(comment.id, f"{comment.text} (edited)", at=next(moments))
+            case "remove":
+                video.remove(comment.id)
+    video.post(at=next(moments))
+    if video.comment_count == counted:
+        video.post(at=next(moments))
+
+
+def _moments(video):
+    """From now on, and each in a second of its own, so that their order is beyond doubt."""
+    times = (each.published_at for t in video.truth() for each in (t.comment, *t.replies))
+    latest = max([datetime.now(UTC), *times])
+    return (latest + timedelta(seconds=number) for number in count(1))
