@@ -6,8 +6,10 @@ from datetime import timedelta
 from django.contrib.auth.models import User
 from django.utils import timezone
 
+from downloads.links import Kind, Link
 from downloads.models import DownloadTask, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
+from downloads.models.source import fingerprint_of
 from downloads.queue import Lease, claim
 from tests.benchmarks.measuring import medians, page_getter, report_growth, timed
 
@@ -39,6 +41,7 @@ def add_tasks(people, numbers):
             user=people[n % PEOPLE],
             video_id=n + 1,
             snapshot_id=n + 1,
+            fingerprint=fingerprint_of([Link(Kind.VIDEO, f"video{n:06}")]),
             status=STATUSES[n // PEOPLE % len(STATUSES)],
             task_conditions=conditions,
             file=f"exports/{n}.xlsx",

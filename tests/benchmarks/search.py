@@ -56,7 +56,8 @@ def run():
     batch = DownloadTask.objects.create(
         user=user, status=Status.SUCCESS, expanded=True, task_conditions=Conditions().to_json()
     )
-    batch.tasks.set(members)
+    for position, member in enumerate(members):
+        DownloadTask.objects.filter(pk=member.pk).update(batch=batch, position=position)
     get = page_getter(user)
     for word in (COMMON, ABSENT):
         pages = [
