@@ -20,7 +20,8 @@ def move_batches(apps: Any, schema_editor: Any) -> None:
         return apps.get_model(app, name).objects
 
     tasks = rows("DownloadTask")
-    offset = tasks.aggregate(last=Max("pk", default=0))["last"]
+    offset = tasks.aggregate(last=Max("pk"))["last"] or 0
+    _record_partial_copies(tasks, rows("Excerpt"))
     _date_files(tasks, rows("Excerpt"))
     _copy(rows("Batch"), tasks, offset)
     for owned in (rows("Excerpt"), rows("Submission"), rows("Share", "social")):
@@ -38,12 +39,27 @@ def move_batches(apps: Any, schema_editor: Any) -> None:
     tasks.filter(stored_only=True).update(purpose=FILE)
     tasks.filter(for_watch=True).update(purpose=WATCH)
     tasks.filter(status="EXPIRED").update(row_count=None, fetched_at=None, oldest_data_at=None)
+    rows("Excerpt").filter(task__status="EXPIRED").delete()  # Nothing else would ever do so.
     _note_senders(tasks, rows("Submission"))
     _take_fingerprints(tasks)
     # A full disk now pauses the queue, and fails no task.
     tasks.filter(reason="disk_full").update(reason="too_many_attempts")
     rows("Excerpt").filter(shortfall="disk_full").update(shortfall="too_many_attempts")
     _move_log(rows("ContentType", "contenttypes"), rows("LogEntry", "admin"), offset)
+
+
+def _record_partial_copies(tasks: Any, excerpts: Any) -> None:
+    """The tasks that 0005 copied have no excerpt, and a retry finds their comments through one."""
+    copies = tasks.filter(status="SUCCESS", snapshot__isnull=False, excerpts=None)
+    for task in copies.exclude(reason="").select_related("snapshot"):
+        excerpts.create(
+            task=task,
+            video_id=task.video_id,
+            snapshot=task.snapshot,
+            last_comment=task.snapshot.last_comment,
+            shortfall=task.reason,
+            row_count=task.row_count,
+        )
 
 
 def _date_files(tasks: Any, excerpts: Any) -> None:
