@@ -151,6 +151,8 @@ def _replace_tasks(
     why_not: Reason,
 ) -> None:
     """Give each video a new task. One without a snapshot fails at once."""
+    if not chosen:
+        return
     positions = submitting.next_positions(watch.task)
     tasks = {
         video: submitting.task_under(

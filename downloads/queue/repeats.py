@@ -2,30 +2,38 @@
 
 from datetime import datetime, timedelta
 
-from downloads.models import DownloadTask, Sender, Status
+from django.db.models import Q
+
+from downloads.models import UNFINISHED, DownloadTask, Sender, Status
 from downloads.models.conditions import Conditions
 
 # Only time tells a script's repeat, whose answer was lost, from a wish for newer comments.
 API_REPEATS_WITHIN = timedelta(minutes=10)
 
 
-def same_comments(asked: DownloadTask) -> list[DownloadTask]:
-    """Its owner's with the same links, purpose, filters and pseudonyms, the newest first."""
+def same_comments(asked: DownloadTask, *among: Q) -> list[DownloadTask]:
+    """Its owner's with the same links, purpose, filters and pseudonyms, the newest first.
+
+    A daily script leaves thousands, so `among` says which of them are worth reading.
+    """
     own = DownloadTask.objects.filter(
+        *among,
         user=asked.user_id,
         fingerprint=asked.fingerprint,
         newest_videos=asked.newest_videos,
         purpose=asked.purpose,
     )
     found = own.exclude(pk=asked.pk).select_related("snapshot").order_by("-task_create_time", "-pk")
-    return [each for each in found if _shown_by(each) == _shown_by(asked)]
+    shown = _shown_by(asked)
+    return [each for each in found if _shown_by(each) == shown]
 
 
 def repeated(asked: DownloadTask, now: datetime) -> list[DownloadTask]:
     """The downloads that can answer for one that is yet to be saved, the best first."""
+    is_current = Q(status__in=UNFINISHED) | Q(task_create_time__gt=now - API_REPEATS_WITHIN)
     found = [
         each
-        for each in same_comments(asked)
+        for each in same_comments(asked, is_current)
         if _manner(each) == _manner(asked) and _answers(each, asked, now)
     ]
     return sorted(found, key=lambda each: each.conditions.scope != asked.conditions.scope)

@@ -2,6 +2,8 @@
 
 from contextlib import suppress
 
+from django.db.models import Q
+
 from downloads import clock, queue, reasons
 from downloads.models import DownloadTask, Status
 from downloads.models.task import RETRYABLE
@@ -41,7 +43,8 @@ def _mark(download: DownloadTask, **flags: bool) -> None:
 def _undelivered(request: Request) -> DownloadTask | None:
     """The command's own before one in another format, and never one older than what it has had."""
     asked = queue.draft(request.user, request.found.links, request.conditions, **request.options)
-    found = [each for each in queue.same_comments(asked) if _answers(each, asked)]
+    same = queue.same_comments(asked, ~Q(status__in=RETRYABLE))
+    found = [each for each in same if _answers(each, asked)]
     own = [each for each in found if each.conditions == request.conditions]
     had = (each for each in own if not (each.awaited or each.is_unfinished))
     newest_had = max(filter(None, (each.comments_up_to for each in had)), default=None)
