@@ -18,6 +18,7 @@ OPEN = "downloads.open_task"  # See its page, its comments and its file.
 COPY = "downloads.copy_task"  # Make a file of one's own from its comments.
 CONTROL = "downloads.control_task"  # Cancel and retry it.
 VIEW_ALL, CHANGE_ALL = "downloads.view_downloadtask", "downloads.change_downloadtask"
+CHANGE_WATCHES, REMOVE_WATCHES = "downloads.change_watch", "downloads.delete_watch"
 
 # What the log says when staff use one of these on another person's download.
 LOGGED_AS = {OPEN: gettext_noop("Opened"), COPY: gettext_noop("Asked for a copy")}
@@ -58,7 +59,14 @@ def require(user: User, permission: str, download: DownloadTask) -> None:
     if not user.has_perm(permission, download):
         raise Http404
     if permission in LOGGED_AS:
-        log.record_hourly(user, download, LOGGED_AS[permission])
+        log.record_hourly(user, download, LOGGED_AS[permission], owner=download.user)
+
+
+def require_watch(user: User, permission: str, watch: Watch) -> bool:
+    """It is for its owner, and for staff with the permission. Return whether they have that."""
+    if not (is_staff := _is_staff_who_may(user, permission)):
+        own_or_404(user, watch.task)
+    return is_staff
 
 
 def own_or_404(user: User, download: DownloadTask) -> DownloadTask:

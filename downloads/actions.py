@@ -3,6 +3,11 @@
 Each action checks the person's access, raises `Refused` if it cannot be done, and logs staff.
 """
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from django.contrib.admin.models import DELETION
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_noop
 
@@ -10,29 +15,55 @@ from downloads import access, queue
 from downloads.models import DownloadTask, Sender, Watch
 from downloads.models.conditions import Conditions
 from downloads.models.excerpt import WHOLE, Part
+from downloads.models.watch import PausedBy
+from downloads.refusals import Refusal, Refused
 from project.admin import log
+
+Tasks = list[DownloadTask]
 
 
 def cancel(user: User, task: DownloadTask) -> None:
-    access.require(user, access.CONTROL, task)
-    queue.cancel(task)
-    _log_staff(user, task, gettext_noop("Cancelled"))
+    cancel_many(user, [task])
+
+
+def cancel_many(user: User, tasks: Tasks) -> Tasks:
+    return _control(user, tasks, queue.cancel, gettext_noop("Cancelled"))
 
 
 def retry(user: User, task: DownloadTask, *, browser_language: str | None = None) -> None:
-    access.require(user, access.CONTROL, task)
-    queue.retry(task, browser_language=browser_language if task.user_id == user.pk else None)
-    _log_staff(user, task, gettext_noop("Retried"))
+    retry_many(user, [task], browser_language if task.user_id == user.pk else None)
 
 
-def expire(user: User, task: DownloadTask) -> None:
-    access.require(user, access.CONTROL, task)
-    queue.expire(task, by_staff=True)
-    _log_staff(user, task, gettext_noop("Expired"))
+def retry_many(user: User, tasks: Tasks, browser_language: str | None = None) -> Tasks:
+    """Several must be under the same batch."""
+    action = partial(queue.retry, browser_language=browser_language)
+    return _control(user, tasks, action, gettext_noop("Retried"))
+
+
+def expire_many(user: User, tasks: Tasks) -> Tasks:
+    """Only the admin offers it, so it is staff's doing even for a download of their own."""
+    return _control(user, tasks, queue.expire, gettext_noop("Expired"), as_staff=True)
+
+
+def _control(
+    user: User, tasks: Tasks, action: Callable[..., Tasks], done: str, *, as_staff: bool = False
+) -> Tasks:
+    """The tasks are one person's. Return those that have changed."""
+    owner = tasks[0].user
+    assert all(each.user_id == owner.pk for each in tasks)
+    access.require(user, access.CONTROL, tasks[0])
+    changed = action(*tasks, by_staff=as_staff or owner != user)
+    if user.is_staff:
+        log.record(user, changed, done, owner=owner)
+    return changed
 
 
 def delete(user: User, download: DownloadTask) -> None:
-    queue.delete(access.own_or_404(user, download))
+    access.own_or_404(user, download)
+    if download.is_batch and download.is_for_watch:
+        remove_watch(user, download.watch)
+    else:
+        queue.delete(download)
 
 
 def refresh(
@@ -81,6 +112,37 @@ def check(user: User, watch: Watch) -> None:
         queue.check_now(watch)
 
 
-def _log_staff(user: User, task: DownloadTask, done: str) -> None:
-    if user.is_staff:
-        log.record(user, [task], done)
+def pause_watch(user: User, watch: Watch) -> bool:
+    """Like `resume_watch`, it returns whether anything has changed."""
+    access.require_watch(user, access.CHANGE_WATCHES, watch)
+    by = PausedBy.OWNER if watch.task.user_id == user.pk else PausedBy.STAFF
+    return _logged(user, watch, gettext_noop("Paused"), queue.pause_watch(watch, by))
+
+
+def resume_watch(user: User, watch: Watch) -> bool:
+    is_staff = access.require_watch(user, access.CHANGE_WATCHES, watch)
+    by = PausedBy.STAFF if is_staff else PausedBy.OWNER
+    return _logged(user, watch, gettext_noop("Resumed"), queue.resume_watch(watch, by))
+
+
+def change_watch(user: User, watch: Watch, **settings: Any) -> None:
+    access.own_or_404(user, watch.task)
+    Watch.objects.filter(pk=watch.pk).update(**settings)
+    has_changed = any(getattr(watch, name) != value for name, value in settings.items())
+    _logged(user, watch, gettext_noop("Changed"), has_changed)
+
+
+def remove_watch(user: User | None, watch: Watch) -> None:
+    """Without a user it is a command's doing, which needs no permission and is not logged."""
+    is_staff = not user or access.require_watch(user, access.REMOVE_WATCHES, watch)
+    if watch.paused_by == PausedBy.STAFF and not is_staff:  # Its owner could then add it again.
+        raise Refused(Refusal.PAUSED_BY_STAFF)
+    owner = watch.task.user
+    if queue.delete(watch.task) and user and user.is_staff:
+        log.record(user, [watch], gettext_noop("Removed"), owner=owner, flag=DELETION)
+
+
+def _logged(user: User, watch: Watch, done: str, has_changed: bool) -> bool:
+    if has_changed and user.is_staff:
+        log.record(user, [watch], done, owner=watch.task.user)
+    return has_changed

@@ -40,6 +40,7 @@ class Reason(TextChoices):
     # Ended by someone else
     DEACTIVATED = "deactivated", _("It was cancelled because its owner's account was deactivated.")
     CHECK_STOPPED = "check_stopped", _("The last check was cancelled, or has expired.")
+    CANCELLED_BY_STAFF = "cancelled_by_staff", _("Staff cancelled this.")
     EXPIRED_BY_STAFF = "expired_by_staff", _("Staff expired this download before its date.")
 
     # Partial

@@ -54,6 +54,7 @@ class Refusal(TextChoices):
         "too_many_watches",
         _("You can have %(limit)s watches. Remove one, or watch several links as one."),
     )
+    NOTHING_TO_CHANGE = "nothing_to_change", _("That was already so, and nothing was changed.")
     WATCH_PAUSED = "watch_paused", _("This watch is paused.")
     CHECKED_MEANWHILE = (
         "checked_meanwhile",
@@ -64,7 +65,7 @@ class Refusal(TextChoices):
     )
     PAUSED_BY_STAFF = (
         "paused_by_staff",
-        _("Staff have paused this watch, and only they can resume it."),
+        _("Staff have paused the watch of this link, and only they can resume or remove it."),
     )
     BEING_REWRITTEN = (
         "being_rewritten",

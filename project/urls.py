@@ -19,6 +19,7 @@ urlpatterns = [
     path("accounts/", include("project.accounts.urls")),
     path("api/v1/", include("downloads.api.urls")),
     path("admin/password_change/", own.ChangePassword.as_view()),  # Django's knows no tokens.
+    path("admin/downloads/batch/", include("downloads.admin.urls")),
     path("admin/", admin.site.urls),
     path("language/", preferences.choose_language, name="set_language"),
     path("time-zone/", preferences.choose_time_zone, name="time-zone"),

@@ -1,20 +1,36 @@
 """Staff can look and delete. Adding or editing here would go around the counts and the cache."""
 
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Model
+from django.contrib.admin.models import DELETION
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from project import jobs
-from project.accounts.people import is_deleting_a_person
+from project.accounts.people import person
+from project.admin import log
 from project.admin.lists import RecordsAdmin
 from social.models import Follow, Like, Share
 
 
 class SocialAdmin(RecordsAdmin):
+    owner_field: str
+
+    def owned_by(self, people: Iterable[User]) -> QuerySet[Any]:
+        rows: QuerySet[Any] = self.model.objects.filter(**{f"{self.owner_field}__in": people})
+        return rows
+
+    def log_deletions(self, request: HttpRequest, rows: Any) -> Any:
+        owner_of = attrgetter(self.owner_field.replace("__", "."))
+        for row in rows:
+            log.record(person(request), [row], "Removed", owner=owner_of(row), flag=DELETION)
+
     def changelist_view(
         self, request: HttpRequest, extra_context: dict[str, Any] | None = None
     ) -> HttpResponse:
@@ -25,6 +41,7 @@ class SocialAdmin(RecordsAdmin):
 
 @admin.register(Follow)
 class FollowAdmin(SocialAdmin):
+    owner_field = "follower"
     list_display = ["id", "follower", "target", "created_at"]
     list_select_related = ["follower", "target"]
     search_fields = ["follower__username", "target__username"]
@@ -32,6 +49,7 @@ class FollowAdmin(SocialAdmin):
 
 @admin.register(Like)
 class LikeAdmin(SocialAdmin):
+    owner_field = "user"
     list_display = ["id", "user", "video", "title", "created_at"]
     list_select_related = ["user", "video"]
     search_fields = ["user__username", "video__youtube_id", "video__title"]
@@ -43,6 +61,7 @@ class LikeAdmin(SocialAdmin):
 
 @admin.register(Share)
 class ShareAdmin(SocialAdmin):
+    owner_field = "task__user"
     list_display = ["id", "task", "owner", "name", "audience", "created_at"]
     list_filter = ["audience"]
     list_select_related = ["task__user", "task__video", "task__title"]
@@ -55,7 +74,3 @@ class ShareAdmin(SocialAdmin):
     @admin.display(description=gettext_lazy("title"))
     def name(self, share: Share) -> str:
         return share.task.name
-
-    def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
-        """A share must not stand in the way of deleting its owner."""
-        return is_deleting_a_person(request) or super().has_delete_permission(request, obj)

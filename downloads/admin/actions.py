@@ -1,76 +1,96 @@
-"""Cancel, retry and expire, for many rows at once."""
+"""The lists' actions. Each takes many rows, and says which it skipped and why."""
 
+import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.helpers import ActionForm
+from django.contrib.auth.models import User
+from django.core.exceptions import ObjectDoesNotExist
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
 from django.utils.text import Truncator
-from django.utils.translation import gettext, gettext_noop, ngettext
+from django.utils.translation import gettext, ngettext
 from django.utils.translation import gettext_lazy as _
 
 from downloads import actions
-from downloads.models import DownloadTask
-from downloads.refusals import Refused
+from downloads.models import DownloadTask, Watch
+from downloads.refusals import Refusal, Refused
 from project.accounts.people import person
+from project.chunks import in_chunks
 from project.database.bulk import let_others_write
 
-# An action runs inside the request, a few milliseconds a row.
-MOST_ROWS_PER_ACTION = 5000
-ROWS_BETWEEN_GAPS = 30
+MOST_ROWS_PER_ACTION = 5000  # An action runs inside the request.
+ROWS_PER_TRANSACTION = 100
+SECONDS_BETWEEN_GAPS = 0.2
 MOST_ROWS_SHOWN = 8
 
-
-class AskingForm(ActionForm):
-    """Only the list's own form has this field, so a script's POST is not asked to confirm."""
-
-    ask_first = forms.BooleanField(label="", required=False, initial=1, widget=forms.HiddenInput)
+Action = Callable[[User, list[Any]], list[Any]]  # It returns the rows that it changed, or raises.
 
 
 @admin.action(description=_("Cancel the selected"), permissions=["change"])
 def cancel(model_admin: admin.ModelAdmin, request: HttpRequest, tasks: QuerySet[Any]) -> None:
-    apply(request, _within_limit(request, tasks), actions.cancel, gettext_noop("Cancelled"))
+    groups = _grouped(_within_limit(request, tasks), lambda each: each.user_id)
+    _apply(request, groups, actions.cancel_many, gettext("Cancelled"))
 
 
 @admin.action(description=_("Retry the selected"), permissions=["change"])
 def retry(model_admin: admin.ModelAdmin, request: HttpRequest, tasks: QuerySet[Any]) -> None:
-    apply(request, _within_limit(request, tasks), actions.retry, gettext_noop("Retried"))
+    groups = _grouped(_within_limit(request, tasks), lambda each: each.batch_id or each)
+    _apply(request, groups, actions.retry_many, gettext("Retried"))
 
 
 @admin.action(description=_("Expire the selected"), permissions=["change"])
 def expire(
     model_admin: admin.ModelAdmin, request: HttpRequest, tasks: QuerySet[Any]
 ) -> HttpResponse | None:
+    """As Django's admin has it, the list's button sends `index`, and a confirmation does not."""
     chosen = _within_limit(request, tasks)
-    if chosen and "ask_first" in request.POST:
-        return _ask_to_expire(model_admin, request, chosen)
-    apply(request, chosen, actions.expire, gettext_noop("Expired"))
-    return None
-
-
-def _ask_to_expire(
-    model_admin: admin.ModelAdmin, request: HttpRequest, chosen: list[DownloadTask]
-) -> HttpResponse:
-    """The page names each row, so that "all" does not grow while it is being read."""
+    if not (chosen and "index" in request.POST):
+        groups = _grouped(chosen, lambda each: each.user_id)
+        _apply(request, groups, actions.expire_many, gettext("Expired"))
+        return None
     context = model_admin.admin_site.each_context(request) | {
         "title": gettext("Expire the selected?"),
         "opts": model_admin.opts,
         "count": len(chosen),
         "shown": chosen[:MOST_ROWS_SHOWN],
         "others": max(len(chosen) - MOST_ROWS_SHOWN, 0),
-        "pks": ",".join(str(task.pk) for task in chosen),
+        "has_batch": any(each.is_batch for each in chosen),
+        # Each row is named, so that "all" does not grow while the page is being read.
+        "pks": ",".join(str(each.pk) for each in chosen),
     }
     return TemplateResponse(request, "admin/downloads/expire.html", context)
 
 
+@admin.action(description=_("Pause the selected"), permissions=["change"])
+def pause(model_admin: admin.ModelAdmin, request: HttpRequest, watches: QuerySet[Any]) -> None:
+    _apply_to_watches(request, watches, actions.pause_watch, gettext("Paused"))
+
+
+@admin.action(description=_("Resume the selected"), permissions=["change"])
+def resume(model_admin: admin.ModelAdmin, request: HttpRequest, watches: QuerySet[Any]) -> None:
+    _apply_to_watches(request, watches, actions.resume_watch, gettext("Resumed"))
+
+
+def _apply_to_watches(
+    request: HttpRequest, watches: Iterable[Watch], action: Callable[[User, Watch], bool], verb: str
+) -> None:
+    def change(user: User, one: list[Watch]) -> list[Watch]:
+        if not action(user, one[0]):
+            raise Refused(Refusal.NOTHING_TO_CHANGE)
+        return one
+
+    _apply(request, ([each] for each in watches), change, verb)
+
+
 def _within_limit(request: HttpRequest, tasks: QuerySet[Any]) -> list[DownloadTask]:
     # Prefetching joins the keys by OR, and SQLite takes no more than 1,000 of those.
-    chosen = list(tasks.prefetch_related(None).order_by("pk")[: MOST_ROWS_PER_ACTION + 1])
+    rows = tasks.prefetch_related(None).select_related("user").order_by("pk")
+    if not (chosen := list(rows[: MOST_ROWS_PER_ACTION + 1])):
+        messages.warning(request, gettext("Nothing was changed. Those rows no longer exist."))
     if len(chosen) <= MOST_ROWS_PER_ACTION:
         return chosen
     refusal = gettext("Nothing was changed. Select at most %(limit)s rows at a time.")
@@ -78,25 +98,32 @@ def _within_limit(request: HttpRequest, tasks: QuerySet[Any]) -> list[DownloadTa
     return []
 
 
-def apply(
-    request: HttpRequest, chosen: list[Any], action: Callable[[Any, Any], object], verb: str
-) -> None:
-    skipped = defaultdict(list)
-    for number, task in enumerate(chosen, 1):
-        if number % ROWS_BETWEEN_GAPS == 0:
-            let_others_write()
+def _grouped(tasks: list[DownloadTask], key: Callable[[DownloadTask], object]) -> list[list[Any]]:
+    groups = defaultdict(list)
+    for task in tasks:
+        groups[key(task)].append(task)
+    return [some for group in groups.values() for some in in_chunks(group, ROWS_PER_TRANSACTION)]
+
+
+def _apply(request: HttpRequest, groups: Iterable[list[Any]], action: Action, verb: str) -> None:
+    skipped: dict[str, list[Any]] = defaultdict(list)
+    done, last_gap = 0, time.monotonic()
+    for rows in groups:
         try:
-            action(person(request), task)
-        except Refused as reason:
-            skipped[str(reason)].append(str(task.pk))
-    _report(request, gettext(verb), len(chosen) - sum(map(len, skipped.values())), skipped)
-
-
-def _report(request: HttpRequest, verb: str, done: int, skipped: dict[str, list[str]]) -> None:
+            while rows:  # Asked again about the rows that it left, the action says why.
+                changed = set(action(person(request), rows))
+                done, rows = done + len(changed), [each for each in rows if each not in changed]
+        except Refused as refusal:
+            skipped[str(refusal)] += rows
+        except ObjectDoesNotExist:
+            skipped[gettext("It has been deleted.")] += rows
+        if time.monotonic() - last_gap > SECONDS_BETWEEN_GAPS:
+            let_others_write()
+            last_gap = time.monotonic()
     if done:
         text = ngettext("%(verb)s: %(count)s row.", "%(verb)s: %(count)s rows.", done)
-        messages.success(request, text % {"verb": verb, "count": done})
-    for reason, ids in skipped.items():
-        listed = Truncator(", ".join(ids)).words(10)
-        text = gettext("Skipped %(count)s (id %(ids)s): %(reason)s")
-        messages.warning(request, text % {"count": len(ids), "ids": listed, "reason": reason})
+        messages.success(request, text % {"verb": verb, "count": f"{done:,}"})
+    for reason, rows in skipped.items():
+        listed = Truncator(", ".join(map(str, rows))).words(12)
+        text = gettext("Skipped %(count)s (%(rows)s): %(reason)s")
+        messages.warning(request, text % {"count": len(rows), "rows": listed, "reason": reason})

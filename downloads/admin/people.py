@@ -5,8 +5,8 @@ from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
+from django.apps import apps
 from django.contrib import admin, messages
-from django.contrib.admin.models import LogEntry
 from django.contrib.auth.admin import UserAdmin
 from django.contrib.auth.forms import AdminPasswordChangeForm, AdminUserCreationForm, UserChangeForm
 from django.contrib.auth.models import User
@@ -14,7 +14,6 @@ from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.shortcuts import redirect
-from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from downloads import queue
@@ -22,7 +21,7 @@ from downloads.housekeeping import accounts
 from project.accounts import addresses, names
 from project.accounts.forms import UniqueNameMixin
 from project.admin.authors import PLACEHOLDER_MARK
-from project.admin.lists import GuardedAdmin
+from project.admin.lists import GuardedAdmin, RecordsAdmin
 
 KEEP_A_SUPERUSER = _(
     "That would leave no active superuser who can open the admin, so nothing was changed. "
@@ -94,11 +93,13 @@ class PersonAdmin(GuardedAdmin, UserAdmin):
         """Both ways to delete come here, before they ask and again before they delete."""
         if accounts.is_last_superuser(*objs):
             raise accounts.LastSuperuser
-        rows, counts, forbidden, protected = super().get_deleted_objects(objs, request)
-        log = LogEntry._meta  # Its entries stay, under a placeholder.
-        counts.pop(str(log.verbose_name_plural), None)
-        forbidden.discard(str(log.verbose_name))
-        return _without(f"{capfirst(log.verbose_name)}:", rows), counts, forbidden, protected
+        # Django's own list would name every row of every table, and ask for leave to delete each.
+        counts = {self.opts.verbose_name_plural: len(objs)}
+        for model in apps.get_models():
+            page = admin.site.is_registered(model) and admin.site.get_model_admin(model)
+            if isinstance(page, RecordsAdmin) and (rows := page.owned_by(objs)) is not None:
+                counts[model._meta.verbose_name_plural] = rows.count()
+        return list(map(str, objs)), counts, set(), []
 
     def delete_model(self, request: HttpRequest, obj: User) -> None:
         accounts.delete_account(obj)
@@ -115,9 +116,3 @@ class PersonAdmin(GuardedAdmin, UserAdmin):
         except accounts.LastSuperuser:
             self.message_user(request, KEEP_A_SUPERUSER, messages.ERROR)
             return redirect("admin:auth_user_changelist")
-
-
-def _without(label: str, rows: list[Any]) -> list[Any]:
-    """From the admin's nested list of what goes, where each row begins with its model's name."""
-    kept = (row for row in rows if isinstance(row, list) or not row.startswith(label))
-    return [_without(label, row) if isinstance(row, list) else row for row in kept]

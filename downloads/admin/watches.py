@@ -1,78 +1,60 @@
+from collections.abc import Iterable
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.auth.models import User
+from django.db import transaction
 from django.db.models import Count, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
-from django.utils.translation import gettext_noop
 
-from downloads import queue
-from downloads.admin.actions import apply
-from downloads.models import Watch
-from downloads.models.watch import PausedBy
-from project.accounts.people import is_deleting_a_person
-from project.admin import log
+from downloads import actions, clock
+from downloads.admin.actions import pause, resume
+from downloads.models import DownloadTask, Watch
+from project.accounts.people import person
 from project.admin.lists import RecordsAdmin
 
-
-@admin.action(description=_("Pause the selected"), permissions=["change"])
-def pause(model_admin: admin.ModelAdmin, request: HttpRequest, watches: QuerySet[Watch]) -> None:
-    apply(request, list(watches), _pause, gettext_noop("Paused"))
-
-
-@admin.action(description=_("Resume the selected"), permissions=["change"])
-def resume(model_admin: admin.ModelAdmin, request: HttpRequest, watches: QuerySet[Watch]) -> None:
-    apply(request, list(watches), _resume, gettext_noop("Resumed"))
-
-
-def _pause(user: Any, watch: Watch) -> None:
-    queue.pause_watch(watch, PausedBy.STAFF)
-    log.record(user, [watch], "Paused")
-
-
-def _resume(user: Any, watch: Watch) -> None:
-    queue.resume_watch(watch, PausedBy.STAFF)
-    log.record(user, [watch], "Resumed")
+UNITS = ["units_today", "units", "per_day"]
 
 
 @admin.register(Watch)
 class WatchAdmin(RecordsAdmin):
     actions = [pause, resume]
-    list_display = [
-        "id",
-        "what",
-        "person",
-        "per_day",
-        "last_units",
-        "units",
-        "state",
-        "videos",
-    ]
+    list_display = ["id", "what", "person", "state", "videos", *UNITS]
     list_select_related = ["task__user", "task__title"]
     search_fields = ["task__user__username", "task__label", "task__title__text"]
     search_help_text = _("Search by person or name.")
-    fields = [
-        "what",
-        "person",
-        "state",
-        "every",
-        "created_at",
-        "checked_at",
-        "last_units",
-        "per_day",
-        "units",
-    ]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Watch | None = None) -> bool:
-        return is_deleting_a_person(request)
+    fields = ["what", "person", "state", "every", "created_at", "checked_at", *UNITS]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        watches: QuerySet[Any] = super().get_queryset(request).annotate(video_count=Count("videos"))
+        today = DownloadTask.units_on(clock.quota_day(clock.now()), "task__")
+        figures = {"video_count": Count("videos"), "today": today}
+        watches: QuerySet[Any] = super().get_queryset(request).annotate(**figures)
         return watches
+
+    def owned_by(self, people: Iterable[User]) -> QuerySet[Any]:
+        return Watch.objects.filter(task__user__in=people)
+
+    def get_deleted_objects(self, watches: Any, request: HttpRequest) -> Any:
+        """Django's own list would name the row of each video."""
+        names = [f"{each.task.name} ({each.task.user})" for each in watches]
+        return names, {self.opts.verbose_name_plural: len(names)}, set(), []
+
+    def log_deletions(self, request: HttpRequest, watches: Any) -> Any:
+        """`actions.remove_watch` logs it."""
+
+    def delete_model(self, request: HttpRequest, watch: Watch) -> None:
+        """A watch goes in steps, so it must not go inside the page's one transaction."""
+        transaction.on_commit(partial(actions.remove_watch, person(request), watch))
+
+    def delete_queryset(self, request: HttpRequest, watches: QuerySet[Any]) -> None:
+        for watch in watches:
+            self.delete_model(request, watch)
 
     @admin.display(description=_("name"))
     def what(self, watch: Watch) -> str:
@@ -87,9 +69,18 @@ class WatchAdmin(RecordsAdmin):
         return render_to_string("downloads/watches/badge.html", {"watch": watch})
 
     @admin.display(description=_("videos"), ordering="video_count")
-    def videos(self, watch: Any) -> int:
-        return int(watch.video_count or 0)
+    def videos(self, watch: Any) -> str:
+        return f"{watch.video_count:,}"
+
+    @admin.display(description=_("units today"), ordering="today")
+    def units_today(self, watch: Any) -> str:
+        return f"{watch.today:,}"
+
+    @admin.display(description=_("units in all"), ordering="task__units")
+    def units(self, watch: Watch) -> str:
+        return f"{watch.units:,}"
 
     @admin.display(description=_("units a day"))
-    def per_day(self, watch: Watch) -> int:
-        return round(watch.units / max((timezone.now() - watch.created_at) / timedelta(days=1), 1))
+    def per_day(self, watch: Watch) -> str:
+        days = (timezone.now() - watch.created_at) / timedelta(days=1)
+        return f"{watch.units / max(days, 1):,.0f}"

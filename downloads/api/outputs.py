@@ -84,6 +84,7 @@ class Download(BaseModel):
     status: Status = Field(description="WAITING and DOING are the two that are not final.")
     is_partial: bool = Field(description="It has a file, and comments are missing from that.")
     reason: Reason | None = Field(description="Why it waits, failed or is partial.")
+    retried_by_staff: bool = Field(description="Its latest retry was not its owner's.")
     row_count: int | None = Field(description="Of its file.")
     file_url: str | None = Field(
         description="Null until there is a file. During a retry, the earlier one."
@@ -113,6 +114,7 @@ class Download(BaseModel):
             status=Status.EXPIRED if is_past_its_date else Status(download.status),
             is_partial=download.is_partial,
             reason=_reason(download, download.reason),
+            retried_by_staff=download.retried_by_staff,
             row_count=download.row_count if download.has_file else None,
             file_url=url_of(request, "get_file", download) if download.has_file else None,
             file_name=download_name(download) if download.has_file else None,

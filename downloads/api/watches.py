@@ -11,7 +11,6 @@ from downloads.api.outputs import Paged, WatchState
 from downloads.forms import OptionsForm, WatchForm
 from downloads.models import Watch
 from downloads.models.conditions import Conditions
-from downloads.models.watch import PausedBy
 from project.accounts.people import person
 
 router = Router(tags=["watches"])
@@ -49,13 +48,13 @@ def change_watch(request: HttpRequest, number: int, body: WatchChanges) -> Watch
     watch = own_watch_or_404(person(request), number)
     present = {name: getattr(watch, name) for name in WatchForm.base_fields}
     form = valid(WatchForm(present | body.given()))
-    Watch.objects.filter(pk=number).update(**form.cleaned_data)
+    actions.change_watch(person(request), watch, **form.cleaned_data)
     return get_watch(request, number)
 
 
 @router.delete("/watches/{number}", response=or_errors({204: None}))
 def remove_watch(request: HttpRequest, number: int) -> Status:
-    actions.delete(person(request), own_watch_or_404(person(request), number).task)
+    actions.remove_watch(person(request), own_watch_or_404(person(request), number))
     return Status(204, None)
 
 
@@ -68,11 +67,11 @@ def check_watch(request: HttpRequest, number: int) -> Status:
 
 @router.post("/watches/{number}/pause", response=or_errors({200: WatchState}))
 def pause_watch(request: HttpRequest, number: int) -> WatchState:
-    queue.pause_watch(own_watch_or_404(person(request), number), PausedBy.OWNER)
+    actions.pause_watch(person(request), own_watch_or_404(person(request), number))
     return get_watch(request, number)
 
 
 @router.post("/watches/{number}/resume", response=or_errors({200: WatchState}))
 def resume_watch(request: HttpRequest, number: int) -> WatchState:
-    queue.resume_watch(own_watch_or_404(person(request), number), PausedBy.OWNER)
+    actions.resume_watch(person(request), own_watch_or_404(person(request), number))
     return get_watch(request, number)

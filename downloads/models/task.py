@@ -1,12 +1,12 @@
 """The queue's one table."""
 
 from contextlib import suppress
-from datetime import datetime
+from datetime import date, datetime
 from typing import ClassVar, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Case, Exists, OuterRef, Q, When
 from django.db.models.functions import Coalesce, Least
 from django.urls import reverse
 from django.utils import timezone
@@ -70,9 +70,10 @@ class TaskQuerySet(models.QuerySet["DownloadTask"]):
         has_number = Q(former_number=key.number) | Q(pk=key.number, former_number=None)
         return self.filter(has_number, video__isnull=key.kind == "batch")
 
-    def of(self, download: "DownloadTask") -> Self:
-        """The download itself, and the tasks under it."""
-        return self.filter(Q(pk=download.pk) | Q(batch=download.pk))
+    def of(self, *downloads: "DownloadTask") -> Self:
+        """The downloads themselves, and the tasks under them."""
+        keys = [each.pk for each in downloads]
+        return self.filter(Q(pk__in=keys) | Q(batch__in=keys))
 
     def dated(self) -> Self:
         """With `start`, the time that `expires_at` counts from."""
@@ -159,6 +160,13 @@ class DownloadTask(Source):
     reason = models.CharField(_("reason"), max_length=32, blank=True)
     last_error = models.TextField(_("last error"), blank=True)
     finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
+    # A reason would not do, since the next claim clears that.
+    retried_by_staff = models.BooleanField(default=False, editable=False)
+
+    # The quota that it has spent: in all, and on its latest day. A batch pays for its tasks.
+    units = models.PositiveBigIntegerField(_("units in all"), default=0)
+    units_that_day = models.PositiveIntegerField(default=0, editable=False)
+    spent_on = models.DateField(null=True, editable=False)
 
     # These four describe its result, and stay through a retry until a new one is in place.
     file = models.FileField(_("file"), max_length=200, blank=True)
@@ -169,13 +177,17 @@ class DownloadTask(Source):
     objects: ClassVar = TaskQuerySet.as_manager()
 
     class Meta:
-        verbose_name = _("task")
-        verbose_name_plural = _("tasks")
+        verbose_name = _("download")
+        verbose_name_plural = _("downloads")
         indexes = [
             # By itself, this one answers who is waiting and what each of them has next.
             models.Index(fields=["status", "user", "purpose", "queued_at"], name="task_by_turn"),
             models.Index(fields=["status", "queued_at"], name="task_by_wait"),
             models.Index(fields=["batch", "status"], name="task_by_batch"),
+            # The console pages, counts and dates everyone's downloads without reading their rows.
+            models.Index(
+                fields=["batch", "task_create_time", "purpose", "user"], name="task_by_time"
+            ),
         ]
 
     def __str__(self) -> str:
@@ -184,6 +196,12 @@ class DownloadTask(Source):
     def get_absolute_url(self) -> str:
         is_watch = self.is_batch and self.is_for_watch
         return reverse("download", args=[Key("watch", self.watch.pk) if is_watch else self.key])
+
+    @staticmethod
+    def units_on(day: date, prefix: str = "") -> Case:
+        """In SQL, what a row has spent on that day. Only its latest day is known."""
+        that_day = When(Q(**{f"{prefix}spent_on": day}), then=f"{prefix}units_that_day")
+        return Case(that_day, default=0, output_field=models.IntegerField())
 
     @property
     def key(self) -> Key:

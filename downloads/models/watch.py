@@ -10,7 +10,7 @@ from downloads.models.change import ChangeSet
 from downloads.models.conditions import Change
 from downloads.models.notice import Subscription
 from downloads.models.snapshot import Snapshot, retention
-from downloads.models.task import UNFINISHED, DownloadTask, Status
+from downloads.models.task import BUILT_IN_ACCOUNT, UNFINISHED, DownloadTask, Status
 from downloads.models.video import Video
 from downloads.reasons import Reason, explain
 from downloads.youtube.records import BELIEVABLE_SHARE
@@ -46,7 +46,7 @@ PARTLY_CHECKED = {
 
 class WatchQuerySet(models.QuerySet["Watch"]):
     def of(self, user_id: int | None) -> Self:
-        own = self.filter(task__user=user_id).select_related("task__title")
+        own = self.filter(task__user=user_id).select_related("task__title", "task__user")
         return own.defer("task__cursor").order_by("pk")
 
     def count_unseen(self, kind: Change = Change.NEW) -> dict[int, int]:
@@ -74,8 +74,7 @@ class Watch(models.Model):
     is_listed = models.BooleanField(default=False)
     failed_checks = models.PositiveIntegerField(default=0)  # In a row.
 
-    units = models.PositiveBigIntegerField(_("units in all"), default=0)
-    last_units = models.PositiveIntegerField(_("latest units"), default=0)
+    units_before_check = models.PositiveBigIntegerField(default=0)
 
     # Each of these three is held against the times at which changes were noticed.
     seen_until = models.DateTimeField()  # The last that its owner has been shown.
@@ -97,6 +96,18 @@ class Watch(models.Model):
 
     def get_absolute_url(self) -> str:
         return self.task.get_absolute_url()
+
+    @property
+    def units(self) -> int:
+        return self.task.units
+
+    @property
+    def last_units(self) -> int:
+        return self.task.units - self.units_before_check
+
+    @property
+    def is_owner_deactivated(self) -> bool:
+        return not self.task.user.is_active and self.task.user.username != BUILT_IN_ACCOUNT
 
     @property
     def next_check_at(self) -> datetime:

@@ -1,6 +1,10 @@
-"""Cancel, retry, expire and delete, for owners, staff and housekeeping alike."""
+"""Cancel, retry, expire and delete, for owners, staff and housekeeping alike.
+
+Given several tasks, an action returns those that it could change, and raises if there are none.
+"""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
@@ -32,35 +36,47 @@ class AlreadyQueued(Refused):
         self.other = other
 
 
-def cancel(task: DownloadTask) -> None:
+def cancel(*tasks: DownloadTask, by_staff: bool = False) -> list[DownloadTask]:
     """A batch is cancelled together with its unfinished tasks."""
     with locked() as state:
-        task.refresh_from_db()
-        if not task.is_unfinished:
+        if not (chosen := [each for each in _reload(tasks) if each.is_unfinished]):
             raise Refused(Refusal.ALREADY_FINISHED)
-        transitions.cancel(task, state.now)
-        cancel_tasks_of(task, state.now)
+        rows = DownloadTask.objects.of(*chosen).filter(status__in=UNFINISHED)
+        transitions.cancel(rows, state.now, Reason.CANCELLED_BY_STAFF if by_staff else "")
+        return _reload(chosen)
 
 
 def cancel_tasks_of(batch: DownloadTask, now: datetime) -> None:
     transitions.cancel(batch.tasks.filter(status__in=UNFINISHED), now)
 
 
-def expire(task: DownloadTask, *, by_staff: bool = False) -> None:
-    """Its comments go with the next housekeeping, unless another task or file needs them."""
+def expire(*tasks: DownloadTask, by_staff: bool = False) -> list[DownloadTask]:
+    """Their comments go with the next housekeeping, unless another task or file needs them."""
     with locked() as state:
-        task.refresh_from_db()
-        if task.status == Status.EXPIRED:
+        if not (chosen := [each for each in _reload(tasks) if each.status != Status.EXPIRED]):
             raise Refused(Refusal.ALREADY_EXPIRED)
-        transitions.expire(task, state.now, Reason.EXPIRED_BY_STAFF if by_staff else "")
-        cancel_tasks_of(task, state.now)
-        paused = {"paused_by": PausedBy.STAFF, "is_listed": False}
-        if by_staff and Watch.objects.filter(task=task).update(**paused):
-            task.tasks.all().delete()
+        for task in chosen:
+            transitions.expire(task, state.now, Reason.EXPIRED_BY_STAFF if by_staff else "")
+        for batch in (each for each in chosen if each.is_batch):
+            cancel_tasks_of(batch, state.now)
+            paused = {"paused_by": PausedBy.STAFF, "is_listed": False}
+            if by_staff and Watch.objects.filter(task=batch).update(**paused):
+                batch.tasks.all().delete()
+        return chosen
 
 
-def delete(download: DownloadTask) -> None:
-    """With its file and its tasks. Comments go as after `expire`."""
+def _reload(tasks: Sequence[DownloadTask]) -> list[DownloadTask]:
+    """`refresh_from_db` for many in one query. Return those that have not been deleted."""
+    if not (stored := DownloadTask.objects.in_bulk([each.pk for each in tasks])):
+        raise DownloadTask.DoesNotExist
+    left = [each for each in tasks if each.pk in stored]
+    for task in left:
+        vars(task).update(vars(stored[task.pk]))
+    return left
+
+
+def delete(download: DownloadTask) -> bool:
+    """With its file and its tasks. Comments go as after `expire`. Return whether it was there."""
     if download.batch_id:  # The batch would lack that video and not say so.
         raise Refused(Refusal.PART_OF_A_BATCH)
     # Expired first, so that a batch is never offered with some of its tasks gone.
@@ -72,8 +88,7 @@ def delete(download: DownloadTask) -> None:
             some = list(download.tasks.values_list("pk", flat=True)[:TASKS_PER_STEP])
             DownloadTask.objects.filter(pk__in=some).delete()
             if len(some) < TASKS_PER_STEP:
-                DownloadTask.objects.filter(pk=download.pk).delete()
-                return
+                return bool(DownloadTask.objects.filter(pk=download.pk).delete()[0])
         let_others_write()
 
 
@@ -84,24 +99,31 @@ def _wait_for_workers(download: DownloadTask) -> None:
         time.sleep(0.05)
 
 
-def retry(task: DownloadTask, *, browser_language: str | None = None) -> None:
-    """Its file stays until a new one is in place, which is in its owner's language and zone."""
+def retry(
+    *tasks: DownloadTask, browser_language: str | None = None, by_staff: bool = False
+) -> list[DownloadTask]:
+    """Retry one download, or any tasks of one batch.
+
+    A file stays until a new one is in place, which is in its owner's language and zone.
+    """
     with locked() as state:
-        task.refresh_from_db()
-        download = task.download
-        submitting.require_repeatable(download)
-        if not _has_fallen_short(task):
-            raise Refused(Refusal.NOTHING_FAILED if task.is_batch else Refusal.NOT_RETRYABLE)
+        left = _reload(tasks)
+        submitting.require_repeatable(left[0].download)
+        refusal = Refusal.NOTHING_FAILED if left[0].is_batch else Refusal.NOT_RETRYABLE
+        if not (chosen := list(filter(_has_fallen_short, left))):
+            raise Refused(refusal)
+        task, download = chosen[0], chosen[0].download
         if turns.deactivated_people().filter(pk=task.user_id).exists():
             raise Refused(Refusal.OWNER_DEACTIVATED)
         wake()
         download.task_conditions = submitting.conditions_today(download, browser_language).to_json()
-        download.save(update_fields=["task_conditions"])
+        download.retried_by_staff = by_staff
+        download.save(update_fields=["task_conditions", "retried_by_staff"])
         if task.stored_only and task.status != Status.EXPIRED:
             transitions.requeue(task, state.now)
         else:
-            _fetch_again(task, state.now)
-        task.refresh_from_db()
+            _fetch_again(chosen, state.now)
+        return _reload(chosen)
 
 
 def may_retry(task: DownloadTask) -> bool:
@@ -131,15 +153,15 @@ def _has_fallen_short(task: DownloadTask) -> bool:
     return (is_short or task.is_unfinished) and task.tasks.filter(FELL_SHORT).exists()
 
 
-def _fetch_again(task: DownloadTask, now: datetime) -> None:
-    download = task.download
+def _fetch_again(tasks: list[DownloadTask], now: datetime) -> None:
+    task, download = tasks[0], tasks[0].download
     if download.stored_only:  # The comments that it was a file of have expired.
         download.purpose, download.source = Purpose.FETCH, None
         download.fingerprint = fingerprint_of(download.sources)
         download.save(update_fields=["purpose", "source", "fingerprint"])
     if not download.is_batch:
         _require_no_twin(download)
-    short = DownloadTask.objects.of(task).filter(FELL_SHORT, video__isnull=False)
+    short = DownloadTask.objects.of(*tasks).filter(FELL_SHORT, video__isnull=False)
     _requeue_videos(download, short, now)
     if task.is_batch:
         has_all_videos = task.expanded and not task.unread_lists and task.tasks.exists()
@@ -153,7 +175,8 @@ def _requeue_videos(download: DownloadTask, tasks: QuerySet[DownloadTask], now: 
     """One that was stopped goes on from its checkpoint, and a partial one begins again."""
     submitting.require_room(download.user_id, tasks.count())
     partial = list(tasks.filter(status=Status.SUCCESS).select_related("video"))
-    transitions.requeue(tasks, now, task_conditions=download.task_conditions)
+    shared = {name: getattr(download, name) for name in ("task_conditions", "retried_by_staff")}
+    transitions.requeue(tasks, now, **shared)
     for some in in_chunks(partial):
         videos = [each.video for each in some if each.video]
         chosen = snapshots.choose_for(download, videos, download.conditions.scope, now)

@@ -63,6 +63,7 @@ class Overview:
         self.spending = quota.Spending(state.now)
         self.units_today = self.spending.total
         self.daily_quota = self.spending.daily_quota
+        self.quota_day = clock.quota_day(state.now)
         self.next_reset = clock.next_reset(state.now)
         self._situation = waits.Situation(
             self.now, self.pause, self.spending, self.poller_is_alive, self.slots_taken, self.slots

@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import F, Sum
 
 from downloads import clock
-from downloads.models import QuotaUse, Turn, Watch
+from downloads.models import DownloadTask, QuotaUse, Turn
 
 RESERVE = 1 / 5
 LITTLE = 1 / 10  # Whoever has spent less of the day's quota may draw on the reserve.
@@ -19,17 +19,20 @@ RELEASE_BEFORE_RESET = timedelta(hours=1)
 
 
 def record_units(
-    user_id: int | None, units: int, now: datetime, *, watch: int | None = None
+    user_id: int | None, units: int, now: datetime, task: DownloadTask | None = None
 ) -> None:
-    """The caller holds the queue's lock."""
+    """Count them for the person, and for the task's download. The caller holds the queue's lock."""
     if not units:
         return
-    today = {"day": clock.quota_day(now), "user_id": user_id}
-    watch_units = units if watch else 0
-    if watch:
-        Watch.objects.filter(pk=watch).update(
-            units=F("units") + units, last_units=F("last_units") + units
+    day = clock.quota_day(now)
+    if task:
+        DownloadTask.objects.filter(pk=task.batch_id or task.pk).update(
+            units=F("units") + units,
+            units_that_day=DownloadTask.units_on(day) + units,
+            spent_on=day,  # Last, since MySQL lets each assignment see those before it.
         )
+    today = {"day": day, "user_id": user_id}
+    watch_units = units if task and task.is_for_watch else 0
     if row := QuotaUse.objects.filter(**today).values_list("pk", flat=True).first():
         QuotaUse.objects.filter(pk=row).update(
             units=F("units") + units, watch_units=F("watch_units") + watch_units

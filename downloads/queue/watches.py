@@ -39,6 +39,10 @@ def add_watch(
     lost = [each for each in left_out if each.is_youtube_link]
     asked = _draft(user, links, like, left_out=lost, **options)
     with locked() as state:
+        # By any of its links, or other options would make a new watch of the same videos.
+        held = Watch.objects.of(user.pk).filter(paused_by=PausedBy.STAFF)
+        if any(set(links).intersection(each.task.sources) for each in held):
+            raise Refused(Refusal.PAUSED_BY_STAFF)
         if watch := _existing(asked):
             _update(watch, every=every)
             watch.task.left_out = asked.left_out
@@ -72,25 +76,31 @@ def _existing(asked: DownloadTask) -> Watch | None:
     return next((e.watch for e in same if e.conditions.scope == asked.conditions.scope), None)
 
 
-def pause_watch(watch: Watch, by: PausedBy) -> None:
-    """A check that is under way stops, and the next one goes on from there."""
+def pause_watch(watch: Watch, by: PausedBy) -> bool:
+    """A check under way stops, and the next goes on from there. Return whether it changed."""
     with locked() as state:
         _reload(watch)
-        if watch.paused_by != PausedBy.STAFF:
-            _update(watch, paused_by=by)
+        if watch.paused_by in (by, PausedBy.STAFF):
+            return False
+        _update(watch, paused_by=by)
         if watch.task.is_unfinished:
             transitions.cancel(watch.task, state.now)
         actions.cancel_tasks_of(watch.task, state.now)
+        return True
 
 
-def resume_watch(watch: Watch, by: PausedBy) -> None:
+def resume_watch(watch: Watch, by: PausedBy) -> bool:
+    """Return whether it was paused."""
     with locked() as state:
         _reload(watch)
+        if not watch.paused_by:
+            return False
         if watch.paused_by == PausedBy.STAFF and by != PausedBy.STAFF:
             raise Refused(Refusal.PAUSED_BY_STAFF)
         _update(watch, paused_by="")
         if watch.task.is_retryable or watch.next_check_at <= state.now:
             _begin_check(watch, state.now)
+        return True
 
 
 def check_now(watch: Watch) -> None:
@@ -149,7 +159,7 @@ def _may_begin(check: DownloadTask) -> bool:
 
 def _begin_check(watch: Watch, now: datetime) -> None:
     if _may_begin(watch.task):
-        _update(watch, checked_at=now, last_units=0)
+        _update(watch, checked_at=now, units_before_check=watch.units)
         _run(watch, now, **watch.task.unread())
 
 

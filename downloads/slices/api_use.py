@@ -40,7 +40,7 @@ class ApiUse:
         self.client = connect()
         self._billed: Counter[int | None] = Counter()  # By snapshot.
         self._must_wait = False
-        self._watch = lease.task.download.watch.pk if lease.task.is_for_watch else None
+        self._for_watch = lease.task.is_for_watch
         self._renew_budget(clock.now())
 
     def __enter__(self) -> Self:
@@ -77,7 +77,7 @@ class ApiUse:
             units = self._bill(state)
         self._billed = self._billed + units  # Other threads read it.
         is_paused = state.control.paused_by_staff or bool(queue.fetch_pause(state))
-        self._must_wait = is_paused or bool(self._watch and queue.is_anyone_waiting(state))
+        self._must_wait = is_paused or (self._for_watch and queue.is_anyone_waiting(state))
         self._renew_budget(state.now)
 
     @property
@@ -86,17 +86,17 @@ class ApiUse:
 
     def _renew_budget(self, now: datetime) -> None:
         """Other slices cannot see what this one has not billed, so it gets only a little credit."""
-        self._allowance = queue.allowance(self.lease.task.user_id, now, for_watch=bool(self._watch))
+        self._allowance = queue.allowance(self.lease.task.user_id, now, for_watch=self._for_watch)
         share = max(UNBILLED_UNITS // settings.QUEUE_CONCURRENCY, 1)
         self._credit = share if math.isfinite(self._allowance) else math.inf
         # The watches' share is a firm cap.
-        left = self._allowance + (0 if self._watch else UNITS_TO_FINISH_PAGES)
+        left = self._allowance + (0 if self._for_watch else UNITS_TO_FINISH_PAGES)
         limit = self._billed.total() + min(left, self._credit)
         self.client.budget.allow(limit, final=left <= self._credit)
 
     def _bill(self, state: State) -> Counter[int | None]:
         due = self.client.budget.spent_by_payer() - self._billed
-        queue.record_units(self.lease.task.user_id, due.total(), state.now, watch=self._watch)
+        queue.record_units(self.lease.task.user_id, due.total(), state.now, self.lease.task)
         by_amount = defaultdict(list)
         for snapshot_id in filter(None, due):
             by_amount[due[snapshot_id]].append(snapshot_id)

@@ -69,6 +69,8 @@ def _state(watch: Watch) -> str:
     check = watch.task
     if watch.paused_by:
         return f"paused by {watch.paused_by}"
+    if watch.is_owner_deactivated:
+        return "owner deactivated"
     if watch.outcome:
         trouble = f"{watch.outcome} [{watch.reason}], " if watch.reason else ""
         return f"{trouble}checked {with_zone(watch.checked_at)}"

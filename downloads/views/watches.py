@@ -1,19 +1,19 @@
 """A person's watches: their list, the page of one, and what can be done with one."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib import messages
+from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
-from downloads import actions, clock, limits, queue
+from downloads import actions, clock, limits
 from downloads.access import find, own_or_404, own_watch_or_404
 from downloads.comments.changes import Counts, unseen_by_watch
 from downloads.comments.forms import FilterForm
@@ -22,7 +22,6 @@ from downloads.comments.section import Section
 from downloads.keys import Key
 from downloads.models import Subscription, Watch
 from downloads.models.conditions import ANY_CHANGE
-from downloads.models.watch import PausedBy
 from downloads.reasons import Reason
 from downloads.refusals import Refused
 from downloads.views import pages
@@ -126,17 +125,17 @@ def add(request: HttpRequest, key: Key) -> HttpResponse:
 
 @require_POST
 def check(request: HttpRequest, pk: int) -> HttpResponse:
-    return _act(request, pk, partial(actions.check, person(request)))
+    return _act(request, pk, actions.check)
 
 
 @require_POST
 def pause(request: HttpRequest, pk: int) -> HttpResponse:
-    return _act(request, pk, partial(queue.pause_watch, by=PausedBy.OWNER))
+    return _act(request, pk, actions.pause_watch)
 
 
 @require_POST
 def resume(request: HttpRequest, pk: int) -> HttpResponse:
-    return _act(request, pk, partial(queue.resume_watch, by=PausedBy.OWNER))
+    return _act(request, pk, actions.resume_watch)
 
 
 @require_POST
@@ -146,7 +145,7 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
         # The address carries what was typed, so that it outlasts Back and the page's updates.
         typed = {name: request.POST.get(name, "")[:LONGEST_KEPT] for name in form.fields}
         return redirect(f"{watch.get_absolute_url()}?{urlencode(typed)}")
-    Watch.objects.filter(pk=pk).update(**form.cleaned_data)
+    actions.change_watch(person(request), watch, **form.cleaned_data)
     messages.success(request, _("The watch's settings are saved."))
     return redirect(watch)
 
@@ -156,7 +155,7 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         return render(request, "downloads/watches/remove.html", {"watch": watch})
     try:
-        actions.delete(person(request), watch.task)
+        actions.remove_watch(person(request), watch)
     except Refused as refusal:
         messages.warning(request, str(refusal))
         return redirect(watch)
@@ -170,10 +169,10 @@ def _is_valid(request: HttpRequest, form: EveryForm) -> bool:
     return form.is_valid()
 
 
-def _act(request: HttpRequest, pk: int, action: Callable[[Watch], None]) -> HttpResponse:
+def _act(request: HttpRequest, pk: int, action: Callable[[User, Watch], object]) -> HttpResponse:
     watch = own_watch_or_404(person(request), pk)
     try:
-        action(watch)
+        action(person(request), watch)
     except Refused as refusal:
         messages.warning(request, str(refusal))
     return redirect(watch)

@@ -8,8 +8,9 @@ from django.apps import apps
 from django.conf import settings
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.models import Group
+from django.contrib.auth.models import Group, Permission
 from django.db.models import QuerySet
+from django.dispatch import receiver
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import gettext_noop
@@ -19,6 +20,7 @@ from django_q.models import Failure, OrmQ, Schedule, Success
 from project.accounts.people import person
 from project.admin import log
 from project.admin.lists import GuardedAdmin
+from project.signals import database_migrated
 
 # With our settings, nothing is ever written to these.
 admin.site.unregister([AccessFailureLog, AccessLog, Success])
@@ -34,6 +36,15 @@ for model, one, many in [
     (Schedule, _("scheduled job"), _("scheduled jobs")),
 ]:
     model._meta.verbose_name, model._meta.verbose_name_plural = one, many
+
+
+@receiver(database_migrated)
+def _name_permissions(**signal: Any) -> None:
+    """Django names each once, by what its model was called in the migration that made it."""
+    for each in Permission.objects.select_related("content_type"):
+        if model := each.content_type.model_class():
+            name = f"Can {each.codename.partition('_')[0]} {model._meta.verbose_name_raw}"
+            Permission.objects.filter(pk=each.pk).exclude(name=name).update(name=name)
 
 
 @admin.register(Failure)

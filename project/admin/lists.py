@@ -1,5 +1,6 @@
 """Keeps a list from failing on an address or a selection that the database cannot take."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django import forms
@@ -7,6 +8,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.contrib.admin.options import IncorrectLookupParameters
 from django.contrib.admin.views.main import SEARCH_VAR, ChangeList
+from django.contrib.auth.models import User
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -74,6 +76,10 @@ class RecordsAdmin(GuardedAdmin):
     # Each of these would count the whole table again.
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
+
+    def owned_by(self, people: Iterable[User]) -> QuerySet[Any] | None:
+        """Their rows, if the page that deletes them is to count these."""
+        return None
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False

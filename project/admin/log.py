@@ -1,5 +1,6 @@
 """The page of staff actions. Entries are stored in English, and translated as they are read."""
 
+import re
 from collections.abc import Iterable
 from datetime import timedelta
 from typing import Any
@@ -24,14 +25,29 @@ apps.get_app_config("admin").verbose_name = _("Log")
 LogEntry._meta.verbose_name = _("staff action")
 LogEntry._meta.verbose_name_plural = _("staff actions")
 
+# An entry's `object_repr` ends with this and a name, if the thing was someone's.
+OWNED_BY = " · "
 
-def record(user: User, objects: Iterable[Model], what: str) -> None:
+
+def record(
+    user: User, objects: Iterable[Model], what: str, *, owner: object = None, flag: int = CHANGE
+) -> None:
     """Log `what`, an untranslated message of the catalogue, for each object."""
     with translation.override(None):
-        LogEntry.objects.log_actions(user.pk, objects, CHANGE, what)
+        LogEntry.objects.bulk_create(
+            LogEntry(
+                user=user,
+                content_type=ContentType.objects.get_for_model(each),
+                object_id=str(each.pk),
+                object_repr=(f"{each}{OWNED_BY}{owner}" if owner else str(each))[:200],
+                action_flag=flag,
+                change_message=what,
+            )
+            for each in objects
+        )
 
 
-def record_hourly(user: User, target: Model, what: str) -> None:
+def record_hourly(user: User, target: Model, what: str, *, owner: User) -> None:
     """Log it unless the last hour has the same entry, since an open page asks every few seconds."""
     now = timezone.now()
     same = LogEntry.objects.filter(
@@ -42,18 +58,18 @@ def record_hourly(user: User, target: Model, what: str) -> None:
         action_time__range=(now - timedelta(hours=1), now),
     )
     if not same.exists():
-        record(user, [target], what)
+        record(user, [target], what, owner=owner)
 
 
 @admin.register(LogEntry)
 class LogAdmin(RecordsAdmin):
-    list_display = ["when", "who", "what", "target"]
+    list_display = ["when", "who", "what", "target", "whose"]
     list_display_links = None
     list_filter = ["action_flag", ("content_type", admin.RelatedOnlyFieldListFilter)]
     list_select_related = ()
-    fields = ["when", "who", "what", "target"]
+    fields = ["when", "who", "what", "target", "whose"]
     search_fields = ["user__username", "object_repr"]
-    search_help_text = _("Search by who did it, or by the name or number of what it was done to.")
+    search_help_text = _("Search by who did it, whose thing it was, or its name or number.")
 
     def has_delete_permission(self, request: HttpRequest, obj: Model | None = None) -> bool:
         return False
@@ -86,14 +102,17 @@ class LogAdmin(RecordsAdmin):
             return format_html('<a href="{}">{}</a>', url, name)
         return name
 
+    @admin.display(description=_("whose"))
+    def whose(self, entry: LogEntry) -> str:
+        return entry.object_repr.partition(OWNED_BY)[2]
+
 
 def _name_of_target(entry: LogEntry) -> str:
-    model = entry.content_type.model_class() if entry.content_type else None
-    if not model:
-        return entry.object_repr
-    with translation.override(None):
-        english = str(model._meta.verbose_name)
-    kind = capfirst(gettext(english))
-    if entry.object_repr in (english, f"{english} {entry.object_id}"):
-        return f"{kind}{entry.object_repr.removeprefix(english)}"
-    return f"{kind}: {entry.object_repr}"
+    """Most are stored as their kind in English and their number, as in "batch 3"."""
+    name = entry.object_repr.partition(OWNED_BY)[0]
+    if numbered := re.fullmatch(r"([a-z]+) ([0-9]+)", name):
+        return f"{capfirst(gettext(numbered[1]))} {numbered[2]}"
+    if not (model := entry.content_type and entry.content_type.model_class()):
+        return name
+    english = model._meta.verbose_name_raw
+    return capfirst(gettext(english)) + ("" if name == english else f": {name}")

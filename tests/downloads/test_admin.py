@@ -65,7 +65,7 @@ def test_actions_are_logged_and_report_what_they_skipped(console, tasks):
     done, waiting = tasks
     page = act(console, "cancel", tasks)
     assert "Cancelled: 1 row." in page.text
-    assert f"Skipped 1 (id {done.pk}): It has already finished." in page.text
+    assert f"Skipped 1 (task {done.pk}): It has already finished." in page.text
     assert "Retried: 1 row." in act(console, "retry", tasks).text
     assert "Expired: 2 rows." in act(console, "expire", tasks).text
     assert not done.file.storage.exists(done.file.name)
@@ -101,7 +101,7 @@ def test_a_tasks_page_shows_conditions_attempts_and_the_last_error(console, api,
 def test_a_batch_has_its_pages(console, owner):
     batch = submit_links(owner, [Link(Kind.HANDLE, "someone")], Conditions())
     assert f"batch {batch.pk}" in console.get("/admin/downloads/batch/").text
-    assert "someone" in console.get(f"/admin/downloads/batch/{batch.pk}/change/").text
+    assert "someone" in console.get(f"{LIST}{batch.pk}/change/").text
 
 
 @pytest.mark.parametrize("query", ["q=owner", "q=doneVideo01", "q=完成", "status__exact=SUCCESS"])

@@ -34,7 +34,7 @@ def answers(signed_in):
 
     def read(user, work):
         browser, script, page = signed_in(user), Script(user), work.get_absolute_url()
-        name = f"/downloads/{'task' if isinstance(work, DownloadTask) else 'batch'}-{work.pk}"
+        name = f"/downloads/{work.key}"
         responses = [
             *(browser.get(page + each) for each in ("", "status/", "summary/", "file/")),
             *(script.send("get", name + each) for each in ("", "/comments", "/videos", "/file")),
@@ -54,12 +54,11 @@ def logged():
     [
         ((), [404, 404]),
         (("view_watch", "view_user", "view_share"), [404, 404]),
-        (("view_downloadtask",), [200, 404]),
-        (("change_downloadtask",), [200, 404]),
-        (("view_batch",), [404, 200]),
+        (("view_downloadtask",), [200, 200]),
+        (("change_downloadtask",), [200, 200]),
     ],
 )
-def test_each_kind_of_download_needs_its_permission(task, batch, answers, permissions, statuses):
+def test_one_permission_opens_every_kind_of_download(task, batch, answers, permissions, statuses):
     junior = staff_who_may(*permissions)
     assert [answers(junior, each) for each in (task, batch)] == [{each} for each in statuses]
     assert len(logged()) == statuses.count(200)
@@ -72,16 +71,9 @@ def test_a_permission_counts_only_for_staff(task, answers):
     assert answers(former, task) == {404}
 
 
-def test_a_batch_links_only_to_tasks_that_open(batch, signed_in, staff):
-    link = f'href="{batch.tasks.first().get_absolute_url()}"'
-    readers = [staff_who_may("view_batch"), staff, batch.user]
-    pages = [signed_in(each).get(batch.get_absolute_url()).text for each in readers]
-    assert [link in page for page in pages] == [False, True, True]
-
-
 def test_an_hour_of_looking_is_one_entry(task, staff, answers, signed_in):
     answers(staff, task), answers(staff, task)
-    assert logged() == [("staff", "Opened", f"task {task.pk}")]
+    assert logged() == [("staff", "Opened", f"task {task.pk} · owner")]
     page = signed_in(staff).get(LOG, headers=CHINESE)
     assert f"staff 已打开 任务 {task.pk}" in words_of(page, "table", "result_list")
 
@@ -99,8 +91,8 @@ def test_copying_and_cancelling_are_logged_too(api, task, owner, staff, signed_i
     signed_in(staff).post(f"/tasks/{task.pk}/export/", {"format": "csv"})
     Script(staff).expect(200, "post", f"/downloads/task-{waiting.pk}/cancel")
     assert logged() == [
-        ("staff", "Asked for a copy", f"task {task.pk}"),
-        ("staff", "Asked to cancel or retry", f"task {waiting.pk}"),
+        ("staff", "Asked for a copy", f"task {task.pk} · owner"),
+        ("staff", "Cancelled", f"task {waiting.pk} · owner"),
     ]
 
 

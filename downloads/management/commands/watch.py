@@ -4,7 +4,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
-from downloads import clock, queue
+from downloads import actions, clock, queue
 from downloads.models import Watch
 from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS
 from downloads.models.watch import Every
@@ -20,17 +20,17 @@ class Command(BaseCommand):
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        actions = parser.add_subparsers(dest="action", required=True)
-        adding = actions.add_parser("add", help="watch these links as one")
+        verbs = parser.add_subparsers(dest="action", required=True)
+        adding = verbs.add_parser("add", help="watch these links as one")
         add = adding.add_argument
         add("links", nargs="+", metavar="LINK", help="a video, playlist or channel")
         add("--user", metavar="NAME", help="the account that owns the watch")
         add("--every", type=str.lower, choices=Every.values, default=Every.DAY.value)
         arguments.add_options(adding, "what is watched", *SCOPE_OPTIONS, OPTIONS["pseudonyms"])
-        actions.add_parser("list", help="show everyone's watches")
-        remove = actions.add_parser("remove", help="remove a watch")
+        verbs.add_parser("list", help="show everyone's watches")
+        remove = verbs.add_parser("remove", help="remove a watch")
         remove.add_argument("number", type=int, metavar="N", help="as `watch list` shows it")
-        actions.add_parser("check", help="check every watch now, and wait")
+        verbs.add_parser("check", help="check every watch now, and wait")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
         try:
@@ -63,7 +63,7 @@ class Command(BaseCommand):
         first_run.prepare_database()
         if not (watch := Watch.objects.filter(pk=options["number"]).first()):
             raise bad_input(f"There is no watch {options['number']}. See `watch list`.")
-        queue.delete(watch.task)
+        actions.remove_watch(None, watch)
         self.stdout.write(f"Removed watch {options['number']}.")
 
     def _check(self, options: dict[str, Any]) -> None:

@@ -42,7 +42,7 @@ def test_the_lists_form_asks_before_it_expires(console, task):
     assert (reloaded(task).status, reloaded(task).reason) == ("EXPIRED", Reason.EXPIRED_BY_STAFF)
 
 
-@pytest.mark.parametrize("fields", [{}, {"index": 0}, {"index": 0, "select_across": 1}])
+@pytest.mark.parametrize("fields", [{}, {"select_across": 1}])
 def test_a_plain_post_is_not_asked(console, task, fields):
     act(console, "expire", [task], **fields)
     assert reloaded(task).status == Status.EXPIRED
@@ -115,4 +115,5 @@ def test_an_action_takes_the_tasks_of_over_a_thousand_videos(console, owner):
     batch = submit_links(owner, [Link(Kind.HANDLE, "channel")], Conditions())
     with queue.locked() as state:
         tasks = queue.add_videos(batch, [f"video{n:06}" for n in range(1100)], state.now)
-    assert "1100" in press_go(console, TASKS, tasks[:1], select_across=1).text.replace(",", "")
+    url = f"{TASKS}?batch={batch.pk}"
+    assert "Yes, expire 1,100" in press_go(console, url, tasks[:1], select_across=1).text

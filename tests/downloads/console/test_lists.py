@@ -37,9 +37,11 @@ def batch(friend, single):
 def test_filters_by_person_and_batch(console, single, batch):
     its_task = [batch.tasks.get().pk]
     assert listed(console, person="owner") == listed(console, person=" OWNER ") == [single.pk]
-    assert listed(console, batch=batch.pk) == listed(console, person="friend") == its_task
+    assert listed(console, batch=batch.pk) == its_task
+    assert listed(console, person="friend", kind="task") == its_task
+    assert listed(console, person="friend") == [batch.pk]
     assert listed(console, person="nobody") == listed(console, batch=batch.pk + 1) == []
-    assert listed(console, person="", batch="") == [*its_task, single.pk]
+    assert listed(console, person="", batch="") == [batch.pk, single.pk]
     assert listed(console, BATCHES, person="friend") == [batch.pk]
     assert listed(console, BATCHES, person="owner") == []
 
@@ -64,7 +66,7 @@ def test_a_number_finds_its_row_and_otherwise_is_a_word(console, single, batch):
 )
 def test_a_pasted_link_finds_tasks_and_batches(console, owner, batch, link):
     submit_links(owner, [Link(Kind.HANDLE, "Some频道2")], Conditions())
-    assert listed(console, q=link) == [batch.tasks.get().pk]
+    assert listed(console, q=link) == [batch.tasks.get().pk, batch.pk]
     assert listed(console, BATCHES, q=link) == [batch.pk]
 
 
@@ -78,6 +80,7 @@ ODD_QUERIES = f"""
     DATE__year__gte=99999  DATE__date=9999-12-31  id={HUGE}  id__in={HUGE},1  id__range=1
     id__range=1,2,3  id__regex=(  batch={HUGE}  batch=x  person=%00  p={HUGE}  p=-1  o={HUGE}
     q={HUGE}  q=%00  q={"a+" * 1500}  q={"a+" * 500}  _keep={HUGE},x  _only={HUGE},x
+    kind=x  spent_on=x
 """.split()
 
 
@@ -109,8 +112,8 @@ def test_no_selection_breaks_an_action(console, single):
 def test_a_refresh_keeps_a_ticked_row_that_has_left_the_filter(console, single, batch):
     queue.cancel(single)
     waiting = {"status__exact": "WAITING", "headers": REFRESH}
-    assert listed(console, **waiting) == [batch.tasks.get().pk]
-    assert listed(console, **waiting, _keep=single.pk) == [batch.tasks.get().pk, single.pk]
+    assert listed(console, **waiting) == [batch.pk]
+    assert listed(console, **waiting, _keep=single.pk) == [batch.pk, single.pk]
 
 
 def test_a_refresh_does_not_search_again(console, single, batch):
@@ -134,7 +137,7 @@ def test_a_page_that_has_emptied_shows_the_last_one(console, owner):
     links = [Link(Kind.VIDEO, f"video{number:06}") for number in range(50)]
     first = submit_video(owner, "dQw4w9WgXcQ", Conditions())
     submit_links(owner, links, Conditions())
-    assert listed(console, p=3, headers=REFRESH) == [first.pk]
+    assert listed(console, kind="task", p=3, headers=REFRESH) == [first.pk]
 
 
 def test_every_list_of_the_admin_survives_a_date_or_number_out_of_range(console):

@@ -35,7 +35,7 @@ def test_it_reads_in_the_readers_language_not_the_authors(console, task):
 def test_entries_that_were_stored_translated_show_as_they_are(console, staff, task):
     with translation.override("zh-hans"):
         LogEntry.objects.log_actions(staff.pk, [task], CHANGE, "已重试")
-    assert f"staff 已重试 Task: 任务 {task.pk}" in log(console)
+    assert f"staff 已重试 Download: 任务 {task.pk}" in log(console)
 
 
 def delete_in_the_admin(console, person):

@@ -38,7 +38,7 @@ def status():
     return " ".join(said.getvalue().split())
 
 
-@pytest.mark.parametrize("url", [TASKS, BATCHES])
+@pytest.mark.parametrize("url", [TASKS, BATCHES, "/admin/"])
 def test_a_channel_that_waits_to_be_read_counts(console, owner, url):
     assert "Nobody is waiting" in panel(console, "waiting", url)
     submit_links(owner, CHANNEL, Conditions())
@@ -109,11 +109,11 @@ def test_a_batch_waits_for_its_videos_and_a_task_for_its_twin(console, owner, fr
     links = [Link(Kind.VIDEO, "testVideo01"), Link(Kind.VIDEO, "testVideo02")]
     batch = submit_links(owner, links, Conditions())
     all_batches().update(expanded=True)
-    twin, other = batch.tasks_in_order()
+    (twin, other), its_tasks = batch.tasks_in_order(), f"{TASKS}?batch={batch.pk}"
     jobs.poll()
     assert "Waits for its videos 0 of 2 tasks" in row(console, batch, BATCHES)
-    assert "Another task is fetching the same video" in row(console, twin)
-    assert "About to start" in row(console, other)
+    assert "Another task is fetching the same video" in row(console, twin, its_tasks)
+    assert "About to start" in row(console, other, its_tasks)
 
 
 def test_failed_and_partial_rows_give_their_reason(console, api, owner):
@@ -137,7 +137,7 @@ def test_a_lapsed_lease_does_not_look_healthy(console, api, owner, travel):
     assert "stalled" in status()
 
 
-@pytest.mark.parametrize("url", [TASKS, BATCHES])
+@pytest.mark.parametrize("url", [TASKS, BATCHES, f"{TASKS}?kind=all"])
 @pytest.mark.parametrize("headers", [{}, REFRESH])
 def test_more_people_and_work_cost_no_more_queries(console, url, headers):
     def queries_with(numbers):
@@ -151,4 +151,4 @@ def test_more_people_and_work_cost_no_more_queries(console, url, headers):
         return len(made)
 
     assert queries_with(range(2)) == queries_with(range(2, 8))
-    assert DownloadTask.objects.count() == 16
+    assert DownloadTask.objects.count() == 24

@@ -1,23 +1,54 @@
-"""The rows of the console's list, and which of them a refresh brings."""
+"""The rows of the list of downloads: their dates, their pages, and which a refresh brings."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any
 
 from django.contrib.admin.templatetags.admin_list import items_for_result, result_headers
 from django.contrib.admin.views.main import ERROR_FLAG
 from django.core.paginator import Paginator
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, QueryDict
+from django.utils import timezone
 from django.utils.http import urlencode
 
 from downloads import queue
-from downloads.models import DownloadTask, Status
+from downloads.models import UNFINISHED, DownloadTask, Status
 from project.admin.lists import GuardedList
 
 KEEP = "_keep"  # Rows that are ticked or have the focus. They stay, even if they no longer match.
 ONLY = "_only"  # The rows that a search found. It is too costly to repeat every few seconds.
 MOST_KEPT = 500
+# Added to the start of a period, each lands in the next one.
+STEPS = {"year": timedelta(days=366), "month": timedelta(days=31), "day": timedelta(days=1)}
+
+
+class IndexedDates(QuerySet):
+    """Answers the two questions of the admin's `date_hierarchy` by index look-ups."""
+
+    def aggregate(self, *args: Any, **named: Any) -> dict[str, Any]:
+        """Asked for MIN and MAX in one query, SQLite reads the whole index."""
+        found = super().aggregate(*args)
+        for name, expression in named.items():
+            found |= super().aggregate(**{name: expression})
+        return found
+
+    def datetimes(self, field_name: str, kind: str) -> Iterator[datetime]:  # type: ignore[override]
+        """Django's own reads every row, and on MySQL needs the server's time zone tables."""
+        times = self.prefetch_related(None).order_by(field_name).values_list(field_name, flat=True)
+        moment = times.first()
+        while moment:
+            start = _start_of(kind, timezone.localtime(moment))
+            yield start
+            following = _start_of(kind, start + STEPS[kind])
+            moment = times.filter(**{f"{field_name}__gte": following}).first()
+
+
+def _start_of(kind: str, local: datetime) -> datetime:
+    month = 1 if kind == "year" else local.month
+    day = local.day if kind == "day" else 1
+    return datetime(local.year, month, day, tzinfo=local.tzinfo)
 
 
 class ShrinkingPaginator(Paginator):
@@ -27,7 +58,7 @@ class ShrinkingPaginator(Paginator):
         return super().validate_number(min(int(number), self.num_pages))
 
 
-class WorkList(GuardedList):
+class DownloadList(GuardedList):
     model: type[DownloadTask]
     model_admin: Any
 
@@ -84,6 +115,14 @@ class WorkList(GuardedList):
     def rows(self) -> Iterator[tuple[DownloadTask, list[str]]]:
         waiting = [task.pk for task in self.result_list if task.status == Status.WAITING]
         why = self.overview.why_each_waits(waiting)
+        counts = count_tasks([task for task in self.result_list if task.is_batch])
         for task in self.result_list:
-            task.why_it_waits = why.get(task.pk, "")
+            task.why_it_waits, task.task_counts = why.get(task.pk, ""), counts.get(task.pk)
             yield task, list(items_for_result(self, task, None))
+
+
+def count_tasks(batches: list[DownloadTask]) -> dict[int, Any]:
+    """For each batch, how many tasks it has and how many of those have ended."""
+    tasks = DownloadTask.objects.filter(batch__in=batches).values("batch")
+    counted = tasks.annotate(count=Count("pk"), ended=Count("pk", filter=~Q(status__in=UNFINISHED)))
+    return {each.pk: {"count": 0} for each in batches} | {each["batch"]: each for each in counted}
