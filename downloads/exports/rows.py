@@ -66,7 +66,7 @@ class RowMaker:
         return ROW_COLUMNS + changes + (REPLYING_TO_COLUMN,) * self._tells_answers
 
     def stored(self, excerpt: Excerpt, records: list[Record]) -> list[Any]:
-        """Of one video, from `FIELDS`."""
+        """Make rows from the `FIELDS` of one video's comments."""
         assert excerpt.snapshot_id
         rows: list[Any] = list(map(_row_maker(excerpt.video), records))
         answers, pseudonyms = [], self._selection.pseudonyms
@@ -82,7 +82,7 @@ class RowMaker:
         return [(*row, id_) for row, id_ in zip(rows, answers, strict=True)] if answers else rows
 
     def by_keys(self, keys: list[int]) -> list[Any]:
-        """Of any of its videos, in that order."""
+        """Make rows for the comments with these keys, in that order, whatever their videos."""
         records = defaultdict(list)
         for some in in_chunks(keys):
             for record in Comment.objects.filter(pk__in=some).values_list(*FIELDS, "snapshot"):
