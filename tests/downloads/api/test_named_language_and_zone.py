@@ -71,21 +71,21 @@ def test_each_later_file_goes_by_it(ask, script, owner, signed_in, kind, named):
 
 @pytest.mark.parametrize("action", ["retry", "refresh"])
 def test_the_owners_browser_decides_until_they_choose_a_language(ask, owner, signed_in, action):
-    task = ask(DownloadTask, **READING)
+    task = ask(video_tasks, **READING)
     queue.cancel(task)
     signed_in(owner).post(f"{task.get_absolute_url()}{action}/", headers=CHINESE_BROWSER)
     assert written_in(newest(video_tasks))["language"] == "zh-hans"
 
 
 def test_the_browser_of_staff_who_retry_does_not(ask, staff, signed_in):
-    task = ask(DownloadTask, **READING)
+    task = ask(video_tasks, **READING)
     queue.cancel(task)
     signed_in(staff).post(f"{task.get_absolute_url()}retry/", headers=CHINESE_BROWSER)
     assert written_in(task)["language"] == "en"
 
 
 def test_a_language_outlasts_a_format_that_has_none(ask, script):
-    task = ask(DownloadTask, format="csv", language="zh-hans", time_zone="Asia/Tokyo")
+    task = ask(video_tasks, format="csv", language="zh-hans", time_zone="Asia/Tokyo")
     work_off()
     script.expect(202, "post", f"/downloads/task-{task.pk}/export", READING | {"time_zone": "UTC"})
     assert written_in(newest(video_tasks)) == {"language": "zh-hans", "time_zone": "UTC"}
@@ -102,7 +102,7 @@ def test_what_a_command_named_stays(api, owner, flags):
 
 
 def test_a_watch_keeps_what_its_download_named(ask, owner, signed_in):
-    task, browser = ask(DownloadTask, time_zone="Asia/Tokyo"), signed_in(owner)
+    task, browser = ask(video_tasks, time_zone="Asia/Tokyo"), signed_in(owner)
     work_off()
     browser.post(f"{task.get_absolute_url()}watch/", {"every": "day"})
     work_off()
@@ -112,7 +112,7 @@ def test_a_watch_keeps_what_its_download_named(ask, owner, signed_in):
 
 
 def test_what_someone_else_named_does_not_count(ask, staff, signed_in):
-    task = ask(DownloadTask, **READING, **NAMED)
+    task = ask(video_tasks, **READING, **NAMED)
     work_off()
     Preferences.objects.create(user=staff, **CHOSEN)
     signed_in(staff).post(f"{task.get_absolute_url()}export/", READING)

@@ -7,7 +7,7 @@ import pytest
 from downloads import limits, queue
 from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo, Fault
 from downloads.links import Kind, Link
-from downloads.models import DownloadTask, Status
+from downloads.models import Status
 from downloads.reasons import Reason
 from tests.downloads.queue.batches import (
     CHANNEL_ID,
@@ -27,6 +27,7 @@ from tests.helpers import (
     run_out_attempts,
     sheets_of,
     true_ids,
+    video_tasks,
     work_off,
 )
 
@@ -49,7 +50,7 @@ def test_a_worker_expands_lists_and_duplicates_count_once(api, owner, settings, 
     api.add(FakePlaylist(PLAYLIST.value, videos))
     api.add(FakeChannel(CHANNEL_ID, videos, handle="例子", username="old"))
     batch = submit_batch(owner, [Link(Kind.VIDEO, videos[0].id), link])
-    assert (api.count(), DownloadTask.objects.count()) == (0, 0)
+    assert (api.count(), video_tasks().count()) == (0, 0)
     work_off()
     assert ids_of(batch) == all_ids(videos)
 
@@ -127,7 +128,7 @@ def test_too_many_videos_are_refused_before_any_is_queued(api, owner, monkeypatc
     api.add(FakePlaylist(PLAYLIST.value, make_videos(5)))
     submit_batch(owner, [PLAYLIST])
     assert run_one_slice().reason == Reason.TOO_MANY_VIDEOS
-    assert not DownloadTask.objects.exists()
+    assert not video_tasks().exists()
 
 
 @pytest.mark.parametrize(

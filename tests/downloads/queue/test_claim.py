@@ -76,8 +76,8 @@ def test_a_claim_finds_its_way_by_indexes(api, owner, friend):
     assert "started_at<?" in overdue
     assert "oldest_data_at<?" in overdue
     assert "COVERING INDEX task_by_turn" in plan('DISTINCT "downloads_downloadtask"')
-    first = plan('ORDER BY "downloads_downloadtask"."stored_only"')
-    assert "task_by_turn (status=? AND user_id=? AND for_watch=?)" in first
+    first = plan('ORDER BY "downloads_downloadtask"."purpose"')
+    assert "task_by_turn (status=? AND user_id=? AND purpose<?)" in first
     assert "TEMP B-TREE" not in first
 
 
