@@ -16,7 +16,7 @@ from downloads.comments.forms import FilterForm
 from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
 from downloads.models import DownloadTask, Excerpt, Status, Video, Watch
-from downloads.models.conditions import Conditions, Filters, Order
+from downloads.models.conditions import Conditions, Filters
 from downloads.models.excerpt import Part, excerpts_of, oldest_start
 from downloads.search.terms import Term
 from project.accounts.preferences import this_zone
@@ -53,11 +53,12 @@ class Section:
 
     @cached_property
     def has_comments(self) -> bool:
-        stored = (each.snapshot for each in self.excerpts if each.snapshot)
-        has_any = any(
-            (each.row_count or each.tells_removals) and not each.discarded for each in stored
-        )
-        return bool(self.own) and has_any and not self.download.has_expired
+        return bool(self.own) and self._own_selection.has_comments and not self.download.has_expired
+
+    @property
+    def _own_selection(self) -> Selection:
+        """The download's comments, before the form's filters and order are applied."""
+        return Selection(self.excerpts, self.own or Conditions())
 
     @cached_property
     def part(self) -> Part:
@@ -74,7 +75,7 @@ class Section:
 
     @property
     def _copies(self) -> str:
-        """It changes whenever a watch's check has ended a refresh."""
+        """A number that changes whenever a watch's check has finished refreshing a video."""
         if not self.watch:
             return ""
         snapshots = self.provenance.snapshots
@@ -120,7 +121,7 @@ class Section:
 
     @property
     def spans_channels(self) -> bool:
-        """YouTube's terms then allow no statistics."""
+        """YouTube's terms allow no statistics across several channels."""
         return len(self.channels) > 1 and not self.part.is_narrowed
 
     @cached_property
@@ -133,7 +134,7 @@ class Section:
 
     @cached_property
     def params(self) -> dict[str, str]:
-        """What asks for the same comments again."""
+        """The parameters that ask for the same comments again."""
         return self._form_params | self.part_params
 
     @cached_property
@@ -149,20 +150,19 @@ class Section:
 
     @cached_property
     def form(self) -> FilterForm:
+        orders = self._own_selection.orders
         if self._form_params:
-            return FilterForm(self._orders, data=self._form_params)
-        return FilterForm.like(
-            self.own.filters if self.own else Filters(), self._orders, self._order
-        )
+            return FilterForm(orders, data=self._form_params)
+        return FilterForm.like(self.own.filters if self.own else Filters(), orders, self._order)
 
     @cached_property
     def typed_params(self) -> dict[str, object]:
-        """For a link that adds a filter to those in the form."""
+        """The form's values, for a link that adds a filter to them."""
         return self.form.params | self.part_params
 
     @property
     def change_params(self) -> dict[str, object]:
-        """Those that choose between all comments and what changed."""
+        """The parameters that choose between all comments and what changed."""
         return {
             each.name: each.value()
             for each in self.form.hidden_fields()
@@ -274,12 +274,12 @@ class Section:
 
     @property
     def pinned_query(self) -> str:
-        """What asks for the same comments again, whatever has arrived since."""
+        """The query that asks for the same comments again, whatever has arrived since."""
         return f"{self.page_query}&{self.pin}"
 
     @cached_property
     def page_params(self) -> dict[str, str]:
-        """What asks for the same page of the list again."""
+        """The parameters that ask for the same page of the list again."""
         place = {name: str(self.data[name]) for name in listings.PLACES if name in self.data}
         return self.params | place
 
@@ -296,11 +296,4 @@ class Section:
 
     @cached_property
     def _order(self) -> str:
-        wishes = (self.data.get("sort"), self.own and self.own.order, Order.TIME)
-        return str(next(each for each in wishes if each in self._orders))
-
-    @cached_property
-    def _orders(self) -> list[Order]:
-        is_ranked = all(each.snapshot.relevance for each in self.excerpts if each.snapshot)
-        offers_ranking = is_ranked and self.own and not self.own.scope.has_cutoff
-        return [order for order in Order if offers_ranking or order != Order.RELEVANCE]
+        return self._own_selection.order_for(self.data.get("sort"))
