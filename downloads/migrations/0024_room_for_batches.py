@@ -7,7 +7,7 @@ PURPOSES = [(0, "A file of stored comments"), (1, "A fetch"), (2, "A watch's che
 SENDERS = [("page", "Page"), ("api", "Api"), ("keyed", "Api With Key"), ("command", "Command")]
 NEW_FIELDS = {
     "links": models.JSONField(default=list, verbose_name="links"),
-    "fingerprint": models.CharField(db_index=True, default="", editable=False, max_length=64),
+    "fingerprint": models.CharField(default="", editable=False, max_length=64),
     "left_out": models.JSONField(default=list, editable=False),
     "newest_videos": models.PositiveIntegerField(
         blank=True, null=True, verbose_name="newest videos"

@@ -30,12 +30,18 @@ class Migration(migrations.Migration):
         migrations.RemoveField("downloadtask", "for_watch"),
         migrations.RemoveField("downloadtask", "stored_only"),
         migrations.AlterField(
-            "downloadtask",
-            "fingerprint",
-            models.CharField(db_index=True, editable=False, max_length=64),
+            "downloadtask", "fingerprint", models.CharField(editable=False, max_length=64)
         ),
         migrations.AddIndex(
             "downloadtask",
             models.Index(fields=["status", "user", "purpose", "queued_at"], name="task_by_turn"),
+        ),
+        migrations.AddIndex(
+            "downloadtask",
+            models.Index(fields=["user", "batch", "task_create_time"], name="task_by_owner"),
+        ),
+        migrations.AddIndex(
+            "downloadtask",
+            models.Index(fields=["fingerprint", "user", "purpose"], name="task_by_links"),
         ),
     ]

@@ -44,7 +44,7 @@ class Source(models.Model):
 
     links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
     # A hash of the links in any order, which a file takes over from its download.
-    fingerprint = models.CharField(max_length=64, editable=False, db_index=True)
+    fingerprint = models.CharField(max_length=64, editable=False)
     # [text, message, code] for each link that was refused at submission. Older ones have no code.
     left_out = models.JSONField(default=list, editable=False)
     newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)

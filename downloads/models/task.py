@@ -188,6 +188,9 @@ class DownloadTask(Source):
             models.Index(
                 fields=["batch", "task_create_time", "purpose", "user"], name="task_by_time"
             ),
+            # Without these two, SQLite reads every task of a person to find their downloads.
+            models.Index(fields=["user", "batch", "task_create_time"], name="task_by_owner"),
+            models.Index(fields=["fingerprint", "user", "purpose"], name="task_by_links"),
         ]
 
     def __str__(self) -> str:

@@ -46,7 +46,8 @@ PARTLY_CHECKED = {
 
 class WatchQuerySet(models.QuerySet["Watch"]):
     def of(self, user_id: int | None) -> Self:
-        own = self.filter(task__user=user_id).select_related("task__title", "task__user")
+        own = self.filter(task__user=user_id, task__batch=None)
+        own = own.select_related("task__title", "task__user")
         return own.defer("task__cursor").order_by("pk")
 
     def count_unseen(self, kind: Change = Change.NEW) -> dict[int, int]:

@@ -194,9 +194,6 @@ def _reopen(batch: DownloadTask, now: datetime, **lists: Any) -> None:
 
 
 def _require_no_twin(download: DownloadTask) -> None:
-    for other in repeats.same_comments(download):
-        is_twin = (
-            other.refresh == download.refresh and other.valid_conditions == download.conditions
-        )
-        if is_twin and other.is_unfinished:
+    for other in repeats.same_comments(download, Q(status__in=UNFINISHED)):
+        if other.refresh == download.refresh and other.valid_conditions == download.conditions:
             raise AlreadyQueued(other)
