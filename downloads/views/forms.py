@@ -7,8 +7,6 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads import limits, queue
 from downloads.forms import ConditionsForm
-from downloads.forms import EveryForm as EveryForm
-from downloads.forms import WatchForm as WatchForm
 from downloads.links import Found, LinkError, gather_links, name_of_list
 from downloads.models import Subscription
 from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS, Conditions, Layout, Order

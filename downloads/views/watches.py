@@ -19,6 +19,7 @@ from downloads.comments.changes import Counts, unseen_by_watch
 from downloads.comments.forms import FilterForm
 from downloads.comments.listing import PLACES
 from downloads.comments.section import Section
+from downloads.forms import EveryForm, WatchForm
 from downloads.keys import Key
 from downloads.models import Subscription, Watch
 from downloads.models.conditions import ANY_CHANGE
@@ -26,7 +27,6 @@ from downloads.reasons import Reason
 from downloads.refusals import Refused
 from downloads.views import pages
 from downloads.views.comments import section_or_404
-from downloads.views.forms import EveryForm, WatchForm
 from project.accounts import addresses
 from project.accounts.people import person
 
