@@ -1,3 +1,5 @@
+"""Expires downloads and API data at their date, and erases what they held."""
+
 import logging
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -5,7 +7,7 @@ from datetime import datetime, timedelta
 from django.db.models import Min, Q, QuerySet
 
 from downloads import clock, queue
-from downloads.housekeeping import erasing, typed_text
+from downloads.housekeeping import erasing
 from downloads.housekeeping.cleanup import remove_stray_files
 from downloads.models import (
     Block,
@@ -18,6 +20,7 @@ from downloads.models import (
     Video,
     WatchedVideo,
 )
+from downloads.models.conditions import TYPED_FILTERS, with_typed_text_erased
 from downloads.models.snapshot import kept_from, retention
 from downloads.models.video import DETAILS
 from downloads.refusals import Refused
@@ -77,9 +80,9 @@ def _discard_unneeded_snapshots(cutoff: datetime) -> None:
 def _erase(
     snapshots: QuerySet[Snapshot], videos: QuerySet[Video], titles: QuerySet[ListTitle]
 ) -> None:
-    if snapshots.exists() or videos.exists() or titles.exists() or typed_text.is_left():
+    if snapshots.exists() or videos.exists() or titles.exists() or _with_typed_text().exists():
         _note_erasing(unfinished=True)
-    typed_text.erase()
+    _erase_typed_text()
     for model in (Block, Comment):
         erasing.erase(model.objects.filter(snapshot__in=snapshots))
     for ids in in_chunks(list(snapshots.values_list("pk", flat=True))):
@@ -134,3 +137,21 @@ def _unneeded(due: QuerySet[DownloadTask], cutoff: datetime) -> QuerySet[Snapsho
         | Q(pk__in=watched.values("earlier"))
         | Q(pk__in=refreshing.values("previous"))
     )
+
+
+def _erase_typed_text() -> None:
+    """An expired download's row stays, but a filter or an error in it can quote a comment."""
+    if not _with_typed_text().exists():
+        return
+    # Under the lock, so that none is retried meanwhile.
+    with erasing.rewriting(DownloadTask), queue.locked():
+        for pk, conditions in list(_with_typed_text().values_list("pk", "task_conditions")):
+            erased = with_typed_text_erased(conditions)
+            DownloadTask.objects.filter(pk=pk).update(task_conditions=erased, last_error="")
+
+
+def _with_typed_text() -> QuerySet[DownloadTask]:
+    has_text = ~Q(last_error="")
+    for name in TYPED_FILTERS:
+        has_text |= Q(task_conditions__icontains=f'"{name}":')
+    return DownloadTask.objects.filter(has_text, status=Status.EXPIRED)

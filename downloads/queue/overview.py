@@ -8,18 +8,30 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.contrib.auth.models import User
-from django.db.models import Count, Min, QuerySet
+from django.db.models import (
+    Case,
+    Count,
+    Exists,
+    Expression,
+    Min,
+    OuterRef,
+    Q,
+    QuerySet,
+    Value,
+    When,
+)
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from downloads import clock
-from downloads.models import DownloadTask, Status
-from downloads.queue import pauses, quota, turns, waits
+from downloads.models import DownloadTask, Purpose, Status
+from downloads.queue import pauses, quota, turns
 from downloads.queue.control import peek
+from downloads.queue.pauses import Cause
 from downloads.queue.progress import percent_done
 from project import jobs
 
@@ -65,9 +77,6 @@ class Overview:
         self.daily_quota = self.spending.daily_quota
         self.quota_day = clock.quota_day(state.now)
         self.next_reset = clock.next_reset(state.now)
-        self._situation = waits.Situation(
-            self.now, self.pause, self.spending, self.poller_is_alive, self.slots_taken, self.slots
-        )
 
     @cached_property
     def counts(self) -> dict[Status, int]:
@@ -99,17 +108,17 @@ class Overview:
         ]
 
     @property
-    def has_stalled_work(self) -> bool:
+    def has_stalled_task(self) -> bool:
         return any(each.is_stalled for each in self.running)
 
     @cached_property
     def waiting(self) -> list[Waiting]:
         """The longest wait first."""
-        groups = self._situation.facts().annotate(count=Count("pk"), since=Min("queued_at"))
+        groups = self._facts().annotate(count=Count("pk"), since=Min("queued_at"))
         names = _names(group["user"] for group in groups)
         found: dict[tuple[int, str], Waiting] = {}
         for group in sorted(groups, key=lambda each: each["since"]):
-            user_id, why = group["user"], self._situation.explain(group)
+            user_id, why = group["user"], self._explain(group)
             first = Waiting(names.get(user_id, ""), why, group["since"])
             waiting = found.setdefault((user_id, why), first)
             waiting.batches += group["count"] if group["is_batch"] else 0
@@ -121,8 +130,8 @@ class Overview:
         return self.waiting[0].since if self.waiting else None
 
     def why_each_waits(self, pks: Iterable[int]) -> dict[int, str]:
-        rows = self._situation.facts("pk").filter(pk__in=pks)
-        return {row["pk"]: self._situation.explain(row) for row in rows}
+        rows = self._facts("pk").filter(pk__in=pks)
+        return {row["pk"]: self._explain(row) for row in rows}
 
     @cached_property
     def spenders(self) -> list[tuple[str, int]]:
@@ -153,6 +162,66 @@ class Overview:
             "little": f"{spending.little:,}",
             "time": clock.with_zone(spending.release_time),
         }
+
+    def _facts(self, *fields: str) -> QuerySet[Any, dict[str, Any]]:
+        """What `_explain` needs to know of each waiting task, by the claim's own rules.
+
+        Each rule costs a look-up for each row, so it is applied only when it can be the cause.
+        """
+        itself = DownloadTask.objects.filter(pk=OuterRef("pk"))
+        is_ready: Expression = Exists(itself.ready(may_fetch=True))
+        if not 0 < self.slots_taken < self.slots:  # Then only a batch can be waiting for another.
+            is_ready = Case(When(video=None, then=is_ready), default=True)
+        spending = self.spending
+        may_not_fetch = self.pause or spending.is_down_to_reserve or spending.is_watch_share_spent
+        waiting: QuerySet[Any] = DownloadTask.objects.filter(status=Status.WAITING)
+        return waiting.values(
+            "user",
+            "purpose",
+            *fields,
+            is_batch=Q(video=None),
+            is_ready=is_ready,
+            only_writes=Exists(itself.ready(may_fetch=False)) if may_not_fetch else Value(False),
+            backs_off=Case(When(not_before__gt=self.now, then=True), default=False),
+        )
+
+    def _explain(self, facts: dict[str, Any]) -> str:
+        """Of several causes, the one that is likely to last longest."""
+        if self.pause and self.pause.stops_files_too:
+            return _in_short(self.pause.cause)
+        if facts["is_batch"] and not facts["is_ready"]:
+            return _("Waits for its videos")
+        for_watch = facts["purpose"] == Purpose.WATCH
+        if not facts["only_writes"] and (cause := self._stops_fetching(facts["user"], for_watch)):
+            return _in_short(cause)
+        if not self.poller_is_alive:
+            return _("The workers are silent")
+        if facts["backs_off"]:
+            return _("Backing off after a fault")
+        if not facts["is_ready"]:
+            return _("Another task is fetching the same video")
+        if for_watch:
+            return _("A watch, which goes after other work")
+        return _("About to start") if self.slots_taken < self.slots else _("No free slot")
+
+    def _stops_fetching(self, user_id: int, for_watch: bool) -> Cause | None:
+        if self.pause:
+            return self.pause.cause
+        return pauses.kept_back(self.spending, user_id, for_watch=for_watch)
+
+
+def _in_short(cause: Cause) -> str:
+    return {
+        Cause.STAFF: _("Paused by staff"),
+        Cause.QUOTA: _("Today's quota is used up"),
+        Cause.NO_QUOTA: _("YouTube gives no quota"),
+        Cause.RESERVE: _("Only the reserve is left, and it is kept for others"),
+        Cause.WATCH_SHARE: _("Watches have spent their share of today's quota"),
+        Cause.KEY: _("The API key is refused"),
+        Cause.NETWORK: _("YouTube cannot be reached"),
+        Cause.COMMENTS: _("YouTube gives no comments"),
+        Cause.DISK: _("Disk full"),
+    }[cause]
 
 
 def _counts(tasks: QuerySet[DownloadTask]) -> dict[Status, int]:

@@ -40,7 +40,7 @@ class Cause(StrEnum):
 
 @dataclass(frozen=True)
 class Pause:
-    """What keeps work waiting, in words for the people concerned."""
+    """What keeps tasks waiting, in words for the people concerned."""
 
     cause: Cause
     until: datetime | None = None

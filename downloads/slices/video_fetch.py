@@ -1,4 +1,4 @@
-"""One video's part in a slice: its pages on their way, and storing them."""
+"""One video's part in a slice: its pages on their way, storing them, and whether it is whole."""
 
 from collections.abc import Callable, Collection
 from dataclasses import asdict, replace
@@ -7,38 +7,23 @@ from functools import partial
 from typing import NamedTuple
 
 from django.db import connections
+from django.db.models import Sum
 
 from downloads.models import DownloadTask, Snapshot
 from downloads.queue import is_last_attempt
 from downloads.reasons import Reason
-from downloads.slices import carrying, ending, lookups, removals, storing
+from downloads.slices import carrying, lookups, removals, storing
 from downloads.slices.api_use import ApiUse
 from downloads.slices.comparing import Comparison, Marked
 from downloads.youtube.client import Client
 from downloads.youtube.errors import ApiError, Transient, Unavailable, Unexpected, Unreachable
 from downloads.youtube.paging import Cursor, ScopeFilter, ThreadPaging
 from downloads.youtube.prefetching import Checkpoint, Lookahead, OneAtATime, Prefetcher
-from downloads.youtube.records import HANDFUL
+from downloads.youtube.records import HANDFUL, is_far_short
 
-CHECKPOINT_FIELDS = [
-    "row_count",
-    "last_comment",
-    "thread_count",
-    "threads_gone",
-    "gap",
-    "gap_counted",
-    "gap_given",
-    "cursor",
-    "advanced_at",
-    "finished_at",
-]
-REFRESH_FIELDS = [
-    "carried_count",
-    "carried_from",
-    "oldest_data_at",
-    "units_saved",
-    "tells_removals",
-]
+PROGRESS = ["cursor", "advanced_at", "finished_at", "row_count", "last_comment", "thread_count"]
+GAPS = ["threads_gone", "gap", "gap_counted", "gap_given"]
+OF_A_REFRESH = ["carried_count", "carried_from", "oldest_data_at", "units_saved", "tells_removals"]
 # So many of a video's threads, or a handful, may really be deleted just as they are fetched.
 BELIEVABLY_GONE = 1 / 100
 
@@ -152,14 +137,14 @@ class VideoFetch:
             snapshot.gap_given += sum(len(each.replies) for each in page.short_threads)
 
     def _after_last(self, cursor: Cursor) -> Cursor:
-        if ending.should_read_again(self.snapshot, cursor):
+        if _should_read_again(self.snapshot, cursor):
             return cursor.for_second_reading()
-        ending.note_gap(self.snapshot, cursor)
+        _compare_with_count(self.snapshot, cursor)
         return replace(cursor, is_at_end=True)
 
     def _save(self) -> None:
         snapshot = self.snapshot
-        snapshot.save(update_fields=CHECKPOINT_FIELDS + REFRESH_FIELDS * snapshot.is_refresh)
+        snapshot.save(update_fields=PROGRESS + GAPS + OF_A_REFRESH * snapshot.is_refresh)
 
     def why_closed(self, error: Unavailable) -> str:
         """YouTube says the same of a stream that is not over as of comments that are off."""
@@ -176,3 +161,60 @@ class VideoFetch:
         """One thread's replies must not cost the rest, once they have had their tries."""
         is_last = is_last_attempt(self.task)
         return (Unavailable, *[Transient] * is_last, *[Unexpected] * self.has_failed_before)
+
+
+def _should_read_again(snapshot: Snapshot, cursor: Cursor) -> bool:
+    """A second reading skips the stored threads, so it costs their pages and not their replies."""
+    can_go_on = snapshot.gap in ("", Reason.REPLIES_MISSING) and not cursor.is_second_reading
+    return can_go_on and _lacks_threads(snapshot, cursor)
+
+
+def _compare_with_count(snapshot: Snapshot, cursor: Cursor) -> None:
+    """A small shortfall is partial only together with a page that showed a sign of it."""
+    if snapshot.gap == Reason.REPLIES_MISSING and _lacks_threads(snapshot, cursor):
+        snapshot.gap = ""  # The larger gap is the one to tell.
+    if snapshot.gap:
+        return
+    count, given = snapshot.youtube_count, _given(snapshot, cursor)
+    is_count_reached = count is not None and given >= count
+    if cursor.met_empty_page and not is_count_reached:
+        snapshot.gap = Reason.ENDED_EARLY
+    elif _is_ranking_cut(snapshot, cursor):
+        snapshot.gap = Reason.RELEVANCE_CUT
+    elif cursor.met_short_page and not is_count_reached:
+        snapshot.gap = Reason.LEFT_OUT
+    elif is_far_short(count, given) and not cursor.reached_cutoff:
+        snapshot.gap = Reason.BELOW_COUNT
+    if snapshot.is_short and count and not cursor.reached_cutoff:
+        snapshot.gap_counted, snapshot.gap_given = count, given
+
+
+def _lacks_threads(snapshot: Snapshot, cursor: Cursor) -> bool:
+    if cursor.reached_cutoff or _is_ranking_cut(snapshot, cursor):
+        return False
+    return is_far_short(snapshot.youtube_count, _listed(snapshot, cursor))
+
+
+def _is_ranking_cut(snapshot: Snapshot, cursor: Cursor) -> bool:
+    count = snapshot.youtube_count
+    is_long_ranking = snapshot.relevance and cursor.page > 1
+    return is_long_ranking and (count is None or _accounted_for(snapshot) < count)
+
+
+def _given(snapshot: Snapshot, cursor: Cursor) -> int:
+    """Its rows, if it was to store all that YouTube counts. A deleted thread is still counted."""
+    takes_all = snapshot.replies and not (snapshot.scope.has_cutoff or snapshot.threads_gone)
+    return snapshot.row_count if takes_all else _listed(snapshot, cursor)
+
+
+def _listed(snapshot: Snapshot, cursor: Cursor) -> int:
+    """The cursor counts one reading. Earlier ones may have stored more, which takes a query."""
+    count = snapshot.youtube_count
+    is_in_doubt = cursor.is_suspect or is_far_short(count, cursor.listed)
+    return max(cursor.listed, _accounted_for(snapshot)) if is_in_doubt else cursor.listed
+
+
+def _accounted_for(snapshot: Snapshot) -> int:
+    """The stored threads, and the replies that YouTube says they have."""
+    threads = snapshot.comments.filter(parent_id="")
+    return snapshot.thread_count + int(threads.aggregate(n=Sum("reply_count", default=0))["n"])

@@ -2,14 +2,12 @@ import sys
 import time
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.core.management import CommandParser
 
 from downloads import queue
 from downloads.models import DownloadTask, Status
 from downloads.queue import Pause
-from downloads.refusals import Refused
-from downloads.terminal import FAILED, PARTIAL, bad_input, reports
+from downloads.terminal import PARTIAL, QueueCommand, reports
 from downloads.terminal.bar import progress_bar
 from downloads.terminal.output import StandardOutput
 from downloads.terminal.rejoining import Rejoined, submit_for_later
@@ -19,33 +17,26 @@ from downloads.terminal.waiting import require_running, work_on
 from project.server import shutdown
 
 
-class Command(BaseCommand):
+class Command(QueueCommand):
     help = (
         "Export the comments of videos, playlists or channels. Exits with 0 (complete), "
         "1 (failed), 2 (bad input or settings) or 3 (a partial file was written). "
         "Files are for your team: YouTube's terms forbid passing them on."
     )
-    # The checks load every view, which costs more than a small export does.
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.allow_abbrev = False
         add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
-            request = Request.read(options)
-            self.say(*reports.refusals(request.found))
-            if request.no_wait:
-                download = submit_for_later(request)
-                ahead = queue.ahead_of(download, queue.peek())
-                self.conclude(request, f"Queued {download}, with {ahead} ahead of it.")
-            else:
-                self.export(request, wait_for_quota=options["wait_for_quota"])
-        except Refused as refusal:
-            raise bad_input(refusal, refusal.code) from refusal
-        except OperationalError as error:
-            raise CommandError(f"The database is unusable: {error}", returncode=FAILED) from error
+        request = Request.read(options)
+        self.say(*reports.refusals(request.found))
+        if request.no_wait:
+            download = submit_for_later(request)
+            ahead = queue.ahead_of(download, queue.peek())
+            self.conclude(request, f"Queued {download}, with {ahead} ahead of it.")
+        else:
+            self.export(request, wait_for_quota=options["wait_for_quota"])
 
     def export(self, request: Request, *, wait_for_quota: bool) -> None:
         shutdown.request_on_signals()
@@ -101,7 +92,3 @@ class Command(BaseCommand):
             self.say(text)
         else:
             self.stdout.write(text)
-
-    def say(self, *lines: str) -> None:
-        for text in lines:
-            self.stderr.write(text, style_func=str)

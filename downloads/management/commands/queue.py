@@ -1,16 +1,15 @@
 from typing import Any
 
-from django.core.management import BaseCommand, CommandParser
+from django.core.management import CommandParser
 
 from downloads import queue
 from downloads.keys import Key
 from downloads.models import DownloadTask
-from downloads.refusals import Refused
-from downloads.terminal import bad_input, reports
+from downloads.terminal import QueueCommand, bad_input, reports
 from project.server import first_run
 
 
-class Command(BaseCommand):
+class Command(QueueCommand):
     help = "Show the queue, pause it, lift every kind of pause, or retry a task."
 
     def add_arguments(self, parser: CommandParser) -> None:
@@ -29,11 +28,8 @@ class Command(BaseCommand):
             self.stdout.write(f"{label + ':':<14}{value}")
 
 
-def _retry(pk: int | None) -> DownloadTask:
-    try:
-        queue.retry(task := DownloadTask.objects.with_key(Key("task", pk or 0)).get())
-        return task
-    except DownloadTask.DoesNotExist as error:
-        raise bad_input("Give the number of a task: queue retry 12") from error
-    except Refused as refusal:
-        raise bad_input(refusal, refusal.code) from refusal
+def _retry(number: int | None) -> DownloadTask:
+    if not (task := DownloadTask.objects.with_key(Key("task", number or 0)).first()):
+        raise bad_input("Give the number of a task: queue retry 12")
+    queue.retry(task)
+    return task

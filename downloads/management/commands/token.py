@@ -1,9 +1,9 @@
 from typing import Any
 
-from django.core.management import BaseCommand, CommandParser
+from django.core.management import CommandParser
 
 from downloads.clock import with_zone
-from downloads.terminal import arguments, bad_input
+from downloads.terminal import QueueCommand, arguments, bad_input
 from project.accounts import tokens
 from project.models import Token
 from project.server import first_run
@@ -11,9 +11,8 @@ from project.server import first_run
 LONGEST_LABEL = Token._meta.get_field("label").max_length
 
 
-class Command(BaseCommand):
+class Command(QueueCommand):
     help = "Make, list or revoke tokens for the API."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
@@ -36,7 +35,7 @@ class Command(BaseCommand):
             raise bad_input(f"--label needs a text of at most {LONGEST_LABEL} characters.")
         if not tokens.has_room(user):
             raise bad_input(f"An account can have {tokens.MOST_PER_PERSON} tokens. Revoke one.")
-        self.stderr.write(f"A token for {user.username}. It is not shown again.", style_func=str)
+        self.say(f"A token for {user.username}. It is not shown again.")
         self.stdout.write(tokens.create(user, label))
 
     def _list(self, options: dict[str, Any]) -> None:

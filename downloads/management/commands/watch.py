@@ -1,8 +1,7 @@
 import sys
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError, CommandParser
-from django.db import OperationalError
+from django.core.management import CommandError, CommandParser
 
 from downloads import actions, clock, queue
 from downloads.models import Watch
@@ -10,14 +9,21 @@ from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS
 from downloads.models.watch import Every
 from downloads.notices.sending import send_notices
 from downloads.refusals import Refused
-from downloads.terminal import FAILED, PARTIAL, arguments, bad_input, reports, watching
+from downloads.terminal import (
+    FAILED,
+    PARTIAL,
+    QueueCommand,
+    arguments,
+    bad_input,
+    reports,
+    watching,
+)
 from downloads.terminal.standing_in import api, is_alone, keep_house_if_alone
 from project.server import first_run, shutdown
 
 
-class Command(BaseCommand):
+class Command(QueueCommand):
     help = "Keep videos, playlists or channels current: add, list, remove or check watches."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         verbs = parser.add_subparsers(dest="action", required=True)
@@ -33,12 +39,7 @@ class Command(BaseCommand):
         verbs.add_parser("check", help="check every watch now, and wait")
 
     def handle(self, *args: Any, action: str, **options: Any) -> None:
-        try:
-            getattr(self, f"_{action}")(options)
-        except Refused as refusal:
-            raise bad_input(refusal, refusal.code) from refusal
-        except OperationalError as error:
-            raise CommandError(f"The database is unusable: {error}", returncode=FAILED) from error
+        getattr(self, f"_{action}")(options)
 
     def _add(self, options: dict[str, Any]) -> None:
         links = arguments.read_links(options["links"]).links
@@ -57,7 +58,7 @@ class Command(BaseCommand):
         for watch in watches:
             self.stdout.write(watching.line(watch))
         if not watches:
-            self._say("There are no watches.")
+            self.say("There are no watches.")
 
     def _remove(self, options: dict[str, Any]) -> None:
         first_run.prepare_database()
@@ -76,7 +77,7 @@ class Command(BaseCommand):
                 self._check_one(each) for each in queue.active_watches().order_by("checked_at")
             }
         if not statuses:
-            self._say("There is no watch to check.")
+            self.say("There is no watch to check.")
         keep_house_if_alone()  # The copies that have just been replaced.
         if is_alone():
             send_notices()
@@ -93,13 +94,9 @@ class Command(BaseCommand):
             return 0  # It was paused or removed meanwhile.
         if pause and not pause.is_for_quota:
             raise reports.stopped(pause)
-        self._say(*reports.video_troubles(watch.task))
+        self.say(*reports.video_troubles(watch.task))
         self.stdout.write(watching.outcome(watch, began, units))
         if pause:
-            self._say(f"Watch {watch.pk} has not finished. {pause.for_staff} [{pause.cause}]")
+            self.say(f"Watch {watch.pk} has not finished. {pause.for_staff} [{pause.cause}]")
             return PARTIAL
         return FAILED if watching.has_failed(watch) else 0
-
-    def _say(self, *lines: str) -> None:
-        for text in lines:
-            self.stderr.write(text, style_func=str)
