@@ -24,7 +24,7 @@ test-quick: $(VENV)/dev.stamp
 slow-list: $(VENV)/dev.stamp
 	@$(QUICK_TESTS) --write-slow-list
 
-# Windows' own Python, under Wine. docs/development.md lists what it needs.
+# Windows' own Python, under Wine. docs/internals/development.md lists what it needs.
 test-windows: $(VENV)/dev.stamp
 	@tests/windows/under-wine $(ARGS)
 

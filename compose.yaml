@@ -1,4 +1,4 @@
-# docs/container.md explains it.
+# docs/running/container.md explains it.
 name: threadsheet
 
 x-threadsheet: &threadsheet

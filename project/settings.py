@@ -1,4 +1,4 @@
-"""Django's settings. docs/settings.md lists the ones that an operator can change."""
+"""Django's settings. docs/reference/settings.md lists the ones that an operator can change."""
 
 import sys
 from datetime import timedelta

@@ -25,7 +25,7 @@ def refusal(message: str) -> CommandError:
 
 def database_file() -> Path:
     if connection.vendor != "sqlite":
-        raise refusal("This is for SQLite. For a database server, see docs/production.md.")
+        raise refusal("This is for SQLite. For a database server, see docs/running/backups.md.")
     return Path(connection.settings_dict["NAME"]).resolve()
 
 

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from downloads.demo import samples
 from tests.helpers import program, sheets_of
 
-MANUAL = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+MANUAL = (Path(__file__).parents[2] / "docs/reference/api.md").read_text("utf-8")
 
 
 def example(language):

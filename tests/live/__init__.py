@@ -1,1 +1,1 @@
-"""The live test: `python -m tests.live`. docs/development.md describes it."""
+"""The live test: `python -m tests.live`. docs/internals/development.md describes it."""

@@ -302,5 +302,5 @@ def test_only_the_sites_own_keys_leave_redis(machines):
 @needs_a_server
 def test_a_database_server_is_sent_to_the_manual(site):
     for arguments in (["backup"], ["restore", __file__]):
-        with pytest.raises(CommandError, match=r"production\.md"):
+        with pytest.raises(CommandError, match=r"backups\.md"):
             call_command(*arguments)

@@ -1,16 +1,15 @@
-"""Holds the manual's links, paths and refusal codes to the repository."""
+"""Holds the manual's links and paths to the repository. test_reference.py checks its tables."""
 
 import re
 from pathlib import Path
 
 import pytest
 
-from downloads.refusals import Refusal
 from tests.releases import history
 
 ROOT = Path(__file__).parents[2]
 CHANGELOG = ROOT / "CHANGELOG.md"
-PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md"), CHANGELOG])
+PAGES = sorted([*ROOT.glob("README*.md"), *ROOT.glob("docs/**/*.md"), CHANGELOG])
 
 CODE_BLOCK = re.compile(r"^ *```.*?^ *```", re.M | re.S)
 CODE_SPAN = re.compile(r"`([^`]+)`")
@@ -51,19 +50,13 @@ def test_the_paths_that_it_names_exist(page):
 
 def test_the_readme_links_to_every_page():
     linked = {ROOT / link for link in RELATIVE_LINK.findall(prose_of(ROOT / "README.md"))}
-    assert set(ROOT.glob("docs/*.md")) <= linked
+    assert set(ROOT.glob("docs/**/*.md")) <= linked
 
 
 def test_the_changelog_has_each_release_newest_first():
     unreleased, *releases = re.findall(r"^## (.+)", prose_of(CHANGELOG), re.M)
     commits = [commit[:7] for commit in reversed(history.COMMITS.values())]
     assert (unreleased, CODE_SPAN.findall(" ".join(releases))) == ("Unreleased", commits)
-
-
-def test_the_table_of_refusals_lists_exactly_the_codes():
-    text = prose_of(ROOT / "docs" / "commands.md")
-    section = text.partition("\n## Refusal codes\n")[2].partition("\n## ")[0]
-    assert sorted(re.findall(r"^\| `(\w+)` \|", section, re.M)) == sorted(Refusal.values)
 
 
 def test_the_chinese_quick_start_names_buttons_as_the_site_does():

@@ -1,4 +1,4 @@
-"""Follows docs/production.md, with the commands read from the page itself."""
+"""Follows docs/running/, with the commands read from the pages themselves."""
 
 import json
 import os
@@ -19,7 +19,7 @@ from tests.faults.steps import needs_a_server
 from tests.faults.test_supervisor import SERVE, wait_until_healthy
 from tests.helpers import add_video, true_ids, wait_until
 
-GUIDE = MANAGE.parent / "docs" / "production.md"
+PAGES = [MANAGE.parent / "docs/running" / name for name in ("backups.md", "production.md")]
 DATABASE = "SQLite" if connection.vendor == "sqlite" else "MariaDB"
 CLIENTS = {"SQLite": ["sqlite3"], "MariaDB": ["mariadb", "mariadb-dump"]}[DATABASE]
 SECRET = "words that must not stay"
@@ -45,7 +45,8 @@ pytestmark = [
 
 
 def commands_under(heading):
-    return re.search(rf"^### {heading}\n.*?^```\w+\n(.*?)^```", GUIDE.read_text(), re.M | re.S)[1]
+    text = "".join(page.read_text("utf-8") for page in PAGES)
+    return re.search(rf"^### {heading}\n.*?^```\w+\n(.*?)^```", text, re.M | re.S)[1]
 
 
 class LoggingMariaDB(servers.MySQL):

@@ -1,7 +1,6 @@
 """schemathesis sends what the schema allows and what it forbids, and checks each answer."""
 
 import json
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from downloads import queue
-from downloads.api.errors import STATUSES, Problem
 from downloads.links import Kind, Link
 from tests.downloads.following.steps import refreshed
 from tests.helpers import add_video, all_batches, exported, work_off
@@ -58,9 +56,3 @@ def test_every_answer_is_as_the_schema_says(api, script, owner, live_server, set
         result = subprocess.run([*command, methods], cwd=tmp_path, capture_output=True, text=True)
         assert result.returncode == 0, result.stdout + result.stderr
     assert all_batches().exclude(pk=watch.task_id).exists(), "no request got past the checks"
-
-
-def test_the_docs_list_the_apis_own_codes_with_their_statuses():
-    text = (Path(__file__).parents[3] / "docs/api.md").read_text("utf-8")
-    listed = dict(re.findall(r"^\| `(\w+)` \| (\d+) \|", text, re.M))
-    assert listed == {code: f"{STATUSES.get(code, 422):d}" for code in Problem.values}

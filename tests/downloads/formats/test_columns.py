@@ -11,7 +11,7 @@ from downloads.formats import COLUMNS, ROW_COLUMNS, Column, Kind, writer
 
 from .samples import NOON, ROW, export_of
 
-DOCS = Path(__file__).parents[3] / "docs/formats.md"
+DOCS = Path(__file__).parents[3] / "docs/reference/formats.md"
 
 # A kind, a value of it, and how a workbook, CSV and JSON Lines give that back.
 VALUES = [

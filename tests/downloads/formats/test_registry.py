@@ -30,7 +30,7 @@ def test_an_operator_adds_a_format(settings):
 
 
 def test_the_docs_show_the_tested_example():
-    assert inspect.getsource(tsv_example) in (ROOT / "docs/formats.md").read_text("utf-8")
+    assert inspect.getsource(tsv_example) in (ROOT / "docs/reference/formats.md").read_text("utf-8")
 
 
 def test_an_unknown_format_is_refused():

@@ -1,15 +1,12 @@
 import io
-import re
-from pathlib import Path
 
 import pytest
 from django.utils import translation
 
 from downloads import limits
-from downloads.links import LinkError, LinkRefusal, find_links, gather_links
+from downloads.links import LinkError, find_links, gather_links
 from downloads.refusals import Refused
 
-MANUAL = Path(__file__).parents[3] / "docs" / "links.md"
 CLIP = "youtube.com/clip/Ugk123"
 
 
@@ -17,12 +14,6 @@ def refusal_of(text, file=None):
     with pytest.raises(LinkError) as caught:
         gather_links(text, file)
     return caught.value
-
-
-def test_the_manual_lists_exactly_the_codes():
-    section = MANUAL.read_text("utf-8").partition("\n## Refusal codes\n")[2].partition("\n## ")[0]
-    first_cells = "".join(re.findall(r"^\|[^|]*", section, re.MULTILINE))
-    assert sorted(re.findall(r"`(\w+)`", first_cells)) == sorted(LinkRefusal.values)
 
 
 def test_with_no_usable_link_the_first_one_left_out_gives_the_reason():

@@ -1,1 +1,1 @@
-"""The soak run: `python -m tests.faults.soak`. docs/soak.md describes it."""
+"""The soak run: `python -m tests.faults.soak`. docs/internals/soak.md describes it."""
