@@ -164,7 +164,7 @@ def videos_of(work):
 
 
 def tasks_of(work):
-    return list(work.tasks.all())
+    return list(work.tasks_in_order())
 
 
 def batch_of(work):

@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from django_q.models import Task as JobRecord
 
-from downloads.models import Video
+from downloads.models import DownloadTask, Video
 from social import queries
 from social.models import Like
 from tests.helpers import wait_until
@@ -18,7 +18,7 @@ from tests.releases.upgrade.checks import (
     tokens,
     work_of,
 )
-from tests.releases.upgrade.installation import MODELS, PATIENCE
+from tests.releases.upgrade.installation import PATIENCE
 from tests.releases.upgrade.youtube import PAGE, VIDEOS
 
 
@@ -131,7 +131,7 @@ def test_a_half_read_playlist_goes_on_from_its_second_page(working):
 )
 def test_an_export_that_ran_out_of_quota_is_collected_by_the_same_command(working, kind, videos):
     content = finished_file(working, working.notes[kind]["out of quota"]["page"])
-    downloads = MODELS[kind].objects.filter(user__username="owner")
+    downloads = DownloadTask.objects.filter(user__username="owner", video__isnull=kind == "batches")
     before = downloads.count()
     links = [f"youtu.be/{id}" for id in videos]
     working.manage("export", "--user", "owner", "-o", f"{kind}.jsonl", *links)
@@ -184,7 +184,12 @@ def test_the_worker_runs_every_queued_job(working):
 def test_housekeeping_removes_no_old_file(working):
     working.manage("expire_tasks")
     working.manage("cleanup_files")
-    works = [old for kind in MODELS for old in working.notes[kind].values() if "sha256" in old]
+    works = [
+        old
+        for kind in ("tasks", "batches")
+        for old in working.notes[kind].values()
+        if "sha256" in old
+    ]
     answers = [working.visitor(old["user"]).get(f"{old['page']}file/") for old in works]
     assert {answer.status for answer in answers} == {200}
 
