@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-MOST_CHANGES = 30
+MOST_CHANGES = 20
 # A quick refresh sees no change among the replies that it carries over, so it is given none.
 SEEN_BY_A_QUICK_REFRESH = ("post", "reply", "like", "edit", "remove", "remove a reply")
 ALL = (*SEEN_BY_A_QUICK_REFRESH, "like a reply", "edit a reply")
@@ -12,8 +12,10 @@ ALL = (*SEEN_BY_A_QUICK_REFRESH, "like a reply", "edit a reply")
 def change(video, dice, *, quick):
     """Its count always moves, since a watch goes by that. No thread changes twice."""
     counted, moments = video.comment_count, _moments(video)
-    chosen = dice.sample(video.indexes, min(dice.randint(1, MOST_CHANGES), len(video.indexes)))
-    for thread in map(video.thread, chosen):
+    long = [each for each in video.indexes if video.reply_count(each) > video.inline_replies]
+    # Long threads are few, and theirs are the replies that can be carried over wrongly.
+    chosen = {*_some(video.indexes, dice), *_some(long[::2], dice)}
+    for thread in map(video.thread, sorted(chosen)):
         kind = dice.choice(SEEN_BY_A_QUICK_REFRESH if quick else ALL)
         is_of_a_reply = kind.endswith(" a reply") and thread.replies
         comment = dice.choice(thread.replies) if is_of_a_reply else thread.comment
@@ -31,6 +33,10 @@ def change(video, dice, *, quick):
     video.post(at=next(moments))
     if video.comment_count == counted:
         video.post(at=next(moments))
+
+
+def _some(indexes, dice):
+    return dice.sample(indexes, min(dice.randint(1, MOST_CHANGES), len(indexes)))
 
 
 def _moments(video):
