@@ -51,7 +51,7 @@ def retry(person):
 
 
 def cancel_as_staff(person):
-    """The admin's action on all of the tasks, which takes them one by one."""
+    """The admin's action on all of the batch's tasks."""
     everything = {"action": "cancel", "select_across": 1, "_selected_action": 1}
     post(person, f"/admin/downloads/downloadtask/?batch={all_batches().get().pk}", **everything)
     assert not all_batches().get().tasks.filter(status__in=UNFINISHED).exists()
