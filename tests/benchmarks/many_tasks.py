@@ -46,7 +46,7 @@ def add_tasks(people, numbers):
             task_conditions=conditions,
             file=f"exports/{n}.xlsx",
             row_count=n,
-            task_create_time=now - YEAR * (n % 1000 / 1000),
+            task_create_time=now - YEAR * (1 - n / 100_000),
         )
         for n in numbers
     )
