@@ -8,33 +8,12 @@ from functools import partial
 from operator import attrgetter
 from typing import Self, TypeVar
 
-from downloads.youtube import records
-from downloads.youtube.errors import (
-    Closed,
-    ThreadDeleted,
-    TokenRefused,
-    TokenStuck,
-    Transient,
-    Unavailable,
-    Unexpected,
-    VideoNotFound,
-)
-from downloads.youtube.records import (
-    HANDFUL,
-    Comment,
-    PlaylistPage,
-    Replies,
-    ReplyPage,
-    Thread,
-    ThreadPage,
-    Uploads,
-    VideoDetails,
-)
+from downloads.youtube import errors, records
 from downloads.youtube.transport import Transport
 from project.chunks import in_chunks
 
 T = TypeVar("T")
-Page = TypeVar("Page", ThreadPage, ReplyPage, PlaylistPage)
+Page = TypeVar("Page", records.ThreadPage, records.ReplyPage, records.PlaylistPage)
 Params = dict[str, str]
 Parser = Callable[[records.Json], T]
 
@@ -100,7 +79,7 @@ class Client:
         """Try the key and the network with a single request."""
         self._call_once("videos", {"part": "id", "id": NO_VIDEO}, records.items, PROBE_TIMEOUT)
 
-    def probe_threads(self, video_id: str) -> list[Thread]:
+    def probe_threads(self, video_id: str) -> list[records.Thread]:
         params = {"videoId": video_id, **PROBE_PARAMS}
         return self._call_once("commentThreads", params, records.thread_page, PROBE_TIMEOUT).threads
 
@@ -108,14 +87,14 @@ class Client:
         params = {"parentId": parent_id, **PROBE_PARAMS}
         self._call_once("comments", params, records.items, PROBE_TIMEOUT)
 
-    def video(self, id: str) -> VideoDetails:
+    def video(self, id: str) -> records.VideoDetails:
         if found := self.videos([id]):
             return found[0]
-        raise VideoNotFound
+        raise errors.VideoNotFound
 
-    def videos(self, ids: Iterable[str]) -> list[VideoDetails]:
+    def videos(self, ids: Iterable[str]) -> list[records.VideoDetails]:
         """Unknown and private videos are left out."""
-        found: list[VideoDetails] = []
+        found: list[records.VideoDetails] = []
         for some in in_chunks(list(dict.fromkeys(ids)), VIDEOS_PER_CALL):
             params = {"part": "snippet,statistics", "id": ",".join(some)}
             found += self._call("videos", params, records.videos)
@@ -130,7 +109,7 @@ class Client:
         replies: bool = True,
         expected: bool = False,
         usual_size: int = 0,
-    ) -> ThreadPage:
+    ) -> records.ThreadPage:
         """If threads are `expected`, an empty first page is asked for again like a later one."""
         params = {
             "videoId": video_id,
@@ -145,47 +124,47 @@ class Client:
         """Return those of up to `IDS_PER_CALL` comments or replies that YouTube still has."""
         try:
             return self._call("comments", {"id": ",".join(comment_ids), "part": "id"}, records.ids)
-        except ThreadDeleted:
+        except errors.ThreadDeleted:
             return set()
 
     def has_thread(self, thread_id: str) -> bool:
         try:
             params = {"id": thread_id, "part": "id"}
             return bool(self._call("commentThreads", params, records.items))
-        except ThreadDeleted:
+        except errors.ThreadDeleted:
             return False
 
-    def replies(self, parent_id: str) -> Replies:
+    def replies(self, parent_id: str) -> records.Replies:
         """Return every reply in a thread, once each and oldest first."""
-        found: dict[str, Comment] = {}
+        found: dict[str, records.Comment] = {}
         ended = False
         for _ in range(1 + REPLY_RESTARTS):
-            try:
+            with suppress(errors.TokenRefused):
                 ended = self._collect_replies(parent_id, found)
-            except TokenRefused:
-                continue
-            break
-        return Replies(sorted(found.values(), key=attrgetter("published_at")), incomplete=not ended)
+                break
+        oldest_first = sorted(found.values(), key=attrgetter("published_at"))
+        return records.Replies(oldest_first, incomplete=not ended)
 
-    def playlist_page(self, playlist_id: str, token: str = "") -> PlaylistPage:
+    def playlist_page(self, playlist_id: str, token: str = "") -> records.PlaylistPage:
         params = {"playlistId": playlist_id, "part": "snippet,contentDetails", "maxResults": "50"}
         return self._page("playlistItems", params, token, records.playlist_page, expected=True)
 
     def playlist_title(self, playlist_id: str) -> str:
         """A title is worth one try, and no fault of it should hold up the videos."""
-        with suppress(Transient, Unavailable, Unexpected):
+        with suppress(errors.Transient, errors.Unavailable, errors.Unexpected):
             params = {"id": playlist_id, "part": "snippet"}
             return self._call_once("playlists", params, records.first_title, PROBE_TIMEOUT)
         return ""
 
-    def uploads(self, kind: str, value: str) -> Uploads:
+    def uploads(self, kind: str, value: str) -> records.Uploads:
         """Find a channel's list of uploads. `kind` is "channel", "handle" or "username"."""
         params = {CHANNEL_FILTERS[kind]: value, "part": "snippet,contentDetails,statistics"}
         if found := self._call("channels", params, records.upload_lists):
             return found[0]
-        raise Unavailable("channelNotFound: there is no such channel", reason="channelNotFound")
+        line = "channelNotFound: there is no such channel"
+        raise errors.Unavailable(line, reason="channelNotFound")
 
-    def _collect_replies(self, parent_id: str, found: dict[str, Comment]) -> bool:
+    def _collect_replies(self, parent_id: str, found: dict[str, records.Comment]) -> bool:
         """Add each page to `found`. Return False if one was empty, or the tokens loop."""
         token, used, seen, repeats, all_came = "", set[str](), set[str](), 0, True
         size = COMMENTS_PER_PAGE
@@ -204,7 +183,7 @@ class Client:
                 return all_came
         return False
 
-    def _reply_page(self, parent_id: str, token: str, usual_size: int) -> ReplyPage:
+    def _reply_page(self, parent_id: str, token: str, usual_size: int) -> records.ReplyPage:
         params = {"parentId": parent_id, "part": "snippet", **COMMENT_PARAMS}
         parse = partial(records.reply_page, parent_id=parent_id)
         return self._page("comments", params, token, parse, usual_size=usual_size)
@@ -230,7 +209,7 @@ class Client:
                 break
             self._wait(min(self._retry_waits, default=0))
             page = ask()
-        if page.next_token and 0 < len(page[0]) < usual_size - HANDFUL:
+        if page.next_token and 0 < len(page[0]) < usual_size - records.HANDFUL:
             again = ask()
             return again if len(again[0]) > len(page[0]) else page
         return page
@@ -241,7 +220,7 @@ class Client:
         with_token = {**params, "pageToken": token}
         try:
             return self._call(resource, with_token, parse)
-        except Transient as error:
+        except errors.Transient as error:
             if error.reason != "processingFailure":
                 raise
         # An outage gives this answer too. The token is to blame only if the first page works,
@@ -249,16 +228,16 @@ class Client:
         self._call_once(resource, params, parse, self._timeout)
         try:
             return self._call_once(resource, with_token, parse, self._timeout)
-        except Transient as error:
-            raise TokenStuck(str(error), status=error.status, reason=error.reason) from None
+        except errors.Transient as error:
+            raise errors.TokenStuck(str(error), status=error.status, reason=error.reason) from None
 
     def _call(self, resource: str, params: Params, parse: Parser[T]) -> T:
         for retries, wait in enumerate(self._retry_waits):
             try:
                 return self._call_once(resource, params, parse, self._timeout)
-            except Transient:
+            except errors.Transient:
                 pass
-            except Unexpected:
+            except errors.Unexpected:
                 if retries >= UNEXPECTED_RETRIES:
                     raise
             self._wait(wait)
@@ -266,14 +245,14 @@ class Client:
 
     def _call_once(self, resource: str, params: Params, parse: Parser[T], timeout: float) -> T:
         if self._is_dropped:
-            raise Closed
+            raise errors.Closed
         body = self._transport.get(resource, params, timeout, self._payer)
         try:
             return parse(json.loads(body))
         except records.SHAPE_ERRORS:
             line = f"HTTP 200 badBody: not the JSON that {resource} should return"
-            raise Transient(line, status=200, reason="badBody") from None
+            raise errors.Transient(line, status=200, reason="badBody") from None
 
     def _wait(self, seconds: float) -> None:
         if self._transport.closed.wait(seconds):
-            raise Closed
+            raise errors.Closed

@@ -103,26 +103,19 @@ class FetchedPage(NamedTuple):
     gap: Gap | None = None
 
 
+@dataclass
 class ThreadPaging:
     """Follows page tokens. If `patient`, a token stuck far into the video is a passing fault."""
 
-    def __init__(
-        self,
-        client: Client,
-        video_id: str,
-        scope: Scope,
-        cursor: Cursor,
-        *,
-        youtube_count: int | None,
-        patient: bool,
-    ) -> None:
-        self.client = client
-        self.video_id = video_id
-        self.scope = scope
-        self.cursor = cursor
-        self.youtube_count = youtube_count
-        self.patient = patient
-        self.used_tokens = {cursor.landmark}
+    client: Client
+    video_id: str
+    scope: Scope
+    cursor: Cursor
+    youtube_count: int | None
+    patient: bool
+
+    def __post_init__(self) -> None:
+        self.used_tokens = {self.cursor.landmark}
 
     def next_page(self) -> FetchedPage:
         token = self.cursor.token

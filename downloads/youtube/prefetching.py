@@ -4,21 +4,15 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from dataclasses import dataclass
 from queue import SimpleQueue
 from typing import NamedTuple
 
+from downloads.youtube import errors
 from downloads.youtube.background import ahead, in_background
 from downloads.youtube.client import Client
-from downloads.youtube.errors import (
-    ApiError,
-    Closed,
-    ThreadDeleted,
-    Unavailable,
-    Unexpected,
-    Unreachable,
-)
 from downloads.youtube.paging import LOOKAHEAD, Cursor, FetchedPage, Gap, ScopeFilter, ThreadPaging
-from downloads.youtube.records import Comment, Replies, Thread, is_far_short
+from downloads.youtube.records import Comment, Thread, is_far_short
 from downloads.youtube.transport import CONNECTIONS
 
 PARALLEL_REPLIES = CONNECTIONS - 1  # The next page of threads need not wait for them.
@@ -101,35 +95,28 @@ class _Pending(NamedTuple):
     replies: dict[str, Future[ThreadReplies]]
 
 
+@dataclass(eq=False)
 class Prefetcher:
     """Yields a checkpoint for each page, in order, as far ahead of storing as `lookahead` allows.
 
     Once `wind_up` says so, no further page is begun and those under way are finished.
     """
 
-    def __init__(
-        self,
-        paging: ThreadPaging,
-        scope_filter: ScopeFilter,
-        lookahead: Lookahead,
-        replying: OneAtATime,
-        *,
-        recall: Recall,
-        wind_up: Callable[[], bool],
-        on_thread_end: Callable[[], None],
-        skip_replies_on: tuple[type[ApiError], ...],
-    ) -> None:
-        self.paging = paging
-        self.scope_filter = scope_filter
-        self.lookahead = lookahead
+    paging: ThreadPaging
+    scope_filter: ScopeFilter
+    lookahead: Lookahead
+    replying: OneAtATime
+    recall: Recall
+    wind_up: Callable[[], bool]
+    on_thread_end: Callable[[], None]
+    skip_replies_on: tuple[type[errors.ApiError], ...]
+
+    def __post_init__(self) -> None:
         # These rely on threads being stored in order, so a half-read page's replies are lost when
         # quota ends. Videos take turns, so that this happens to only one of them.
-        self.keeps_half_read_pages = not (paging.scope.relevance or paging.scope.newest)
-        self.replying = OneAtATime() if self.keeps_half_read_pages else replying
-        self.recall = recall
-        self.wind_up = wind_up
-        self.on_thread_end = on_thread_end
-        self.skip_replies_on = skip_replies_on
+        self.keeps_half_read_pages = not (self.paging.scope.relevance or self.paging.scope.newest)
+        if self.keeps_half_read_pages:
+            self.replying = OneAtATime()
         self._pending: SimpleQueue[_Pending | BaseException | None] = SimpleQueue()
         self._backlog = threading.Semaphore(REPLY_BACKLOG)
         self._parallel = threading.Semaphore(PARALLEL_REPLIES)
@@ -205,9 +192,9 @@ class Prefetcher:
         try:
             with self._parallel:
                 if self._halted.is_set():
-                    raise Closed
+                    raise errors.Closed
                 return replies_of(self.paging.client, self.paging.video_id, thread)
-        except Unreachable:
+        except errors.Unreachable:
             raise
         except self.skip_replies_on:
             return ThreadReplies(thread.replies, incomplete=True)
@@ -220,8 +207,8 @@ def _settled(replies: ThreadReplies) -> Future[ThreadReplies]:
 
 
 def _first_error(pending: _Pending) -> BaseException | None:
-    errors = [each.exception() for each in pending.replies.values()]  # It waits for them all.
-    return next(filter(None, errors), None)
+    raised = [each.exception() for each in pending.replies.values()]  # It waits for them all.
+    return next(filter(None, raised), None)
 
 
 def _assemble(pending: _Pending) -> Checkpoint:
@@ -243,7 +230,10 @@ def _assemble(pending: _Pending) -> Checkpoint:
 def replies_of(client: Client, video_id: str, thread: Thread) -> ThreadReplies:
     found = {reply.id: reply for reply in thread.replies}
     for _ in range(REPLY_TRIES):
-        given, was_cut = _ask(client, thread)
+        try:
+            given, was_cut = client.replies(thread.comment.id)
+        except errors.ThreadDeleted:
+            given, was_cut = [], False
         found.update((reply.id, reply) for reply in given)
         denies_inline_replies = bool(thread.replies) and not given
         if not (denies_inline_replies or is_far_short(thread.reply_count, len(found))):
@@ -256,16 +246,9 @@ def replies_of(client: Client, video_id: str, thread: Thread) -> ThreadReplies:
     return ThreadReplies(list(found.values()), incomplete=False, seems_gone=seems_gone)
 
 
-def _ask(client: Client, thread: Thread) -> Replies:
-    try:
-        return client.replies(thread.comment.id)
-    except ThreadDeleted:
-        return Replies([], incomplete=False)
-
-
 def _is_gone(client: Client, video_id: str, thread: Thread) -> bool:
     """All threads seem deleted once their video is, so the video must still be there."""
     try:
         return not client.has_thread(thread.comment.id) and bool(client.video(video_id))
-    except (Unavailable, Unexpected):
+    except (errors.Unavailable, errors.Unexpected):
         return False

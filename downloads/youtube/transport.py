@@ -16,25 +16,14 @@ from urllib.parse import unquote, unquote_to_bytes, urlencode, urlsplit
 import urllib3
 from urllib3 import exceptions
 from urllib3.connection import HTTPConnection, HTTPSConnection
-from urllib3.exceptions import NewConnectionError
 
-from downloads.youtube.errors import (
-    ApiError,
-    BadKey,
-    Closed,
-    OverBudget,
-    QuotaExceeded,
-    Transient,
-    Unreachable,
-    error_for,
-    one_line,
-)
+from downloads.youtube import errors
 
 # Google compresses only for a User-Agent that holds the word "gzip".
 HEADERS = {"Accept-Encoding": "gzip", "User-Agent": "threadsheet (gzip)"}
 CONNECT_ERRORS = (exceptions.ConnectTimeoutError, exceptions.ProxyError)
 # Any other request costs a unit, even if it fails.
-FREE = (BadKey, Closed, QuotaExceeded, Unreachable)
+FREE = (errors.BadKey, errors.Closed, errors.QuotaExceeded, errors.Unreachable)
 
 CONNECTIONS = 8  # And so, requests in flight.
 
@@ -62,7 +51,7 @@ class Transport:
             except exceptions.HTTPError as cause:
                 raise self._failure(cause) from None
             if response.status != 200:
-                raise error_for(response.status, response.data, self._secrets)
+                raise errors.error_for(response.status, response.data, self._secrets)
             return response.data
 
     def close(self) -> None:
@@ -76,9 +65,9 @@ class Transport:
         manager = self._connections()
         if not self._key:
             line = "no key is stored, or SECRET_KEY has changed since, so that it cannot be read"
-            raise BadKey(line, reason="keyMissing")
+            raise errors.BadKey(line, reason="keyMissing")
         if not (self._key.isascii() and self._key.isprintable()):
-            raise BadKey("the key holds characters that no API key has", reason="keyInvalid")
+            raise errors.BadKey("the key holds characters that no API key has", reason="keyInvalid")
         headers = {**HEADERS, "X-Goog-Api-Key": self._key}
         in_all = urllib3.Timeout(connect=timeout, read=timeout, total=timeout)
         # A redirect would carry the key to another host.
@@ -90,22 +79,22 @@ class Transport:
         """The pool is made on first use, so that a bad address fails like any other call."""
         with self._lock:
             if self.closed.is_set():
-                raise Closed
+                raise errors.Closed
             try:
                 self._manager = self._manager or pool_manager(self._base_url, self._proxy)
             except ValueError:
                 line = "the addresses of the API and the proxy must be http or https URLs"
-                raise Unreachable(line, reason="badAddress") from None
+                raise errors.Unreachable(line, reason="badAddress") from None
             return self._manager
 
-    def _failure(self, cause: exceptions.HTTPError) -> ApiError | Closed:
+    def _failure(self, cause: exceptions.HTTPError) -> errors.ApiError | errors.Closed:
         if isinstance(cause, exceptions.ClosedPoolError):
-            return Closed()
-        words = one_line(str(cause), self._secrets)
+            return errors.Closed()
+        words = errors.one_line(str(cause), self._secrets)
         if isinstance(cause, CONNECT_ERRORS):
-            return Unreachable(f"no connection: {words}", reason="unreachable")
+            return errors.Unreachable(f"no connection: {words}", reason="unreachable")
         reason = "timeout" if isinstance(cause, exceptions.TimeoutError) else "brokenResponse"
-        return Transient(f"{reason}: {words}", reason=reason)
+        return errors.Transient(f"{reason}: {words}", reason=reason)
 
 
 class Budget:
@@ -121,10 +110,10 @@ class Budget:
 
     def allow(self, limit: float, *, final: bool) -> None:
         """Past `limit` units in all, requests wait for more. If it is final, they are refused."""
-        self._set(limit, OverBudget if final else None)
+        self._set(limit, errors.OverBudget if final else None)
 
     def close(self) -> None:
-        self._set(0, Closed)
+        self._set(0, errors.Closed)
 
     def spent_by_payer(self) -> Counter[int | None]:
         with self._changed:
@@ -245,4 +234,4 @@ class _TlsConnection(HTTPSConnection):
         try:
             super().connect()
         except (OSError, HTTPException, ValueError) as cause:
-            raise NewConnectionError(self, str(cause)) from cause
+            raise exceptions.NewConnectionError(self, str(cause)) from cause
