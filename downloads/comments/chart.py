@@ -105,14 +105,10 @@ def of(timestamps: Iterable[int], zone: tzinfo) -> Chart | None:
     moments = edges(first, last, step, zone)
     earlier = [bisect_left(times, edge.timestamp()) for edge in moments]
     counts = [end - start for start, end in pairwise(earlier)]
-    return Chart(step, _bars(moments, counts, step, zone))
-
-
-def _bars(moments: list[datetime], counts: list[int], step: Step, zone: tzinfo) -> list[Bar]:
     bars, tallest = [], max(counts)
     for (opens, closes), count in zip(pairwise(moments), counts, strict=True):
         start = wall_clock.reading(opens, zone)
         until = wall_clock.reading(closes - wall_clock.MINUTE, zone)
         label = start.strftime(step.label_format)
         bars.append(Bar(start, until, label, count, ceil(100 * count / tallest)))
-    return bars
+    return Chart(step, bars)

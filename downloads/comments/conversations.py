@@ -1,7 +1,7 @@
 """Who has written in a thread, and so whom its replies answer."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db.models import QuerySet
@@ -45,26 +45,22 @@ class Conversation:
         return earlier[-1].comment_id if is_one_person else ""
 
 
-class Conversations:
-    """Reads the whole thread of each reply that mentions anyone, whatever the filters."""
-
-    def __init__(self, snapshot_id: int, comments: Iterable[CommentFields]) -> None:
-        wanted = {
-            each.parent_id for each in comments if each.parent_id and has_sign(fold(each.text))
-        }
-        posts = defaultdict(list)
-        stored = Comment.objects.filter(snapshot=snapshot_id)
-        for some in in_chunks(list(wanted)):
-            firsts = _read(stored.filter(comment_id__in=some))
-            with using_index(Comment, "comment_by_time"):
-                replies = _read(stored.filter(parent_id__in=some).order_by(*IN_THREADS))
-            for thread_id, post in firsts + replies:
-                posts[thread_id].append(post)
-        self._threads = {thread_id: Conversation(some) for thread_id, some in posts.items()}
-
-    def answered_by(self, comment: CommentFields) -> str:
-        thread = self._threads.get(comment.parent_id)
-        return thread.answered_by(comment) if thread else comment.parent_id
+def answered_ids(snapshot_id: int, comments: Sequence[CommentFields]) -> list[str]:
+    """Read the whole thread of each reply that mentions anyone, whatever the filters."""
+    wanted = {each.parent_id for each in comments if each.parent_id and has_sign(fold(each.text))}
+    posts = defaultdict(list)
+    stored = Comment.objects.filter(snapshot=snapshot_id)
+    for some in in_chunks(list(wanted)):
+        firsts = _read(stored.filter(comment_id__in=some))
+        with using_index(Comment, "comment_by_time"):
+            replies = _read(stored.filter(parent_id__in=some).order_by(*IN_THREADS))
+        for thread_id, post in firsts + replies:
+            posts[thread_id].append(post)
+    threads = {thread_id: Conversation(some) for thread_id, some in posts.items()}
+    return [
+        threads[each.parent_id].answered_by(each) if each.parent_id in threads else each.parent_id
+        for each in comments
+    ]
 
 
 def _read(comments: QuerySet[Comment]) -> list[tuple[str, Post]]:

@@ -77,12 +77,9 @@ class MatchPager:
     is_reversed: bool = False
 
     def after(self, key: Key | None, size: int) -> list[Comment]:
-        ids = self.ids_after(key, size)
+        ids = [each[-1] for each in self.keys_after(key, size)]
         found = Comment.objects.in_bulk(ids)
         return [found[each] for each in ids if each in found]  # Expiry may be deleting them.
-
-    def ids_after(self, key: Key | None, size: int) -> list[int]:
-        return [each[-1] for each in self.keys_after(key, size)]
 
     def keys_after(self, key: Key | None, size: int) -> list[Key]:
         names, descends = self._names, self.ordering[0].startswith("-") != self.is_reversed

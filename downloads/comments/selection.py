@@ -127,9 +127,6 @@ class Selection:
         key = self.pseudonyms
         return {each.pk: key.copy_of(each, self.names) if key else each for each in comments}
 
-    def by_video(self) -> Iterator[tuple[Excerpt, Self]]:
-        return ((each, replace(self, excerpts=[each])) for each in self.excerpts)
-
     def context(self) -> Self:
         """What may be shown around its comments: all that its fixed filters let through."""
         return self._with(filters=Filters())

@@ -87,7 +87,8 @@ def _filled_in(cached: CachedSummary, selection: Selection) -> Summary:
 
 
 def _most_liked(found: Matches) -> list[int]:
-    return MatchPager(found, ORDERINGS[Order.LIKES]).ids_after(None, MOST_LIKED)
+    keys = MatchPager(found, ORDERINGS[Order.LIKES]).keys_after(None, MOST_LIKED)
+    return [each[-1] for each in keys]
 
 
 def _most_active(found: Matches) -> dict[int, int]:

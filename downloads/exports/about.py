@@ -3,12 +3,13 @@
 The data layout's language is always English. Programs read its labels, so they must not change.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
+from downloads.comments.selection import Selection
 from downloads.exports import descriptions, provenance
 from downloads.exports.contents import Contents
 from downloads.formats import About, Cell, Need
@@ -22,38 +23,41 @@ Fact = tuple[str, Cell]
 
 LINKS_NAMED = 10
 
-VIDEO_COLUMNS = (
-    "Video id",
-    "Title",
-    "Channel",
-    "Status",
-    "Reason",
-    "Comments up to",
-    "Rows here",
-    "YouTube's own count",
-)
+# The table of a combined file's videos.
+VIDEO_COLUMNS: dict[str, Callable[[Excerpt], Cell]] = {
+    "Video id": lambda each: each.video.youtube_id,
+    "Title": lambda each: each.video.title,
+    "Channel": lambda each: each.video.channel_title,
+    "Status": lambda each: _status(each.shortfall) if each.snapshot else "missing",
+    "Reason": lambda each: each.explanation,
+    "Comments up to": lambda each: each.snapshot.started_at if each.snapshot else None,
+    "Rows here": lambda each: each.row_count if each.snapshot else None,
+    "YouTube's own count": lambda each: each.snapshot.youtube_count if each.snapshot else None,
+}
 
 
 def about(contents: Contents) -> About:
-    facts = list(_batch_facts(contents) if contents.batch else _video_facts(contents))
-    if not _is_for_people(contents):
-        return About(facts, list(_video_table(contents)) if contents.batch else ())
-    needs = contents.selection.conditions.file_format.needs
+    selection, is_batch = contents.selection, contents.download.is_batch
+    facts = [
+        *(_batch_facts(contents) if is_batch else _video_facts(contents)),
+        (_("Comments up to"), oldest_start(selection.excerpts)),
+        *_refresh(contents),
+        *_method(selection),
+    ]
+    if not selection.conditions.is_translated:
+        return About(facts, list(_video_table(selection)) if is_batch else ())
+    needs = selection.conditions.file_format.needs
     return About(
         [*facts, *_origin(contents)],
         title=contents.download.name,
-        videos=provenance.videos(contents.selection),
+        videos=provenance.videos(selection),
         record=provenance.record(contents) if Need.RECORD in needs else {},
     )
 
 
-def _is_for_people(contents: Contents) -> bool:
-    return contents.selection.conditions.is_translated
-
-
 def _origin(contents: Contents) -> Iterator[Fact]:
-    if contents.batch:
-        links = [each.url for each in contents.batch.sources]
+    if contents.download.is_batch:
+        links = [each.url for each in contents.download.sources]
         yield from ((_("Link"), link) for link in links[:LINKS_NAMED])
         if len(links) > LINKS_NAMED:
             yield _("Further links"), len(links) - LINKS_NAMED
@@ -74,8 +78,6 @@ def _video_facts(contents: Contents) -> Iterator[Fact]:
     yield _("YouTube's own count"), excerpt.snapshot.youtube_count if excerpt.snapshot else None
     if difference := _below_youtubes_count(contents, excerpt):
         yield _("Rows below that count"), difference
-    yield _("Comments up to"), oldest_start(contents.selection.excerpts)
-    yield from _method(contents)
 
 
 def _below_youtubes_count(contents: Contents, excerpt: Excerpt) -> int:
@@ -87,23 +89,21 @@ def _below_youtubes_count(contents: Contents, excerpt: Excerpt) -> int:
 
 
 def _batch_facts(contents: Contents) -> Iterator[Fact]:
-    assert contents.batch
-    if _is_for_people(contents):
-        yield _("Name"), contents.batch.name
+    batch = contents.download
+    if contents.selection.conditions.is_translated:
+        yield _("Name"), batch.name
     yield _("Videos"), len(contents.selection.excerpts)
     yield from _outcome(contents)
     if closed := sum(each.has_nothing_to_give for each in contents.selection.excerpts):
         yield _("Videos without public comments"), closed
-    if contents.batch.videos_not_listed:
-        yield _("Videos counted but not listed"), contents.batch.videos_not_listed
-    for address, reason in contents.batch.unread_lists:
+    if batch.videos_not_listed:
+        yield _("Videos counted but not listed"), batch.videos_not_listed
+    for address, reason in batch.unread_lists:
         yield _("List not read"), f"{address}: {explain(reason)}"
-    for link in contents.batch.links_left_out:
+    for link in batch.links_left_out:
         yield _("Link left out"), f"{link.text}: {link.message}"
-    if contents.batch.newest_videos:
-        yield _("Newest videos of each list"), contents.batch.newest_videos
-    yield _("Comments up to"), oldest_start(contents.selection.excerpts)
-    yield from _method(contents)
+    if batch.newest_videos:
+        yield _("Newest videos of each list"), batch.newest_videos
 
 
 def _outcome(contents: Contents) -> Iterator[Fact]:
@@ -118,12 +118,10 @@ def _outcome(contents: Contents) -> Iterator[Fact]:
 def _refresh(contents: Contents) -> Iterator[Fact]:
     selection, copies = contents.selection, contents.selection.provenance
     if contents.download.has_one_comparison:
-        yield (
-            _("Compared with the copy from"),
-            copies.compared_with or _("No earlier copy: a plain fetch"),
-        )
-    if contents.download.has_one_comparison and contents.batch and copies.plain_count:
-        yield _("Videos without an earlier copy"), copies.plain_count
+        earlier = copies.compared_with or _("No earlier copy: a plain fetch")
+        yield _("Compared with the copy from"), earlier
+        if contents.download.is_batch and copies.plain_count:
+            yield _("Videos without an earlier copy"), copies.plain_count
     if selection.conditions.asks_for_changes:
         for kind, count in selection.count_kinds().by_kind:
             yield str(kind.label), _("unknown") if count is None else count
@@ -132,43 +130,26 @@ def _refresh(contents: Contents) -> Iterator[Fact]:
         yield _("Oldest of them read at"), copies.carried_from
 
 
-def _method(contents: Contents) -> Iterator[Fact]:
-    conditions = contents.selection.conditions
-    yield from _refresh(contents)
+def _method(selection: Selection) -> Iterator[Fact]:
+    conditions = selection.conditions
+    order, limits = descriptions.order(conditions), descriptions.limits(conditions)
     yield _("Time zone"), conditions.time_zone
-    order = descriptions.order(conditions)
-    yield _("Order"), order if _is_for_people(contents) else f"{conditions.order}: {order}"
-    yield (
-        _("Conditions"),
-        "; ".join(descriptions.limits(conditions)) or _("All comments and replies"),
-    )
-    if pseudonyms := contents.selection.pseudonyms:
+    yield _("Order"), order if conditions.is_translated else f"{conditions.order}: {order}"
+    yield _("Conditions"), "; ".join(limits) or _("All comments and replies")
+    if pseudonyms := selection.pseudonyms:
         yield _("Pseudonyms"), _("Names and ids are replaced. Text can still identify its writer.")
         yield _("Pseudonym key"), pseudonyms.key_id
-    yield from ((_("Warning"), str(each.label)) for each in provenance.caveats(contents.selection))
+    yield from ((_("Warning"), str(each.label)) for each in provenance.caveats(selection))
     if settings.DEMO:
         yield _("Source"), _("Threadsheet's demo. All of this data is made up.")
     else:
         yield _("Source"), _("YouTube Data API v3. YouTube's own count is an estimate.")
 
 
-def _video_table(contents: Contents) -> Iterator[tuple[Cell, ...]]:
-    yield VIDEO_COLUMNS
-    yield from map(_video_row, contents.selection.excerpts)
-
-
-def _video_row(excerpt: Excerpt) -> tuple[Cell, ...]:
-    video, snapshot = excerpt.video, excerpt.snapshot
-    return (
-        video.youtube_id,
-        video.title,
-        video.channel_title,
-        _status(excerpt.shortfall) if snapshot else "missing",
-        excerpt.explanation,
-        snapshot.started_at if snapshot else None,
-        excerpt.row_count if snapshot else None,
-        snapshot.youtube_count if snapshot else None,
-    )
+def _video_table(selection: Selection) -> Iterator[tuple[Cell, ...]]:
+    yield tuple(VIDEO_COLUMNS)
+    for excerpt in selection.excerpts:
+        yield tuple(cell(excerpt) for cell in VIDEO_COLUMNS.values())
 
 
 def _status(shortfall: str) -> str:

@@ -27,7 +27,7 @@ from downloads.exports.rows import (
     RowMaker,
     utc,
 )
-from downloads.formats import COLUMNS, Column
+from downloads.formats import COLUMNS
 from downloads.models import Comment, DownloadTask, Excerpt, Snapshot
 from downloads.models.conditions import Order
 from downloads.reasons import Reason, explain
@@ -54,12 +54,8 @@ class Contents:
         return cls(selection, Reason.QUOTA_ENDED if is_for_quota else shortfall, download)
 
     @property
-    def batch(self) -> DownloadTask | None:
-        return self.download if self.download.is_batch else None
-
-    @property
     def explanation(self) -> str:
-        snapshot = None if self.batch else self.selection.excerpts[0].snapshot
+        snapshot = None if self.download.is_batch else self.selection.excerpts[0].snapshot
         return snapshot.explain(self.shortfall) if snapshot else explain(self.shortfall)
 
     @cached_property
@@ -70,10 +66,6 @@ class Contents:
     def row_count(self) -> int:
         """Known once the rows have been read."""
         return sum(each.row_count or 0 for each in self.selection.excerpts)
-
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        return RowMaker(self.selection).columns
 
     def row_chunks(self) -> Iterator[list[Any]]:
         selection = self.selection
@@ -122,9 +114,10 @@ def _video_by_video(selection: Selection) -> Iterator[list[Any]]:
     for each in selection.removed:
         removed[each.snapshot_id].append(each)
     matches = selection.matches.by_snapshot() if selection.is_filtered else {}
-    for excerpt, of_one_video in selection.by_video():
+    for excerpt in selection.excerpts:
         if not excerpt.snapshot:
             continue
+        of_one_video = replace(selection, excerpts=[excerpt])
         for records in _records(of_one_video, matches.get(excerpt.snapshot.pk)):
             yield make.stored(excerpt, records)
         for some in in_chunks(removed[excerpt.snapshot.pk]):

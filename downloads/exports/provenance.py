@@ -57,7 +57,8 @@ def videos(selection: Selection) -> list[VideoRow]:
 
 
 def record(contents: Contents) -> dict[str, object]:
-    selection, batch, provenance = contents.selection, contents.batch, contents.selection.provenance
+    selection, download = contents.selection, contents.download
+    copies = selection.provenance
     short = [each for each in selection.excerpts if each.shortfall]
     return {
         "version": __version__,
@@ -65,10 +66,8 @@ def record(contents: Contents) -> dict[str, object]:
         "request": _request(contents),
         "fetch_began_at": _iso(oldest_start(selection.excerpts)),
         "fetch_ended_at": _iso(fetch_end(contents)),
-        "compared_with": _iso(
-            provenance.compared_with if contents.download.has_one_comparison else None
-        ),
-        "replies_carried_over": provenance.carried_count,
+        "compared_with": _iso(copies.compared_with if download.has_one_comparison else None),
+        "replies_carried_over": copies.carried_count,
         "delete_or_refresh_by": _iso(deadline(contents)),
         "pseudonyms": selection.pseudonyms and {"key_id": selection.pseudonyms.key_id},
         "row_count": contents.row_count,
@@ -77,14 +76,11 @@ def record(contents: Contents) -> dict[str, object]:
         "warnings": [each.value for each in caveats(selection)],
         "missing": {
             "videos": [{"video_id": e.video.youtube_id, **_why(e.shortfall)} for e in short],
-            "lists": [
-                {"link": link, **_why(why)} for link, why in (batch.unread_lists if batch else ())
-            ],
+            "lists": [{"link": link, **_why(why)} for link, why in download.unread_lists],
             "links_left_out": [
-                {"text": each.text, "explanation": each.message}
-                for each in contents.download.links_left_out
+                {"text": each.text, "explanation": each.message} for each in download.links_left_out
             ],
-            "videos_counted_but_not_listed": batch.videos_not_listed if batch else 0,
+            "videos_counted_but_not_listed": download.videos_not_listed,
             "replies_counted_but_not_given": contents.replies_not_given,
         },
     }
@@ -100,8 +96,8 @@ def deadline(contents: Contents) -> datetime | None:
     """Return when the file's oldest data, a title included, reaches the age that terms allow."""
     read = [each.kept_from for each in contents.selection.snapshots]
     read += filter(None, (each.video.refreshed_at for each in contents.selection.excerpts))
-    if contents.batch and contents.batch.title:
-        read.append(contents.batch.title.read_at)
+    if title := contents.download.title:
+        read.append(title.read_at)
     return min(read) + TERMS_ALLOW if read else None
 
 
@@ -116,7 +112,7 @@ def _request(contents: Contents) -> dict[str, object]:
         "newest": conditions.newest,
         "since": _iso(conditions.since),
         "replies": conditions.replies,
-        "newest_videos": contents.batch.newest_videos if contents.batch else None,
+        "newest_videos": contents.download.newest_videos if contents.download.is_batch else None,
         "filters": [each.to_json() for each in stated],
     }
 

@@ -9,20 +9,13 @@ from typing import Any
 from django.db.models import CharField
 from django.db.models.functions import Cast
 
+from downloads import formats
 from downloads.comments.changes import Removed
-from downloads.comments.conversations import Conversations
+from downloads.comments.conversations import answered_ids
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.selection import Selection
-from downloads.formats import (
-    CHANGE_COLUMN,
-    REPLYING_TO_COLUMN,
-    ROW_COLUMNS,
-    ChangedRow,
-    Column,
-    Need,
-    Row,
-)
+from downloads.formats import ChangedRow, Row
 from downloads.models import Comment, Excerpt, Video
 from downloads.models.conditions import Change
 from project.chunks import in_chunks
@@ -57,13 +50,13 @@ class RowMaker:
     def __init__(self, selection: Selection) -> None:
         self._selection, conditions = selection, selection.conditions
         self._tells_changes = conditions.asks_for_changes
-        self._tells_answers = Need.REPLYING_TO in conditions.file_format.needs
+        self._tells_answers = formats.Need.REPLYING_TO in conditions.file_format.needs
         self._excerpts = {each.snapshot_id: each for each in selection.excerpts}
 
     @property
-    def columns(self) -> tuple[Column, ...]:
-        changes = (CHANGE_COLUMN,) * self._tells_changes
-        return ROW_COLUMNS + changes + (REPLYING_TO_COLUMN,) * self._tells_answers
+    def columns(self) -> tuple[formats.Column, ...]:
+        changes = (formats.CHANGE_COLUMN,) * self._tells_changes
+        return formats.ROW_COLUMNS + changes + (formats.REPLYING_TO_COLUMN,) * self._tells_answers
 
     def stored(self, excerpt: Excerpt, records: list[Record]) -> list[Any]:
         """Make rows from the `FIELDS` of one video's comments."""
@@ -71,7 +64,7 @@ class RowMaker:
         rows: list[Any] = list(map(_row_maker(excerpt.video), records))
         answers, pseudonyms = [], self._selection.pseudonyms
         if self._tells_answers:
-            answers = list(map(Conversations(excerpt.snapshot_id, rows).answered_by, rows))
+            answers = answered_ids(excerpt.snapshot_id, rows)
         if pseudonyms:
             names = self._selection.names
             rows = [_with_pseudonyms(row, excerpt.video, names, pseudonyms) for row in rows]

@@ -18,6 +18,7 @@ from downloads import formats, queue
 from downloads.exports.about import about
 from downloads.exports.contents import Contents
 from downloads.exports.names import download_name
+from downloads.exports.rows import RowMaker
 from downloads.models import DownloadTask, OutdatedFile, Status
 from downloads.models.conditions import Layout
 from downloads.models.task import ROWS_ON_DEMAND
@@ -35,14 +36,14 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
             yield chunk
 
     conditions = contents.selection.conditions
-    videos = [each.video for each in contents.selection.excerpts] if contents.batch else []
+    combined = contents.selection.excerpts if contents.download.is_batch else []
     export = formats.Export(
         chain.from_iterable(chunks()),
         partial(about, contents),
         conditions.zone,
-        contents.columns,
+        RowMaker(contents.selection).columns,
         for_reading=conditions.layout == Layout.READING,
-        titles={video.youtube_id: video.name for video in videos},
+        titles={each.video.youtube_id: each.video.name for each in combined},
     )
     with translation.override(conditions.language):
         formats.writer(conditions.format)(export, out)
