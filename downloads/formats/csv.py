@@ -34,26 +34,17 @@ def fields_of(
     zone: ZoneInfo,
     spell_text: Callable[[str], str],
 ) -> Iterator[Iterator[str]]:
-    converters = [_converter(column.kind, zone, spell_text) for column in columns]
+    by_kind: dict[Kind, Callable[[Any], str]] = {
+        Kind.NUMBER: str,
+        Kind.TIME: lambda moment: iso_time(moment, zone),
+        Kind.BOOLEAN: lambda flag: "true" if flag else "false",
+    }
+    converters = [by_kind.get(column.kind, spell_text) for column in columns]
     return (map(_or_blank if None in row else call, converters, row) for row in rows)
 
 
 def _or_blank(convert: Callable[[Any], str], value: object) -> str:
     return "" if value is None else convert(value)
-
-
-def _converter(
-    kind: Kind, zone: ZoneInfo, spell_text: Callable[[str], str]
-) -> Callable[[Any], str]:
-    match kind:
-        case Kind.TEXT | Kind.OPTIONAL_TEXT | Kind.LONG_TEXT:
-            return spell_text
-        case Kind.NUMBER:
-            return str
-        case Kind.TIME:
-            return lambda moment: iso_time(moment, zone)
-        case Kind.BOOLEAN:
-            return lambda flag: "true" if flag else "false"
 
 
 def _guarded(text: str) -> str:

@@ -47,20 +47,12 @@ class WorkbookWriter(ExcelWriter):
 def _write_comments(archive: ZipFile, layout: Layout, unread: Iterator[Row]) -> None:
     sheet, elements = layout.add_comments_sheet()
     with _open(archive, sheet) as part:
-        part.write(_before_rows(sheet))
+        head, end, _ = _xml(sheet).partition(END_OF_ROWS)
+        # The optional size is not known yet, and readers that trust it would stop after the header.
+        part.write(DIMENSION.sub("", head).encode())
         sheets.add_filter(sheet, last_row=rows.stream(unread, part, elements))
-        part.write(_after_rows(sheet))
-
-
-def _before_rows(sheet: Worksheet) -> bytes:
-    head, _, _ = _xml(sheet).partition(END_OF_ROWS)
-    # The optional size is not known yet, and readers that trust it would stop after the header.
-    return DIMENSION.sub("", head).encode()
-
-
-def _after_rows(sheet: Worksheet) -> bytes:
-    _, end, tail = _xml(sheet).partition(END_OF_ROWS)
-    return (end + tail).encode()
+        _, _, tail = _xml(sheet).partition(END_OF_ROWS)  # It now has the filter.
+        part.write((end + tail).encode())
 
 
 def _xml(sheet: Worksheet) -> str:

@@ -23,11 +23,8 @@ STYLES = {
     Kind.TIME: TIME,
     Kind.BOOLEAN: Style(LEFT, '"TRUE";"TRUE";"FALSE"'),  # or LibreOffice may show 1 and 0
 }
-INLINE = ' t="inlineStr"><is>', "</is></c>"
+AROUND_TEXT = ' t="inlineStr"><is>', "</is></c>"
 AROUND_VALUE = {
-    Kind.TEXT: INLINE,
-    Kind.OPTIONAL_TEXT: INLINE,
-    Kind.LONG_TEXT: INLINE,
     Kind.NUMBER: ("><v>", "</v></c>"),
     Kind.TIME: ("><v>", "</v></c>"),
     Kind.BOOLEAN: (' t="b"><v>', "</v></c>"),
@@ -48,10 +45,8 @@ class Layout:
         return sheet, partial(_elements, self.export, style_ids)
 
     def add_other_sheets(self) -> list[Worksheet]:
-        about = self.export.about()
-        return [
-            sheets.add_about(self.workbook, "About", about.facts, about.table, self.export.zone)
-        ]
+        about, zone = self.export.about(), self.export.zone
+        return [sheets.add_about(self.workbook, "About", about.facts, about.table, zone)]
 
 
 def _elements(
@@ -89,5 +84,5 @@ def _pieces(
 
 def _markup(index: int, kind: Kind, style_id: int) -> tuple[str, str, str]:
     """Return a column's cell, cut where its row number and its value go."""
-    before, after = AROUND_VALUE[kind]
+    before, after = AROUND_VALUE.get(kind, AROUND_TEXT)
     return f'<c r="{get_column_letter(index + 1)}', f'" s="{style_id}"{before}', after

@@ -57,11 +57,7 @@ PLAIN = Style(LEFT)
 WRAPPED = Style(WRAP)
 NUMBER = Style(Alignment(horizontal="right", vertical="top", indent=2))
 TIME = Style(LEFT, "yyyy-mm-dd hh:mm:ss")
-LABEL = Style(
-    WRAP,
-    font=font(bold=True),
-    fill=PatternFill("solid", fgColor="FFE8EDF3"),
-)
+LABEL = Style(WRAP, font=font(bold=True), fill=PatternFill("solid", fgColor="FFE8EDF3"))
 
 
 def new_workbook() -> Workbook:

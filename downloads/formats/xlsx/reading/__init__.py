@@ -57,14 +57,10 @@ class Layout:
 def _add_table(workbook: Workbook, name: str, headings: list[tuple[str, int]]) -> Worksheet:
     sheet = sheets.add_table(workbook, name, headings)
     _fit(sheet, 1, headings)
-    _set_up_printing(sheet)
+    _fit_to_page(sheet)
+    sheet.page_setup.orientation = "landscape"
+    sheet.print_title_rows = "1:1"
     return sheet
-
-
-def _set_up_printing(table: Worksheet) -> None:
-    _fit_to_page(table)
-    table.page_setup.orientation = "landscape"
-    table.print_title_rows = "1:1"
 
 
 def _print_up_to_link(table: Worksheet) -> None:

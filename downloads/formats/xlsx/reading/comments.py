@@ -54,13 +54,10 @@ class CommentRows:
 
     def __init__(self, export: Export) -> None:
         self._export, self._columns = export, list(columns_of(export))
+        self.headings = [(each.heading, each.width) for each in self._columns]
         self._thread = ""  # The last top-level comment, while only its replies have followed.
         self._notes, self._change = cache(_notes), cache(_change)
         self._title = cache(lambda video_id: _texts([export.titles[video_id]])[0])
-
-    @property
-    def headings(self) -> list[tuple[str, int]]:
-        return [(each.heading, each.width) for each in self._columns]
 
     def elements_for(self, sheet: Worksheet) -> Elements:
         return partial(self._elements, cache(partial(self._template, sheet)))
