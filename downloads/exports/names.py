@@ -24,7 +24,7 @@ DEVICE = re.compile(
 def download_name(download: DownloadTask) -> str:
     """It keeps the title's own script."""
     if download.video:
-        title, words = download.video.title, [f"[{download.video.youtube_id}]"]
+        title, words = download.label or download.video.title, [f"[{download.video.youtube_id}]"]
     else:
         title, words = download.name, [f"[batch {download.key.number}]"]
     if conditions := download.readable_conditions:

@@ -45,14 +45,21 @@ def moment_with_zone(value: datetime) -> str:
 @register.filter
 def described(download: DownloadTask, viewer: User | None = None) -> list[str]:
     """The conditions, in a few words each. Without a viewer, they are those that anyone may see."""
+    return written(download) + limited(download, viewer)
+
+
+@register.filter
+def written(download: DownloadTask) -> list[str]:
     if not (conditions := download.valid_conditions):
         return []
-    limits = descriptions.limits(
-        conditions, for_owner=bool(viewer and viewer.pk == download.user_id)
-    )
-    if download.is_for_watch:  # It has no file.
-        return descriptions.naming(conditions) + limits
-    return descriptions.writing(conditions) + limits
+    # A watch has no file.
+    return (descriptions.naming if download.is_for_watch else descriptions.writing)(conditions)
+
+
+@register.filter
+def limited(download: DownloadTask, viewer: User | None = None) -> list[str]:
+    conditions, is_owner = download.valid_conditions, bool(viewer and viewer.pk == download.user_id)
+    return descriptions.limits(conditions, for_owner=is_owner) if conditions else []
 
 
 @register.filter
@@ -60,7 +67,7 @@ def kind(download: DownloadTask) -> str:
     """What tells it from the other downloads of its links."""
     if download.stored_only:
         return pgettext("noun", "Export")
-    return pgettext("noun", "Refresh") if download.refresh else pgettext("noun", "Download")
+    return pgettext("noun", "Refresh") if download.refresh else pgettext("noun", "Fetch")
 
 
 @register.filter

@@ -152,8 +152,8 @@ def test_deleting_leaves_other_requests_whole(api, owner, friend, client, batch)
     for work in (batch, mine):
         client.post(f"{work.get_absolute_url()}delete/")
     expire_tasks()
-    assert (list(DownloadTask.objects.all()), mine.file.storage.exists(mine.file.name)) == (
-        [theirs],
+    assert (set(DownloadTask.objects.all()), mine.file.storage.exists(mine.file.name)) == (
+        {theirs, file},
         False,
     )
     again = queue.submit_file(owner, reloaded(file), file.conditions)

@@ -65,6 +65,14 @@ def test_the_latest_fetch_leads_and_the_rest_are_under_it(api, client, owner, fr
     assert 'id="history"' not in visit(client, other)
 
 
+def test_an_export_of_one_of_a_batchs_videos_is_under_the_batch(api, client, owner):
+    batch = submit_batch(owner, links_to(api, make_videos(2)))
+    work_off()
+    file = export(batch.tasks_in_order().last())
+    page = visit(client, "/tasks/")
+    assert (rows(page), "Export · <bdi>Video 1" in page) == ([addresses(batch, file)], True)
+
+
 def test_a_row_is_led_by_what_can_still_be_downloaded(client, first):
     file = export(first)
     queue.cancel(cancelled := queue.refresh(first).download)
@@ -114,6 +122,7 @@ def test_a_name_is_the_rows_and_stays_but_an_export_can_have_its_own(client, own
     later = [refresh(again), submit_batch(owner, first.sources)]
     assert {reloaded(each).name for each in (first, again, *later)} == {"Giveaway"}
     assert reloaded(file).name == "Winners"
+    assert "Giveaway" in client.get(f"{first.get_absolute_url()}file/")["Content-Disposition"]
     for words in ("giveaway", "winners"):
         assert len(rows(visit(client, "/tasks/", q=words))) == 1
 

@@ -13,7 +13,17 @@ from downloads.links import Kind, Link
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import all_batches, ids_of, reloaded, run_one_slice, true_ids, work_off
 
-from .pages import all_shown, charted, export_these, links, shown, visit, walk
+from .pages import (
+    all_shown,
+    charted,
+    export_from,
+    export_these,
+    links,
+    press_export,
+    shown,
+    visit,
+    walk,
+)
 
 VIDEOS = [
     replace(video, threads=threads, texts=[f"about {topic}", "how?", "nice"])
@@ -108,9 +118,10 @@ def test_comments_show_as_they_arrive_and_a_file_holds_what_the_page_did(api, cl
     page, refresh = visit(client, batch), f"{batch.get_absolute_url()}comments/"
     seen = {"seen": VIDEOS[0].comment_count}
     assert ("More are on their way" in page, client.get(refresh, seen).status_code) == (True, 204)
+    offer = press_export(client, page)
     run_one_slice()
     assert threads_of(VIDEOS[1:])[0].id in shown(visit(client, refresh, **seen))
-    file = export_these(client, page)
+    file = export_from(client, offer)
     assert (ids_of(file), file.is_partial) == (true_ids(VIDEOS[0]), True)
 
 

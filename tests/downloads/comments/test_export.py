@@ -188,7 +188,7 @@ def test_export_says_how_many_comments_which_and_as_of_when(api, client, owner):
     whole, some = (press_export(client, visit(client, task, q=q)) for q in ("", "cats"))
     assert promised(whole) == f"The file will hold 3 comments. No filter leaves any out. {began}"
     assert promised(some) == (
-        f"The file will hold 2 comments. Those that match: text matches cats {began}"
+        f"The file will hold 2 comments. Limited to: text matches cats {began}"
     )
     assert DownloadTask.objects.count() == 1
 

@@ -9,8 +9,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from downloads.comments.selection import ORDERINGS, Selection
-from downloads.models import Comment, DownloadTask, Excerpt
+from downloads.models import Comment, DownloadTask
 from downloads.models.conditions import Conditions, Filters
+from downloads.models.excerpt import so_far
 from downloads.search import blocks
 from tests.helpers import about_of, add_video, exported, ids_of, run_one_slice
 
@@ -225,7 +226,7 @@ def test_any_filters_page_through_what_the_docs_say(owner, monkeypatch, videos):
     rows, sizes = list(Comment.objects.all()), set()
     for _ in range(60):
         conditions = random_conditions(dice)
-        excerpts = [Excerpt.so_far(task, conditions.scope) for task in tasks]
+        excerpts = so_far(tasks, conditions.scope)
         pager, found, key = Selection(excerpts, conditions).pager(), [], None
         while page := pager.after(key, 4):
             found += page

@@ -6,7 +6,6 @@ from downloads import queue
 from downloads.demo.standin import ChangingVideo
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions
 from tests.downloads.comments.pages import (
     confirm_export,
@@ -63,7 +62,7 @@ def test_an_export_during_the_first_check_has_the_rows_of_its_page(
 ):
     settings.QUEUE_SLICE_SECONDS = 0
     watch, client = queue.add_watch(owner, [LINK]).watch, signed_in(owner)
-    while not isinstance(task := run_one_slice(), DownloadTask) or not task.snapshot.row_count:
+    while not (task := run_one_slice()).rows_fetched:
         pass
     offer, stored = press_export(client, visit(client, watch)), reloaded(task.snapshot).row_count
     work_off()

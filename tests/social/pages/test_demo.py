@@ -23,7 +23,7 @@ def test_the_demo_has_made_up_people_with_real_exports(staff, made_up, settings)
     ] * 3
     assert [each.username for each in made_up if queries.are_friends(staff, each)] == [demo.ADA]
     assert [share.task.file.size > 0 for share in Share.objects.all()] == [True] * 4
-    assert queries.shared_tasks(staff).count() == 2
+    assert queries.shared_tasks(staff).count() == 3
     assert queries.shared_tasks(staff).get(video=None).name == samples.SAMPLE_PLAYLIST.title
     assert url == settings.YOUTUBE_API_URL
 

@@ -77,5 +77,5 @@ def test_an_unfinished_task_cannot_be_shared(api, owner, signed_in):
 def test_the_video_page_exports_through_the_link_box(export, friend, signed_in):
     client, link = signed_in(friend), export.video.url
     assert f'name="links" value="{link}"' in client.get("/videos/testVideo01/").text
-    task = client.post("/", {"links": link}, follow=True).context["task"]
+    task = client.post("/", {"links": link}, follow=True).context["download"]
     assert (task.user, task.video) == (friend, export.video)
