@@ -41,13 +41,15 @@ def cancel(*tasks: DownloadTask, by_staff: bool = False) -> list[DownloadTask]:
     with locked() as state:
         if not (chosen := [each for each in _reload(tasks) if each.is_unfinished]):
             raise Refused(Refusal.ALREADY_FINISHED)
-        rows = DownloadTask.objects.of(*chosen).filter(status__in=UNFINISHED)
-        transitions.cancel(rows, state.now, Reason.CANCELLED_BY_STAFF if by_staff else "")
+        reason = Reason.CANCELLED_BY_STAFF if by_staff else ""
+        transitions.cancel(_rows_of(chosen), state.now, reason)
+        for batch in (each for each in chosen if each.is_batch):
+            cancel_tasks_of(batch, state.now, reason)
         return _reload(chosen)
 
 
-def cancel_tasks_of(batch: DownloadTask, now: datetime) -> None:
-    transitions.cancel(batch.tasks.filter(status__in=UNFINISHED), now)
+def cancel_tasks_of(batch: DownloadTask, now: datetime, reason: str = "") -> None:
+    transitions.cancel(batch.tasks.filter(status__in=UNFINISHED), now, reason)
 
 
 def expire(*tasks: DownloadTask, by_staff: bool = False) -> list[DownloadTask]:
@@ -65,9 +67,14 @@ def expire(*tasks: DownloadTask, by_staff: bool = False) -> list[DownloadTask]:
         return chosen
 
 
+def _rows_of(tasks: Sequence[DownloadTask]) -> QuerySet[DownloadTask]:
+    """Asked for a status as well, SQLite would read every task that has it."""
+    return DownloadTask.objects.filter(pk__in=[each.pk for each in tasks])
+
+
 def _reload(tasks: Sequence[DownloadTask]) -> list[DownloadTask]:
     """`refresh_from_db` for many in one query. Return those that have not been deleted."""
-    if not (stored := DownloadTask.objects.in_bulk([each.pk for each in tasks])):
+    if not (stored := _rows_of(tasks).in_bulk()):
         raise DownloadTask.DoesNotExist
     left = [each for each in tasks if each.pk in stored]
     for task in left:
@@ -161,7 +168,7 @@ def _fetch_again(tasks: list[DownloadTask], now: datetime) -> None:
         download.save(update_fields=["purpose", "source", "fingerprint"])
     if not download.is_batch:
         _require_no_twin(download)
-    short = DownloadTask.objects.of(*tasks).filter(FELL_SHORT, video__isnull=False)
+    short = task.tasks.filter(FELL_SHORT) if task.is_batch else _rows_of(tasks)
     _requeue_videos(download, short, now)
     if task.is_batch:
         has_all_videos = task.expanded and not task.unread_lists and task.tasks.exists()
@@ -174,7 +181,7 @@ def _fetch_again(tasks: list[DownloadTask], now: datetime) -> None:
 def _requeue_videos(download: DownloadTask, tasks: QuerySet[DownloadTask], now: datetime) -> None:
     """One that was stopped goes on from its checkpoint, and a partial one begins again."""
     submitting.require_room(download.user_id, tasks.count())
-    partial = list(tasks.filter(status=Status.SUCCESS).select_related("video"))
+    partial = list(tasks.exclude(status__in=RETRYABLE).select_related("video"))
     shared = {name: getattr(download, name) for name in ("task_conditions", "retried_by_staff")}
     transitions.requeue(tasks, now, **shared)
     for some in in_chunks(partial):
