@@ -174,7 +174,7 @@ class DownloadAdmin(RecordsAdmin):
     @admin.display(description=_("progress"))
     def progress(self, task: DownloadTask) -> str:
         if task.is_batch:
-            rows = "" if task.row_count is None else f"{task.row_count:,}"
+            rows = "" if task.row_count is None or task.is_for_watch else f"{task.row_count:,}"
             counts = getattr(task, "task_counts", None) or count_tasks([task])[task.pk]
             if not counts["count"]:
                 return rows

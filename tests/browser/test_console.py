@@ -19,6 +19,8 @@ from downloads import queue
 from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
 queue.pause()
+for name in ("ann", "bo", "cy"):  # With the next, they give the Waiting panel four entries.
+    queue.submit(User.objects.create(username=name), [Link(Kind.HANDLE, name * 3)], Conditions())
 person = User.objects.create(username="a_long_name_" * 12)
 for number in range(60):
     task = queue.submit(person, [Link(Kind.VIDEO, f"video{number:06}")], Conditions()).download
@@ -111,11 +113,11 @@ def test_all_of_a_search_stays_selected_and_is_asked_about_by_keyboard(page):
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
     expect(page.locator(".as-of")).not_to_have_text(page.locator(".as-of").inner_text())
-    expect(page.get_by_text("All 60 selected")).to_be_visible()
-    expect(page.locator(".paginator")).to_contain_text("60 tasks")
+    expect(page.get_by_text("All 61 selected")).to_be_visible()
+    expect(page.locator(".paginator")).to_contain_text("61 downloads")
     page.keyboard.press("Shift+Tab")
     page.keyboard.press("Enter")
-    expect(page.locator("#expire [type=submit]")).to_have_value("Yes, expire 60")
+    expect(page.locator("#expire [type=submit]")).to_have_value("Yes, expire 61")
 
 
 def test_without_javascript_it_filters_refreshes_and_asks(enter_demo):
@@ -126,11 +128,11 @@ def test_without_javascript_it_filters_refreshes_and_asks(enter_demo):
     page.wait_for_url("**person=*")
     page.click("#refresh")
     page.select_option("[name=action]", "expire")
-    page.get_by_label("Select all 59").check()
+    page.get_by_label("Select all 60").check()
     page.click("[name=index]")
-    expect(page.locator("#expire [type=submit]")).to_have_value("Yes, expire 59")
+    expect(page.locator("#expire [type=submit]")).to_have_value("Yes, expire 60")
     page.get_by_text("No, go back").click()
-    expect(page.locator(".paginator")).to_contain_text("59 tasks")
+    expect(page.locator(".paginator")).to_contain_text("60 downloads")
 
 
 @pytest.mark.parametrize(("scheme", "locale"), [("light", "en"), ("dark", "zh-CN")])
@@ -144,7 +146,9 @@ def test_its_pages_fit_a_laptop_and_have_no_serious_violation(enter_demo, scheme
     page.wait_for_selector("#expire")
     faults = faults_on(page, f"{locale}-expire")
     for name, url in {
+        "home": "/admin/",
         "tasks": TASKS,
+        "watches": "/admin/downloads/watch/",
         "nothing": f"{TASKS}?q=nothing",
         "task": f"{TASKS}{pk}/change/",
         "batches": "/admin/downloads/batch/",
@@ -154,6 +158,8 @@ def test_its_pages_fit_a_laptop_and_have_no_serious_violation(enter_demo, scheme
         faults += faults_on(page, f"{locale}-console-{name}")
         spills = "all => all.filter(each => each.scrollWidth > each.clientWidth + 1).length"
         assert page.locator("#content-start, .results, .field-state").evaluate_all(spills) == 0, url
+        cut_off = "all => all.filter(each => each.scrollHeight > each.clientHeight + 1).length"
+        assert page.locator("#waiting").evaluate_all(cut_off) == 0, url
     assert faults == []
 
 
