@@ -12,7 +12,7 @@ from project.api_key import Credentials
 
 
 class Finding(TextChoices):
-    WORKS = "downloads", _("The key works.")
+    WORKS = "works", _("The key works.")
     NO_QUOTA = (
         "no_quota",
         _(

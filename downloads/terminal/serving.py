@@ -109,7 +109,7 @@ def _check_key(web: WebServer) -> str:
         state = "UNREADABLE, as SECRET_KEY has changed" if api_key.is_stored() else "MISSING"
         return f"{state}. A superuser can enter one at {page}"
     if not (error := probing.probe()):
-        return "downloads"
+        return "works"
     verdict = "REFUSED" if isinstance(error, BadKey) else "not confirmed"
     pause = queue.pause_on_everyone(queue.peek())
     return f"{verdict} ({error}). {pause.for_staff if pause else ''}".rstrip()
