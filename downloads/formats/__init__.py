@@ -28,29 +28,6 @@ from .export import (
 if TYPE_CHECKING:
     from django_stubs_ext import StrOrPromise
 
-__all__ = [
-    "CHANGE_COLUMN",
-    "COLUMNS",
-    "DEFAULT",
-    "REPLYING_TO_COLUMN",
-    "ROW_COLUMNS",
-    "VIDEO_COLUMNS",
-    "About",
-    "Cell",
-    "ChangedRow",
-    "Column",
-    "Export",
-    "Format",
-    "Kind",
-    "Need",
-    "Row",
-    "VideoRow",
-    "Writer",
-    "choices",
-    "named",
-    "writer",
-]
-
 
 class Need(Flag):
     """What a writer needs to be given, beyond the usual rows and facts."""

@@ -12,22 +12,3 @@ from downloads.links.submission import (
     without_findings,
 )
 from downloads.links.text import as_link
-
-__all__ = [
-    "Found",
-    "Kind",
-    "LeftOut",
-    "Link",
-    "LinkError",
-    "LinkRefusal",
-    "Tab",
-    "as_link",
-    "check_link_count",
-    "check_row_length",
-    "find_links",
-    "gather_links",
-    "leave_out",
-    "name_of_list",
-    "require_links",
-    "without_findings",
-]
