@@ -16,7 +16,6 @@ from django.db.models import (
     Case,
     Count,
     Exists,
-    Expression,
     Min,
     OuterRef,
     Q,
@@ -169,7 +168,7 @@ class Overview:
         Each rule costs a look-up for each row, so it is applied only when it can be the cause.
         """
         itself = DownloadTask.objects.filter(pk=OuterRef("pk"))
-        is_ready: Expression = Exists(itself.ready(may_fetch=True))
+        is_ready: Any = Exists(itself.ready(may_fetch=True))
         if not 0 < self.slots_taken < self.slots:  # Then only a batch can be waiting for another.
             is_ready = Case(When(video=None, then=is_ready), default=True)
         spending = self.spending

@@ -135,9 +135,11 @@ def task_under(batch: DownloadTask, video: Video, now: datetime, **own: Any) -> 
 def has_room(user_id: int, more: int) -> bool:
     """A batch counts by its videos, and a watch not at all."""
     unfinished = DownloadTask.objects.filter(
-        user_id=user_id, status__in=UNFINISHED, purpose__lt=Purpose.WATCH, video__isnull=False
+        user_id=user_id, status__in=UNFINISHED, purpose__lt=Purpose.WATCH
     )
-    return unfinished.count() + more <= limits.UNFINISHED_TASKS_PER_PERSON
+    room = limits.UNFINISHED_TASKS_PER_PERSON - more
+    # An index alone gives the first count.
+    return unfinished.count() <= room or unfinished.exclude(video=None).count() <= room
 
 
 def require_room(user_id: int, more: int) -> None:

@@ -1,6 +1,7 @@
 """Who is next. The claim and the place that people are shown both come from here."""
 
 from datetime import UTC, datetime, timedelta
+from functools import cache, partial
 from typing import Any
 
 from django.conf import settings
@@ -118,13 +119,13 @@ def ahead_of(task: DownloadTask, state: State) -> int:
     # A pause that holds this task up as well changes nobody's place.
     same_pause = task.needs_api and not _can_fetch(state, task.user_id)
     rounds = _own_ahead(task, state, same_pause or _can_fetch(state, task.user_id))
-    fetching, writing = _ready_counts(state, may_fetch=True), _ready_counts(state, may_fetch=False)
+    counts_of_others = cache(partial(_ready_counts, state, task.user_id))
     ahead, is_earlier = rounds, True
     for user_id in _people_in_turn(_asked_by_people()):
         if user_id == task.user_id:
             is_earlier = False
         else:
-            counts = fetching if same_pause or _can_fetch(state, user_id) else writing
+            counts = counts_of_others(same_pause or _can_fetch(state, user_id))
             ahead += min(counts.get(user_id, 0), rounds + is_earlier)
     return running() + ahead
 
@@ -211,6 +212,6 @@ def _own_ahead(task: DownloadTask, state: State, may_fetch: bool) -> int:
     return _ready(_asked_by_people(), state, may_fetch).filter(earlier, user=task.user_id).count()
 
 
-def _ready_counts(state: State, *, may_fetch: bool) -> dict[int, int]:
-    ready = _ready(_asked_by_people(), state, may_fetch).order_by()
+def _ready_counts(state: State, but_user_id: int, may_fetch: bool) -> dict[int, int]:
+    ready = _ready(_asked_by_people().exclude(user=but_user_id), state, may_fetch).order_by()
     return dict(ready.values_list("user").annotate(Count("pk")))
