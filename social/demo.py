@@ -72,7 +72,7 @@ def _share_exports(cast: dict[str, User]) -> None:
         for name, link, format, audience in SHARES:
             task = queue.submit(cast[name], [link], Conditions(format=format)).download
             _run_or_cancel(task)
-            with suppress(services.NotShareable):
+            with suppress(Refused):
                 services.share(task, audience)
 
 

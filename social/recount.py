@@ -5,10 +5,8 @@ from django.db.models import Count
 from project.chunks import in_chunks
 from project.database.bulk import upsert
 from project.jobs.exclusive import exclusive
-from social import cache
+from social import cache, counts
 from social.models import Control
-from social.services import counts
-from social.services.counts import Tally
 
 OWNERS_PER_REPAIR = 200
 
@@ -27,7 +25,7 @@ def recount_people(*, dry_run: bool = False) -> dict[str, int]:
     return {"people": _recount([counts.FOLLOWERS, counts.FOLLOWING, counts.LIKES_GIVEN], dry_run)}
 
 
-def _recount(tallies: list[Tally], dry_run: bool) -> int:
+def _recount(tallies: list[counts.Tally], dry_run: bool) -> int:
     """The long search takes no lock, so what it finds is counted again under the lock."""
     drifted: set[int] = set()
     for tally in tallies:
@@ -40,7 +38,7 @@ def _recount(tallies: list[Tally], dry_run: bool) -> int:
     return len(drifted)
 
 
-def _drift(tally: Tally, owners: list[int] | None = None) -> dict[int, int]:
+def _drift(tally: counts.Tally, owners: list[int] | None = None) -> dict[int, int]:
     """The true count of each owner whose stored one differs."""
     relations, rows = tally.counted(), tally.table._default_manager.all()
     if owners is not None:
@@ -51,7 +49,7 @@ def _drift(tally: Tally, owners: list[int] | None = None) -> dict[int, int]:
     return {pk: true.get(pk, 0) for pk in true | stored if true.get(pk) != stored.get(pk)}
 
 
-def _repair(tally: Tally, true_counts: dict[int, int]) -> None:
+def _repair(tally: counts.Tally, true_counts: dict[int, int]) -> None:
     rows = [tally.table(pk=pk, **{tally.column: count}) for pk, count in true_counts.items()]
     upsert(tally.table, rows, tally.column)
     cache.invalidate(map(tally.key, true_counts))

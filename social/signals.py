@@ -6,13 +6,13 @@ from django.db.models.signals import post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
 from downloads.models import DownloadTask, Status, Video
+from social import services
 from social.models import Control, Follow, Like, PersonCounts, Share, VideoCounts, pre_bulk_delete
-from social.services import relations
 
 
 @receiver(pre_bulk_delete)
 def discount_relations(rows: QuerySet[Any], **kwargs: Any) -> None:
-    relations.discount(rows)
+    services.discount(rows)
 
 
 # Django's own write comes outside any transaction that a receiver opens. So the flag is stored
@@ -20,7 +20,7 @@ def discount_relations(rows: QuerySet[Any], **kwargs: Any) -> None:
 @receiver(pre_save, sender=User)
 def count_only_active_people(instance: User, update_fields: Any, **kwargs: Any) -> None:
     if instance.pk and (update_fields is None or "is_active" in update_fields):
-        relations.set_active(instance)
+        services.set_active(instance)
 
 
 # Django sends pre_delete inside the delete's transaction, so the lock is held until the person

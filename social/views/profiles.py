@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from downloads.refusals import Refused
 from project.accounts.people import person
 from project.paging import Page
 from social import queries, services
@@ -53,7 +54,7 @@ def follow(request: HttpRequest, pk: int) -> HttpResponse:
     subject = _person_or_404(pk)
     try:
         services.follow(person(request), subject)
-    except services.SelfFollow as refusal:
+    except Refused as refusal:
         messages.error(request, str(refusal))
         return redirect("profile", pk)
     return _button(request, subject)

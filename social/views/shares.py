@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 from downloads.access import find, own_or_404
 from downloads.keys import Key
 from downloads.models import DownloadTask
+from downloads.refusals import Refused
 from project.accounts.people import person
 from social import services
 from social.forms import ShareForm
@@ -38,7 +39,7 @@ def _apply(request: HttpRequest, download: DownloadTask, audience: str) -> None:
             services.unshare(download)
         else:
             services.share(download, audience)
-    except services.NotShareable as refusal:
+    except Refused as refusal:
         messages.error(request, str(refusal))
     else:
         messages.success(request, OUTCOMES[audience])

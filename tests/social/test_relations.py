@@ -6,10 +6,11 @@ from django.db import IntegrityError, connection
 from django.test.utils import CaptureQueriesContext
 
 from downloads.models import Video
+from downloads.refusals import Refused
 from social.models import Follow, Like, PersonCounts, VideoCounts
 from social.queries import are_friends, has_liked, is_following, like_count, person_counts
 from social.recount import recount
-from social.services import SelfFollow, follow, like, unfollow, unlike
+from social.services import follow, like, unfollow, unlike
 from tests.helpers import reloaded
 from tests.social.helpers import cache_jobs, people
 
@@ -47,7 +48,7 @@ def test_friendship_lasts_from_the_second_follow_until_either_ends(owner, friend
 
 
 def test_nobody_follows_themselves(owner):
-    with pytest.raises(SelfFollow, match="yourself"):
+    with pytest.raises(Refused, match="yourself"):
         follow(owner, reloaded(owner))
     with pytest.raises(IntegrityError):
         Follow.objects.create(follower=owner, target=owner)

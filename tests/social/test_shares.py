@@ -7,10 +7,11 @@ from django.utils import timezone
 from downloads import queue
 from downloads.access import CONTROL, OPEN
 from downloads.models import DownloadTask, Snapshot, Status
+from downloads.refusals import Refused
 from social.cache import store
 from social.models import Audience, Share
 from social.queries import are_friends, shared_tasks
-from social.services import NotShareable, follow, share, unfollow, unshare
+from social.services import follow, share, unfollow, unshare
 from tests.helpers import add_video, exported, reloaded, submit, work_off
 
 
@@ -76,10 +77,10 @@ def test_a_share_opens_no_batch_and_nothing_to_a_disabled_account(task, owner, f
 def test_only_a_finished_export_is_shared(api, task, owner):
     with pytest.raises(ValueError, match="Audience"):
         share(task, "STRANGERS")
-    with pytest.raises(NotShareable):
+    with pytest.raises(Refused, match="Only a finished export"):
         share(submit(owner, add_video(api, id="otherVideo1")), Audience.EVERYONE)
     queue.expire(reloaded(task))
-    with pytest.raises(NotShareable):
+    with pytest.raises(Refused, match="Only a finished export"):
         share(task, Audience.EVERYONE)
     assert not Share.objects.exists()
 

@@ -2,6 +2,7 @@ import pytest
 
 from downloads import queue
 from downloads.demo.standin import FakePlaylist, Fault
+from downloads.refusals import Refused
 from social import services
 from social.models import Audience, Share
 from tests.downloads.comments.pages import all_shown, charted, export_these, shown, visit
@@ -64,7 +65,7 @@ def test_the_share_ends_with_its_file(api, owner, ending):
     api.add(FakePlaylist(PLAYLIST.value, VIDEOS))
     api.inject(Fault.UNKNOWN_REASON, times=None, when=asks_for(videoId=VIDEOS[0].id))
     batch = submit_batch(owner, [PLAYLIST])
-    with pytest.raises(services.NotShareable):
+    with pytest.raises(Refused, match="Only a finished export"):
         services.share(batch, Audience.EVERYONE)
     work_off()
     services.share(batch, Audience.EVERYONE)

@@ -1,23 +1,23 @@
-"""Follows and likes. A relation, its counts and its cache job commit together."""
+"""Every write. Each is safe to repeat. A relation, its counts and its cache job commit together."""
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple, ParamSpec
 
 from django.contrib.auth.models import User
+from django.db import OperationalError, transaction
 from django.db.models import Model, QuerySet
 
-from downloads.models import Video
+from downloads.models import DownloadTask, Video
 from downloads.refusals import Refusal, Refused
-from social import cache
+from social import cache, counts
 from social.cache import keys
-from social.models import Control, Follow, Like, Relation
-from social.services import counts
-from social.services.deadlocks import retry_deadlocks
+from social.models import Audience, Control, Follow, Like, Relation, Share
 
+P = ParamSpec("P")
 
-class SelfFollow(Refused, ValueError):
-    def __init__(self) -> None:
-        super().__init__(Refusal.SELF_FOLLOW)
+MYSQL_DEADLOCK = 1213
+RETRIES = 4
 
 
 class Kind(NamedTuple):
@@ -38,9 +38,28 @@ KINDS: dict[type[Relation], Kind] = {
 }
 
 
+def retry_deadlocks(write: Callable[P, None]) -> Callable[P, None]:
+    """A foreign key locks the person or video it names, which other code may hold in any order.
+
+    MySQL rolls back the loser's whole transaction, so only an outermost one can start again.
+    """
+
+    @wraps(write)
+    def retrying(*args: P.args, **kwargs: P.kwargs) -> None:
+        for _ in range(RETRIES if transaction.get_autocommit() else 0):
+            try:
+                return write(*args, **kwargs)
+            except OperationalError as error:
+                if error.args[0] != MYSQL_DEADLOCK:
+                    raise
+        return write(*args, **kwargs)
+
+    return retrying
+
+
 def follow(user: User, target: User) -> None:
     if user.pk == target.pk:
-        raise SelfFollow
+        raise Refused(Refusal.SELF_FOLLOW)
     _add(Follow, user, target)
 
 
@@ -54,6 +73,23 @@ def like(user: User, video: Video) -> None:
 
 def unlike(user: User, video: Video) -> None:
     _remove(Like, user, video)
+
+
+@retry_deadlocks
+def share(task: DownloadTask, audience: str) -> None:
+    """Open the download to an Audience, in place of any earlier one."""
+    audience = Audience(audience)
+    with transaction.atomic():
+        # Locked, so that it cannot expire between this check and the share.
+        current = DownloadTask.objects.select_for_update().filter(pk=task.pk).first()
+        if not (current and current.has_file):
+            raise Refused(Refusal.NOT_SHAREABLE)
+        Share.objects.update_or_create(task=current, defaults={"audience": audience})
+
+
+@retry_deadlocks
+def unshare(task: DownloadTask) -> None:
+    Share.objects.filter(task=task.pk).delete()
 
 
 def discount(rows: QuerySet[Any, Any]) -> None:
