@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 
 from downloads import queue
 from downloads.demo import samples
-from downloads.demo.standin import StandIn
+from downloads.demo.standin.service import Server
 from downloads.demo.timeline import Timeline
 from downloads.links import Kind, Link
 from downloads.models import DownloadTask, Video
@@ -93,11 +93,10 @@ def _relate(cast: dict[str, User]) -> None:
 
 
 @contextmanager
-def _quick_stand_in() -> Iterator[StandIn]:
+def _quick_stand_in() -> Iterator[Server]:
     """The demo's own stand-in is not running yet, and is slow on purpose."""
     usual_url = settings.YOUTUBE_API_URL
-    with samples.demo_api() as api:
-        api.latency = 0
+    with samples.demo_api(latency=0) as api:
         settings.YOUTUBE_API_URL = api.url
         try:
             yield api

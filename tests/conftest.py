@@ -10,11 +10,11 @@ from django.test import Client
 from django.utils import translation
 
 from downloads import clock
-from downloads.demo.standin import StandIn
 from downloads.queue import turns
 from project import environment
 from tests import database
 from tests.mail_server import MailServer
+from tests.standin import StandIn
 
 pytest_plugins = ["tests.planning", "tests.quick"]
 

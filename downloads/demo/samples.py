@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 from functools import partial
 
-from downloads.demo.standin import ChangingVideo, FakeChannel, FakePlaylist, FakeVideo, StandIn
+from downloads.demo.standin import ChangingVideo, FakeChannel, FakePlaylist, FakeVideo
+from downloads.demo.standin.catalog import Catalog
+from downloads.demo.standin.service import Server
 
 CHANNEL_ID = "UCdemoThreadsheetChannel"
 CHANNEL_TITLE = "Threadsheet Demo"
@@ -152,11 +154,5 @@ def diary() -> list[ChangingVideo]:
     ]
 
 
-def demo_api() -> StandIn:
-    return StandIn(
-        SAMPLES,
-        channels=[SAMPLE_CHANNEL],
-        playlists=[SAMPLE_PLAYLIST],
-        latency=LATENCY,
-        log_requests=False,
-    )
+def demo_api(latency: float = LATENCY) -> Server:
+    return Server(Catalog(SAMPLE_CHANNEL, SAMPLE_PLAYLIST, *SAMPLES), latency)

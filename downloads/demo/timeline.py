@@ -6,7 +6,8 @@ from random import Random
 from django.conf import settings
 
 from downloads.demo import samples
-from downloads.demo.standin import FakePlaylist, StandIn
+from downloads.demo.standin import FakePlaylist
+from downloads.demo.standin.service import Server
 
 # So many things happened in the hours before the demo's first start. Its watch finds them.
 HEAD_START = 24
@@ -14,7 +15,7 @@ HEAD_START = 24
 PACE = timedelta(seconds=4)
 
 
-def stand_in() -> StandIn:
+def stand_in() -> Server:
     """Make the demo's stand-in, not yet started, and point this process at it."""
     api = samples.demo_api()
     api.before_answering = Timeline(api).catch_up
@@ -23,12 +24,12 @@ def stand_in() -> StandIn:
 
 
 class Timeline:
-    def __init__(self, api: StandIn) -> None:
+    def __init__(self, api: Server) -> None:
         self.videos = samples.diary()
         self.began = _first_start()
         self.dice = Random(1)
         self.step = -HEAD_START
-        api.add(FakePlaylist(samples.DIARY_ID, self.videos, "Allotment diary (made up)"))
+        api.catalog.add(FakePlaylist(samples.DIARY_ID, self.videos, "Allotment diary (made up)"))
 
     def catch_up(self) -> None:
         while (moment := self._time_of(self.step)) <= datetime.now(UTC):

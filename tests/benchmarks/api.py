@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import connections
 
-from downloads.demo.standin import StandIn
+from tests.standin import StandIn
 
 
 class Remote:

@@ -10,13 +10,14 @@ from django.contrib.auth.models import User
 from django.db import connection
 
 from downloads import clock, queue
-from downloads.demo.standin import ChangingVideo, FakeChannel, StandIn
+from downloads.demo.standin import ChangingVideo, FakeChannel
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Comment
 from tests.benchmarks.measuring import medians, page_getter, report
 from tests.downloads.following.steps import CHANNEL, file_of, selection_of, tick
 from tests.downloads.queue.batches import all_ids
 from tests.helpers import ids_of, reloaded
+from tests.standin import StandIn
 
 DAYS = 30
 DICE = random.Random(1)

@@ -9,7 +9,6 @@ import pytest
 import yaml
 from playwright.sync_api import expect
 
-from downloads.demo.standin import StandIn
 from tests import servers
 from tests.browser.test_setup import (
     FAR_AWAY,
@@ -25,6 +24,7 @@ from tests.faults.processes import MANAGE, Processes
 from tests.faults.steps import needs_a_server
 from tests.faults.test_supervisor import address_of
 from tests.helpers import true_ids, wait_until
+from tests.standin import StandIn
 
 SERVICES = yaml.safe_load((MANAGE.parent / "compose.yaml").read_text())["services"]
 DOCKERFILE = (MANAGE.parent / "Dockerfile").read_text()

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from downloads.demo.standin import Fault
 from tests.browser.hands import click_twice
 from tests.helpers import add_video, exported, work_off
+from tests.standin import Fault
 
 
 def test_a_partial_video_can_be_downloaded_while_it_is_retried(enter, api, owner):

@@ -7,13 +7,14 @@ from contextlib import ExitStack
 import pytest
 from playwright.sync_api import expect
 
-from downloads.demo.standin import FakeVideo, Fault, StandIn
+from downloads.demo.standin import FakeVideo
 from tests import servers
 from tests.browser.hands import click_twice, with_and_without_javascript
 from tests.browser.test_every_page import faults_on
 from tests.faults.processes import Processes
 from tests.faults.test_supervisor import address_of
 from tests.helpers import sheets_of, true_ids, wait_until
+from tests.standin import Fault, StandIn
 
 KEY, PASSWORD, VIDEO = "AIza-key_for-set-up", "a long password", FakeVideo("realVideo01", 30)
 FAR_AWAY = {"X-Forwarded-For": "192.0.2.7"}

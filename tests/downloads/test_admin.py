@@ -8,12 +8,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from downloads import jobs
-from downloads.demo.standin import Fault
 from downloads.links import Kind, Link
 from downloads.models import DownloadTask, QueueControl, Status
 from downloads.models.conditions import Conditions
 from downloads.queue import claim
 from tests.helpers import add_video, exported, reloaded, submit, submit_links
+from tests.standin import Fault
 
 pytestmark = pytest.mark.slow
 

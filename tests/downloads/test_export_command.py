@@ -10,7 +10,7 @@ from django.core.management import CommandError, call_command
 from django.db.models import Sum
 
 from downloads import queue
-from downloads.demo.standin import FakePlaylist, Fault
+from downloads.demo.standin import FakePlaylist
 from downloads.management.commands import export as command
 from downloads.models import DownloadTask, Purpose, QuotaUse, Status
 from downloads.queue import pauses
@@ -29,6 +29,7 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
+from tests.standin import Fault
 
 pytestmark = pytest.mark.slow
 

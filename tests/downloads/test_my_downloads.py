@@ -9,7 +9,7 @@ from django.db import connection
 from django.utils import timezone
 
 from downloads import queue
-from downloads.demo.standin import FakeChannel, FakePlaylist, Fault
+from downloads.demo.standin import FakeChannel, FakePlaylist
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Block, Comment, DownloadTask, ListTitle, QuotaUse
@@ -30,6 +30,7 @@ from tests.helpers import (
     wait_until,
     work_off,
 )
+from tests.standin import Fault
 
 VIDEOS = make_videos(3)
 

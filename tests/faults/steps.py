@@ -3,10 +3,10 @@
 import pytest
 from django.db import connection
 
-from downloads.demo.standin import Fault
 from downloads.models import QueueControl
 from tests.faults.processes import is_frozen
 from tests.helpers import add_video, ids_of, reloaded, true_ids, wait_until
+from tests.standin import Fault
 
 SHORT_LEASE = {"QUEUE_LEASE_SECONDS": 3}
 PATIENCE = 90

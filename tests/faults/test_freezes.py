@@ -2,7 +2,6 @@ import signal
 
 import pytest
 
-from downloads.demo.standin import Fault
 from downloads.models import Comment, DownloadTask, QueueControl, QuotaUse, Snapshot, Status
 from downloads.queue import locked
 from tests.faults.processes import is_frozen, send
@@ -18,6 +17,7 @@ from tests.faults.steps import (
 )
 from tests.faults.traps import Trap
 from tests.helpers import reloaded, submit, wait_until, work_off
+from tests.standin import Fault
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 from downloads import clock
-from downloads.demo.standin import Fault
 from downloads.models import FetchPause, QueueControl, Status
 from downloads.models.conditions import Conditions
 from downloads.queue import submit_file
@@ -23,6 +22,7 @@ from tests.faults.steps import (
 )
 from tests.faults.traps import Trap
 from tests.helpers import ids_of, reloaded, submit, true_ids, wait_until
+from tests.standin import Fault
 
 OUTAGES = {
     FetchPause.QUOTA: lambda api: setattr(api, "quota", 0),

@@ -3,7 +3,6 @@ import signal
 import pytest
 
 from downloads import queue
-from downloads.demo.standin import Fault
 from downloads.models import DownloadTask, Status
 from tests.downloads.queue.batches import links_to, make_videos, submit_batch
 from tests.faults import evidence
@@ -16,6 +15,7 @@ from tests.faults.steps import (
     wait_for_pages,
 )
 from tests.helpers import asks_for, reloaded, submit, wait_until, work_off
+from tests.standin import Fault
 
 
 def assert_handed_back(task):

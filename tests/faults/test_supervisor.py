@@ -11,7 +11,6 @@ from django.conf import global_settings
 from django.contrib.auth.models import User
 
 from downloads import queue
-from downloads.demo.standin import Fault
 from downloads.models import FetchPause, Status
 from tests.faults.processes import MANAGE, is_alive, send
 from tests.faults.steps import (
@@ -24,6 +23,7 @@ from tests.faults.steps import (
     wait_for_pages,
 )
 from tests.helpers import reloaded, submit, wait_until
+from tests.standin import Fault
 
 SERVE = ("serve", "--port", "0")
 

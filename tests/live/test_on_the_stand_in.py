@@ -6,8 +6,9 @@ import sys
 
 import pytest
 
-from downloads.demo.standin import FakeChannel, FakeVideo, Fault, StandIn
+from downloads.demo.standin import FakeChannel, FakeVideo
 from project.environment import SOURCE_DIR
+from tests.standin import Fault, StandIn
 
 pytestmark = pytest.mark.slow
 

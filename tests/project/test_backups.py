@@ -13,13 +13,13 @@ from django.db import connection
 from django.utils import timezone
 from redis import Redis
 
-from downloads.demo.standin import StandIn
 from project import backups
 from tests import servers
 from tests.faults.processes import Processes
 from tests.faults.steps import needs_a_server
 from tests.faults.test_supervisor import SERVE, address_of
 from tests.helpers import add_video, true_ids, wait_until
+from tests.standin import StandIn
 
 pytestmark = pytest.mark.slow
 embedded = pytest.mark.skipif(connection.vendor != "sqlite", reason="the first half covers it")

@@ -6,8 +6,8 @@ from functools import partial
 
 import pytest
 
-from downloads.demo.standin import StandIn
 from tests.helpers import add_video, true_ids
+from tests.standin import StandIn
 
 pytestmark = pytest.mark.slow
 

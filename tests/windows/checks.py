@@ -1,4 +1,4 @@
-"""Uses the installed `threadsheet` on Windows, as a person would. It needs only that installation.
+"""Uses the installed `threadsheet` on Windows, as a person would. It needs no other package.
 
 python checks.py [NAME…]
 """
@@ -24,7 +24,11 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 import openpyxl
 import psutil
 
-from downloads.demo.standin import FakeVideo, Fault, StandIn
+from downloads.demo.standin import FakeVideo
+
+# The checkout comes last, so that only the tests' own code is taken from it.
+sys.path.append(str(Path(__file__).resolve().parents[2]))
+from tests.standin import Fault, StandIn
 
 COMMAND = Path(sys.executable).with_name("threadsheet.exe")
 KEY, PASSWORD, PATIENCE = "key-for-windows", "a long password", 180

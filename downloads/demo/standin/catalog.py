@@ -2,8 +2,7 @@
 
 from contextlib import suppress
 
-from downloads.demo.standin import invent, shapes
-from downloads.demo.standin.faults import RESPONSES, Fault
+from downloads.demo.standin import invent, messages, shapes
 from downloads.demo.standin.messages import Json, Rejection, Request, error_response
 from downloads.demo.standin.paging import Pager
 from downloads.demo.standin.videos import PAGE_SIZE, FakeChannel, FakePlaylist, FakeVideo
@@ -12,10 +11,12 @@ MOST_IDS = 50
 
 
 class Catalog:
-    def __init__(self) -> None:
+    def __init__(self, *things: FakeVideo | FakePlaylist | FakeChannel) -> None:
         self._videos: dict[str, FakeVideo] = {}  # by tag, which is all that a thread id names
         self._playlists: dict[str, FakePlaylist] = {}
         self._channels: dict[str, FakeChannel] = {}
+        for thing in things:
+            self.add(thing)
 
     def add(self, thing: FakeVideo | FakePlaylist | FakeChannel) -> None:
         if isinstance(thing, FakeVideo):
@@ -28,7 +29,13 @@ class Catalog:
             for playlist in thing.lists:
                 self.add(playlist)
 
-    def answer(self, request: Request, pager: Pager) -> Json:
+    def answer(self, request: Request, pager: Pager) -> messages.Response:
+        try:
+            return messages.json_response(self._listing(request, pager))
+        except Rejection as refusal:
+            return refusal.response
+
+    def _listing(self, request: Request, pager: Pager) -> Json:
         match request.resource:
             case "commentThreads" if "id" in request.params:
                 return self._thread_by_id(request)
@@ -49,9 +56,8 @@ class Catalog:
         raise Rejection(error_response(404, "notFound", "No such resource."))
 
     def _threads(self, request: Request, pager: Pager) -> Json:
-        video = self._open_video(
-            invent.video_tag(_required(request, "videoId")), Fault.VIDEO_NOT_FOUND
-        )
+        tag = invent.video_tag(_required(request, "videoId"))
+        video = self._open_video(tag, messages.VIDEO_NOT_FOUND)
         ranked = request.params.get("order") == "relevance"
         total = len(video.most_relevant) if ranked else len(video.indexes)
         window = pager.window(f"{video.id}/{ranked}", total, default=20, most=PAGE_SIZE)
@@ -94,7 +100,7 @@ class Catalog:
     def _playlist_items(self, request: Request, pager: Pager) -> Json:
         playlist = self._playlists.get(_required(request, "playlistId"))
         if playlist is None:
-            raise Rejection(RESPONSES[Fault.PLAYLIST_NOT_FOUND])
+            raise Rejection(messages.PLAYLIST_NOT_FOUND)
         window = pager.window(playlist.id, len(playlist.videos), default=5, most=50)
         items = [shapes.playlist_item(playlist, at, request.parts) for at in window.positions]
         return shapes.listing("playlistItem", items, window, totalResults=len(playlist.videos))
@@ -119,19 +125,19 @@ class Catalog:
 
     def _open_thread(self, thread_id: str) -> tuple[FakeVideo, int]:
         tag, index = invent.locate(thread_id)
-        video = self._open_video(tag, Fault.COMMENT_NOT_FOUND)
+        video = self._open_video(tag, messages.COMMENT_NOT_FOUND)
         if index not in video.indexes or index in video.deleted:
-            raise Rejection(RESPONSES[Fault.COMMENT_NOT_FOUND])
+            raise Rejection(messages.COMMENT_NOT_FOUND)
         return video, index
 
-    def _open_video(self, tag: str, missing: Fault) -> FakeVideo:
+    def _open_video(self, tag: str, missing: messages.Response) -> FakeVideo:
         video = self._videos.get(tag)
         if video is None or video.private:
-            raise Rejection(RESPONSES[missing])
+            raise Rejection(missing)
         if video.comments_off or video.broadcast != "none":
-            raise Rejection(RESPONSES[Fault.COMMENTS_DISABLED])
+            raise Rejection(messages.COMMENTS_DISABLED)
         if video.members_only:
-            raise Rejection(RESPONSES[Fault.MEMBERS_ONLY])
+            raise Rejection(messages.MEMBERS_ONLY)
         return video
 
 

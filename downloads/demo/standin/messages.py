@@ -1,8 +1,7 @@
 """What passes between the stand-in's HTTP server and its API."""
 
 import json
-from dataclasses import dataclass, field
-from enum import Enum, auto
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
@@ -12,38 +11,20 @@ Json = dict[str, Any]
 class Request:
     resource: str
     params: dict[str, str]
-    start: float  # by time.monotonic()
-    end: float | None = None  # None until it is answered
-    headers: dict[str, str] = field(default_factory=dict, repr=False)  # names in lower case
-    client_port: int = 0  # tells connections apart
 
     @property
     def token(self) -> str:
         return self.params.get("pageToken", "")
 
     @property
-    def key(self) -> str:
-        return self.headers.get("x-goog-api-key") or self.params.get("key", "")
-
-    @property
     def parts(self) -> list[str]:
         return self.params.get("part", "").split(",")
-
-
-class Delivery(Enum):
-    WHOLE = auto()
-    HALF = auto()
-    HANG_UP = auto()
-    NEVER = auto()
-    ENDLESS_BODY = auto()
-    ENDLESS_HEADERS = auto()
 
 
 class Response(NamedTuple):
     status: int
     body: bytes
     headers: tuple[str, ...] = ("Content-Type: application/json; charset=UTF-8",)
-    delivery: Delivery = Delivery.WHOLE
 
 
 def json_response(document: Json, status: int = 200) -> Response:
@@ -57,6 +38,14 @@ def error_response(status: int, reason: str, message: str, detail: str = "") -> 
         kind = "type.googleapis.com/google.rpc.ErrorInfo"
         error["details"] = [{"@type": kind, "reason": detail, "domain": "googleapis.com"}]
     return json_response({"error": error}, status)
+
+
+INVALID_TOKEN = error_response(400, "invalidPageToken", "Not a valid page token.")
+COMMENT_NOT_FOUND = error_response(404, "commentNotFound", "No such comment.")
+COMMENTS_DISABLED = error_response(403, "commentsDisabled", "Comments are off.")
+MEMBERS_ONLY = error_response(403, "forbidden", "These comments are not open to you.")
+VIDEO_NOT_FOUND = error_response(404, "videoNotFound", "No such video.")
+PLAYLIST_NOT_FOUND = error_response(404, "playlistNotFound", "No such playlist.")
 
 
 class Rejection(Exception):

@@ -10,7 +10,6 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from downloads import jobs, queue
-from downloads.demo.standin import Fault
 from downloads.links import Kind, Link
 from downloads.models import DownloadTask, FetchPause, Status
 from downloads.models.conditions import Conditions
@@ -18,6 +17,7 @@ from downloads.queue import pauses, transitions
 from downloads.reasons import Reason
 from tests.downloads.console.pages import BATCHES, REFRESH, TASKS, panel, row
 from tests.helpers import add_video, all_batches, exported, submit, submit_links, submit_video
+from tests.standin import Fault
 
 pytestmark = pytest.mark.usefixtures("morning")
 

@@ -3,7 +3,8 @@ import multiprocessing
 import pytest
 import urllib3
 
-from downloads.demo.standin import FakeVideo, Fault, StandIn
+from downloads.demo.standin import FakeVideo
+from tests.standin import Fault, StandIn
 
 VIDEO = FakeVideo("video000001", 50, texts=["a < b\nc"], replies=lambda index: 1)
 

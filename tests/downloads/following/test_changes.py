@@ -6,7 +6,6 @@ import io
 import pytest
 
 from downloads import clock, queue
-from downloads.demo.standin import Fault
 from downloads.exports.names import download_name
 from downloads.formats import COLUMNS
 from downloads.housekeeping.expiry import expire_tasks
@@ -36,6 +35,7 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
+from tests.standin import Fault
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from downloads import clock, queue
-from downloads.demo.standin import ChangingVideo, FakeChannel, Fault
+from downloads.demo.standin import ChangingVideo, FakeChannel
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Comment, DownloadTask, Snapshot, Status
@@ -28,6 +28,7 @@ from tests.downloads.following.steps import (
 )
 from tests.downloads.queue.batches import PLAYLIST, all_ids, submit_batch
 from tests.helpers import asks_for, exported, ids_of, reloaded, run_one_slice, true_ids, work_off
+from tests.standin import Fault
 
 
 def reasons_of(watch):

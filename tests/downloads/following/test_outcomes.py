@@ -7,7 +7,6 @@ import lxml.html
 import pytest
 
 from downloads import queue
-from downloads.demo.standin import Fault
 from downloads.links import Kind, Link
 from downloads.models import Watch
 from downloads.reasons import Reason
@@ -25,6 +24,7 @@ from tests.downloads.following.steps import (
 from tests.downloads.following.test_notices import delivered
 from tests.downloads.test_export_command import run
 from tests.helpers import asks_for, work_off
+from tests.standin import Fault
 
 ONE_VIDEO = Link(Kind.VIDEO, "video000000")
 MISTYPED = Link(Kind.HANDLE, "wacthed")

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from downloads import queue
-from downloads.demo.standin import ChangingVideo, FakePlaylist, Fault
+from downloads.demo.standin import ChangingVideo, FakePlaylist
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Comment, Snapshot, Status
 from downloads.refusals import Refused
@@ -31,6 +31,7 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
+from tests.standin import Fault
 
 LOOK_UP = 1  # Of a video, or of the comments that seem to be removed.
 LOOK_UP_AND_PAGES = LOOK_UP + 3

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from downloads import clock
-from downloads.demo.standin import ChangingVideo, Fault
+from downloads.demo.standin import ChangingVideo
 from downloads.demo.standin.messages import json_response
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
@@ -29,6 +29,7 @@ from tests.downloads.following.steps import (
 )
 from tests.downloads.test_export_command import LINK, export, in_a_folder, run  # noqa: F401
 from tests.helpers import about_of, exported, rows_of, true_ids, work_off
+from tests.standin import Fault
 
 pytestmark = pytest.mark.slow
 

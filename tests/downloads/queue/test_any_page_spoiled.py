@@ -6,13 +6,14 @@ from zlib import crc32
 
 import pytest
 
-from downloads.demo.standin import FakeChannel, FakeVideo, Fault
+from downloads.demo.standin import FakeChannel, FakeVideo
 from downloads.demo.standin.messages import json_response
 from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
 from downloads.queue import submit_file
 from downloads.slices import probing
 from tests.helpers import reloaded, sheets_of, submit_links, true_ids, work_off
+from tests.standin import Fault
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from downloads import limits, queue
-from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo, Fault
+from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo
 from downloads.links import Kind, Link
 from downloads.models import Status
 from downloads.reasons import Reason
@@ -30,6 +30,7 @@ from tests.helpers import (
     video_tasks,
     work_off,
 )
+from tests.standin import Fault
 
 pytestmark = pytest.mark.slow
 

@@ -1,7 +1,7 @@
 import pytest
 
 from downloads import queue
-from downloads.demo.standin import FakePlaylist, Fault
+from downloads.demo.standin import FakePlaylist
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Comment, DownloadTask
 from downloads.models.conditions import Conditions
@@ -22,6 +22,7 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
+from tests.standin import Fault
 
 
 def test_several_videos_give_one_file_and_share_one_look_up(api, owner):

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from downloads.demo.standin import ChangingVideo, FakePlaylist, Fault
+from downloads.demo.standin import ChangingVideo, FakePlaylist
 from downloads.reasons import Reason
 from tests.downloads.following.steps import refreshed, spending
 from tests.downloads.queue.batches import PLAYLIST, submit_batch
@@ -19,6 +19,7 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
+from tests.standin import Fault
 
 LONG_AGO = datetime(2006, 1, 1, tzinfo=UTC)
 

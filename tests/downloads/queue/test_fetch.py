@@ -6,7 +6,6 @@ import pytest
 from django.db import DatabaseError, transaction
 
 from downloads import queue
-from downloads.demo.standin import Fault
 from downloads.models import Comment, Status
 from downloads.queue import peek, quota
 from downloads.reasons import Reason
@@ -25,6 +24,7 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
+from tests.standin import Fault
 
 
 @pytest.fixture

@@ -7,7 +7,6 @@ import pytest
 from django.db import connection
 
 from downloads import clock
-from downloads.demo.standin import Fault
 from downloads.formats import csv
 from downloads.models import Status
 from downloads.queue import Cause, claim, pauses, peek, progress, submit_file
@@ -24,6 +23,7 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
+from tests.standin import Fault
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("morning")]
 

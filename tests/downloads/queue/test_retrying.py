@@ -6,7 +6,6 @@ import pytest
 from django.core.files.storage import default_storage
 
 from downloads import queue
-from downloads.demo.standin import Fault
 from downloads.housekeeping.cleanup import cleanup_files
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models.conditions import Conditions
@@ -23,6 +22,7 @@ from tests.helpers import (
     submit_links,
     work_off,
 )
+from tests.standin import Fault
 
 
 @pytest.fixture(params=[1, 2], ids=["video", "batch"])

@@ -2,10 +2,10 @@
 
 import pytest
 
-from downloads.demo.standin import Fault
 from downloads.exports import contents
 from downloads.reasons import Reason
 from tests.helpers import about_of, add_video, exported, ids_in, ids_of, rows_of, true_ids
+from tests.standin import Fault
 
 pytestmark = pytest.mark.slow
 

@@ -6,7 +6,6 @@ from datetime import UTC, datetime
 
 import pytest
 
-from downloads.demo.standin import Fault
 from downloads.demo.standin.paging import CURSOR
 from downloads.models import Status
 from downloads.reasons import Reason
@@ -21,6 +20,7 @@ from tests.helpers import (
     submit,
     true_ids,
 )
+from tests.standin import Fault
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from downloads import queue
-from downloads.demo.standin import FakePlaylist, FakeVideo, Fault
+from downloads.demo.standin import FakePlaylist, FakeVideo
 from downloads.models import DownloadTask, QuotaUse, Snapshot, Turn
 from downloads.models.conditions import Conditions
 from downloads.queue import turns
@@ -27,6 +27,7 @@ from tests.helpers import (
     true_ids,
     work_off,
 )
+from tests.standin import Fault
 
 
 def expanded(api, user, videos, **options):

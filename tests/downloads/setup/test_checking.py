@@ -8,13 +8,13 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from downloads.demo.standin import Fault, Response, StandIn
 from downloads.demo.standin.messages import error_response
 from downloads.setup.checking import Finding, check
 from downloads.setup.forms import KeyForm
 from downloads.youtube import transport
 from project.api_key import Credentials
 from tests.helpers import program
+from tests.standin import Fault, Response, StandIn
 
 
 def blocked(reason):

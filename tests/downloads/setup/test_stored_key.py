@@ -5,7 +5,6 @@ from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission
 
 from downloads import queue
-from downloads.demo.standin import Fault
 from downloads.models import Status
 from downloads.queue import Cause
 from project import api_key
@@ -13,6 +12,7 @@ from project.api_key import Credentials
 from project.models import StoredKey
 from tests.downloads.queue.batches import links_to, make_videos, submit_batch
 from tests.helpers import add_video, exported, ids_of, reloaded, true_ids, work_off
+from tests.standin import Fault
 
 PAGE = "/admin/project/storedkey/"
 PROXY = "http://ann:hunter2@127.0.0.1:7890"

@@ -8,7 +8,6 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import OperationalError, connection
 
-from downloads.demo.standin import StandIn
 from downloads.models import UNFINISHED, DownloadTask, Snapshot, Status, Subscription
 from tests.faults import evidence
 from tests.faults.processes import Processes, this_installation
@@ -17,6 +16,7 @@ from tests.faults.soak.chaos import Chaos
 from tests.faults.soak.troubles import Troubles
 from tests.helpers import reloaded
 from tests.mail_server import MailServer, give_confirmed_address
+from tests.standin import StandIn
 
 PEOPLE = 5
 FAULT_RATE = 0.03

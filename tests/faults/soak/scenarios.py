@@ -11,13 +11,14 @@ from itertools import cycle
 from urllib.parse import parse_qs, urlsplit
 
 from downloads import queue
-from downloads.demo.standin import ChangingVideo, FakePlaylist, Fault
+from downloads.demo.standin import ChangingVideo, FakePlaylist
 from downloads.links import Kind, Link
 from downloads.models import Notice, Status
 from downloads.models.conditions import ANY_CHANGE, Conditions, Filters
 from tests.faults.soak import truth
 from tests.faults.soak.changes import change
 from tests.helpers import asks_for, reloaded, submit_links
+from tests.standin import Fault
 
 THREADS = (0, 1, 30, 100, 101, 250, 400, 700, 1500)
 ASKED_FOR_TWICE = 0.2

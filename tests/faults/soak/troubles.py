@@ -6,10 +6,10 @@ from itertools import cycle
 
 from django.db import OperationalError
 
-from downloads.demo.standin import Fault
 from downloads.models import DownloadTask, FetchPause, QueueControl
 from downloads.queue import locked, transitions
 from tests.faults.traps import Trap
+from tests.standin import Fault
 
 KILLS_BETWEEN_TROUBLES = 2
 COMMENT_RESOURCES = ("commentThreads", "comments")

@@ -6,9 +6,10 @@ import shlex
 import pytest
 from django.core.management import get_commands, load_command_class
 
-from downloads.demo.standin import FakeVideo, Fault
+from downloads.demo.standin import FakeVideo
 from tests.faults.processes import Processes, this_installation
 from tests.releases.history import CHECKOUT
+from tests.standin import Fault
 
 COMMAND_LINES = [
     "serve",

@@ -14,13 +14,13 @@ from django.conf import settings
 from django.db import connection
 from django.test import override_settings
 
-from downloads.demo.standin import StandIn
 from tests import servers
 from tests.faults.processes import Processes
 from tests.helpers import wait_until
 from tests.releases import history
 from tests.releases.upgrade import youtube
 from tests.releases.upgrade.visitor import Visitor
+from tests.standin import StandIn
 
 WRITERS = Path(__file__).parent / "writers"
 PATIENCE = 120

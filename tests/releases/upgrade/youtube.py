@@ -4,14 +4,8 @@ from dataclasses import replace
 from datetime import timedelta
 from typing import NamedTuple
 
-from downloads.demo.standin import (
-    ChangingVideo,
-    FakeChannel,
-    FakePlaylist,
-    FakeVideo,
-    Fault,
-    Response,
-)
+from downloads.demo.standin import ChangingVideo, FakeChannel, FakePlaylist, FakeVideo
+from tests.standin import Fault, Response
 
 PAGE = 100
 TEXTS = ["我要参加抽奖活动 🎉", "=1+1", "two\nlines", "Ünïcödé", "plain"]

@@ -1,13 +1,14 @@
 import pytest
 
 from downloads import queue
-from downloads.demo.standin import FakePlaylist, Fault
+from downloads.demo.standin import FakePlaylist
 from downloads.refusals import Refused
 from social import services
 from social.models import Audience, Share
 from tests.downloads.comments.pages import all_shown, charted, export_these, shown, visit
 from tests.downloads.queue.batches import PLAYLIST, all_ids, make_videos, submit_batch
 from tests.helpers import asks_for, ids_of, reloaded, work_off
+from tests.standin import Fault
 
 VIDEOS = make_videos(3, threads=4)
 PARTS = ["", "file/", "status/", "comments/", "summary/"]

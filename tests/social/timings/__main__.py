@@ -2,8 +2,8 @@
 
 import argparse
 
-from downloads.demo.standin import StandIn
 from tests.social.installation import PAIRS, installation
+from tests.standin import StandIn
 
 
 def main():

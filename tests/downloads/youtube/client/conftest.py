@@ -1,7 +1,8 @@
 import pytest
 
-from downloads.demo.standin import FakeVideo, StandIn
+from downloads.demo.standin import FakeVideo
 from downloads.youtube.client import Client
+from tests.standin import StandIn
 
 KEY = "a-key-that-must-stay-secret"
 NO_WAITS = (0, 0, 0, 0)

@@ -4,11 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from downloads.demo.standin import Fault, Response, StandIn
 from downloads.youtube import transport
 from downloads.youtube.client import Client
 from downloads.youtube.errors import Closed, Transient, Unreachable
 from downloads.youtube.transport import is_loopback
+from tests.standin import Fault, Response, StandIn
 
 from .conftest import KEY, NO_WAITS, VIDEO
 

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from downloads.demo.standin import FakeVideo, Fault, Response
+from downloads.demo.standin import FakeVideo
 from downloads.demo.standin.messages import error_response, json_response
 from downloads.youtube import errors
 from downloads.youtube.client import Client
+from tests.standin import Fault, Response
 
 from .conftest import BUSY, KEY, NO_WAITS, VIDEO
 

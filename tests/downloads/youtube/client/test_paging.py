@@ -1,9 +1,10 @@
 import pytest
 
-from downloads.demo.standin import FakePlaylist, FakeVideo, Fault
+from downloads.demo.standin import FakePlaylist, FakeVideo
 from downloads.demo.standin.messages import json_response
 from downloads.youtube.client import EMPTY_PAGE_RETRIES, MOST_PAGES_WITHOUT_NEW_REPLIES, Client
 from downloads.youtube.errors import TokenRefused, TokenStuck, Transient
+from tests.standin import Fault
 
 from .conftest import BUSY, KEY, VIDEO
 

@@ -3,10 +3,25 @@
 import random
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from downloads.demo.standin.messages import Delivery, Request, Response, error_response
+from downloads.demo.standin import messages, paging
+from downloads.demo.standin.messages import Response, error_response
+
+REPEATED_ITEMS = 3
+
+
+@dataclass(slots=True)
+class Request(messages.Request):
+    start: float  # by time.monotonic()
+    end: float | None = None  # None until it is answered
+    headers: dict[str, str] = field(default_factory=dict, repr=False)  # names in lower case
+    client_port: int = 0  # tells connections apart
+
+    @property
+    def key(self) -> str:
+        return self.headers.get("x-goog-api-key") or self.params.get("key", "")
 
 
 class Fault(Enum):
@@ -75,20 +90,21 @@ RESPONSES = {
     Fault.RATE_LIMIT: error_response(403, "rateLimitExceeded", "Too many requests."),
     Fault.USER_RATE_LIMIT: error_response(403, "userRateLimitExceeded", "Too many requests."),
     Fault.PROCESSING_FAILURE: error_response(400, "processingFailure", "Could not process this."),
-    Fault.INVALID_TOKEN: error_response(400, "invalidPageToken", "Not a valid page token."),
-    Fault.COMMENT_NOT_FOUND: error_response(404, "commentNotFound", "No such comment."),
-    Fault.COMMENTS_DISABLED: error_response(403, "commentsDisabled", "Comments are off."),
-    Fault.MEMBERS_ONLY: error_response(403, "forbidden", "These comments are not open to you."),
-    Fault.VIDEO_NOT_FOUND: error_response(404, "videoNotFound", "No such video."),
-    Fault.PLAYLIST_NOT_FOUND: error_response(404, "playlistNotFound", "No such playlist."),
+    Fault.INVALID_TOKEN: messages.INVALID_TOKEN,
+    Fault.COMMENT_NOT_FOUND: messages.COMMENT_NOT_FOUND,
+    Fault.COMMENTS_DISABLED: messages.COMMENTS_DISABLED,
+    Fault.MEMBERS_ONLY: messages.MEMBERS_ONLY,
+    Fault.VIDEO_NOT_FOUND: messages.VIDEO_NOT_FOUND,
+    Fault.PLAYLIST_NOT_FOUND: messages.PLAYLIST_NOT_FOUND,
     Fault.PLAYLIST_CLOSED: error_response(403, "playlistItemsNotAccessible", "Not open to you."),
     Fault.CHANNEL_CLOSED: error_response(403, "channelForbidden", "Not open to you."),
     Fault.UNKNOWN_REASON: error_response(403, "somethingNew", "Nobody has seen this before."),
-    Fault.CUT_CONNECTION: Response(200, b"", delivery=Delivery.HANG_UP),
-    Fault.CUT_BODY: Response(200, b'{"items": []}', delivery=Delivery.HALF),
-    Fault.STALL: Response(200, b"", delivery=Delivery.NEVER),
-    Fault.TRICKLE: Response(200, b"", delivery=Delivery.ENDLESS_BODY),
-    Fault.TRICKLE_HEADERS: Response(200, b"", delivery=Delivery.ENDLESS_HEADERS),
+    # The handler fails to deliver these five, each in its own way.
+    Fault.CUT_CONNECTION: Response(200, b""),
+    Fault.CUT_BODY: Response(200, b'{"items": []}'),
+    Fault.STALL: Response(200, b""),
+    Fault.TRICKLE: Response(200, b""),
+    Fault.TRICKLE_HEADERS: Response(200, b""),
     Fault.NOT_JSON: Response(200, b"<h1>Try again</h1>", ("Content-Type: text/html",)),
     Fault.WRONG_SHAPE: Response(200, b'{"items": "not a list"}'),
 }
@@ -156,3 +172,36 @@ class FaultPlan:
 
 def _can_strike(fault: Fault | Response, request: Request) -> bool:
     return bool(request.token) or fault not in NEED_A_TOKEN
+
+
+class SpoilingPager(paging.Pager):
+    """Sets the traps that the real API sets with pages. A token works only in its own epoch."""
+
+    def __init__(self, request: Request, fault: Fault | None, epoch: int) -> None:
+        super().__init__(request)
+        self.fault, self.epoch = fault, epoch
+
+    def window(self, scope: str, total: int, *, default: int, most: int) -> paging.Window:
+        window = super().window(f"{self.epoch}/{scope}", total, default=default, most=most)
+        if self.fault in (Fault.EMPTY_PAGE, Fault.EMPTY_LIST):
+            return window._replace(positions=range(0), next_token="")
+        if self.fault is Fault.SELF_TOKEN:
+            return window._replace(next_token=self.request.token)
+        token = "" if self.fault is Fault.CUT_PAGE else window.next_token
+        return window._replace(positions=self._served(window.positions), next_token=token)
+
+    def _served(self, positions: range) -> range:
+        if self.fault is Fault.LOST_PAGE:
+            return range(0)
+        if self.fault in (Fault.THINNED_PAGE, Fault.CUT_PAGE):
+            return positions[: (len(positions) + 1) // 2]
+        return positions[::-1] if self.fault is Fault.REVERSED_PAGE else positions
+
+    def _positions(self, start: int, size: int, total: int) -> range:
+        if self.fault is Fault.DUPLICATES:
+            start = max(0, start - min(REPEATED_ITEMS, size - 1))
+        elif self.fault is Fault.SHORT_PAGE:
+            size = max(1, min(size, total - start) // 2)
+        elif self.fault is Fault.GAP_PAGE:
+            size = 0
+        return super()._positions(start, size, total)
