@@ -44,7 +44,7 @@ class KeyAdmin(admin.ModelAdmin):
         if form.is_valid() and form.verdict:
             row = queue.replace_key(form.credentials, form.verdict.units)
             log.record(person(request), [row], gettext_noop("Replaced"))
-            told = _("%(finding)s It is stored.") % {"finding": form.verdict.finding.label}
+            told = _("%(finding)s It is stored.") % {"finding": form.verdict.finding}
             messages.add_message(request, form.verdict.level, told)
             return redirect(f"admin:{PAGE}")
         context = {

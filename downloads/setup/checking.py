@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from django.contrib import messages
-from django.db.models import TextChoices
+from django.utils.functional import Promise
 from django.utils.translation import gettext_lazy as _
 
 from downloads.slices.api_use import connect
@@ -11,105 +11,66 @@ from downloads.youtube.errors import ApiError, BadKey, QuotaExceeded, Unreachabl
 from project.api_key import Credentials
 
 
-class Finding(TextChoices):
-    WORKS = "works", _("The key works.")
-    NO_QUOTA = (
-        "no_quota",
-        _(
-            "The key is right, but its project has no quota left today. Fetching begins when "
-            "that is renewed, at midnight Pacific time."
-        ),
+class Finding:
+    """What a check can find, each as the sentence that a person is told."""
+
+    WORKS = _("The key works.")
+    NO_QUOTA = _(
+        "The key is right, but its project has no quota left today. Fetching begins when "
+        "that is renewed, at midnight Pacific time."
     )
 
-    UNKNOWN_KEY = (
-        "unknown_key",
-        _(
-            "Google does not know this key, or it has expired. Copy all of it again from "
-            "Credentials. A new key can take a few minutes to work."
-        ),
+    UNKNOWN_KEY = _(
+        "Google does not know this key, or it has expired. Copy all of it again from "
+        "Credentials. A new key can take a few minutes to work."
     )
-    API_OFF = (
-        "api_off",
-        _(
-            "The key is right, but YouTube Data API v3 is not enabled in its project. Enable it, "
-            "wait a minute, and try again."
-        ),
+    API_OFF = _(
+        "The key is right, but YouTube Data API v3 is not enabled in its project. Enable it, "
+        "wait a minute, and try again."
     )
-    OTHER_APIS = (
-        "other_apis",
-        _(
-            "This key is restricted to other APIs. Open it under Credentials, and add YouTube "
-            "Data API v3 to its API restrictions."
-        ),
+    OTHER_APIS = _(
+        "This key is restricted to other APIs. Open it under Credentials, and add YouTube "
+        "Data API v3 to its API restrictions."
     )
-    OTHER_ADDRESSES = (
-        "other_addresses",
-        _(
-            "This key is restricted to other IP addresses. Open it under Credentials, and add "
-            "the public address of this computer, or of its proxy."
-        ),
+    OTHER_ADDRESSES = _(
+        "This key is restricted to other IP addresses. Open it under Credentials, and add "
+        "the public address of this computer, or of its proxy."
     )
-    OTHER_APPS = (
-        "other_apps",
-        _(
-            "This key is restricted to websites or phone apps. Open it under Credentials, and "
-            "set its application restrictions to None or to IP addresses."
-        ),
+    OTHER_APPS = _(
+        "This key is restricted to websites or phone apps. Open it under Credentials, and "
+        "set its application restrictions to None or to IP addresses."
     )
-    PROJECT_CLOSED = (
-        "project_closed",
-        _(
-            "This key's project is suspended or deleted. Look for Google's notice in the Cloud "
-            "console."
-        ),
+    PROJECT_CLOSED = _(
+        "This key's project is suspended or deleted. Look for Google's notice in the Cloud console."
     )
 
-    NO_CONNECTION = (
-        "no_connection",
-        _(
-            "This computer cannot reach Google, so the key was not checked. Check the "
-            "connection. If your browser reaches Google through a proxy, enter that here."
-        ),
+    NO_CONNECTION = _(
+        "This computer cannot reach Google, so the key was not checked. Check the "
+        "connection. If your browser reaches Google through a proxy, enter that here."
     )
-    NO_WAY_THROUGH_PROXY = (
-        "no_way_through_proxy",
-        _(
-            "Google could not be reached through the proxy, so the key was not checked. See "
-            "that the proxy is running and connected, and that this is its HTTP port."
-        ),
+    NO_WAY_THROUGH_PROXY = _(
+        "Google could not be reached through the proxy, so the key was not checked. See "
+        "that the proxy is running and connected, and that this is its HTTP port."
     )
-    OTHER_PROGRAMS_PROXY = (
-        "other_programs_proxy",
-        _(
-            "Google could not be reached through the proxy that HTTPS_PROXY names on this "
-            "computer. Enter a working HTTP proxy here, or remove that setting and start again."
-        ),
+    OTHER_PROGRAMS_PROXY = _(
+        "Google could not be reached through the proxy that HTTPS_PROXY names on this "
+        "computer. Enter a working HTTP proxy here, or remove that setting and start again."
     )
-    PROXY_PASSWORD = (
-        "proxy_password",
-        _(
-            "The proxy wants a name and password, or refuses these. Write it as "
-            "http://name:password@host:port."
-        ),
+    PROXY_PASSWORD = _(
+        "The proxy wants a name and password, or refuses these. Write it as "
+        "http://name:password@host:port."
     )
-    CERTIFICATE = (
-        "certificate",
-        _(
-            "Google's certificate could not be verified, so the key was not sent. Check this "
-            "computer's date, and whether a proxy or a virus scanner opens secure connections. "
-            "With Python from python.org on a Mac, run its Install Certificates command."
-        ),
+    CERTIFICATE = _(
+        "Google's certificate could not be verified, so the key was not sent. Check this "
+        "computer's date, and whether a proxy or a virus scanner opens secure connections. "
+        "With Python from python.org on a Mac, run its Install Certificates command."
     )
-    NOT_GOOGLE = (
-        "not_google",
-        _(
-            "Something answered, but not as YouTube's API does. It may be a network's sign-in "
-            "page, a filter or the proxy."
-        ),
+    NOT_GOOGLE = _(
+        "Something answered, but not as YouTube's API does. It may be a network's sign-in "
+        "page, a filter or the proxy."
     )
-    NO_VERDICT = (
-        "no_verdict",
-        _("YouTube gave no clear answer, so the key was not checked. Try again in a minute."),
+    NO_VERDICT = _(
+        "YouTube gave no clear answer, so the key was not checked. Try again in a minute."
     )
 
 
@@ -128,7 +89,7 @@ KEY_FINDINGS = {
 
 @dataclass(frozen=True)
 class Verdict:
-    finding: Finding
+    finding: Promise
     units: int
     error: str = ""  # One technical line, which holds no secret.
 
@@ -150,7 +111,7 @@ def check(credentials: Credentials) -> Verdict:
         return Verdict(Finding.WORKS, client.units)
 
 
-def _finding_for(error: ApiError, credentials: Credentials) -> Finding:
+def _finding_for(error: ApiError, credentials: Credentials) -> Promise:
     match error:
         case QuotaExceeded():
             return Finding.NO_QUOTA
@@ -163,7 +124,7 @@ def _finding_for(error: ApiError, credentials: Credentials) -> Finding:
     return Finding.NO_VERDICT
 
 
-def _why_unreachable(error: Unreachable, credentials: Credentials) -> Finding:
+def _why_unreachable(error: Unreachable, credentials: Credentials) -> Promise:
     """For HTTPS, a proxy's refusal is known only by the words of Python's own error."""
     if error.status == 407 or "Tunnel connection failed: 407" in str(error):
         return Finding.PROXY_PASSWORD

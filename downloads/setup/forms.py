@@ -98,7 +98,7 @@ class KeyForm(forms.Form):
         if not self.errors:
             self.verdict = self.check(self.credentials)
             if not self.verdict.is_usable:
-                raise forms.ValidationError(self.verdict.finding.label)
+                raise forms.ValidationError(str(self.verdict.finding))
 
 
 def _without_password(proxy: str) -> str:

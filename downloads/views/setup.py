@@ -68,15 +68,12 @@ def link(request: HttpRequest) -> HttpResponse:
     if settings.CSRF_COOKIE_NAME not in request.COOKIES:
         # The code is tied to this cookie. If it were spent first, a lost answer would waste it.
         get_token(request)
-        return response if "again" in request.GET else redirect(_again(request))
+        again = f"{request.path}?{request.GET.urlencode()}&again"
+        return response if "again" in request.GET else redirect(again)
     if operator.use_code(request, request.GET.get("code", "")):
         return operator.admitted(response)
     messages.warning(request, WRONG_CODE)
     return response
-
-
-def _again(request: HttpRequest) -> str:
-    return f"{request.path}?{request.GET.urlencode()}&again"
 
 
 @step
@@ -94,7 +91,7 @@ def key(request: HttpRequest) -> HttpResponse:
     form = KeyForm(request.POST if "key" in request.POST else None, check)
     if not (form.is_valid() and form.verdict):
         return render(request, "setup/key.html", {"form": form})
-    messages.add_message(request, form.verdict.level, form.verdict.finding.label)
+    messages.add_message(request, form.verdict.level, str(form.verdict.finding))
     return _go_on_with(request, form.credentials, form.verdict.units)
 
 
@@ -125,7 +122,7 @@ def account(request: HttpRequest) -> HttpResponse:
 @step
 def opening(request: HttpRequest) -> HttpResponse:
     """The demo ends here and not with the form, whose answer a second click may have dropped."""
-    if not _is_opening(request):
+    if request.session.get(OPENING) != operator.this_run():
         return redirect("setup")
     threading.Timer(LEAVE_AFTER_SECONDS, lifeline.current().tell, [lifeline.FINISHED]).start()
     request.session.pop(CHECKED_KEY, None)
@@ -133,10 +130,6 @@ def opening(request: HttpRequest) -> HttpResponse:
     # Without the address, a browser whose own ends in a fragment would only scroll.
     response["Refresh"] = f"{ASK_AGAIN_SECONDS}; url={request.path}"
     return response
-
-
-def _is_opening(request: HttpRequest) -> bool:
-    return bool(request.session.get(OPENING) == operator.this_run())
 
 
 def _open_real_site(request: HttpRequest) -> HttpResponse:
