@@ -70,10 +70,9 @@ class TaskQuerySet(models.QuerySet["DownloadTask"]):
         has_number = Q(former_number=key.number) | Q(pk=key.number, former_number=None)
         return self.filter(has_number, video__isnull=key.kind == "batch")
 
-    def of(self, *downloads: "DownloadTask") -> Self:
-        """The downloads themselves, and the tasks under them."""
-        keys = [each.pk for each in downloads]
-        return self.filter(Q(pk__in=keys) | Q(batch__in=keys))
+    def of(self, download: "DownloadTask") -> Self:
+        """The download itself, and the tasks under it."""
+        return self.filter(Q(pk=download.pk) | Q(batch=download.pk))
 
     def dated(self) -> Self:
         """With `start`, the time that `expires_at` counts from."""
