@@ -116,7 +116,7 @@ def test_the_last_copy_is_shown_until_the_next_is_whole(api, owner, video, setti
     watch, before = watching(owner, Link(Kind.VIDEO, video.id)), video.comment_count
     video.post()
     queue.check_now(watch)
-    while not isinstance(run_one_slice(), DownloadTask):
+    while run_one_slice().is_batch:
         pass
     expire_tasks()
     assert (selection_of(watch).count(), unseen(watch)) == (before, (0, 0, 0))

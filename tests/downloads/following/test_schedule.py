@@ -139,7 +139,7 @@ def test_a_deactivated_owner_stops_no_one_else(api, owner, friend, travel):
 def test_a_pause_stops_it_and_resuming_loses_nothing(api, owner, video, settings, travel):
     settings.QUEUE_SLICE_SECONDS = 0
     watch = queue.add_watch(owner, [Link(Kind.VIDEO, video.id)]).watch
-    while not isinstance(run_one_slice(), DownloadTask):
+    while run_one_slice().is_batch:
         pass
     queue.pause_watch(watch, PausedBy.OWNER)
     travel(days=3)

@@ -92,6 +92,13 @@ def test_watches_keep_their_settings(upgraded):
     assert [each for each in watches.values() if each.get_absolute_url() not in listed] == []
 
 
+def test_watches_keep_the_units_that_they_have_spent(upgraded):
+    old = upgraded.notes["watch_units"]
+    watches = {page: work_of(page).watch for page in old}
+    assert {page: [each.units, each.last_units] for page, each in watches.items()} == old
+    assert any(in_all > latest > 0 for in_all, latest in old.values())
+
+
 def test_a_watch_keeps_its_unseen_changes(upgraded):
     page = upgraded.notes["watches"]["unseen"]["page"]
     watch = work_of(page).watch

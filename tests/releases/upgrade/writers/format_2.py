@@ -32,7 +32,7 @@ from steps import (
 )
 
 from downloads import queue
-from downloads.models import DownloadTask, Notice
+from downloads.models import DownloadTask, Notice, Watch
 from downloads.notices.wording import message_for
 from downloads.slices.run import run_slice
 from project import api_key
@@ -139,6 +139,10 @@ def refresh_and_watch():
     while not check.tasks.filter(status="WAITING", snapshot__thread_count=200):
         advance(check, steps=1)
 
+    notes["watch_units"] = {
+        watch.batch.get_absolute_url(): [watch.units, watch.last_units]
+        for watch in Watch.objects.all()
+    }
     digest = Notice.objects.get(subscription__user=account("owner"))
     notes["digest"] = digest.facts
     link = message_for(digest).extra_headers["List-Unsubscribe"]
