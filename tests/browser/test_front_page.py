@@ -21,6 +21,7 @@ def test_an_export_from_another_tab_is_one_more_line_of_its_row(api, enter, owne
     other.goto(task.get_absolute_url())
     click_twice(other, "#export")
     click_twice(other, "#confirm-export")
+    expect(other.locator("#source")).to_be_visible()
     other.go_back()
     other.locator("#confirm-export").click()
     expect(other.locator("#source")).to_be_visible()

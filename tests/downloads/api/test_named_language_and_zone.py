@@ -120,7 +120,7 @@ def test_what_someone_else_named_does_not_count(ask, staff, signed_in):
 
 
 def test_an_older_download_keeps_what_its_account_has_not_chosen(ask, owner):
-    task = ask(DownloadTask)
+    task = ask(video_tasks)
     stored = READING | CHOSEN | {"order": "time"}
     DownloadTask.objects.update(task_conditions=stored)
     assert written_in(task) == CHOSEN

@@ -1,6 +1,7 @@
 """Beside the rows that it found, a search would undo a pseudonym. So others never see one."""
 
 from importlib import import_module
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import pytest
@@ -100,6 +101,13 @@ def test_a_file_with_names_does_not_say_which_pseudonym_it_was_searched_for(shar
     assert (NAME in text, pseudonym in text) == (True, False)
 
 
+def model_without_batches(app, name):
+    """The migration is from when batches had a table of their own."""
+    if name == "Batch":
+        return SimpleNamespace(objects=DownloadTask.objects.none())
+    return apps.get_model(app, name)
+
+
 @pytest.mark.parametrize("housekeeping", [False, True])
 def test_a_file_from_before_the_upgrade_is_written_again_once(
     share, outsider, signed_in, housekeeping
@@ -110,7 +118,7 @@ def test_a_file_from_before_the_upgrade_is_written_again_once(
     for each in (hidden, named):
         each.file.save("old.jsonl", ContentFile(f"as stored, with {NAME}"))
     migration = import_module("downloads.migrations.0017_outdated_files")
-    migration.mark_files_with_pseudonyms(apps, None)
+    migration.mark_files_with_pseudonyms(SimpleNamespace(get_model=model_without_batches), None)
     if housekeeping:
         cleanup_files()
         assert NAME.encode() not in reloaded(hidden).file.read()
