@@ -63,3 +63,10 @@ def test_the_chinese_quick_start_names_buttons_as_the_site_does():
     catalog = (ROOT / "project/locale/zh_Hans/LC_MESSAGES/django.po").read_text("utf-8")
     bold = set(re.findall(r"\*\*(.+?)\*\*", prose_of(ROOT / "README.zh.md")))
     assert {each for each in bold if f'msgstr "{each}"' not in catalog} == {"简体中文"}
+
+
+def test_the_guide_names_buttons_as_the_site_does():
+    """A name may be the start of a longer one."""
+    catalog = (ROOT / "project/locale/zh_Hans/LC_MESSAGES/django.po").read_text("utf-8")
+    bold = set(re.findall(r"\*\*(.+?)\*\*", prose_of(ROOT / "docs/guide.md")))
+    assert {each for each in bold if not re.search(f'msgid "{each}[":,]', catalog)} == set()
