@@ -69,4 +69,6 @@ def test_the_guide_names_buttons_as_the_site_does():
     """A name may be the start of a longer one."""
     catalog = (ROOT / "project/locale/zh_Hans/LC_MESSAGES/django.po").read_text("utf-8")
     bold = set(re.findall(r"\*\*(.+?)\*\*", prose_of(ROOT / "docs/guide.md")))
-    assert {each for each in bold if not re.search(f'msgid "{each}[":,]', catalog)} == set()
+    assert {
+        each for each in bold if not re.search(f'^(msgid )?"{each}[":,]', catalog, re.M)
+    } == set()
