@@ -9,7 +9,7 @@ from downloads import clock, queue
 from downloads.demo.standin import ChangingVideo, FakeChannel
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import Comment, DownloadTask, Snapshot, Status
+from downloads.models import Comment, Snapshot, Status
 from downloads.models.conditions import Conditions
 from downloads.reasons import Reason
 from tests.downloads.following.steps import (

@@ -69,7 +69,8 @@ def test_the_next_check_adds_to_the_changes_that_were_unseen(working):
     working.visitor("owner").post(f"/watches/{watch.pk}/check/")
     finished(page)
     assert Watch.objects.count_unseen()[watch.pk] == 2 * CHANGES.new + 1
-    shown = working.visitor("owner").get(page).text
+    moved = working.visitor("owner").get(page).headers["Location"]
+    shown = working.visitor("owner").get(moved).text
     assert ("after the upgrade" in shown, "some news" in shown) == (True, True)
 
 

@@ -51,7 +51,7 @@ def test_a_download_keeps_its_number_owner_status_and_pages(upgraded, subtests):
             work, owner = work_of(old["page"]), upgraded.visitor(old["user"])
             assert (work.user.username, work.status) == (old["user"], status_of(name))
             assert owner.get(old["page"]).status == 200
-            listing = work.batch.get_absolute_url() if work.batch else f"/{kind}/"
+            listing = work.batch.get_absolute_url() if work.batch else f"{old['page']}history/"
             after = f"{work.task_create_time.timestamp() * 1e6:.0f}.{work.pk + 1}"
             assert f'href="{old["page"]}"' in owner.get(f"{listing}?before={after}").text
             in_admin = f"/admin/downloads/{work._meta.model_name}/{work.pk}/change/"
