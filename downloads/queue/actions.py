@@ -63,8 +63,16 @@ def expire(*tasks: DownloadTask, by_staff: bool = False) -> list[DownloadTask]:
             cancel_tasks_of(batch, state.now)
             paused = {"paused_by": PausedBy.STAFF, "is_listed": False}
             if by_staff and Watch.objects.filter(task=batch).update(**paused):
-                batch.tasks.all().delete()
+                _drop_copies(batch, state.now)
         return chosen
+
+
+def _drop_copies(check: DownloadTask, now: datetime) -> None:
+    """A leased task is only expired, since its row holds the slot until its worker has billed."""
+    check.tasks.filter(lease_until=None).delete()
+    for task in check.tasks.all():
+        transitions.expire(task, now)
+    check.watch.videos.update(earlier=None)
 
 
 def _rows_of(tasks: Sequence[DownloadTask]) -> QuerySet[DownloadTask]:

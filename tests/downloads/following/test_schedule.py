@@ -13,6 +13,7 @@ from downloads.models import Comment, DownloadTask, Status, Watch
 from downloads.models.watch import PausedBy
 from downloads.queue import Cause, check_watches
 from downloads.refusals import Refused
+from downloads.slices.api_use import ApiUse
 from downloads.slices.run import run_slice
 from project.jobs.schedules import create_schedules
 from tests.downloads.following.steps import (
@@ -223,3 +224,24 @@ def test_staff_who_expire_it_pause_it_and_erase_its_comments(api, owner):
     queue.expire(watch.task, by_staff=True)
     expire_tasks()
     assert (reloaded(watch).paused_by, Comment.objects.count()) == (PausedBy.STAFF, 0)
+
+
+def test_a_slice_keeps_its_slot_and_is_billed_when_staff_expire_its_watch(api, owner):
+    videos = add_channel(api)
+    watch = watching(owner)
+    for video in videos:
+        video.post("news")
+    queue.check_now(watch)
+    run_one_slice()
+    with queue.Lease(queue.claim()) as lease:
+        with ApiUse(lease) as use:
+            use.call(use.client.videos, [lease.task.video.youtube_id])
+            queue.expire(watch.task, by_staff=True)
+            slots_taken = queue.running()
+        lease.hand_back(lease.task)
+    assert (slots_taken, queue.running(), reloaded(watch).units) == (1, 0, api.count())
+    expire_tasks()
+    assert not Comment.objects.exists()
+    queue.resume_watch(watch, PausedBy.STAFF)
+    work_off()
+    assert (len(selection_of(watch).snapshots), unseen(watch)) == (3, (0, 0, 0))
