@@ -36,11 +36,6 @@ def _midnight(day: date) -> datetime:
     return datetime.combine(day, time.min, QUOTA_ZONE).astimezone(UTC)
 
 
-def zone_name() -> str:
-    """Of the current zone. Django's own function calls Etc/GMT-8 "+08", which names no zone."""
-    return str(timezone.get_current_timezone())
-
-
 def spell_zone(typed: str) -> str:
     """Windows and macOS find a zone in any letter case, but what is stored must open on Linux."""
     return _zone_names().get(typed.lower(), typed)

@@ -12,6 +12,7 @@ from downloads.models.conditions import OPTIONS, Conditions, Order
 from downloads.models.watch import Every
 from downloads.options import with_fields
 from downloads.options.fields import QueryField, is_zone
+from project.wall_clock import zone_name
 
 
 class ConditionsForm(forms.Form):
@@ -24,7 +25,7 @@ class ConditionsForm(forms.Form):
 
     def applied_to(self, conditions: Conditions, user_id: int) -> Conditions:
         chosen = conditions.with_options(self.cleaned_data, user_id)
-        return chosen.localized(clock.zone_name(), translation.get_language())
+        return chosen.localized(zone_name(), translation.get_language())
 
 
 @with_fields(*OPTIONS.values())

@@ -2,6 +2,8 @@
 
 from datetime import UTC, datetime, timedelta, tzinfo
 
+from django.utils import timezone
+
 MINUTE = timedelta(minutes=1)
 MINUTE_FORMAT = "%Y-%m-%dT%H:%M"
 
@@ -31,3 +33,8 @@ def reading(moment: datetime, zone: tzinfo) -> datetime:
 
 def _exists(minute: datetime, zone: tzinfo) -> bool:
     return reading(minute.replace(tzinfo=zone).astimezone(UTC), zone) == minute
+
+
+def zone_name() -> str:
+    """Django's `get_current_timezone_name` calls Etc/GMT-8 "+08", which names no zone."""
+    return str(timezone.get_current_timezone())

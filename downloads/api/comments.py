@@ -9,7 +9,6 @@ from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, create_model
@@ -32,6 +31,7 @@ from downloads.models import DownloadTask
 from downloads.models.excerpt import WHOLE, Part
 from downloads.refusals import Refusal, Refused
 from project.accounts.people import person
+from project.wall_clock import zone_name
 
 router = Router(tags=["comments"])
 
@@ -140,4 +140,4 @@ def _select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[
 
 
 def _records(rows: Sequence[Any], columns: Sequence[formats.Column]) -> list[Any]:
-    return list(jsonl.records(rows, columns, ZoneInfo(timezone.get_current_timezone_name())))
+    return list(jsonl.records(rows, columns, ZoneInfo(zone_name())))

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from downloads import actions, clock
+from downloads import actions
 from downloads.access import COPY, OPEN
 from downloads.comments.section import Section
 from downloads.exports import descriptions
@@ -19,6 +19,7 @@ from downloads.refusals import Refusal, Refused
 from downloads.views.comments import section_or_404
 from downloads.views.forms import FileForm
 from project.accounts.people import person
+from project.wall_clock import zone_name
 
 
 def export(request: HttpRequest, key: Key) -> HttpResponse:
@@ -57,9 +58,7 @@ def _context(section: Section) -> dict[str, Any]:
         "section": section,
         "form": form,
         "count": selection.count(),
-        "limits": descriptions.limits(
-            conditions.localized(clock.zone_name(), None), for_owner=True
-        ),
+        "limits": descriptions.limits(conditions.localized(zone_name(), None), for_owner=True),
         "is_partial": bool(is_partial),
     }
 

@@ -42,7 +42,7 @@ def language_of(user_id: int | None) -> str:
 
 def this_zone() -> dict[str, str]:
     """Return the parameter that keeps a link in the zone of the page that it is on."""
-    return {PAGE_ZONE: timezone.get_current_timezone_name()}
+    return {PAGE_ZONE: wall_clock.zone_name()}
 
 
 def middleware(get_response: Handler) -> Handler:
@@ -97,7 +97,7 @@ class TimeZoneForm(forms.Form):
 
 
 def choose_time_zone(request: HttpRequest) -> HttpResponse:
-    current = {"time_zone": timezone.get_current_timezone_name()}
+    current = {"time_zone": wall_clock.zone_name()}
     form = TimeZoneForm(request.POST or None, initial=current)
     if not form.is_valid():
         return render(request, "accounts/time_zone.html", {"form": form})
@@ -111,7 +111,7 @@ def in_zone(address: str, zone: str) -> str:
     """Return the page's address for another zone. Its period stays between the same instants."""
     parts = urlsplit(address)
     query = QueryDict(parts.query, mutable=True)
-    old = _page_zone(query) or timezone.get_current_timezone_name()
+    old = _page_zone(query) or wall_clock.zone_name()
     query.pop(PAGE_ZONE, None)
     if period := {name: str(query[name]) for name in PERIOD if query.get(name)}:
         try:

@@ -1,8 +1,11 @@
 """Django names a zone with a fixed offset by that offset, such as +08, which is no zone's name."""
 
 import pytest
+from django.utils import timezone
 
 from downloads.models import DownloadTask
+from project.accounts.preferences import in_zone
+from tests.helpers import add_video, work_off
 
 VIDEO = "youtu.be/kJ7x_Qp2LmA"
 
@@ -24,3 +27,15 @@ def test_a_day_begins_at_the_fixed_offset(script):
 def test_what_names_no_zone_is_refused(script, zone):
     body = {"links": [VIDEO], "time_zone": zone}
     assert script.refusal("post", "/downloads", body) == (422, "invalid_input")
+
+
+def test_a_site_with_a_fixed_offset_gives_comments_in_it(script, settings, api):
+    settings.TIME_ZONE = "Etc/GMT-8"
+    download = script.submit(f"youtu.be/{add_video(api).id}")
+    work_off()
+    assert script.get(download["comments_url"])["items"][0]["published_at"].endswith("+08:00")
+
+
+def test_a_period_moves_out_of_a_site_with_a_fixed_offset():
+    with timezone.override("Etc/GMT-8"):
+        assert in_zone("/?start=2024-03-09T08:00", "UTC") == "/?start=2024-03-09T00%3A00&zone=UTC"
