@@ -3,7 +3,7 @@
 Each action checks the person's access, raises `Refused` if it cannot be done, and logs staff.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -11,8 +11,8 @@ from django.contrib.admin.models import DELETION
 from django.contrib.auth.models import User
 from django.utils.translation import gettext_noop
 
-from downloads import access, queue
-from downloads.models import DownloadTask, Sender, Watch
+from downloads import access, own_downloads, queue
+from downloads.models import DownloadTask, Purpose, Sender, Watch
 from downloads.models.conditions import Conditions
 from downloads.models.excerpt import WHOLE, Part
 from downloads.models.watch import PausedBy
@@ -22,31 +22,29 @@ from project.admin import log
 Tasks = list[DownloadTask]
 
 
-def cancel(user: User, task: DownloadTask) -> None:
-    cancel_many(user, [task])
-
-
-def cancel_many(user: User, tasks: Tasks) -> Tasks:
+def cancel(user: User, *tasks: DownloadTask) -> Tasks:
     return _control(user, tasks, queue.cancel, gettext_noop("Cancelled"))
 
 
-def retry(user: User, task: DownloadTask, *, browser_language: str | None = None) -> None:
-    retry_many(user, [task], browser_language if task.user_id == user.pk else None)
-
-
-def retry_many(user: User, tasks: Tasks, browser_language: str | None = None) -> Tasks:
-    """Several must be under the same batch."""
-    action = partial(queue.retry, browser_language=browser_language)
+def retry(user: User, *tasks: DownloadTask, browser_language: str | None = None) -> Tasks:
+    """Several tasks must be under one batch. Only their owner's browser sets a file's language."""
+    is_own = tasks[0].user_id == user.pk
+    action = partial(queue.retry, browser_language=browser_language if is_own else None)
     return _control(user, tasks, action, gettext_noop("Retried"))
 
 
-def expire_many(user: User, tasks: Tasks) -> Tasks:
+def expire(user: User, *tasks: DownloadTask) -> Tasks:
     """Only the admin offers it, so it is staff's doing even for a download of their own."""
     return _control(user, tasks, queue.expire, gettext_noop("Expired"), as_staff=True)
 
 
 def _control(
-    user: User, tasks: Tasks, action: Callable[..., Tasks], done: str, *, as_staff: bool = False
+    user: User,
+    tasks: Sequence[DownloadTask],
+    action: Callable[..., Tasks],
+    done: str,
+    *,
+    as_staff: bool = False,
 ) -> Tasks:
     """The tasks are one person's. Return those that have changed."""
     owner = tasks[0].user
@@ -60,24 +58,22 @@ def _control(
 
 def delete(user: User, download: DownloadTask) -> None:
     access.own_or_404(user, download)
-    if download.is_batch and download.is_for_watch:
+    if download.is_check:
         remove_watch(user, download.watch)
     else:
         queue.delete(download)
 
 
-def refresh(
-    user: User,
-    download: DownloadTask,
-    *,
-    quick: bool = False,
-    sender: Sender = Sender.PAGE,
-    browser_language: str | None = None,
-) -> DownloadTask:
+def rename(user: User, download: DownloadTask, name: str) -> None:
+    """An export is renamed by itself. A fetch names its row, so all that shared its name follow."""
     access.own_or_404(user, download)
-    return queue.refresh(
-        download, quick=quick, sender=sender, browser_language=browser_language
-    ).download
+    same = own_downloads.with_links_of(download) if download.purpose == Purpose.FETCH else []
+    keys = [download.pk, *(each.pk for each in same if each.name == download.name)]
+    DownloadTask.objects.filter(pk__in=keys).update(label=name)
+
+
+def refresh(user: User, download: DownloadTask, **options: Any) -> DownloadTask:
+    return queue.refresh(access.own_or_404(user, download), **options).download
 
 
 def export(
@@ -132,13 +128,12 @@ def change_watch(user: User, watch: Watch, **settings: Any) -> None:
     _logged(user, watch, gettext_noop("Changed"), has_changed)
 
 
-def remove_watch(user: User | None, watch: Watch) -> None:
-    """Without a user it is a command's doing, which needs no permission and is not logged."""
-    is_staff = not user or access.require_watch(user, access.REMOVE_WATCHES, watch)
+def remove_watch(user: User, watch: Watch) -> None:
+    is_staff = access.require_watch(user, access.REMOVE_WATCHES, watch)
     if watch.paused_by == PausedBy.STAFF and not is_staff:  # Its owner could then add it again.
         raise Refused(Refusal.PAUSED_BY_STAFF)
     owner = watch.task.user
-    if queue.delete(watch.task) and user and user.is_staff:
+    if queue.delete(watch.task) and user.is_staff:
         log.record(user, [watch], gettext_noop("Removed"), owner=owner, flag=DELETION)
 
 

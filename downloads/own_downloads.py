@@ -46,13 +46,6 @@ def with_links_of(download: DownloadTask) -> TaskQuerySet:
     return of(download.user_id).filter(fingerprint=download.fingerprint)
 
 
-def rename(download: DownloadTask, name: str) -> None:
-    """An export is renamed by itself. A fetch names its row, so all that shared its name follow."""
-    same = with_links_of(download) if download.purpose == Purpose.FETCH else []
-    keys = [download.pk, *(each.pk for each in same if each.name == download.name)]
-    DownloadTask.objects.filter(pk__in=keys).update(label=name)
-
-
 def page_of(downloads: TaskQuerySet, typed: str, before: str) -> paging.Page[DownloadTask]:
     """`typed` is a valid query, which may be empty."""
     older = paging.older_than(downloads, "task_create_time", before)

@@ -27,19 +27,19 @@ ROWS_PER_TRANSACTION = 100
 SECONDS_BETWEEN_GAPS = 0.2
 MOST_ROWS_SHOWN = 8
 
-Action = Callable[[User, list[Any]], list[Any]]  # It returns the rows that it changed, or raises.
+Action = Callable[..., list[Any]]  # It takes a user and rows, and returns those that it changed.
 
 
 @admin.action(description=_("Cancel the selected"), permissions=["change"])
 def cancel(model_admin: admin.ModelAdmin, request: HttpRequest, tasks: QuerySet[Any]) -> None:
     groups = _grouped(_within_limit(request, tasks), lambda each: each.user_id)
-    _apply(request, groups, actions.cancel_many, gettext("Cancelled"))
+    _apply(request, groups, actions.cancel, gettext("Cancelled"))
 
 
 @admin.action(description=_("Retry the selected"), permissions=["change"])
 def retry(model_admin: admin.ModelAdmin, request: HttpRequest, tasks: QuerySet[Any]) -> None:
     groups = _grouped(_within_limit(request, tasks), lambda each: each.batch_id or each)
-    _apply(request, groups, actions.retry_many, gettext("Retried"))
+    _apply(request, groups, actions.retry, gettext("Retried"))
 
 
 @admin.action(description=_("Expire the selected"), permissions=["change"])
@@ -50,7 +50,7 @@ def expire(
     chosen = _within_limit(request, tasks)
     if not (chosen and "index" in request.POST):
         groups = _grouped(chosen, lambda each: each.user_id)
-        _apply(request, groups, actions.expire_many, gettext("Expired"))
+        _apply(request, groups, actions.expire, gettext("Expired"))
         return None
     context = model_admin.admin_site.each_context(request) | {
         "title": gettext("Expire the selected?"),
@@ -78,10 +78,10 @@ def resume(model_admin: admin.ModelAdmin, request: HttpRequest, watches: QuerySe
 def _apply_to_watches(
     request: HttpRequest, watches: Iterable[Watch], action: Callable[[User, Watch], bool], verb: str
 ) -> None:
-    def change(user: User, one: list[Watch]) -> list[Watch]:
-        if not action(user, one[0]):
+    def change(user: User, watch: Watch) -> list[Watch]:
+        if not action(user, watch):
             raise Refused(Refusal.NOTHING_TO_CHANGE)
-        return one
+        return [watch]
 
     _apply(request, ([each] for each in watches), change, verb)
 
@@ -111,7 +111,7 @@ def _apply(request: HttpRequest, groups: Iterable[list[Any]], action: Action, ve
     for rows in groups:
         try:
             while rows:  # Asked again about the rows that it left, the action says why.
-                changed = set(action(person(request), rows))
+                changed = set(action(person(request), *rows))
                 done, rows = done + len(changed), [each for each in rows if each not in changed]
         except Refused as refusal:
             skipped[str(refusal)] += rows

@@ -41,7 +41,7 @@ class Section:
 
     @property
     def watch(self) -> Watch | None:
-        return self.download.watch if self.is_batch and self.download.is_for_watch else None
+        return self.download.watch if self.download.is_check else None
 
     @property
     def last_visit(self) -> datetime | None:

@@ -196,8 +196,8 @@ class DownloadTask(Source):
         return f"{gettext('batch') if self.is_batch else gettext('task')} {self.key.number}"
 
     def get_absolute_url(self) -> str:
-        is_watch = self.is_batch and self.is_for_watch
-        return reverse("download", args=[Key("watch", self.watch.pk) if is_watch else self.key])
+        key = Key("watch", self.watch.pk) if self.is_check else self.key
+        return reverse("download", args=[key])
 
     @staticmethod
     def units_on(day: date, prefix: str = "") -> Case:
@@ -216,6 +216,11 @@ class DownloadTask(Source):
     @property
     def is_for_watch(self) -> bool:
         return self.purpose == Purpose.WATCH
+
+    @property
+    def is_check(self) -> bool:
+        """A watch has one row of the queue with its links, and each check is a run of that row."""
+        return self.is_batch and self.is_for_watch
 
     @property
     def stored_only(self) -> bool:

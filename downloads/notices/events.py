@@ -28,11 +28,8 @@ class Digest(NamedTuple):
 
 @receiver(post_save, sender=DownloadTask)
 def _post_ending(instance: DownloadTask, update_fields: Any, **signal: Any) -> None:
-    download = instance
-    has_ended = "status" in (update_fields or ()) and download.status in (
-        Status.SUCCESS,
-        Status.FAILED,
-    )
+    download, has_moved = instance, "status" in (update_fields or ())
+    has_ended = has_moved and download.status in (Status.SUCCESS, Status.FAILED)
     if not has_ended or download.batch_id:  # A batch speaks for its tasks.
         return
     is_long = download.finished_at and download.finished_at - download.queued_at >= LONG_DOWNLOAD

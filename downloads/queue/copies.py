@@ -41,16 +41,10 @@ def last_of(
     return _best(user_id, [each.pk for each in videos], scope, now, rank)
 
 
-def last_for(
-    task: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
-) -> dict[int, Snapshot]:
-    """By video, what a refresh is held against. Its retry goes by what was there before it too."""
-    return _last_before(task.download.task_create_time, task.download, videos, scope, now)
-
-
-def _last_before(
+def last_before(
     asked_at: datetime, like: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
+    """Return by video the copy that a refresh like this, asked for then, is compared with."""
     video_ids = [each.pk for each in videos]
     rank = _rank_of_tasks(like, video_ids, asked_at)
     return _best(like.user_id, video_ids, scope, now, rank)
@@ -111,7 +105,7 @@ def _new_since(task: DownloadTask, now: datetime, previous: Snapshot | None) -> 
 def likely_cost(task: DownloadTask, videos: Sequence[Video], now: datetime) -> Cost:
     """Of refreshing it, if little has changed."""
     scope = (task.readable_conditions or Conditions()).scope
-    last = _last_before(now, task, videos, scope, now)
+    last = last_before(now, task, videos, scope, now)
     lists = sum(each.kind != Kind.VIDEO for each in task.sources)
     overhead = ceil(len(videos) / VIDEOS_PER_CALL) * (1 + bool(lists)) + lists
     costs = [_cost(each, last.get(each.pk), scope, now) for each in videos]

@@ -42,7 +42,8 @@ def _refreshes(
         for each in found.select_related("previous").order_by("pk")
         if each.scope == scope and not each.is_short and (task.quick or not each.carries)
     }
-    last = copies.last_for(task, videos, scope, now)
+    # A retry is compared with the same copy as its first run was.
+    last = copies.last_before(task.download.task_create_time, task.download, videos, scope, now)
     return [
         under_way.get((each.pk, last.get(each.pk)))
         or copies.successor(task, each, scope, now, last.get(each.pk))

@@ -39,7 +39,7 @@ def run_slice(task: DownloadTask) -> None:
 def _advance(lease: Lease) -> Mapping[DownloadTask, BaseException]:
     """Return the faults that struck single tasks. Whatever has not ended stays in the lease."""
     task = lease.task
-    if task.is_batch and task.is_for_watch:
+    if task.is_check:
         checking.advance(lease)
         return {}
     if task.is_batch and task.needs_api:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
-from django.db import OperationalError
+from django.db import InterfaceError, OperationalError
 
 from downloads.refusals import Refused
 from project.server.first_run import BAD_INPUT as BAD_INPUT
@@ -29,7 +29,7 @@ class QueueCommand(BaseCommand):
             return super().execute(*args, **options)
         except Refused as refusal:
             raise bad_input(refusal, refusal.code) from refusal
-        except OperationalError as error:
+        except (InterfaceError, OperationalError) as error:
             raise CommandError(f"The database is unusable: {error}", returncode=FAILED) from error
 
     def say(self, *lines: str) -> None:

@@ -32,9 +32,7 @@ def work_on(download: DownloadTask) -> Pause | None:
             last_reached = time.monotonic()
         except (InterfaceError, OperationalError) as error:
             if time.monotonic() - last_reached > DATABASE_PATIENCE_SECONDS:
-                raise CommandError(
-                    f"The database is unusable: {error}", returncode=FAILED
-                ) from error
+                raise
             logger.warning("Waiting for the database: %s", error)
             connection.close()
             time.sleep(2)

@@ -54,9 +54,14 @@ def retry(request: HttpRequest, key: Key) -> HttpResponse:
 
 @require_POST
 def refresh(request: HttpRequest, key: Key) -> HttpResponse:
-    quick = bool(request.POST.get("quick"))
-    action = partial(actions.refresh, quick=quick, browser_language=get_language())
-    return _act(request, action, find(key))
+    download, quick = find(key), bool(request.POST.get("quick"))
+    try:
+        download = actions.refresh(
+            person(request), download, quick=quick, browser_language=get_language()
+        )
+    except Refused as refusal:
+        messages.warning(request, str(refusal))
+    return redirect(download)
 
 
 def delete(request: HttpRequest, key: Key) -> HttpResponse:
@@ -84,19 +89,18 @@ def delete(request: HttpRequest, key: Key) -> HttpResponse:
 def rename(request: HttpRequest, key: Key) -> HttpResponse:
     download, form = own_or_404(person(request), find(key)), NameForm(request.POST)
     if form.is_valid():
-        own_downloads.rename(download, form.cleaned_data["name"])
+        actions.rename(person(request), download, form.cleaned_data["name"])
     for error in form.errors.get("name", ()):
         messages.error(request, str(error))
     return redirect(download)
 
 
 def _act(
-    request: HttpRequest,
-    action: Callable[[User, DownloadTask], DownloadTask | None],
-    download: DownloadTask,
+    request: HttpRequest, action: Callable[[User, DownloadTask], object], download: DownloadTask
 ) -> HttpResponse:
     try:
-        return redirect(action(person(request), download) or download)
+        action(person(request), download)
     except Refused as refusal:
         messages.warning(request, str(refusal))
-        return redirect(refusal.other if isinstance(refusal, queue.AlreadyQueued) else download)
+        download = refusal.other if isinstance(refusal, queue.AlreadyQueued) else download
+    return redirect(download)

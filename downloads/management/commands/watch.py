@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError, CommandParser
 
-from downloads import actions, clock, queue
+from downloads import clock, queue
 from downloads.models import Watch
 from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS
 from downloads.models.watch import Every
@@ -64,7 +64,7 @@ class Command(QueueCommand):
         first_run.prepare_database()
         if not (watch := Watch.objects.filter(pk=options["number"]).first()):
             raise bad_input(f"There is no watch {options['number']}. See `watch list`.")
-        actions.remove_watch(None, watch)
+        queue.delete(watch.task)
         self.stdout.write(f"Removed watch {options['number']}.")
 
     def _check(self, options: dict[str, Any]) -> None:

@@ -162,7 +162,7 @@ def test_an_owner_cannot_get_around_a_pause_by_staff(console, owner, friend, sig
             queue.add_watch(owner, [*more, CHANNEL], **options)
     assert Watch.objects.get().paused_by == "staff"
     assert queue.add_watch(friend, [CHANNEL]).is_new
-    actions.remove_watch(None, reloaded(watch))
+    queue.delete(reloaded(watch).task)
     assert queue.add_watch(owner, [CHANNEL]).is_new
 
 
