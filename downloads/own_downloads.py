@@ -21,7 +21,7 @@ NEWEST_FIRST = ("-task_create_time", "-pk")
 LATEST_SHOWN = 3  # Under a row.
 
 
-class Row(NamedTuple):
+class DownloadGroup(NamedTuple):
     """The downloads of the same links."""
 
     main: DownloadTask  # The row has its name, its state and its file.
@@ -52,7 +52,7 @@ def page_of(downloads: TaskQuerySet, typed: str, before: str) -> paging.Page[Dow
     return paging.by_time(_matching(older, typed, older, "pk"), "task_create_time", before)
 
 
-def page_of_rows(user: User, typed: str, before: str) -> paging.Page[Row]:
+def page_of_rows(user: User, typed: str, before: str) -> paging.Page[DownloadGroup]:
     """A row has the place of its newest download, and the words of all of them."""
     older = paging.older_than(_newest_of_each_row(user), "task_create_time", before)
     found = _matching(older, typed, of(user), "fingerprint")
@@ -60,7 +60,7 @@ def page_of_rows(user: User, typed: str, before: str) -> paging.Page[Row]:
     return page.showing(_rows(user, page.items))
 
 
-def recent_rows(user: User, count: int) -> list[Row]:
+def recent_rows(user: User, count: int) -> list[DownloadGroup]:
     return _rows(user, _newest_of_each_row(user)[:count])
 
 
@@ -70,7 +70,7 @@ def _newest_of_each_row(user: User) -> TaskQuerySet:
     return newest.only("fingerprint", "task_create_time").order_by(*NEWEST_FIRST)
 
 
-def _rows(user: User, newest: Iterable[DownloadTask]) -> list[Row]:
+def _rows(user: User, newest: Iterable[DownloadTask]) -> list[DownloadGroup]:
     """A row may have hundreds of downloads, so only those that it shows are read whole."""
     ranks: dict[str, dict[int, tuple[bool, ...]]] = {each.fingerprint: {} for each in newest}
     members = of(user).filter(fingerprint__in=ranks)
@@ -82,7 +82,7 @@ def _rows(user: User, newest: Iterable[DownloadTask]) -> list[Row]:
         chosen.append(([main, *[pk for pk in row if pk != main][:LATEST_SHOWN]], len(row)))
     whole = of(user).in_bulk([pk for keys, _ in chosen for pk in keys])
     shown = [([whole[pk] for pk in keys if pk in whole], total) for keys, total in chosen]
-    return [Row(some[0], some[1:], total) for some, total in shown if some]
+    return [DownloadGroup(some[0], some[1:], total) for some, total in shown if some]
 
 
 def _rank(purpose: int, status: str) -> tuple[bool, ...]:

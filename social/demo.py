@@ -76,11 +76,11 @@ def _share_exports(cast: dict[str, User]) -> None:
                 services.share(task, audience)
 
 
-def _run_or_cancel(request: DownloadTask) -> None:
-    while task := queue.claim(only=request):
+def _run_or_cancel(download: DownloadTask) -> None:
+    while task := queue.claim(only=download):
         run_slice(task)
     with suppress(Refused):  # It has finished, unless an earlier run left the queue paused.
-        queue.cancel(request)
+        queue.cancel(download)
 
 
 def _relate(cast: dict[str, User]) -> None:

@@ -68,7 +68,10 @@ class DownloadAdmin(RecordsAdmin):
     search_help_text = _("Search by name, person or number, or paste a link.")
     fieldsets = [
         (None, {"fields": ["name", "user", "state", "progress", "today", "in_all"]}),
-        (_("Request"), {"fields": ["sources", "conditions", "purpose", "snapshot", "submitted"]}),
+        (
+            _("What was asked for"),
+            {"fields": ["sources", "conditions", "purpose", "snapshot", "submitted"]},
+        ),
         (
             _("Attempts"),
             {"fields": ["attempt", "failures", "last_error", "not_before", "lease_until"]},

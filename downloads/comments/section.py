@@ -69,7 +69,7 @@ class Section:
         return Part(last_comment, **self.part_params)
 
     @property
-    def is_overtaken(self) -> bool:
+    def has_replaced_copy(self) -> bool:
         """Whether a watch has replaced a copy since the page that a request is from."""
         return self.data.get("copies", self._copies) != self._copies
 

@@ -152,7 +152,7 @@ class DownloadTask(Source):
     # Tasks that one slice advances together have the same.
     slot = models.BigIntegerField(default=0, editable=False)
     failures = models.PositiveIntegerField(_("attempts without progress"), default=0)
-    # It was taken up after days of rest. See `downloads.queue.resting`.
+    # It was taken up after days of rest. See `downloads.queue.starting_over`.
     started_over = models.BooleanField(default=False, editable=False)
     # A batch's first videos will soon expire, so its file waits for no others.
     out_of_time = models.BooleanField(default=False, editable=False)

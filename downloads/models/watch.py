@@ -153,7 +153,7 @@ class Watch(models.Model):
         mailed_since = now - retention() / 4 if self.subscription() else now
         return min(self.unseen_since, mailed_since)
 
-    def look(self, latest: datetime | None, now: datetime) -> None:
+    def note_visit(self, latest: datetime | None, now: datetime) -> None:
         """Its owner opens it, and sees changes up to `latest`. A reload shows the same again."""
         if not self.looked_at or self.looked_at < max(now - VISIT, self.checked_at):
             self.shown_since = self.seen_until

@@ -30,8 +30,8 @@ from downloads.queue.pauses import (
 from downloads.queue.progress import Progress, pause_on_task, percent_done, progress_of
 from downloads.queue.quota import allowance, record_units
 from downloads.queue.repeats import same_comments
-from downloads.queue.resting import has_rested
 from downloads.queue.snapshots import being_fetched, reusable_snapshot
+from downloads.queue.starting_over import was_idle_too_long
 from downloads.queue.submitting import (
     Receipt,
     add_videos,

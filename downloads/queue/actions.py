@@ -23,7 +23,7 @@ from project.chunks import in_chunks
 from project.database.bulk import let_others_write
 
 TASKS_PER_STEP = 200
-SECONDS_TO_LET_GO = 2
+SECONDS_TO_RELEASE = 2
 
 NOT_SHORT = ("", Reason.RELEVANCE_CUT)  # YouTube always cuts its ranking.
 # The tasks of a batch that another try could improve.
@@ -109,7 +109,7 @@ def delete(download: DownloadTask) -> bool:
 
 def _wait_for_workers(download: DownloadTask) -> None:
     """A leased row is what holds the slot, and lets its worker record the quota that it spent."""
-    deadline = time.monotonic() + SECONDS_TO_LET_GO
+    deadline = time.monotonic() + SECONDS_TO_RELEASE
     while time.monotonic() < deadline and turns.is_leased(download):
         time.sleep(0.05)
 

@@ -70,10 +70,10 @@ def stop_checking(watch: Watch, videos: Sequence[Video], now: datetime) -> None:
 def note_listed(watch: Watch, now: datetime) -> None:
     if not watch.task.unread_lists or watch.videos.exists():
         Watch.objects.filter(pk=watch.pk).update(is_listed=True)
-    send_back_begun(watch, now)
+    queue_begun_last(watch, now)
 
 
-def send_back_begun(watch: Watch, now: datetime) -> None:
+def queue_begun_last(watch: Watch, now: datetime) -> None:
     """A video that takes days of quota must not keep the watch from its other videos."""
     begun = watch.task.tasks.filter(status__in=UNFINISHED, snapshot__advanced_at__isnull=False)
     begun.update(queued_at=now + timedelta(microseconds=1))
@@ -166,8 +166,8 @@ def _replace_tasks(
         for video, snapshot in chosen.items()
     }
     create_all(list(tasks.values()))
-    hopeless = [each.pk for each in tasks.values() if not each.snapshot]
-    transitions.fail(DownloadTask.objects.filter(pk__in=hopeless), now, why_not)
+    without_snapshot = [each.pk for each in tasks.values() if not each.snapshot]
+    transitions.fail(DownloadTask.objects.filter(pk__in=without_snapshot), now, why_not)
     known = [rows[each.pk] for each in tasks if each.pk in rows]
     replaced = [each.task_id for each in known]
     for row in known:

@@ -51,7 +51,7 @@ def _note_clock(state: State) -> None:
     if noted and abs(state.now - noted) < CLOCK_NOTED_EVERY:
         return
     if noted and noted > state.now:
-        future_times.bring_back(state.now)
+        future_times.correct(state.now)
         control.refresh_from_db()
     control.clock_at = state.now
     control.save(update_fields=["clock_at"])

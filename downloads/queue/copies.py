@@ -173,16 +173,16 @@ def _rank_of_tasks(download: DownloadTask, video_ids: Sequence[int], asked_at: d
 
 def _by_rank(download: DownloadTask, earlier: Iterable[DownloadTask]) -> dict[Rank, list[int]]:
     keys, asked = defaultdict(list), download.readable_conditions or Conditions()
-    wide_enough = [_meaning(each) for each in (Conditions(), asked.without_changes())]
+    wide_enough = [_parsed_filters(each) for each in (Conditions(), asked.without_changes())]
     links = download.fingerprint or fingerprint_of(download.sources), download.newest_videos
-    series = _meaning(asked), asked.pseudonyms_of
+    series = _parsed_filters(asked), asked.pseudonyms_of
     for other in earlier:
         own = other.readable_conditions
-        if not own or _meaning(own.without_changes()) not in wide_enough:
+        if not own or _parsed_filters(own.without_changes()) not in wide_enough:
             continue
         if own.scope != asked.scope or (other.fingerprint, other.newest_videos) != links:
             rank = Rank.OTHER_LINKS
-        elif (_meaning(own), own.pseudonyms_of) != series:
+        elif (_parsed_filters(own), own.pseudonyms_of) != series:
             rank = Rank.SAME_LINKS
         else:
             rank = Rank.SAME_SERIES
@@ -191,6 +191,6 @@ def _by_rank(download: DownloadTask, earlier: Iterable[DownloadTask]) -> dict[Ra
     return keys
 
 
-def _meaning(conditions: Conditions) -> list[object]:
+def _parsed_filters(conditions: Conditions) -> list[object]:
     """Its filters, however their queries are spelled."""
     return [(replace(each, query=""), each.text_query) for each in conditions.all_filters]

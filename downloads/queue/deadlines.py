@@ -13,7 +13,7 @@ TIME_TO_DOWNLOAD = timedelta(days=3)
 # A late retry gets this long, although its batch is out of time from the start.
 TIME_FOR_A_RETRY = timedelta(hours=1)
 # A batch that began late would otherwise expire unfinished, however young its videos are.
-LAST_CALL = timedelta(hours=2)
+CLOSED_BEFORE_EXPIRY = timedelta(hours=2)
 
 
 def fetch_time() -> timedelta:
@@ -40,7 +40,7 @@ def _close_batches(now: datetime) -> None:
         batch=OuterRef("pk"), start__lte=now - fetch_time(), snapshot__row_count__gt=0
     )
     overdue = DownloadTask.objects.filter(
-        Q(Exists(old_videos)) | Q(queued_at__lte=now - retention() + LAST_CALL),
+        Q(Exists(old_videos)) | Q(queued_at__lte=now - retention() + CLOSED_BEFORE_EXPIRY),
         queued_at__lte=now - TIME_FOR_A_RETRY,
         status=Status.WAITING,
         purpose=Purpose.FETCH,

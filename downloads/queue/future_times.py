@@ -61,18 +61,18 @@ WAITS: Fields = {
 }
 
 
-def bring_back(now: datetime) -> None:
+def correct(now: datetime) -> None:
     too_old = now - LEAST_AGE - timedelta(minutes=settings.REUSE_MINUTES)
     for fields, moment in ((READINGS, too_old), (WAITS, now)):
         for rows, name in _after(now, fields):
             rows.update(**{name: moment})
-    _bring_back_in_order(now)
+    _correct_in_order(now)
     QueueControl.objects.filter(last_tick__gt=now).update(last_tick=None)
     QuotaUse.objects.filter(day__gt=clock.quota_day(now)).delete()
     jobs.end_waits()
 
 
-def _bring_back_in_order(now: datetime) -> None:
+def _correct_in_order(now: datetime) -> None:
     found = [(rows.model, name, list(rows.only(name))) for rows, name in _after(now, EVENTS)]
     times = sorted({getattr(row, name) for _, name, rows in found for row in rows}, reverse=True)
     moved = {time: now - timedelta(microseconds=place) for place, time in enumerate(times, 1)}

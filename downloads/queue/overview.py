@@ -196,7 +196,7 @@ class Overview:
     def _stops_fetching(self, user_id: int, for_watch: bool) -> Cause | None:
         if self.pause:
             return self.pause.cause
-        return pauses.kept_back(self.spending, user_id, for_watch=for_watch)
+        return pauses.quota_limit(self.spending, user_id, for_watch=for_watch)
 
 
 def _in_short(cause: Cause) -> str:

@@ -159,13 +159,13 @@ def pause_on_everyone(state: State) -> Pause | None:
 def pause_on_person(user_id: int, state: State, *, for_watch: bool = False) -> Pause | None:
     if general := pause_on_everyone(state):
         return general
-    if not (cause := kept_back(quota.Spending(state.now), user_id, for_watch=for_watch)):
+    if not (cause := quota_limit(quota.Spending(state.now), user_id, for_watch=for_watch)):
         return None
     until = quota.release_time if cause == Cause.RESERVE else clock.next_reset
     return Pause(cause, until(state.now))
 
 
-def kept_back(spending: quota.Spending, user_id: int, *, for_watch: bool) -> Cause | None:
+def quota_limit(spending: quota.Spending, user_id: int, *, for_watch: bool) -> Cause | None:
     """Why they may spend no more, although there is quota left."""
     if spending.allowance(user_id, for_watch=for_watch) > 0:
         return None

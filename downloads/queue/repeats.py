@@ -34,7 +34,7 @@ def repeated(asked: DownloadTask, now: datetime) -> list[DownloadTask]:
     found = [
         each
         for each in same_comments(asked, is_current)
-        if _manner(each) == _manner(asked) and _answers(each, asked, now)
+        if _how_asked(each) == _how_asked(asked) and _answers(each, asked, now)
     ]
     return sorted(found, key=lambda each: each.conditions.scope != asked.conditions.scope)
 
@@ -44,7 +44,7 @@ def _shown_by(task: DownloadTask) -> tuple[object, ...]:
     return conditions.all_filters, conditions.pseudonyms_of
 
 
-def _manner(task: DownloadTask) -> tuple[object, ...]:
+def _how_asked(task: DownloadTask) -> tuple[object, ...]:
     return task.sender, task.refresh, task.quick, task.source_id, task.lost_links
 
 

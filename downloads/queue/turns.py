@@ -11,7 +11,7 @@ from django.db.models import Count, Q, QuerySet
 from downloads.models import UNFINISHED, DownloadTask, Purpose, Status, Turn
 from downloads.models.conditions import InvalidConditions
 from downloads.models.task import BUILT_IN_ACCOUNT, TaskQuerySet
-from downloads.queue import deadlines, pauses, quota, resting, snapshots, transitions
+from downloads.queue import deadlines, pauses, quota, snapshots, starting_over, transitions
 from downloads.queue.control import State, locked
 from downloads.reasons import Reason
 
@@ -31,8 +31,8 @@ def claim(only: DownloadTask | None = None) -> DownloadTask | None:
         sweep(state)
         if pauses.stops_everything(state) or running() >= settings.QUEUE_CONCURRENCY:
             return None
-        tasks, is_alone = DownloadTask.objects, not state.control.poller_is_alive
-        task = _next_valid(state, tasks.of(only) if only and is_alone else tasks.all())
+        tasks, has_no_worker = DownloadTask.objects, not state.control.poller_is_alive
+        task = _next_valid(state, tasks.of(only) if only and has_no_worker else tasks.all())
         if not task or (only and only.pk not in (task.pk, task.batch_id)):
             return None
         # Watches take one slot between them, so only one slice at a time draws on their share.
@@ -137,7 +137,7 @@ def _leased() -> TaskQuerySet:
 
 def _next_valid(state: State, tasks: TaskQuerySet) -> DownloadTask | None:
     while task := _next_of(state, tasks):
-        if not resting.take_up(task, state.now) and _prepare(task, state):
+        if not starting_over.restart_if_idle(task, state.now) and _prepare(task, state):
             break
     return task
 

@@ -173,7 +173,7 @@ def _begin_renewal(watch: Watch, now: datetime) -> None:
 
 def _run(watch: Watch, now: datetime, **lists: Any) -> None:
     _update(watch, renew_at=now + checks.renewal_step())  # In case it takes longer than that.
-    checks.send_back_begun(watch, now)
+    checks.queue_begun_last(watch, now)
     transitions.requeue(watch.task, now, last_error="", **lists)
     wake()
 

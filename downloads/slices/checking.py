@@ -56,10 +56,10 @@ class Check(Expansion):
 
     def _keep_reading(self, now: datetime) -> None:
         if self.link == len(self.links):
-            self._account_for(sorted(self._known().difference(self.to_queue)), now)
+            self._handle_unlisted(sorted(self._known().difference(self.to_queue)), now)
         super()._keep_reading(now)
 
-    def _account_for(self, unlisted: list[str], now: datetime) -> None:
+    def _handle_unlisted(self, unlisted: list[str], now: datetime) -> None:
         if _why_unread(self.batch):  # They may well be in the part that was not read.
             self.to_queue += unlisted
         else:
@@ -98,15 +98,15 @@ def advance(lease: Lease) -> None:
     if not batch.needs_api:
         selection = Selection.of(batch, batch.conditions)
         reason = _reason(batch, selection.excerpts)
-        _sum_up(lease, selection, reason)
+        _post_digest(lease, selection, reason)
         lease.succeed(batch, "", [], reason)
         return
     if not batch.cursor:
-        _sum_up(lease, Selection.of(batch, batch.conditions))
+        _post_digest(lease, Selection.of(batch, batch.conditions))
     expand(lease, Check)
 
 
-def _sum_up(lease: Lease, selection: Selection, reason: str = "") -> None:
+def _post_digest(lease: Lease, selection: Selection, reason: str = "") -> None:
     """Run again, it finds nothing more to mail."""
     batch = lease.task
     digest = notices.digest_of(batch.watch, selection)

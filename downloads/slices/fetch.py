@@ -58,7 +58,7 @@ class Fetching:
 
     def run(self) -> None:
         with self.use.checkpoint() as state:
-            self._admit([self.lease.task], state.now)
+            self._add_tasks([self.lease.task], state.now)
             self._claim_more(state, is_first=True)
         self._start_next()  # However short the slice, it gets somewhere.
         while self._start_more() or self.fetched or self.at_end:
@@ -67,7 +67,7 @@ class Fetching:
     def _should_wind_up(self) -> bool:
         return bool(self.faults) or self.use.should_wind_up()
 
-    def _admit(self, tasks: list[DownloadTask], now: datetime) -> None:
+    def _add_tasks(self, tasks: list[DownloadTask], now: datetime) -> None:
         sharing = DownloadTask.objects.filter(snapshot__in=[each.snapshot_id for each in tasks])
         troubled = set(sharing.exclude(last_error="").values_list("snapshot", flat=True))
         fetches = [
@@ -91,7 +91,7 @@ class Fetching:
             state, CLAIMED_AT_ONCE, may_fetch=not self._should_wind_up(), is_first=is_first
         )
         self.has_turn = bool(more)
-        self._admit(more, state.now)
+        self._add_tasks(more, state.now)
 
     def _start_more(self) -> bool:
         """Return whether any video is under way."""
@@ -152,7 +152,7 @@ class Fetching:
         ]
         removals = self._find_removals()
         with self.use.checkpoint() as state:
-            self._let_go_of_lost()
+            self._release_lost()
             for video in self.at_end:
                 video.finish(removals[video], state.now)
             self.fetched, self.at_end = self.fetched + self.at_end, []
@@ -175,7 +175,7 @@ class Fetching:
                 self._end(video, error)
         return found
 
-    def _let_go_of_lost(self) -> None:
+    def _release_lost(self) -> None:
         for video in self._lost():
             self._stop(video)
             self.lease.hand_back(video.task)

@@ -8,16 +8,18 @@ from downloads import clock, queue, reasons
 from downloads.models import DownloadTask, Status
 from downloads.models.task import RETRYABLE
 from downloads.refusals import Refused
-from downloads.terminal.request import Request
+from downloads.terminal.export_arguments import ExportArguments
 
 
 class Rejoined:
-    """The download that answers a request. It is awaited until `delivered` is called."""
+    """The download that answers a command. It is awaited until `delivered` is called."""
 
-    def __init__(self, request: Request) -> None:
-        earlier = _undelivered(request)
-        self.download, self.is_rerun = earlier or submit_for_later(request), bool(earlier)
-        self.was_retried = not self.download.is_unfinished and _has_passing_failures(self.download)
+    def __init__(self, arguments: ExportArguments) -> None:
+        earlier = _undelivered(arguments)
+        self.download, self.is_rerun = earlier or submit_for_later(arguments), bool(earlier)
+        self.was_retried = not self.download.is_unfinished and _has_temporary_failures(
+            self.download
+        )
         if self.was_retried:
             with suppress(Refused):
                 queue.retry(self.download)
@@ -25,14 +27,14 @@ class Rejoined:
     def delivered(self) -> None:
         """A batch with failures that may pass is kept for one more run. A refresh asks anew."""
         may_be_kept = not (self.was_retried or self.download.refresh)
-        _mark(self.download, awaited=may_be_kept and _has_passing_failures(self.download))
+        _mark(self.download, awaited=may_be_kept and _has_temporary_failures(self.download))
 
 
-def submit_for_later(request: Request) -> DownloadTask:
-    links, conditions = request.found.links, request.conditions
+def submit_for_later(arguments: ExportArguments) -> DownloadTask:
+    links, conditions = arguments.found.links, arguments.conditions
     with queue.locked():
-        download = queue.submit(request.user, links, conditions, **request.options).download
-        _mark(download, awaited=True, no_wait=request.no_wait)
+        download = queue.submit(arguments.user, links, conditions, **arguments.options).download
+        _mark(download, awaited=True, no_wait=arguments.no_wait)
         return download
 
 
@@ -40,12 +42,14 @@ def _mark(download: DownloadTask, **flags: bool) -> None:
     DownloadTask.objects.filter(pk=download.pk).update(**flags)
 
 
-def _undelivered(request: Request) -> DownloadTask | None:
+def _undelivered(arguments: ExportArguments) -> DownloadTask | None:
     """The command's own before one in another format, and never one older than what it has had."""
-    asked = queue.draft(request.user, request.found.links, request.conditions, **request.options)
+    asked = queue.draft(
+        arguments.user, arguments.found.links, arguments.conditions, **arguments.options
+    )
     same = queue.same_comments(asked, ~Q(status__in=RETRYABLE))
     found = [each for each in same if _answers(each, asked)]
-    own = [each for each in found if each.conditions == request.conditions]
+    own = [each for each in found if each.conditions == arguments.conditions]
     had = (each for each in own if not (each.awaited or each.is_unfinished))
     newest_had = max(filter(None, (each.comments_up_to for each in had)), default=None)
     for each in (*own, *found):
@@ -57,7 +61,11 @@ def _undelivered(request: Request) -> DownloadTask | None:
 
 def _is_still_wanted(download: DownloadTask) -> bool:
     """Long after an interruption, the same command asks for today's comments."""
-    return download.is_unfinished or download.no_wait or not queue.has_rested(download, clock.now())
+    return (
+        download.is_unfinished
+        or download.no_wait
+        or not queue.was_idle_too_long(download, clock.now())
+    )
 
 
 def _answers(earlier: DownloadTask, asked: DownloadTask) -> bool:
@@ -71,5 +79,5 @@ def _answers(earlier: DownloadTask, asked: DownloadTask) -> bool:
     return earlier.lost_links == asked.lost_links and (earlier.is_unfinished or has_result)
 
 
-def _has_passing_failures(batch: DownloadTask) -> bool:
+def _has_temporary_failures(batch: DownloadTask) -> bool:
     return batch.tasks.filter(status__in=RETRYABLE).exclude(reason__in=reasons.LASTING).exists()

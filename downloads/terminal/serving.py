@@ -12,7 +12,7 @@ from django.urls import reverse
 from downloads import queue
 from downloads.setup import operator
 from downloads.slices import probing
-from downloads.terminal import standing_in
+from downloads.terminal import without_server
 from downloads.youtube.errors import BadKey
 from project import api_key
 from project.database import write_ahead_log
@@ -26,7 +26,7 @@ from project.server.webserver import EVERYWHERE, WebServer
 def run(services: Sequence[Service]) -> None:
     """This process keeps its connection open, and by that `restore` knows that the site runs."""
     try:
-        with standing_in.api():
+        with without_server.demo_api():
             supervise(services)
     finally:
         write_ahead_log.remove()

@@ -23,7 +23,7 @@ DATABASE_PATIENCE_SECONDS = 120
 def work_on(download: DownloadTask) -> Pause | None:
     """Return once it has finished, or with the pause that keeps it from finishing."""
     if download.is_unfinished:
-        _try_afresh(download)
+        _lift_fixed_pauses(download)
     last_reached = time.monotonic()
     while True:
         try:
@@ -45,7 +45,7 @@ def require_running() -> None:
         raise CommandError(message, returncode=FAILED)
 
 
-def _try_afresh(download: DownloadTask) -> None:
+def _lift_fixed_pauses(download: DownloadTask) -> None:
     """Whoever runs the command again has probably fixed something."""
     queue.end_waits_for_room(download)
     if queue.awaits_probe(state := queue.peek()) and queue.pause_on_task(download, state):
@@ -56,7 +56,7 @@ def _try_afresh(download: DownloadTask) -> None:
 def _step(download: DownloadTask) -> Pause | None:
     if claimed := queue.claim(only=download):
         run_slice(claimed)
-        _give_way(download)
+        _yield_slot(download)
     _reload(download)
     if claimed or not download.is_unfinished:
         return None
@@ -66,7 +66,7 @@ def _step(download: DownloadTask) -> Pause | None:
     return None
 
 
-def _give_way(download: DownloadTask) -> None:
+def _yield_slot(download: DownloadTask) -> None:
     """Let workers, and other commands that are waiting, have the slot that has come free."""
     state = queue.peek()
     if state.control.poller_is_alive:

@@ -33,7 +33,7 @@ def export(request: HttpRequest, key: Key) -> HttpResponse:
     try:
         if not section.can_be_exported:
             raise Refused(Refusal.NO_STORED_COMMENTS)
-        if section.is_overtaken:
+        if section.has_replaced_copy:
             raise Refused(Refusal.CHECKED_MEANWHILE)
         if section.form.errors:
             raise Refused(Refusal.BAD_FILE_OPTIONS)

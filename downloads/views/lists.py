@@ -17,7 +17,7 @@ from project.paging import Page
 
 def overview(request: HttpRequest) -> HttpResponse:
     user, form = person(request), DownloadSearchForm(request.GET)
-    page = Page[own_downloads.Row]([])
+    page = Page[own_downloads.DownloadGroup]([])
     if form.is_valid():
         before = request.GET.get("before", "")
         page = own_downloads.page_of_rows(user, form.cleaned_data["q"], before)

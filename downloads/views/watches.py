@@ -74,7 +74,7 @@ def _opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
     if section.part.is_narrowed or (asks_for_something and not _shows_all_unseen(section, watch)):
         return section
     if watch.task.user_id == request.user.pk:
-        watch.look(section.provenance.latest, clock.now())
+        watch.note_visit(section.provenance.latest, clock.now())
     if asks_for_something or not (section.change_counts and section.change_counts.total):
         return section
     data = request.GET.copy()

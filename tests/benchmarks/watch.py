@@ -14,8 +14,8 @@ from downloads.demo.standin import ChangingVideo, FakeChannel
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Comment
 from tests.benchmarks.measuring import medians, page_getter, report
-from tests.downloads.following.steps import CHANNEL, file_of, selection_of, tick
 from tests.downloads.queue.batches import all_ids
+from tests.downloads.refreshing.steps import CHANNEL, file_of, selection_of, tick
 from tests.helpers import ids_of, reloaded
 from tests.standin import StandIn
 

@@ -9,8 +9,8 @@ from downloads.models import DownloadTask, Subscription, Watch
 from downloads.notices.sending import send_notices
 from tests.browser.hands import click_twice, with_and_without_javascript
 from tests.browser.test_every_page import faults_on
-from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, watching
 from tests.downloads.queue.batches import submit_batch
+from tests.downloads.refreshing.steps import CHANNEL, add_channel, checked, thread_id, watching
 from tests.helpers import exported, work_off
 from tests.mail_server import give_confirmed_address
 

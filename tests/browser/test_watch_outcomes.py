@@ -14,8 +14,8 @@ from downloads.models import Watch
 from downloads.models.conditions import Conditions
 from tests.browser.hands import click_twice
 from tests.browser.test_every_page import faults_on
-from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, watching
-from tests.downloads.following.test_notices import delivered, paths_in
+from tests.downloads.refreshing.steps import CHANNEL, add_channel, checked, thread_id, watching
+from tests.downloads.refreshing.test_notices import delivered, paths_in
 from tests.helpers import work_off
 from tests.mail_server import give_confirmed_address
 

@@ -193,7 +193,7 @@ def test_deleting_a_running_download_stops_it_and_keeps_its_bill(api, owner, vid
 
 
 def test_a_dead_workers_lease_does_not_keep_a_download(api, owner, monkeypatch):
-    monkeypatch.setattr(actions, "SECONDS_TO_LET_GO", 0.1)
+    monkeypatch.setattr(actions, "SECONDS_TO_RELEASE", 0.1)
     task = submit(owner, add_video(api))
     queue.claim()
     queue.delete(task)

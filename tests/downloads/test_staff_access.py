@@ -10,8 +10,8 @@ from downloads.models import DownloadTask, Status
 from social import services
 from tests.downloads.api.conftest import Script
 from tests.downloads.console.pages import CHINESE, LOG, staff_who_may, words_of
-from tests.downloads.following.steps import CHANNEL, add_channel
 from tests.downloads.queue.batches import submit_batch
+from tests.downloads.refreshing.steps import CHANNEL, add_channel
 from tests.helpers import add_video, exported, reloaded, submit, work_off
 
 

@@ -7,7 +7,7 @@ from django.db.models import F
 from downloads.demo.standin import ChangingVideo
 from downloads.models import Status, Subscription, Watch
 from project.jobs.schedules import create_schedules
-from tests.downloads.following.steps import (
+from tests.downloads.refreshing.steps import (
     add_channel,
     ask_again,
     changes_in,

@@ -9,11 +9,11 @@ from downloads.models import DownloadTask, Status
 from downloads.queue import Pause
 from downloads.terminal import PARTIAL, QueueCommand, reports
 from downloads.terminal.bar import progress_bar
+from downloads.terminal.export_arguments import ExportArguments, add_arguments
 from downloads.terminal.output import StandardOutput
 from downloads.terminal.rejoining import Rejoined, submit_for_later
-from downloads.terminal.request import Request, add_arguments
-from downloads.terminal.standing_in import api, keep_house_if_alone
 from downloads.terminal.waiting import require_running, work_on
+from downloads.terminal.without_server import clean_up_if_no_worker, demo_api
 from project.server import shutdown
 
 
@@ -29,33 +29,33 @@ class Command(QueueCommand):
         add_arguments(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        request = Request.read(options)
-        self.say(*reports.refusals(request.found))
-        if request.no_wait:
-            download = submit_for_later(request)
+        arguments = ExportArguments.read(options)
+        self.say(*reports.refusals(arguments.found))
+        if arguments.no_wait:
+            download = submit_for_later(arguments)
             ahead = queue.ahead_of(download, queue.peek())
-            self.conclude(request, f"Queued {download}, with {ahead} ahead of it.")
+            self.conclude(arguments, f"Queued {download}, with {ahead} ahead of it.")
         else:
-            self.export(request, wait_for_quota=options["wait_for_quota"])
+            self.export(arguments, wait_for_quota=options["wait_for_quota"])
 
-    def export(self, request: Request, *, wait_for_quota: bool) -> None:
+    def export(self, arguments: ExportArguments, *, wait_for_quota: bool) -> None:
         shutdown.request_on_signals()
-        keep_house_if_alone()
-        with api():
-            rejoined = Rejoined(request)
+        clean_up_if_no_worker()
+        with demo_api():
+            rejoined = Rejoined(arguments)
             result = download = rejoined.download
             with progress_bar(download):
                 pause = self.finish(download, wait_for_quota=wait_for_quota)
-            has_other_options = download.valid_conditions != request.conditions
+            has_other_options = download.valid_conditions != arguments.conditions
             if pause or (download.status == Status.SUCCESS and has_other_options):
-                result = queue.submit_file(request.user, download, request.conditions)
+                result = queue.submit_file(arguments.user, download, arguments.conditions)
                 with progress_bar(result):
                     self.finish(result)
         # An earlier run's partial file has changes that this run does not report again.
-        replaces_partial = rejoined.is_rerun or not request.conditions.asks_for_changes
-        self.report(result, request, pause)
-        place = request.output.save(result, replaces_partial=replaces_partial)
-        self.conclude(request, reports.written(result, place))
+        replaces_partial = rejoined.is_rerun or not arguments.conditions.asks_for_changes
+        self.report(result, arguments, pause)
+        place = arguments.output.save(result, replaces_partial=replaces_partial)
+        self.conclude(arguments, reports.written(result, place))
         if not pause:
             rejoined.delivered()
         if result.is_partial:
@@ -77,18 +77,18 @@ class Command(QueueCommand):
             require_running()
         return None
 
-    def report(self, result: DownloadTask, request: Request, pause: Pause | None) -> None:
+    def report(self, result: DownloadTask, arguments: ExportArguments, pause: Pause | None) -> None:
         """Raise if there is nothing to write."""
         self.say(*reports.video_troubles(result))
         if result.status != Status.SUCCESS:
             raise reports.failed(result)
-        if pause and not result.row_count and request.output.holds_something():
+        if pause and not result.row_count and arguments.output.holds_something():
             raise reports.nothing_yet(pause)
         if result.refresh and not pause:
             self.say(*reports.refreshed(result))
 
-    def conclude(self, request: Request, text: str) -> None:
-        if isinstance(request.output, StandardOutput):
+    def conclude(self, arguments: ExportArguments, text: str) -> None:
+        if isinstance(arguments.output, StandardOutput):
             self.say(text)
         else:
             self.stdout.write(text)

@@ -18,7 +18,7 @@ from downloads.terminal import (
     reports,
     watching,
 )
-from downloads.terminal.standing_in import api, is_alone, keep_house_if_alone
+from downloads.terminal.without_server import clean_up_if_no_worker, demo_api, has_no_worker
 from project.server import first_run, shutdown
 
 
@@ -70,16 +70,16 @@ class Command(QueueCommand):
     def _check(self, options: dict[str, Any]) -> None:
         first_run.prepare()
         shutdown.request_on_signals()
-        keep_house_if_alone()
-        with api():
+        clean_up_if_no_worker()
+        with demo_api():
             # The one that has waited longest goes first, in case the share does not reach all.
             statuses = {
                 self._check_one(each) for each in queue.active_watches().order_by("checked_at")
             }
         if not statuses:
             self.say("There is no watch to check.")
-        keep_house_if_alone()  # The copies that have just been replaced.
-        if is_alone():
+        clean_up_if_no_worker()  # The copies that have just been replaced.
+        if has_no_worker():
             send_notices()
         if status := min(statuses - {0}, default=0):
             sys.exit(status)

@@ -11,7 +11,7 @@ from downloads.search import blocks
 from social import services
 from social.models import Audience
 from tests.downloads.comments.pages import all_shown, arrive, comment, stored_task
-from tests.downloads.following.steps import thread_id
+from tests.downloads.refreshing.steps import thread_id
 from tests.helpers import add_video, exported, rows_of, work_off
 
 from .conftest import Script

@@ -9,7 +9,7 @@ import pytest
 
 from downloads import queue
 from downloads.links import Kind, Link
-from tests.downloads.following.steps import refreshed
+from tests.downloads.refreshing.steps import refreshed
 from tests.helpers import add_video, all_batches, exported, work_off
 
 # The schema cannot say which texts are links or queries, so some that it allows are refused.

@@ -1,5 +1,5 @@
 from downloads import limits
-from tests.downloads.following.steps import add_channel
+from tests.downloads.refreshing.steps import add_channel
 from tests.helpers import work_off
 
 from .conftest import Script

@@ -15,7 +15,7 @@ from downloads.links import Kind, Link
 from downloads.models import DownloadTask, ListTitle, Status, Video
 from downloads.models.conditions import Conditions
 from tests.downloads.console.pages import BATCHES, TASKS, act, listed, row, staff_who_may
-from tests.downloads.following.steps import CHANNEL, add_channel, checked, watching
+from tests.downloads.refreshing.steps import CHANNEL, add_channel, checked, watching
 from tests.helpers import add_video, exported, reloaded, submit_links, submit_video, work_off
 
 WATCHES = "/admin/downloads/watch/"

@@ -18,7 +18,7 @@ from social import services
 from social.models import Follow, Like, Share
 from tests.downloads.api.conftest import Script
 from tests.downloads.console.pages import LOG, TASKS, act, staff_who_may, words_of
-from tests.downloads.following.steps import CHANNEL, add_channel, watching
+from tests.downloads.refreshing.steps import CHANNEL, add_channel, watching
 from tests.helpers import add_video, exported, reloaded, submit, submit_links, work_off
 
 WATCHES = "/admin/downloads/watch/"

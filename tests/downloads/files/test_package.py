@@ -20,7 +20,7 @@ from downloads.models.conditions import Filters
 from project import __version__
 from tests.downloads.comments.pages import comment, stored_task, visit
 from tests.downloads.files.steps import member, table
-from tests.downloads.following.steps import refreshed, thread_id
+from tests.downloads.refreshing.steps import refreshed, thread_id
 from tests.helpers import add_video, content_of, exported, program
 
 HARD_TEXTS = [

@@ -19,8 +19,8 @@ from social import services
 from social.models import Audience
 from tests.downloads.comments.pages import UPLOADER, all_shown, comment, shown, stored_task, visit
 from tests.downloads.files.steps import made_by, table
-from tests.downloads.following.steps import refreshed, thread_id
 from tests.downloads.formats.samples import seeded, texts
+from tests.downloads.refreshing.steps import refreshed, thread_id
 from tests.helpers import add_video, content_of, exported, reloaded, rows_of, submit, work_off
 
 KEY = Pseudonyms(1)

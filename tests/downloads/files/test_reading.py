@@ -10,7 +10,7 @@ from downloads.demo.standin import ChangingVideo
 from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions
 from tests.downloads.files.steps import made_by
-from tests.downloads.following.steps import refreshed, thread_id
+from tests.downloads.refreshing.steps import refreshed, thread_id
 from tests.helpers import add_video, content_of, exported, sheets_of, true_ids
 
 

@@ -57,7 +57,7 @@ def test_its_help_loads_nothing_that_is_slow_to_import():
     done = subprocess.run(command, cwd=Path(__file__).parents[3], capture_output=True, text=True)
     assert "--least-likes N" in done.stdout
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert "downloads.terminal.request" in loaded
+    assert "downloads.terminal.export_arguments" in loaded
     assert not loaded & {"pydantic", "ninja", "openpyxl", "downloads.views"}
 
 

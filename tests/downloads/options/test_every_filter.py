@@ -10,7 +10,7 @@ from downloads.comments import scanning, selection
 from downloads.models.conditions import FILTERS, Filters
 from downloads.options.fields import MomentField
 from tests.downloads.comments.pages import export_address, filter_fields, visit
-from tests.downloads.following.steps import refreshed
+from tests.downloads.refreshing.steps import refreshed
 from tests.helpers import about_of, add_video, exported, work_off
 
 from .steps import VIDEO, newest_task, queued_by_command

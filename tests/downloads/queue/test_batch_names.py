@@ -10,8 +10,8 @@ from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models.excerpt import Part
 from project.server import shutdown
-from tests.downloads.following.steps import checked
 from tests.downloads.queue.batches import CHANNEL_ID, PLAYLIST, links_to, make_videos, submit_batch
+from tests.downloads.refreshing.steps import checked
 from tests.helpers import all_batches, reloaded, work_off
 
 CHANNEL = Link(Kind.CHANNEL, CHANNEL_ID)

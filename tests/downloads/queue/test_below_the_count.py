@@ -6,8 +6,8 @@ import pytest
 
 from downloads.demo.standin import ChangingVideo, FakePlaylist
 from downloads.reasons import Reason
-from tests.downloads.following.steps import refreshed, spending
 from tests.downloads.queue.batches import PLAYLIST, submit_batch
+from tests.downloads.refreshing.steps import refreshed, spending
 from tests.helpers import (
     about_of,
     add_video,

@@ -5,8 +5,8 @@ from downloads.demo.standin import FakeChannel
 from downloads.links import find_links
 from downloads.models import Status
 from tests.downloads.api.conftest import Script
-from tests.downloads.following.steps import checked, watching
 from tests.downloads.queue.batches import CHANNEL_ID, make_videos, submit_batch, video_ids
+from tests.downloads.refreshing.steps import checked, watching
 from tests.helpers import reloaded, work_off
 
 VIDEOS = make_videos(5)

@@ -16,7 +16,7 @@ from downloads.refusals import Refused
 from downloads.slices.api_use import ApiUse
 from downloads.slices.run import run_slice
 from project.jobs.schedules import create_schedules
-from tests.downloads.following.steps import (
+from tests.downloads.refreshing.steps import (
     CHANNEL,
     add_channel,
     checked,

@@ -12,7 +12,7 @@ from downloads.links import Kind, Link
 from downloads.models import Status
 from project.jobs.schedules import create_schedules
 from project.models import JobLease
-from tests.downloads.following.steps import checked, selection_of, tick, unseen, watching
+from tests.downloads.refreshing.steps import checked, selection_of, tick, unseen, watching
 from tests.helpers import add_video, exported, ids_of, reloaded, submit, true_ids, work_off
 
 pytestmark = pytest.mark.slow

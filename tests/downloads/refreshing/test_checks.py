@@ -12,7 +12,8 @@ from downloads.links import Kind, Link
 from downloads.models import Comment, Snapshot, Status
 from downloads.models.conditions import Conditions
 from downloads.reasons import Reason
-from tests.downloads.following.steps import (
+from tests.downloads.queue.batches import PLAYLIST, all_ids, submit_batch
+from tests.downloads.refreshing.steps import (
     CHANNEL,
     add_channel,
     changes_in,
@@ -26,7 +27,6 @@ from tests.downloads.following.steps import (
     unseen,
     watching,
 )
-from tests.downloads.queue.batches import PLAYLIST, all_ids, submit_batch
 from tests.helpers import asks_for, exported, ids_of, reloaded, run_one_slice, true_ids, work_off
 from tests.standin import Fault
 

@@ -8,8 +8,8 @@ from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Snapshot, Watch
 from downloads.models.conditions import Conditions
 from tests.downloads.comments.pages import links, shown, visit
-from tests.downloads.following.steps import add_channel, checked, thread_id, unseen, watching
-from tests.downloads.following.test_notices import delivered, paths_in
+from tests.downloads.refreshing.steps import add_channel, checked, thread_id, unseen, watching
+from tests.downloads.refreshing.test_notices import delivered, paths_in
 from tests.helpers import reloaded, run_one_slice
 
 

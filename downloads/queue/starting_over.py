@@ -11,7 +11,7 @@ from downloads.queue.snapshots import ABANDONED_AFTER
 from downloads.reasons import Reason
 
 
-def has_rested(download: DownloadTask, now: datetime) -> bool:
+def was_idle_too_long(download: DownloadTask, now: datetime) -> bool:
     """The more days of quota a new start would waste, the longer it may rest."""
     least = max(ABANDONED_AFTER, timedelta(minutes=settings.REUSE_MINUTES))
     if now - download.task_create_time <= least:
@@ -22,7 +22,7 @@ def has_rested(download: DownloadTask, now: datetime) -> bool:
     )
 
 
-def take_up(task: DownloadTask, now: datetime) -> bool:
+def restart_if_idle(task: DownloadTask, now: datetime) -> bool:
     """Return whether its download has started over. The caller holds the queue's lock.
 
     That happens once, or a job that needs two runs of a weekly command would never end. A watch
@@ -31,7 +31,7 @@ def take_up(task: DownloadTask, now: datetime) -> bool:
     if task.purpose != Purpose.FETCH or now - task.task_create_time <= ABANDONED_AFTER:
         return False
     download = task.download
-    if not (_is_fetching(download) and has_rested(download, now)):
+    if not (_is_fetching(download) and was_idle_too_long(download, now)):
         return False
     if download.started_over:
         _mark_outdated(download)

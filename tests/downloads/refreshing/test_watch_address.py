@@ -2,7 +2,7 @@
 
 from downloads import limits
 from tests.downloads.comments.pages import visit
-from tests.downloads.following.steps import add_channel, watching
+from tests.downloads.refreshing.steps import add_channel, watching
 
 
 def test_its_address_among_the_batches_leads_to_its_own(api, owner, signed_in):

@@ -9,7 +9,7 @@ import random
 import pytest
 
 from downloads.demo.standin import ChangingVideo
-from tests.downloads.following.steps import changes_in, file_of, refreshed
+from tests.downloads.refreshing.steps import changes_in, file_of, refreshed
 from tests.helpers import exported, rows_of
 
 INLINE = 5

@@ -28,7 +28,7 @@ from project.server import first_run
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportArguments:
     user: User
     found: Found
     list_name: str

@@ -10,7 +10,7 @@ from downloads import clock, queue
 from downloads.demo.standin import ChangingVideo, FakeChannel
 from downloads.links import Kind, Link
 from downloads.models import Comment, DownloadTask, Snapshot
-from tests.downloads.following.steps import (
+from tests.downloads.refreshing.steps import (
     changes_in,
     checked,
     file_of,
@@ -19,7 +19,7 @@ from tests.downloads.following.steps import (
     unseen,
     watching,
 )
-from tests.downloads.following.test_true_changes import changes
+from tests.downloads.refreshing.test_true_changes import changes
 from tests.downloads.test_export_command import LINK, export, ids_in_file, in_a_folder, run  # noqa: F401
 from tests.helpers import all_batches, asks_for, exported, reloaded, true_ids, work_off
 from tests.standin import Fault

@@ -12,7 +12,8 @@ from downloads.housekeeping.expiry import expire_tasks
 from social import services
 from social.models import Audience
 from tests.downloads.comments.pages import export_these, links, shown, visit
-from tests.downloads.following.steps import (
+from tests.downloads.queue.batches import submit_batch
+from tests.downloads.refreshing.steps import (
     CHANNEL,
     add_channel,
     ask_again,
@@ -24,7 +25,6 @@ from tests.downloads.following.steps import (
     thread_id,
     watching,
 )
-from tests.downloads.queue.batches import submit_batch
 from tests.helpers import (
     about_of,
     exported,

@@ -13,7 +13,7 @@ from downloads.demo.standin.messages import json_response
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Status
-from tests.downloads.following.steps import (
+from tests.downloads.refreshing.steps import (
     add_channel,
     changes_in,
     checked,

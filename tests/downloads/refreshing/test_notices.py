@@ -14,9 +14,16 @@ from downloads.notices.sending import send_notices
 from project import environment
 from project.models import AddressCheck, Preferences
 from tests.downloads.comments.pages import shown, visit
-from tests.downloads.following.conftest import EVERYTHING
-from tests.downloads.following.steps import CHANNEL, add_channel, checked, thread_id, tick, watching
 from tests.downloads.queue.batches import submit_batch
+from tests.downloads.refreshing.conftest import EVERYTHING
+from tests.downloads.refreshing.steps import (
+    CHANNEL,
+    add_channel,
+    checked,
+    thread_id,
+    tick,
+    watching,
+)
 from tests.helpers import add_video, exported, reloaded, run_jobs, submit, work_off
 
 

@@ -16,7 +16,7 @@ from tests.downloads.comments.pages import (
     shown,
     visit,
 )
-from tests.downloads.following.steps import checked, thread_id, watching
+from tests.downloads.refreshing.steps import checked, thread_id, watching
 from tests.helpers import all_batches, ids_of, reloaded, run_one_slice, work_off
 
 LINK = Link(Kind.VIDEO, "testVideo01")

@@ -5,8 +5,8 @@ from django.urls import reverse
 from downloads.links import Kind, Link
 from downloads.models import Watch
 from tests.downloads.comments.pages import export_these, links, shown, visit
-from tests.downloads.following.steps import CHANNEL, add_channel, changes_in, checked, watching
 from tests.downloads.queue.batches import submit_batch
+from tests.downloads.refreshing.steps import CHANNEL, add_channel, changes_in, checked, watching
 from tests.helpers import about_of, all_batches, exported, reloaded, work_off
 
 

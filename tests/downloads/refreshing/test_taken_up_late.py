@@ -4,9 +4,9 @@ import pytest
 
 from downloads import queue
 from downloads.models import Snapshot
-from tests.downloads.following.steps import add_channel, spending, thread_id
-from tests.downloads.following.test_true_changes import changes
 from tests.downloads.queue.batches import all_ids
+from tests.downloads.refreshing.steps import add_channel, spending, thread_id
+from tests.downloads.refreshing.test_true_changes import changes
 from tests.downloads.test_export_command import LINK, export, ids_in_file, in_a_folder  # noqa: F401
 from tests.helpers import exported, ids_of, true_ids, work_off
 

@@ -9,8 +9,8 @@ from downloads import queue
 from downloads.models import Snapshot, Watch
 from downloads.models.watch import PausedBy
 from downloads.terminal import watching
-from tests.downloads.following.steps import add_channel, spending, thread_id
 from tests.downloads.queue.batches import all_ids
+from tests.downloads.refreshing.steps import add_channel, spending, thread_id
 from tests.downloads.test_export_command import LINK, export, ids_in_file, in_a_folder, run  # noqa: F401
 from tests.helpers import asks_for, reloaded, run_one_slice, true_ids
 from tests.standin import Fault

@@ -9,18 +9,18 @@ from downloads.housekeeping.cleanup import cleanup_files
 from downloads.housekeeping.expiry import expire_tasks
 
 
-def is_alone() -> bool:
+def has_no_worker() -> bool:
     return not queue.peek().control.poller_is_alive
 
 
-def keep_house_if_alone() -> None:
+def clean_up_if_no_worker() -> None:
     """Nothing else would keep to the 30 days."""
-    if is_alone():
+    if has_no_worker():
         expire_tasks()
         cleanup_files()
 
 
-def api() -> AbstractContextManager[object]:
+def demo_api() -> AbstractContextManager[object]:
     if not settings.DEMO:
         return nullcontext()
     from downloads.demo.timeline import stand_in

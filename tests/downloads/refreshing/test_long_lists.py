@@ -8,8 +8,8 @@ from downloads.links import Kind, Link
 from downloads.reasons import Reason
 from downloads.youtube.client import Client
 from tests.downloads.comments.pages import visit
-from tests.downloads.following.steps import CHANNEL, checked, watching
 from tests.downloads.queue.batches import PLAYLIST, make_videos, submit_batch
+from tests.downloads.refreshing.steps import CHANNEL, checked, watching
 from tests.helpers import reloaded, run_one_slice, work_off
 
 

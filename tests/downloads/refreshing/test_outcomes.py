@@ -12,7 +12,7 @@ from downloads.models import Watch
 from downloads.reasons import Reason
 from tests.downloads.api.conftest import Script
 from tests.downloads.comments.pages import visit
-from tests.downloads.following.steps import (
+from tests.downloads.refreshing.steps import (
     CHANNEL,
     add_channel,
     checked,
@@ -21,7 +21,7 @@ from tests.downloads.following.steps import (
     unseen,
     watching,
 )
-from tests.downloads.following.test_notices import delivered
+from tests.downloads.refreshing.test_notices import delivered
 from tests.downloads.test_export_command import run
 from tests.helpers import asks_for, work_off
 from tests.standin import Fault

@@ -9,7 +9,8 @@ from downloads.demo.standin import ChangingVideo, FakePlaylist
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.models import Comment, Snapshot, Status
 from downloads.refusals import Refused
-from tests.downloads.following.steps import (
+from tests.downloads.queue.batches import PLAYLIST, all_ids, submit_batch
+from tests.downloads.refreshing.steps import (
     ask_again,
     changes_in,
     file_of,
@@ -18,7 +19,6 @@ from tests.downloads.following.steps import (
     spending,
     thread_id,
 )
-from tests.downloads.queue.batches import PLAYLIST, all_ids, submit_batch
 from tests.helpers import (
     about_of,
     asks_for,
