@@ -43,7 +43,7 @@ def _is_staff_who_may(user: Any, permission: str) -> bool:
 
 
 def find(key: Key) -> DownloadTask:
-    """Anyone's. Hand it to an action, which checks the access."""
+    """This checks no access, so hand the download to an action, which does."""
     return get_object_or_404(DownloadTask.objects.with_key(key).select_related("video", "snapshot"))
 
 
@@ -63,14 +63,14 @@ def require(user: User, permission: str, download: DownloadTask) -> None:
 
 
 def require_watch(user: User, permission: str, watch: Watch) -> bool:
-    """It is for its owner, and for staff with the permission. Return whether they have that."""
+    """Admit the owner, and staff with the permission. Return whether the user is such staff."""
     if not (is_staff := _is_staff_who_may(user, permission)):
         own_or_404(user, watch.task)
     return is_staff
 
 
 def own_or_404(user: User, download: DownloadTask) -> DownloadTask:
-    """To rename, share or delete it. This is no permission, since superusers have them all."""
+    """Only an owner may rename, share or delete. A permission would let superusers do so too."""
     if download.user_id != user.pk:
         raise Http404
     return download

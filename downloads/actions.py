@@ -34,7 +34,7 @@ def retry(user: User, *tasks: DownloadTask, browser_language: str | None = None)
 
 
 def expire(user: User, *tasks: DownloadTask) -> Tasks:
-    """Only the admin offers it, so it is staff's doing even for a download of their own."""
+    """Only the admin offers expiry, so it is staff's doing even for a download of their own."""
     return _control(user, tasks, queue.expire, gettext_noop("Expired"), as_staff=True)
 
 
@@ -103,13 +103,13 @@ def watch(user: User, download: DownloadTask, every: str) -> queue.Added:
 
 
 def check(user: User, watch: Watch) -> None:
-    """Asked for twice, as from a second tab, it is one check."""
+    """A check that is asked for twice, as from a second tab, runs once."""
     if not access.own_or_404(user, watch.task).is_unfinished:
         queue.check_now(watch)
 
 
 def pause_watch(user: User, watch: Watch) -> bool:
-    """Like `resume_watch`, it returns whether anything has changed."""
+    """Return whether anything has changed, as `resume_watch` does."""
     access.require_watch(user, access.CHANGE_WATCHES, watch)
     by = PausedBy.OWNER if watch.task.user_id == user.pk else PausedBy.STAFF
     return _logged(user, watch, gettext_noop("Paused"), queue.pause_watch(watch, by))

@@ -11,7 +11,7 @@ QUOTA_ZONE = ZoneInfo("America/Los_Angeles")
 
 
 def now() -> datetime:
-    """Hosts' clocks differ, so it is the database's."""
+    """Hosts' clocks differ, so the time is the database's."""
     if connection.vendor == "sqlite":
         return timezone.now()
     with connection.cursor() as cursor:
@@ -43,11 +43,11 @@ def spell_zone(typed: str) -> str:
 
 @cache
 def _zone_names() -> dict[str, str]:
-    """Listing them walks the system's folder of zones."""
+    """The names are cached, since listing them walks the system's folder of zones."""
     return {name.lower(): name for name in available_timezones()}
 
 
 def with_zone(moment: datetime, zone: tzinfo | None = None) -> str:
-    """A time that reads the same in any language, in the current zone unless one is given."""
+    """Spell a time alike in every language, in the current zone unless one is given."""
     local = timezone.localtime(moment, zone)
     return f"{local:%Y-%m-%d %H:%M} {local.tzinfo}"

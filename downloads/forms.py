@@ -16,7 +16,7 @@ from project.wall_clock import zone_name
 
 
 class ConditionsForm(forms.Form):
-    """The base of every form that has some of a request's options."""
+    """This is the base of every form that has some of a download's options."""
 
     def clean(self) -> None:
         data = self.cleaned_data
@@ -30,10 +30,10 @@ class ConditionsForm(forms.Form):
 
 @with_fields(*OPTIONS.values())
 class OptionsForm(ConditionsForm):
-    """It has every option, for the API and the commands."""
+    """The API and the commands validate with this form, which has every option."""
 
     def full_clean(self) -> None:
-        """Its times are in the zone that it names, if it names one."""
+        """The form's times are in the zone that it names, if it names one."""
         named = clock.spell_zone(self.data.get("time_zone") or "")
         with timezone.override(named if is_zone(named) else timezone.get_current_timezone()):
             super().full_clean()

@@ -22,7 +22,7 @@ LATEST_SHOWN = 3  # Under a row.
 
 
 class DownloadGroup(NamedTuple):
-    """The downloads of the same links."""
+    """The downloads of the same links make one row of the list."""
 
     main: DownloadTask  # The row has its name, its state and its file.
     latest: list[DownloadTask]  # Of the others, the newest first.
@@ -91,7 +91,7 @@ def _rank(purpose: int, status: str) -> tuple[bool, ...]:
 
 
 def _matching(listed: TaskQuerySet, typed: str, searched: TaskQuerySet, by: str) -> TaskQuerySet:
-    """Enough of `listed` for a page. Each has the words of all that agree with it in `by`."""
+    """Return enough matches for a page. Downloads that agree in `by` share their words."""
     if not (query := Query.parse(typed)).clauses:
         return listed
     words, linked = _words(searched, by), {link.value for link in find_links(typed).links}

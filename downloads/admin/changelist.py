@@ -52,7 +52,7 @@ def _start_of(kind: str, local: datetime) -> datetime:
 
 
 class ShrinkingPaginator(Paginator):
-    """The page that someone is watching may cease to exist as the queue is worked off."""
+    """The page that someone has open may cease to exist as tasks finish."""
 
     def validate_number(self, number: Any) -> int:
         return super().validate_number(min(int(number), self.num_pages))
@@ -122,7 +122,7 @@ class DownloadList(GuardedList):
 
 
 def count_tasks(batches: list[DownloadTask]) -> dict[int, Any]:
-    """For each batch, how many tasks it has and how many of those have ended."""
+    """Count each batch's tasks, and those of them that have ended."""
     tasks = DownloadTask.objects.filter(batch__in=batches).values("batch")
     counted = tasks.annotate(count=Count("pk"), ended=Count("pk", filter=~Q(status__in=UNFINISHED)))
     return {each.pk: {"count": 0} for each in batches} | {each["batch"]: each for each in counted}

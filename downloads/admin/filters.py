@@ -22,7 +22,7 @@ NUMBER = re.compile(r"(?:#|\S*/(tasks|batches|watches)/)?([0-9]{1,18})(?:/\S*)?"
 
 
 class KindFilter(admin.SimpleListFilter):
-    """Without it the list has what people asked for, and a search looks further."""
+    """Without a kind the list has what people asked for, and a search looks further."""
 
     title = _("kind")
     parameter_name = "kind"
@@ -43,7 +43,7 @@ class KindFilter(admin.SimpleListFilter):
 
 
 def names_its_rows(request: HttpRequest) -> bool:
-    """Whether the address asks for a kind of row, or for the tasks of a batch."""
+    """Return whether the address asks for a kind of row, or for the tasks of a batch."""
     return any(request.GET.get(each.parameter_name) for each in (KindFilter, BatchFilter))
 
 
@@ -81,7 +81,7 @@ class PersonFilter(TypedFilter):
 
 
 def _people_named(name: str) -> list[int]:
-    """Looked up first: in a join, the database would not use the index of a person's rows."""
+    """People are looked up first, since a join would not use the index of a person's rows."""
     people = User.objects.values_list("pk", flat=True)
     return list(people.filter(username=name) or people.filter(username__iexact=name))
 
@@ -123,7 +123,7 @@ class ReasonFilter(admin.SimpleListFilter):
 
 
 def named_by(term: str) -> Q | None:
-    """The rows that a number, the address of a page or a YouTube link stands for."""
+    """Match the rows that a number, the address of a page or a YouTube link stands for."""
     if match := NUMBER.fullmatch(term.strip()):
         kinds = [kind for kind in FOLDERS if FOLDERS[kind] == match[1]] or ["task", "batch"]
         found = [Q(pk__in=DownloadTask.objects.with_key(Key(e, int(match[2])))) for e in kinds]

@@ -49,7 +49,7 @@ class WatchAdmin(RecordsAdmin):
         """`actions.remove_watch` logs it."""
 
     def delete_model(self, request: HttpRequest, watch: Watch) -> None:
-        """A watch goes in steps, so it must not go inside the page's one transaction."""
+        """A watch is deleted in steps, which must not run inside the page's one transaction."""
         transaction.on_commit(partial(actions.remove_watch, person(request), watch))
 
     def delete_queryset(self, request: HttpRequest, watches: QuerySet[Any]) -> None:

@@ -63,12 +63,12 @@ class Error(BaseModel):
 
 
 def or_errors(responses: Mapping[int, Any]) -> dict[Any, Any]:
-    """An operation's answers, for its schema."""
+    """Add the errors to an operation's answers, for its schema."""
     return {**responses, frozenset({400, 401, 404, 409, 413, 422, 429}): Error}
 
 
 class FormRefused(Refused):
-    """A form's first error. A query's keeps its own code."""
+    """The refusal is a form's first error. An error of a search query keeps its own code."""
 
     def __init__(self, form: forms.Form) -> None:
         field, [error, *_] = next(iter(form.errors.as_data().items()))

@@ -73,7 +73,7 @@ class Input(BaseModel):
             """The fields that `taking` adds."""
 
     def given(self) -> dict[str, Any]:
-        """The values, as a form takes them."""
+        """Return the values as a form takes them."""
         return self.model_dump(mode="json", exclude_none=True)
 
 

@@ -17,7 +17,7 @@ KEPT_FOR = timedelta(hours=24)
 def once(
     request: HttpRequest, key: str, asked: str, submit: Callable[[Sender], DownloadTask]
 ) -> DownloadTask:
-    """Under the queue's lock, so a repeat that overtakes the first is one too."""
+    """The key is read under the queue's lock, so a repeat that overtakes the first is caught."""
     if not key:
         return submit(Sender.API)
     digest = _hash(f"{request.get_full_path()} {asked} ")

@@ -17,7 +17,7 @@ class TokenAuth(HttpBearer):
         return self.authenticate(request, token) if scheme.lower() == "bearer" else None
 
     def authenticate(self, request: HttpRequest, token: str) -> User | None:
-        """From here on the request is as that person's own, whatever cookies it has."""
+        """The token decides whose request this is, whatever cookies it has."""
         if not (found := tokens.find(token.strip())):
             return None
         request.user, now = found.user, clock.now()

@@ -80,7 +80,7 @@ class Changes:
 
 @dataclass(frozen=True)
 class Provenance:
-    """For pages, `About` and the terminal."""
+    """How some snapshots were fetched, as pages, `About` and the terminal tell it."""
 
     snapshots: Sequence[Snapshot]
 
@@ -99,7 +99,7 @@ class Provenance:
 
     @property
     def plain_count(self) -> int:
-        """The videos that had no earlier copy."""
+        """Count the videos that had no earlier copy."""
         return sum(not each.compared_with for each in self.snapshots)
 
     @property
@@ -124,12 +124,12 @@ class Provenance:
 
     @property
     def latest(self) -> datetime | None:
-        """When the last of their changes was noticed."""
+        """Return when the last of the snapshots' changes was noticed."""
         return max(filter(None, (each.finished_at for each in self.snapshots)), default=None)
 
 
 def unseen_by_watch(watches: WatchQuerySet) -> dict[int, Counts]:
-    """What each has found since its owner last looked."""
+    """Count what each watch has found since its owner last looked."""
     new, edits, removed = (watches.count_unseen(kind) if watches else {} for kind in Change)
     return {
         each.pk: Counts(

@@ -57,7 +57,7 @@ class Section:
 
     @property
     def _own_selection(self) -> Selection:
-        """The download's comments, before the form's filters and order are applied."""
+        """Select the download's comments before the form's filters and order are applied."""
         return Selection(self.excerpts, self.own or Conditions())
 
     @cached_property
@@ -70,12 +70,12 @@ class Section:
 
     @property
     def has_replaced_copy(self) -> bool:
-        """Whether a watch has replaced a copy since the page that a request is from."""
+        """Return whether a watch has replaced a copy since the page that a request is from."""
         return self.data.get("copies", self._copies) != self._copies
 
     @property
     def _copies(self) -> str:
-        """A number that changes whenever a watch's check has finished refreshing a video."""
+        """This number changes whenever a watch's check has finished refreshing a video."""
         if not self.watch:
             return ""
         snapshots = self.provenance.snapshots
@@ -88,12 +88,12 @@ class Section:
 
     @cached_property
     def selection(self) -> Selection | None:
-        """None if there are no comments to show."""
+        """Return None if there are no comments to show."""
         return self.whole.part(self.part) if self.has_comments else None
 
     @property
     def whole(self) -> Selection:
-        """Of all its videos, as far as they have arrived."""
+        """Select the comments of all the download's videos, as far as they have arrived."""
         return Selection(
             self.excerpts, self.conditions, download=self.download, viewer_id=self.viewer_id
         )
@@ -104,12 +104,12 @@ class Section:
 
     @cached_property
     def videos(self) -> dict[int | None, Video]:
-        """By snapshot."""
+        """Return each video under the key of its snapshot."""
         return {each.snapshot_id: each.video for each in self.excerpts}
 
     @cached_property
     def channels(self) -> dict[str, str]:
-        """The titles of those that have comments here, by id."""
+        """Return by id the titles of the channels that have comments here."""
         stored = (each for each in self.excerpts if each.snapshot and each.snapshot.row_count)
         return {each.video.channel_id: each.video.channel_title for each in stored}
 
@@ -134,7 +134,7 @@ class Section:
 
     @cached_property
     def params(self) -> dict[str, str]:
-        """The parameters that ask for the same comments again."""
+        """These parameters ask for the same comments again."""
         return self._form_params | self.part_params
 
     @cached_property
@@ -157,12 +157,12 @@ class Section:
 
     @cached_property
     def typed_params(self) -> dict[str, object]:
-        """The form's values, for a link that adds a filter to them."""
+        """A link that adds a filter begins from these values of the form."""
         return self.form.params | self.part_params
 
     @property
     def change_params(self) -> dict[str, object]:
-        """The parameters that choose between all comments and what changed."""
+        """These parameters choose between all comments and what changed."""
         return {
             each.name: each.value()
             for each in self.form.hidden_fields()
@@ -175,12 +175,12 @@ class Section:
 
     @cached_property
     def changed_after(self) -> datetime | None:
-        """What "new" is counted from. A refresh needs no time: it has one earlier copy."""
+        """A comment is new if found after this. A refresh needs no time: it has one copy."""
         return self.conditions.filters.changed_after or self.last_visit
 
     @cached_property
     def change_counts(self) -> Counts | None:
-        """None if it has no view of changes."""
+        """Return None if the page has no view of changes."""
         if not (self.download.refresh and self.selection) or self.form.errors:
             return None
         counts = self.selection.changed_after(self.changed_after).count_kinds()
@@ -226,7 +226,7 @@ class Section:
 
     @property
     def is_being_read(self) -> bool:
-        """Whether the page has replies open, which a new list would close again."""
+        """A page that has replies open keeps its list, since a new one would close them."""
         return "reading" in self.data
 
     @property
@@ -267,19 +267,19 @@ class Section:
 
     @property
     def pin(self) -> str:
-        """The part of a query that leaves out whatever arrives after this page."""
+        """This part of a query leaves out whatever arrives after the page."""
         last_comment = self.selection.last_comment if self.selection else 0
         copies = {"copies": self._copies} if self._copies else {}
         return urlencode({"up_to": last_comment, **copies})
 
     @property
     def pinned_query(self) -> str:
-        """The query that asks for the same comments again, whatever has arrived since."""
+        """This query asks for the same comments again, whatever has arrived since."""
         return f"{self.page_query}&{self.pin}"
 
     @cached_property
     def page_params(self) -> dict[str, str]:
-        """The parameters that ask for the same page of the list again."""
+        """These parameters ask for the same page of the list again."""
         place = {name: str(self.data[name]) for name in listings.PLACES if name in self.data}
         return self.params | place
 
@@ -289,7 +289,7 @@ class Section:
 
     @property
     def page_address(self) -> str:
-        """It scrolls to the comment that the person left the list at."""
+        """The address scrolls to the comment at which the person left the list."""
         query, at = urlencode(self.page_params), self.data.get("at", "")
         fragment = f"#entry-{at}" if at.isdecimal() else ""
         return f"{self.download.get_absolute_url()}{'?' * bool(query)}{query}{fragment}"

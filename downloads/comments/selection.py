@@ -58,28 +58,28 @@ class Selection:
 
     @property
     def last_comment(self) -> int:
-        """As a `Part`, it brings this selection back, whatever has arrived since."""
+        """A `Part` with this key brings the selection back, whatever has arrived since."""
         return max((each.last_comment for each in self.excerpts), default=0)
 
     @property
     def stored_rows(self) -> int:
-        """How many a scan has to read."""
+        """Count the rows that a scan has to read."""
         return sum(each.row_count for each in self.snapshots)
 
     @property
     def has_comments(self) -> bool:
-        """Whether any are stored, or known to be removed, whatever the filters."""
+        """Return whether any comments are stored or known to be removed, whatever the filters."""
         return any((e.row_count or e.tells_removals) and not e.discarded for e in self.snapshots)
 
     @property
     def orders(self) -> list[Order]:
-        """Those that it can be put in. YouTube's ranking is known only if that was fetched."""
+        """YouTube's ranking is among the possible orders only if it was fetched."""
         is_ranked = all(each.relevance for each in self.snapshots)
         offers_ranking = is_ranked and not self.conditions.scope.has_cutoff
         return [order for order in Order if offers_ranking or order != Order.RELEVANCE]
 
     def order_for(self, wish: str | None) -> str:
-        """The order that is wished for if it is possible, or else its own, or else by time."""
+        """Return the order wished for if possible, or else the download's, or else by time."""
         orders = self.orders
         return str(next(e for e in (wish, self.conditions.order, Order.TIME) if e in orders))
 
@@ -89,7 +89,7 @@ class Selection:
 
     @property
     def is_scanned(self) -> bool:
-        """Whether even a page of its list takes a scan."""
+        """Return whether even one page of the list takes a scan."""
         return self.is_filtered or len(self.excerpts) != 1
 
     @property
@@ -98,7 +98,7 @@ class Selection:
 
     @property
     def may_hide_answers(self) -> bool:
-        """Whether threads may pass for unanswered because their replies were not fetched."""
+        """Threads may pass for unanswered if their replies were not fetched."""
         asks = any(each.unanswered for each in self.conditions.all_filters)
         return asks and not all(each.replies for each in self.snapshots)
 
@@ -109,7 +109,7 @@ class Selection:
 
     @cached_property
     def names(self) -> Names:
-        """Those of all the download's commenters, whichever of its comments are selected."""
+        """The names are of all the download's commenters, whichever comments are selected."""
         return Names.read_by(lambda: Commenters.of(self._snapshots_of_download()))
 
     def _snapshots_of_download(self) -> list[Snapshot]:
@@ -121,12 +121,12 @@ class Selection:
         return [each.snapshot for each in excerpts if each.snapshot]
 
     def shown(self, comments: Iterable[Comment]) -> dict[int, Comment]:
-        """By key, as people may see them. No stored comment gets onto a page but through this."""
+        """Return comments by key, as people may see them. Every page gets its comments here."""
         key = self.pseudonyms
         return {each.pk: key.copy_of(each, self.names) if key else each for each in comments}
 
     def context(self) -> Self:
-        """What may be shown around its comments: all that its fixed filters let through."""
+        """Whatever the fixed filters let through may be shown around the selected comments."""
         return self._with(filters=Filters())
 
     def unfiltered(self) -> Self:
@@ -137,7 +137,7 @@ class Selection:
 
     @cached_property
     def matches(self) -> Matches:
-        """Threads and replies alike, each judged by itself."""
+        """The filters judge each thread and each reply by itself."""
         found, stages = None, self.conditions.all_filters
         if self.whole and self.conditions.is_indivisible:
             found = replace(self.context(), excerpts=self.whole, whole=None).matches
@@ -150,7 +150,7 @@ class Selection:
         return found
 
     def count(self) -> int:
-        """The rows of its file."""
+        """Count the rows that a file of the selection has."""
         return self.count_by_snapshot().total()
 
     def count_by_snapshot(self) -> Counter[int]:
@@ -161,12 +161,12 @@ class Selection:
         return counts
 
     def hits(self) -> Iterable[Hits]:
-        """Its matches. Without filters they are read as they are needed, and not kept."""
+        """Without filters the matches are read as they are needed, and are not kept."""
         return self.matches.hits if self.is_filtered else self._scan(Filters())
 
     @cached_property
     def changes(self) -> Changes:
-        """All that its snapshots know of since the time that it names, whatever its filters."""
+        """Read all changes since the time that the filters name, whatever else they say."""
         return Changes.read(self.excerpts, self._changed_after)
 
     @property
@@ -192,7 +192,7 @@ class Selection:
 
     @cached_property
     def _removals(self) -> dict[Removed, bool | None]:
-        """Whether each passed the filters in the earlier copy, or None if that cannot be told."""
+        """Tell for each removal whether it passed the filters, or None if that is unknown."""
         stages = self.conditions.all_filters
         is_asked = self.conditions.asks_for_changes and all(e.takes(Change.REMOVED) for e in stages)
         removed = self.changes.removed if is_asked else []
@@ -212,7 +212,7 @@ class Selection:
         return {each: keys[each] in passing if each in keys else None for each in removed}
 
     def count_kinds(self) -> Counts:
-        """For one that asks for changes."""
+        """Count the changes of each kind. The selection must ask for changes."""
         new, edited, filters = self.changes.new, self.changes.edited, self.conditions.filters
         is_plain = (
             filters.changes == ANY_CHANGE
@@ -228,7 +228,7 @@ class Selection:
         return self.provenance.counts(found, self._changed_after)
 
     def changed_after(self, moment: datetime | None) -> Self:
-        """Its changes of every kind, among the comments that its other filters let through."""
+        """Select the changes of every kind, among the comments that the other filters pass."""
         return self._with(
             filters=replace(self.conditions.filters, changes=ANY_CHANGE, changed_after=moment)
         )
@@ -244,19 +244,19 @@ class Selection:
         return is_wide and not self.is_filtered
 
     def pager(self) -> Pager | MatchPager:
-        """Its list: the threads, whose replies go under them, or else all that the filters pass."""
+        """The list has the threads, with their replies under them, or all that the filters pass."""
         if not self.is_scanned:
             return self.thread_pager()
         listed = self if self.is_filtered else self.threads_only()
         return MatchPager(listed.matches, ORDERINGS[self.conditions.order])
 
     def thread_pager(self) -> Pager:
-        """For one video, whatever the filters."""
+        """Page the threads of a selection of one video, whatever the filters."""
         [excerpt], ordering = self.excerpts, ORDERINGS[self.conditions.order]
         return Pager(Comment.objects.all(), ordering, self._threads(excerpt), self._thread_index())
 
     def thread(self, pk: int) -> Comment | None:
-        """Its top-level comment with that key, if it has one."""
+        """Return the selected top-level comment with that key, if there is one."""
         stored = Comment.objects.filter(pk=pk).values_list("snapshot", flat=True).first()
         for excerpt in self.excerpts:
             if stored and excerpt.snapshot_id == stored:
@@ -265,14 +265,14 @@ class Selection:
         return None
 
     def passing(self, comments: Iterable[Comment]) -> list[Comment]:
-        """Those of some comments in its scope that its filters let through."""
+        """Of some comments that are in scope, return those that the filters let through."""
         found = {each.pk: each for each in comments}
         if found and self.is_filtered:
             return [found[each] for each in self.matches.among(found).column("id")]
         return list(found.values())
 
     def replies_not_given(self) -> int:
-        """How many replies its threads count beyond those stored, whatever the filters."""
+        """Count the replies that threads have beyond those stored, whatever the filters."""
         if not self.conditions.replies:
             return 0
         return sum(sum(hits.column("replies_not_given")) for hits in self._scan(Filters()))
@@ -307,7 +307,7 @@ class Selection:
         return threads
 
     def _oldest_thread(self, excerpt: Excerpt) -> tuple[datetime, int] | None:
-        """Where the scope ends: a snapshot may hold more than was asked for."""
+        """Return where the scope ends, since a snapshot may hold more than was asked for."""
         newest, since = self.conditions.newest, self.conditions.since
         ends = [(since, 0)] if since else []
         if newest and excerpt.snapshot and newest < excerpt.snapshot.thread_count:

@@ -37,7 +37,7 @@ class VideoRow(NamedTuple):
 
     @property
     def outcome(self) -> tuple[bool, str, str]:
-        """Sorted by it, whatever is not whole comes first."""
+        """Sorting by the outcome puts whatever is not whole first."""
         return not self.excerpt.shortfall, self.task.status if self.task else "", self.explanation
 
 
@@ -77,7 +77,7 @@ class VideoList:
 
     @cached_property
     def matches(self) -> dict[int | None, int]:
-        """By snapshot, from the scan that the list of comments needs anyway."""
+        """Count matches by snapshot, from the scan that the list of comments needs anyway."""
         selection = self.section.selection
         if not (selection and selection.is_filtered) or self.section.form.errors:
             return {}
@@ -132,7 +132,7 @@ class VideoList:
         return {task.video_id: task for task in tasks}
 
     def _totals(self) -> dict[int | None, int]:
-        """By snapshot. A file's own count will not do if the viewer can lift its filters."""
+        """Count by snapshot. A file's own count will not do if the viewer can lift its filters."""
         section = self.section
         if section.has_comments and section.own and section.own.filters:
             counts = section.whole.context().count_by_snapshot()

@@ -66,7 +66,7 @@ def _sweep(storage: Storage, folder: str, *, dry_run: bool) -> int:
 
 
 def _unused(storage: Storage, folder: str) -> list[str]:
-    """Listed first, then the leases, then the published files: a file moves in that order."""
+    """A file is written, leased and then published, so the three are read in that order."""
     names: list[str] = []
     with suppress(FileNotFoundError):
         names = storage.listdir(folder)[1]

@@ -24,7 +24,7 @@ NEIGHBOURS = 500
 
 
 def erase(rows: QuerySet[Any]) -> None:
-    """In short steps, since one long delete would hold up every other writer on SQLite."""
+    """Delete in short steps, since one long delete would hold up every other writer on SQLite."""
     for ids in _steps(rows):
         write_ahead_log.before_writing()
         with transaction.atomic(), _text_hidden_around(rows.model, ids[0], ids[-1]):
@@ -33,7 +33,7 @@ def erase(rows: QuerySet[Any]) -> None:
 
 @contextmanager
 def rewriting(model: type[models.Model]) -> Iterator[None]:
-    """A transaction that ends by writing a small table anew, without the copies in its pages."""
+    """Open a transaction that ends by writing a small table anew, without stale copies of rows."""
     if connection.vendor != "sqlite":
         yield
         return
@@ -82,7 +82,7 @@ def _text_hidden_around(model: type[models.Model], first: int, last: int) -> Ite
 
 
 def _text_columns(model: type[models.Model]) -> list[str]:
-    """All but the comments' ids, which indexes hold."""
+    """The comments' ids are left out, since indexes hold them."""
     return [
         connection.ops.quote_name(str(field.column))
         for field in model._meta.concrete_fields

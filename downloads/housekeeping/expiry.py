@@ -31,7 +31,7 @@ from project.jobs.exclusive import exclusive
 
 logger = logging.getLogger(__name__)
 
-# It runs every 10 minutes. Going a little early means that nothing outlives its date.
+# Expiry runs every 10 minutes. Going a little early means that nothing outlives its date.
 MARGIN = timedelta(minutes=15)
 READER_PATIENCE_SECONDS = 30
 STILL_READABLE = (
@@ -63,14 +63,14 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
 
 
 def next_expiry() -> datetime:
-    """When the oldest comments that are stored now will be due."""
+    """Return when the oldest comments that are stored now will be due."""
     oldest: datetime | None = Snapshot.objects.aggregate(start=Min(kept_from("")))["start"]
     return (oldest or clock.now()) + retention()
 
 
 def _discard_unneeded_snapshots(cutoff: datetime) -> None:
     with queue.locked():
-        # Under the lock, so that no task joins a snapshot whose comments are about to go.
+        # The lock keeps a task from joining a snapshot whose comments are about to go.
         unneeded = _unneeded(DownloadTask.objects.none(), cutoff)
         for ids in in_chunks(list(unneeded.values_list("pk", flat=True))):
             Snapshot.objects.filter(pk__in=ids).update(discarded=True)
@@ -118,14 +118,14 @@ def _due(cutoff: datetime) -> QuerySet[DownloadTask]:
 def _expire(due: QuerySet[DownloadTask]) -> None:
     """A batch goes after its tasks, or it would first cancel them."""
     for pk in list(due.order_by("-batch", "pk").values_list("pk", flat=True)):
-        # Asked again under the lock: it may have been retried or resubmitted since.
+        # The date is read again under the lock, since the task may have been retried.
         with queue.locked(), suppress(Refused):
             for task in due.filter(pk=pk):
                 queue.expire(task)
 
 
 def _unneeded(due: QuerySet[DownloadTask], cutoff: datetime) -> QuerySet[Snapshot]:
-    """The snapshots that nothing needs once those tasks have expired."""
+    """Return the snapshots that nothing needs once those tasks have expired."""
     tasks = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=due)
     files = Excerpt.objects.exclude(snapshot=None).exclude(task__in=due)
     watched = WatchedVideo.objects.alias(start=kept_from("earlier__")).filter(start__gt=cutoff)
@@ -143,7 +143,7 @@ def _erase_typed_text() -> None:
     """An expired download's row stays, but a filter or an error in it can quote a comment."""
     if not _with_typed_text().exists():
         return
-    # Under the lock, so that none is retried meanwhile.
+    # The lock keeps these downloads from being retried meanwhile.
     with erasing.rewriting(DownloadTask), queue.locked():
         for pk, conditions in list(_with_typed_text().values_list("pk", "task_conditions")):
             erased = with_typed_text_erased(conditions)

@@ -11,12 +11,12 @@ from downloads.models.snapshot import Snapshot
 
 class ChangeSetQuerySet(models.QuerySet["ChangeSet"]):
     def noticed_after(self, moment: datetime | models.OuterRef | None) -> Self:
-        """With `noticed`: when the snapshot that found them ended. Until then it is None."""
+        """Add `noticed`, the time at which the snapshot that found the changes ended, if it has."""
         dated = self.annotate(noticed=Coalesce("noticed_at", "snapshot__finished_at"))
         return dated.filter(noticed__gt=moment) if moment else dated
 
     def since(self, moment: datetime | models.OuterRef | None) -> Self:
-        """What differs from that moment. A comment that has come and gone since is no change."""
+        """Keep what differs from that moment. A comment that came and went since is no change."""
         found = self.noticed_after(moment)
         return found.filter(Q(new_at=None) | Q(new_at__lte=moment)) if moment else found
 

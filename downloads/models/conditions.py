@@ -204,7 +204,7 @@ class Conditions(Stored):
     )
     language: str = "en"
     pseudonyms_of: int | None = None  # The person whose key makes them, who alone can undo this.
-    # These two are set if the request itself named them. See `localized`.
+    # These two are set if the submission itself named them. See `localized`.
     named_time_zone: str = declare(
         fields.ZoneField(),
         f"The zone of the file's times, such as Asia/Shanghai. {STAYS}",
@@ -284,7 +284,7 @@ class Conditions(Stored):
         return replace(self, **given)
 
     def localized(self, time_zone: str, language: str | None) -> Self:
-        """Take the person's zone and language for a new file, unless the request named its own."""
+        """Take the person's zone and language for a new file, unless the download names its own."""
         return replace(
             self,
             time_zone=self.named_time_zone or time_zone or self.time_zone,

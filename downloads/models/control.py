@@ -33,7 +33,7 @@ class QueueControl(models.Model):
     # Expired text stays in SQLite's files until its log has been emptied.
     erasing_unfinished = models.BooleanField(default=False)
     last_tick = models.DateTimeField(null=True)
-    clock_at = models.DateTimeField(null=True)  # It shows when the clock has been put back.
+    clock_at = models.DateTimeField(null=True)  # A later time means the clock was put back.
 
     class Meta:
         default_permissions = ()

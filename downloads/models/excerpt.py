@@ -52,7 +52,7 @@ class Excerpt(models.Model):
         )
 
     def up_to(self, last_comment: int | None) -> Self:
-        """As it stood when that comment was the last one stored."""
+        """Return the excerpt as it stood when that comment was the last one stored."""
         if last_comment is None or last_comment >= self.last_comment:
             return self
         earlier = copy(self)
@@ -65,7 +65,7 @@ class Excerpt(models.Model):
 
     @property
     def has_nothing_to_give(self) -> bool:
-        """Its comments are off, or it only holds a private or deleted video's place in a list."""
+        """The video's comments are off, or a list only holds its place as private or deleted."""
         is_placeholder = self.is_from_list and self.shortfall == Reason.VIDEO_NOT_FOUND
         return not self.snapshot and (is_placeholder or self.shortfall == Reason.COMMENTS_DISABLED)
 
@@ -79,7 +79,7 @@ class Excerpt(models.Model):
 
     @property
     def is_whole_snapshot(self) -> bool:
-        """Whether that is so for good, so that a query needs no bound."""
+        """A finished snapshot cannot grow, so a query of all of it needs no bound."""
         return bool(self.snapshot and self.snapshot.finished_at and not self.is_outgrown)
 
 
@@ -109,7 +109,7 @@ WHOLE = Part()
 
 
 def excerpts_of(task: DownloadTask, scope: Scope) -> list[Excerpt]:
-    """Those that its file records. Until then, and during a retry, what has been fetched for it."""
+    """Return the excerpts of a task's file, or before that and in a retry, what is fetched."""
     is_settled = task.status == Status.SUCCESS or task.stored_only
     excerpts = _read(task.excerpts.all()) if is_settled else []
     excerpts = excerpts or _fetched(task, scope)
@@ -120,7 +120,7 @@ def excerpts_of(task: DownloadTask, scope: Scope) -> list[Excerpt]:
 
 
 def so_far(tasks: Iterable[DownloadTask], scope: Scope) -> list[Excerpt]:
-    """One for each task. Its earlier file's comments count while a retry has got fewer."""
+    """Return an excerpt for each task. An earlier file's counts while a retry has got less."""
     tasks = list(tasks)
     retried = [each.pk for each in tasks if each.fetched_at and each.status != Status.SUCCESS]
     found = (_read(Excerpt.objects.filter(task__in=some)) for some in in_chunks(retried))
@@ -129,7 +129,7 @@ def so_far(tasks: Iterable[DownloadTask], scope: Scope) -> list[Excerpt]:
 
 
 def record_excerpts(task: DownloadTask, excerpts: Iterable[Excerpt]) -> None:
-    """In place of any that it had. The caller holds the queue's lock."""
+    """Replace the task's excerpts. The caller holds the queue's lock."""
     rows = [copy(each) for each in excerpts]
     for row in rows:
         row.pk, row.task = None, task
@@ -142,7 +142,7 @@ def oldest_start(excerpts: Iterable[Excerpt]) -> datetime | None:
 
 
 def dates_of(excerpts: list[Excerpt]) -> dict[str, datetime | None]:
-    """The fields that date a file of these."""
+    """Return the fields of a task that date a file of these excerpts."""
     oldest = min((each.snapshot.kept_from for each in excerpts if each.snapshot), default=None)
     return {"fetched_at": oldest_start(excerpts), "oldest_data_at": oldest}
 

@@ -20,7 +20,7 @@ def retention() -> timedelta:
 
 
 def kept_from(snapshot: str) -> Coalesce:
-    """`Snapshot.kept_from` in SQL. Give the path that leads to it, such as "snapshot__"."""
+    """This is `Snapshot.kept_from` in SQL. Give the path to the snapshot, such as "snapshot__"."""
     return Coalesce(f"{snapshot}oldest_data_at", f"{snapshot}started_at")
 
 
@@ -42,14 +42,14 @@ class Snapshot(models.Model):
     # The size of that gap, where it is known: in the video, or in the threads that lack replies.
     gap_counted = models.PositiveIntegerField(default=0)
     gap_given = models.PositiveIntegerField(default=0)
-    # No task can join it any more, and its comments are being deleted.
+    # No task can join a discarded snapshot, and its comments are being deleted.
     discarded = models.BooleanField(default=False)
 
     video_checked = models.BooleanField(default=False)
     youtube_count = models.PositiveIntegerField(null=True)
     counted_at = models.DateTimeField(null=True)
     thread_count = models.PositiveIntegerField(default=0)
-    # Listed, but gone when their replies were asked for.
+    # These threads were listed, but were gone when their replies were asked for.
     threads_gone = models.PositiveIntegerField(default=0)
     row_count = models.PositiveIntegerField(default=0)
     last_comment = models.BigIntegerField(default=0)  # The id of the row that arrived last.
@@ -58,13 +58,13 @@ class Snapshot(models.Model):
     # A refresh records how it differs from its owner's last snapshot. Without one, all is new.
     is_refresh = models.BooleanField(default=False)
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
-    compared_with = models.DateTimeField(null=True)  # Its start, which outlasts it.
+    compared_with = models.DateTimeField(null=True)  # When `previous` began, kept after it.
     # A comment that the previous one cannot have had is new if it was posted since. None: all are.
     new_since = models.DateTimeField(null=True)
     tells_removals = models.BooleanField(default=False)
     # A watch's snapshot also keeps the earlier changes that were noticed after this.
     unseen_since = models.DateTimeField(null=True)
-    # Whether it takes the replies of unchanged threads from the previous one.
+    # A quick refresh takes the replies of unchanged threads from the previous snapshot.
     carries = models.BooleanField(default=False)
     carried_count = models.PositiveIntegerField(default=0)
     carried_from = models.DateTimeField(null=True)  # When the oldest of those was read.
@@ -92,12 +92,12 @@ class Snapshot(models.Model):
 
     @property
     def shortfall(self) -> str:
-        """The Reason why it is partial as it stands, or "" if it is complete."""
+        """Return the Reason why the snapshot is partial as it stands, or "" if it is complete."""
         return self.gap if self.finished_at else Reason.UNFINISHED
 
     @property
     def is_short(self) -> bool:
-        """Whether it lacks, or is likely to lack, comments that another fetch could get."""
+        """A short snapshot lacks, or is likely to lack, comments that another fetch could get."""
         is_suspect = not self.finished_at and Cursor(**self.cursor).is_suspect
         return is_suspect or self.gap not in ("", Reason.RELEVANCE_CUT)
 
@@ -107,11 +107,11 @@ class Snapshot(models.Model):
 
     @property
     def may_have_carried_replies(self) -> bool:
-        """Whether it has, or may yet get, replies that were read before it began."""
+        """Carried replies were read before the snapshot began, and more may come until it ends."""
         return bool(self.carried_count or (self.carries and not self.finished_at))
 
     def explain(self, reason: str) -> str:
-        """With the size of its gap, if that is the reason."""
+        """The sentence for the snapshot's own gap also gives the gap's size."""
         if reason != self.gap or self.gap_counted <= self.gap_given:
             return explain(reason)
         sentences = gettext("%(reason)s YouTube counts %(counted)s and gave %(given)s.")
@@ -119,7 +119,7 @@ class Snapshot(models.Model):
         return sentences % {"reason": explain(reason), **figures}
 
     def period(self) -> Callable[[datetime], bool]:
-        """Tells whether its scope reaches back to a thread of that time, once it has ended."""
+        """Return a test of whether the finished snapshot reaches back to a thread of some time."""
         times = self.comments.filter(parent_id="").values_list("published_at", flat=True)
         # Of threads from the same second as the last of "the newest N", some may be beyond it.
         edge = times.order_by("-published_at")[self.newest - 1 :].first() if self.newest else None
@@ -139,7 +139,7 @@ class Snapshot(models.Model):
 
     @property
     def half_life_at(self) -> datetime:
-        """From then on nothing is taken from it, or a refresh would soon expire as well."""
+        """A refresh takes nothing from a snapshot after this, or it would soon expire as well."""
         return self.kept_from + retention() / 2
 
     @property

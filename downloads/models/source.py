@@ -49,7 +49,7 @@ class Source(models.Model):
     left_out = models.JSONField(default=list, editable=False)
     newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)
 
-    # Its owner's name for it, which is at first that of their uploaded list.
+    # The owner's name for the download is at first that of their uploaded list.
     label = models.CharField(_("name"), max_length=limits.NAME_CHARACTERS, blank=True)
     title = models.ForeignKey(
         ListTitle, models.SET_NULL, null=True, editable=False, related_name="+"
@@ -66,7 +66,7 @@ class Source(models.Model):
 
     @staticmethod
     def unread() -> dict[str, Any]:
-        """The values with which a batch reads its lists again, to add the videos that it lacks."""
+        """Return the values that make a batch read its lists again, to add the videos it lacks."""
         return {"expanded": False, "cursor": {}, "unread_lists": [], "videos_not_listed": 0}
 
     def set_links(self, links: Sequence[Link], left_out: Sequence[LeftOut]) -> None:
@@ -88,7 +88,7 @@ class Source(models.Model):
 
     @property
     def lost_links(self) -> set[str]:
-        """The YouTube links that were asked for and could not be used."""
+        """Return the YouTube links that were asked for and could not be used."""
         return {each.text for each in self.links_left_out if each.is_youtube_link}
 
     @property

@@ -24,8 +24,8 @@ from downloads.models.video import Video
 # A batch writes no file for a video of so few comments. A web request can do that in a moment.
 ROWS_ON_DEMAND = 10_000
 
-# It owns what commands ask for, and is inactive only so that it cannot sign in. No form accepts
-# its name, so nobody can sign up as it.
+# This account owns what commands ask for, and is inactive so that it cannot sign in. No form
+# accepts its name, so nobody can sign up as it.
 BUILT_IN_ACCOUNT = "(command line)"
 
 
@@ -61,7 +61,7 @@ class Sender(models.TextChoices):
 
 class TaskQuerySet(models.QuerySet["DownloadTask"]):
     def downloads(self) -> Self:
-        """What people have asked for, without the tasks under a batch and those of watches."""
+        """People's own downloads exclude the tasks under a batch and the rows of watches."""
         return self.filter(batch=None).exclude(purpose=Purpose.WATCH)
 
     def with_key(self, key: Key) -> Self:
@@ -71,23 +71,23 @@ class TaskQuerySet(models.QuerySet["DownloadTask"]):
         return self.filter(has_number, video__isnull=key.kind == "batch")
 
     def of(self, download: "DownloadTask") -> Self:
-        """The download itself, and the tasks under it."""
+        """Keep the download itself and the tasks under it."""
         return self.filter(Q(pk=download.pk) | Q(batch=download.pk))
 
     def dated(self) -> Self:
-        """With `start`, the time that `expires_at` counts from."""
+        """Add `start`, the time that `expires_at` counts from."""
         file, fetch = "oldest_data_at", kept_from("snapshot__")
         return self.alias(
             start=Least(Coalesce(file, fetch, "queued_at"), Coalesce(fetch, file, "queued_at"))
         )
 
     def with_file(self) -> Self:
-        """`has_file` in SQL: the date counts, whether or not housekeeping has run."""
+        """This is `has_file` in SQL. The date counts, whether or not housekeeping has run."""
         in_date = self.dated().filter(start__gt=timezone.now() - retention())
         return in_date.filter(~Q(file="") | Q(video__isnull=False, row_count__lte=ROWS_ON_DEMAND))
 
     def ready(self, *, may_fetch: bool) -> Self:
-        """Those that a worker could get further with."""
+        """Keep the tasks that a worker could get further with."""
         tasks = DownloadTask.objects
         unfinished = tasks.filter(batch=OuterRef("pk"), status__in=UNFINISHED)
         only_writes = (
@@ -115,9 +115,9 @@ class DownloadTask(Source):
     sender = models.CharField(max_length=8, choices=Sender, default=Sender.PAGE, editable=False)
     # The download whose stored comments it is a file of.
     source = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
-    # It asks YouTube again, and tells what has changed. A file made from a refresh has it too.
+    # A refresh asks YouTube again, and tells what has changed. Its exports have the flag too.
     refresh = models.BooleanField(default=False, editable=False)
-    # A refresh that carries over the replies of threads that look unchanged.
+    # A quick refresh carries over the replies of threads that look unchanged.
     quick = models.BooleanField(default=False, editable=False)
     # An `export` command waited for it and has yet to get the result, so a rerun returns to it.
     awaited = models.BooleanField(default=False, editable=False)
@@ -145,29 +145,29 @@ class DownloadTask(Source):
     status = models.CharField(_("status"), max_length=8, choices=Status, default=Status.WAITING)
     queued_at = models.DateTimeField(_("queued"), default=timezone.now)
     not_before = models.DateTimeField(_("not before"), null=True, blank=True)
-    # Counts claims. With the lease, it is the fence.
+    # This counts the claims. Together with the lease, it fences out a former worker.
     attempt = models.PositiveIntegerField(_("slices run"), default=0)
     # A slot is taken while this is set, even if the status has changed under the worker.
     lease_until = models.DateTimeField(_("lease until"), null=True, blank=True, db_index=True)
-    # Tasks that one slice advances together have the same.
+    # Tasks that one slice advances together have the same slot.
     slot = models.BigIntegerField(default=0, editable=False)
     failures = models.PositiveIntegerField(_("attempts without progress"), default=0)
-    # It was taken up after days of rest. See `downloads.queue.starting_over`.
+    # The download began again after idle days. See `downloads.queue.starting_over`.
     started_over = models.BooleanField(default=False, editable=False)
     # A batch's first videos will soon expire, so its file waits for no others.
     out_of_time = models.BooleanField(default=False, editable=False)
     reason = models.CharField(_("reason"), max_length=32, blank=True)
     last_error = models.TextField(_("last error"), blank=True)
     finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
-    # A reason would not do, since the next claim clears that.
+    # This is not kept in `reason`, since the next claim clears that.
     retried_by_staff = models.BooleanField(default=False, editable=False)
 
-    # The quota that it has spent: in all, and on its latest day. A batch pays for its tasks.
+    # A download's units are counted in all and for its latest day. A batch pays for its tasks.
     units = models.PositiveBigIntegerField(_("units in all"), default=0)
     units_that_day = models.PositiveIntegerField(default=0, editable=False)
     spent_on = models.DateField(null=True, editable=False)
 
-    # These four describe its result, and stay through a retry until a new one is in place.
+    # These four describe the result, and stay through a retry until a new one is in place.
     file = models.FileField(_("file"), max_length=200, blank=True)
     row_count = models.PositiveIntegerField(_("rows"), null=True, blank=True)
     fetched_at = models.DateTimeField(null=True, editable=False)  # When its first snapshot began.
@@ -201,7 +201,7 @@ class DownloadTask(Source):
 
     @staticmethod
     def units_on(day: date, prefix: str = "") -> Case:
-        """In SQL, what a row has spent on that day. Only its latest day is known."""
+        """Return SQL for the units that a row spent on that day. Only its latest day is known."""
         that_day = When(Q(**{f"{prefix}spent_on": day}), then=f"{prefix}units_that_day")
         return Case(that_day, default=0, output_field=models.IntegerField())
 
@@ -228,7 +228,7 @@ class DownloadTask(Source):
 
     @property
     def download(self) -> "DownloadTask":
-        """What its owner asked for: the batch that it is under, or else itself."""
+        """Return what the owner asked for: the batch that this task is under, or else the task."""
         return self.batch or self
 
     @property
@@ -262,7 +262,7 @@ class DownloadTask(Source):
 
     @property
     def readable_conditions(self) -> Conditions | None:
-        """Its comments can still be read once its format has been uninstalled."""
+        """A download's comments can still be read once its format has been uninstalled."""
         stored = self.task_conditions if isinstance(self.task_conditions, dict) else {}
         with suppress(InvalidConditions):
             usual_format = stored | {"format": Conditions.format}
@@ -271,13 +271,13 @@ class DownloadTask(Source):
 
     @property
     def has_erased_filter(self) -> bool:
-        """Asked for again without that filter, it would give a wider file."""
+        """Repeating a download without its erased filter would give a wider file."""
         stages = self.readable_conditions.all_filters if self.readable_conditions else ()
         return any(each.erased for each in stages)
 
     @property
     def has_one_comparison(self) -> bool:
-        """Whether its changes are those of one refresh. A watch's are those of a period."""
+        """A refresh's changes come from one comparison, and a watch's from those of a period."""
         stages = self.valid_conditions.all_filters if self.valid_conditions else ()
         return self.refresh and not (self.is_for_watch or any(e.changed_after for e in stages))
 
@@ -291,7 +291,7 @@ class DownloadTask(Source):
 
     @property
     def is_stalled(self) -> bool:
-        """Whether its worker has missed two renewals of the lease, and so has probably died."""
+        """A worker that has missed two renewals of its lease has probably died."""
         if self.status != Status.DOING or not self.lease_until:
             return False
         left = self.lease_until - clock.now()
@@ -321,7 +321,7 @@ class DownloadTask(Source):
 
     @property
     def keeps_earlier_file(self) -> bool:
-        """Whether it has a partial file that a retry has yet to replace."""
+        """A retried task keeps its partial file until a new one replaces it."""
         return self.status != Status.SUCCESS and (bool(self.file) or self.is_written_on_demand)
 
     @property

@@ -51,5 +51,5 @@ class Video(models.Model):
 
     @property
     def comment_url_prefix(self) -> str:
-        """With a comment's id after it, this opens that comment."""
+        """A comment's id after this prefix makes the address of that comment."""
         return f"{self.url}&lc="

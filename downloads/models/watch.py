@@ -15,7 +15,7 @@ from downloads.models.video import Video
 from downloads.reasons import Reason, explain
 from downloads.youtube.records import BELIEVABLE_SHARE
 
-# So long after its owner last opened it, opening a watch is another visit.
+# Opening a watch this long after the last time counts as another visit.
 VISIT = timedelta(minutes=30)
 
 
@@ -51,7 +51,7 @@ class WatchQuerySet(models.QuerySet["Watch"]):
         return own.defer("task__cursor").order_by("pk")
 
     def count_unseen(self, kind: Change = Change.NEW) -> dict[int, int]:
-        """By watch, the changes of that kind that its owner has not been shown."""
+        """Count for each watch the changes of that kind that its owner has not been shown."""
         sets = ChangeSet.objects.filter(snapshot=OuterRef("copy"), kind=kind)
         unseen = sets.since(OuterRef("watch__seen_until")).values("snapshot")
         count = Subquery(unseen.annotate(total=Sum("count")).values("total"))
@@ -63,7 +63,7 @@ class WatchQuerySet(models.QuerySet["Watch"]):
 class Watch(models.Model):
     """A schedule, and the latest copy of each of its videos."""
 
-    # The row of the queue that has its links. Each check is that row's next run.
+    # This row of the queue has the watch's links. Each check is that row's next run.
     task = models.OneToOneField(DownloadTask, models.CASCADE, related_name="watch", editable=False)
     every = models.CharField(_("how often"), max_length=8, choices=Every, default=Every.DAY)
     paused_by = models.CharField(_("paused"), max_length=8, choices=PausedBy, blank=True)
@@ -71,13 +71,13 @@ class Watch(models.Model):
 
     checked_at = models.DateTimeField(_("last check"))  # When it was queued.
     renew_at = models.DateTimeField(null=True)  # When a copy is next due, check or no check.
-    # Its lists have been read once, so a video that appears now is news.
+    # Once the lists have been read, a video that appears in them is news.
     is_listed = models.BooleanField(default=False)
     failed_checks = models.PositiveIntegerField(default=0)  # In a row.
 
     units_before_check = models.PositiveBigIntegerField(default=0)
 
-    # Each of these three is held against the times at which changes were noticed.
+    # Each of these three is compared with the times at which changes were noticed.
     seen_until = models.DateTimeField()  # The last that its owner has been shown.
     shown_since = models.DateTimeField()  # Where that stood before their latest visit.
     digested_until = models.DateTimeField()
@@ -112,12 +112,12 @@ class Watch(models.Model):
 
     @property
     def next_check_at(self) -> datetime:
-        """It counts from the last one, so those that were missed are not made up for."""
+        """The next check counts from the last one, so missed checks are not made up for."""
         return self.checked_at + timedelta(days=7 if self.every == Every.WEEK else 1)
 
     @property
     def outcome(self) -> Outcome | None:
-        """Of its last check, for every front to show. None during a check or a pause."""
+        """Return how the last check ended, or None during a check or a pause."""
         if self.paused_by or self.task.is_unfinished:
             return None
         if not self.reason:
@@ -138,14 +138,14 @@ class Watch(models.Model):
         return self.outcome == Outcome.FAILING
 
     def subscription(self) -> Subscription | None:
-        """Its owner's, if they get mails about it."""
+        """Return the owner's subscription, if they get mails about this watch."""
         if not (settings.EMAIL_URL and self.mails):
             return None
         return Subscription.objects.filter(user=self.task.user_id, digests=True).first()
 
     @property
     def unseen_since(self) -> datetime:
-        """Earlier changes have been both shown and mailed."""
+        """The changes before this time have been both shown and mailed."""
         return min(self.shown_since, self.digested_until)
 
     def needs_changes_since(self, now: datetime) -> datetime:
@@ -154,7 +154,7 @@ class Watch(models.Model):
         return min(self.unseen_since, mailed_since)
 
     def note_visit(self, latest: datetime | None, now: datetime) -> None:
-        """Its owner opens it, and sees changes up to `latest`. A reload shows the same again."""
+        """The owner has seen the changes up to `latest`. A reload shows the same ones again."""
         if not self.looked_at or self.looked_at < max(now - VISIT, self.checked_at):
             self.shown_since = self.seen_until
         self.seen_until, self.looked_at = max(self.seen_until, latest or self.seen_until), now
@@ -164,7 +164,7 @@ class Watch(models.Model):
 
 class WatchedVideoQuerySet(models.QuerySet["WatchedVideo"]):
     def with_copy(self) -> Self:
-        """With `copy`, the key of the snapshot that a watch shows, and compares the next with.
+        """Add `copy`, the key of the snapshot that a watch shows and compares the next with.
 
         A new one must end first. If it is partial, it replaces only a partial one of its size.
         """
@@ -179,7 +179,7 @@ class WatchedVideoQuerySet(models.QuerySet["WatchedVideo"]):
         return self.with_copy().select_related("video", "earlier", "task__snapshot").order_by("pk")
 
     def outdated(self) -> Self:
-        """Those whose earlier copy will not be shown again."""
+        """Keep the videos whose earlier copy will not be shown again."""
         # A digest's query finds the text of removed comments in the earlier copy.
         is_searched = Q(watch__task__status__in=UNFINISHED, watch__mail_query__gt="")
         is_whole = Q(task__status=Status.SUCCESS, task__reason="")
@@ -206,5 +206,5 @@ class WatchedVideo(models.Model):
 
     @property
     def shown(self) -> Snapshot | None:
-        """The `copy` of a row that was read `with_copy`."""
+        """Return the snapshot that `with_copy` chose. The row must have been read through that."""
         return self.earlier if vars(self)["copy"] == self.earlier_id else self.task.snapshot

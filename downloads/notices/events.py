@@ -53,7 +53,7 @@ def _count_failed_checks(check: DownloadTask) -> None:
 
 
 def digest_of(watch: Watch, selection: Selection) -> Digest:
-    """What a watch's copies show since its last digest. With a query that takes a scan."""
+    """Count the changes since the watch's last digest. With a query, that takes a scan."""
     until = max(watch.digested_until, selection.provenance.latest or watch.digested_until)
     if not watch.subscription():
         return Digest(Counts(), until)
@@ -82,7 +82,7 @@ def _subscription(user_id: int) -> Subscription | None:
 
 
 def _naming(download: DownloadTask) -> dict[str, Any]:
-    """Not by its title: a mail is kept for longer than API data may be."""
+    """A mail names no title, since it is kept for longer than API data may be."""
     first, *others = download.sources
     links = first.url.removeprefix("https://www.") + (f" +{len(others)}" if others else "")
     return {"name": download.label or links, "path": download.get_absolute_url()}

@@ -67,7 +67,7 @@ def _send(notice: Notice, connection: BaseEmailBackend) -> int:
 
 
 def _put_off(notice: Notice) -> None:
-    """For as long as it has waited already, so the waits double."""
+    """A notice waits as long again as it has waited already, so the waits double."""
     now = timezone.now()
     wait = min(max(now - notice.created_at, SHORTEST_WAIT), LONGEST_WAIT)
     Notice.objects.filter(pk=notice.pk).update(not_before=now + wait)

@@ -54,7 +54,7 @@ class Option:
         return isinstance(self.field, TextField)
 
     def describe(self, value: Any, zone: tzinfo) -> str:
-        """Its phrase, or "" if the value is the default."""
+        """Return the option's phrase, or "" if the value is the default."""
         if value == self.default:
             return ""
         if callable(self.phrase):
@@ -64,7 +64,7 @@ class Option:
 
 
 def declare(*parts: Any, compare: bool = True, **named_parts: Any) -> Any:
-    """A field of a dataclass that is also an option. It takes the arguments of `Option`."""
+    """Declare a field of a dataclass that is also an option, with the arguments of `Option`."""
     option = Option(*parts, **named_parts)
     return dataclasses.field(default=option.default, compare=compare, metadata={Option: option})
 
@@ -88,6 +88,6 @@ def with_fields(*options: Option) -> Callable[[type[F]], type[F]]:
 
 
 def by_key(options: list[Option], cleaned: Mapping[str, Any]) -> dict[str, Any]:
-    """Of a form's cleaned data, the values that were given, as their dataclass takes them."""
+    """Return the values that a form was given, under the keys of their dataclass."""
     values = {each.key: cleaned.get(each.name) for each in options}
     return {key: value for key, value in values.items() if value not in (None, "")}

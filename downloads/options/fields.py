@@ -31,14 +31,14 @@ class NumberField(forms.IntegerField):
 
 
 class NegatedField(forms.BooleanField):
-    """For a box such as "No replies", which turns off what is stored as on."""
+    """A box such as "No replies" turns off what is stored as on."""
 
     def clean(self, value: object) -> bool:
         return not super().clean(value)
 
 
 class ExplicitCheckbox(forms.CheckboxInput):
-    """Unticked, it sends "false". So a request without the field can mean "no change"."""
+    """The box sends "false" when unticked, so a request without the field can mean no change."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> Any:
         unticked = forms.HiddenInput().render(name, "false")

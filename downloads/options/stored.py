@@ -22,7 +22,7 @@ class InvalidConditions(ValueError):
 
 
 class Stored:
-    """For a dataclass. Its JSON leaves out defaults, so a new field changes no stored value."""
+    """A dataclass's JSON leaves out defaults, so a new field changes no stored value."""
 
     def __post_init__(self) -> None:
         for option in self._options_with_choices():
@@ -50,7 +50,7 @@ class Stored:
     @classmethod
     @cache
     def _types(cls) -> dict[str, Any]:
-        """Each field's type, without its `| None`."""
+        """Return each field's type, without its `| None`."""
         return {
             key: get_args(hint)[0] if isinstance(hint, UnionType) else hint
             for key, hint in get_type_hints(cls).items()

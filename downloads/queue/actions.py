@@ -26,7 +26,7 @@ TASKS_PER_STEP = 200
 SECONDS_TO_RELEASE = 2
 
 NOT_SHORT = ("", Reason.RELEVANCE_CUT)  # YouTube always cuts its ranking.
-# The tasks of a batch that another try could improve.
+# Another try could improve these tasks of a batch.
 FELL_SHORT = Q(status__in=RETRYABLE) | (Q(status=Status.SUCCESS) & ~Q(reason__in=NOT_SHORT))
 
 
@@ -53,7 +53,7 @@ def cancel_tasks_of(batch: DownloadTask, now: datetime, reason: str = "") -> Non
 
 
 def expire(*tasks: DownloadTask, by_staff: bool = False) -> list[DownloadTask]:
-    """Their comments go with the next housekeeping, unless another task or file needs them."""
+    """The comments go with the next housekeeping, unless another task or file needs them."""
     with locked() as state:
         if not (chosen := [each for each in _reload(tasks) if each.status != Status.EXPIRED]):
             raise Refused(Refusal.ALREADY_EXPIRED)
@@ -76,12 +76,12 @@ def _drop_copies(check: DownloadTask, now: datetime) -> None:
 
 
 def _rows_of(tasks: Sequence[DownloadTask]) -> QuerySet[DownloadTask]:
-    """Asked for a status as well, SQLite would read every task that has it."""
+    """Filter by key alone: given a status too, SQLite would read every task that has it."""
     return DownloadTask.objects.filter(pk__in=[each.pk for each in tasks])
 
 
 def _reload(tasks: Sequence[DownloadTask]) -> list[DownloadTask]:
-    """`refresh_from_db` for many in one query. Return those that have not been deleted."""
+    """Refresh many tasks in one query, and return those that have not been deleted."""
     if not (stored := _rows_of(tasks).in_bulk()):
         raise DownloadTask.DoesNotExist
     left = [each for each in tasks if each.pk in stored]
@@ -91,10 +91,10 @@ def _reload(tasks: Sequence[DownloadTask]) -> list[DownloadTask]:
 
 
 def delete(download: DownloadTask) -> bool:
-    """With its file and its tasks. Comments go as after `expire`. Return whether it was there."""
+    """Delete a download with its file and its tasks, and return whether it still existed."""
     if download.batch_id:  # The batch would lack that video and not say so.
         raise Refused(Refusal.PART_OF_A_BATCH)
-    # Expired first, so that a batch is never offered with some of its tasks gone.
+    # The download expires first, so that a batch is never offered with some of its tasks gone.
     with suppress(Refused, DownloadTask.DoesNotExist):
         expire(download)
     _wait_for_workers(download)
@@ -142,7 +142,7 @@ def retry(
 
 
 def may_retry(task: DownloadTask) -> bool:
-    """Whether a retry is likely to help. `retry` also takes some others, as facts may change."""
+    """Return whether a retry is likely to help. `retry` takes others too, as facts may change."""
     try:
         submitting.require_repeatable(task.download)
     except Refused:
@@ -187,7 +187,7 @@ def _fetch_again(tasks: list[DownloadTask], now: datetime) -> None:
 
 
 def _requeue_videos(download: DownloadTask, tasks: QuerySet[DownloadTask], now: datetime) -> None:
-    """One that was stopped goes on from its checkpoint, and a partial one begins again."""
+    """A stopped task goes on from its checkpoint, and a partial one begins again."""
     submitting.require_room(download.user_id, tasks.count())
     partial = list(tasks.exclude(status__in=RETRYABLE).select_related("video"))
     shared = {name: getattr(download, name) for name in ("task_conditions", "retried_by_staff")}
@@ -201,7 +201,7 @@ def _requeue_videos(download: DownloadTask, tasks: QuerySet[DownloadTask], now: 
 
 
 def _reopen(batch: DownloadTask, now: datetime, **lists: Any) -> None:
-    """Have its file written anew, once its tasks have finished."""
+    """Have the batch's file written anew, once its tasks have finished."""
     if batch.is_unfinished:
         transitions.hand_back(batch)
     else:

@@ -18,7 +18,7 @@ GOLDEN_RATIO = 0.618034  # Its multiples spread evenly between 0 and 1, however 
 
 class Step(Enum):
     KEEP = auto()
-    BEGIN = auto()  # Its first copy is what later ones are held against, and is no news.
+    BEGIN = auto()  # Later copies are compared with the first, which is itself no news.
     REFRESH = auto()
     RESUME = auto()
     GIVE_UP = auto()
@@ -89,7 +89,7 @@ def due_videos(watch: Watch, now: datetime) -> list[str]:
 
 
 def renewal_step() -> timedelta:
-    """A day, unless copies are kept for fewer than 30."""
+    """The step is a day, unless copies are kept for fewer than 30."""
     return retention() / 30
 
 
@@ -129,7 +129,7 @@ def _step(
 def _first_copies(
     check: DownloadTask, videos: Sequence[Video], now: datetime, unseen_since: datetime
 ) -> dict[Video, Snapshot]:
-    """What its owner has downloaded is not paid for again."""
+    """A new watch does not pay again for what its owner has downloaded."""
     scope, chosen = check.conditions.scope, {}
     last = copies.last_of(check.user_id, videos, scope, now)
     for video in videos:
@@ -183,12 +183,12 @@ def _replace_tasks(
 
 
 def _delete_tasks(keys: list[int]) -> None:
-    """None of them is leased, since the check itself has the one slot that watches get."""
+    """None of these tasks is leased, since the check has the one slot that watches get."""
     DownloadTask.objects.filter(pk__in=keys).delete()
 
 
 def _is_about_to_expire(copy: Snapshot, now: datetime) -> bool:
-    """It must then give way, or what a partial copy has found would never be shown."""
+    """A copy near its end must be replaced, or what a partial one found would never be shown."""
     return now >= copy.kept_from + deadlines.fetch_time()
 
 
@@ -203,7 +203,7 @@ def _copy(row: WatchedVideo | None, now: datetime) -> Snapshot | None:
 
 
 def _renewals(watch: Watch) -> dict[str, datetime]:
-    """By the copy that is shown, which is older than a partial one that did not replace it."""
+    """Renewal goes by the copy shown, which is older than a partial one that did not replace it."""
     fetched = watch.videos.with_tasks().filter(task__status=Status.SUCCESS)
     return {
         each.video.youtube_id: _renewal_time(each.shown)
@@ -213,6 +213,6 @@ def _renewals(watch: Watch) -> dict[str, datetime]:
 
 
 def _renewal_time(snapshot: Snapshot) -> datetime:
-    """Each video has its own place between half its life and a few days before the end."""
+    """Renewals are spread between half a copy's life and a few days before its end."""
     span = max(deadlines.fetch_time() - retention() / 2 - renewal_step(), timedelta())
     return snapshot.half_life_at + span * (snapshot.video_id * GOLDEN_RATIO % 1)

@@ -25,7 +25,7 @@ class State(NamedTuple):
 
 @contextmanager
 def locked() -> Iterator[State]:
-    """A transaction that has the queue to itself. One lock means no lock order to get wrong."""
+    """Open a transaction that has the queue to itself. One lock has no order to get wrong."""
     with _ended_if_idle(), transaction.atomic():
         state = State(_lock_control(), clock.now())
         _note_clock(state)
@@ -33,7 +33,7 @@ def locked() -> Iterator[State]:
 
 
 def peek() -> State:
-    """The queue's state for display. It may change at any moment."""
+    """Read the queue's state without the lock, so it may change at any moment."""
     return State(QueueControl.current(), clock.now())
 
 

@@ -35,7 +35,7 @@ class Cost(NamedTuple):
 def last_of(
     user_id: int, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> dict[int, Snapshot]:
-    """By video, what a new watch begins from. One that its owner has had a file of is first."""
+    """Return by video the copy that a new watch begins from. A delivered one goes first."""
     is_delivered = Q(batch=None) | Q(batch__status=Status.SUCCESS)
     rank = Case(When(is_delivered, purpose=Purpose.FETCH, then=1), default=0)
     return _best(user_id, [each.pk for each in videos], scope, now, rank)
@@ -53,7 +53,7 @@ def last_before(
 def _best(
     user_id: int, video_ids: Sequence[int], scope: Scope, now: datetime, rank: Case
 ) -> dict[int, Snapshot]:
-    """One that is whole and wide enough, then the highest rank, then the latest.
+    """Prefer a copy that is whole and wide enough, then the highest rank, then the latest.
 
     A file made from a share does not open its whole snapshot.
     """
@@ -82,7 +82,7 @@ def serves(copy: Snapshot, scope: Scope) -> bool:
 def successor(
     task: DownloadTask, video: Video, scope: Scope, now: datetime, previous: Snapshot | None
 ) -> Snapshot:
-    """A refresh's snapshot, not yet saved."""
+    """Return a refresh's snapshot, which is not saved yet."""
     return Snapshot(
         video=video,
         started_at=now,
@@ -103,7 +103,7 @@ def _new_since(task: DownloadTask, now: datetime, previous: Snapshot | None) -> 
 
 
 def likely_cost(task: DownloadTask, videos: Sequence[Video], now: datetime) -> Cost:
-    """Of refreshing it, if little has changed."""
+    """Estimate what refreshing the task costs, if little has changed."""
     scope = (task.readable_conditions or Conditions()).scope
     last = last_before(now, task, videos, scope, now)
     lists = sum(each.kind != Kind.VIDEO for each in task.sources)
@@ -134,7 +134,7 @@ def _can_carry(previous: Snapshot | None, scope: Scope, now: datetime) -> bool:
 
 
 class Rank(IntEnum):
-    """In the lower two, the earlier file had all the comments that the new one's filters pass."""
+    """In the lower two ranks, the earlier file had all comments that the new filters pass."""
 
     OTHER_LINKS = 1
     SAME_LINKS = 2
@@ -142,14 +142,14 @@ class Rank(IntEnum):
     LAST_RUN = 4  # An older one may have been retried since.
 
 
-# No command has written it, and it was not ordered for someone to open on the site.
+# No command has written such a refresh, and nobody is meant to open it on the site.
 UNDELIVERED = Q(refresh=True, awaited=True) & (
     Q(no_wait=False) | Q(user__username=BUILT_IN_ACCOUNT)
 )
 
 
 def _rank_of_tasks(download: DownloadTask, video_ids: Sequence[int], asked_at: datetime) -> Case:
-    """For a query of its owner's tasks. It is null for those that do not count."""
+    """Return SQL that ranks the owner's tasks, and is null for those that do not count."""
     earlier = DownloadTask.objects.downloads().filter(
         Q(video=None) | Q(video__in=video_ids),
         ~UNDELIVERED,
@@ -192,5 +192,5 @@ def _by_rank(download: DownloadTask, earlier: Iterable[DownloadTask]) -> dict[Ra
 
 
 def _parsed_filters(conditions: Conditions) -> list[object]:
-    """Its filters, however their queries are spelled."""
+    """Two spellings of one query must compare equal."""
     return [(replace(each, query=""), each.text_query) for each in conditions.all_filters]

@@ -17,7 +17,7 @@ CLOSED_BEFORE_EXPIRY = timedelta(hours=2)
 
 
 def fetch_time() -> timedelta:
-    """How long a fetch may take and still leave time to download its file."""
+    """A fetch may take this long and still leave time to download its file."""
     return retention() - min(TIME_TO_DOWNLOAD, retention() / 2)
 
 

@@ -31,7 +31,7 @@ class Estimate:
 
     @property
     def days_left(self) -> int:
-        """Whole days of quota."""
+        """Count in whole days of quota."""
         return math.ceil(self.units_left / int(settings.DAILY_QUOTA))
 
 
@@ -49,7 +49,7 @@ def estimate(snapshot: Snapshot) -> Estimate:
 
 
 def total(estimates: Iterable[Estimate]) -> Estimate:
-    """The odd video without a count does not spoil it, while others have rows to come."""
+    """A video without a count leaves the total known, as long as others have rows to come."""
     parts = list(estimates)
     left = sum(each.rows_left or 0 for each in parts)
     is_known = left or all(each.rows_left is not None for each in parts)

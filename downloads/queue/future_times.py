@@ -1,6 +1,6 @@
-"""Brings back the times that were stored while the clock was fast. The caller holds the lock.
+"""Corrects the times that were stored while the clock was fast. The caller holds the lock.
 
-Left in the future, they would hold work up, hide a watch's news and pass for fresh.
+Left in the future, they would delay tasks, hide a watch's news and pass for fresh.
 """
 
 from collections.abc import Iterator, Mapping
@@ -28,7 +28,7 @@ from project import jobs
 
 Fields = Mapping[type[Model], tuple[str, ...]]
 
-# When they really were is unknown, so they become too old to be reused.
+# The true times of these readings are unknown, so they become too old to be reused.
 READINGS: Fields = {
     Snapshot: (
         "started_at",
@@ -44,7 +44,7 @@ READINGS: Fields = {
     Submission: ("made_at",),
 }
 LEAST_AGE = timedelta(hours=1)
-# These are held against each other, so they keep their order.
+# These times are compared with each other, so they keep their order.
 EVENTS: Fields = {
     DownloadTask: ("task_create_time", "queued_at", "finished_at"),
     Turn: ("submitted_at", "served_at"),
@@ -52,7 +52,7 @@ EVENTS: Fields = {
     ChangeSet: ("noticed_at", "new_at"),
     Watch: ("created_at", "checked_at", "looked_at", "seen_until", "shown_since", "digested_until"),
 }
-# These end at once. One whose cause remains comes back.
+# These waits end at once. One whose cause remains comes back.
 WAITS: Fields = {
     DownloadTask: ("not_before",),
     QueueControl: ("fetch_pause_until", "trouble_since"),

@@ -67,12 +67,12 @@ class Lease:
             raise Interrupted
 
     def holds(self, task: DownloadTask) -> bool:
-        """Whether it was still ours, and still the same, at the last look."""
+        """Return whether the task was still ours, and unchanged, at the last look."""
         return (task.pk, task.attempt) not in self._lost
 
     @contextmanager
     def fenced(self) -> Iterator[State]:
-        """A transaction that happens only while some task is ours. Inside it, `holds` is exact."""
+        """Open a transaction only while some task is ours. Inside it, `holds` is exact."""
         write_ahead_log.before_writing(self.check)
         with locked() as state:
             if not self._look(state.now):
@@ -82,7 +82,7 @@ class Lease:
     def claim_more(
         self, state: State, count: int, *, may_fetch: bool, is_first: bool
     ) -> list[DownloadTask]:
-        """Call it inside the fence. After the first time, it gives way to whoever is next."""
+        """Call this inside the fence. After the first time, it claims only on the batch's turn."""
         if not (turns.may_share_slot(self.task) if is_first else self._is_batchs_turn(state)):
             return []
         more = turns.claim_beside(self.task, state, count, may_fetch=may_fetch)
@@ -131,7 +131,7 @@ class Lease:
         self._release([task], lambda row, state: transitions.set_back(row, state.now, error))
 
     def pause(self, task: DownloadTask, cause: FetchPause, error: str) -> None:
-        """In the transaction that frees the slot, since a full disk may have room for only one."""
+        """One transaction pauses and frees the slot, as a full disk may have room for no more."""
 
         def wait(row: DownloadTask, state: State) -> None:
             if cause == FetchPause.DISK:
@@ -143,7 +143,7 @@ class Lease:
         self._release([task], wait)
 
     def is_held(self, now: datetime) -> bool:
-        """True until it lapses or all is released, even after a cancel."""
+        """A lease is held until it lapses or all its tasks are released, even after a cancel."""
         return self._rows(self.tasks, now).exists()
 
     def _release(

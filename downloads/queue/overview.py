@@ -69,7 +69,7 @@ class Overview:
 
     @cached_property
     def counts(self) -> dict[Status, int]:
-        """Of the tasks that have a video."""
+        """Count the tasks that have a video."""
         everything = _counts(DownloadTask.objects.all())
         return {status: everything[status] - self.batch_counts[status] for status in Status}
 
@@ -102,7 +102,7 @@ class Overview:
 
     @cached_property
     def waiting(self) -> list[Waiting]:
-        """The longest wait first."""
+        """The longest wait comes first."""
         groups = self._facts().annotate(count=Count("pk"), since=Min("queued_at"))
         names = _names(group["user"] for group in groups)
         found: dict[tuple[int, str], Waiting] = {}
@@ -124,7 +124,7 @@ class Overview:
 
     @cached_property
     def spenders(self) -> list[tuple[str, int]]:
-        """Names and units, the largest first. Probes and deleted accounts have no name."""
+        """Return names and units, the largest first. Probes and deleted accounts have no name."""
         spent = self.spending.by_person
         names = _names(spent)
         return [(names.get(user_id or 0, ""), units) for user_id, units in spent.items()]
@@ -153,7 +153,7 @@ class Overview:
         }
 
     def _facts(self, *fields: str) -> QuerySet[Any, dict[str, Any]]:
-        """What `_explain` needs to know of each waiting task, by the claim's own rules.
+        """Select what `_explain` needs to know of each waiting task, by the claim's own rules.
 
         Each rule costs a look-up for each row, so it is applied only when it can be the cause.
         """
@@ -175,7 +175,7 @@ class Overview:
         )
 
     def _explain(self, facts: dict[str, Any]) -> str:
-        """Of several causes, the one that is likely to last longest."""
+        """Of several causes, name the one that is likely to last longest."""
         if self.pause and self.pause.stops_files_too:
             return _in_short(self.pause.cause)
         if facts["is_batch"] and not facts["is_ready"]:

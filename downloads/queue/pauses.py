@@ -90,7 +90,7 @@ class Pause:
 
     @property
     def fix(self) -> str:
-        """What staff can do about it."""
+        """Say what staff can do about the pause."""
         return {
             Cause.NO_QUOTA: _(
                 "In the Google Cloud console, look at the quotas of YouTube Data API v3. Another "
@@ -134,7 +134,7 @@ def stops_everything(state: State) -> bool:
 
 
 def fetch_pause(state: State) -> FetchPause | None:
-    """The pause on fetching that is in force."""
+    """Return the pause on fetching that is in force."""
     control = state.control
     if control.fetch_pause == FetchPause.QUOTA and _is_due(state):
         return None
@@ -166,7 +166,7 @@ def pause_on_person(user_id: int, state: State, *, for_watch: bool = False) -> P
 
 
 def quota_limit(spending: quota.Spending, user_id: int, *, for_watch: bool) -> Cause | None:
-    """Why they may spend no more, although there is quota left."""
+    """Return why the person may spend no more, although there is quota left."""
     if spending.allowance(user_id, for_watch=for_watch) > 0:
         return None
     return Cause.WATCH_SHARE if for_watch and spending.is_watch_share_spent else Cause.RESERVE
@@ -216,7 +216,7 @@ def awaits_probe(state: State) -> bool:
 
 
 def take_probe_turn(state: State) -> bool:
-    """Whether a probe is due. If so, it is the caller's to make."""
+    """Return whether a probe is due. If it is, the caller must make it."""
     if not (awaits_probe(state) and _is_due(state)):
         return False
     state.control.fetch_pause_until = _next_probe(state)
@@ -245,7 +245,7 @@ def _quota_return(now: datetime) -> datetime:
 
 
 def _key_fingerprint() -> str:
-    """Tells whether the key has changed, without storing it."""
+    """A hash tells whether the key has changed, without storing the key."""
     return salted_hmac("api key", api_key.current().key, algorithm="sha256").hexdigest()
 
 

@@ -51,7 +51,7 @@ def _estimate(task: DownloadTask) -> Estimate | None:
 
 
 def pause_on_task(task: DownloadTask, state: State) -> Pause | None:
-    """The pause, if any, that keeps this waiting task from getting any further."""
+    """Return the pause, if any, that keeps this waiting task from getting further."""
     pause = pauses.pause_on_person(task.user_id, state, for_watch=task.is_for_watch)
     return pause if pause and (pause.stops_files_too or _only_needs_api(task)) else None
 

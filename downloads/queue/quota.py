@@ -47,7 +47,7 @@ def spent_today(now: datetime) -> int:
 
 
 def is_withheld(refused_until: datetime | None, now: datetime) -> bool:
-    """Whether YouTube refuses for a whole day although this site has spent nothing."""
+    """Quota is withheld if YouTube refuses for a whole day on which this site spent nothing."""
     return refused_until == clock.next_reset(now) and not spent_today(now)
 
 
@@ -73,7 +73,7 @@ class Spending:
 
     @cached_property
     def by_person(self) -> dict[int | None, int]:
-        """The largest first. None stands for probes and deleted accounts."""
+        """The largest spender comes first. None stands for probes and deleted accounts."""
         return {user_id: spent for user_id, spent, _ in self._today}
 
     @property
@@ -97,7 +97,7 @@ class Spending:
         return self.by_watches >= self.watch_share
 
     def allowance(self, user_id: int, *, for_watch: bool = False) -> float:
-        """The units this person may still spend before the rest is kept for others."""
+        """Return the units that this person may spend before the rest is kept for others."""
         has_reserve = not (self.is_released or self._two_submitters <= {user_id})
         if for_watch:
             share = self.watch_share - self.by_watches
@@ -118,6 +118,6 @@ class Spending:
 
     @cached_property
     def _two_submitters(self) -> set[int]:
-        """Two are enough to tell whether anyone has company."""
+        """Two people are enough to tell whether anyone shares the quota."""
         recent = Turn.objects.filter(submitted_at__gt=self.now - SHARING_PERIOD)
         return set(recent.values_list("user", flat=True)[:2])

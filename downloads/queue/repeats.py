@@ -12,9 +12,10 @@ API_REPEATS_WITHIN = timedelta(minutes=10)
 
 
 def same_comments(asked: DownloadTask, *among: Q) -> list[DownloadTask]:
-    """Its owner's with the same links, purpose, filters and pseudonyms, the newest first.
+    """Return the owner's downloads of the same links, purpose, filters and pseudonyms.
 
     A daily script leaves thousands, so `among` says which of them are worth reading.
+    The newest comes first.
     """
     own = DownloadTask.objects.filter(
         *among,
@@ -29,7 +30,7 @@ def same_comments(asked: DownloadTask, *among: Q) -> list[DownloadTask]:
 
 
 def repeated(asked: DownloadTask, now: datetime) -> list[DownloadTask]:
-    """The downloads that can answer for one that is yet to be saved, the best first."""
+    """Return the downloads that can stand in for one that is not saved yet, the best first."""
     is_current = Q(status__in=UNFINISHED) | Q(task_create_time__gt=now - API_REPEATS_WITHIN)
     found = [
         each

@@ -20,8 +20,8 @@ ABANDONED_AFTER = timedelta(days=2)
 def choose_for(
     task: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> list[Snapshot]:
-    """A snapshot for each video of a download. The caller holds the queue's lock."""
-    if task.is_for_watch:  # It would take the changes in another's refresh for its own news.
+    """Return a snapshot for each video of a download. The caller holds the queue's lock."""
+    if task.is_for_watch:  # A watch would take another refresh's changes for its own news.
         chosen = _join_or_begin(_joinable(now).filter(is_refresh=False), videos, scope, now)
     elif task.refresh:
         chosen = _refreshes(task, videos, scope, now)
@@ -34,7 +34,7 @@ def choose_for(
 def _refreshes(
     task: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
 ) -> list[Snapshot]:
-    """It joins only its owner's refresh that is under way, and is held against the same copy."""
+    """A refresh joins only its owner's running refresh that is compared with the same copy."""
     theirs = Q(tasks__user=task.user_id, tasks__refresh=True, tasks__purpose=Purpose.FETCH)
     found = Snapshot.objects.filter(theirs, _is_going_on(now), is_refresh=True, video__in=videos)
     under_way = {
@@ -65,17 +65,17 @@ def _join_or_begin(
 
 
 def reusable_snapshot(youtube_id: str, scope: Scope, now: datetime) -> Snapshot | None:
-    """The newest fetch that a new task can join."""
+    """Return the newest fetch that a new task can join."""
     return _newest_for(scope, _joinable(now).filter(video__youtube_id=youtube_id))
 
 
 def has_rival() -> Exists:
-    """Whether a task's video has a snapshot besides its own."""
+    """Return SQL for whether a task's video has a snapshot besides the task's own."""
     return Exists(Snapshot.objects.filter(video=OuterRef("video")).exclude(pk=OuterRef("snapshot")))
 
 
 def further_than_its_own(task: DownloadTask, scope: Scope) -> Snapshot | None:
-    """Another fetch that has finished or got ahead while the task waited, and so spares it work."""
+    """Return another fetch that finished or got ahead while the task waited, to save quota."""
     if task.refresh or task.is_for_watch or not (task.snapshot and task.needs_api):
         return None
     further = Q(finished_at__isnull=False) | Q(row_count__gt=task.snapshot.row_count)
@@ -93,7 +93,7 @@ def suits(task: DownloadTask, scope: Scope) -> bool:
 
 
 def _joinable(now: datetime) -> QuerySet[Snapshot]:
-    """Those that are recent, or still going on."""
+    """A task can join a fetch that is recent or still going on."""
     is_recent = Q(started_at__gt=now - _reuse_time())
     return Snapshot.objects.filter(is_recent | _is_going_on(now), started_at__lte=now)
 
@@ -121,7 +121,7 @@ def _reuse_time() -> timedelta:
 
 
 def _serves(snapshot: Snapshot, scope: Scope) -> bool:
-    # A request for the newest few would wait days for a wider fetch that is still going on.
+    # A download of the newest few would wait days for a wider fetch that is still going on.
     return snapshot.scope.covers(scope) if snapshot.finished_at else snapshot.scope == scope
 
 

@@ -1,4 +1,4 @@
-"""A download that is taken up after days of rest starts over, so that it has what is new."""
+"""A download that has been idle for days starts over, so that it has the newest comments."""
 
 from datetime import datetime, timedelta
 
@@ -12,7 +12,7 @@ from downloads.reasons import Reason
 
 
 def was_idle_too_long(download: DownloadTask, now: datetime) -> bool:
-    """The more days of quota a new start would waste, the longer it may rest."""
+    """The more days of quota a new start would waste, the longer a download may be idle."""
     least = max(ABANDONED_AFTER, timedelta(minutes=settings.REUSE_MINUTES))
     if now - download.task_create_time <= least:
         return False
@@ -23,7 +23,7 @@ def was_idle_too_long(download: DownloadTask, now: datetime) -> bool:
 
 
 def restart_if_idle(task: DownloadTask, now: datetime) -> bool:
-    """Return whether its download has started over. The caller holds the queue's lock.
+    """Return whether the task's download has started over. The caller holds the queue's lock.
 
     That happens once, or a job that needs two runs of a weekly command would never end. A watch
     needs none of this, since its next check catches up.

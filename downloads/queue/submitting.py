@@ -35,7 +35,7 @@ def draft(
     left_out: Sequence[LeftOut] = (),
     **options: Any,
 ) -> DownloadTask:
-    """What is asked for, as a row that is not saved yet. `options` are its other fields."""
+    """Return what is asked for as a row that is not saved yet. `options` are its other fields."""
     asked = DownloadTask(user=user, task_conditions=conditions.to_json(), **options)
     asked.set_links(links, left_out)
     if _is_one_video(asked):
@@ -71,7 +71,7 @@ def refresh(
     sender: Sender = Sender.PAGE,
     browser_language: str | None = None,
 ) -> Receipt:
-    """Ask for the same again, as a new download of its owner's."""
+    """Ask for the same comments again, as a new download of the same owner."""
     require_repeatable(task)
     if task.is_unfinished:
         raise Refused(Refusal.STILL_FETCHING)
@@ -89,7 +89,7 @@ def refresh(
 
 
 def require_repeatable(task: DownloadTask) -> None:
-    """What both a refresh and a retry need."""
+    """Refuse a download that can be neither refreshed nor retried."""
     if task.is_for_watch:
         raise Refused(Refusal.PART_OF_A_WATCH)
     if task.has_erased_filter:
@@ -99,7 +99,7 @@ def require_repeatable(task: DownloadTask) -> None:
 
 
 def conditions_today(task: DownloadTask, browser_language: str | None) -> Conditions:
-    """Its owner may since have chosen another zone or language. If not, their browser's counts."""
+    """The owner may since have chosen another zone or language. If not, their browser's counts."""
     chosen = Preferences.of(task.user_id)
     return task.conditions.localized(chosen.time_zone, chosen.language or browser_language)
 
@@ -126,7 +126,7 @@ def next_positions(batch: DownloadTask) -> Iterator[int]:
 
 
 def task_under(batch: DownloadTask, video: Video, now: datetime, **own: Any) -> DownloadTask:
-    """A task, not saved yet, that asks of one video what the batch asks."""
+    """Return an unsaved task that asks of one video what the batch asks."""
     names = ("user_id", "task_conditions", "purpose", "refresh", "quick")
     fields = {name: getattr(batch, name) for name in names} | own
     return DownloadTask(batch=batch, video=video, task_create_time=now, queued_at=now, **fields)

@@ -23,7 +23,7 @@ NO_ROOM_BACKOFF = timedelta(minutes=15)
 NO_ROOM_ERROR = "the disk was full"
 NO_RESULT: dict[str, Any] = {"file": "", "row_count": None, **dates_of([])}
 
-# Many change in one statement, which sends no signal, and so posts no mail and ends no share.
+# A queryset changes in one statement, which sends no signal, so posts no mail and ends no share.
 OneOrMany = DownloadTask | QuerySet[DownloadTask]
 
 
@@ -78,7 +78,7 @@ def set_back(task: DownloadTask, now: datetime, error: str, *, backoff: bool = T
 
 
 def wait_for_room(task: DownloadTask, now: datetime) -> None:
-    """From its second time it stands aside, or one file that is too large would block all."""
+    """From its second time a task backs off, or one file that is too large would block all."""
     not_before = now + NO_ROOM_BACKOFF if task.last_error == NO_ROOM_ERROR else None
     reason = Reason.NO_ROOM
     _move(task, Status.WAITING, not_before=not_before, reason=reason, last_error=NO_ROOM_ERROR)

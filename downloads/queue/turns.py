@@ -68,7 +68,7 @@ def may_share_slot(task: DownloadTask) -> bool:
 
 
 def next_up(state: State) -> DownloadTask | None:
-    """What the next claim would take."""
+    """Return the task that the next claim would take."""
     return _next_of(state, DownloadTask.objects.all())
 
 
@@ -98,7 +98,7 @@ def end_waits_for_room(download: DownloadTask) -> None:
 
 
 def running() -> int:
-    """How many slots are taken."""
+    """Count the slots that are taken."""
     return len(set(_leased().values_list("slot")))
 
 
@@ -107,13 +107,13 @@ def is_leased(download: DownloadTask) -> bool:
 
 
 def is_anyone_waiting(state: State) -> bool:
-    """Whether a worker would take a person's download, if a watch gave up its slot."""
+    """Return whether a worker would take a person's download, if a watch gave up its slot."""
     is_full = running() >= settings.QUEUE_CONCURRENCY
     return is_full and state.control.poller_is_alive and bool(_first(state, _asked_by_people()))
 
 
 def ahead_of(task: DownloadTask, state: State) -> int:
-    """How many tasks are running or get a slice before this one does."""
+    """Count the tasks that are running or get a slice before this one does."""
     if task.status != Status.WAITING:
         return 0
     # A pause that holds this task up as well changes nobody's place.
@@ -143,7 +143,7 @@ def _next_valid(state: State, tasks: TaskQuerySet) -> DownloadTask | None:
 
 
 def _prepare(task: DownloadTask, state: State, *, has_rival: bool = True) -> bool:
-    """Return whether it can run as it is. If not, it has been ended or given another snapshot."""
+    """Return whether the task can run. If not, it has been ended or given another snapshot."""
     try:
         scope = task.conditions.scope
     except InvalidConditions as error:
@@ -188,7 +188,7 @@ def _asked_by_people() -> TaskQuerySet:
 
 
 def _people_in_turn(tasks: TaskQuerySet) -> list[int]:
-    """Those with waiting tasks, the one served longest ago first."""
+    """Return the people with waiting tasks, the one served longest ago first."""
     people = list(tasks.filter(status=Status.WAITING).values_list("user", flat=True).distinct())
     if len(people) < 2:
         return people

@@ -39,7 +39,7 @@ def add_watch(
     lost = [each for each in left_out if each.is_youtube_link]
     asked = _draft(user, links, like, left_out=lost, **options)
     with locked() as state:
-        # By any of its links, or other options would make a new watch of the same videos.
+        # A pause by staff covers each link, or other options would make a new watch of it.
         held = Watch.objects.of(user.pk).filter(paused_by=PausedBy.STAFF)
         if any(set(links).intersection(each.task.sources) for each in held):
             raise Refused(Refusal.PAUSED_BY_STAFF)
@@ -59,7 +59,7 @@ def add_watch(
 
 
 def watch_like(task: DownloadTask) -> Watch | None:
-    """Its owner's watch on the same links and scope."""
+    """Return the owner's watch on the same links and scope as the task."""
     conditions = task.readable_conditions
     return _existing(_draft(task.user, task.sources, conditions, newest_videos=task.newest_videos))
 
@@ -121,14 +121,14 @@ def active_watches() -> QuerySet[Watch]:
 
 @exclusive
 def check_watches(*, dry_run: bool = False) -> dict[str, int]:
-    """The scheduled job. It only queues the checks."""
+    """This scheduled job only queues the checks that are due."""
     now = clock.now()
     due = [each.pk for each in active_watches().defer("task__links") if _is_due(each, now)]
     return {"checks": len(due) if dry_run else sum(map(_begin_if_due, due))}
 
 
 def _begin_if_due(pk: int) -> bool:
-    """Asked again under the lock: its owner may have paused or checked it meanwhile."""
+    """Ask again under the lock, since the owner may have paused or checked the watch meanwhile."""
     with locked() as state:
         watch = active_watches().filter(pk=pk).first()
         if not (watch and _is_due(watch, state.now)):
@@ -146,14 +146,14 @@ def _is_due(watch: Watch, now: datetime) -> bool:
 
 
 def _is_check_due(watch: Watch, now: datetime) -> bool:
-    """After one that failed or was cancelled, a weekly watch does not wait for a week."""
+    """After a check that failed or was cancelled, a weekly watch does not wait for a week."""
     check = watch.task
     ended = check.finished_at if check.is_retryable else None
     return watch.next_check_at <= now or bool(ended and ended + checks.renewal_step() <= now)
 
 
 def _may_begin(check: DownloadTask) -> bool:
-    """A check that only waits for its videos is taken over, together with those."""
+    """A new check takes over from one that only waits for its videos, and keeps those."""
     return not check.is_unfinished or (check.status == Status.WAITING and check.expanded)
 
 
@@ -164,7 +164,7 @@ def _begin_check(watch: Watch, now: datetime) -> None:
 
 
 def _begin_renewal(watch: Watch, now: datetime) -> None:
-    """Between two checks, it reads no list and only the videos that are due."""
+    """A renewal runs between two checks, and reads no list and only the videos that are due."""
     if watch.task.expanded and (due := checks.due_videos(watch, now)):
         _run(watch, now, expanded=False, cursor={"link": len(watch.task.links), "to_queue": due})
     else:

@@ -57,7 +57,7 @@ class ApiUse:
         return self.lease.should_wind_up() or self._must_wait or self._unbilled >= self._allowance
 
     def check(self) -> None:
-        """Call it while waiting: it raises if the slice must stop, and keeps requests going."""
+        """Call this while waiting. It raises if the slice must stop, and renews the budget."""
         self.lease.check()
         if self._unbilled >= self._credit / 2:
             with self.checkpoint():
@@ -71,7 +71,7 @@ class ApiUse:
 
     @contextmanager
     def checkpoint(self) -> Iterator[State]:
-        """A fenced transaction that also records the units spent so far."""
+        """Open a fenced transaction that also records the units spent so far."""
         with self.lease.fenced() as state:
             yield state
             units = self._bill(state)

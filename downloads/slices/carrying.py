@@ -14,7 +14,7 @@ from project.database.index_hints import using_index
 
 
 def recall(previous: Snapshot | None, threads: list[Thread]) -> dict[str, ThreadReplies]:
-    """All the replies of those threads of a page that need no request."""
+    """Return the earlier copy's replies for those threads of a page that need no request."""
     if not (previous and threads):
         return {}
     stored = previous.comments.filter(comment_id__in=[each.comment.id for each in threads])
@@ -61,7 +61,7 @@ def _joined(thread: Thread, stored: dict[str, records.Comment]) -> ThreadReplies
 
 
 def _replies(previous: Snapshot, thread_ids: list[str]) -> dict[str, dict[str, records.Comment]]:
-    """In the order of their arrival, which decides between replies of the same second."""
+    """Replies keep the order of their arrival, which decides between those of the same second."""
     with using_index(Comment, "comment_by_time"):
         rows: list[Any] = list(
             previous.comments.filter(parent_id__in=thread_ids).values_list(named=True)

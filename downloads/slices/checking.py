@@ -17,7 +17,7 @@ from downloads.youtube.client import VIDEOS_PER_CALL
 
 
 class Check(Expansion):
-    """It looks the videos up first, and queues only those that need it."""
+    """A check looks the videos up first, and queues only those that need a fetch."""
 
     def __init__(self, use: ApiUse, batch: DownloadTask) -> None:
         super().__init__(use, batch)
@@ -34,7 +34,7 @@ class Check(Expansion):
         super()._end_list(link, reason)
 
     def _meet_limit(self) -> None:
-        """It goes on with the videos that links name, and the newest of all its lists."""
+        """A check goes on with the videos that links name, and the newest of all its lists."""
         named = {link.value: inf for link in self.links}
         times = self.times | named
         self.to_queue.sort(key=lambda youtube_id: times.get(youtube_id, 0), reverse=True)
@@ -93,7 +93,7 @@ class Check(Expansion):
 
 
 def advance(lease: Lease) -> None:
-    """It has no file to write. It also sums up as it begins, in case the last check did not end."""
+    """A check writes no file. It also posts a digest as it begins, in case the last did not end."""
     batch = lease.task
     if not batch.needs_api:
         selection = Selection.of(batch, batch.conditions)
@@ -107,7 +107,7 @@ def advance(lease: Lease) -> None:
 
 
 def _post_digest(lease: Lease, selection: Selection, reason: str = "") -> None:
-    """Run again, it finds nothing more to mail."""
+    """A second call is harmless, since it finds nothing more to mail."""
     batch = lease.task
     digest = notices.digest_of(batch.watch, selection)
     with lease.fenced() as state:
@@ -116,7 +116,7 @@ def _post_digest(lease: Lease, selection: Selection, reason: str = "") -> None:
 
 
 def _reason(batch: DownloadTask, excerpts: list[Excerpt]) -> str:
-    """The gravest thing that the check could not read. The copies shown may be older, and whole."""
+    """Return the gravest thing that the check could not read. The copies shown may be whole."""
     tasks = list(batch.tasks.only("batch", "video", "status", "reason"))
     unread = _why_unread(batch)
     closed = [each for each in unread if each != Reason.LIST_CUT]
@@ -134,5 +134,5 @@ def _reason(batch: DownloadTask, excerpts: list[Excerpt]) -> str:
 
 
 def _why_unread(batch: DownloadTask) -> list[str]:
-    """For each list that YouTube would not give."""
+    """Return the reason for each list that YouTube would not give."""
     return [reason for _, reason in batch.unread_lists if reason != Reason.LIST_TOO_LONG]

@@ -83,14 +83,14 @@ class Comparison:
 
     @cached_property
     def _earlier_period(self) -> Callable[[datetime], bool] | None:
-        """None if it may lack any comment: it is partial, or what it lacked was not looked up."""
+        """Return None if the earlier copy may lack any comment, as a partial one may."""
         previous = self.snapshot.previous
         if not previous or previous.shortfall or previous.hides_removals:
             return None
         return previous.period()
 
     def _before(self, rows: list[CommentRow]) -> dict[str, tuple[int, str]] | None:
-        """The key and the text that each had in the previous snapshot. None if there is none."""
+        """Return each row's key and text in the previous snapshot, or None if that is gone."""
         if not (previous := self.snapshot.previous):
             return None
         found = {}
@@ -114,7 +114,7 @@ class Comparison:
 
     @cached_property
     def _earlier_sets(self) -> list[Any]:
-        """The previous snapshot's changes that a watch has yet to tell, or that links may show."""
+        """Return the earlier changes that a watch has yet to tell, or that links may show."""
         previous, since = self.snapshot.previous, self.snapshot.unseen_since
         if not (previous and since):
             return []
@@ -130,7 +130,7 @@ class Comparison:
         return marks
 
     def _when_new(self, removed: list[Ids]) -> dict[str, datetime | None]:
-        """By id. None for those that a watch has not found lately."""
+        """Return by id when a watch found each comment new, or None if that was not lately."""
         if not (self.snapshot.previous and self._earlier_sets):
             return {}
         found = {}

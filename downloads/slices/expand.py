@@ -93,13 +93,13 @@ class Expansion:
 
     @property
     def _is_too_long(self) -> bool:
-        """The current list's count tells that from its first page, less what may be hidden."""
+        """A list's count tells from its first page that it is too long, less what may be hidden."""
         length = max(self.listing.total * (1 - BELIEVABLY_HIDDEN), len(self.listing.order))
         return not self.batch.newest_videos and length > limits.VIDEOS_PER_BATCH
 
     @property
     def _wanted(self) -> int | None:
-        """How many of the current list's newest videos to take, unless it is all."""
+        """Return how many of the current list's newest videos to take, or None for all."""
         return limits.VIDEOS_PER_BATCH if self._is_too_long else self.batch.newest_videos
 
     def _has_room(self) -> bool:
@@ -156,7 +156,7 @@ class Expansion:
         return not self.batch.title_id
 
     def _ask_for_title(self, link: Link) -> None:
-        """A channel's comes with its uploads, but a playlist's costs a unit."""
+        """A channel's title comes with its uploads, but a playlist's costs a unit."""
         is_first_page = not (self.link or self.listing.token or self.listing.restarts)
         if (
             link.kind == Kind.PLAYLIST
@@ -231,7 +231,7 @@ class Expansion:
             let_others_write()
 
     def _look_up_some(self) -> None:
-        """This gives the batch its estimate, and saves each task its own look-up."""
+        """Looking videos up together gives the batch its estimate, and saves each task a unit."""
         unchecked = Snapshot.objects.filter(
             tasks__batch=self.batch, video_checked=False, pk__gt=self.looked_up
         )

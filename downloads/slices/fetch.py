@@ -31,7 +31,7 @@ News = tuple[VideoFetch, Checkpoint | BaseException | None]  # None: no more pag
 
 
 def fetch(lease: Lease) -> Faults:
-    """Return what went wrong for whom. The lease keeps those, and all that have not ended."""
+    """Return the fault of each task that had one. Those and all unfinished tasks stay leased."""
     with ApiUse(lease) as use:
         fetching = Fetching(lease, use)
         try:
@@ -159,7 +159,7 @@ class Fetching:
             for video, prepared in pages:
                 if video in self.active:
                     self._store(video, prepared, state.now)
-            # Before any task is released, or the slot would be free for a moment.
+            # More are claimed before any is released, or the slot would be free for a moment.
             ended, self.fetched = self.fetched, []
             self._claim_more(state)
             self.lease.succeed_unwritten(state, self._results(ended))
@@ -195,7 +195,7 @@ class Fetching:
             self.at_end.append(video)
 
     def _results(self, videos: list[VideoFetch]) -> dict[DownloadTask, Excerpt]:
-        """For those that need no file: a watch's videos, and a batch's small ones."""
+        """Return excerpts for the tasks that need no file: a watch's, and a batch's small ones."""
         results = {}
         for video in videos:
             task, conditions = video.task, video.task.conditions
@@ -217,7 +217,7 @@ class Fetching:
             self.active[video].note_stored()
 
     def _end(self, video: VideoFetch, error: BaseException) -> None:
-        """What is final for one video stops no other."""
+        """A fault that is final for one video stops no other."""
         self._stop(video)
         if isinstance(error, Unavailable):
             self.lease.fail(video.task, video.why_closed(error), str(error))

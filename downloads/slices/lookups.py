@@ -66,7 +66,7 @@ def store_details(found: dict[str, VideoDetails], videos: list[Video], now: date
 
 
 def store_counts(found: dict[str, VideoDetails], snapshots: list[Snapshot], now: datetime) -> None:
-    """After the details of their videos."""
+    """Call this after `store_details`, since it copies the counts from the videos' rows."""
     for snapshot in snapshots:
         details = found[snapshot.video.youtube_id]
         snapshot.youtube_count, snapshot.counted_at = details.comment_count, now

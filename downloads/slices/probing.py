@@ -39,7 +39,7 @@ def probe(*, comments: bool = False) -> Exception | None:
 
 
 def cause_of(error: BaseException) -> FetchPause | None:
-    """The pause that this error calls for, if it strikes everyone."""
+    """Return the pause that this error calls for, if it strikes everyone."""
     match error:
         case QuotaExceeded():
             return FetchPause.QUOTA
@@ -53,7 +53,7 @@ def cause_of(error: BaseException) -> FetchPause | None:
 
 
 def _videos_to_try() -> list[str]:
-    """A video that has given comments lately, and one or two that are waiting to."""
+    """Draw a video that has given comments lately, and one or two that are waiting to."""
     proven = Snapshot.objects.filter(finished_at__isnull=False, row_count__gt=0)
     waiting = DownloadTask.objects.filter(status__in=UNFINISHED, video__isnull=False)
     waiting = waiting.exclude(purpose=Purpose.FILE)

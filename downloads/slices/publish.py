@@ -27,7 +27,7 @@ def drafts_folder() -> Path:
 
 
 def name_prefix(task: DownloadTask) -> str:
-    """How the names of this attempt's files begin, so that clean-up can tell they are in use."""
+    """All files of one attempt share this prefix, so that clean-up can tell they are in use."""
     return f"{task.key}-{task.attempt}-"
 
 

@@ -44,7 +44,7 @@ def find(snapshot: Snapshot, look_up: LookUp) -> Removals:
 
 
 def _missing(snapshot: Snapshot) -> list[Ids] | None:
-    """The earlier copy's comments that the snapshot lacks, although they are in its scope."""
+    """Return the earlier copy's comments that the snapshot lacks, although they are in scope."""
     if not (previous := snapshot.previous):
         return None
     is_stored = Exists(snapshot.comments.filter(comment_id=OuterRef("comment_id")))

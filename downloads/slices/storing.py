@@ -124,5 +124,5 @@ def _flatten(
 
 
 def _sql_time(moment: datetime) -> str:
-    """A UTC time of whole seconds, spelled as Django spells it for both databases."""
+    """Spell a UTC time of whole seconds as Django does for both databases."""
     return moment.isoformat(" ")[:19]

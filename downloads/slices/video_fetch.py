@@ -102,7 +102,7 @@ class VideoFetch:
         self._save()
 
     def find_removals(self, use: ApiUse) -> removals.Removals:
-        """The last step of a refresh, which `finish` stores."""
+        """This is the last step of a refresh, and `finish` stores what it finds."""
         existing = use.client.charged_to(self.snapshot.pk).existing
 
         def look_up(ids: list[str]) -> set[str] | None:
@@ -202,7 +202,7 @@ def _is_ranking_cut(snapshot: Snapshot, cursor: Cursor) -> bool:
 
 
 def _given(snapshot: Snapshot, cursor: Cursor) -> int:
-    """Its rows, if it was to store all that YouTube counts. A deleted thread is still counted."""
+    """Rows count only if all comments were to be stored. YouTube counts deleted threads too."""
     takes_all = snapshot.replies and not (snapshot.scope.has_cutoff or snapshot.threads_gone)
     return snapshot.row_count if takes_all else _listed(snapshot, cursor)
 
@@ -215,6 +215,6 @@ def _listed(snapshot: Snapshot, cursor: Cursor) -> int:
 
 
 def _accounted_for(snapshot: Snapshot) -> int:
-    """The stored threads, and the replies that YouTube says they have."""
+    """Count the stored threads, and the replies that YouTube says they have."""
     threads = snapshot.comments.filter(parent_id="")
     return snapshot.thread_count + int(threads.aggregate(n=Sum("reply_count", default=0))["n"])

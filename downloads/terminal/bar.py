@@ -1,4 +1,4 @@
-"""The progress bar. It reads the database, so it also follows work that a worker is doing."""
+"""The progress bar. It reads the database, so it also follows what a worker is fetching."""
 
 import sys
 import threading

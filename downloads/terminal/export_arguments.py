@@ -62,7 +62,7 @@ class ExportArguments:
 
     @property
     def options(self) -> dict[str, Any]:
-        """What `queue.submit` takes beside the links and the conditions."""
+        """Return what `queue.submit` takes beside the links and the conditions."""
         return {
             "newest_videos": self.newest_videos,
             "refresh": self.refresh,

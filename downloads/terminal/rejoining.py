@@ -12,7 +12,7 @@ from downloads.terminal.export_arguments import ExportArguments
 
 
 class Rejoined:
-    """The download that answers a command. It is awaited until `delivered` is called."""
+    """The download that answers a command stays awaited until `delivered` is called."""
 
     def __init__(self, arguments: ExportArguments) -> None:
         earlier = _undelivered(arguments)
@@ -25,7 +25,7 @@ class Rejoined:
                 queue.retry(self.download)
 
     def delivered(self) -> None:
-        """A batch with failures that may pass is kept for one more run. A refresh asks anew."""
+        """A batch with temporary failures is kept for one more run, unless it is a refresh."""
         may_be_kept = not (self.was_retried or self.download.refresh)
         _mark(self.download, awaited=may_be_kept and _has_temporary_failures(self.download))
 
@@ -43,7 +43,7 @@ def _mark(download: DownloadTask, **flags: bool) -> None:
 
 
 def _undelivered(arguments: ExportArguments) -> DownloadTask | None:
-    """The command's own before one in another format, and never one older than what it has had."""
+    """Prefer a download in the command's format, and none older than one already delivered."""
     asked = queue.draft(
         arguments.user, arguments.found.links, arguments.conditions, **arguments.options
     )

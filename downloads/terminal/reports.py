@@ -39,7 +39,7 @@ def written(download: DownloadTask, place: str) -> str:
 
 
 def refreshed(download: DownloadTask) -> Iterator[str]:
-    """What a refresh has found, and what it cost."""
+    """Say what a refresh has found, and what it cost."""
     selection = Selection.of(download, download.conditions)
     provenance = selection.provenance
     if not provenance.compared_with:
@@ -99,7 +99,7 @@ def _rerun(pause: Pause) -> str:
 
 
 def queue_status(overview: Overview) -> Iterator[tuple[str, object]]:
-    """What the console shows, as labelled lines."""
+    """Give what the console shows as labelled lines."""
     pause, tick, since = overview.pause, overview.last_tick, overview.waiting_since
     why = pause and " ".join(filter(None, [pause.message, pause.error, pause.fix]))
     yield "Queue", f"paused. {why}" if why else "open"

@@ -56,7 +56,7 @@ class Site:
 
 
 class RealSite(Service):
-    """What follows the demo, on the same socket. Its settings need a process of their own."""
+    """The real site takes over the demo's socket. Its settings need a process of their own."""
 
     name = "site"
     function = f"{__name__}.serve_for_real"

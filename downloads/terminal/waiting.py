@@ -1,4 +1,4 @@
-"""Waits for a download, doing its work here whenever the queue gives it a slot."""
+"""Waits for a download, and runs its slices here whenever the queue gives it a slot."""
 
 import logging
 import time

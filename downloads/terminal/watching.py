@@ -18,14 +18,14 @@ LINKS_SHOWN = 5
 
 
 def check_and_wait(watch: Watch) -> Pause | None:
-    """Return once it has ended, or with the pause that keeps it from that."""
+    """Return once the check has ended, or with the pause that keeps it from ending."""
     queue.check_now(watch)
     with progress_bar(watch.task):
         return work_on(watch.task)
 
 
 def has_failed(watch: Watch) -> bool:
-    """For the exit status, to which a video that is private or closed is no failure."""
+    """A video that is private or closed is no failure for the exit status."""
     check = watch.task
     errors = check.tasks.exclude(reason__in={*LASTING, Reason.NOT_LISTED, Reason.STREAM_NOT_OVER})
     return check.is_retryable or (watch.is_failing and bool(check.unread_lists or errors.exists()))
@@ -49,7 +49,7 @@ def outcome(watch: Watch, began: datetime, units_before: int) -> str:
 
 
 def line(watch: Watch) -> str:
-    """Its number, and then fields that are parted by tabs."""
+    """A line has the watch's number and then its other fields, parted by tabs."""
     check = watch.task
     links = [each.url for each in check.sources]
     more = [f"+{len(links) - LINKS_SHOWN}"] * (len(links) > LINKS_SHOWN)

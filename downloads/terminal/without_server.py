@@ -14,7 +14,7 @@ def has_no_worker() -> bool:
 
 
 def clean_up_if_no_worker() -> None:
-    """Nothing else would keep to the 30 days."""
+    """Without a worker, nothing else would delete API data after 30 days."""
     if has_no_worker():
         expire_tasks()
         cleanup_files()

@@ -25,7 +25,7 @@ def section_or_404(
 
 
 def refresh(request: HttpRequest, key: Key) -> HttpResponse:
-    """The section as it is now, unless that is as it was when `seen` comments were stored."""
+    """Render the section again, unless no comment has been stored beyond the `seen` ones."""
     section = section_or_404(request, key, request.GET)
     if section.is_arriving and request.GET.get("seen", "0") == str(section.stored):
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
@@ -74,5 +74,5 @@ def _render(request: HttpRequest, name: str, section: Section, **more: object) -
 
 
 def _back_to_the_page(section: Section) -> HttpResponse:
-    """Its page says why there is nothing to show."""
+    """The download's page says why there is nothing to show."""
     return redirect(section.page_address)

@@ -106,7 +106,7 @@ class SubmitForm(FileForm):
 
     @property
     def dropped_file(self) -> str:
-        """The name of the upload. A browser cannot be given it back with the rest of the form."""
+        """A browser cannot be given an upload back with the form, so the page names it."""
         return str(self.files.get("file", ""))
 
     @property
@@ -115,7 +115,7 @@ class SubmitForm(FileForm):
 
     @property
     def has_options(self) -> bool:
-        """Whether the fold holds anything that is wrong, or that is not as in an empty form."""
+        """Return whether the fold holds anything that is wrong, or not as in an empty form."""
         return any(
             each.errors or (each.data and each.data != _first_choice(each))
             for each in (self["file"], *self.options)

@@ -41,7 +41,7 @@ def history_of(download: DownloadTask, before: str = "") -> dict[str, Any]:
 
 
 def states(downloads: Iterable[DownloadTask]) -> dict[str, Any]:
-    """Whether a list of these must keep itself up to date, and why each one waits that does."""
+    """Tell whether a list of these downloads must update itself, and why any of them waits."""
     unfinished = [each for each in downloads if each.is_unfinished]
     waiting = [each.pk for each in unfinished if each.status == Status.WAITING]
     waits = queue.Overview().why_each_waits(waiting) if waiting else {}

@@ -40,7 +40,7 @@ def choose(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @csrf_exempt  # A mail program posts here by itself, and the code proves as much as a token.
 def turn_off(request: HttpRequest, code: str) -> HttpResponse:
-    """Opening it changes nothing, since mail scanners open every link."""
+    """Opening the link changes nothing, since mail scanners open every link."""
     subscription = subscription_of(code)
     if subscription and request.method == "POST":
         subscription.downloads = subscription.digests = False

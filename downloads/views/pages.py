@@ -50,7 +50,7 @@ def render_status(request: HttpRequest, context: dict[str, Any]) -> HttpResponse
 
 
 def shared_context(request: HttpRequest, section: Section, reason_said: str = "") -> dict[str, Any]:
-    """What the pages of a download and of a watch both show."""
+    """The pages of a download and of a watch both show these values."""
     download, user = section.download, request.user
     is_own = download.user_id == user.pk
     context = {

@@ -61,7 +61,7 @@ def _ask_for_code(request: HttpRequest) -> HttpResponse:
 
 @login_not_required
 def link(request: HttpRequest) -> HttpResponse:
-    """It only redirects, so no page has the code in its address or gives it as a referrer."""
+    """This view only redirects, so no page has the code in its address or as its referrer."""
     response = redirect("home")
     if not settings.SETUP_CODE or operator.is_operator(request):
         return response

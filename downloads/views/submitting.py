@@ -71,7 +71,7 @@ def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
 
 
 def _news(user_id: int) -> list[tuple[Watch, list[str]]]:
-    """Every watch that has something new, and a few others."""
+    """Return every watch that has something new, and a few others."""
     found = watches.with_news(user_id)
     return [pair for place, pair in enumerate(found) if pair[1] or place < QUIET_WATCHES]
 

@@ -39,7 +39,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 
 def with_news(user_id: int | None) -> list[tuple[Watch, list[str]]]:
-    """Each watch and its unseen changes. Those that fail come first, then those with most news."""
+    """Return each watch with its unseen changes: failing ones first, then those with most news."""
     own = Watch.objects.of(user_id)
     unseen = unseen_by_watch(own)
     in_order = sorted(own, key=lambda each: (each.is_failing, unseen[each.pk]), reverse=True)
@@ -69,7 +69,7 @@ def status(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
-    """Note its owner's visit. Unless the address asks for something, what is new comes first."""
+    """Note the owner's visit. Unless the address asks for something, what is new comes first."""
     asks_for_something = request.GET.keys() & {*FilterForm.base_fields, *PLACES}
     if section.part.is_narrowed or (asks_for_something and not _shows_all_unseen(section, watch)):
         return section

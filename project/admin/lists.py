@@ -57,7 +57,7 @@ class GuardedAdmin(admin.ModelAdmin):
         return super().response_action(request, queryset, *args, **kwargs)
 
     def keys_in(self, values: list[str]) -> list[str]:
-        """The possible primary keys. A value may list several, as a form takes 1,000 fields."""
+        """Return the possible keys. A value may list several, as a form takes only 1,000 fields."""
         return [key for value in values for key in value.split(",") if self._could_be_key(key)]
 
     def _could_be_key(self, text: str) -> bool:
@@ -78,12 +78,12 @@ class RecordsAdmin(GuardedAdmin):
     show_facets = admin.ShowFacets.NEVER
 
     def owned_by(self, people: Iterable[User]) -> QuerySet[Any] | None:
-        """Their rows, if the page that deletes them is to count these."""
+        """Return these people's rows, if the page that deletes a person is to count them."""
         return None
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        """Only for the list's actions, and never for a row's form."""
+        """The permission is only for the list's actions, and never opens a row's form."""
         return obj is None and bool(self.actions) and super().has_change_permission(request)

@@ -108,7 +108,7 @@ class LogAdmin(RecordsAdmin):
 
 
 def _name_of_target(entry: LogEntry) -> str:
-    """Most are stored as their kind in English and their number, as in "batch 3"."""
+    """Most targets are stored as their kind in English and their number, as in "batch 3"."""
     name = entry.object_repr.partition(OWNED_BY)[0]
     if numbered := re.fullmatch(r"([a-z]+) ([0-9]+)", name):
         return f"{capfirst(gettext(numbered[1]))} {numbered[2]}"
