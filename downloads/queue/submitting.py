@@ -12,6 +12,7 @@ from downloads import limits
 from downloads.links import Kind, LeftOut, Link
 from downloads.models import UNFINISHED, DownloadTask, Purpose, Sender, Turn, Video
 from downloads.models.conditions import Conditions
+from downloads.models.task import BUILT_IN_ACCOUNT
 from downloads.queue import repeats, snapshots, transitions
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
@@ -170,6 +171,8 @@ def _is_one_video(asked: DownloadTask) -> bool:
 
 def _label_so_far(asked: DownloadTask) -> str:
     """The name that a person gave to some links stays when they ask for these again."""
+    if asked.user.username == BUILT_IN_ACCOUNT:  # Its names may be ids that stand in for titles.
+        return ""
     same = DownloadTask.objects.filter(
         user=asked.user_id, fingerprint=asked.fingerprint, purpose=Purpose.FETCH
     )
