@@ -83,14 +83,19 @@ def _apply_to_watches(
             raise Refused(Refusal.NOTHING_TO_CHANGE)
         return [watch]
 
-    _apply(request, ([each] for each in watches), change, verb)
+    _apply(request, ([each] for each in _still_there(request, watches)), change, verb)
+
+
+def _still_there(request: HttpRequest, rows: Iterable[Any]) -> list[Any]:
+    if not (found := list(rows)):
+        messages.warning(request, gettext("Nothing was changed. Those rows no longer exist."))
+    return found
 
 
 def _within_limit(request: HttpRequest, tasks: QuerySet[Any]) -> list[DownloadTask]:
     # Prefetching joins the keys by OR, and SQLite takes no more than 1,000 of those.
     rows = tasks.prefetch_related(None).select_related("user").order_by("pk")
-    if not (chosen := list(rows[: MOST_ROWS_PER_ACTION + 1])):
-        messages.warning(request, gettext("Nothing was changed. Those rows no longer exist."))
+    chosen = _still_there(request, rows[: MOST_ROWS_PER_ACTION + 1])
     if len(chosen) <= MOST_ROWS_PER_ACTION:
         return chosen
     refusal = gettext("Nothing was changed. Select at most %(limit)s rows at a time.")

@@ -209,3 +209,9 @@ def test_the_page_that_deletes_a_person_counts_what_they_would_know(console, own
     ones = dict.fromkeys(["Users", "Watches", "Shares", "Likes", "Follows"], "1")
     assert counts == {"Downloads": "2", **ones}
     assert not re.search("Excerpt|Turn", page)
+
+
+def test_pausing_a_watch_that_is_gone_says_so(console, watch):
+    data = {"action": "pause", "_selected_action": watch.pk, "index": 0}
+    queue.delete(watch.task)
+    assert "Those rows no longer exist" in console.post(WATCHES, data, follow=True).text
