@@ -65,9 +65,13 @@ def delete(user: User, download: DownloadTask) -> None:
 
 
 def rename(user: User, download: DownloadTask, name: str) -> None:
-    """An export is renamed by itself. A fetch names its row, so all that shared its name follow."""
+    """An export is renamed by itself. A fetch names its row, so all that had its name follow.
+
+    Shared ones do not, since others would then read a name that was meant for a private one.
+    """
     access.own_or_404(user, download)
-    same = own_downloads.with_links_of(download) if download.purpose == Purpose.FETCH else []
+    private = own_downloads.with_links_of(download).filter(share=None)
+    same = private if download.purpose == Purpose.FETCH else []
     keys = [download.pk, *(each.pk for each in same if each.name == download.name)]
     DownloadTask.objects.filter(pk__in=keys).update(label=name)
 

@@ -211,6 +211,8 @@ class Section:
     @property
     def can_be_exported(self) -> bool:
         """A finished download without comments still gives a file, which says so."""
+        if self.part.is_narrowed and not any(each.snapshot for each in self.part.of(self.excerpts)):
+            return False
         is_done = self.download.status == Status.SUCCESS and not self.download.has_expired
         return self.has_comments or (is_done and bool(self.own) and not self.watch)
 

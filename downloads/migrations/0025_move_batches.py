@@ -120,15 +120,16 @@ def _note_senders(tasks: Any, submissions: Any) -> None:
 
 
 def _take_fingerprints(tasks: Any) -> None:
-    """A file has that of the download it was made from, whose key is lower."""
-    fingerprints: dict[int, str] = {}
+    """A file has that of its owner's download that it was made from, whose key is lower."""
+    fingerprints: dict[tuple[int, int], str] = {}
     downloads = tasks.filter(batch=None).order_by("pk")
-    for pk, video, source in list(downloads.values_list("pk", "video__youtube_id", "source")):
+    columns = "pk", "user", "video__youtube_id", "source"
+    for pk, user, video, source in list(downloads.values_list(*columns)):
         row = tasks.filter(pk=pk)
         links = [["video", video]] if video else row.values_list("links", flat=True).get()
         own = hashlib.sha256(json.dumps(sorted(links)).encode()).hexdigest()
-        fingerprints[pk] = fingerprints.get(source, own)
-        row.update(links=links, fingerprint=fingerprints[pk])
+        fingerprints[user, pk] = fingerprints.get((user, source), own)
+        row.update(links=links, fingerprint=fingerprints[user, pk])
 
 
 def _move_log(kinds: Any, entries: Any, offset: int) -> None:

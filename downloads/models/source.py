@@ -43,7 +43,7 @@ class Source(models.Model):
     """The fields that say which videos a download is of. A batch's tasks leave them empty."""
 
     links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
-    # A hash of the links in any order, which a file takes over from its download.
+    # A hash of the links in any order, which a file takes over from its owner's download.
     fingerprint = models.CharField(max_length=64, editable=False)
     # [text, message, code] for each link that was refused at submission. Older ones have no code.
     left_out = models.JSONField(default=list, editable=False)

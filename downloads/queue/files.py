@@ -8,6 +8,7 @@ from downloads.links import Kind
 from downloads.models import DownloadTask, Excerpt, ListTitle, Purpose, Sender
 from downloads.models.conditions import Conditions, Order
 from downloads.models.excerpt import WHOLE, Part, dates_of, excerpts_of, record_excerpts
+from downloads.models.source import fingerprint_of
 from downloads.queue import repeats
 from downloads.queue.control import locked
 from downloads.queue.submitting import note_submission, require_room
@@ -41,10 +42,12 @@ def submit_file(
             source=source.source or source,
             # A watch's copies were each compared at another time, so its whole file has no changes.
             refresh=conditions.asks_for_changes if source.is_for_watch else source.refresh,
-            fingerprint=source.download.fingerprint,
             **_inherited(source, excerpts, part),
             **dates_of(excerpts),
         )
+        # A share may be a part of a private batch, whose links its reader must not learn.
+        is_own = source.user_id == user.pk
+        asked.fingerprint = source.download.fingerprint if is_own else fingerprint_of(asked.sources)
         for earlier in repeats.repeated(asked, state.now):
             if _extent(excerpts_of(earlier, conditions.scope)) == _extent(excerpts):
                 return earlier

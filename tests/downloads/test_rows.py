@@ -7,7 +7,10 @@ from django.test.utils import CaptureQueriesContext
 
 from downloads import queue
 from downloads.models import DownloadTask
+from downloads.models.excerpt import Part
 from project import paging
+from social import services
+from social.models import Audience
 from tests.downloads.comments.pages import links, visit, walk
 from tests.downloads.queue.batches import links_to, make_videos, submit_batch
 from tests.helpers import add_video, exported, reloaded, work_off
@@ -125,6 +128,33 @@ def test_a_name_is_the_rows_and_stays_but_an_export_can_have_its_own(client, own
     assert "Giveaway" in client.get(f"{first.get_absolute_url()}file/")["Content-Disposition"]
     for words in ("giveaway", "winners"):
         assert len(rows(visit(client, "/tasks/", q=words))) == 1
+
+
+def test_a_shared_download_is_renamed_only_by_itself(client, friend, signed_in, first):
+    services.share(file := export(first), Audience.EVERYONE)
+    client.post(f"{first.get_absolute_url()}rename/", {"name": "Rivals"})
+    assert reloaded(first).name == "Rivals"
+    assert "Rivals" not in visit(signed_in(friend), file)
+    client.post(f"{file.get_absolute_url()}rename/", {"name": "For the team"})
+    assert "For the team" in visit(signed_in(friend), file)
+
+
+def test_a_copy_of_a_shared_part_tells_nothing_of_its_batch(api, owner, friend, signed_in):
+    batch = submit_batch(owner, links_to(api, make_videos(2)))
+    work_off()
+    video = batch.tasks_in_order().last().video.youtube_id
+    part = queue.submit_file(owner, batch, batch.conditions, Part(video=video))
+    guess, alone = submit_batch(friend, batch.sources), submit_batch(friend, part.sources)
+    work_off()
+    copy = queue.submit_file(friend, part, part.conditions)
+    assert rows(visit(signed_in(friend), "/tasks/")) == [addresses(alone, copy), addresses(guess)]
+
+
+def test_export_promises_no_file_of_a_video_that_is_not_there(api, client, owner):
+    batch = submit_batch(owner, links_to(api, make_videos(2)))
+    work_off()
+    page = client.get(f"{batch.get_absolute_url()}export/?video=otherVideo1", follow=True).text
+    assert ("The file will hold" in page, "no such video" in page) == (False, True)
 
 
 def test_delete_takes_one_or_all_that_its_page_counted(api, client, owner, friend, first):
