@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.db import migrations, models
 from django.db.models import CASCADE
 
@@ -43,5 +44,12 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             "downloadtask",
             models.Index(fields=["fingerprint", "user", "purpose"], name="task_by_links"),
+        ),
+        migrations.AlterField(
+            "downloadtask",
+            "user",
+            models.ForeignKey(
+                settings.AUTH_USER_MODEL, CASCADE, db_index=False, verbose_name="person"
+            ),
         ),
     ]

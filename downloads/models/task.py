@@ -108,7 +108,9 @@ class DownloadTask(Source):
     task under it for each. Only `downloads.queue` changes a status.
     """
 
-    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, verbose_name=_("person"))
+    user = models.ForeignKey(
+        settings.AUTH_USER_MODEL, models.CASCADE, db_index=False, verbose_name=_("person")
+    )
     task_conditions = models.JSONField(_("conditions"), default=dict, null=True, blank=True)
     task_create_time = models.DateTimeField(_("submitted"), default=timezone.now, db_index=True)
     purpose = models.PositiveSmallIntegerField(_("purpose"), choices=Purpose, default=Purpose.FETCH)

@@ -2,17 +2,15 @@ import csv
 from io import BytesIO, StringIO
 from zipfile import ZipFile
 
-from django.urls import resolve
-
 from downloads.access import find
+from downloads.keys import KeyConverter
 from tests.helpers import content_of, work_off
 
 
 def made_by(response):
     """The download that a form's answer leads to, once it has been worked off."""
     work_off()
-    route = resolve(response.url).kwargs
-    return find(route["key"])
+    return find(KeyConverter().to_python(response.url.strip("/")))
 
 
 def member(work, name):

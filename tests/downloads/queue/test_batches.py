@@ -171,7 +171,7 @@ def test_a_video_retried_from_its_page_brings_its_batch_up_to_date(
     assert reloaded(batch).is_partial
     assert f'action="{address}retry/"' in client.get(address).text
     page = client.post(f"{address}retry/", follow=True)
-    assert page.context["task"] == batch.tasks_in_order().last()
+    assert page.context["download"] == batch.tasks_in_order().last()
     assert f'id="batch" href="{batch.get_absolute_url()}"' in page.text
     assert reloaded(batch).status == "WAITING"
     work_off()
@@ -200,7 +200,7 @@ def test_another_file_of_a_batch_outlasts_changes_to_the_batch(api, owner, signe
     work_off()
     page = signed_in(owner).get(so_far.get_absolute_url()).text
     assert f'id="source" href="{batch.get_absolute_url()}"' in page
-    assert page.count("The file was made before") == 3, "the whole, and two of its videos"
+    assert page.count("The file was made before") == 4, "its head, its history, and two videos"
     for work in (*batch.tasks.all(), batch):
         queue.expire(work)
     expire_tasks()

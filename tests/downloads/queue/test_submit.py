@@ -61,7 +61,7 @@ def test_asking_for_less_leaves_a_half_done_download_alone(api, owner, video, si
     api.quota = 0
     work_off()
     page = signed_in(owner).post("/", {"links": f"youtu.be/{video.id}", "newest": 7}, follow=True)
-    few = page.context["task"]
+    few = page.context["download"]
     assert (few != whole, "in your queue already" in page.text) == (True, False)
     api.quota = None
     queue.resume()
@@ -90,7 +90,9 @@ def test_submitting_again_updates_only_what_loses_nothing_and_says_so(
     for _ in range(slices):
         run_one_slice()
     page = signed_in(owner).post("/", {"links": f"youtu.be/{video.id}", **again}, follow=True)
-    assert (page.context["task"] == first) == ("in your queue already" in page.text) == is_update
+    assert (
+        (page.context["download"] == first) == ("in your queue already" in page.text) == is_update
+    )
     assert (reloaded(first).conditions == first.conditions) != is_update
 
 

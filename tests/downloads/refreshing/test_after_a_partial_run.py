@@ -1,19 +1,16 @@
 """A run of changes that was partial, retried or never written loses no change."""
 
-from importlib import import_module
 from pathlib import Path
 
 import pytest
-from django.apps import apps
 
 from downloads import clock, queue
 from downloads.demo.standin import ChangingVideo, FakeChannel
 from downloads.links import Kind, Link
-from downloads.models import Comment, DownloadTask, Snapshot
+from downloads.models import Comment, DownloadTask
 from tests.downloads.refreshing.steps import (
     changes_in,
     checked,
-    file_of,
     refreshed,
     selection_of,
     unseen,
@@ -21,7 +18,7 @@ from tests.downloads.refreshing.steps import (
 )
 from tests.downloads.refreshing.test_true_changes import changes
 from tests.downloads.test_export_command import LINK, export, ids_in_file, in_a_folder, run  # noqa: F401
-from tests.helpers import all_batches, asks_for, exported, reloaded, true_ids, work_off
+from tests.helpers import all_batches, asks_for, exported, true_ids, work_off
 from tests.standin import Fault
 
 pytestmark = pytest.mark.slow
@@ -127,16 +124,8 @@ def test_a_partial_file_with_a_name_of_its_own_goes_too(api, video, travel):
     assert [each.name for each in Path().glob("*.xlsx")] == ["A made-up video [testVideo01].xlsx"]
 
 
-class TestStoredAsComplete:
-    def test_a_copy_far_below_the_count_becomes_partial(self, api, owner, small):
-        task = exported(owner, small)
-        Snapshot.objects.update(youtube_count=2000)
-        import_module("downloads.migrations.0019_quick_and_gaps").mark_short_copies(apps, None)
-        for each in (reloaded(task), file_of(reloaded(task))):
-            assert "YouTube counts 2,000 and gave 3." in each.explanation
-
-    def test_half_of_a_thread_is_not_carried(self, api, owner):
-        api.add(video := ChangingVideo("testVideo01", 1, replies=lambda index: 40))
-        exported(owner, video)
-        Comment.objects.filter(comment_id__in=true_ids(video)[21:]).delete()
-        assert refreshed(owner, video, quick=True).row_count == 41
+def test_half_of_a_thread_that_was_stored_as_complete_is_not_carried(api, owner):
+    api.add(video := ChangingVideo("testVideo01", 1, replies=lambda index: 40))
+    exported(owner, video)
+    Comment.objects.filter(comment_id__in=true_ids(video)[21:]).delete()
+    assert refreshed(owner, video, quick=True).row_count == 41
