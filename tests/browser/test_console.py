@@ -18,6 +18,7 @@ from downloads.models import DownloadTask
 from downloads import queue
 from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
+from project.admin import log
 queue.pause()
 for name in ("ann", "bo", "cy"):  # With the next, they give the Waiting panel four entries.
     queue.submit(User.objects.create(username=name), [Link(Kind.HANDLE, name * 3)], Conditions())
@@ -29,6 +30,7 @@ Video.objects.filter(youtube_id__startswith="video").update(title="W" * 50 + "é•
 DownloadTask.objects.filter(pk=task.pk).update(
     status="SUCCESS", reason="replies_missing", row_count=12_345_678
 )
+log.record(person, [task], "Cancelled", owner=person)
 """
 
 
