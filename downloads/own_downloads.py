@@ -9,13 +9,13 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import Max
 
 from downloads.links import find_links
 from downloads.models import DownloadTask, Excerpt, Purpose, Status, Video
 from downloads.models.task import RETRYABLE, TaskQuerySet
 from downloads.search.query import Query
 from project import paging
+from project.database.index_hints import using_index
 
 NEWEST_FIRST = ("-task_create_time", "-pk")
 LATEST_SHOWN = 3  # Under a row.
@@ -38,8 +38,12 @@ class DownloadGroup(NamedTuple):
 
 
 def of(user: User | int) -> TaskQuerySet:
-    own: TaskQuerySet = DownloadTask.objects.downloads().filter(user=user)
-    return own.select_related("video", "snapshot", "title").defer("cursor").order_by(*NEWEST_FIRST)
+    return _as_listed().downloads().filter(user=user)
+
+
+def _as_listed() -> TaskQuerySet:
+    every: TaskQuerySet = DownloadTask.objects.order_by(*NEWEST_FIRST)
+    return every.select_related("video", "snapshot", "title").defer("cursor")
 
 
 def with_links_of(download: DownloadTask) -> TaskQuerySet:
@@ -54,33 +58,42 @@ def page_of(downloads: TaskQuerySet, typed: str, before: str) -> paging.Page[Dow
 
 def page_of_rows(user: User, typed: str, before: str) -> paging.Page[DownloadGroup]:
     """A row has the place of its newest download, and the words of all of them."""
-    older = paging.older_than(_newest_of_each_row(user), "task_create_time", before)
+    older = paging.older_than(of(user), "task_create_time", before)
+    if before:
+        newer = of(user).exclude(pk__in=older.values("pk"))
+        older = older.exclude(fingerprint__in=newer.values("fingerprint"))
     found = _matching(older, typed, of(user), "fingerprint")
-    page = paging.by_time(found, "task_create_time", before)
+    page = paging.by_time(_newest_of_rows(found, paging.PAGE_SIZE + 1), "task_create_time", before)
     return page.showing(_rows(user, page.items))
 
 
 def recent_rows(user: User, count: int) -> list[DownloadGroup]:
-    return _rows(user, _newest_of_each_row(user)[:count])
+    return _rows(user, _newest_of_rows(of(user), count))
 
 
-def _newest_of_each_row(user: User) -> TaskQuerySet:
-    rows = of(user).order_by().values("fingerprint")
-    newest = DownloadTask.objects.filter(pk__in=rows.annotate(last=Max("pk")).values("last"))
-    return newest.only("fingerprint", "task_create_time").order_by(*NEWEST_FIRST)
+def _newest_of_rows(downloads: TaskQuerySet, count: int) -> list[DownloadTask]:
+    """Stop once enough rows are found. GROUP BY would read a person's whole history."""
+    light = downloads.select_related(None).only("fingerprint", "task_create_time")
+    newest: dict[str, DownloadTask] = {}
+    while len(newest) < count and (more := light.exclude(fingerprint__in=list(newest))[:count]):
+        for each in more:
+            newest.setdefault(each.fingerprint, each)
+    return list(newest.values())[:count]
 
 
 def _rows(user: User, newest: Iterable[DownloadTask]) -> list[DownloadGroup]:
     """A row may have hundreds of downloads, so only those that it shows are read whole."""
     ranks: dict[str, dict[int, tuple[bool, ...]]] = {each.fingerprint: {} for each in newest}
     members = of(user).filter(fingerprint__in=ranks)
-    for links, pk, purpose, status in members.values_list("fingerprint", "pk", "purpose", "status"):
-        ranks[links][pk] = _rank(purpose, status)
+    facts = members.values_list("fingerprint", "pk", "purpose", "status")
+    with using_index(DownloadTask, "task_by_links"):
+        for links, pk, purpose, status in facts:
+            ranks[links][pk] = _rank(purpose, status)
     chosen = []
     for row in filter(None, ranks.values()):  # One may have been deleted meanwhile.
         main = min(row, key=row.__getitem__)
         chosen.append(([main, *[pk for pk in row if pk != main][:LATEST_SHOWN]], len(row)))
-    whole = of(user).in_bulk([pk for keys, _ in chosen for pk in keys])
+    whole = _as_listed().in_bulk([pk for keys, _ in chosen for pk in keys])
     shown = [([whole[pk] for pk in keys if pk in whole], total) for keys, total in chosen]
     return [DownloadGroup(some[0], some[1:], total) for some, total in shown if some]
 
@@ -96,11 +109,11 @@ def _matching(listed: TaskQuerySet, typed: str, searched: TaskQuerySet, by: str)
         return listed
     words, linked = _words(searched, by), {link.value for link in find_links(typed).links}
     found = [
-        pk
-        for pk, key in listed.values_list("pk", by)
+        key
+        for key in dict.fromkeys(listed.values_list(by, flat=True))
         if linked.intersection(words[key]) or query.matches(" | ".join(words[key]))
     ]
-    return listed.filter(pk__in=found[: paging.PAGE_SIZE + 1])
+    return listed.filter(**{f"{by}__in": found[: paging.PAGE_SIZE + 1]})
 
 
 def _words(downloads: TaskQuerySet, by: str) -> dict[object, list[str]]:

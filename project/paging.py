@@ -96,7 +96,7 @@ def older_than(rows: Rows, time_field: str, before: str) -> Rows:
     )
 
 
-def by_time(older: QuerySet[M], time_field: str, before: str) -> Page[M]:
+def by_time(older: QuerySet[M] | list[M], time_field: str, before: str) -> Page[M]:
     found = list(older[: PAGE_SIZE + 1])
     if len(found) <= PAGE_SIZE:
         return Page(found, not before)

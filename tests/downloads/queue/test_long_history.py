@@ -51,10 +51,35 @@ def test_finding_downloads_passes_over_the_tasks_of_batches(owner, look):
     batch = submit_links(owner, [Link(Kind.HANDLE, "someone")], Conditions())
     with queue.locked() as state:
         queue.add_videos(batch, [f"video{number:06}" for number in range(MANY)], state.now)
+    assert 0 < steps_of(lambda: look(batch)) < MANY
+
+
+@pytest.mark.skipif(connection.vendor != "sqlite", reason="It counts SQLite's steps.")
+def test_the_first_page_of_downloads_reads_no_older_ones(owner):
+    def steps_with(numbers):
+        DownloadTask.objects.bulk_create(DownloadTask(user=owner, fingerprint=n) for n in numbers)
+        return steps_of(lambda: own_downloads.page_of_rows(owner, "", ""))
+
+    few = steps_with(range(100))
+    assert steps_with(range(100, MANY)) < few * 1.1
+
+
+def test_each_row_is_on_one_page_at_the_place_of_its_newest_download(owner):
+    links = [*range(60), *[3] * 40, *range(0, 60, 7), *[5, 6] * 30]
+    DownloadTask.objects.bulk_create(DownloadTask(user=owner, fingerprint=n) for n in links)
+    rows, place = [], {"before": ""}
+    while place:
+        page = own_downloads.page_of_rows(owner, "", **place)
+        rows += [(int(row.main.fingerprint), row.total) for row in page.items]
+        place = page.next
+    assert rows == [(each, links.count(each)) for each in dict.fromkeys(reversed(links))]
+
+
+def steps_of(look):
     steps = []
     connection.connection.set_progress_handler(lambda: steps.append(1), 1)
     try:
-        look(batch)
+        look()
     finally:
         connection.connection.set_progress_handler(None, 0)
-    assert 0 < len(steps) < MANY
+    return len(steps)
