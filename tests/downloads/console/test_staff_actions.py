@@ -152,8 +152,10 @@ def test_a_watch_is_closed_to_others_and_to_staff_who_may_only_look(watch, frien
 
 
 def test_an_owner_cannot_get_around_a_pause_by_staff(console, owner, friend, signed_in, watch):
+    assert "Remove</a>" in signed_in(owner).get(watch.get_absolute_url()).text
     act(console, "pause", [watch], WATCHES)
     page = signed_in(owner).post(f"{watch.get_absolute_url()}delete/", follow=True)
+    assert 'id="delete"' not in page.text
     assert "only they can resume or remove it" in page.text
     for address in (f"/watches/{watch.pk}", f"/downloads/{watch.task.key}"):
         Script(owner).expect(409, "delete", address)
