@@ -48,13 +48,16 @@ def submit_file(
         # A share may be a part of a private batch, whose links its reader must not learn.
         is_own = source.user_id == user.pk
         asked.fingerprint = source.download.fingerprint if is_own else fingerprint_of(asked.sources)
+        if part.is_narrowed:
+            asked.title = _title_of_part(excerpts, part)
         for earlier in repeats.repeated(asked, state.now):
-            if _extent(excerpts_of(earlier, conditions.scope)) == _extent(excerpts):
+            has_same_comments = _extent(excerpts_of(earlier, conditions.scope)) == _extent(excerpts)
+            if has_same_comments and _said_by(earlier) == _said_by(asked):
                 return earlier
         require_room(user.pk, 1)
         note_submission(user.pk, state.now)
-        if part.is_narrowed:
-            asked.title = _title_of_part(excerpts, part)
+        if part.is_narrowed and asked.title:
+            asked.title.save()
         asked.save()
         record_excerpts(asked, excerpts)
         return asked
@@ -81,6 +84,11 @@ def _extent(excerpts: list[Excerpt]) -> list[object]:
     return [(each.snapshot_id, each.last_comment, each.shortfall) for each in excerpts]
 
 
+def _said_by(file: DownloadTask) -> list[object]:
+    """A video's file and its channel's may have the same comments, and only one lack something."""
+    return [file.name, *(getattr(file, name) for name in LIST_GAPS)]
+
+
 def _inherited(source: DownloadTask, excerpts: list[Excerpt], part: Part) -> dict[str, Any]:
     if not part.is_narrowed:
         return {name: getattr(source, name) for name in INHERITED}
@@ -96,4 +104,4 @@ def _title_of_part(excerpts: list[Excerpt], part: Part) -> ListTitle | None:
     text = video.title if part.video else video.channel_title
     if not (text and video.refreshed_at):
         return None
-    return ListTitle.objects.create(text=text, read_at=video.refreshed_at)
+    return ListTitle(text=text, read_at=video.refreshed_at)

@@ -7,8 +7,8 @@ from django.db.models import Q
 from downloads.models import UNFINISHED, DownloadTask, Sender, Status
 from downloads.models.conditions import Conditions
 
-# Only time tells a script's repeat, whose answer was lost, from a wish for newer comments.
-API_REPEATS_WITHIN = timedelta(minutes=10)
+# Only time tells a repeat, after a lost answer or the Back button, from a wish for a newer file.
+REPEATS_WITHIN = timedelta(minutes=10)
 
 
 def same_comments(asked: DownloadTask, *among: Q) -> list[DownloadTask]:
@@ -31,7 +31,7 @@ def same_comments(asked: DownloadTask, *among: Q) -> list[DownloadTask]:
 
 def repeated(asked: DownloadTask, now: datetime) -> list[DownloadTask]:
     """Return the downloads that can stand in for one that is not saved yet, the best first."""
-    is_current = Q(status__in=UNFINISHED) | Q(task_create_time__gt=now - API_REPEATS_WITHIN)
+    is_current = Q(status__in=UNFINISHED) | Q(task_create_time__gt=now - REPEATS_WITHIN)
     found = [
         each
         for each in same_comments(asked, is_current)
@@ -51,8 +51,8 @@ def _how_asked(task: DownloadTask) -> tuple[object, ...]:
 
 def _answers(earlier: DownloadTask, asked: DownloadTask, now: datetime) -> bool:
     is_identical = earlier.valid_conditions == asked.conditions
-    if asked.sender == Sender.API:
-        is_recent = now - earlier.task_create_time < API_REPEATS_WITHIN
+    if asked.sender == Sender.API or (asked.sender == Sender.PAGE and asked.stored_only):
+        is_recent = now - earlier.task_create_time < REPEATS_WITHIN
         has_result = is_recent and earlier.status == Status.SUCCESS
         return is_identical and (earlier.is_unfinished or has_result)
     if asked.sender == Sender.API_WITH_KEY:
@@ -60,7 +60,7 @@ def _answers(earlier: DownloadTask, asked: DownloadTask, now: datetime) -> bool:
     # A retry's earlier file has the options that it was made with.
     if not earlier.is_unfinished or earlier.file or not earlier.valid_conditions:
         return False
-    if asked.sender == Sender.COMMAND or asked.refresh or asked.stored_only:
+    if asked.sender == Sender.COMMAND or asked.refresh:
         return is_identical
     return _can_take(earlier, asked.conditions)
 

@@ -68,6 +68,19 @@ def test_the_latest_fetch_leads_and_the_rest_are_under_it(api, client, owner, fr
     assert 'id="history"' not in visit(client, other)
 
 
+def test_going_back_and_pressing_export_again_gives_the_same_file(client, first, travel):
+    def press(format):
+        address = client.post(f"{first.get_absolute_url()}export/", {"format": format}).url
+        work_off()
+        return address
+
+    file = press("csv")
+    assert press("csv") == file != first.get_absolute_url()
+    assert press("jsonl") != file
+    travel(minutes=11)
+    assert press("csv") != file
+
+
 def test_an_export_of_one_of_a_batchs_videos_is_under_the_batch(api, client, owner):
     batch = submit_batch(owner, links_to(api, make_videos(2)))
     work_off()

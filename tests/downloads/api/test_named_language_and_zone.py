@@ -56,8 +56,7 @@ def test_each_later_file_goes_by_it(ask, script, owner, signed_in, kind, named):
     steps = {
         "retry": lambda: browser.post(f"{page}retry/"),
         "refresh": lambda: browser.post(f"{page}refresh/"),
-        "another file": lambda: browser.post(f"{page}export/", READING),
-        "export these": lambda: browser.post(f"{page}export/", READING),
+        "export": lambda: browser.post(f"{page}export/", READING),
         "the API's refresh": lambda: script.expect(202, "post", f"{address}-{first.pk}/refresh"),
         "the API's export": lambda: script.send("post", f"{address}-{first.pk}/export", READING),
     }
