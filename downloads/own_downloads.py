@@ -75,9 +75,12 @@ def _newest_of_rows(downloads: TaskQuerySet, count: int) -> list[DownloadTask]:
     """Stop once enough rows are found. GROUP BY would read a person's whole history."""
     light = downloads.select_related(None).only("fingerprint", "task_create_time")
     newest: dict[str, DownloadTask] = {}
-    while len(newest) < count and (more := light.exclude(fingerprint__in=list(newest))[:count]):
+    while len(newest) < count:
+        more = light.exclude(fingerprint__in=list(newest))[:count]
         for each in more:
             newest.setdefault(each.fingerprint, each)
+        if len(more) < count:
+            break
     return list(newest.values())[:count]
 
 
