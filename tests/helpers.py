@@ -107,7 +107,10 @@ def true_ids(video):
 
 def sheets_of(content):
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-    return {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+    return {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in workbook.sheet_names
+    }
 
 
 def about_of(work):

@@ -42,7 +42,7 @@ def export(video):
 
 def written_ids(workbook):
     for name in workbook.sheet_names[:-1]:
-        rows = workbook.get_sheet_by_name(name).iter_rows()
+        rows = workbook.get_sheet_by_name(name, load_merged_cells=False).iter_rows()
         next(rows)
         yield from (row[0] for row in rows)
 

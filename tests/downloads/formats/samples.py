@@ -54,4 +54,7 @@ def written(name, rows, **options):
 def read_sheets(content):
     """Read a workbook with calamine, which shares no code with the writer."""
     workbook = CalamineWorkbook.from_filelike(BytesIO(content))
-    return {name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names}
+    return {
+        name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in workbook.sheet_names
+    }
