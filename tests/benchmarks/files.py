@@ -11,6 +11,7 @@ from django.test import Client
 
 from downloads.demo.standin import FakeVideo, invent
 from downloads.links import Kind, Link
+from downloads.models import Sender
 from downloads.models.conditions import Conditions
 from downloads.queue import submit_file
 from project.accounts import tokens
@@ -70,7 +71,10 @@ def report_orders(small, large):
 
 
 def write(source, way):
-    task = submit_file(source.user, source, replace(source.conditions, **way))
+    task = submit_file(
+        source.user, source, replace(source.conditions, **way), sender=Sender.COMMAND
+    )
+    assert task.is_unfinished
     seconds = timed(work_off, time.process_time)
     assert reloaded(task).row_count == source.row_count
     return seconds

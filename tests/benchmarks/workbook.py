@@ -11,6 +11,7 @@ from django.contrib.auth.models import User
 from downloads.demo.standin import FakeVideo
 from downloads.exports.contents import Contents
 from downloads.formats import COLUMNS
+from downloads.models import Sender
 from downloads.queue import submit_file
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import report, timed
@@ -37,7 +38,8 @@ def run():
 
 
 def write_ours(user, source):
-    task = submit_file(user, source, source.conditions)
+    task = submit_file(user, source, source.conditions, sender=Sender.COMMAND)
+    assert task.is_unfinished
     seconds = timed(work_off, time.process_time)
     written = sheets_of(reloaded(task).file.read())["Comments"][1:]
     assert [row[0] for row in written] == true_ids(VIDEO)

@@ -5,7 +5,7 @@ from typing import Any
 from django.core.management import CommandParser
 
 from downloads import queue
-from downloads.models import DownloadTask, Status
+from downloads.models import DownloadTask, Sender, Status
 from downloads.queue import Pause
 from downloads.terminal import PARTIAL, QueueCommand, reports
 from downloads.terminal.bar import progress_bar
@@ -48,7 +48,9 @@ class Command(QueueCommand):
                 pause = self.finish(download, wait_for_quota=wait_for_quota)
             has_other_options = download.valid_conditions != arguments.conditions
             if pause or (download.status == Status.SUCCESS and has_other_options):
-                result = queue.submit_file(arguments.user, download, arguments.conditions)
+                result = queue.submit_file(
+                    arguments.user, download, arguments.conditions, sender=Sender.COMMAND
+                )
                 with progress_bar(result):
                     self.finish(result)
         # An earlier run's partial file has changes that this run does not report again.
