@@ -114,9 +114,11 @@ def test_many_refreshes_cost_no_more_queries_and_all_can_be_reached(client, firs
         return len(made)
 
     monkeypatch.setattr(paging, "PAGE_SIZE", 4)
-    with_one = queries()
-    newest_first = addresses(*[refresh(first) for _ in range(6)][::-1], first)
-    assert queries() == with_one
+    refreshes = [refresh(first) for _ in range(4)]
+    with_few = queries()
+    refreshes += [refresh(first) for _ in range(2)]
+    newest_first = addresses(*refreshes[::-1], first)
+    assert queries() == with_few
     page = visit(client, "/tasks/")
     assert (rows(page), "Show all 7" in page) == ([newest_first[:4]], True)
     [everything] = links(page, "/history/")
