@@ -52,7 +52,7 @@ def submit_file(
             asked.title = _title_of_part(excerpts, part)
         for earlier in repeats.repeated(asked, state.now):
             has_same_comments = _extent(excerpts_of(earlier, conditions.scope)) == _extent(excerpts)
-            if has_same_comments and _said_by(earlier) == _said_by(asked):
+            if has_same_comments and _said_by(earlier) == _said_by(asked) and earlier != source:
                 return earlier
         require_room(user.pk, 1)
         note_submission(user.pk, state.now)

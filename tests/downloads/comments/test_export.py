@@ -129,7 +129,7 @@ def test_the_page_of_a_so_far_file_keeps_its_rows_and_links_to_the_task(
     assert "Open the download that goes on" in page
 
 
-def test_the_file_is_in_the_zone_and_order_of_the_page(api, client, owner, travel):
+def test_the_file_is_in_the_zone_and_order_of_the_page(api, client, owner):
     live_in(owner, "Asia/Shanghai")
     times = {"a": "16:29:59", "b": "16:30:00", "c": "16:30:59", "d": "16:31:00"}
     task = stored_task(owner, *(comment(id, at=f"2024-03-09T{at}") for id, at in times.items()))
@@ -138,7 +138,6 @@ def test_the_file_is_in_the_zone_and_order_of_the_page(api, client, owner, trave
     assert made.stored_only
     assert ids_of(made) == shown(visit(client, made)) == ["b", "c"]
     assert rows_of(made)[0]["published_at"] == "2024-03-10T00:30:00+08:00"
-    travel(hours=1)
     assert ids_of(export_with(client, made)) == ["b", "c"]
 
 

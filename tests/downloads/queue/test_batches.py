@@ -192,7 +192,7 @@ def test_one_retried_video_does_not_restart_a_batch_that_was_stopped_halfway_thr
 
 
 @pytest.mark.usefixtures("one_video_a_slice")
-def test_another_file_of_a_batch_outlasts_changes_to_the_batch(api, owner, signed_in, travel):
+def test_another_file_of_a_batch_outlasts_changes_to_the_batch(api, owner, signed_in):
     videos = make_videos(3)
     batch = submit_batch(owner, links_to(api, videos))
     run_one_slice(), run_one_slice()
@@ -204,7 +204,6 @@ def test_another_file_of_a_batch_outlasts_changes_to_the_batch(api, owner, signe
     for work in (*batch.tasks.all(), batch):
         queue.expire(work)
     expire_tasks()
-    travel(hours=1)
     again = submit_file(owner, so_far, so_far.conditions)
     work_off()
     assert (ids_of(again), reloaded(again).is_partial) == (true_ids(videos[0]), True)
