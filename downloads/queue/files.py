@@ -51,8 +51,7 @@ def submit_file(
         if part.is_narrowed:
             asked.title = _title_of_part(excerpts, part)
         for earlier in repeats.repeated(asked, state.now):
-            has_same_comments = _extent(excerpts_of(earlier, conditions.scope)) == _extent(excerpts)
-            if has_same_comments and _said_by(earlier) == _said_by(asked) and earlier != source:
+            if earlier != source and _is_same_file(earlier, asked, excerpts):
                 return earlier
         require_room(user.pk, 1)
         note_submission(user.pk, state.now)
@@ -84,9 +83,11 @@ def _extent(excerpts: list[Excerpt]) -> list[object]:
     return [(each.snapshot_id, each.last_comment, each.shortfall) for each in excerpts]
 
 
-def _said_by(file: DownloadTask) -> list[object]:
+def _is_same_file(earlier: DownloadTask, asked: DownloadTask, excerpts: list[Excerpt]) -> bool:
     """A video's file and its channel's may have the same comments, and only one lack something."""
-    return [file.name, *(getattr(file, name) for name in LIST_GAPS)]
+    if any(getattr(earlier, name) != getattr(asked, name) for name in ("name", *LIST_GAPS)):
+        return False
+    return _extent(excerpts_of(earlier, asked.conditions.scope)) == _extent(excerpts)
 
 
 def _inherited(source: DownloadTask, excerpts: list[Excerpt], part: Part) -> dict[str, Any]:
