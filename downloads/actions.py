@@ -3,7 +3,7 @@
 Each action checks the person's access, raises `Refused` if it cannot be done, and logs staff.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import Any
 
@@ -93,17 +93,23 @@ def export(
     return queue.submit_file(user, download, conditions, part, sender=sender)
 
 
+def tick(
+    user: User, listing: DownloadTask, on: Collection[str] = (), off: Collection[str] = ()
+) -> None:
+    queue.tick(access.own_or_404(user, listing), on, off)
+
+
+def fetch_chosen(
+    user: User, listing: DownloadTask, conditions: Conditions, **choice: Any
+) -> DownloadTask:
+    return queue.fetch_chosen(access.own_or_404(user, listing), conditions, **choice).download
+
+
 def watch(user: User, download: DownloadTask, every: str) -> queue.Added:
-    access.own_or_404(user, download)
-    return queue.add_watch(
-        user,
-        download.sources,
-        every,
-        like=download.readable_conditions,
-        left_out=download.links_left_out,
-        newest_videos=download.newest_videos,
-        label=download.label,
-    )
+    if access.own_or_404(user, download).lists_only:
+        raise Refused(Refusal.ONLY_A_LIST)
+    like = download.readable_conditions
+    return queue.add_watch(user, download.sources, every, like=like, **download.to_repeat)
 
 
 def check(user: User, watch: Watch) -> None:

@@ -9,8 +9,9 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads import clock
 from downloads.models.conditions import OPTIONS, Conditions, Order
+from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.models.watch import Every
-from downloads.options import with_fields
+from downloads.options import by_key, with_fields
 from downloads.options.fields import QueryField, is_zone
 from project.wall_clock import zone_name
 
@@ -22,6 +23,15 @@ class ConditionsForm(forms.Form):
         data = self.cleaned_data
         if data.get("order") == Order.RELEVANCE and (data.get("newest") or data.get("since")):
             self.add_error("order", _("YouTube's ranking cannot be limited by number or date."))
+        start, end = data.get("published_after"), data.get("published_before")
+        if start and end and end < start:
+            self.add_error("published_before", _("This is before the start of the period."))
+        if self.data.get("find") is not None and data.get("find") == "":
+            self.add_error("find", _("Enter the words to search for."))
+
+    @property
+    def video_scope(self) -> VideoScope:
+        return VideoScope(**by_key(VIDEO_OPTIONS, self.cleaned_data))
 
     def applied_to(self, conditions: Conditions, user_id: int) -> Conditions:
         chosen = conditions.with_options(self.cleaned_data, user_id)

@@ -12,6 +12,7 @@ from django.contrib.auth.models import User
 
 from downloads.links import find_links
 from downloads.models import DownloadTask, Excerpt, Purpose, Status, Video
+from downloads.models.source import BULKY_FIELDS
 from downloads.models.task import RETRYABLE, TaskQuerySet
 from downloads.search.query import Query
 from project import paging
@@ -43,7 +44,7 @@ def of(user: User | int) -> TaskQuerySet:
 
 def _as_listed() -> TaskQuerySet:
     every: TaskQuerySet = DownloadTask.objects.order_by(*NEWEST_FIRST)
-    return every.select_related("video", "snapshot", "title").defer("cursor")
+    return every.select_related("video", "snapshot", "title").defer(*BULKY_FIELDS)
 
 
 def with_links_of(download: DownloadTask) -> TaskQuerySet:

@@ -7,6 +7,10 @@ from django.utils.translation import gettext_lazy as _
 class Reason(TextChoices):
     # Waiting
     RETRYING = "retrying", _("Something went wrong for a moment. It will be tried again shortly.")
+    SEARCHES_ENDED = (
+        "searches_ended",
+        _("The day's searches, or a share of them, ran out before this search had finished."),
+    )
 
     # Failed
     COMMENTS_DISABLED = "comments_disabled", _("Comments are turned off for this video.")
@@ -20,11 +24,15 @@ class Reason(TextChoices):
     PLAYLIST_CLOSED = "playlist_closed", _("YouTube does not let this site read this list.")
     CHANNEL_NOT_FOUND = "channel_not_found", _("This channel was not found.")
     CHANNEL_CLOSED = "channel_closed", _("This channel is closed, suspended or not public.")
+    SEARCH_REFUSED = "search_refused", _("YouTube cannot search in this region or language.")
     NOT_LISTED = "not_listed", _("This video is no longer in the list, so it is no longer checked.")
     NO_VIDEOS = "no_videos", _("None of the videos could be fetched.")
     TOO_MANY_VIDEOS = (
         "too_many_videos",
-        _("There are more videos than a batch or a person may queue. Ask for fewer at a time."),
+        _(
+            "There are more videos than a batch or a person may queue. "
+            "Ask for a shorter period, or for fewer at a time."
+        ),
     )
     INVALID_CONDITIONS = (
         "invalid_conditions",
@@ -60,7 +68,8 @@ class Reason(TextChoices):
     )
     RELEVANCE_CUT = "relevance_cut", _("YouTube cuts its own ranking short.")
     LIST_CUT = "list_cut", _("YouTube would not give the rest of this list.")
-    LIST_UNREAD = "list_unread", _("One of its channels or playlists could not be read.")
+    CHOSEN_EARLY = "chosen_early", _("The videos were chosen before all of them were listed.")
+    LIST_UNREAD = "list_unread", _("One of its channels, playlists or searches could not be read.")
     LIST_TOO_LONG = (
         "list_too_long",
         _("There are more videos than a watch can have, so only the newest 5,000 are checked."),
@@ -78,6 +87,7 @@ LASTING = {
     Reason.PLAYLIST_CLOSED,
     Reason.CHANNEL_NOT_FOUND,
     Reason.CHANNEL_CLOSED,
+    Reason.SEARCH_REFUSED,
 }
 
 

@@ -48,6 +48,25 @@ class Refusal(TextChoices):
         "part_of_a_batch",
         _("This video is part of a batch, and is deleted with it."),
     )
+    NEEDS_A_SEARCH = (
+        "needs_a_search",
+        _(
+            "A maximum of videos, and a search's order, language and region, go with a search. "
+            "Of a channel or a playlist, ask for the newest videos."
+        ),
+    )
+    NEEDS_A_CHANNEL = (
+        "needs_a_channel",
+        _("Only a whole channel can be narrowed to its videos, Shorts or live streams."),
+    )
+    ONLY_A_LIST = "only_a_list", _("This is only a list of videos. Get their comments first.")
+    NOT_A_LIST = "not_a_list", _("This is no list of videos to choose from, or it has expired.")
+    NOT_IN_THE_LIST = "not_in_the_list", _("The list has no video %(id)s.")
+    NOTHING_TICKED = "nothing_ticked", _("Tick at least one video.")
+    CHOICE_CHANGED = (
+        "choice_changed",
+        _("The choice has changed since that page was shown. Check the cost, and press again."),
+    )
     STILL_FETCHING = "still_fetching", _("It has not finished, so there is nothing to refresh yet.")
     PART_OF_A_WATCH = "part_of_a_watch", _("This belongs to a watch, whose next check fetches it.")
     TOO_MANY_WATCHES = (

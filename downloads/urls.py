@@ -2,6 +2,7 @@ from django.urls import path
 
 from downloads.views import (
     accounts,
+    choosing,
     comments,
     downloads,
     exporting,
@@ -19,6 +20,8 @@ OF_A_DOWNLOAD = {
     "comments": comments.refresh,
     "summary": comments.summary,
     "export": exporting.export,
+    "tick": choosing.tick,
+    "fetch": choosing.fetch,
     "history": lists.history,
     "file": downloads.file,
     "cancel": downloads.cancel,
@@ -32,6 +35,7 @@ OF_A_DOWNLOAD = {
 urlpatterns = [
     path("", submitting.home, name="home"),
     path("copy-choice/", submitting.copy_choice, name="copy-choice"),
+    path("find/", choosing.search, name="find"),
     path("tasks/", lists.overview, name="tasks"),
     path("batches/", lists.overview),
     path("watches/", watches.overview, name="watches"),

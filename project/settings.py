@@ -43,6 +43,7 @@ HTTPS_PROXY = env.text("HTTPS_PROXY") or env.text("https_proxy")
 YOUTUBE_RETRY_WAITS: tuple[float, ...] = (0.5, 1, 2, 4)
 
 DAILY_QUOTA = env.number("DAILY_QUOTA", 10_000)
+DAILY_SEARCHES = env.number("DAILY_SEARCHES", 100)
 WATCH_QUOTA_PERCENT = env.number("WATCH_QUOTA_PERCENT", 50, most=100)
 QUEUE_CONCURRENCY = env.number("QUEUE_CONCURRENCY", 1)
 QUEUE_SLICE_SECONDS: float = env.number("QUEUE_SLICE_SECONDS", 60)

@@ -217,12 +217,14 @@ class DownloadAdmin(RecordsAdmin):
         if conditions and any(is_private(each, conditions) for each in conditions.all_filters):
             stated = replace(conditions, filters=Filters(), fixed_filters=()).to_json()
             shown = stated | {"filters": [each.to_json() for each in stated_filters(conditions)]}
+        if task.stored_video_scope and isinstance(shown, dict):
+            shown = shown | task.stored_video_scope
         return format_html("<code>{}</code>", json.dumps(shown, ensure_ascii=False))
 
 
 def _kind_of(task: DownloadTask) -> str:
-    if task.stored_only:
-        return str(Purpose.FILE.label)
+    if task.stored_only or task.lists_only:
+        return task.get_purpose_display()
     return str(task.watch if task.is_for_watch else task)
 
 

@@ -22,7 +22,7 @@ from downloads.api.inputs import CommentFilters, CommentPlace, FileOptions
 from downloads.api.outputs import Download, Paged, Reason, next_url
 from downloads.comments.forms import FilterForm
 from downloads.comments.selection import Selection
-from downloads.exports import pages, provenance
+from downloads.exports import finding, pages, provenance
 from downloads.exports.contents import shortfall_of
 from downloads.exports.rows import Moved, RowMaker
 from downloads.formats import Kind, jsonl
@@ -30,6 +30,7 @@ from downloads.forms import OptionsForm
 from downloads.models import DownloadTask
 from downloads.models.excerpt import WHOLE, Part
 from downloads.refusals import Refusal, Refused
+from downloads.video_tables.listed import Choice
 from project.accounts.people import person
 from project.wall_clock import zone_name
 
@@ -56,8 +57,16 @@ class Comments(Paged[Comment]):  # type: ignore[valid-type]
     warnings: list[Reason] = Field(description="Why the filters may mislead.")
 
 
+class Cost(BaseModel):
+    units: int
+    days: float = Field(description="Of this site's quota.")
+
+
 class Videos(BaseModel):
     items: list[Video]  # type: ignore[valid-type]
+    unticked: list[str] = Field(description="The ids of the videos that were left out.")
+    searches: list[dict[str, Any]] = Field(description="Their records, as in a research package.")
+    cost: Cost | None = Field(description="In a list to choose from, that of the ticked videos.")
 
 
 @router.get("/downloads/{id}/comments", response=or_errors({200: Comments}), exclude_unset=True)
@@ -65,6 +74,8 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
     """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
     cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
     download = download_or_404(person(request), key_of(id))
+    if download.lists_only:
+        raise Refused(Refusal.ONLY_A_LIST)
     whole, part = _select(person(request), download, asked)
     # A watch's check replaces comments instead of adding to them, and the cursor is then stale.
     if cursor.last_comment and not download.is_for_watch:
@@ -91,7 +102,13 @@ def list_videos(request: HttpRequest, id: Id) -> Videos:
     """Each video's facts, and whether it is whole. `row_count` is null until there is a file."""
     download = download_or_404(person(request), key_of(id))
     whole, _part = _select(person(request), download, CommentFilters())
-    return Videos(items=_records(provenance.videos(whole), formats.VIDEO_COLUMNS))
+    quote = Choice(download).quote if download.lists_only else None
+    return Videos(
+        items=_records(provenance.videos(whole), formats.VIDEO_COLUMNS),
+        unticked=download.unticked,
+        searches=finding.search_records(download),
+        cost=Cost(units=quote.units, days=quote.days) if quote else None,
+    )
 
 
 @router.post("/downloads/{id}/export", response=or_errors({202: Download}))

@@ -13,12 +13,13 @@ from downloads import actions, own_downloads, queue
 from downloads.access import download_or_404, find
 from downloads.api import repeats
 from downloads.api.errors import Problem, or_errors, valid
-from downloads.api.inputs import DownloadSearch, NewDownload, RefreshOptions
+from downloads.api.inputs import Chosen, DownloadSearch, NewDownload, RefreshOptions
 from downloads.api.outputs import Download, Paged, next_url
 from downloads.comments.forms import DownloadSearchForm
 from downloads.exports.writing import attachment
 from downloads.forms import OptionsForm
 from downloads.keys import Key
+from downloads.models import Purpose
 from downloads.models.conditions import Conditions
 from downloads.refusals import Refused
 from project.accounts.people import person
@@ -51,18 +52,20 @@ def key_of(id: str) -> Key:
 def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY_KEY) -> Status:
     """One video becomes a task, and anything else a batch. Poll `url` until it has a `file_url`.
 
+    With `choose`, it only lists the videos and gets no file. Poll its `status`, and then `fetch`.
+
     Without a key, the same request gets the same download for ten minutes, or until that ends.
     """
     user, form, found = person(request), valid(OptionsForm(body.given())), body.found()
     conditions = form.applied_to(Conditions(), user.pk)
     options = {
-        "newest_videos": body.newest_videos,
+        "purpose": Purpose.LIST if body.choose else Purpose.FETCH,
+        "video_scope": form.video_scope,
         "refresh": body.fresh,
         "left_out": found.refused,
     }
     submit = partial(queue.submit, user, found.links, conditions, **options)
-    asked = body.model_dump_json()
-    download = repeats.once(request, key, asked, lambda by: submit(sender=by).download)
+    download = repeats.once(request, key, body.spelled(), lambda by: submit(sender=by).download)
     return Status(202, Download.of(request, download, left_out=found.refused))
 
 
@@ -97,6 +100,21 @@ def get_file(request: HttpRequest, id: Id) -> FileResponse:
         with suppress(FileNotFoundError):
             return attachment(download)
     raise Refused(Problem.NO_FILE)
+
+
+@router.post("/downloads/{id}/fetch", response=or_errors({202: Download}))
+def fetch_chosen(
+    request: HttpRequest, id: Id, body: Chosen | None = None, key: str = IDEMPOTENCY_KEY
+) -> Status:
+    """A new download, of the videos chosen from a list. Options default to the list's."""
+    user, listing, asked = person(request), find(key_of(id)), body or Chosen()
+    own = listing.readable_conditions or Conditions()
+    options = {"layout": own.layout} | asked.model_dump(exclude_unset=True, exclude_none=True)
+    conditions = valid(OptionsForm(options)).applied_to(own, user.pk)
+    choice = {"only": asked.videos, "without": asked.without}
+    fetch = partial(actions.fetch_chosen, user, listing, conditions, **choice)
+    new = repeats.once(request, key, asked.model_dump_json(), lambda by: fetch(sender=by))
+    return Status(202, Download.of(request, new))
 
 
 @router.post("/downloads/{id}/cancel", response=or_errors({200: Download}))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
+from types import GenericAlias
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 from django import forms
@@ -22,9 +23,10 @@ from downloads.links import (
     without_findings,
 )
 from downloads.models.conditions import FILE_OPTIONS, FILTERS, OPTIONS, SCOPE_OPTIONS, Order
+from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.models.watch import Every
 from downloads.options import Option
-from downloads.options.fields import ZoneField
+from downloads.options.fields import SeveralField, ZoneField
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -47,6 +49,8 @@ def _type_of(option: Option) -> Any:
     field: Any = option.field
     if option.is_switch:
         kind = bool
+    elif isinstance(option.field, SeveralField):
+        kind = GenericAlias(list, Literal[tuple(option.choices)])
     elif option.choices:
         kind = Literal[tuple(option.choices)]
     elif isinstance(option.field, forms.IntegerField):
@@ -82,22 +86,39 @@ class FileOptions(Input):
     pass
 
 
-@taking(*SCOPE_OPTIONS)
+@taking(*SCOPE_OPTIONS, *VIDEO_OPTIONS, OPTIONS["find"])
 class Links(Input):
-    links: list[str] = Field(description="Videos, playlists or channels.")
+    links: list[str] = Field(default=[], description="Videos, playlists or channels.")
 
     def found(self) -> Found:
         """In a paste, words between links mean nothing. Here each entry is meant as a link."""
         check_link_count(len(self.links))
         entries = [as_link(each.strip()) for each in self.links]
-        unread, found = without_findings(entries), gather_links("\n".join(entries))
+        unread = without_findings(entries)
+        found = gather_links("\n".join(entries), find=self.find or "")
         found.refused.extend(leave_out(each, LinkRefusal.NO_LINKS) for each in unread)
         return found
 
 
-@taking(*FILE_OPTIONS, OPTIONS["order"], OPTIONS["fresh"])
+@taking(*FILE_OPTIONS, OPTIONS["order"], OPTIONS["fresh"], OPTIONS["choose"])
 class NewDownload(Links):
     model_config = ConfigDict(json_schema_extra={"examples": [{"links": ["youtu.be/VIDEO_ID"]}]})
+
+    def spelled(self) -> str:
+        """Keys are stored with a hash of this, which options that nobody gave must not change."""
+        named = {"newest_videos", *self.model_fields_set}
+        return self.model_dump_json(exclude={"find", "choose", *vars(VideoScope())} - named)
+
+
+class Chosen(FileOptions):
+    videos: list[str] | None = Field(
+        default=None,
+        max_length=limits.VIDEOS_PER_BATCH,
+        description="The ids of the videos to fetch. Default: those that are ticked.",
+    )
+    without: list[str] = Field(
+        default=[], max_length=limits.VIDEOS_PER_BATCH, description="Ids to leave out of those."
+    )
 
 
 @taking(OPTIONS["quick"])

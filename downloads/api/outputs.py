@@ -15,6 +15,7 @@ from downloads.exports.names import download_name
 from downloads.links import LeftOut
 from downloads.models import DownloadTask, Status, Watch
 from downloads.models.conditions import Conditions, Layout, Order
+from downloads.models.video_scope import SearchOrder
 from downloads.models.watch import Every, Outcome, PausedBy
 
 T = TypeVar("T")
@@ -62,6 +63,14 @@ class Options(BaseModel):
     since: datetime | None
     no_replies: bool
     newest_videos: int | None
+    published_after: datetime | None
+    published_before: datetime | None
+    video_kinds: list[str]
+    most_videos: int
+    search_order: SearchOrder
+    search_language: str
+    region: str
+    choose: bool = Field(description="It is a list of videos to choose from, and gets no file.")
     filters: list[dict[str, Any]]
 
     @classmethod
@@ -70,10 +79,10 @@ class Options(BaseModel):
         own = {
             "pseudonyms": bool(conditions.pseudonyms_of),
             "no_replies": not conditions.replies,
-            "newest_videos": download.newest_videos,
+            "choose": download.lists_only,
             "filters": [each.to_json() for each in stated],
         }
-        return cls.model_validate(vars(conditions) | own)
+        return cls.model_validate(vars(conditions) | vars(download.video_scope) | own)
 
 
 class Download(BaseModel):
@@ -82,7 +91,7 @@ class Download(BaseModel):
     name: str
     links: list[str]
     status: Status = Field(description="WAITING and DOING are the two that are not final.")
-    is_partial: bool = Field(description="It has a file, and comments are missing from that.")
+    is_partial: bool = Field(description="Its file lacks comments, or its list lacks videos.")
     reason: Reason | None = Field(description="Why it waits, failed or is partial.")
     retried_by_staff: bool = Field(description="Its latest retry was not its owner's.")
     row_count: int | None = Field(description="Of its file.")

@@ -25,7 +25,7 @@ def add_watch(request: HttpRequest, body: NewWatch) -> Status:
         found.links,
         body.every.value,
         like=form.applied_to(Conditions(), user.pk),
-        newest_videos=body.newest_videos,
+        video_scope=form.video_scope,
         left_out=found.refused,
     )
     return Status(201 if is_new else 200, WatchState.of(request, watch, found.refused))

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads.models.conditions import FILTERS, Filters, Order
 from downloads.options import by_key, with_fields
-from downloads.options.fields import QueryField
+from downloads.options.fields import NumberField, QueryField
 from downloads.search.query import Query
 from project import wall_clock
 from project.accounts.preferences import PERIOD, this_zone
@@ -52,6 +52,12 @@ class SearchForm(forms.Form):
 
 class VideoSearchForm(SearchForm):
     video_q = QueryField(_("Search the videos"))
+
+
+class ChoiceFilterForm(forms.Form):
+    video_q = QueryField(_("Filter by title or channel"))
+    least_comments = NumberField(label=_("At least … comments"), least=0, required=False)
+    channel = forms.CharField(required=False, widget=forms.HiddenInput)
 
 
 class DownloadSearchForm(SearchForm):

@@ -214,7 +214,8 @@ class Section:
         if self.part.is_narrowed and not any(each.snapshot for each in self.part.of(self.excerpts)):
             return False
         is_done = self.download.status == Status.SUCCESS and not self.download.has_expired
-        return self.has_comments or (is_done and bool(self.own) and not self.watch)
+        has_file = not (self.watch or self.download.lists_only)
+        return self.has_comments or (is_done and bool(self.own) and has_file)
 
     @property
     def is_arriving(self) -> bool:

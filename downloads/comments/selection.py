@@ -115,7 +115,7 @@ class Selection:
     def _snapshots_of_download(self) -> list[Snapshot]:
         """A file of one video of a batch must hide the names that the batch's page hides."""
         excerpts = self.whole or self.excerpts
-        origin = (self.download.source or self.download).download if self.download else None
+        origin = self.download.origin.download if self.download else None
         if origin and origin != self.download:
             excerpts = excerpts + excerpts_of(origin, self.conditions.scope)
         return [each.snapshot for each in excerpts if each.snapshot]

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 from functools import partial
 
+from downloads.demo import topic
 from downloads.demo.standin import ChangingVideo, FakeChannel, FakePlaylist, FakeVideo
 from downloads.demo.standin.catalog import Catalog
 from downloads.demo.standin.service import Server
@@ -142,6 +143,7 @@ NAMES = {
     SAMPLE_PLAYLIST.id,
     DIARY_ID,
     *DIARY_TITLES,
+    *topic.IDS,
     *(video.id for video in (*SAMPLES, *SAMPLE_CHANNEL.videos)),
 }
 
@@ -155,4 +157,4 @@ def diary() -> list[ChangingVideo]:
 
 
 def demo_api(latency: float = LATENCY) -> Server:
-    return Server(Catalog(SAMPLE_CHANNEL, SAMPLE_PLAYLIST, *SAMPLES), latency)
+    return Server(Catalog(SAMPLE_CHANNEL, SAMPLE_PLAYLIST, *SAMPLES, *topic.videos()), latency)

@@ -4,22 +4,20 @@ The data layout's language is always English. Programs read its labels, so they 
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from downloads.comments.selection import Selection
-from downloads.exports import descriptions, provenance
+from downloads.exports import descriptions, finding, methods, provenance
 from downloads.exports.contents import Contents
+from downloads.exports.finding import Fact
 from downloads.formats import About, Cell, Need
 from downloads.models import Excerpt
 from downloads.models.excerpt import oldest_start
-from downloads.reasons import explain
 from downloads.youtube.scope import Scope
 from project import __version__
-
-Fact = tuple[str, Cell]
 
 LINKS_NAMED = 10
 
@@ -46,12 +44,18 @@ def about(contents: Contents) -> About:
     ]
     if not selection.conditions.is_translated:
         return About(facts, list(_video_table(selection)) if is_batch else ())
-    needs = selection.conditions.file_format.needs
-    return About(
+    translated = About(
         [*facts, *_origin(contents)],
         title=contents.download.name,
         videos=provenance.videos(selection),
-        record=provenance.record(contents) if Need.RECORD in needs else {},
+    )
+    if Need.RECORD not in selection.conditions.file_format.needs:
+        return translated
+    return replace(
+        translated,
+        record=provenance.record(contents),
+        methods=methods.paragraph(contents),
+        citation=methods.citation(contents),
     )
 
 
@@ -98,12 +102,11 @@ def _batch_facts(contents: Contents) -> Iterator[Fact]:
         yield _("Videos without public comments"), closed
     if batch.videos_not_listed:
         yield _("Videos counted but not listed"), batch.videos_not_listed
-    for address, reason in batch.unread_lists:
-        yield _("List not read"), f"{address}: {explain(reason)}"
+    for address, reason in batch.explained_lists:
+        yield _("List not read"), f"{address}: {reason}"
     for link in batch.links_left_out:
         yield _("Link left out"), f"{link.text}: {link.message}"
-    if batch.newest_videos:
-        yield _("Newest videos of each list"), batch.newest_videos
+    yield from finding.facts(batch, contents.selection.conditions.zone)
 
 
 def _outcome(contents: Contents) -> Iterator[Fact]:
@@ -140,10 +143,7 @@ def _method(selection: Selection) -> Iterator[Fact]:
         yield _("Pseudonyms"), _("Names and ids are replaced. Text can still identify its writer.")
         yield _("Pseudonym key"), pseudonyms.key_id
     yield from ((_("Warning"), str(each.label)) for each in provenance.caveats(selection))
-    if settings.DEMO:
-        yield _("Source"), _("Threadsheet's demo. All of this data is made up.")
-    else:
-        yield _("Source"), _("YouTube Data API v3. YouTube's own count is an estimate.")
+    yield finding.source_fact()
 
 
 def _video_table(selection: Selection) -> Iterator[tuple[Cell, ...]]:

@@ -1,12 +1,13 @@
 """Conditions in words, for pages and the About sheet."""
 
 from dataclasses import replace
+from datetime import tzinfo
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from django.utils.translation import gettext as _
 
 from downloads.comments.pseudonyms import is_private
+from downloads.models import DownloadTask
 from downloads.models.conditions import (
     FILTERS,
     OPTIONS,
@@ -16,7 +17,9 @@ from downloads.models.conditions import (
     Filters,
     Order,
 )
+from downloads.models.video_scope import LIST_OPTIONS, VIDEO_OPTIONS
 from downloads.options import Option
+from downloads.options.stored import Stored
 
 # These say the most about a file, so they are named before the other filters.
 LEADING = ["changes", "changed_after", "query"]
@@ -36,6 +39,11 @@ def limits(conditions: Conditions, *, for_owner: bool = False) -> list[str]:
             phrases.append(_("a search or an author that was erased when it expired"))
         phrases += _phrases(filters, FILTERS_AS_NAMED, conditions.zone)
     return phrases
+
+
+def video_limits(download: DownloadTask, zone: tzinfo, *, with_search: bool = True) -> list[str]:
+    """Everything that keeps a video of its lists out."""
+    return _phrases(download.video_scope, VIDEO_OPTIONS if with_search else LIST_OPTIONS, zone)
 
 
 def writing(conditions: Conditions) -> list[str]:
@@ -65,6 +73,6 @@ def _without_typed_text(filters: Filters) -> Filters:
     return replace(filters, pseudonyms_of=None, **withheld)
 
 
-def _phrases(record: Conditions | Filters, options: list[Option], zone: ZoneInfo) -> list[str]:
+def _phrases(record: Stored, options: list[Option], zone: tzinfo) -> list[str]:
     said = (each.describe(getattr(record, each.key), zone) for each in options if each.key)
     return list(filter(None, said))

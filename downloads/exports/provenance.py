@@ -8,10 +8,10 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.selection import Selection
-from downloads.exports import descriptions
+from downloads.exports import descriptions, finding
 from downloads.exports.contents import Contents
 from downloads.formats import VideoRow
-from downloads.models import Excerpt
+from downloads.models import Description, Excerpt
 from downloads.models.excerpt import oldest_start
 from downloads.reasons import explain
 from project import __version__
@@ -53,7 +53,18 @@ def caveats(selection: Selection) -> list[Caveat]:
 
 
 def videos(selection: Selection) -> list[VideoRow]:
-    return [_video_row(each, selection.pseudonyms) for each in selection.excerpts]
+    download, key = selection.download, selection.pseudonyms
+    ranks = download.ranks if download else {}
+    written = Description.latest_of([each.video for each in selection.excerpts])
+    rows = []
+    for excerpt in selection.excerpts:
+        video, own = excerpt.video, written.get(excerpt.video.pk) or Description()
+        # An uploader may thank a commenter by name.
+        tags, text = (key.text(e, selection.names) if key else e for e in (own.tags, own.text))
+        row = _video_row(excerpt, key, ranks.get(video.youtube_id), tags, text)
+        is_listed = download and download.lists_only
+        rows.append(row._replace(youtube_count=video.comment_count) if is_listed else row)
+    return rows
 
 
 def record(contents: Contents) -> dict[str, object]:
@@ -112,12 +123,14 @@ def _request(contents: Contents) -> dict[str, object]:
         "newest": conditions.newest,
         "since": _iso(conditions.since),
         "replies": conditions.replies,
-        "newest_videos": contents.download.newest_videos if contents.download.is_batch else None,
+        **finding.record(contents.download),
         "filters": [each.to_json() for each in stated],
     }
 
 
-def _video_row(excerpt: Excerpt, pseudonyms: Pseudonyms | None) -> VideoRow:
+def _video_row(
+    excerpt: Excerpt, pseudonyms: Pseudonyms | None, rank: int | None, tags: str, description: str
+) -> VideoRow:
     video, snapshot = excerpt.video, excerpt.snapshot
     return VideoRow(
         video_id=video.youtube_id,
@@ -136,6 +149,10 @@ def _video_row(excerpt: Excerpt, pseudonyms: Pseudonyms | None) -> VideoRow:
         fetch_began_at=_to_the_second(snapshot.started_at if snapshot else None),
         fetch_ended_at=_to_the_second(_end_of(excerpt)),
         url=video.url,
+        length_seconds=video.length_seconds,
+        rank=rank,
+        tags=tags,
+        description=description,
     )
 
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from .export import (
     CHANGE_COLUMN,
     COLUMNS,
+    LISTED_COLUMNS,
     REPLYING_TO_COLUMN,
     ROW_COLUMNS,
     VIDEO_COLUMNS,
@@ -20,6 +21,7 @@ from .export import (
     Column,
     Export,
     Kind,
+    ListedVideo,
     Row,
     VideoRow,
     Writer,

@@ -82,6 +82,31 @@ class VideoRow(NamedTuple):
     ]
     fetch_ended_at: Annotated[datetime | None, Kind.TIME, 18, N_("When the fetch ended.")]
     url: Annotated[str, Kind.TEXT, 10, N_("A link to the video.")]
+    length_seconds: Annotated[int | None, Kind.NUMBER, 17, N_("Its length, in seconds.")]
+    rank: Annotated[
+        int | None,
+        Kind.NUMBER,
+        9,
+        N_("Its place in a search. Past the first window, that is only the order of finding."),
+    ]
+    tags: Annotated[str, Kind.TEXT, 30, N_("Its tags, parted by commas.")]
+    description: Annotated[str, Kind.LONG_TEXT, 70, N_("What its uploader wrote about it.")]
+
+
+class ListedVideo(NamedTuple):
+    """One video of a list, whose comments are not fetched."""
+
+    video_id: str
+    title: str
+    channel_id: str
+    channel_title: str
+    published_at: datetime | None
+    length_seconds: int | None
+    views: int | None
+    comment_count: int | None
+    rank: int | None
+    details_read_at: datetime | None
+    url: str
 
 
 def _columns_of(row: type) -> tuple[Column, ...]:
@@ -91,6 +116,9 @@ def _columns_of(row: type) -> tuple[Column, ...]:
 
 COLUMNS = Row._fields
 ROW_COLUMNS, VIDEO_COLUMNS = _columns_of(Row), _columns_of(VideoRow)
+_OF_A_VIDEO = {each.name: each for each in VIDEO_COLUMNS}
+_OF_A_VIDEO["comment_count"] = _OF_A_VIDEO["youtube_count"]._replace(name="comment_count")
+LISTED_COLUMNS = tuple(_OF_A_VIDEO[name] for name in ListedVideo._fields)
 
 # A file of changes has this after them. A removed comment has only its ids, and None elsewhere.
 CHANGE_COLUMN = Column("change", Kind.TEXT, 12, N_("new, edited or removed."))
@@ -121,6 +149,8 @@ class About:
     title: str = ""
     videos: Sequence[VideoRow] = ()
     record: Mapping[str, object] = field(default_factory=dict)  # The facts for programs, as JSON.
+    methods: str = ""  # These two come with the record.
+    citation: str = ""
 
 
 @dataclass(frozen=True)
@@ -133,6 +163,7 @@ class Export:
     columns: Sequence[Column] = ROW_COLUMNS  # one for each value of a row
     for_reading: bool = False  # A workbook's layout.
     titles: Mapping[str, str] = field(default_factory=dict)  # By video id, in a combined file.
+    sheet: str = "Comments"  # In the data layout.
 
     @property
     def names(self) -> list[str]:

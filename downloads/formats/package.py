@@ -166,6 +166,8 @@ def _readme(about: About, comments: Table, videos: Table, zone: ZoneInfo) -> str
         "facts": [(label, plain(value)) for label, value in about.facts],
         "missing": [(plain(each.video_id), plain(each.title), each.explanation) for each in short],
         "record": about.record,
+        "methods": plain(about.methods),
+        "citation": plain(about.citation),
         "tables": [_described(comments), _described(videos)],
     }
     return render_to_string("package/README.md", context).lstrip()

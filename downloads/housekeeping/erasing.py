@@ -14,11 +14,11 @@ from typing import Any
 from django.db import connection, models, transaction
 from django.db.models import QuerySet
 
-from downloads.models import Block, Comment
+from downloads.models import Block, Comment, Description
 from project.database import write_ahead_log
 from project.database.bulk import let_others_write
 
-IDS_PER_STEP: dict[type[models.Model], int] = {Comment: 2000, Block: 500}
+IDS_PER_STEP: dict[type[models.Model], int] = {Comment: 2000, Block: 500, Description: 500}
 # A delete moves rows of the few pages on either side of it. These fill more than ten.
 NEIGHBOURS = 500
 

@@ -4,7 +4,7 @@ import logging
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from django.db.models import Min, Q, QuerySet
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet
 
 from downloads import clock, queue
 from downloads.housekeeping import erasing
@@ -12,6 +12,7 @@ from downloads.housekeeping.cleanup import remove_stray_files
 from downloads.models import (
     Block,
     Comment,
+    Description,
     DownloadTask,
     Excerpt,
     ListTitle,
@@ -80,11 +81,14 @@ def _discard_unneeded_snapshots(cutoff: datetime) -> None:
 def _erase(
     snapshots: QuerySet[Snapshot], videos: QuerySet[Video], titles: QuerySet[ListTitle]
 ) -> None:
-    if snapshots.exists() or videos.exists() or titles.exists() or _with_typed_text().exists():
+    newer = Description.objects.filter(video=OuterRef("video"), pk__gt=OuterRef("pk"))
+    descriptions = Description.objects.filter(Q(video__in=videos) | Exists(newer))
+    if any(each.exists() for each in (snapshots, videos, titles, descriptions, _with_typed_text())):
         _note_erasing(unfinished=True)
     _erase_typed_text()
     for model in (Block, Comment):
         erasing.erase(model.objects.filter(snapshot__in=snapshots))
+    erasing.erase(descriptions)
     for ids in in_chunks(list(snapshots.values_list("pk", flat=True))):
         Snapshot.objects.filter(pk__in=ids).delete()
     if videos.exists():

@@ -1,6 +1,6 @@
 """Pasted text and uploaded lists in, links out."""
 
-from downloads.links.addresses import Kind, Link, Tab
+from downloads.links.addresses import Kind, Link, Tab, search_for
 from downloads.links.meter import check_row_length
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count, leave_out
 from downloads.links.submission import (
@@ -11,4 +11,4 @@ from downloads.links.submission import (
     require_links,
     without_findings,
 )
-from downloads.links.text import as_link
+from downloads.links.text import as_link, as_words

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
-from urllib.parse import parse_qsl, quote, unquote
+from urllib.parse import parse_qsl, quote, quote_plus, unquote
 
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from downloads import limits
 from downloads.links.refusals import LinkError, LinkRefusal
 
 
@@ -18,6 +19,7 @@ class Kind(StrEnum):
     CHANNEL = "channel"
     HANDLE = "handle"
     USERNAME = "username"
+    SEARCH = "search"  # Its value is the query.
 
 
 class Tab(TextChoices):
@@ -32,23 +34,31 @@ class Link(NamedTuple):
     value: str  # A channel's may end in a tab, as its address does: name/shorts.
 
     @property
+    def is_channel(self) -> bool:
+        return self.kind in {Kind.CHANNEL, Kind.HANDLE, Kind.USERNAME}
+
+    @property
     def name(self) -> str:
-        """Return the id or the name, without a tab."""
-        return self.value.partition("/")[0]
+        """Return the id, the name or the query, without a tab."""
+        return self.value.partition("/")[0] if self.is_channel else self.value
 
     @property
     def tab(self) -> Tab | None:
         tab = self.value.partition("/")[2]
-        return Tab(tab) if tab else None
+        return Tab(tab) if tab and self.is_channel else None
 
     @property
     def is_whole_channel(self) -> bool:
-        return self.kind not in {Kind.VIDEO, Kind.PLAYLIST} and not self.tab
+        return self.is_channel and not self.tab
 
     @property
     def url(self) -> str:
-        end = "/" * self.value.endswith(".")  # Or the dot would pass for a sentence's.
-        return f"https://www.youtube.com/{_PATHS[self.kind]}{quote(self.value)}{end}"
+        # A last dot would pass for a sentence's.
+        if self.kind == Kind.SEARCH:
+            rest = quote_plus(self.value).replace(".", "%2E")
+        else:
+            rest = quote(self.value) + "/" * self.value.endswith(".")
+        return f"https://www.youtube.com/{_PATHS[self.kind]}{rest}"
 
     @property
     def identity(self) -> tuple[Kind, str]:
@@ -66,6 +76,7 @@ _PATHS = {
     Kind.CHANNEL: "channel/",
     Kind.HANDLE: "@",
     Kind.USERNAME: "user/",
+    Kind.SEARCH: "results?search_query=",
 }
 _LABEL = "[a-z0-9][a-z0-9-]{0,62}+"
 # Repeats are bounded or possessive, which keeps the search linear.
@@ -77,6 +88,7 @@ _ADDRESS = re.compile(
     (?: /(?:@|c/|user/) (?P<name>(?>(?!https?://){HANDLE_CHARACTER}|%)++) )?
     (?: (?=[/?\#]|&v=)
         (?> &amp; | \#! | =https?:// | video_ids=[a-z0-9_,-]*+
+          | (?:search_query=|/hashtag/) (?>(?!https?://)[^\s&\#?<>"()\[\],，。、；（）“”])*+
           | (?!https?://)[a-z0-9_.~:/?\#@&=%+-]
         )++
     )?
@@ -119,6 +131,7 @@ _MARKED_ID = re.compile(
 # A capital inside it tells such an id from a tab, such as /Memberships.
 _UNMARKED_ID = re.compile(r"/(?=[\w-]{1,10}[A-Z])([\w-]{11})(?![\w-])", re.ASCII)
 _ROUTE = re.compile(rf"{_PLAYER}|#[!/]|#v=", re.IGNORECASE)  # Any other fragment is an anchor.
+_NO_TEXT = re.compile("[\0-\x1f\ud800-\udfff\ufffd]")  # As a query that is cut in a letter leaves.
 
 
 class _Address(NamedTuple):
@@ -153,7 +166,7 @@ def parse_address(text: str) -> list[Link]:
         return []
     if "video_ids" in address.query:  # A playlist without a name, which lists its videos.
         return [_video(each) for each in address.query["video_ids"].split(",")]
-    link = _video_or_playlist(address) or _channel(address) or _feed(address)
+    link = _video_or_playlist(address) or _channel(address) or _feed(address) or _search(address)
     if link is None:
         raise LinkError(_why_unusable(address))
     return [link]
@@ -263,6 +276,23 @@ def _feed(address: _Address) -> Link | None:
     return _named(Kind.USERNAME, query["user"]) if "user" in query else None
 
 
+def _search(address: _Address) -> Link | None:
+    if address.page == "hashtag":
+        query = address.item and f"#{address.item}"
+    elif address.page == "results":
+        query = address.query.get("search_query") or address.query.get("q", "")
+    else:
+        return None
+    link = search_for(query)
+    if not (0 < len(link.value) <= limits.QUERY_CHARACTERS) or _NO_TEXT.search(link.value):
+        raise LinkError(LinkRefusal.SEARCH_PAGE)
+    return link
+
+
+def search_for(query: str) -> Link:
+    return Link(Kind.SEARCH, " ".join(query.split()))
+
+
 def _channel_by_id(text: str) -> Link:
     channel_id = _leading(_ID, text)
     if len(channel_id) != 24 or not channel_id.startswith("UC"):
@@ -288,8 +318,6 @@ def _why_unusable(address: _Address) -> LinkRefusal:
         return LinkRefusal.CLIP
     if address.page == "post" or "lb" in address.query:
         return LinkRefusal.COMMUNITY_POST
-    if address.page in {"results", "hashtag"}:
-        return LinkRefusal.SEARCH_PAGE
     if address.page == "c":
         return LinkRefusal.CUSTOM_URL
     return LinkRefusal.OTHER_PAGE

@@ -56,7 +56,7 @@ class LinkRefusal(TextChoices):
     )
     SEARCH_PAGE = (
         "search_page",
-        _("This is a search page. Open a video from it and paste that link."),
+        _("The words of this search are missing, damaged or too many. Copy the link again."),
     )
     CUSTOM_URL = (
         "custom_url",

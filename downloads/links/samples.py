@@ -2,14 +2,16 @@
 
 from django.utils.translation import gettext as _
 
-from downloads.demo import samples
+from downloads.demo import samples, topic
 from downloads.links.addresses import Kind, Link
 from downloads.links.refusals import LinkError, LinkRefusal
 
+TOPIC = topic.QUERY
+
 
 def require_samples(links: list[Link]) -> None:
-    """A real link must never get invented comments."""
-    if any(link.name not in samples.NAMES for link in links):
+    """A real link must never get invented comments. A search finds only made-up videos."""
+    if any(link.name not in samples.NAMES for link in links if link.kind != Kind.SEARCH):
         raise LinkError(LinkRefusal.NOT_IN_DEMO, sample=samples.SMALL.id)
 
 
@@ -26,4 +28,5 @@ def examples() -> list[tuple[str, str, Link]]:
         *((label, video.title, Link(Kind.VIDEO, video.id)) for label, video in videos),
         (_("Keeps changing"), samples.DIARY_TITLES[diary], Link(Kind.VIDEO, diary)),
         (_("A whole channel"), channel.title, Link(Kind.HANDLE, channel.handle)),
+        (_("A topic to find"), TOPIC, Link(Kind.SEARCH, TOPIC)),
     ]

@@ -1,13 +1,14 @@
 """The links of one submission: in first-seen order, each once, and not too many."""
 
 from collections.abc import Hashable, Iterable
+from itertools import chain
 from pathlib import PurePath
 from typing import BinaryIO, NamedTuple
 
 from django.conf import settings
 
 from downloads import limits
-from downloads.links.addresses import Link
+from downloads.links.addresses import Link, search_for
 from downloads.links.lists.files import scan_file
 from downloads.links.meter import Meter
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, check_link_count
@@ -19,15 +20,16 @@ class Found(NamedTuple):
     refused: list[LeftOut]
 
 
-def gather_links(text: str, file: BinaryIO | None = None) -> Found:
-    """Return the links of the text and then of an uploaded list, or raise LinkError."""
+def gather_links(text: str, file: BinaryIO | None = None, *, find: str = "") -> Found:
+    """Return a search for `find`, the text's links and then an uploaded list's. Or raise."""
+    meter = Meter()
+    typed = chain([search_for(find)] if find else [], scan_text(text, meter))
     if file is None:
-        found = require_links(text)
+        found = _require(typed)
     else:
-        meter = Meter()
-        typed = _distinct(scan_text(text, meter))
+        first = _distinct(typed)
         listed = _require(scan_file(file, meter), if_nothing=LinkRefusal.NO_LINKS_IN_FILE)
-        found = _require([*typed.links, *typed.refused, *listed.links, *listed.refused])
+        found = _require([*first.links, *first.refused, *listed.links, *listed.refused])
     if settings.DEMO:
         from downloads.links.samples import require_samples
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from unicodedata import normalize
 from urllib.parse import unquote
 
+from downloads import limits
 from downloads.links.addresses import HANDLE_CHARACTER, Kind, Link, Tab, addresses_in, parse_address
 from downloads.links.meter import CHARACTERS_PER_STEP, Meter, Steps, check_row_length
 from downloads.links.refusals import LeftOut, LinkError, LinkRefusal, leave_out
@@ -29,6 +30,7 @@ _ID_SEPARATOR = re.compile(r"[\s,;，；、]+")
 # The group is atomic, because Python 3.11.2 loses its place when a plain one fails half-way.
 _IDS = re.compile(rf"(?a:[\w-]{{11}})(?>{_ID_SEPARATOR.pattern}(?a:[\w-]{{11}}))*+")
 _PLAINLY_AN_ADDRESS = re.compile(r"https?://|www\.|[^/]*\.[a-z]{2,}/", re.IGNORECASE)
+_PART_OF_AN_ADDRESS = re.compile(r":/|www\.|\w[.,]\w+/|[?&]\w+=|youtu\w*\.\w", re.IGNORECASE)
 
 # Chinese, which needs no spaces around a link, ends a word too.
 _LONG_WORD = re.compile(r"""[^\s"'<>()\[\]|，；、（）\u3040-\u30ff\u4e00-\u9fff]{12,}""")
@@ -216,6 +218,13 @@ def as_link(argument: str) -> str:
     """In a list, a token such as commentText is a heading. As an argument, it is meant as an id."""
     is_mixed_case = not (argument[1:].islower() or argument.isupper() or argument.isdigit())
     return f"youtu.be/{argument}" if VIDEO_ID.fullmatch(argument) and is_mixed_case else argument
+
+
+def as_words(text: str) -> str:
+    """Return a text without links as a query to offer, or "" if it may be a mistyped link."""
+    query = " ".join(clean(text).split())
+    is_one_line = len(text.strip().splitlines()) == 1 and len(query) <= limits.QUERY_CHARACTERS
+    return query if is_one_line and not _PART_OF_AN_ADDRESS.search(normalize("NFKC", query)) else ""
 
 
 def shape_of(token: str) -> Shape:

@@ -7,5 +7,5 @@ from downloads.models.snapshot import Block, Comment, Snapshot
 from downloads.models.source import ListTitle
 from downloads.models.submission import Submission
 from downloads.models.task import UNFINISHED, DownloadTask, Purpose, Sender, Status
-from downloads.models.video import Video
+from downloads.models.video import Description, Video
 from downloads.models.watch import Watch, WatchedVideo

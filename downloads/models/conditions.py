@@ -1,4 +1,4 @@
-"""What a person can ask for. Each option and filter is declared here, and nowhere else.
+"""What a person can ask for. Each option and filter is declared once, here or in `video_scope`.
 
 The forms, the API, the commands, the JSON in `task_conditions` and About all follow from it.
 A new filter is a field of `Filters`, and a predicate in `downloads.comments.scanning`.
@@ -18,6 +18,7 @@ from django.utils.translation import gettext, ngettext_lazy, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from downloads import formats, limits
+from downloads.models.video_scope import VIDEO_OPTIONS
 from downloads.options import Option, by_key, declare, declared_in, fields
 from downloads.options.stored import InvalidConditions as InvalidConditions
 from downloads.options.stored import Stored
@@ -315,13 +316,15 @@ OTHER_OPTIONS = [
         name="pseudonyms",
     ),
     Option(
-        fields.NumberField(
-            label=_("Only the newest … videos of a list or channel"),
-            least=1,
-            most=limits.VIDEOS_PER_BATCH,
-        ),
-        "Only the newest so many videos of each list.",
-        name="newest_videos",
+        fields.TextField(label=_("Words to search YouTube for")),
+        "The videos that YouTube's search gives. a|b means either word, and -a without it.",
+        name="find",
+    ),
+    Option(
+        forms.BooleanField(label=_("List the videos first, and let me choose")),
+        "Only list the videos, to choose from before any comment is fetched.",
+        name="choose",
+        flags=(),  # The command `videos` does that.
     ),
     Option(
         forms.BooleanField(),
@@ -336,8 +339,8 @@ OTHER_OPTIONS = [
     ),
 ]
 STORED_OPTIONS = declared_in(Conditions)
-OPTIONS = {each.name: each for each in STORED_OPTIONS + OTHER_OPTIONS}
-SCOPE_OPTIONS = [OPTIONS[name] for name in ("newest", "since", "no_replies", "newest_videos")]
+OPTIONS = {each.name: each for each in STORED_OPTIONS + VIDEO_OPTIONS + OTHER_OPTIONS}
+SCOPE_OPTIONS = [OPTIONS[name] for name in ("newest", "since", "no_replies")]
 FILE_OPTIONS = [
     OPTIONS[name] for name in ("format", "layout", "pseudonyms", "language", "time_zone")
 ]

@@ -64,13 +64,15 @@ class Turn(models.Model):
 
 
 class QuotaUse(models.Model):
-    """The units that one person's tasks spent on one Pacific day."""
+    """The units and searches that one person's tasks spent on one Pacific day."""
 
     day = models.DateField()
     # Empty for probes, and once the account is deleted: the units stay spent.
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, related_name="+")
     units = models.PositiveIntegerField(default=0)
     watch_units = models.PositiveIntegerField(default=0)  # Of those, what their watches spent.
+    searches = models.PositiveIntegerField(default=0)  # Calls, which YouTube counts apart.
+    watch_searches = models.PositiveIntegerField(default=0)
 
     class Meta:
         default_permissions = ()

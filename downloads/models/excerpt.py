@@ -110,7 +110,7 @@ WHOLE = Part()
 
 def excerpts_of(task: DownloadTask, scope: Scope) -> list[Excerpt]:
     """Return the excerpts of a task's file, or before that and in a retry, what is fetched."""
-    is_settled = task.status == Status.SUCCESS or task.stored_only
+    is_settled = task.status == Status.SUCCESS or task.stored_only or task.lists_only
     excerpts = _read(task.excerpts.all()) if is_settled else []
     excerpts = excerpts or _fetched(task, scope)
     linked = {link.value for link in task.sources}

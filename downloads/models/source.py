@@ -13,8 +13,13 @@ from django.utils.translation import gettext_lazy as _
 from downloads import limits
 from downloads.links import Kind, LeftOut, Link, LinkRefusal, leave_out
 from downloads.models.snapshot import retention
+from downloads.models.video_scope import VideoScope
+from downloads.reasons import explain
+from downloads.youtube.searching import Search
 
 MOST_LEFT_OUT = 1000
+# Lists of downloads show none of these, which can be long.
+BULKY_FIELDS = ("cursor", "unticked", "stored_searches")
 
 
 def fingerprint_of(links: Sequence[Link]) -> str:
@@ -47,7 +52,8 @@ class Source(models.Model):
     fingerprint = models.CharField(max_length=64, editable=False)
     # [text, message, code] for each link that was refused at submission. Older ones have no code.
     left_out = models.JSONField(default=list, editable=False)
-    newest_videos = models.PositiveIntegerField(_("newest videos"), null=True, blank=True)
+    stored_video_scope = models.JSONField(default=dict, editable=False)
+    unticked = models.JSONField(default=list, editable=False)  # The ids of videos to leave out.
 
     # The owner's name for the download is at first that of their uploaded list.
     label = models.CharField(_("name"), max_length=limits.NAME_CHARACTERS, blank=True)
@@ -57,6 +63,8 @@ class Source(models.Model):
 
     expanded = models.BooleanField(_("lists expanded"), default=False)
     cursor = models.JSONField(default=dict, editable=False)
+    # By query. It outlasts the cursor, since asking YouTube again would give other videos.
+    stored_searches = models.JSONField(default=dict, editable=False)
     # [address, Reason] for each list that could not be read.
     unread_lists = models.JSONField(default=list, editable=False)
     videos_not_listed = models.PositiveIntegerField(default=0, editable=False)  # Only counted.
@@ -80,6 +88,40 @@ class Source(models.Model):
         return [Link(Kind(kind), value) for kind, value in self.links]
 
     @property
+    def video_scope(self) -> VideoScope:
+        return VideoScope.from_json(self.stored_video_scope)
+
+    @video_scope.setter
+    def video_scope(self, scope: VideoScope) -> None:
+        self.stored_video_scope = scope.to_json()
+
+    @property
+    def queries(self) -> list[str]:
+        return [value for kind, value in self.links if kind == Kind.SEARCH]
+
+    @property
+    def searches(self) -> dict[str, Search]:
+        """Return what each query has found, in the order of the links."""
+        stored = self.stored_searches
+        return {each: Search.from_json(stored[each]) for each in self.queries if each in stored}
+
+    @property
+    def ranks(self) -> dict[str, int]:
+        """Return each video's place in the first search that found it."""
+        searches = reversed(self.searches.values())
+        return {id: rank for search in searches for rank, id in enumerate(search.ids, 1)}
+
+    @property
+    def explained_lists(self) -> list[tuple[str, str]]:
+        return [(address, explain(code)) for address, code in self.unread_lists]
+
+    @property
+    def to_repeat(self) -> dict[str, Any]:
+        """Return the options of another download of the same videos, and of those added since."""
+        names = ("video_scope", "unticked", "stored_searches", "label")
+        return {name: getattr(self, name) for name in names} | {"left_out": self.links_left_out}
+
+    @property
     def links_left_out(self) -> list[LeftOut]:
         return [
             leave_out(text, LinkRefusal(*code)) if any(code) else LeftOut(text, message, "")
@@ -93,7 +135,8 @@ class Source(models.Model):
 
     @property
     def has_whole_channel(self) -> bool:
-        return any(each.is_whole_channel for each in self.sources)
+        is_narrowed = bool(self.video_scope.video_kinds)
+        return not is_narrowed and any(each.is_whole_channel for each in self.sources)
 
     @property
     def name_of_links(self) -> str:

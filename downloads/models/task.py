@@ -46,8 +46,9 @@ class Purpose(models.IntegerChoices):
     """The lowest goes first, or a file would wait for days behind the fetch that it is of."""
 
     FILE = 0, _("A file of stored comments")
-    FETCH = 1, _("A fetch")
-    WATCH = 2, _("A watch's check")
+    LIST = 1, _("A list of videos to choose from")
+    FETCH = 2, _("A fetch")
+    WATCH = 3, _("A watch's check")
 
 
 class Sender(models.TextChoices):
@@ -115,7 +116,7 @@ class DownloadTask(Source):
     task_create_time = models.DateTimeField(_("submitted"), default=timezone.now, db_index=True)
     purpose = models.PositiveSmallIntegerField(_("purpose"), choices=Purpose, default=Purpose.FETCH)
     sender = models.CharField(max_length=8, choices=Sender, default=Sender.PAGE, editable=False)
-    # The download whose stored comments it is a file of.
+    # The download whose stored comments it is a file of, or whose list it was chosen from.
     source = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
     # A refresh asks YouTube again, and tells what has changed. Its exports have the flag too.
     refresh = models.BooleanField(default=False, editable=False)
@@ -227,6 +228,16 @@ class DownloadTask(Source):
     @property
     def stored_only(self) -> bool:
         return self.purpose == Purpose.FILE
+
+    @property
+    def lists_only(self) -> bool:
+        """Its result is an excerpt without comments for each video, and no file."""
+        return self.purpose == Purpose.LIST
+
+    @property
+    def origin(self) -> "DownloadTask":
+        """Return the download that fetched its comments, if that still exists."""
+        return (self.stored_only and self.source) or self
 
     @property
     def download(self) -> "DownloadTask":

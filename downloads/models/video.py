@@ -1,7 +1,10 @@
+from collections.abc import Sequence
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from downloads.models.fields import ExactCharField
+from project.chunks import in_chunks
 
 # What the API says of a video.
 DETAILS = (
@@ -12,6 +15,7 @@ DETAILS = (
     "view_count",
     "youtube_likes",
     "published_at",
+    "length_seconds",
 )
 
 
@@ -24,6 +28,7 @@ class Video(models.Model):
     view_count = models.PositiveBigIntegerField(_("views"), null=True, blank=True)
     youtube_likes = models.PositiveBigIntegerField(_("likes on YouTube"), null=True, blank=True)
     published_at = models.DateTimeField(_("published"), null=True, blank=True)
+    length_seconds = models.PositiveIntegerField(_("length in seconds"), null=True, blank=True)
     # When the API gave the fields above. They are blanked once they are too old to keep.
     refreshed_at = models.DateTimeField(_("refreshed"), null=True, blank=True, db_index=True)
 
@@ -53,3 +58,25 @@ class Video(models.Model):
     def comment_url_prefix(self) -> str:
         """A comment's id after this prefix makes the address of that comment."""
         return f"{self.url}&lc="
+
+
+class Description(models.Model):
+    """What an uploader wrote about a video. It is too long to be read along with the video's row.
+
+    Rows are added and erased but never changed, as comments are, so that SQLite keeps no old text.
+    """
+
+    video = models.ForeignKey(Video, models.CASCADE, related_name="+")
+    text = models.TextField()
+    tags = models.TextField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"description of video {self.video_id}"
+
+    @classmethod
+    def latest_of(cls, videos: Sequence[Video]) -> dict[int, "Description"]:
+        found = (cls.objects.filter(video__in=some).order_by("pk") for some in in_chunks(videos))
+        return {each.video_id: each for some in found for each in some}

@@ -10,6 +10,7 @@ from downloads.models.change import ChangeSet
 from downloads.models.conditions import Change
 from downloads.models.notice import Subscription
 from downloads.models.snapshot import Snapshot, retention
+from downloads.models.source import BULKY_FIELDS
 from downloads.models.task import BUILT_IN_ACCOUNT, UNFINISHED, DownloadTask, Status
 from downloads.models.video import Video
 from downloads.reasons import Reason, explain
@@ -48,7 +49,7 @@ class WatchQuerySet(models.QuerySet["Watch"]):
     def of(self, user_id: int | None) -> Self:
         own = self.filter(task__user=user_id, task__batch=None)
         own = own.select_related("task__title", "task__user")
-        return own.defer("task__cursor").order_by("pk")
+        return own.defer(*(f"task__{name}" for name in BULKY_FIELDS)).order_by("pk")
 
     def count_unseen(self, kind: Change = Change.NEW) -> dict[int, int]:
         """Count for each watch the changes of that kind that its owner has not been shown."""

@@ -37,6 +37,7 @@ def _post_ending(instance: DownloadTask, update_fields: Any, **signal: Any) -> N
         _count_failed_checks(download)
     elif is_long and (subscription := _subscription(download.user_id)):
         outcome = {"reason": download.reason, "row_count": download.row_count}
+        outcome |= {"is_list": True} if download.lists_only else {}
         failed = {"failed": download.status == Status.FAILED}
         _post(subscription, Topic.DOWNLOADS, _naming(download) | outcome | failed)
 

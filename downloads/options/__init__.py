@@ -1,4 +1,4 @@
-"""How an option or a filter is declared. The declarations are in `downloads.models.conditions`.
+"""How an option or a filter is declared. The declarations are in `downloads.models`.
 
 Every front validates with the option's form field, so all of them have the same bounds.
 """

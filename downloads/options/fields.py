@@ -1,15 +1,17 @@
 """The kinds of value that options have, beyond Django's own form fields."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, cast
 from zoneinfo import ZoneInfo
 
 from django import forms
 from django.utils import timezone
+from django.utils.choices import CallableChoiceIterator
 from django.utils.dateparse import parse_datetime
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from downloads.clock import spell_zone
@@ -70,6 +72,40 @@ class QueryField(TextField):
             Query.typed(value)
         except BadQuery as hint:
             raise forms.ValidationError(str(hint), code=hint.code) from hint
+
+
+class SeveralField(forms.MultipleChoiceField):
+    """Some of a few choices, which commas may part. All of them mean the same as none."""
+
+    widget = forms.CheckboxSelectMultiple
+
+    def to_python(self, value: Any) -> list[str]:
+        typed = [value] if isinstance(value, str) else super().to_python(value) or []
+        return " ".join(typed).lower().replace(",", " ").split()
+
+    def clean(self, value: Any) -> tuple[str, ...]:
+        given, every = super().clean(value), list(dict(cast(Any, self.choices)))
+        return () if set(given) == set(every) else tuple(each for each in every if each in given)
+
+
+class CodeField(forms.CharField):
+    """One of hundreds of codes, in any letter case. They are loaded only when they are needed."""
+
+    def __init__(self, names: Callable[[], dict[str, str]], unknown: Any, **options: Any) -> None:
+        super().__init__(
+            widget=forms.Select(choices=CallableChoiceIterator(self._choices)), **options
+        )
+        self.names, self.unknown = names, unknown
+
+    def _choices(self) -> list[tuple[str, str]]:
+        return [("", gettext("Any")), *self.names().items()]
+
+    def to_python(self, value: object) -> str:
+        if not (typed := super().to_python(value)):
+            return ""
+        if not (code := {each.lower(): each for each in self.names()}.get(typed.lower())):
+            raise forms.ValidationError(self.unknown)
+        return code
 
 
 class ZoneField(forms.CharField):
@@ -141,10 +177,14 @@ def _parse(text: str) -> datetime:
     raise forms.ValidationError(_("Enter a date, like 2026-03-09 or 2026-03-09T16:30."))
 
 
-class SinceField(MomentField):
-    """A moment of the past. Any that is older than YouTube means the same."""
+class DayField(MomentField):
+    """A moment that a page asks for as a day."""
 
     widget = forms.DateInput({"type": "date"}, format="%Y-%m-%d")
+
+
+class SinceField(DayField):
+    """A moment of the past. Any that is older than YouTube means the same."""
 
     def within_bounds(self, typed: datetime) -> datetime:
         if typed.year < YOUTUBE_BEGAN:

@@ -27,7 +27,8 @@ class Stored:
     def __post_init__(self) -> None:
         for option in self._options_with_choices():
             value = getattr(self, option.key)
-            if value != option.default and value not in option.choices:
+            chosen = value if isinstance(value, tuple) else [value]
+            if value != option.default and not all(each in option.choices for each in chosen):
                 raise InvalidConditions(f"unknown {option.name} {value!r}")
 
     def to_json(self) -> dict[str, Any]:

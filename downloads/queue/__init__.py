@@ -8,8 +8,10 @@ from downloads.queue.checks import (
     queue_fetches,
     stop_checking,
 )
+from downloads.queue.choosing import digest_of, fetch_chosen, tick
 from downloads.queue.control import State, locked, peek, wake
 from downloads.queue.copies import Cost, likely_cost
+from downloads.queue.estimates import Quote, quote
 from downloads.queue.files import submit_file
 from downloads.queue.lease import Interrupted, Lease
 from downloads.queue.overview import Overview
@@ -28,7 +30,7 @@ from downloads.queue.pauses import (
     trouble_has_lasted,
 )
 from downloads.queue.progress import Progress, pause_on_task, percent_done, progress_of
-from downloads.queue.quota import allowance, record_units
+from downloads.queue.quota import allowance, may_search, record_searches, record_units
 from downloads.queue.repeats import same_comments
 from downloads.queue.snapshots import being_fetched, reusable_snapshot
 from downloads.queue.starting_over import was_idle_too_long
@@ -45,7 +47,7 @@ from downloads.queue.transitions import is_last_attempt
 from downloads.queue.turns import (
     ahead_of,
     claim,
-    end_waits_for_room,
+    end_waits,
     is_anyone_waiting,
     next_up,
     running,

@@ -158,7 +158,7 @@ def _rank_of_tasks(download: DownloadTask, video_ids: Sequence[int], asked_at: d
         status=Status.SUCCESS,
         purpose=Purpose.FETCH,
     )
-    earlier = earlier.only("task_conditions", "fingerprint", "newest_videos")
+    earlier = earlier.only("task_conditions", "fingerprint", "stored_video_scope")
     keys = _by_rank(download, earlier.order_by("task_create_time", "pk"))
     # To a batch that is asked for again, an upload is new even if it was downloaded by itself.
     is_repeat = download.is_batch and (keys[Rank.SAME_LINKS] or keys[Rank.SAME_SERIES])
@@ -174,13 +174,13 @@ def _rank_of_tasks(download: DownloadTask, video_ids: Sequence[int], asked_at: d
 def _by_rank(download: DownloadTask, earlier: Iterable[DownloadTask]) -> dict[Rank, list[int]]:
     keys, asked = defaultdict(list), download.readable_conditions or Conditions()
     wide_enough = [_parsed_filters(each) for each in (Conditions(), asked.without_changes())]
-    links = download.fingerprint or fingerprint_of(download.sources), download.newest_videos
+    links = download.fingerprint or fingerprint_of(download.sources), download.video_scope
     series = _parsed_filters(asked), asked.pseudonyms_of
     for other in earlier:
         own = other.readable_conditions
         if not own or _parsed_filters(own.without_changes()) not in wide_enough:
             continue
-        if own.scope != asked.scope or (other.fingerprint, other.newest_videos) != links:
+        if own.scope != asked.scope or (other.fingerprint, other.video_scope) != links:
             rank = Rank.OTHER_LINKS
         elif (_parsed_filters(own), own.pseudonyms_of) != series:
             rank = Rank.SAME_LINKS

@@ -16,7 +16,8 @@ from downloads.refusals import Refusal, Refused
 
 # What a file says about the lists that its videos came from.
 LIST_GAPS = ("expanded", "unread_lists", "videos_not_listed", "left_out")
-INHERITED = ("video", "snapshot", "links", "label", "title_id", "newest_videos", *LIST_GAPS)
+WHICH_VIDEOS = ("video", "links", "stored_video_scope", "unticked", "stored_searches")
+INHERITED = ("snapshot", "label", "title_id", *WHICH_VIDEOS, *LIST_GAPS)
 
 
 def submit_file(
@@ -39,7 +40,7 @@ def submit_file(
             queued_at=state.now,
             purpose=Purpose.FILE,
             sender=sender,
-            source=source.source or source,
+            source=source.origin,
             # A watch's copies were each compared at another time, so its whole file has no changes.
             refresh=conditions.asks_for_changes if source.is_for_watch else source.refresh,
             **_inherited(source, excerpts, part),
@@ -72,7 +73,7 @@ def _part_of(whole: list[Excerpt], part: Part, conditions: Conditions) -> list[E
 
 
 def _require_stored(source: DownloadTask, excerpts: list[Excerpt], conditions: Conditions) -> None:
-    if source.has_expired or not (source.is_batch or source.snapshot):
+    if source.has_expired or source.lists_only or not (source.is_batch or source.snapshot):
         raise Refused(Refusal.NO_STORED_COMMENTS)
     is_ranked = all(each.snapshot.relevance for each in excerpts if each.snapshot)
     if conditions.order == Order.RELEVANCE and not is_ranked:

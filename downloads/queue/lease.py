@@ -142,6 +142,12 @@ class Lease:
 
         self._release([task], wait)
 
+    def wait_for_searches(self, task: DownloadTask) -> None:
+        def wait(row: DownloadTask, state: State) -> None:
+            transitions.wait_for_searches(row, pauses.searches_return(row, state.now))
+
+        self._release([task], wait)
+
     def is_held(self, now: datetime) -> bool:
         """A lease is held until it lapses or all its tasks are released, even after a cancel."""
         return self._rows(self.tasks, now).exists()

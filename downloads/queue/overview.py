@@ -22,6 +22,7 @@ from downloads.queue import pauses, quota, turns
 from downloads.queue.control import peek
 from downloads.queue.pauses import Cause
 from downloads.queue.progress import percent_done
+from downloads.reasons import Reason
 from project import jobs
 
 
@@ -62,6 +63,7 @@ class Overview:
         self.slots: int = settings.QUEUE_CONCURRENCY
         self.slots_taken = turns.running()
         self.spending = quota.Spending(state.now)
+        self.searching = quota.Spending(state.now, quota.SEARCHES)
         self.units_today = self.spending.total
         self.daily_quota = self.spending.daily_quota
         self.quota_day = clock.quota_day(state.now)
@@ -125,9 +127,11 @@ class Overview:
     @cached_property
     def spenders(self) -> list[tuple[str, int]]:
         """Return names and units, the largest first. Probes and deleted accounts have no name."""
-        spent = self.spending.by_person
-        names = _names(spent)
-        return [(names.get(user_id or 0, ""), units) for user_id, units in spent.items()]
+        return _with_names(self.spending.by_person)
+
+    @cached_property
+    def searchers(self) -> list[tuple[str, int]]:
+        return _with_names(self.searching.by_person)
 
     @property
     def watch_share(self) -> str:
@@ -167,6 +171,7 @@ class Overview:
         return waiting.values(
             "user",
             "purpose",
+            "reason",
             *fields,
             is_batch=Q(video=None),
             is_ready=is_ready,
@@ -180,6 +185,8 @@ class Overview:
             return _in_short(self.pause.cause)
         if facts["is_batch"] and not facts["is_ready"]:
             return _("Waits for its videos")
+        if facts["backs_off"] and facts["reason"] == Reason.SEARCHES_ENDED:
+            return _in_short(Cause.SEARCHES)
         for_watch = facts["purpose"] == Purpose.WATCH
         if not facts["only_writes"] and (cause := self._stops_fetching(facts["user"], for_watch)):
             return _in_short(cause)
@@ -206,6 +213,7 @@ def _in_short(cause: Cause) -> str:
         Cause.NO_QUOTA: _("YouTube gives no quota"),
         Cause.RESERVE: _("Only the reserve is left, and it is kept for others"),
         Cause.WATCH_SHARE: _("Watches have spent their share of today's quota"),
+        Cause.SEARCHES: _("Today's searches, or this person's share of them, are used up"),
         Cause.KEY: _("The API key is refused"),
         Cause.NETWORK: _("YouTube cannot be reached"),
         Cause.COMMENTS: _("YouTube gives no comments"),
@@ -216,6 +224,11 @@ def _in_short(cause: Cause) -> str:
 def _counts(tasks: QuerySet[DownloadTask]) -> dict[Status, int]:
     by_status = dict(tasks.values_list("status").annotate(Count("status")))
     return {status: by_status.get(status, 0) for status in Status}
+
+
+def _with_names(spent: dict[int | None, int]) -> list[tuple[str, int]]:
+    names = _names(spent)
+    return [(names.get(user_id or 0, ""), amount) for user_id, amount in spent.items()]
 
 
 def _names(user_ids: Iterable[int | None]) -> dict[int, str]:

@@ -12,6 +12,7 @@ from downloads.clock import with_zone
 from downloads.models import DownloadTask, FetchPause, QueueControl
 from downloads.queue import quota, transitions
 from downloads.queue.control import State, locked, wake
+from downloads.reasons import Reason
 from project import api_key
 from project.models import StoredKey
 
@@ -32,6 +33,7 @@ class Cause(StrEnum):
     NO_QUOTA = "no_quota"  # Refused, although nothing was spent.
     RESERVE = "reserve"
     WATCH_SHARE = "watch_share"
+    SEARCHES = "searches"  # It holds up one download, and no fetch.
     KEY = "key"
     NETWORK = "network"
     COMMENTS = "comments"
@@ -52,7 +54,8 @@ class Pause:
 
     @property
     def is_for_quota(self) -> bool:
-        return self.cause in (Cause.QUOTA, Cause.NO_QUOTA, Cause.RESERVE, Cause.WATCH_SHARE)
+        shares = (Cause.RESERVE, Cause.WATCH_SHARE, Cause.SEARCHES)
+        return self.cause in (Cause.QUOTA, Cause.NO_QUOTA, *shares)
 
     @property
     def concerns_the_key(self) -> bool:
@@ -78,6 +81,10 @@ class Pause:
             Cause.WATCH_SHARE: _(
                 "This check does not fit in the share of today's quota that watches may spend. "
                 "It goes on at %(time)s."
+            ),
+            Cause.SEARCHES: _(
+                "Today's searches, or your share of them, are used up. This one goes on at "
+                "%(time)s, from where it stopped. Comments can still be fetched."
             ),
             Cause.KEY: _("YouTube refuses this site's API key. Fetching waits until it is fixed."),
             Cause.NETWORK: _("YouTube cannot be reached. Fetching goes on as soon as it can."),
@@ -125,7 +132,7 @@ def resume() -> None:
     with locked() as state:
         state.control.paused_by_staff = False
         state.control.trouble_since = None
-        transitions.end_waits_for_room(DownloadTask.objects.all())
+        transitions.end_waits(DownloadTask.objects.all(), Reason.NO_ROOM, Reason.SEARCHES_ENDED)
         _lift(state)
 
 
@@ -172,6 +179,16 @@ def quota_limit(spending: quota.Spending, user_id: int, *, for_watch: bool) -> C
     return Cause.WATCH_SHARE if for_watch and spending.is_watch_share_spent else Cause.RESERVE
 
 
+def searches_return(task: DownloadTask, now: datetime) -> datetime:
+    """If the task was free to search, it was YouTube that refused."""
+    return _quota_return(now) if quota.may_search(task, now) else quota.release_time(now)
+
+
+def pause_on_search(task: DownloadTask, now: datetime) -> Pause | None:
+    waits = task.reason == Reason.SEARCHES_ENDED and task.not_before and task.not_before > now
+    return Pause(Cause.SEARCHES, task.not_before) if waits else None
+
+
 def pause_fetching(state: State, cause: FetchPause, error: str) -> None:
     control = state.control
     control.trouble_since = _trouble_since(control, state.now) if cause in COSTLY else None
@@ -206,6 +223,7 @@ def replace_key(credentials: api_key.Credentials, units: int) -> StoredKey:
     with locked() as state:
         row = api_key.store(credentials)
         quota.record_units(None, units, state.now)
+        transitions.end_waits(DownloadTask.objects.all(), Reason.SEARCHES_ENDED)
         if api_key.current() == credentials and state.control.fetch_pause in CURED_BY_A_KEY:
             _lift(state)
     return row

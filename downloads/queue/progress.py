@@ -39,7 +39,7 @@ def progress_of(task: DownloadTask) -> Progress:
 
 
 def _estimate(task: DownloadTask) -> Estimate | None:
-    if task.stored_only:
+    if task.stored_only or task.lists_only:
         return None
     if not task.is_batch:
         return estimates.estimate(task.snapshot) if task.snapshot else None
@@ -52,7 +52,9 @@ def _estimate(task: DownloadTask) -> Estimate | None:
 
 def pause_on_task(task: DownloadTask, state: State) -> Pause | None:
     """Return the pause, if any, that keeps this waiting task from getting further."""
-    pause = pauses.pause_on_person(task.user_id, state, for_watch=task.is_for_watch)
+    pause = pauses.pause_on_search(task, state.now) or pauses.pause_on_person(
+        task.user_id, state, for_watch=task.is_for_watch
+    )
     return pause if pause and (pause.stops_files_too or _only_needs_api(task)) else None
 
 

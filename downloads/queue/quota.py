@@ -1,10 +1,11 @@
-"""Counts the units spent, and shares out the watches' part and the day's last ones.
+"""Counts the units and searches spent, and shares out the watches' part and the day's last ones.
 
 The count never pauses fetching for everyone: only the API knows when quota has really ended.
 """
 
 from datetime import datetime, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db.models import F, Sum
@@ -16,6 +17,18 @@ RESERVE = 1 / 5
 LITTLE = 1 / 10  # Whoever has spent less of the day's quota may draw on the reserve.
 SHARING_PERIOD = timedelta(days=7)
 RELEASE_BEFORE_RESET = timedelta(hours=1)
+
+
+class Measure(NamedTuple):
+    """YouTube counts units and searches apart. Each is shared out by the same rules."""
+
+    setting: str
+    field: str  # Of `QuotaUse`, like the next.
+    watch_field: str
+
+
+UNITS = Measure("DAILY_QUOTA", "units", "watch_units")
+SEARCHES = Measure("DAILY_SEARCHES", "searches", "watch_searches")
 
 
 def record_units(
@@ -31,14 +44,23 @@ def record_units(
             units_that_day=DownloadTask.units_on(day) + units,
             spent_on=day,  # Last, since MySQL lets each assignment see those before it.
         )
-    today = {"day": day, "user_id": user_id}
-    watch_units = units if task and task.is_for_watch else 0
+    _add(UNITS, units, user_id, now, for_watch=bool(task and task.is_for_watch))
+
+
+def record_searches(task: DownloadTask, calls: int, now: datetime) -> None:
+    if calls:
+        _add(SEARCHES, calls, task.user_id, now, for_watch=task.is_for_watch)
+
+
+def _add(
+    measure: Measure, amount: int, user_id: int | None, now: datetime, *, for_watch: bool
+) -> None:
+    today = {"day": clock.quota_day(now), "user_id": user_id}
+    amounts = {measure.field: amount, measure.watch_field: amount * for_watch}
     if row := QuotaUse.objects.filter(**today).values_list("pk", flat=True).first():
-        QuotaUse.objects.filter(pk=row).update(
-            units=F("units") + units, watch_units=F("watch_units") + watch_units
-        )
+        QuotaUse.objects.filter(pk=row).update(**{name: F(name) + n for name, n in amounts.items()})
     else:
-        QuotaUse.objects.create(**today, units=units, watch_units=watch_units)
+        QuotaUse.objects.create(**today, **amounts)
 
 
 def spent_today(now: datetime) -> int:
@@ -59,12 +81,16 @@ def allowance(user_id: int, now: datetime, *, for_watch: bool = False) -> float:
     return Spending(now).allowance(user_id, for_watch=for_watch)
 
 
-class Spending:
-    """Today's units and the reserve. It answers for any number of people in two queries."""
+def may_search(task: DownloadTask, now: datetime) -> bool:
+    return Spending(now, SEARCHES).allowance(task.user_id, for_watch=task.is_for_watch) > 0
 
-    def __init__(self, now: datetime) -> None:
-        self.now = now
-        self.daily_quota: int = settings.DAILY_QUOTA
+
+class Spending:
+    """Today's units or searches, and the reserve. Two queries answer for everyone."""
+
+    def __init__(self, now: datetime, measure: Measure = UNITS) -> None:
+        self.now, self.measure = now, measure
+        self.daily_quota: int = getattr(settings, measure.setting)
         self.reserve = round(self.daily_quota * RESERVE)
         self.little = round(self.daily_quota * LITTLE)
         self.watch_share: int = self.daily_quota * settings.WATCH_QUOTA_PERCENT // 100
@@ -97,7 +123,7 @@ class Spending:
         return self.by_watches >= self.watch_share
 
     def allowance(self, user_id: int, *, for_watch: bool = False) -> float:
-        """Return the units that this person may spend before the rest is kept for others."""
+        """Return how much this person may spend before the rest is kept for others."""
         has_reserve = not (self.is_released or self._two_submitters <= {user_id})
         if for_watch:
             share = self.watch_share - self.by_watches
@@ -113,8 +139,8 @@ class Spending:
     @cached_property
     def _today(self) -> list[tuple[int | None, int, int]]:
         use = QuotaUse.objects.filter(day=clock.quota_day(self.now)).values_list("user")
-        sums = use.annotate(spent=Sum("units"), watched=Sum("watch_units"))
-        return list(sums.order_by("-spent", "user"))
+        sums = use.annotate(spent=Sum(self.measure.field), watched=Sum(self.measure.watch_field))
+        return list(sums.filter(spent__gt=0).order_by("-spent", "user"))
 
     @cached_property
     def _two_submitters(self) -> set[int]:

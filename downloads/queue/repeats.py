@@ -12,7 +12,7 @@ REPEATS_WITHIN = timedelta(minutes=10)
 
 
 def same_comments(asked: DownloadTask, *among: Q) -> list[DownloadTask]:
-    """Return the owner's downloads of the same links, purpose, filters and pseudonyms.
+    """Return the owner's downloads of the same videos, purpose, filters and pseudonyms.
 
     A daily script leaves thousands, so `among` says which of them are worth reading.
     The newest comes first.
@@ -21,12 +21,18 @@ def same_comments(asked: DownloadTask, *among: Q) -> list[DownloadTask]:
         *among,
         user=asked.user_id,
         fingerprint=asked.fingerprint,
-        newest_videos=asked.newest_videos,
         purpose=asked.purpose,
     )
     found = own.exclude(pk=asked.pk).select_related("snapshot").order_by("-task_create_time", "-pk")
     shown = _shown_by(asked)
-    return [each for each in found if _shown_by(each) == shown]
+    return [each for each in found if _shown_by(each) == shown and takes_same_videos(each, asked)]
+
+
+def takes_same_videos(one: DownloadTask, other: DownloadTask) -> bool:
+    """Both have the same links. A list is the same whatever is ticked in it."""
+    return one.video_scope == other.video_scope and (
+        one.lists_only or set(one.unticked) == set(other.unticked)
+    )
 
 
 def repeated(asked: DownloadTask, now: datetime) -> list[DownloadTask]:
@@ -51,7 +57,8 @@ def _how_asked(task: DownloadTask) -> tuple[object, ...]:
 
 def _answers(earlier: DownloadTask, asked: DownloadTask, now: datetime) -> bool:
     is_identical = earlier.valid_conditions == asked.conditions
-    if asked.sender == Sender.API or (asked.sender == Sender.PAGE and asked.stored_only):
+    is_one_step = asked.source_id or asked.lists_only  # Back leads to its button.
+    if asked.sender == Sender.API or (asked.sender == Sender.PAGE and is_one_step):
         is_recent = now - earlier.task_create_time < REPEATS_WITHIN
         has_result = is_recent and earlier.status == Status.SUCCESS
         return is_identical and (earlier.is_unfinished or has_result)

@@ -39,15 +39,26 @@ def draft(
     """Return what is asked for as a row that is not saved yet. `options` are its other fields."""
     asked = DownloadTask(user=user, task_conditions=conditions.to_json(), **options)
     asked.set_links(links, left_out)
+    asked.video_scope.require_use(links)
     if _is_one_video(asked):
-        asked.newest_videos, asked.label, asked.left_out = None, "", []
+        asked.stored_video_scope, asked.label, asked.left_out = {}, "", []
     return asked
 
 
-def submit(user: User, links: Sequence[Link], conditions: Conditions, **options: Any) -> Receipt:
-    """One video becomes a task, and anything else a batch. `options` are those of `draft`."""
+def submit(
+    user: User,
+    links: Sequence[Link],
+    conditions: Conditions,
+    *,
+    chosen: Sequence[str] = (),
+    **options: Any,
+) -> Receipt:
+    """One video becomes a task, and anything else a batch. `options` are those of `draft`.
+
+    If the links have been read already, `chosen` has the videos to fetch.
+    """
     asked = draft(user, links, conditions, **options)
-    youtube_ids = [link.value for link in links if link.kind == Kind.VIDEO]
+    youtube_ids = list(chosen) or [link.value for link in links if link.kind == Kind.VIDEO]
     with locked() as state:
         note_submission(user.pk, state.now)
         asked.task_create_time = asked.queued_at = state.now
@@ -56,13 +67,29 @@ def submit(user: User, links: Sequence[Link], conditions: Conditions, **options:
             return Receipt(earlier[0], is_repeat=True)
         require_room(user.pk, len(youtube_ids))
         asked.label = asked.label or _label_so_far(asked)
+        take_over_searches(asked)
         if _is_one_video(asked):
             [asked.video] = videos = videos_named(youtube_ids)
             [asked.snapshot] = snapshots.choose_for(asked, videos, conditions.scope, state.now)
+        elif chosen:
+            asked.cursor = {"link": len(links), "to_queue": youtube_ids}
         asked.save()
-        if asked.is_batch and len(links) == len(youtube_ids) <= QUEUED_AT_ONCE:
+        if _names_its_videos(asked) and len(links) <= QUEUED_AT_ONCE:
             _queue_at_once(asked, youtube_ids, state.now)
         return Receipt(asked, is_repeat=False)
+
+
+def take_over_searches(asked: DownloadTask) -> None:
+    """A refresh or a watch adds to what its owner's last such download found, and drops nothing."""
+    if not (asked.queries and asked.refresh) or asked.stored_searches or asked.lists_only:
+        return
+    same_links = DownloadTask.objects.filter(
+        user=asked.user_id, fingerprint=asked.fingerprint, purpose=Purpose.FETCH
+    )
+    for earlier in same_links.order_by("-pk").iterator(chunk_size=10):
+        if earlier.stored_searches and repeats.takes_same_videos(earlier, asked):
+            asked.stored_searches = earlier.stored_searches
+            return
 
 
 def refresh(
@@ -74,18 +101,18 @@ def refresh(
 ) -> Receipt:
     """Ask for the same comments again, as a new download of the same owner."""
     require_repeatable(task)
+    if task.lists_only:
+        raise Refused(Refusal.ONLY_A_LIST)
     if task.is_unfinished:
         raise Refused(Refusal.STILL_FETCHING)
     return submit(
         task.user,
         task.sources,
         conditions_today(task, browser_language).without_changes(),
-        left_out=task.links_left_out,
-        newest_videos=task.newest_videos,
-        label=task.label,
         refresh=True,
         quick=quick,
         sender=sender,
+        **task.to_repeat,
     )
 
 
@@ -166,7 +193,14 @@ def note_submission(user_id: int, now: datetime) -> None:
 def _is_one_video(asked: DownloadTask) -> bool:
     """A YouTube link that cannot be used counts too, as its loss must stay on record."""
     is_one = [kind for kind, _ in asked.links] == [Kind.VIDEO]
-    return is_one and not (asked.lost_links or asked.is_for_watch)
+    return is_one and not (asked.lost_links or asked.is_for_watch or asked.lists_only)
+
+
+def _names_its_videos(asked: DownloadTask) -> bool:
+    """Tell whether a batch is to fetch a video for each of its links, and no other."""
+    is_narrowed = asked.cursor or asked.unticked or asked.video_scope.has_period
+    is_all_videos = all(kind == Kind.VIDEO for kind, _ in asked.links)
+    return asked.is_batch and is_all_videos and not (is_narrowed or asked.lists_only)
 
 
 def _label_so_far(asked: DownloadTask) -> str:

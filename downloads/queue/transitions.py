@@ -84,8 +84,12 @@ def wait_for_room(task: DownloadTask, now: datetime) -> None:
     _move(task, Status.WAITING, not_before=not_before, reason=reason, last_error=NO_ROOM_ERROR)
 
 
-def end_waits_for_room(tasks: QuerySet[DownloadTask]) -> None:
-    tasks.filter(status=Status.WAITING, reason=Reason.NO_ROOM).update(not_before=None)
+def wait_for_searches(task: DownloadTask, until: datetime) -> None:
+    _move(task, Status.WAITING, not_before=until, reason=Reason.SEARCHES_ENDED)
+
+
+def end_waits(tasks: QuerySet[DownloadTask], *reasons: Reason) -> None:
+    tasks.filter(status=Status.WAITING, reason__in=reasons).update(not_before=None)
 
 
 def succeed(
@@ -93,8 +97,8 @@ def succeed(
 ) -> None:
     _drop_file(task)
     record_excerpts(task, excerpts)
-    result: dict[str, Any] = {"row_count": sum(each.row_count or 0 for each in excerpts)}
-    result |= dates_of(excerpts)
+    row_count = None if task.lists_only else sum(each.row_count or 0 for each in excerpts)
+    result: dict[str, Any] = {"row_count": row_count, **dates_of(excerpts)}
     if task.snapshot_id:  # If a retry got less, the new file has the earlier comments.
         result["snapshot"] = excerpts[0].snapshot or task.snapshot
     _move(task, Status.SUCCESS, finished_at=now, file=file, reason=shortfall, failures=0, **result)
@@ -119,6 +123,8 @@ def expire(task: DownloadTask, now: datetime, reason: str = "") -> None:
     _drop_file(task)
     record_excerpts(task, [])
     stored: dict[str, Any] = {"snapshot": None, "cursor": {}, **NO_RESULT}
+    if task.lists_only:  # A fetch keeps them, as the record of which videos it was of.
+        stored |= {"stored_searches": {}, "unticked": []}
     _move(task, Status.EXPIRED, finished_at=now, reason=reason, **stored)
 
 

@@ -92,9 +92,9 @@ def deactivated_people() -> QuerySet[User]:
     return User.objects.filter(is_active=False).exclude(username=BUILT_IN_ACCOUNT)
 
 
-def end_waits_for_room(download: DownloadTask) -> None:
+def end_waits(download: DownloadTask, reason: Reason) -> None:
     with locked():
-        transitions.end_waits_for_room(DownloadTask.objects.of(download))
+        transitions.end_waits(DownloadTask.objects.of(download), reason)
 
 
 def running() -> int:

@@ -11,11 +11,14 @@ from downloads import clock, limits
 from downloads.links import LeftOut, Link
 from downloads.models import DownloadTask, Purpose, Status, Watch
 from downloads.models.conditions import Conditions, Order
+from downloads.models.source import BULKY_FIELDS
 from downloads.models.watch import Every, PausedBy
 from downloads.queue import actions, checks, repeats, submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
 from project.jobs.exclusive import exclusive
+
+UNREAD_FIELDS = [f"task__{name}" for name in ("links", *BULKY_FIELDS)]
 
 
 class Added(NamedTuple):
@@ -51,6 +54,7 @@ def add_watch(
         if Watch.objects.of(user.pk).count() >= limits.WATCHES_PER_PERSON:
             raise Refused(Refusal.TOO_MANY_WATCHES, limit=limits.WATCHES_PER_PERSON)
         asked.task_create_time = asked.queued_at = state.now
+        submitting.take_over_searches(asked)
         asked.save()
         times = ("created_at", "checked_at", "seen_until", "shown_since", "digested_until")
         watch = Watch.objects.create(task=asked, every=every, **dict.fromkeys(times, state.now))
@@ -60,8 +64,7 @@ def add_watch(
 
 def watch_like(task: DownloadTask) -> Watch | None:
     """Return the owner's watch on the same links and scope as the task."""
-    conditions = task.readable_conditions
-    return _existing(_draft(task.user, task.sources, conditions, newest_videos=task.newest_videos))
+    return _existing(_draft(task.user, task.sources, task.readable_conditions, **task.to_repeat))
 
 
 def _draft(
@@ -123,7 +126,7 @@ def active_watches() -> QuerySet[Watch]:
 def check_watches(*, dry_run: bool = False) -> dict[str, int]:
     """This scheduled job only queues the checks that are due."""
     now = clock.now()
-    due = [each.pk for each in active_watches().defer("task__links") if _is_due(each, now)]
+    due = [each.pk for each in active_watches().defer(*UNREAD_FIELDS) if _is_due(each, now)]
     return {"checks": len(due) if dry_run else sum(map(_begin_if_due, due))}
 
 

@@ -15,11 +15,14 @@ from downloads.models import Snapshot
 from downloads.queue import Lease, State
 from downloads.youtube.background import in_background, wait_for
 from downloads.youtube.client import Client
+from downloads.youtube.errors import SearchesEnded
+from downloads.youtube.records import SearchPage
 from project import api_key
 
 # These two bound how far one person's slices can get into the reserve.
 UNITS_TO_FINISH_PAGES = 30
 UNBILLED_UNITS = 60  # Of all slots together.
+SEARCHES_PER_TURN = 5  # Or whoever came first would take all of the day's in one slice.
 
 T = TypeVar("T")
 
@@ -39,6 +42,7 @@ class ApiUse:
         self.lease = lease
         self.client = connect()
         self._billed: Counter[int | None] = Counter()  # By snapshot.
+        self._searches_billed = 0
         self._must_wait = False
         self._for_watch = lease.task.is_for_watch
         self._renew_budget(clock.now())
@@ -48,13 +52,14 @@ class ApiUse:
 
     def __exit__(self, *exc_info: object) -> None:
         self.client.close()
-        if self._unbilled:
+        if self._unbilled or self.client.searches > self._searches_billed:
             with queue.locked() as state:
                 if self.lease.is_held(state.now):
                     self._bill(state)
 
     def should_wind_up(self) -> bool:
-        return self.lease.should_wind_up() or self._must_wait or self._unbilled >= self._allowance
+        has_had_turn = self.lease.should_wind_up() or self.client.searches >= SEARCHES_PER_TURN
+        return has_had_turn or self._must_wait or self._unbilled >= self._allowance
 
     def check(self) -> None:
         """Call this while waiting. It raises if the slice must stop, and renews the budget."""
@@ -69,13 +74,20 @@ class ApiUse:
         wait_for([future], self.check)
         return future.result()
 
+    def search(self, *arguments: object) -> SearchPage:
+        """Ask for a page of a search, unless the rest of today's searches is kept for others."""
+        if not queue.may_search(self.lease.task, clock.now()):
+            raise SearchesEnded
+        return self.call(self.client.search_page, *arguments)
+
     @contextmanager
     def checkpoint(self) -> Iterator[State]:
         """Open a fenced transaction that also records the units spent so far."""
         with self.lease.fenced() as state:
             yield state
-            units = self._bill(state)
+            units, searches = self._bill(state)
         self._billed = self._billed + units  # Other threads read it.
+        self._searches_billed += searches
         is_paused = state.control.paused_by_staff or bool(queue.fetch_pause(state))
         self._must_wait = is_paused or (self._for_watch and queue.is_anyone_waiting(state))
         self._renew_budget(state.now)
@@ -94,12 +106,14 @@ class ApiUse:
         limit = self._billed.total() + min(left, self._credit)
         self.client.budget.allow(limit, final=left <= self._credit)
 
-    def _bill(self, state: State) -> Counter[int | None]:
+    def _bill(self, state: State) -> tuple[Counter[int | None], int]:
         due = self.client.budget.spent_by_payer() - self._billed
-        queue.record_units(self.lease.task.user_id, due.total(), state.now, self.lease.task)
+        task, searches = self.lease.task, self.client.searches - self._searches_billed
+        queue.record_units(task.user_id, due.total(), state.now, task)
+        queue.record_searches(task, searches, state.now)
         by_amount = defaultdict(list)
         for snapshot_id in filter(None, due):
             by_amount[due[snapshot_id]].append(snapshot_id)
         for units, ids in by_amount.items():
             Snapshot.objects.filter(pk__in=ids).update(units=F("units") + units)
-        return due
+        return due, searches

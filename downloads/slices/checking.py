@@ -6,13 +6,14 @@ from typing import Any
 
 from downloads import clock, limits, notices, queue
 from downloads.comments.selection import Selection
-from downloads.links import Kind, Link
+from downloads.links import Kind
 from downloads.models import DownloadTask, Excerpt, Status, Watch
 from downloads.queue import Lease
-from downloads.reasons import Reason
+from downloads.reasons import LASTING, Reason
 from downloads.slices import lookups
 from downloads.slices.api_use import ApiUse
 from downloads.slices.expand import Expansion, expand
+from downloads.slices.sources.reader import Listed
 from downloads.youtube.client import VIDEOS_PER_CALL
 
 
@@ -29,9 +30,9 @@ class Check(Expansion):
         times = self.times if self.link < len(self.links) else {}
         return super()._cursor() | {"times": times, "unlisted": self.unlisted}
 
-    def _end_list(self, link: Link, reason: str = "") -> None:
-        self.times |= self.listing.times
-        super()._end_list(link, reason)
+    def _end_list(self, listed: Listed) -> None:
+        self.times |= listed.times
+        super()._end_list(listed)
 
     def _meet_limit(self) -> None:
         """A check goes on with the videos that links name, and the newest of all its lists."""
@@ -68,7 +69,7 @@ class Check(Expansion):
 
     def _queue_some(self) -> None:
         some, self.to_queue = self.to_queue[:VIDEOS_PER_CALL], self.to_queue[VIDEOS_PER_CALL:]
-        found = {each.id: each for each in self.use.call(self.use.client.videos, some)}
+        found = self._details_of(some)
         with self.use.checkpoint() as state:
             videos = queue.videos_named(some)
             public = [each for each in videos if each.youtube_id in found]
@@ -81,8 +82,7 @@ class Check(Expansion):
             to_fetch = queue.queue_fetches(watch, listed, set(public), state.now)
             lookups.store_counts(found, to_fetch, state.now)
             if public and self.links[0].kind == Kind.VIDEO:
-                self.title = public[0].title
-                self._keep_title(state.now)
+                self._keep_title(public[0].title, state.now)
             self._save()
 
     def _look_up_some(self) -> None:
@@ -119,7 +119,7 @@ def _reason(batch: DownloadTask, excerpts: list[Excerpt]) -> str:
     """Return the gravest thing that the check could not read. The copies shown may be whole."""
     tasks = list(batch.tasks.only("batch", "video", "status", "reason"))
     unread = _why_unread(batch)
-    closed = [each for each in unread if each != Reason.LIST_CUT]
+    closed = [each for each in unread if each in LASTING]
     if len(closed) == len(batch.links) or (unread and not tasks):
         return unread[0]
     if tasks and all(each.status != Status.SUCCESS for each in tasks):

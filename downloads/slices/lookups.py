@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from django.db.models import OuterRef, Q, Subquery
 
 from downloads import clock, queue
-from downloads.models import Snapshot, Video
+from downloads.models import Description, Snapshot, Video
 from downloads.models.video import DETAILS
 from downloads.slices.api_use import ApiUse
 from downloads.youtube.background import in_background, wait_for
@@ -63,6 +63,16 @@ def store_details(found: dict[str, VideoDetails], videos: list[Video], now: date
             setattr(video, name, value[:255] if isinstance(value, str) else value)
         video.refreshed_at = now
     upsert(Video, list(set(videos)), *DETAILS, "refreshed_at")
+    _store_descriptions(found, list(set(videos)))
+
+
+def _store_descriptions(found: dict[str, VideoDetails], videos: list[Video]) -> None:
+    stored = {pk: (each.text, each.tags) for pk, each in Description.latest_of(videos).items()}
+    Description.objects.bulk_create(
+        Description(video=video, text=details.description, tags=details.tags)
+        for video, details in ((each, found[each.youtube_id]) for each in videos)
+        if stored.get(video.pk, ("", "")) != (details.description, details.tags)
+    )
 
 
 def store_counts(found: dict[str, VideoDetails], snapshots: list[Snapshot], now: datetime) -> None:

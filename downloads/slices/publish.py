@@ -37,7 +37,7 @@ def publish(lease: Lease) -> None:
         with lease.fenced():  # Its title goes when it expires, and a retry reads no link again.
             task.keep_first_videos_title()
     is_out_of_quota = queue.fetch_pause(queue.peek()) == FetchPause.QUOTA
-    source_goes_on = bool(task.source and task.source.is_unfinished)
+    source_goes_on = task.origin != task and task.origin.is_unfinished
     contents = Contents.of(task, out_of_quota=is_out_of_quota and source_goes_on)
     has_nothing = contents.shortfall and not contents.selection.snapshots
     if task.is_batch and has_nothing and not task.stored_only:

@@ -10,7 +10,7 @@ from downloads import formats
 from downloads.models import DownloadTask, FetchPause
 from downloads.queue import Interrupted, Lease
 from downloads.reasons import Reason
-from downloads.slices import checking, disk, probing
+from downloads.slices import checking, disk, listing, probing
 from downloads.slices.expand import TooManyVideos, expand
 from downloads.slices.fetch import fetch
 from downloads.slices.publish import publish
@@ -39,8 +39,8 @@ def run_slice(task: DownloadTask) -> None:
 def _advance(lease: Lease) -> Mapping[DownloadTask, BaseException]:
     """Return the faults that struck single tasks. Whatever has not ended stays in the lease."""
     task = lease.task
-    if task.is_check:
-        checking.advance(lease)
+    if task.is_check or task.lists_only:
+        (checking if task.is_check else listing).advance(lease)
         return {}
     if task.is_batch and task.needs_api:
         expand(lease)  # Then it has its tasks to wait for.
@@ -64,6 +64,8 @@ def _end_with(
             lease.set_back(task, text)
         case Interrupted() | errors.OverBudget() | errors.Transient():
             lease.hand_back(task)
+        case errors.SearchesEnded():
+            lease.wait_for_searches(task)
         case _ if cause := probing.cause_of(error):
             lease.pause(task, cause, text)
         case errors.Unavailable():

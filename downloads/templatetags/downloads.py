@@ -13,11 +13,12 @@ from downloads.comments import listing
 from downloads.comments.chart import Bar
 from downloads.comments.section import Section
 from downloads.comments.summary import author_filter
-from downloads.exports import descriptions
+from downloads.exports import descriptions, finding
 from downloads.models import Comment, DownloadTask, Video
 from downloads.models.conditions import Filters
 from downloads.search import highlighting
 from downloads.search.terms import Term
+from downloads.youtube.searching import Search
 
 register = template.Library()
 
@@ -52,6 +53,8 @@ def described(download: DownloadTask, viewer: User | None = None) -> list[str]:
 def written(download: DownloadTask) -> list[str]:
     if not (conditions := download.valid_conditions):
         return []
+    if download.lists_only:
+        return []
     # A watch has no file.
     return (descriptions.naming if download.is_for_watch else descriptions.writing)(conditions)
 
@@ -59,12 +62,36 @@ def written(download: DownloadTask) -> list[str]:
 @register.filter
 def limited(download: DownloadTask, viewer: User | None = None) -> list[str]:
     conditions, is_owner = download.valid_conditions, bool(viewer and viewer.pk == download.user_id)
-    return descriptions.limits(conditions, for_owner=is_owner) if conditions else []
+    if not conditions:
+        return []
+    of_videos = descriptions.video_limits(download, conditions.zone)
+    return of_videos + descriptions.limits(conditions, for_owner=is_owner)
+
+
+@register.filter
+def how_found(download: DownloadTask) -> list[tuple[str, object]]:
+    facts = finding.facts(download, timezone.get_current_timezone())
+    return [(label, moment(v) if isinstance(v, datetime) else v) for label, v in facts]
+
+
+@register.filter
+def searched_at(search: Search) -> str:
+    return moment(finding.moment_of(search.runs[-1].began_at))
+
+
+@register.filter
+def as_length(seconds: int | None) -> str:
+    if seconds is None:
+        return ""
+    hours, minutes = divmod(seconds // 60, 60)
+    return f"{hours}:{minutes:02}:{seconds % 60:02}" if hours else f"{minutes}:{seconds % 60:02}"
 
 
 @register.filter
 def kind(download: DownloadTask) -> str:
     """What tells it from the other downloads of its links."""
+    if download.lists_only:
+        return pgettext("noun", "List of videos")
     if download.stored_only:
         return pgettext("noun", "Export")
     return pgettext("noun", "Refresh") if download.refresh else pgettext("noun", "Fetch")

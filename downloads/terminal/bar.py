@@ -55,4 +55,6 @@ def _activity(download: DownloadTask, state: queue.Progress) -> str:
         return "Paused"
     if state.ahead:
         return f"Waiting behind {state.ahead}"
+    if download.is_batch and download.needs_api:
+        return "Finding videos"
     return "Writing" if download.status == Status.DOING and not download.needs_api else "Fetching"

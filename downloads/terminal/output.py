@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, NamedTuple
 
 from django.conf import settings
 from django.core.management import CommandError
@@ -14,6 +16,16 @@ from downloads import formats
 from downloads.exports.names import download_name
 from downloads.models import DownloadTask
 from downloads.terminal import FAILED, bad_input
+
+
+class Result(NamedTuple):
+    open: Callable[[], IO[bytes]]
+    is_partial: bool
+    name: str = ""  # For a file that is given none.
+
+    @classmethod
+    def of(cls, download: DownloadTask) -> "Result":
+        return cls(lambda: download.file.open("rb"), download.is_partial, download_name(download))
 
 
 @dataclass(frozen=True)
@@ -47,12 +59,12 @@ class File:
     def holds_something(self) -> bool:
         return any(each.is_file() and each.stat().st_size for each in self._whole_and_partial)
 
-    def save(self, download: DownloadTask, *, replaces_partial: bool) -> str:
-        whole, partial = self._whole_and_partial or _names_for(download)
-        target = partial if download.is_partial else whole
+    def save(self, result: Result, *, replaces_partial: bool = True) -> str:
+        whole, partial = self._whole_and_partial or _names_for(result)
+        target = partial if result.is_partial else whole
         draft = _draft_for(target)
         try:
-            with download.file.open("rb") as source, draft.open("wb") as out:
+            with result.open() as source, draft.open("wb") as out:
                 if earlier := next(filter(Path.is_file, [target, whole, partial]), None):
                     shutil.copymode(earlier, draft)
                 shutil.copyfileobj(source, out)
@@ -82,11 +94,11 @@ class StandardOutput:
     def holds_something(self) -> bool:
         return False
 
-    def save(self, download: DownloadTask, *, replaces_partial: bool) -> str:
+    def save(self, result: Result, *, replaces_partial: bool = True) -> str:
         # Bytes left in sys.stdout's own buffer would meet a closed pipe again as Python exits.
         try:
             with (
-                download.file.open("rb") as source,
+                result.open() as source,
                 open(sys.stdout.fileno(), "wb", closefd=False) as out,
             ):
                 shutil.copyfileobj(source, out)
@@ -102,21 +114,21 @@ def named(name: str | Path | None) -> Output:
     return StandardOutput() if name == "-" else File(None if name is None else Path(name))
 
 
-def format_of(output: Output, chosen: str | None) -> str:
+def format_of(output: Output, chosen: str | None, default: str = formats.DEFAULT) -> str:
     ending = output.ending
     if ending and ending not in settings.EXPORT_FORMATS:
         known = ", ".join(f".{name}" for name in settings.EXPORT_FORMATS)
         raise bad_input(f"There is no format .{ending}. End the file's name in one of {known}.")
     if ending and chosen and ending != chosen:
         raise bad_input(f"--format {chosen} does not match the file's ending .{ending}.")
-    return ending or chosen or formats.DEFAULT
+    return ending or chosen or default
 
 
-def _names_for(download: DownloadTask) -> list[Path]:
+def _names_for(result: Result) -> list[Path]:
     """The locale's encoding is also that of file names, and it may lack the title's script."""
     encoding = sys.getfilesystemencoding()
-    name = Path(download_name(download).encode(encoding, "ignore").decode(encoding).lstrip(" .-"))
-    return [name, name if download.is_partial else name.with_stem(f"{name.stem} partial")]
+    name = Path(result.name.encode(encoding, "ignore").decode(encoding).lstrip(" .-"))
+    return [name, name if result.is_partial else name.with_stem(f"{name.stem} partial")]
 
 
 def _draft_for(target: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Lets a rerun of `export` go on with what an earlier run left undelivered."""
+"""Lets a rerun of a command go on with what an earlier run left undelivered."""
 
 from contextlib import suppress
 
@@ -8,21 +8,23 @@ from downloads import clock, queue, reasons
 from downloads.models import DownloadTask, Status
 from downloads.models.task import RETRYABLE
 from downloads.refusals import Refused
-from downloads.terminal.export_arguments import ExportArguments
+from downloads.terminal.arguments import Request
 
 
 class Rejoined:
     """The download that answers a command stays awaited until `delivered` is called."""
 
-    def __init__(self, arguments: ExportArguments) -> None:
-        earlier = _undelivered(arguments)
-        self.download, self.is_rerun = earlier or submit_for_later(arguments), bool(earlier)
+    def __init__(self, request: Request) -> None:
+        earlier = _undelivered(request)
+        self.download, self.is_rerun = earlier or submit_for_later(request), bool(earlier)
         self.was_retried = not self.download.is_unfinished and _has_temporary_failures(
             self.download
         )
         if self.was_retried:
             with suppress(Refused):
                 queue.retry(self.download)
+        if self.download.reason == reasons.Reason.SEARCHES_ENDED:  # A refused search costs nothing.
+            queue.end_waits(self.download, reasons.Reason.SEARCHES_ENDED)
 
     def delivered(self) -> None:
         """A batch with temporary failures is kept for one more run, unless it is a refresh."""
@@ -30,11 +32,11 @@ class Rejoined:
         _mark(self.download, awaited=may_be_kept and _has_temporary_failures(self.download))
 
 
-def submit_for_later(arguments: ExportArguments) -> DownloadTask:
-    links, conditions = arguments.found.links, arguments.conditions
+def submit_for_later(request: Request) -> DownloadTask:
+    links, conditions = request.found.links, request.conditions
     with queue.locked():
-        download = queue.submit(arguments.user, links, conditions, **arguments.options).download
-        _mark(download, awaited=True, no_wait=arguments.no_wait)
+        download = queue.submit(request.user, links, conditions, **request.options).download
+        _mark(download, awaited=True, no_wait=request.no_wait)
         return download
 
 
@@ -42,14 +44,12 @@ def _mark(download: DownloadTask, **flags: bool) -> None:
     DownloadTask.objects.filter(pk=download.pk).update(**flags)
 
 
-def _undelivered(arguments: ExportArguments) -> DownloadTask | None:
+def _undelivered(request: Request) -> DownloadTask | None:
     """Prefer a download in the command's format, and none older than one already delivered."""
-    asked = queue.draft(
-        arguments.user, arguments.found.links, arguments.conditions, **arguments.options
-    )
+    asked = queue.draft(request.user, request.found.links, request.conditions, **request.options)
     same = queue.same_comments(asked, ~Q(status__in=RETRYABLE))
     found = [each for each in same if _answers(each, asked)]
-    own = [each for each in found if each.conditions == arguments.conditions]
+    own = [each for each in found if each.conditions == request.conditions]
     had = (each for each in own if not (each.awaited or each.is_unfinished))
     newest_had = max(filter(None, (each.comments_up_to for each in had)), default=None)
     for each in (*own, *found):
@@ -75,7 +75,8 @@ def _answers(earlier: DownloadTask, asked: DownloadTask) -> bool:
         return False
     if earlier.quick > asked.quick or asked.refresh > earlier.refresh:
         return False
-    has_result = earlier.status == Status.SUCCESS and earlier.has_file
+    is_list = earlier.lists_only and not earlier.has_expired
+    has_result = earlier.status == Status.SUCCESS and (earlier.has_file or is_list)
     return earlier.lost_links == asked.lost_links and (earlier.is_unfinished or has_result)
 
 

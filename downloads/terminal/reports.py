@@ -1,4 +1,4 @@
-"""What `export` and `queue` say."""
+"""What `export`, `videos` and `queue` say."""
 
 from collections.abc import Iterator
 
@@ -8,11 +8,11 @@ from django.core.management import CommandError
 from downloads.clock import with_zone
 from downloads.comments.changes import Counts
 from downloads.comments.selection import Selection
+from downloads.exports.finding import NO_CENSUS
 from downloads.exports.provenance import Caveat
 from downloads.links import Found
 from downloads.models import DownloadTask, Status
-from downloads.queue import Cause, Overview, Pause
-from downloads.reasons import explain
+from downloads.queue import Cause, Overview, Pause, Quote
 from downloads.terminal import BAD_INPUT, FAILED
 
 
@@ -25,8 +25,8 @@ def refusals(found: Found) -> list[str]:
 
 
 def video_troubles(download: DownloadTask) -> list[str]:
-    lists = [f"{address}: {explain(reason)}" for address, reason in download.unread_lists]
-    tasks = (download.source or download).tasks_in_order().exclude(reason="")
+    lists = [f"{address}: {reason}" for address, reason in download.explained_lists]
+    tasks = download.origin.tasks_in_order().exclude(reason="")
     return lists + [f"{task.video}: {task.explanation}" for task in tasks]
 
 
@@ -68,9 +68,26 @@ def changes(counts: Counts) -> str:
     )
 
 
-def partial(download: DownloadTask, pause: Pause | None) -> str:
-    why = _rerun(pause) if pause else download.explanation
-    return f"The file is partial. {why} [{download.reason}]"
+def searches(download: DownloadTask) -> Iterator[str]:
+    for query, search in download.searches.items():
+        yield f"The search for “{query}” found {counted(len(search.ids), 'video')}. {NO_CENSUS}"
+        if search.stopped_at_most:
+            most = download.video_scope.most_videos
+            yield f"It stopped at the maximum of {most:,}, which --most-videos can raise."
+
+
+def cost(quote: Quote) -> str:
+    units = f"{counted(quote.units, 'unit')}, or {max(quote.days, 0.01):.2f} days of quota"
+    return f"All their comments would cost about {units}."
+
+
+def partial(reason: str, explanation: str, pause: Pause | None) -> str:
+    return f"The file is partial. {_rerun(pause) if pause else explanation} [{reason}]"
+
+
+def nothing_listed(pause: Pause) -> CommandError:
+    message = f"No video is listed yet, so no file was written. {_rerun(pause)}"
+    return CommandError(message, returncode=FAILED)
 
 
 def nothing_yet(pause: Pause) -> CommandError:
@@ -120,6 +137,10 @@ def queue_status(overview: Overview) -> Iterator[tuple[str, object]]:
     yield "Quota", f"{overview.units_today:,} of {overview.daily_quota:,} units spent today"
     for person, units in overview.spenders:
         yield "Spent by", f"{person or 'probes and deleted accounts'}, {units:,}"
+    searching = overview.searching
+    yield "Searches", f"{searching.total:,} of {searching.daily_quota:,} calls made today"
+    for person, calls in overview.searchers:
+        yield "Searched by", f"{person or 'deleted accounts'}, {calls:,}"
     yield "Watches", overview.watch_share
     yield "Reserve", overview.reserve
     yield "Next reset", with_zone(overview.next_reset)

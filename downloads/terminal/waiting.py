@@ -9,6 +9,7 @@ from django.db import InterfaceError, OperationalError, connection
 from downloads import queue
 from downloads.models import DownloadTask, Status
 from downloads.queue import Pause
+from downloads.reasons import Reason
 from downloads.slices import probing
 from downloads.slices.run import run_slice
 from downloads.terminal import FAILED
@@ -47,7 +48,7 @@ def require_running() -> None:
 
 def _lift_fixed_pauses(download: DownloadTask) -> None:
     """Whoever runs the command again has probably fixed something."""
-    queue.end_waits_for_room(download)
+    queue.end_waits(download, Reason.NO_ROOM)
     if queue.awaits_probe(state := queue.peek()) and queue.pause_on_task(download, state):
         probing.probe()
 

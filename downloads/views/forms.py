@@ -1,5 +1,8 @@
 from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime, tzinfo
 from typing import Any, Self, cast
+from urllib.parse import urlencode
 
 from django import forms
 from django.contrib.auth.models import User
@@ -7,9 +10,18 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads import limits, queue
 from downloads.forms import ConditionsForm
-from downloads.links import Found, LinkError, gather_links, name_of_list
-from downloads.models import Subscription
+from downloads.links import (
+    Found,
+    Kind,
+    LinkError,
+    LinkRefusal,
+    as_words,
+    gather_links,
+    name_of_list,
+)
+from downloads.models import DownloadTask, Purpose, Subscription
 from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS, Conditions, Layout, Order
+from downloads.models.video_scope import LIST_OPTIONS, SEARCH_OPTIONS, VideoScope
 from downloads.options import with_fields
 from downloads.refusals import Refused
 
@@ -62,7 +74,61 @@ class LinkBox(forms.Textarea):
         return super().format_value(value) if len(value or "") <= limits.MEGABYTE else None
 
 
-@with_fields(*SCOPE_OPTIONS, OPTIONS["fresh"])
+@with_fields(*(OPTIONS[name] for name in ("format", "layout", "pseudonyms")))
+class ChosenForm(ConditionsForm):
+    """How the chosen videos' file is to be written. Nothing in it changes their cost."""
+
+    @classmethod
+    def of(cls, conditions: Conditions) -> Self:
+        layout = conditions.layout if conditions.file_format.has_layouts else Layout.READING
+        own = {"layout": layout, "pseudonyms": bool(conditions.pseudonyms_of)}
+        return cls(initial={"format": conditions.format, **own})
+
+
+PERIOD_OPTIONS = [OPTIONS[name] for name in ("published_after", "published_before")]
+
+
+@with_fields(OPTIONS["find"], *PERIOD_OPTIONS, *SEARCH_OPTIONS, *SCOPE_OPTIONS)
+class FindForm(ConditionsForm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["find"].required = True
+        self.fields["most_videos"].initial = VideoScope.most_videos
+
+    @staticmethod
+    def as_typed(scope: VideoScope, conditions: Conditions | None, zone: tzinfo) -> dict[str, Any]:
+        values = {each.name: getattr(scope, each.key) for each in PERIOD_OPTIONS + SEARCH_OPTIONS}
+        if conditions:
+            values |= {"newest": conditions.newest, "since": conditions.since}
+            values["no_replies"] = not conditions.replies
+        return {
+            name: value.astimezone(zone).date() if isinstance(value, datetime) else value
+            for name, value in values.items()
+            if value
+        }
+
+    def submit(self, user: User) -> DownloadTask:
+        links = gather_links("", find=self.cleaned_data["find"]).links
+        conditions = replace(self.applied_to(Conditions(), user.pk), layout=Layout.READING.value)
+        scope = self.video_scope
+        return queue.submit(
+            user, links, conditions, video_scope=scope, purpose=Purpose.LIST
+        ).download
+
+    @property
+    def main(self) -> list[forms.BoundField]:
+        return [self[name] for name in ("published_after", "published_before", "most_videos")]
+
+    @property
+    def options(self) -> list[forms.BoundField]:
+        return [each for each in self if each.name != "find" and each not in self.main]
+
+    @property
+    def has_options(self) -> bool:
+        return _is_any_set(self.options)
+
+
+@with_fields(*SCOPE_OPTIONS, *LIST_OPTIONS, OPTIONS["choose"], OPTIONS["fresh"])
 class SubmitForm(FileForm):
     links = forms.CharField(
         label=_("YouTube links"),
@@ -94,11 +160,14 @@ class SubmitForm(FileForm):
         return self.applied_to(Conditions(), user.pk)
 
     def submit(self, user: User) -> queue.Receipt:
+        """A search is always listed first, since nobody can know what it will find."""
+        has_search = any(each.kind == Kind.SEARCH for each in self.found.links)
         return queue.submit(
             user,
             self.found.links,
             self.conditions(user),
-            newest_videos=self.cleaned_data["newest_videos"],
+            purpose=Purpose.LIST if has_search or self.cleaned_data["choose"] else Purpose.FETCH,
+            video_scope=self.video_scope,
             refresh=self.cleaned_data["fresh"],
             left_out=self.found.refused,
             label=name_of_list(self.dropped_file),
@@ -110,16 +179,33 @@ class SubmitForm(FileForm):
         return str(self.files.get("file", ""))
 
     @property
+    def search_offer(self) -> tuple[str, str] | None:
+        """If the box holds words and no link, return them and the query of the search's form."""
+        if not self.is_bound or self.files or not self.has_error("links", LinkRefusal.NO_LINKS):
+            return None
+        if not (words := as_words(self["links"].data or "")):
+            return None
+        kept = {each.name: self.data.get(each.name) for each in PERIOD_OPTIONS + SCOPE_OPTIONS}
+        return words, urlencode({"find": words} | {k: value for k, value in kept.items() if value})
+
+    @property
+    def video_options(self) -> list[forms.BoundField]:
+        return [self[each.name] for each in (*LIST_OPTIONS, OPTIONS["choose"])]
+
+    @property
     def options(self) -> list[forms.BoundField]:
-        return [each for each in self if each.name not in ("links", "file", "fresh")]
+        others = {"links", "file", "fresh", *(each.name for each in self.video_options)}
+        return [each for each in self if each.name not in others]
 
     @property
     def has_options(self) -> bool:
-        """Return whether the fold holds anything that is wrong, or not as in an empty form."""
-        return any(
-            each.errors or (each.data and each.data != _first_choice(each))
-            for each in (self["file"], *self.options)
-        )
+        return _is_any_set([self["file"], *self.options, *self.video_options])
+
+
+def _is_any_set(fields: Sequence[forms.BoundField]) -> bool:
+    """Return whether a fold holds anything that is wrong, or not as in an empty form."""
+    values = ((each, each.data or each.value()) for each in fields)
+    return any(each.errors or (value and value != _first_choice(each)) for each, value in values)
 
 
 def _first_choice(field: forms.BoundField) -> object:

@@ -40,6 +40,12 @@ def history_of(download: DownloadTask, before: str = "") -> dict[str, Any]:
     return {"history": page, **states(page.items)}
 
 
+def history_beside(download: DownloadTask) -> dict[str, Any]:
+    """A download's own page has its history only if that holds something else."""
+    history = history_of(download)
+    return history if history["history"].items != [download] else {}
+
+
 def states(downloads: Iterable[DownloadTask]) -> dict[str, Any]:
     """Tell whether a list of these downloads must update itself, and why any of them waits."""
     unfinished = [each for each in downloads if each.is_unfinished]

@@ -9,11 +9,11 @@ from django_htmx.http import trigger_client_event
 from downloads import clock, queue, reasons
 from downloads.access import CONTROL, COPY, OPEN, may_view_all
 from downloads.comments.section import Section
-from downloads.comments.videos import VideoList
 from downloads.forms import EveryForm
 from downloads.keys import Key
 from downloads.models import Status
-from downloads.views import lists
+from downloads.video_tables.fetched import VideoList
+from downloads.views import choosing, lists
 from downloads.views.comments import section_or_404
 from downloads.views.forms import NameForm
 from project.accounts.preferences import PAGE_ZONE, in_zone, time_zone_of
@@ -23,10 +23,11 @@ def detail(request: HttpRequest, key: Key) -> HttpResponse:
     section = section_or_404(request, key, request.GET)
     if moved := _to_its_watch(request, section) or in_own_zone(request, section):
         return moved
-    download, context = section.download, _context(request, section)
+    if (download := section.download).lists_only:
+        return choosing.page(request, download)
+    context = _context(request, section)
     if context["is_own"] and not download.batch_id:
-        history = lists.history_of(download)
-        context |= history if history["history"].items != [download] else {}
+        context |= lists.history_beside(download)
     return render(request, "downloads/page.html", context)
 
 

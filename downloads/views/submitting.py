@@ -39,7 +39,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_POST
 def copy_choice(request: HttpRequest) -> HttpResponse:
-    """Names the recent copy, if there is one, while the link is still being typed."""
+    """Names a recent copy, or offers a search, while the box is still being typed in."""
     if not request.user.is_authenticated:  # Nothing was pressed, so the page is left as it is.
         return HttpResponse(status=HTTPStatus.NO_CONTENT)
     form, copy = SubmitForm(request.POST), None
@@ -47,13 +47,14 @@ def copy_choice(request: HttpRequest) -> HttpResponse:
     if (
         not has_list
         and form.is_valid()
+        and not form.cleaned_data["choose"]
         and [link.kind for link in form.found.links] == [Kind.VIDEO]
     ):
         copy = queue.reusable_snapshot(
             form.found.links[0].value, form.conditions(person(request)).scope, clock.now()
         )
     context = {"form": form, "copy": copy if copy and copy.has_begun else None}
-    return render(request, "downloads/copy_choice.html", context)
+    return render(request, "downloads/offers.html", context)
 
 
 def _page(request: HttpRequest, form: SubmitForm) -> HttpResponse:
@@ -86,7 +87,7 @@ def _examples() -> list[tuple[str, str, Link]]:
 
 def _submit(request: HttpRequest, form: SubmitForm) -> DownloadTask:
     download, is_repeat = form.submit(person(request))
-    if is_repeat:
+    if is_repeat and not download.lists_only:
         messages.info(request, _("This was in your queue already. It now has these options."))
     if not download.is_batch:  # A batch's page lists them for good.
         _warn_of(request, form.found.refused)

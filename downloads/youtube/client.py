@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from copy import copy
+from datetime import UTC, datetime
 from functools import partial
 from operator import attrgetter
 from typing import Self, TypeVar
@@ -25,6 +26,8 @@ UNEXPECTED_RETRIES = 2
 EMPTY_PAGE_RETRIES = 2
 REPLY_RESTARTS = 2
 MOST_PAGES_WITHOUT_NEW_REPLIES = 10
+# YouTube's own default for safeSearch leaves videos out.
+SEARCH_PARAMS = {"part": "snippet", "type": "video", "maxResults": "50", "safeSearch": "none"}
 PROBE_TIMEOUT = 5
 PROBE_PARAMS = {"part": "snippet", "maxResults": "2"}
 NO_VIDEO = "0" * 11
@@ -65,6 +68,10 @@ class Client:
         """Failed requests cost quota too, unless the key or the quota itself was refused."""
         return self.budget.spent
 
+    @property
+    def searches(self) -> int:
+        return self._transport.search_budget.spent
+
     def charged_to(self, payer: int | None) -> Self:
         """Return a copy of the client whose units the budget also counts under that payer."""
         client = copy(self)
@@ -96,7 +103,7 @@ class Client:
         """Unknown and private videos are left out."""
         found: list[records.VideoDetails] = []
         for some in in_chunks(list(dict.fromkeys(ids)), VIDEOS_PER_CALL):
-            params = {"part": "snippet,statistics", "id": ",".join(some)}
+            params = {"part": "snippet,statistics,contentDetails", "id": ",".join(some)}
             found += self._call("videos", params, records.videos)
         return found
 
@@ -163,6 +170,20 @@ class Client:
             return found[0]
         line = "channelNotFound: there is no such channel"
         raise errors.Unavailable(line, reason="channelNotFound")
+
+    def search_page(
+        self, asked: Params, start: int | None, end: int | None, token: str = ""
+    ) -> records.SearchPage:
+        """`asked` has `q`, and what else was chosen. Calls are scarce, so any page is believed."""
+        # With one second more, it does not matter whether YouTube takes the end as inside.
+        bounds = {"publishedAfter": start, "publishedBefore": end and end + 1}
+        period = {name: _rfc_3339(time) for name, time in bounds.items() if time}
+        try:
+            params = SEARCH_PARAMS | asked | period
+            return self._call_with_token("search", params, token, records.search_page)
+        except errors.QuotaExceeded as error:
+            ended = errors.SearchesEnded(str(error), status=error.status, reason=error.reason)
+            raise ended from None
 
     def _collect_replies(self, parent_id: str, found: dict[str, records.Comment]) -> bool:
         """Add each page to `found`. Return False if one was empty, or the tokens loop."""
@@ -256,3 +277,7 @@ class Client:
     def _wait(self, seconds: float) -> None:
         if self._transport.closed.wait(seconds):
             raise errors.Closed
+
+
+def _rfc_3339(time: int) -> str:
+    return f"{datetime.fromtimestamp(time, UTC):%Y-%m-%dT%H:%M:%SZ}"

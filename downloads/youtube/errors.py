@@ -27,6 +27,10 @@ class QuotaExceeded(ApiError):
     """The day's quota is spent."""
 
 
+class SearchesEnded(ApiError):
+    """The day's searches are spent. They have a quota of their own, so other calls still work."""
+
+
 class BadKey(ApiError):
     """The key is wrong, expired or restricted, or its project is suspended or lacks the API."""
 
@@ -60,7 +64,7 @@ class Unexpected(ApiError):
 
 
 class Unavailable(ApiError):
-    """Final for this video, playlist or channel. `code` says why."""
+    """Final for this video, playlist, channel or search. `code` says why."""
 
     @property
     def code(self) -> str:
@@ -85,6 +89,9 @@ UNAVAILABLE_CODES = {
     "channelForbidden": "channel_closed",
     "channelClosed": "channel_closed",
     "channelSuspended": "channel_closed",
+    "invalidRegionCode": "search_refused",
+    "invalidRelevanceLanguage": "search_refused",
+    "invalidSearchFilter": "search_refused",
 }
 KINDS: dict[str, type[ApiError]] = {
     "quotaExceeded": QuotaExceeded,

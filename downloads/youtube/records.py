@@ -5,6 +5,8 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 from zlib import crc32
 
+from django.utils.dateparse import parse_duration
+
 Json = dict[str, Any]
 
 SHAPE_ERRORS = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
@@ -77,6 +79,9 @@ class VideoDetails(NamedTuple):
     view_count: int | None = None
     published_at: datetime | None = None
     youtube_likes: int | None = None  # an uploader can hide them
+    length_seconds: int | None = None  # a stream that has not ended has none
+    description: str = ""
+    tags: str = ""  # parted by commas, which no tag can hold
 
 
 class Uploads(NamedTuple):
@@ -98,6 +103,11 @@ class PlaylistPage(NamedTuple):
     total: int = 0  # of the whole list
 
 
+class SearchPage(NamedTuple):
+    hits: list[tuple[str, datetime]]  # each video's id, and when it was published
+    next_token: str
+
+
 def thread_page(body: Json) -> ThreadPage:
     return ThreadPage([_thread(item) for item in items(body)], _next_token(body))
 
@@ -109,6 +119,12 @@ def reply_page(body: Json, parent_id: str) -> ReplyPage:
 def playlist_page(body: Json) -> PlaylistPage:
     total = int(body.get("pageInfo", {}).get("totalResults", 0))
     return PlaylistPage([_entry(item) for item in items(body)], _next_token(body), total)
+
+
+def search_page(body: Json) -> SearchPage:
+    found = (item for item in items(body) if "videoId" in item["id"])
+    hits = [(_text(e["id"]["videoId"]), _time(e["snippet"]["publishedAt"])) for e in found]
+    return SearchPage(hits, _next_token(body))
 
 
 def videos(body: Json) -> list[VideoDetails]:
@@ -175,6 +191,7 @@ def _comment(item: Json, parent_id: str) -> Comment:
 def _video(item: Json) -> VideoDetails:
     snippet, statistics = item.get("snippet", {}), item.get("statistics", {})
     published = snippet.get("publishedAt")
+    length = parse_duration(item.get("contentDetails", {}).get("duration") or "")
     return VideoDetails(
         id=_text(item["id"]),
         title=_title(item),
@@ -185,6 +202,9 @@ def _video(item: Json) -> VideoDetails:
         view_count=_number(statistics.get("viewCount")),
         youtube_likes=_number(statistics.get("likeCount")),
         published_at=_time(published) if published else None,
+        length_seconds=int(length.total_seconds()) if length else None,
+        description=_text(snippet.get("description") or ""),
+        tags=_text(",".join(snippet.get("tags") or ())),
     )
 
 

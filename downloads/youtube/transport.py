@@ -33,6 +33,7 @@ class Transport:
 
     def __init__(self, base_url: str, key: str, proxy: str = "") -> None:
         self.budget = Budget()
+        self.search_budget = Budget()  # Searches cost no units, and are counted apart.
         self.closed = threading.Event()
         self._base_url = base_url.rstrip("/")
         self._key = key.strip()
@@ -45,7 +46,7 @@ class Transport:
         self, resource: str, params: Mapping[str, str], timeout: float, payer: int | None
     ) -> bytes:
         """`timeout` covers the whole request, from connecting to the body's last byte."""
-        with self.budget.request(payer):
+        with (self.search_budget if resource == "search" else self.budget).request(payer):
             try:
                 response = self._send(f"{self._base_url}/{resource}?{urlencode(params)}", timeout)
             except exceptions.HTTPError as cause:
@@ -56,6 +57,7 @@ class Transport:
 
     def close(self) -> None:
         self.budget.close()
+        self.search_budget.close()
         with self._lock:
             self.closed.set()
             if self._manager:

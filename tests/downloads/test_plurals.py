@@ -7,6 +7,7 @@ from django.core.management import call_command
 from downloads.demo.standin import FakePlaylist
 from downloads.exports import descriptions
 from downloads.models.conditions import Conditions, Filters
+from downloads.models.video_scope import VideoScope
 from tests.downloads.comments.pages import visit
 from tests.downloads.queue.batches import PLAYLIST, submit_batch
 from tests.helpers import add_video, run_one_slice
@@ -34,7 +35,7 @@ def test_in_conditions():
 
 def test_on_a_batchs_pages(api, staff, signed_in):
     video = add_video(api, 1, replies=lambda _: 0)
-    batch = submit_batch(staff, [PLAYLIST], newest_videos=1)
+    batch = submit_batch(staff, [PLAYLIST], video_scope=VideoScope(newest_videos=1))
     api.add(FakePlaylist(PLAYLIST.value, [video]))
     run_one_slice()
     page = visit(signed_in(staff), batch)

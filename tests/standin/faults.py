@@ -28,6 +28,7 @@ class Fault(Enum):
     QUOTA_EXCEEDED = auto()
     DAILY_LIMIT = auto()
     DAILY_LIMIT_429 = auto()
+    SEARCHES_ENDED = auto()
     KEY_INVALID = auto()
     KEY_INVALID_LEGACY = auto()
     KEY_BLOCKED = auto()
@@ -75,6 +76,9 @@ RESPONSES = {
     Fault.QUOTA_EXCEEDED: error_response(403, "quotaExceeded", "The quota is used up."),
     Fault.DAILY_LIMIT: error_response(403, "dailyLimitExceeded", "The day's limit is reached."),
     Fault.DAILY_LIMIT_429: error_response(429, "rateLimitExceeded", "Over 'Queries per day'."),
+    Fault.SEARCHES_ENDED: error_response(
+        429, "rateLimitExceeded", "Over 'Search Queries per day'."
+    ),
     Fault.KEY_INVALID: error_response(400, "badRequest", "Not a valid key.", "API_KEY_INVALID"),
     Fault.KEY_INVALID_LEGACY: error_response(400, "keyInvalid", "Not a valid key."),
     Fault.KEY_BLOCKED: error_response(403, "forbidden", "Blocked.", "API_KEY_SERVICE_BLOCKED"),

@@ -33,12 +33,14 @@ class StandIn:
         latency: float = 0.0,
         key: str | None = None,
         quota: int | None = None,
+        searches: int | None = 100,
         port: int = 0,
         log_requests: bool = True,
     ) -> None:
         self.latency = latency  # seconds for a whole response, the work of building it included
         self.key = key  # None accepts any
         self.quota = quota  # the units left, counting down; None is no limit
+        self.searches = searches  # likewise, for the calls that have a quota of their own
         self.log_requests = log_requests
         self.requests: list[Request] = []
         self._counts: Counter[str] = Counter()
@@ -133,11 +135,15 @@ class StandIn:
                 self.requests.append(request)
 
     def _admit(self, request: Request) -> Fault | None:
-        """Check the key and charge a unit."""
+        """Check the key and charge a unit or a search."""
         if self.key is not None and request.key != self.key:
             return Fault.KEY_INVALID if request.key else Fault.KEY_MISSING
         with self._lock:
-            if self.quota is not None:
+            if request.resource == "search":
+                if self.searches == 0:
+                    return Fault.SEARCHES_ENDED
+                self.searches = self.searches and self.searches - 1
+            elif self.quota is not None:
                 if self.quota <= 0:
                     return Fault.QUOTA_EXCEEDED
                 self.quota -= 1

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from downloads.demo.standin import invent, messages, shapes
+from downloads.demo.standin import invent, messages, searching, shapes
 from downloads.demo.standin.messages import Json, Rejection, Request, error_response
 from downloads.demo.standin.paging import Pager
 from downloads.demo.standin.videos import PAGE_SIZE, FakeChannel, FakePlaylist, FakeVideo
@@ -51,6 +51,8 @@ class Catalog:
                 return self._playlist_list(request)
             case "videos":
                 return self._video_list(request)
+            case "search":
+                return searching.answer(request, pager, list(self._videos.values()))
             case "channels":
                 return self._channel_list(request)
         raise Rejection(error_response(404, "notFound", "No such resource."))

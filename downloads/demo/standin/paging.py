@@ -38,6 +38,10 @@ class Pager:
         token = self._token(scope, following) if following.offset < total else ""
         return Window(positions, token, size)
 
+    def page_number(self) -> int:
+        """Count from 0. `window` is what checks the token."""
+        return self._unsealed().page
+
     def _positions(self, start: int, size: int, total: int) -> range:
         return range(start, min(start + size, total))
 
@@ -48,13 +52,15 @@ class Pager:
         return min(int(asked), most)
 
     def _read_token(self, scope: str) -> TokenPlace:
-        if not self.request.token:
-            return TokenPlace(0, 0)
+        cursor = self._unsealed()
+        if self.request.token not in ("", self._token(scope, cursor)):
+            raise Rejection(INVALID_TOKEN)
+        return cursor
+
+    def _unsealed(self) -> TokenPlace:
         with suppress(ValueError, struct.error):
-            cursor = TokenPlace(*CURSOR.unpack_from(urlsafe_b64decode(self.request.token)))
-            if self._token(scope, cursor) == self.request.token:
-                return cursor
-        raise Rejection(INVALID_TOKEN)
+            return TokenPlace(*CURSOR.unpack_from(urlsafe_b64decode(self.request.token)))
+        return TokenPlace(0, 0)
 
     def _token(self, scope: str, cursor: TokenPlace) -> str:
         seal = shake_128(f"{scope}/{cursor}".encode()).digest(SEAL_BYTES)

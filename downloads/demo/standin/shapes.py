@@ -70,10 +70,18 @@ def video(fake: FakeVideo, parts: list[str]) -> Json:
         "channelTitle": fake.channel_title,
         "categoryId": "26",
         "liveBroadcastContent": fake.broadcast,
+        **({"tags": list(fake.tags)} if fake.tags else {}),
     }
-    details = {"duration": "PT9M30S", "dimension": "2d", "definition": "hd", "caption": "false"}
+    length = "P0D" if fake.broadcast != "none" else f"PT{fake.seconds // 60}M{fake.seconds % 60}S"
+    details = {"duration": length, "dimension": "2d", "definition": "hd", "caption": "false"}
     found = {"snippet": snippet, "statistics": _statistics(fake), "contentDetails": details}
     return item("video", fake.id, found, parts)
+
+
+def search_result(fake: FakeVideo, parts: list[str]) -> Json:
+    channel = {"channelId": fake.channel_id, "channelTitle": fake.channel_title}
+    found = item("searchResult", "", {"snippet": _description(fake) | channel}, parts)
+    return found | {"id": {"kind": "youtube#video", "videoId": fake.id}}
 
 
 def playlist(fake: FakePlaylist, parts: list[str]) -> Json:
@@ -134,7 +142,7 @@ def _description(fake: FakeVideo) -> Json:
     return {
         "publishedAt": _time(fake.published_at),
         "title": fake.title,
-        "description": "This video and its comments are made up.",
+        "description": fake.description,
         "thumbnails": {"default": thumbnail},
     }
 

@@ -44,6 +44,11 @@ class FakeVideo:
     count_absent: bool = False  # of `commentCount`
     count_excess: int = 0
     relevance_limit: int = 1200
+    published: datetime | None = None  # by default shortly before its first comment
+    description: str = "This video and its comments are made up."
+    tags: Sequence[str] = ()
+    seconds: int = 570
+    relevance: int = 0  # a search gives the lowest first, and by default goes by chance
 
     def __post_init__(self) -> None:
         if self.threads < 0:
@@ -71,7 +76,7 @@ class FakeVideo:
 
     @cached_property
     def published_at(self) -> datetime:
-        return self._thread_time(self.threads) - timedelta(minutes=5)
+        return self.published or self._thread_time(self.threads) - timedelta(minutes=5)
 
     @cached_property
     def tag(self) -> str:
@@ -170,4 +175,7 @@ class FakeChannel:
         """List the channel's uploads, and those of each tab. An empty list is not found."""
         shorts = FakePlaylist(f"UUSH{self.id[2:]}", self.shorts, "Short videos")
         streams = FakePlaylist(f"UULV{self.id[2:]}", self.streams, "Live streams")
-        return [each for each in (self.uploads, shorts, streams) if each.videos]
+        on_tabs = {each.id for each in (*self.shorts, *self.streams)}
+        others = [each for each in self.videos if each.id not in on_tabs]
+        long = FakePlaylist(f"UULF{self.id[2:]}", others, "Videos")
+        return [each for each in (self.uploads, long, shorts, streams) if each.videos]

@@ -40,7 +40,7 @@ class Layout:
 
     def add_comments_sheet(self) -> tuple[Worksheet, Elements]:
         headings = [(column.name, column.width) for column in self.export.columns]
-        sheet = sheets.add_table(self.workbook, "Comments", headings)
+        sheet = sheets.add_table(self.workbook, self.export.sheet, headings)
         style_ids = {kind: style.id_in(sheet) for kind, style in STYLES.items()}
         return sheet, partial(_elements, self.export, style_ids)
 

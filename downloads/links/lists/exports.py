@@ -13,7 +13,7 @@ from django.conf import settings
 from django.utils import translation
 
 from downloads.links.addresses import Kind
-from downloads.links.lists.delimited import read_table, rows_of
+from downloads.links.lists.delimited import rows_of
 from downloads.links.lists.headings import Form, parse_heading
 from downloads.links.lists.parts import Parts
 from downloads.links.lists.tables import TableRow, scan_tables
@@ -54,7 +54,8 @@ def is_package(parts: Parts) -> bool:
 
 def scan_package(parts: Parts, meter: Meter) -> Iterator[Finding]:
     text = parts.content(_PACKAGE_VIDEOS).decode(errors="replace")
-    return scan_tables([read_table(text, meter)], meter)
+    ids = (row[0] for row in rows_of(text, meter) if row)  # Descriptions are long, and have links.
+    return scan_tables([_each_once(ids, meter)], meter)
 
 
 def sheets_to_read(book: "Workbook") -> list[Iterable[TableRow]]:

@@ -6,6 +6,7 @@ from django.core.management import CommandError, CommandParser
 from downloads import clock, queue
 from downloads.models import Watch
 from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS
+from downloads.models.video_scope import VIDEO_OPTIONS
 from downloads.models.watch import Every
 from downloads.notices.sending import send_notices
 from downloads.refusals import Refused
@@ -23,15 +24,18 @@ from project.server import first_run, shutdown
 
 
 class Command(QueueCommand):
-    help = "Keep videos, playlists or channels current: add, list, remove or check watches."
+    help = (
+        "Keep videos, playlists, channels or searches current: add, list, remove or check watches."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         verbs = parser.add_subparsers(dest="action", required=True)
         adding = verbs.add_parser("add", help="watch these links as one")
         add = adding.add_argument
-        add("links", nargs="+", metavar="LINK", help="a video, playlist or channel")
+        add("links", nargs="*", metavar="LINK", help="a video, playlist or channel")
         add("--user", metavar="NAME", help="the account that owns the watch")
         add("--every", type=str.lower, choices=Every.values, default=Every.DAY.value)
+        arguments.add_options(adding, "which videos", OPTIONS["find"], *VIDEO_OPTIONS)
         arguments.add_options(adding, "what is watched", *SCOPE_OPTIONS, OPTIONS["pseudonyms"])
         verbs.add_parser("list", help="show everyone's watches")
         remove = verbs.add_parser("remove", help="remove a watch")
@@ -42,12 +46,12 @@ class Command(QueueCommand):
         getattr(self, f"_{action}")(options)
 
     def _add(self, options: dict[str, Any]) -> None:
-        links = arguments.read_links(options["links"]).links
+        links = arguments.read_found(options).links
         first_run.prepare_database()
         owner = arguments.owner(options["user"])
         conditions, videos = arguments.read_options(options, owner)
         watch, is_new = queue.add_watch(
-            owner, links, options["every"], like=conditions, newest_videos=videos
+            owner, links, options["every"], like=conditions, video_scope=videos
         )
         verb = "Added" if is_new else "This was already"
         self.stdout.write(f"{verb} watch {watch.pk}, checked every {watch.every}.")

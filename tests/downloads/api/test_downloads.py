@@ -68,7 +68,7 @@ def test_it_takes_every_option_of_the_form(api, script, owner):
     assert made["options"].items() >= options.items()
     since = datetime(2025, 3, 8, 16, tzinfo=UTC)
     batch = all_batches().get()
-    assert (batch.refresh, batch.newest_videos) == (True, 3)
+    assert (batch.refresh, batch.video_scope.newest_videos) == (True, 3)
     assert batch.conditions == Conditions(
         "likes", "xlsx", "Asia/Shanghai", 5, since, False,
         layout="reading", language="zh-hans", pseudonyms_of=owner.pk,

@@ -7,9 +7,9 @@ import lxml.html
 import pytest
 
 from downloads import queue
-from downloads.comments import videos as video_list
 from downloads.demo.standin import FakeVideo
 from downloads.links import Kind, Link
+from downloads.video_tables import table
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.helpers import all_batches, ids_of, reloaded, run_one_slice, true_ids, work_off
 
@@ -177,7 +177,7 @@ def test_the_list_is_sorted_searched_and_paged(client, batch, monkeypatch):
     assert listed(visit(client, batch, video_q="uber OR 000001")) == [second, closed]
     assert "quotation mark is not closed" in visit(client, batch, video_q='"')
 
-    monkeypatch.setattr(video_list, "VIDEOS_PER_PAGE", 2)
+    monkeypatch.setattr(table, "VIDEOS_PER_PAGE", 2)
     page = visit(client, batch, video_sort="-views", video_q="video -uber", q="absent")
     assert [listed(each) for each in walk(client, page)] == [[second, first], [third]]
 

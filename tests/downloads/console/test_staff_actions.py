@@ -13,6 +13,7 @@ from downloads import actions, queue
 from downloads.links import Kind, Link
 from downloads.models import DownloadTask, Status, Watch
 from downloads.models.conditions import Conditions
+from downloads.models.video_scope import VideoScope
 from downloads.refusals import Refused
 from social import services
 from social.models import Follow, Like, Share
@@ -159,7 +160,11 @@ def test_an_owner_cannot_get_around_a_pause_by_staff(console, owner, friend, sig
     assert "only they can resume or remove it" in page.text
     for address in (f"/watches/{watch.pk}", f"/downloads/{watch.task.key}"):
         Script(owner).expect(409, "delete", address)
-    for more, options in [([], {}), ([], {"newest_videos": 9}), ([Link(Kind.HANDLE, "b")], {})]:
+    for more, options in [
+        ([], {}),
+        ([], {"video_scope": VideoScope(newest_videos=9)}),
+        ([Link(Kind.HANDLE, "b")], {}),
+    ]:
         with pytest.raises(Refused, match="only they"):
             queue.add_watch(owner, [*more, CHANNEL], **options)
     assert Watch.objects.get().paused_by == "staff"

@@ -8,6 +8,7 @@ from downloads import limits, queue
 from downloads.demo.standin import FakeChannel, FakePlaylist, FakeVideo
 from downloads.links import Kind, Link
 from downloads.models import Status
+from downloads.models.video_scope import VideoScope
 from downloads.reasons import Reason
 from tests.downloads.queue.batches import (
     CHANNEL_ID,
@@ -59,7 +60,9 @@ def test_a_worker_expands_lists_and_duplicates_count_once(api, owner, settings, 
 def test_the_newest_videos_of_a_channel_need_only_its_first_page(api, owner):
     videos = make_videos(120)
     api.add(FakeChannel(CHANNEL_ID, videos))
-    batch = submit_batch(owner, [Link(Kind.CHANNEL, CHANNEL_ID)], newest_videos=3)
+    batch = submit_batch(
+        owner, [Link(Kind.CHANNEL, CHANNEL_ID)], video_scope=VideoScope(newest_videos=3)
+    )
     work_off()
     assert (video_ids(batch), api.count("playlistItems")) == ([v.id for v in videos[:3]], 1)
 
@@ -67,7 +70,7 @@ def test_the_newest_videos_of_a_channel_need_only_its_first_page(api, owner):
 def test_the_newest_videos_of_a_playlist_may_stand_at_its_end(api, owner):
     videos = make_videos(60)
     api.add(FakePlaylist(PLAYLIST.value, videos[::-1]))
-    batch = submit_batch(owner, [PLAYLIST], newest_videos=2)
+    batch = submit_batch(owner, [PLAYLIST], video_scope=VideoScope(newest_videos=2))
     work_off()
     assert video_ids(batch) == [videos[0].id, videos[1].id]
 

@@ -11,6 +11,7 @@ from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from downloads.models import Comment, Snapshot, Status
 from downloads.models.conditions import Conditions
+from downloads.models.video_scope import VideoScope
 from downloads.reasons import Reason
 from tests.downloads.queue.batches import PLAYLIST, all_ids, submit_batch
 from tests.downloads.refreshing.steps import (
@@ -107,7 +108,9 @@ def test_a_refresh_by_hand_does_not_lose_what_only_the_watch_has_seen(owner, vid
 
 def test_it_keeps_the_scope_that_it_was_made_with(api, owner):
     add_channel(api, threads=150)
-    watch = watching(owner, like=Conditions(newest=5, replies=False), newest_videos=2)
+    watch = watching(
+        owner, like=Conditions(newest=5, replies=False), video_scope=VideoScope(newest_videos=2)
+    )
     assert selection_of(watch).count() == 2 * 5
 
 

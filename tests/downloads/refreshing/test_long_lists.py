@@ -5,6 +5,7 @@ import pytest
 from downloads import limits, queue
 from downloads.demo.standin import FakeChannel, FakePlaylist
 from downloads.links import Kind, Link
+from downloads.models.video_scope import VideoScope
 from downloads.reasons import Reason
 from downloads.youtube.client import Client
 from tests.downloads.comments.pages import visit
@@ -79,6 +80,6 @@ def test_videos_that_are_counted_but_hidden_do_not_pass_the_limit(api, owner, mo
 
 def test_the_newest_of_a_long_list_can_be_downloaded(api, owner):
     api.add(FakeChannel(videos=make_videos(120), handle=CHANNEL.value))
-    batch = submit_batch(owner, [CHANNEL], newest_videos=2)
+    batch = submit_batch(owner, [CHANNEL], video_scope=VideoScope(newest_videos=2))
     run_one_slice()
     assert (reloaded(batch).reason, batch.tasks.count()) == ("", 2)

@@ -8,6 +8,7 @@ from django.db import OperationalError
 
 from downloads.models import DownloadTask, FetchPause, QueueControl
 from downloads.queue import locked, transitions
+from downloads.reasons import Reason
 from tests.faults.traps import Trap
 from tests.standin import Fault
 
@@ -75,7 +76,7 @@ class Troubles:
         # A restarted `serve` finds room for its probe, so a task can meet this disk twice. It
         # would then stand aside for longer than the run lasts.
         with locked():
-            transitions.end_waits_for_room(DownloadTask.objects.all())
+            transitions.end_waits(DownloadTask.objects.all(), Reason.NO_ROOM)
 
     def _stuck_token(self):
         """The stand-in would give the same token again, so all tokens expire as well."""

@@ -1,24 +1,18 @@
 """A batch's list of videos. Each has its own figures, and none are added up."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from django.core.paginator import Paginator
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from downloads.comments.forms import VideoSearchForm
 from downloads.comments.section import Section
 from downloads.models import UNFINISHED, DownloadTask, Excerpt, Status
-from downloads.search.folding import fold
-from project.paging import Page
-
-VIDEOS_PER_PAGE = 50
-PARAMS = ("video_q", "video_sort", "page")
+from downloads.video_tables.table import DATE, TITLE, VIEWS, SortKey, VideoTable
 
 
 class VideoRow(NamedTuple):
@@ -41,16 +35,10 @@ class VideoRow(NamedTuple):
         return not self.excerpt.shortfall, self.task.status if self.task else "", self.explanation
 
 
-class SortKey(NamedTuple):
-    label: object
-    key: Callable[[VideoRow], Any]
-    is_largest_first: bool = True
-
-
 COLUMNS = {
-    "title": SortKey(_("Video"), lambda row: fold(row.excerpt.video.name), is_largest_first=False),
-    "date": SortKey(_("Date"), lambda row: row.excerpt.video.published_at),
-    "views": SortKey(_("Views"), lambda row: row.excerpt.video.view_count),
+    "title": TITLE,
+    "date": DATE,
+    "views": VIEWS,
     "comments": SortKey(_("Comments"), lambda row: row.comments),
     "matches": SortKey(_("Matches"), lambda row: row.matches),  # Only with filters.
     "read": SortKey(_("Last read"), lambda row: row.read_at),  # Only in a watch.
@@ -58,15 +46,10 @@ COLUMNS = {
 }
 
 
-class Heading(NamedTuple):
-    name: str
-    label: object
-    sort: str  # What a click on it asks for.
-    direction: str  # As `aria-sort` has it, if the list is sorted by this column.
-
-
 @dataclass
-class VideoList:
+class VideoList(VideoTable[VideoRow]):
+    FILTERS = ("video_q",)
+
     batch: DownloadTask
     section: Section
     data: QueryDict
@@ -83,10 +66,6 @@ class VideoList:
             return {}
         counts = selection.count_by_snapshot()
         return {each.pk: counts[each.pk] for each in selection.snapshots}
-
-    @cached_property
-    def params(self) -> dict[str, str]:
-        return {name: str(self.data[name]) for name in PARAMS if self.data.get(name)}
 
     @cached_property
     def form(self) -> VideoSearchForm:
@@ -106,24 +85,9 @@ class VideoList:
         return sum(each.has_nothing_to_give for each in self.excerpts)
 
     @property
-    def headings(self) -> list[Heading]:
-        sort, found = self.params.get("video_sort"), []
-        for name, column in COLUMNS.items():
-            if not {"matches": self.matches, "read": self.batch.is_for_watch}.get(name, True):
-                continue
-            direction = {name: "ascending", f"-{name}": "descending"}.get(sort or "", "")
-            goes_down = direction == "ascending" if direction else column.is_largest_first
-            found.append(Heading(name, column.label, "-" * goes_down + name, direction))
-        return found
-
-    @cached_property
-    def page(self) -> Page[VideoRow]:
-        page = Paginator(self._sorted(self._found()), VIDEOS_PER_PAGE).get_page(
-            self.data.get("page")
-        )
-        following = {"page": page.number + 1} if page.has_next() else None
-        previous = {"page": page.number - 1} if page.has_previous() else None
-        return Page(list(page), not previous, following, previous)
+    def columns(self) -> dict[str, SortKey]:
+        has = {"matches": self.matches, "read": self.batch.is_for_watch}
+        return {name: column for name, column in COLUMNS.items() if has.get(name, True)}
 
     @cached_property
     def _tasks(self) -> dict[int | None, DownloadTask]:
@@ -143,7 +107,8 @@ class VideoList:
             if each.snapshot
         }
 
-    def _found(self) -> list[VideoRow]:
+    @property
+    def found(self) -> list[VideoRow]:
         query, totals, matches = self.form.query(), self._totals(), self.matches
         return [
             VideoRow(
@@ -155,12 +120,3 @@ class VideoList:
             for each in self.excerpts
             if query and query.matches(each.video.searched_text)
         ]
-
-    def _sorted(self, rows: list[VideoRow]) -> list[VideoRow]:
-        """Rows without a value go last, whichever way it sorts."""
-        sort = self.params.get("video_sort", "")
-        if not (column := COLUMNS.get(sort.removeprefix("-"))):
-            return rows
-        known = [row for row in rows if column.key(row) is not None]
-        unknown = [row for row in rows if column.key(row) is None]
-        return sorted(known, key=column.key, reverse=sort.startswith("-")) + unknown

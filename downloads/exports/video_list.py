@@ -1,0 +1,43 @@
+"""A list of videos as a file, which people weed and give back as a list of links."""
+
+from datetime import UTC
+from typing import Any, BinaryIO
+
+from downloads import formats
+from downloads.exports import finding
+from downloads.models import DownloadTask
+from downloads.models.excerpt import excerpts_of
+from downloads.reasons import explain
+from downloads.youtube.scope import Scope
+
+
+def write(listing: DownloadTask, format: str, out: BinaryIO, shortfall: str) -> int:
+    """Return the number of videos. Descriptions would make a long list too large to read back."""
+    ranks, zone = listing.ranks, listing.conditions.zone
+    rows: list[Any] = [
+        formats.ListedVideo(
+            video.youtube_id,
+            video.title,
+            video.channel_id,
+            video.channel_title,
+            video.published_at,
+            video.length_seconds,
+            video.view_count,
+            video.comment_count,
+            ranks.get(video.youtube_id),
+            video.refreshed_at and video.refreshed_at.astimezone(UTC).replace(microsecond=0),
+            video.url,
+        )
+        for video in (each.video for each in excerpts_of(listing, Scope()))
+    ]
+    facts = [
+        ("Status", "partial" if shortfall else "complete"),
+        *([("Reason", explain(shortfall))] if shortfall else []),
+        *finding.facts(listing, zone),
+        ("Time zone", zone.key),
+        finding.source_fact(),
+    ]
+    about = formats.About(facts)
+    export = formats.Export(rows, lambda: about, zone, formats.LISTED_COLUMNS, sheet="Videos")
+    formats.writer(format)(export, out)
+    return len(rows)
