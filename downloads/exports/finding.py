@@ -24,7 +24,7 @@ NO_CENSUS = gettext_lazy(
 OUTCOMES = {
     Outcome.OPEN: gettext_lazy("not finished"),
     Outcome.WHOLE: gettext_lazy("read to its end"),
-    Outcome.CUT: gettext_lazy("full, so cut into shorter windows"),
+    Outcome.CUT: gettext_lazy("full, so the next windows cover it"),
     Outcome.FULL: gettext_lazy("full, and too short to cut"),
     Outcome.STOPPED: gettext_lazy("stopped at the maximum"),
 }
@@ -103,9 +103,12 @@ def _search_facts(query: str, search: Search, scope: VideoScope, zone: tzinfo) -
 
 def _window_in_words(window: Window, zone: tzinfo) -> str:
     start, end = (with_zone(moment_of(e), zone) if e else "…" for e in (window.start, window.end))
-    return _("%(start)s – %(end)s: %(outcome)s. Results: %(results)s. Calls: %(calls)s.") % {
+    return _(
+        "%(start)s – %(end)s, by %(order)s: %(outcome)s. Results: %(results)s. Calls: %(calls)s."
+    ) % {
         "start": start,
         "end": end,
+        "order": window.order,
         "outcome": OUTCOMES[Outcome(window.outcome)],
         "results": window.results,
         "calls": window.calls,
@@ -124,6 +127,7 @@ def _run_record(run: Run) -> dict[str, object]:
             {
                 "start": iso(each.start),
                 "end": iso(each.end),
+                "order": str(each.order),
                 "outcome": str(each.outcome),
                 "results": each.results,
                 "calls": each.calls,

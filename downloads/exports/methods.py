@@ -24,7 +24,7 @@ def paragraph(contents: Contents) -> str:
 def citation(contents: Contents) -> str:
     began = oldest_start(contents.selection.excerpts) or contents.download.task_create_time
     return _(
-        "YouTube comments: %(title)s [Data set]. (%(year)s). Collected on %(day)s from "
+        "YouTube comments: %(title)s (%(year)s). Data set, collected on %(day)s from "
         "%(source)s with Threadsheet (Version %(version)s)."
     ) % {
         "title": contents.download.name,
@@ -53,7 +53,10 @@ def _searches(contents: Contents) -> Iterator[str]:
         }
         if search.stopped_at_most:
             most = {"most": f"{download.video_scope.most_videos:,}"}
-            yield _("The search stopped at our maximum (%(most)s), and YouTube had more.") % most
+            yield (
+                _("The search stopped at our maximum (%(most)s), so YouTube may have had more.")
+                % most
+            )
     if download.searches:
         yield str(finding.NO_CENSUS)
 
@@ -89,7 +92,7 @@ def _comments(contents: Contents) -> Iterator[str]:
     if selection.pseudonyms:
         yield _("Commenters' names and ids were replaced with pseudonyms.")
     if contents.shortfall:
-        yield f"{_('The data is partial.')} {contents.explanation}"
+        yield from (_("The data is partial."), contents.explanation)
     yield _("Comments that were deleted, hidden or held for review are not included.")
 
 

@@ -14,6 +14,8 @@ from downloads.youtube.scope import Scope
 def write(listing: DownloadTask, format: str, out: BinaryIO, shortfall: str) -> int:
     """Return the number of videos. Descriptions would make a long list too large to read back."""
     ranks, zone = listing.ranks, listing.conditions.zone
+    # Read back, a list's private video would count as asked for, and make the download partial.
+    videos = [each.video for each in excerpts_of(listing, Scope()) if not each.has_nothing_to_give]
     rows: list[Any] = [
         formats.ListedVideo(
             video.youtube_id,
@@ -28,7 +30,7 @@ def write(listing: DownloadTask, format: str, out: BinaryIO, shortfall: str) -> 
             video.refreshed_at and video.refreshed_at.astimezone(UTC).replace(microsecond=0),
             video.url,
         )
-        for video in (each.video for each in excerpts_of(listing, Scope()))
+        for video in videos
     ]
     facts = [
         ("Status", "partial" if shortfall else "complete"),

@@ -104,7 +104,7 @@ class PlaylistPage(NamedTuple):
 
 
 class SearchPage(NamedTuple):
-    hits: list[tuple[str, datetime]]  # each video's id, and when it was published
+    hits: list[tuple[str, int]]  # each video's id, and the second in which it was published
     next_token: str
 
 
@@ -122,8 +122,11 @@ def playlist_page(body: Json) -> PlaylistPage:
 
 
 def search_page(body: Json) -> SearchPage:
-    found = (item for item in items(body) if "videoId" in item["id"])
-    hits = [(_text(e["id"]["videoId"]), _time(e["snippet"]["publishedAt"])) for e in found]
+    hits = [
+        (_text(item["id"]["videoId"]), int(_time(item["snippet"]["publishedAt"]).timestamp()))
+        for item in items(body)
+        if "videoId" in item["id"]
+    ]
     return SearchPage(hits, _next_token(body))
 
 

@@ -20,7 +20,8 @@ MOST_EMPTY_PAGES = 3  # In a row.
 MOST_RESTARTS = 2
 # Each window costs up to one call more than its videos need, and one that is full costs ten.
 VIDEOS_PER_WINDOW = 200
-FIRST_CUT, LATER_CUTS = 12, 4  # Into so many windows at most.
+MOST_WINDOWS = 12  # Of one cut. They hold more videos than a download may have.
+BY_DATE = "date"
 YOUTUBE_BEGAN = 1_104_537_600
 # A new video takes a while to appear in searches.
 OVERLAP = 24 * 60 * 60
@@ -29,7 +30,7 @@ OVERLAP = 24 * 60 * 60
 class Outcome(StrEnum):
     OPEN = "open"
     WHOLE = "whole"
-    CUT = "cut"  # It was full, and shorter windows follow it.
+    CUT = "cut"  # It was full, and other windows take over its time.
     FULL = "full"  # It was too short to be cut.
     STOPPED = "stopped"  # The search had as many videos as were wanted.
 
@@ -38,6 +39,7 @@ class Outcome(StrEnum):
 class Window:
     start: int | None
     end: int | None
+    order: str
     outcome: str = Outcome.OPEN
     calls: int = 0
     results: int = 0  # Repeats count too, as they do towards YouTube's cap.
@@ -46,6 +48,7 @@ class Window:
     last_size: int = 0
     empty_pages: int = 0
     restarts: int = 0
+    oldest: list[int] = field(default_factory=list)  # The times of a handful of its results.
 
     def __contains__(self, time: int) -> bool:
         return (self.start or 0) <= time <= (self.end or time)
@@ -61,6 +64,8 @@ class Window:
         self.calls += 1
         self.results += size
         self.pages += bool(size)
+        times = filter(self.__contains__, (time for _, time in page.hits))
+        self.oldest = sorted([*self.oldest, *times])[:HANDFUL]
         self.empty_pages = 0 if size else self.empty_pages + 1
         if not (size or page.next_token) and follows_full_page and not self.is_full:
             return True  # Such a page has come before the real end, so it is asked for again.
@@ -76,7 +81,7 @@ class Window:
         return bool(self.restarts)
 
     def close(self, outcome: Outcome) -> None:
-        self.outcome, self.token = outcome, ""
+        self.outcome, self.token, self.oldest = outcome, "", []
 
 
 @dataclass
@@ -125,18 +130,18 @@ class Search:
     def stopped_at_most(self) -> bool:
         return any(each.has(Outcome.STOPPED) for each in self.runs)
 
-    def begin(self, start: int | None, end: int | None, now: int) -> None:
+    def begin(self, start: int | None, end: int | None, order: str, now: int) -> None:
         """Open the part of the period that no earlier run could see, if there is one."""
         if self.runs:
             start = max(start or 0, self.runs[-1].began_at - OVERLAP)
         if not (start and end) or start <= end:
-            self.runs.append(Run(now, now, [Window(start, end)]))
+            self.runs.append(Run(now, now, [Window(start, end, order)]))
 
-    def take(self, page: SearchPage, now: int, *, wanted: int, is_by_date: bool) -> None:
+    def take(self, page: SearchPage, now: int, wanted: int) -> None:
         """Take the next page of `window`, until this run has added `wanted` videos."""
         run, window, known = self.runs[-1], self.window, set(self.ids)
         assert window
-        times = {id: int(published_at.timestamp()) for id, published_at in page.hits}
+        times = dict(page.hits)
         new = [id for id, time in times.items() if id not in known and time in run.windows[0]]
         taken = new[: wanted - run.added]
         self.ids += taken
@@ -146,7 +151,7 @@ class Search:
         if is_at_its_end and not window.is_full:
             window.close(Outcome.WHOLE)
         elif is_at_its_end and run.added < wanted:
-            self._cut(window, wanted, is_by_date=is_by_date)
+            self._cut(window, wanted)
         if run.added >= wanted:
             self.stop()
 
@@ -154,23 +159,32 @@ class Search:
         for each in self.runs[-1].open_windows:
             each.close(Outcome.STOPPED)
 
-    def _cut(self, window: Window, wanted: int, *, is_by_date: bool) -> None:
-        run = self.runs[-1]
-        start, end = window.start or YOUTUBE_BEGAN, min(window.end or run.read_at, run.read_at)
+    def _cut(self, window: Window, wanted: int) -> None:
         known = sorted(filter(window.__contains__, self.times))
         if len(known) < PAGE_SIZE:  # Its pages were full of repeats, or of other times.
             window.close(Outcome.WHOLE)
             return
-        added = sorted(filter(window.__contains__, self.times[len(self.times) - run.added :]))
-        if is_by_date and len(added) > HANDFUL and added[HANDFUL] < end:
-            ends = [window.start, added[HANDFUL]]  # What is newer than this has been read.
-        else:
-            most = FIRST_CUT if window is run.windows[0] else LATER_CUTS
-            count = min(ceil(wanted / VIDEOS_PER_WINDOW) + 1, most)
-            inner = [each for each in _cut_points(start, end, known, count) if start < each < end]
-            ends = [window.start, *inner, window.end] if inner else []
-        window.close(Outcome.CUT if ends else Outcome.FULL)
-        run.windows += [Window(*pair) for pair in pairwise(ends)]
+        parts = self._parts_of(window, known, wanted)
+        window.close(Outcome.CUT if parts else Outcome.FULL)
+        self.runs[-1].windows += parts
+
+    def _parts_of(self, window: Window, known: list[int], wanted: int) -> list[Window]:
+        """The first cut keeps the order, so that the videos are the best of each part by it.
+
+        A part that is full too is read by date. That wastes no call, however it is crowded.
+        """
+        run = self.runs[-1]
+        start, end = window.start or YOUTUBE_BEGAN, min(window.end or run.read_at, run.read_at)
+        if window.order == BY_DATE:
+            reached = max(window.oldest, default=end)  # A few results may be out of place.
+            return [Window(window.start, reached, BY_DATE)] if reached < end else []
+        if window is not run.windows[0]:
+            return [Window(window.start, window.end, BY_DATE)]
+        count = min(ceil(wanted / VIDEOS_PER_WINDOW) + 1, MOST_WINDOWS)
+        inner = [each for each in _cut_points(start, end, known, count) if start < each < end]
+        return [
+            Window(*ends, window.order) for ends in pairwise([window.start, *inner, window.end])
+        ]
 
 
 def _cut_points(start: int, end: int, known: list[int], count: int) -> list[int]:

@@ -16,7 +16,7 @@ LOOKS = list(product(WIDTHS, ["light", "dark"], ["en", "zh-CN"]))
 EACH_PAIR_ONCE = [LOOKS[index] for index in (0, 3, 5, 6)]
 
 FIXED_PAGES = """
-    / /tasks/ /watches/ /watches/1/ /admin/downloads/watch/
+    / /find/ /tasks/ /watches/ /watches/1/ /admin/downloads/watch/
     /library/ /library/shared/ /library/most-liked/ /people/ /people/?q=nobody
     /people/1/ /people/1/likes/ /people/1/followers/ /people/1/following/ /people/1/friends/
     /accounts/ /accounts/password/ /accounts/delete/ /setup/
@@ -46,9 +46,16 @@ def make_pages(page):
     expect(page.locator("#download")).to_be_visible()
     refreshed = page.url
     page.goto("/watches/1/")
+    watch = page.url
+    listed = finished("youtube.com/results?search_query=balcony+solar", "#fetch")
+    expect(page.locator("#state .success")).to_be_visible()
+    page.locator("button.tick").nth(1).click()
+    expect(page.locator("#cost")).to_contain_text("199")
     return {
+        "listed": listed,
+        "listed-filtered": f"{listed}?video_q=阳台&least_comments=5&video_sort=-comments",
         "refreshed": refreshed,
-        "watch-videos": f"{page.url}?video_sort=-read&sort=time",
+        "watch-videos": f"{watch}?video_sort=-read&sort=time",
         "task": task,
         "filtered": f"{task}?q=抽奖&one_per_author=on&until=2999-01-01T00:00",
         "summary": f"{task}summary/",

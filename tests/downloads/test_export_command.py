@@ -1,12 +1,10 @@
 import csv
 import json
 from datetime import UTC, datetime
-from io import StringIO
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django.db.models import Sum
 
 from downloads import queue
@@ -17,6 +15,7 @@ from downloads.queue import pauses
 from downloads.terminal.waiting import work_on
 from project.models import Preferences
 from project.server import shutdown
+from tests.downloads.commands import run
 from tests.downloads.comments.pages import live_in
 from tests.downloads.queue.batches import PLAYLIST
 from tests.helpers import (
@@ -36,26 +35,10 @@ pytestmark = pytest.mark.slow
 LINK = "https://youtu.be/testVideo01"
 
 
-class Result(NamedTuple):
-    status: int
-    said: str
-
-
 @pytest.fixture(autouse=True)
 def in_a_folder(api, tmp_path, monkeypatch, morning):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(shutdown, "request_on_signals", lambda: None)
-
-
-def run(*arguments):
-    said = StringIO()
-    try:
-        call_command(*arguments, stdout=said, stderr=said)
-    except CommandError as error:
-        return Result(error.returncode, said.getvalue() + str(error))
-    except SystemExit as ending:
-        return Result(ending.code, said.getvalue())
-    return Result(0, said.getvalue())
 
 
 def export(*arguments):

@@ -112,7 +112,7 @@ def test_the_box_and_an_upload_make_one_batch_and_refusals_are_told(api, browser
     upload = SimpleUploadedFile(
         "list.csv", b"name;link\na;youtu.be/listedVid01\nb;youtu.be/testVideo01"
     )
-    typed = "youtu.be/testVideo01\nyoutube.com/results?search_query=x"
+    typed = "youtu.be/testVideo01\nyoutube.com/results?search_query="
     page = browser.post("/", {"links": typed, "file": upload}, follow=True)
     assert "Left out youtube.com/results" in page.text
     work_off()

@@ -3,9 +3,10 @@ import signal
 import pytest
 
 from downloads.demo.standin import FakeVideo
-from downloads.models import Status
+from downloads.models import Purpose, Status
 from downloads.queue.transitions import MOST_FAILURES
 from downloads.reasons import Reason
+from tests.downloads.finding.steps import add_topic, ask, ids, videos_of
 from tests.downloads.queue.batches import all_ids, links_to, submit_batch
 from tests.faults import evidence
 from tests.faults.steps import (
@@ -20,6 +21,7 @@ from tests.faults.steps import (
 )
 from tests.faults.traps import Trap
 from tests.helpers import exported, ids_of, reloaded, submit, wait_until
+from tests.standin import Fault
 
 
 def test_a_fetch_resumes_after_its_whole_host_is_killed(processes, api, owner):
@@ -100,3 +102,18 @@ def test_a_task_that_keeps_killing_its_worker_fails_alone(processes, api, owner,
     assert finished(bystander).status == Status.SUCCESS
     worker.send(signal.SIGTERM)
     assert worker.wait() == 0
+
+
+@pytest.mark.parametrize(("resource", "after"), [("search", 12), ("videos", 5)])
+def test_a_kill_while_videos_are_listed_repeats_one_call(processes, api, owner, resource, after):
+    videos = add_topic(api, 620)
+    api.inject(Fault.STALL, resource, after=after)
+    listing = ask(owner, purpose=Purpose.LIST, most_videos=1000)
+    worker = start_worker(processes, **SHORT_LEASE)
+    wait_until(lambda: api.count(resource) > after, PATIENCE)
+
+    worker.destroy()
+    start_worker(processes, **SHORT_LEASE)
+
+    assert (finished(listing).reason, sorted(videos_of(listing))) == ("", ids(videos))
+    assert api.count() - len({str(each.params) for each in api.requests}) == 1

@@ -15,7 +15,8 @@ FIRST_VIDEO_ON_YOUTUBE = "jNQXAC9IVRw"
 def parse_arguments():
     parser = argparse.ArgumentParser(
         prog="python -m tests.live",
-        description=f"Check what the client assumes of the API, for at most {MOST_UNITS} units.",
+        description=f"Check what the client assumes of the API, for {MOST_UNITS} units at most, "
+        "and one search.",
     )
     parser.add_argument(
         "--video",
@@ -44,7 +45,7 @@ def main():
         for claim, failure in Assumptions(client, stranger, options.video).check():
             print(f"FAILED  {claim}: {failure}" if failure else f"ok      {claim}")
             failures += bool(failure)
-    print(f"{failures} failed. {client.units} units were spent.")
+    print(f"{failures} failed. {client.units} units were spent, and {client.searches} search.")
     return 1 if failures else 0
 
 

@@ -7,6 +7,7 @@ from downloads.youtube.client import NO_THREAD, NO_VIDEO
 from downloads.youtube.records import is_far_short
 
 PAGE = 100
+DAY = 24 * 60 * 60
 INLINE_REPLIES = 5
 AFFORDABLE_REPLIES = 3 * PAGE
 
@@ -68,6 +69,7 @@ class Assumptions:
         expect(video.title and video.channel_id.startswith("UC"), "no title or channel")
         expect(video.comment_count, "no count of comments")
         expect(video.view_count and video.published_at, "no count of views, or no date")
+        expect(video.length_seconds, "no length")
 
     def check_threads_have_authors_and_texts(self):
         comments = [thread.comment for thread in self.first_page.threads]
@@ -122,6 +124,13 @@ class Assumptions:
         expect(self.client.playlist_title(uploads.playlist_id), "its playlist has no title")
         expect(0 < len(page.entries) <= page.total, f"{len(page.entries)} of {page.total} came")
         expect(page.next_token or len(page.entries) == page.total, "it ends before its count")
+
+    def check_a_search_finds_a_video_by_its_title_within_a_period(self):
+        published = int(self.video.published_at.timestamp())
+        start, end = published - DAY, published + DAY
+        hits = dict(self.client.search_page({"q": self.video.title}, start, end).hits)
+        expect(self.video_id in hits, f"it is not among the {len(hits)} that came")
+        expect(all(start <= time <= end + 1 for time in hits.values()), "some are of other days")
 
     def check_unknown_things_are_refused_in_known_words(self):
         for code, request, *arguments in [

@@ -30,14 +30,14 @@ def run(api, key=KEY):
 
 
 def units(api):
-    return sum(request.key == KEY for request in api.requests)
+    return sum(request.key == KEY and request.resource != "search" for request in api.requests)
 
 
 def test_it_passes_for_under_20_units(api):
     result = run(api)
     assert result.returncode == 0, result.stdout + result.stderr
     assert f"0 failed. {units(api)} units" in result.stdout
-    assert units(api) < 20
+    assert (units(api) < 20, api.count("search")) == (True, 1)
 
 
 def test_without_its_own_key_it_sends_nothing(api):
@@ -51,6 +51,7 @@ def test_without_its_own_key_it_sends_nothing(api):
         (Fault.REVERSED_PAGE, "commentThreads", "a token leads on"),
         (Fault.CUT_PAGE, "comments", "reply pages end"),
         (Fault.UNKNOWN_REASON, "playlistItems", "unknown things are refused"),
+        (Fault.EMPTY_LIST, "search", "a search finds"),
         (Fault.GAP_PAGE, None, "threads have authors"),
     ],
 )

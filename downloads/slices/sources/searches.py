@@ -5,7 +5,6 @@ from typing import Any
 
 from downloads import clock, limits
 from downloads.links import Link
-from downloads.models.video_scope import SearchOrder
 from downloads.reasons import Reason
 from downloads.slices.api_use import ApiUse
 from downloads.slices.sources.reader import Listed, Reader, newest
@@ -48,7 +47,7 @@ class SearchReader(Reader):
         if self._owes_a_run and not search.window:
             period = scope.published_after, scope.published_before
             start, end = (_seconds(each) if each else None for each in period)
-            search.begin(start, end, _seconds(clock.now()))
+            search.begin(start, end, scope.search_order, _seconds(clock.now()))
             self.has_begun_run = True
         if window := search.window:
             self._read_page(window)
@@ -59,11 +58,10 @@ class SearchReader(Reader):
         if (room := limits.VIDEOS_PER_BATCH - len(self.taken.union(search.ids))) <= 0:
             search.stop()
             return
-        params = scope.search_params(self.link.value)
+        params = scope.search_params(self.link.value) | {"order": window.order}
         page = self.use.search(params, window.start, window.end, window.token)
         wanted = min(scope.most_videos, search.runs[-1].added + room)
-        is_by_date = scope.search_order == SearchOrder.DATE
-        search.take(page, _seconds(clock.now()), wanted=wanted, is_by_date=is_by_date)
+        search.take(page, _seconds(clock.now()), wanted)
 
     @property
     def _gap(self) -> str:

@@ -143,7 +143,7 @@ def test_only_names_ignore_case():
         ("youtube.com/clip/Ugk123", "clip"),
         ("youtube.com/post/Ugk123", "community_post"),
         (f"{CHANNEL.url}/community?lb=Ugk123", "community_post"),
-        ("youtube.com/results?search_query=soup", "search_page"),
+        ("youtube.com/results?search_query=", "search_page"),
         ("youtube.com/playlist?list=LL", "private_list"),
         (f"youtube.com/playlist?list=RD{ID}", "mix"),
         ("youtube.com/playlist?list=PLq8", "bad_playlist_id"),

@@ -69,7 +69,8 @@ def test_relevance_is_youtubes_order_and_is_cut_short(api, client):
 def test_video_details(client):
     facts = (VIDEO.id, VIDEO.title, VIDEO.channel_id, VIDEO.channel_title, 511)
     counts = {"view_count": VIDEO.threads * 310, "youtube_likes": VIDEO.threads * 12}
-    expected = VideoDetails(*facts, **counts, published_at=VIDEO.published_at)
+    own = {"published_at": VIDEO.published_at, "description": VIDEO.description}
+    expected = VideoDetails(*facts, **counts, **own, length_seconds=570)
     assert client.video(VIDEO.id) == expected
 
 
