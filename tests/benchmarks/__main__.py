@@ -16,6 +16,7 @@ BENCHMARKS = [
     "files",
     "search",
     "watch",
+    "finding",
     "large_batch",
     "large_video",
     "start_delay",

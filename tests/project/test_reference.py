@@ -12,7 +12,8 @@ from downloads.api.errors import STATUSES, Problem
 from downloads.api.urls import api
 from downloads.links import LinkRefusal
 from downloads.models import Status
-from downloads.models.conditions import FILTERS, OPTIONS
+from downloads.models.conditions import FILTERS, OPTIONS, SCOPE_OPTIONS
+from downloads.models.video_scope import VIDEO_OPTIONS
 from downloads.queue.pauses import Cause
 from downloads.reasons import Reason
 from downloads.refusals import Refusal
@@ -21,6 +22,7 @@ from downloads.search.query import Hint
 ROOT = Path(__file__).parents[2]
 FLAG = re.compile(r"(?<![\w-])--?[a-z][\w-]*")
 NAME = re.compile(r"`([\w-]+)`")
+SCOPE = [*SCOPE_OPTIONS, *VIDEO_OPTIONS, OPTIONS["find"]]
 LIBRARY_COMMANDS = {"migrate", "changepassword", "createsuperuser", "axes_reset_username"}
 
 
@@ -95,9 +97,15 @@ def test_the_commands_and_their_flags():
         for first, _ in rows("commands.md", "Commands", "Command")
         for usage in spans(first)
     }
-    own = " ".join(first for first, _ in rows("commands.md", "export", "Flag"))
-    declared = {flag for each in (*OPTIONS.values(), *FILTERS) for flag in each.command_flags}
-    documented["export"] |= set(FLAG.findall(own)) | declared
+    for command in ("export", "videos"):
+        own = " ".join(first for first, _ in rows("commands.md", command, "Flag"))
+        documented[command] |= set(FLAG.findall(own))
+    for command, options in {
+        "export": [*OPTIONS.values(), *FILTERS],
+        "videos": [*VIDEO_OPTIONS, OPTIONS["find"]],
+        "watch add": SCOPE,
+    }.items():
+        documented[command] |= {flag for each in options for flag in each.command_flags}
     assert documented == commands()
 
 
@@ -135,9 +143,12 @@ def operations():
 
 
 def test_the_apis_requests_and_what_they_take():
-    filters = {each.name for each in FILTERS}
+    groups = {"Filters": FILTERS, "Scope": SCOPE}
     documented = {
-        request: set(spans(takes)) | (filters if "Filters" in takes else set())
+        request: {
+            *spans(takes),
+            *(e.name for word in groups if word in takes for e in groups[word]),
+        }
         for requests, takes, _ in rows("api.md", "Addresses", "Request")
         for request in spans(requests)
     }
