@@ -129,3 +129,4 @@ VIDEO_OPTIONS = declared_in(VideoScope)
 _OF_A_SEARCH = ("most_videos", "search_order", "search_language", "region")
 SEARCH_OPTIONS = [each for each in VIDEO_OPTIONS if each.name in _OF_A_SEARCH]
 LIST_OPTIONS = [each for each in VIDEO_OPTIONS if each.name not in _OF_A_SEARCH]
+PERIOD_OPTIONS = [each for each in VIDEO_OPTIONS if each.name.startswith("published_")]

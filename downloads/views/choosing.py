@@ -19,7 +19,8 @@ from downloads.models.conditions import Conditions
 from downloads.refusals import Refusal, Refused
 from downloads.video_tables.listed import Choice
 from downloads.views import lists
-from downloads.views.forms import ChosenForm, FindForm, NameForm
+from downloads.views.choosing_forms import ChosenForm, FindForm
+from downloads.views.forms import NameForm
 from project.accounts.people import person
 from project.web.browsers import is_for_fragment
 

@@ -1,6 +1,4 @@
 from collections.abc import Sequence
-from dataclasses import replace
-from datetime import datetime, tzinfo
 from typing import Any, Self, cast
 from urllib.parse import urlencode
 
@@ -19,9 +17,9 @@ from downloads.links import (
     gather_links,
     name_of_list,
 )
-from downloads.models import DownloadTask, Purpose, Subscription
+from downloads.models import Purpose, Subscription
 from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS, Conditions, Layout, Order
-from downloads.models.video_scope import LIST_OPTIONS, SEARCH_OPTIONS, VideoScope
+from downloads.models.video_scope import LIST_OPTIONS, PERIOD_OPTIONS
 from downloads.options import with_fields
 from downloads.refusals import Refused
 
@@ -72,60 +70,6 @@ class LinkBox(forms.Textarea):
     def format_value(self, value: Any) -> str | None:
         """A page that repeated a huge paste would take many times its size in memory."""
         return super().format_value(value) if len(value or "") <= limits.MEGABYTE else None
-
-
-@with_fields(*(OPTIONS[name] for name in ("format", "layout", "pseudonyms")))
-class ChosenForm(ConditionsForm):
-    """How the chosen videos' file is to be written. Nothing in it changes their cost."""
-
-    @classmethod
-    def of(cls, conditions: Conditions) -> Self:
-        layout = conditions.layout if conditions.file_format.has_layouts else Layout.READING
-        own = {"layout": layout, "pseudonyms": bool(conditions.pseudonyms_of)}
-        return cls(initial={"format": conditions.format, **own})
-
-
-PERIOD_OPTIONS = [OPTIONS[name] for name in ("published_after", "published_before")]
-
-
-@with_fields(OPTIONS["find"], *PERIOD_OPTIONS, *SEARCH_OPTIONS, *SCOPE_OPTIONS)
-class FindForm(ConditionsForm):
-    def __init__(self, *args: Any, **options: Any) -> None:
-        super().__init__(*args, **options)
-        self.fields["find"].required = True
-        self.fields["most_videos"].initial = VideoScope.most_videos
-
-    @staticmethod
-    def as_typed(scope: VideoScope, conditions: Conditions | None, zone: tzinfo) -> dict[str, Any]:
-        values = {each.name: getattr(scope, each.key) for each in PERIOD_OPTIONS + SEARCH_OPTIONS}
-        if conditions:
-            values |= {"newest": conditions.newest, "since": conditions.since}
-            values["no_replies"] = not conditions.replies
-        return {
-            name: value.astimezone(zone).date() if isinstance(value, datetime) else value
-            for name, value in values.items()
-            if value
-        }
-
-    def submit(self, user: User) -> DownloadTask:
-        links = gather_links("", find=self.cleaned_data["find"]).links
-        conditions = replace(self.applied_to(Conditions(), user.pk), layout=Layout.READING.value)
-        scope = self.video_scope
-        return queue.submit(
-            user, links, conditions, video_scope=scope, purpose=Purpose.LIST
-        ).download
-
-    @property
-    def main(self) -> list[forms.BoundField]:
-        return [self[name] for name in ("published_after", "published_before", "most_videos")]
-
-    @property
-    def options(self) -> list[forms.BoundField]:
-        return [each for each in self if each.name != "find" and each not in self.main]
-
-    @property
-    def has_options(self) -> bool:
-        return _is_any_set(self.options)
 
 
 @with_fields(*SCOPE_OPTIONS, *LIST_OPTIONS, OPTIONS["choose"], OPTIONS["fresh"])
@@ -199,10 +143,10 @@ class SubmitForm(FileForm):
 
     @property
     def has_options(self) -> bool:
-        return _is_any_set([self["file"], *self.options, *self.video_options])
+        return is_any_set([self["file"], *self.options, *self.video_options])
 
 
-def _is_any_set(fields: Sequence[forms.BoundField]) -> bool:
+def is_any_set(fields: Sequence[forms.BoundField]) -> bool:
     """Return whether a fold holds anything that is wrong, or not as in an empty form."""
     values = ((each, each.data or each.value()) for each in fields)
     return any(each.errors or (value and value != _first_choice(each)) for each, value in values)
