@@ -8,7 +8,7 @@ from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
 from downloads import clock
-from downloads.models.conditions import OPTIONS, Conditions, Order
+from downloads.models.conditions import FILE_OPTIONS, OPTIONS, Conditions, Order
 from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.models.watch import Every
 from downloads.options import by_key, with_fields
@@ -36,6 +36,11 @@ class ConditionsForm(forms.Form):
     def applied_to(self, conditions: Conditions, user_id: int) -> Conditions:
         chosen = conditions.with_options(self.cleaned_data, user_id)
         return chosen.localized(zone_name(), translation.get_language())
+
+
+@with_fields(*FILE_OPTIONS)
+class FileOptionsForm(ConditionsForm):
+    """It has no switch of the scope, which would count as turned off where it is not given."""
 
 
 @with_fields(*OPTIONS.values())

@@ -57,7 +57,7 @@ class Refusal(TextChoices):
     )
     NEEDS_A_CHANNEL = (
         "needs_a_channel",
-        _("Only a whole channel can be narrowed to its videos, Shorts or live streams."),
+        _("Kinds of video go with a whole channel, and the newest with a channel or a playlist."),
     )
     ONLY_A_LIST = "only_a_list", _("This is only a list of videos. Get their comments first.")
     NOT_A_LIST = "not_a_list", _("This is no list of videos to choose from, or it has expired.")

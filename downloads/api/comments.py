@@ -26,7 +26,7 @@ from downloads.exports import finding, pages, provenance
 from downloads.exports.contents import shortfall_of
 from downloads.exports.rows import Moved, RowMaker
 from downloads.formats import Kind, jsonl
-from downloads.forms import OptionsForm
+from downloads.forms import FileOptionsForm
 from downloads.models import DownloadTask
 from downloads.models.excerpt import WHOLE, Part
 from downloads.refusals import Refusal, Refused
@@ -123,7 +123,7 @@ def export_comments(
     user, options = person(request), body or FileOptions()
     source = download_or_404(user, key_of(id), COPY)
     whole, part = _select(user, source, filters)
-    conditions = valid(OptionsForm(options.given())).applied_to(whole.conditions, user.pk)
+    conditions = valid(FileOptionsForm(options.given())).applied_to(whole.conditions, user.pk)
     if not whole.has_comments:
         raise Refused(Refusal.NO_STORED_COMMENTS)
     part = part._replace(last_comment=whole.part(part).last_comment)

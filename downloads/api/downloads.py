@@ -17,7 +17,7 @@ from downloads.api.inputs import Chosen, DownloadSearch, NewDownload, RefreshOpt
 from downloads.api.outputs import Download, Paged, next_url
 from downloads.comments.forms import DownloadSearchForm
 from downloads.exports.writing import attachment
-from downloads.forms import OptionsForm
+from downloads.forms import FileOptionsForm, OptionsForm
 from downloads.keys import Key
 from downloads.models import Purpose
 from downloads.models.conditions import Conditions
@@ -110,7 +110,7 @@ def fetch_chosen(
     user, listing, asked = person(request), find(key_of(id)), body or Chosen()
     own = listing.readable_conditions or Conditions()
     options = {"layout": own.layout} | asked.model_dump(exclude_unset=True, exclude_none=True)
-    conditions = valid(OptionsForm(options)).applied_to(own, user.pk)
+    conditions = valid(FileOptionsForm(options)).applied_to(own, user.pk)
     choice = {"only": asked.videos, "without": asked.without}
     fetch = partial(actions.fetch_chosen, user, listing, conditions, **choice)
     new = repeats.once(request, key, asked.model_dump_json(), lambda by: fetch(sender=by))

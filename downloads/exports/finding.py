@@ -54,7 +54,7 @@ def search_records(download: DownloadTask) -> list[dict[str, Any]]:
         {
             "query": query,
             "parameters": download.video_scope.search_params(query) | SEARCH_PARAMS,
-            "videos_found": len(search.ids),
+            "videos_found": search.found,
             "stopped_at_maximum": search.stopped_at_most,
             "runs": list(map(_run_record, search.runs)),
         }
@@ -88,7 +88,7 @@ def _search_facts(query: str, search: Search, scope: VideoScope, zone: tzinfo) -
     yield _("Search of YouTube"), sent.pop("q")
     yield _("Its parameters"), ", ".join(f"{name}={value}" for name, value in sent.items())
     yield _("Most videos wanted"), scope.most_videos
-    yield _("Videos found"), len(search.ids)
+    yield _("Videos found"), search.found
     yield _("Stopped at the maximum"), _("yes") if search.stopped_at_most else _("no")
     first, *later = search.runs
     for run in (first, *later[-LATER_RUNS_NAMED:]):

@@ -49,8 +49,10 @@ def _searches(contents: Contents) -> Iterator[str]:
             "days": _days(contents, *times),
             "parameters": ", ".join(f"{name}={value}" for name, value in sent.items()),
             "windows": len(windows),
-            "found": f"{len(search.ids):,}",
+            "found": f"{search.found:,}",
         }
+        if search.is_cut_short:
+            yield _("The search was not read to its end.")
         if search.stopped_at_most:
             most = {"most": f"{download.video_scope.most_videos:,}"}
             yield (

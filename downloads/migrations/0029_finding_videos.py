@@ -12,6 +12,11 @@ class Migration(migrations.Migration):
     operations = [
         migrations.AddField(
             model_name="downloadtask",
+            name="chosen",
+            field=models.JSONField(default=list, editable=False),
+        ),
+        migrations.AddField(
+            model_name="downloadtask",
             name="stored_searches",
             field=models.JSONField(default=dict, editable=False),
         ),

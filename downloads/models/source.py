@@ -13,17 +13,17 @@ from django.utils.translation import gettext_lazy as _
 from downloads import limits
 from downloads.links import Kind, LeftOut, Link, LinkRefusal, leave_out
 from downloads.models.snapshot import retention
-from downloads.models.video_scope import VideoScope
+from downloads.models.video_scope import PERIOD_OPTIONS, VideoScope
 from downloads.reasons import explain
 from downloads.youtube.searching import Search
 
 MOST_LEFT_OUT = 1000
 # Lists of downloads show none of these, which can be long.
-BULKY_FIELDS = ("cursor", "unticked", "stored_searches")
+BULKY_FIELDS = ("cursor", "unticked", "chosen", "stored_searches")
 
 
-def fingerprint_of(links: Sequence[Link]) -> str:
-    return hashlib.sha256(json.dumps(sorted(links)).encode()).hexdigest()
+def fingerprint_of(links: Sequence[Link], period: Sequence[str | None] = ()) -> str:
+    return hashlib.sha256(json.dumps([*sorted(links), *period]).encode()).hexdigest()
 
 
 class ListTitle(models.Model):
@@ -48,12 +48,14 @@ class Source(models.Model):
     """The fields that say which videos a download is of. A batch's tasks leave them empty."""
 
     links = models.JSONField(_("links"), default=list)  # [kind, value] pairs, as submitted.
-    # A hash of the links in any order, which a file takes over from its owner's download.
+    # A hash of the links and the period, which a file takes over from its owner's download.
     fingerprint = models.CharField(max_length=64, editable=False)
     # [text, message, code] for each link that was refused at submission. Older ones have no code.
     left_out = models.JSONField(default=list, editable=False)
     stored_video_scope = models.JSONField(default=dict, editable=False)
     unticked = models.JSONField(default=list, editable=False)  # The ids of videos to leave out.
+    # If it was chosen from a list, the ids of all its videos. It then never reads its links.
+    chosen = models.JSONField(default=list, editable=False)
 
     # The owner's name for the download is at first that of their uploaded list.
     label = models.CharField(_("name"), max_length=limits.NAME_CHARACTERS, blank=True)
@@ -72,14 +74,24 @@ class Source(models.Model):
     class Meta:
         abstract = True
 
-    @staticmethod
-    def unread() -> dict[str, Any]:
-        """Return the values that make a batch read its lists again, to add the videos it lacks."""
-        return {"expanded": False, "cursor": {}, "unread_lists": [], "videos_not_listed": 0}
+    def unread(self) -> dict[str, Any]:
+        """Return the values that make a batch begin again, to add the videos that it lacks."""
+        gaps: dict[str, Any] = {} if self.chosen else {"unread_lists": [], "videos_not_listed": 0}
+        return {"expanded": False, "cursor": {}, **gaps}
+
+    @property
+    def lists_to_read_again(self) -> list[list[str]]:
+        """Reading on would add videos to a choice that nobody has seen."""
+        return [] if self.chosen else self.unread_lists
+
+    @property
+    def own_fingerprint(self) -> str:
+        """Another period is another piece of work, with a name and a row of its own."""
+        period = [self.stored_video_scope.get(each.key) for each in PERIOD_OPTIONS]
+        return fingerprint_of(self.sources, period if any(period) else ())
 
     def set_links(self, links: Sequence[Link], left_out: Sequence[LeftOut]) -> None:
         self.links = [list(link) for link in links]
-        self.fingerprint = fingerprint_of(links)
         youtubes_first = sorted(left_out, key=lambda each: not each.is_youtube_link)
         self.left_out = [list(each) for each in youtubes_first[:MOST_LEFT_OUT]]
 

@@ -121,7 +121,9 @@ class VideoScope(Stored):
         is_for_search = any(getattr(self, each.key) != each.default for each in SEARCH_OPTIONS)
         if is_for_search and not any(each.kind == Kind.SEARCH for each in links):
             raise Refused(Refusal.NEEDS_A_SEARCH)
-        if self.video_kinds and not any(each.is_whole_channel for each in links):
+        is_only_search = all(each.kind == Kind.SEARCH for each in links)
+        has_channel = any(each.is_whole_channel for each in links)
+        if (self.video_kinds and not has_channel) or (self.newest_videos and is_only_search):
             raise Refused(Refusal.NEEDS_A_CHANNEL)
 
 

@@ -12,7 +12,6 @@ from typing import Any
 from django.db.models import Q, QuerySet
 
 from downloads.models import UNFINISHED, DownloadTask, Purpose, Status, Watch
-from downloads.models.source import fingerprint_of
 from downloads.models.task import RETRYABLE
 from downloads.models.watch import PausedBy
 from downloads.queue import repeats, snapshots, submitting, transitions, turns
@@ -151,7 +150,7 @@ def may_retry(task: DownloadTask) -> bool:
         return False
     if not task.is_batch or (task.is_retryable and task.reason != Reason.NO_VIDEOS):
         return True
-    lists = {reason for _, reason in task.unread_lists} - LASTING
+    lists = {reason for _, reason in task.lists_to_read_again} - LASTING
     has_lists_to_read = not task.is_unfinished and bool(lists or not task.expanded)
     return has_lists_to_read or task.tasks.filter(FELL_SHORT).exclude(reason__in=LASTING).exists()
 
@@ -163,7 +162,7 @@ def _has_fallen_short(task: DownloadTask) -> bool:
     if not task.is_batch:
         # A fetch that ran out of time would not get further in the days that its file has left.
         return is_short and (task.reason != Reason.OUT_OF_TIME or bool(task.batch_id))
-    if is_short and (task.unread_lists or not task.expanded):
+    if is_short and (task.lists_to_read_again or not task.expanded):
         return True
     return (is_short or task.is_unfinished) and task.tasks.filter(FELL_SHORT).exists()
 
@@ -172,14 +171,14 @@ def _fetch_again(tasks: list[DownloadTask], now: datetime) -> None:
     task, download = tasks[0], tasks[0].download
     if download.stored_only:  # The comments that it was a file of have expired.
         download.purpose, download.source = Purpose.FETCH, None
-        download.fingerprint = fingerprint_of(download.sources)
+        download.fingerprint = download.own_fingerprint
         download.save(update_fields=["purpose", "source", "fingerprint"])
     if not download.is_batch:
         _require_no_twin(download)
     short = task.tasks.filter(FELL_SHORT) if task.is_batch else _rows_of(tasks)
     _requeue_videos(download, short, now)
     if task.is_batch:
-        has_all_videos = task.expanded and not task.unread_lists and task.tasks.exists()
+        has_all_videos = task.expanded and not task.lists_to_read_again and task.tasks.exists()
         _reopen(task, now, **({} if has_all_videos else task.unread()))
     # Reopening a batch that stopped before all its videos were queued would fetch the rest.
     elif task.batch and task.batch.status != Status.EXPIRED and not download.cursor.get("to_queue"):

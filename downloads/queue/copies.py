@@ -18,7 +18,6 @@ from downloads.links import Kind
 from downloads.models import DownloadTask, Purpose, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
 from downloads.models.snapshot import retention
-from downloads.models.source import fingerprint_of
 from downloads.models.task import BUILT_IN_ACCOUNT
 from downloads.queue.estimates import USUAL_ROWS_PER_UNIT
 from downloads.youtube.client import COMMENTS_PER_PAGE, VIDEOS_PER_CALL
@@ -174,7 +173,7 @@ def _rank_of_tasks(download: DownloadTask, video_ids: Sequence[int], asked_at: d
 def _by_rank(download: DownloadTask, earlier: Iterable[DownloadTask]) -> dict[Rank, list[int]]:
     keys, asked = defaultdict(list), download.readable_conditions or Conditions()
     wide_enough = [_parsed_filters(each) for each in (Conditions(), asked.without_changes())]
-    links = download.fingerprint or fingerprint_of(download.sources), download.video_scope
+    links = download.fingerprint or download.own_fingerprint, download.video_scope
     series = _parsed_filters(asked), asked.pseudonyms_of
     for other in earlier:
         own = other.readable_conditions

@@ -8,7 +8,6 @@ from downloads.links import Kind
 from downloads.models import DownloadTask, Excerpt, ListTitle, Purpose, Sender
 from downloads.models.conditions import Conditions, Order
 from downloads.models.excerpt import WHOLE, Part, dates_of, excerpts_of, record_excerpts
-from downloads.models.source import fingerprint_of
 from downloads.queue import repeats
 from downloads.queue.control import locked
 from downloads.queue.submitting import note_submission, require_room
@@ -16,7 +15,7 @@ from downloads.refusals import Refusal, Refused
 
 # What a file says about the lists that its videos came from.
 LIST_GAPS = ("expanded", "unread_lists", "videos_not_listed", "left_out")
-WHICH_VIDEOS = ("video", "links", "stored_video_scope", "unticked", "stored_searches")
+WHICH_VIDEOS = ("video", "links", "stored_video_scope", "unticked", "chosen", "stored_searches")
 INHERITED = ("snapshot", "label", "title_id", *WHICH_VIDEOS, *LIST_GAPS)
 
 
@@ -48,7 +47,7 @@ def submit_file(
         )
         # A share may be a part of a private batch, whose links its reader must not learn.
         is_own = source.user_id == user.pk
-        asked.fingerprint = source.download.fingerprint if is_own else fingerprint_of(asked.sources)
+        asked.fingerprint = source.download.fingerprint if is_own else asked.own_fingerprint
         if part.is_narrowed:
             asked.title = _title_of_part(excerpts, part)
         for earlier in repeats.repeated(asked, state.now):

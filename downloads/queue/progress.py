@@ -52,9 +52,10 @@ def _estimate(task: DownloadTask) -> Estimate | None:
 
 def pause_on_task(task: DownloadTask, state: State) -> Pause | None:
     """Return the pause, if any, that keeps this waiting task from getting further."""
-    pause = pauses.pause_on_search(task, state.now) or pauses.pause_on_person(
-        task.user_id, state, for_watch=task.is_for_watch
-    )
+    on_search = pauses.pause_on_search(task, state.now)
+    if on_search and not task.tasks.filter(status__in=UNFINISHED).exists():
+        return on_search
+    pause = pauses.pause_on_person(task.user_id, state, for_watch=task.is_for_watch)
     return pause if pause and (pause.stops_files_too or _only_needs_api(task)) else None
 
 

@@ -25,10 +25,10 @@ def same_comments(asked: DownloadTask, *among: Q) -> list[DownloadTask]:
     )
     found = own.exclude(pk=asked.pk).select_related("snapshot").order_by("-task_create_time", "-pk")
     shown = _shown_by(asked)
-    return [each for each in found if _shown_by(each) == shown and takes_same_videos(each, asked)]
+    return [each for each in found if _shown_by(each) == shown and _takes_same_videos(each, asked)]
 
 
-def takes_same_videos(one: DownloadTask, other: DownloadTask) -> bool:
+def _takes_same_videos(one: DownloadTask, other: DownloadTask) -> bool:
     """Both have the same links. A list is the same whatever is ticked in it."""
     return one.video_scope == other.video_scope and (
         one.lists_only or set(one.unticked) == set(other.unticked)
@@ -52,7 +52,7 @@ def _shown_by(task: DownloadTask) -> tuple[object, ...]:
 
 
 def _how_asked(task: DownloadTask) -> tuple[object, ...]:
-    return task.sender, task.refresh, task.quick, task.source_id, task.lost_links
+    return task.sender, task.refresh, task.quick, task.source_id, task.lost_links, task.chosen
 
 
 def _answers(earlier: DownloadTask, asked: DownloadTask, now: datetime) -> bool:

@@ -40,25 +40,18 @@ def draft(
     asked = DownloadTask(user=user, task_conditions=conditions.to_json(), **options)
     asked.set_links(links, left_out)
     asked.video_scope.require_use(links)
+    if _has_one_video_link(asked):
+        asked.stored_video_scope = {}
     if _is_one_video(asked):
-        asked.stored_video_scope, asked.label, asked.left_out = {}, "", []
+        asked.label, asked.left_out, asked.chosen = "", [], []
+    asked.fingerprint = asked.own_fingerprint
     return asked
 
 
-def submit(
-    user: User,
-    links: Sequence[Link],
-    conditions: Conditions,
-    *,
-    chosen: Sequence[str] = (),
-    **options: Any,
-) -> Receipt:
-    """One video becomes a task, and anything else a batch. `options` are those of `draft`.
-
-    If the links have been read already, `chosen` has the videos to fetch.
-    """
+def submit(user: User, links: Sequence[Link], conditions: Conditions, **options: Any) -> Receipt:
+    """One video becomes a task, and anything else a batch. `options` are those of `draft`."""
     asked = draft(user, links, conditions, **options)
-    youtube_ids = list(chosen) or [link.value for link in links if link.kind == Kind.VIDEO]
+    youtube_ids = asked.chosen or [link.value for link in links if link.kind == Kind.VIDEO]
     with locked() as state:
         note_submission(user.pk, state.now)
         asked.task_create_time = asked.queued_at = state.now
@@ -71,8 +64,6 @@ def submit(
         if _is_one_video(asked):
             [asked.video] = videos = videos_named(youtube_ids)
             [asked.snapshot] = snapshots.choose_for(asked, videos, conditions.scope, state.now)
-        elif chosen:
-            asked.cursor = {"link": len(links), "to_queue": youtube_ids}
         asked.save()
         if _names_its_videos(asked) and len(links) <= QUEUED_AT_ONCE:
             _queue_at_once(asked, youtube_ids, state.now)
@@ -87,7 +78,7 @@ def take_over_searches(asked: DownloadTask) -> None:
         user=asked.user_id, fingerprint=asked.fingerprint, purpose=Purpose.FETCH
     )
     for earlier in same_links.order_by("-pk").iterator(chunk_size=10):
-        if earlier.stored_searches and repeats.takes_same_videos(earlier, asked):
+        if earlier.stored_searches and earlier.video_scope == asked.video_scope:
             asked.stored_searches = earlier.stored_searches
             return
 
@@ -190,15 +181,18 @@ def note_submission(user_id: int, now: datetime) -> None:
     wake()
 
 
-def _is_one_video(asked: DownloadTask) -> bool:
+def _has_one_video_link(asked: DownloadTask) -> bool:
     """A YouTube link that cannot be used counts too, as its loss must stay on record."""
-    is_one = [kind for kind, _ in asked.links] == [Kind.VIDEO]
-    return is_one and not (asked.lost_links or asked.is_for_watch or asked.lists_only)
+    return [kind for kind, _ in asked.links] == [Kind.VIDEO] and not asked.lost_links
+
+
+def _is_one_video(asked: DownloadTask) -> bool:
+    return _has_one_video_link(asked) and not (asked.is_for_watch or asked.lists_only)
 
 
 def _names_its_videos(asked: DownloadTask) -> bool:
     """Tell whether a batch is to fetch a video for each of its links, and no other."""
-    is_narrowed = asked.cursor or asked.unticked or asked.video_scope.has_period
+    is_narrowed = asked.chosen or asked.unticked or asked.video_scope.has_period
     is_all_videos = all(kind == Kind.VIDEO for kind, _ in asked.links)
     return asked.is_batch and is_all_videos and not (is_narrowed or asked.lists_only)
 

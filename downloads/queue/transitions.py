@@ -123,8 +123,11 @@ def expire(task: DownloadTask, now: datetime, reason: str = "") -> None:
     _drop_file(task)
     record_excerpts(task, [])
     stored: dict[str, Any] = {"snapshot": None, "cursor": {}, **NO_RESULT}
-    if task.lists_only:  # A fetch keeps them, as the record of which videos it was of.
-        stored |= {"stored_searches": {}, "unticked": []}
+    if task.stored_searches:
+        kept = {query: each.without_videos().to_json() for query, each in task.searches.items()}
+        stored["stored_searches"] = kept
+    if task.lists_only:
+        stored["unticked"] = []
     _move(task, Status.EXPIRED, finished_at=now, reason=reason, **stored)
 
 

@@ -15,8 +15,9 @@ from downloads.slices.api_use import ApiUse
 from downloads.slices.sources import reader_for
 from downloads.slices.sources.reader import Listed, Reader
 from downloads.youtube.client import VIDEOS_PER_CALL
-from downloads.youtube.errors import Unavailable, Unexpected
+from downloads.youtube.errors import SearchesEnded, Unavailable, Unexpected
 from downloads.youtube.records import VideoDetails
+from project.chunks import in_chunks
 from project.database.bulk import let_others_write
 
 VIDEOS_PER_STEP = 4 * VIDEOS_PER_CALL  # Each step holds the queue's lock.
@@ -27,16 +28,16 @@ class TooManyVideos(Exception):
 
 
 class Expansion:
-    """Every step ends in a checkpoint. No task is queued until all lists fit the limits."""
+    """Every step ends in a checkpoint. Tasks wait until all lists fit, or searches end."""
 
     def __init__(self, use: ApiUse, batch: DownloadTask) -> None:
         self.use = use
         self.batch = batch
         self.links = batch.sources
-        self.link: int = batch.cursor.get("link", 0)
+        self.link: int = batch.cursor.get("link", len(self.links) if batch.chosen else 0)
         self.place: dict[str, Any] = batch.cursor.get("listing", {})  # In the current link's list.
         self.is_title_due: bool = batch.cursor.get("is_title_due", False)
-        self.to_queue: list[str] = batch.cursor.get("to_queue", [])
+        self.to_queue: list[str] = batch.cursor.get("to_queue", list(batch.chosen))
         self.looked_up: int = batch.cursor.get("looked_up", 0)
         self._unticked = set(batch.unticked)
 
@@ -65,7 +66,7 @@ class Expansion:
             self._take_named_videos()
         else:
             title = self._read_list()
-        self.to_queue = [e for e in dict.fromkeys(self.to_queue) if not self._is_left_out(e)]
+        self.to_queue = self._wanted(self.to_queue)
         if len(self.to_queue) > limits.VIDEOS_PER_BATCH:
             self._meet_limit()
         if not self._has_room():
@@ -80,7 +81,11 @@ class Expansion:
     def _read_list(self) -> str:
         """Return the batch's title, if that came along."""
         reader, is_first = self.reader, not self.link
-        listed = reader.read()
+        try:
+            listed = reader.read()
+        except SearchesEnded:
+            self._use_meanwhile(self._wanted([*self.to_queue, *reader.certain]))
+            raise
         if is_first and reader.lacks_title:
             self.is_title_due = self._lacks_name and not self.batch.label
         if reader.is_too_long:
@@ -109,8 +114,21 @@ class Expansion:
     def _details_of(self, youtube_ids: list[str]) -> dict[str, VideoDetails]:
         return {each.id: each for each in self.use.call(self.use.client.videos, youtube_ids)}
 
-    def _is_left_out(self, youtube_id: str) -> bool:
-        return youtube_id in self._unticked
+    def _wanted(self, youtube_ids: list[str]) -> list[str]:
+        return [each for each in dict.fromkeys(youtube_ids) if each not in self._unticked]
+
+    def _use_meanwhile(self, found: list[str]) -> None:
+        """The end of the day's searches holds up no video that is found already."""
+        known = self._known()
+        new = [each for each in found if each not in known]
+        if not queue.has_room(self.batch.user_id, len(new)):
+            return
+        for some in in_chunks(new, VIDEOS_PER_STEP):
+            with self.use.checkpoint() as state:
+                tasks = queue.add_videos(self.batch, some, state.now)
+            unchecked = [e.snapshot for e in tasks if e.snapshot and not e.snapshot.video_checked]
+            with suppress(Unavailable, Unexpected):
+                lookups.look_up(self.use, unchecked)
 
     def _meet_limit(self) -> None:
         raise TooManyVideos

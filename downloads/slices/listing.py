@@ -8,26 +8,20 @@ from downloads.reasons import Reason
 from downloads.slices import lookups
 from downloads.slices.expand import Expansion, expand
 from downloads.youtube.client import VIDEOS_PER_CALL
-from downloads.youtube.errors import SearchesEnded
 
 
 class VideoListing(Expansion):
     """Each video gets an excerpt in place of a task. `looked_up` counts those that have one."""
 
-    def _read_some(self) -> None:
-        try:
-            super()._read_some()
-        except SearchesEnded:  # People can choose from what is found while the rest waits.
-            found = list(dict.fromkeys([*self.to_queue, *self.reader.certain]))
-            while self.looked_up < len(found):
-                self._describe_some(found)
-            raise
+    def _use_meanwhile(self, found: list[str]) -> None:
+        while self.looked_up < len(found):
+            self._describe_some(found)
 
     def _has_room(self) -> bool:
         return True  # That is asked once the videos are chosen.
 
-    def _is_left_out(self, youtube_id: str) -> bool:
-        return False
+    def _wanted(self, youtube_ids: list[str]) -> list[str]:
+        return list(dict.fromkeys(youtube_ids))  # What is unticked can be ticked again.
 
     def _go_on(self) -> None:
         if self.looked_up < len(self.to_queue):

@@ -81,4 +81,7 @@ def _answers(earlier: DownloadTask, asked: DownloadTask) -> bool:
 
 
 def _has_temporary_failures(batch: DownloadTask) -> bool:
+    """A search that was cut has been paid for so far, and goes on from there."""
+    if any(each.window for each in batch.searches.values()) and batch.lists_to_read_again:
+        return True
     return batch.tasks.filter(status__in=RETRYABLE).exclude(reason__in=reasons.LASTING).exists()

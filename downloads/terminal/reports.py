@@ -70,7 +70,7 @@ def changes(counts: Counts) -> str:
 
 def searches(download: DownloadTask) -> Iterator[str]:
     for query, search in download.searches.items():
-        yield f"The search for “{query}” found {counted(len(search.ids), 'video')}. {NO_CENSUS}"
+        yield f"The search for “{query}” found {counted(search.found, 'video')}. {NO_CENSUS}"
         if search.stopped_at_most:
             most = download.video_scope.most_videos
             yield f"It stopped at the maximum of {most:,}, which --most-videos can raise."

@@ -5,7 +5,7 @@ Nothing here makes a call. Times are whole seconds since 1970, and both ends are
 """
 
 from dataclasses import asdict, dataclass, field
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from itertools import pairwise
 from math import ceil
 from typing import Any, Self
@@ -16,7 +16,7 @@ PAGE_SIZE = 50
 # Pages can be short, so either figure may be the sign of YouTube's cap.
 FULL_RESULTS, FULL_PAGES = 450, 10
 MOST_PAGES = 30
-MOST_EMPTY_PAGES = 3  # In a row.
+MOST_MISSES = 3
 MOST_RESTARTS = 2
 # Each window costs up to one call more than its videos need, and one that is full costs ten.
 VIDEOS_PER_WINDOW = 200
@@ -35,6 +35,12 @@ class Outcome(StrEnum):
     STOPPED = "stopped"  # The search had as many videos as were wanted.
 
 
+class Turn(Enum):
+    MORE = auto()
+    END = auto()
+    STUCK = auto()  # Its tokens promise more, and do not give it.
+
+
 @dataclass
 class Window:
     start: int | None
@@ -46,7 +52,7 @@ class Window:
     pages: int = 0
     token: str = ""
     last_size: int = 0
-    empty_pages: int = 0
+    misses: int = 0  # Calls in a row that got no further.
     restarts: int = 0
     oldest: list[int] = field(default_factory=list)  # The times of a handful of its results.
 
@@ -57,26 +63,39 @@ class Window:
     def is_full(self) -> bool:
         return self.results >= FULL_RESULTS or self.pages >= FULL_PAGES
 
-    def turn_page(self, page: SearchPage) -> bool:
-        """Return whether there is more to ask for."""
-        size = len(page.hits)
-        follows_full_page, self.last_size = self.last_size >= PAGE_SIZE - HANDFUL, size
+    @property
+    def ended_on_empty_page(self) -> bool:
+        return self.outcome == Outcome.WHOLE and bool(self.pages and self.misses)
+
+    @property
+    def _last_page_was_full(self) -> bool:
+        return self.last_size >= PAGE_SIZE - HANDFUL
+
+    def turn_page(self, page: SearchPage, *, doubts_an_end: bool) -> Turn:
+        """An empty page has come before the real end, so it is asked for again."""
         self.calls += 1
-        self.results += size
-        self.pages += bool(size)
-        times = filter(self.__contains__, (time for _, time in page.hits))
+        is_same_page = bool(self.token) and page.next_token == self.token
+        self.token = page.next_token or self.token
+        if page.hits and not is_same_page:
+            self._count(page)
+            return Turn.MORE if page.next_token and self.pages < MOST_PAGES else Turn.END
+        self.misses += 1
+        tries = MOST_MISSES if page.next_token or self._last_page_was_full else 1 + doubts_an_end
+        if self.is_full or self.misses >= tries:
+            is_stuck = is_same_page or (page.next_token and self._last_page_was_full)
+            return Turn.STUCK if is_stuck and not self.is_full else Turn.END
+        return Turn.MORE
+
+    def _count(self, page: SearchPage) -> None:
+        self.misses, self.last_size = 0, len(page.hits)
+        self.results += len(page.hits)
+        self.pages += 1
+        times = (time for _, time in page.hits if time in self)
         self.oldest = sorted([*self.oldest, *times])[:HANDFUL]
-        self.empty_pages = 0 if size else self.empty_pages + 1
-        if not (size or page.next_token) and follows_full_page and not self.is_full:
-            return True  # Such a page has come before the real end, so it is asked for again.
-        goes_round = page.next_token == self.token or self.pages >= MOST_PAGES
-        self.token = page.next_token
-        return bool(self.token) and not goes_round and self.empty_pages < MOST_EMPTY_PAGES
 
     def begin_again(self) -> bool:
-        """Forget a token that is refused. Return whether the window is worth another try now."""
-        self.calls += 1
-        self.token, self.results, self.pages, self.last_size = "", 0, 0, 0
+        """Forget a token that leads nowhere. Return whether another try is worth it now."""
+        self.token, self.results, self.pages, self.last_size, self.misses = "", 0, 0, 0, 0
         self.restarts = (self.restarts + 1) % (MOST_RESTARTS + 1)
         return bool(self.restarts)
 
@@ -127,6 +146,18 @@ class Search:
         return min(open_windows, key=lambda each: each.pages, default=None)
 
     @property
+    def found(self) -> int:
+        return sum(each.added for each in self.runs)
+
+    def without_videos(self) -> Self:
+        """Return what may be kept after expiry. No search can go on from it."""
+        return type(self)(runs=self.runs)
+
+    @property
+    def is_cut_short(self) -> bool:
+        return bool(self.window) or any(each.has(Outcome.FULL) for each in self.runs)
+
+    @property
     def stopped_at_most(self) -> bool:
         return any(each.has(Outcome.STOPPED) for each in self.runs)
 
@@ -137,23 +168,31 @@ class Search:
         if not (start and end) or start <= end:
             self.runs.append(Run(now, now, [Window(start, end, order)]))
 
-    def take(self, page: SearchPage, now: int, wanted: int) -> None:
-        """Take the next page of `window`, until this run has added `wanted` videos."""
+    def take(self, page: SearchPage, now: int, wanted: int) -> bool:
+        """Take the next page of `window`, up to `wanted` videos. Return False if it is stuck."""
         run, window, known = self.runs[-1], self.window, set(self.ids)
         assert window
+        turn = window.turn_page(page, doubts_an_end=self._doubts_an_end_of(window))
         times = dict(page.hits)
         new = [id for id, time in times.items() if id not in known and time in run.windows[0]]
         taken = new[: wanted - run.added]
         self.ids += taken
         self.times += map(times.__getitem__, taken)
         run.added, run.read_at = run.added + len(taken), now
-        is_at_its_end = not window.turn_page(page) and taken == new
+        is_at_its_end = turn == Turn.END and taken == new
         if is_at_its_end and not window.is_full:
             window.close(Outcome.WHOLE)
         elif is_at_its_end and run.added < wanted:
             self._cut(window, wanted)
         if run.added >= wanted:
             self.stop()
+        return turn != Turn.STUCK or window.outcome != Outcome.OPEN
+
+    def _doubts_an_end_of(self, window: Window) -> bool:
+        """Calls are scarce, so an empty page is believed where it is no surprise."""
+        if window.token:  # Once another window has really ended so, that is how they end.
+            return not any(e.ended_on_empty_page for e in self.runs[-1].windows)
+        return window is self.runs[0].windows[0] or any(each in window for each in self.times)
 
     def stop(self) -> None:
         for each in self.runs[-1].open_windows:

@@ -8,7 +8,7 @@ from downloads.links import Link, Tab
 from downloads.models.video_scope import LONG_VIDEOS
 from downloads.reasons import Reason
 from downloads.slices.api_use import ApiUse
-from downloads.slices.sources.reader import Listed, Reader, newest
+from downloads.slices.sources.reader import Listed, Reader
 from downloads.youtube.errors import Unavailable
 from downloads.youtube.records import HANDFUL, PlaylistPage
 
@@ -158,4 +158,8 @@ class PlaylistReader(Reader):
             following, *later = at.next_ids
             self.at = Place(following, next_ids=later, earlier=times)
             return None
-        return Listed(newest(times, self._wanted) if self._wanted or at.earlier else times, gap)
+        return Listed(_newest(times, self._wanted) if self._wanted or at.earlier else times, gap)
+
+
+def _newest(times: dict[str, float], count: int | None) -> dict[str, float]:
+    return {id: times[id] for id in sorted(times, key=times.__getitem__, reverse=True)[:count]}

@@ -63,7 +63,3 @@ class Reader(ABC):
 
     def _meet(self, refusal: Unavailable) -> Listed | None:
         return self._end(refusal.code)
-
-
-def newest(times: dict[str, float], count: int | None) -> dict[str, float]:
-    return {id: times[id] for id in sorted(times, key=times.__getitem__, reverse=True)[:count]}

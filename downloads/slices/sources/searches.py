@@ -7,7 +7,7 @@ from downloads import clock, limits
 from downloads.links import Link
 from downloads.reasons import Reason
 from downloads.slices.api_use import ApiUse
-from downloads.slices.sources.reader import Listed, Reader, newest
+from downloads.slices.sources.reader import Listed, Reader
 from downloads.youtube.errors import SearchesEnded
 from downloads.youtube.searching import Outcome, Search, Window
 
@@ -15,7 +15,8 @@ from downloads.youtube.searching import Outcome, Search, Window
 class SearchReader(Reader):
     def __init__(self, link: Link, use: ApiUse, place: dict[str, Any], taken: list[str]) -> None:
         super().__init__(link, use)
-        self.search = self.batch.searches.get(link.value) or Search()
+        stored = self.batch.searches.get(link.value)
+        self.search = stored if stored and len(stored.ids) == stored.found else Search()
         self.has_begun_run: bool = place.get("has_begun_run", False)
         self.taken = set(taken)
 
@@ -25,7 +26,7 @@ class SearchReader(Reader):
 
     @property
     def certain(self) -> list[str]:
-        return [] if self.scope.newest_videos else self.search.ids
+        return self.search.ids
 
     def read(self) -> Listed | None:
         try:
@@ -33,7 +34,7 @@ class SearchReader(Reader):
         except SearchesEnded:
             if not self.batch.is_for_watch:
                 raise
-            listed = self._end(Reason.SEARCHES_ENDED)  # Its known videos need not wait.
+            listed = self._end(Reason.SEARCHES_ENDED)  # Its next check goes on from here.
         self.batch.stored_searches[self.link.value] = self.search.to_json()
         return listed
 
@@ -49,19 +50,20 @@ class SearchReader(Reader):
             start, end = (_seconds(each) if each else None for each in period)
             search.begin(start, end, scope.search_order, _seconds(clock.now()))
             self.has_begun_run = True
-        if window := search.window:
-            self._read_page(window)
+        if (window := search.window) and not self._read_page(window):
+            return self._read_again()
         return None if search.window or self._owes_a_run else self._end(self._gap)
 
-    def _read_page(self, window: Window) -> None:
+    def _read_page(self, window: Window) -> bool:
+        """Return False if the window is stuck."""
         search, scope = self.search, self.scope
         if (room := limits.VIDEOS_PER_BATCH - len(self.taken.union(search.ids))) <= 0:
             search.stop()
-            return
+            return True
         params = scope.search_params(self.link.value) | {"order": window.order}
         page = self.use.search(params, window.start, window.end, window.token)
         wanted = min(scope.most_videos, search.runs[-1].added + room)
-        search.take(page, _seconds(clock.now()), wanted)
+        return search.take(page, _seconds(clock.now()), wanted)
 
     @property
     def _gap(self) -> str:
@@ -76,9 +78,7 @@ class SearchReader(Reader):
         return None if window and window.begin_again() else self._end(Reason.LIST_CUT)
 
     def _end(self, gap: str = "") -> Listed:
-        times: dict[str, float] = dict(zip(self.search.ids, self.search.times, strict=True))
-        count = self.scope.newest_videos
-        return Listed(newest(times, count) if count else times, gap)
+        return Listed(dict(zip(self.search.ids, self.search.times, strict=True)), gap)
 
 
 def _seconds(moment: datetime) -> int:

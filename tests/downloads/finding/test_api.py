@@ -3,7 +3,7 @@
 import pytest
 
 from tests.downloads.api.conftest import Script, script  # noqa: F401
-from tests.downloads.finding.steps import QUERY, add_topic, ids
+from tests.downloads.finding.steps import MARCH, QUERY, add_topic, ids, on_topic
 from tests.helpers import work_off
 
 # ruff: noqa: F811
@@ -79,3 +79,12 @@ def test_a_wait_for_searches_has_its_code(api, script):
 )
 def test_bad_input_is_refused(script, body):
     assert script.refusal("post", "/downloads", body)[0] == 422
+
+
+def test_neither_the_second_step_nor_an_export_brings_the_replies_back(api, script):
+    api.add(on_topic(1, MARCH, 2, replies=lambda index: 9))
+    listing = finished(script, script.submit(find=QUERY, choose=True, no_replies=True))
+    download = finished(script, script.expect(202, "post", f"{listing['url']}/fetch"))
+    export = finished(script, script.expect(202, "post", f"{download['url']}/export"))
+    for each in (download, export):
+        assert (each["row_count"], each["is_partial"]) == (2, False)

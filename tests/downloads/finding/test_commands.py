@@ -13,6 +13,7 @@ from project.server import shutdown
 from tests.downloads.commands import run
 from tests.downloads.finding.steps import MARCH, QUERY, add_topic, ids, on_topic
 from tests.downloads.queue.batches import PLAYLIST
+from tests.standin import Fault
 
 
 @pytest.fixture(autouse=True)
@@ -89,6 +90,16 @@ def test_a_list_that_waits_for_searches_is_partial_and_a_rerun_goes_on(api):
     api.searches = 2
     assert (run(*command).status, videos_in("list.csv")) == (0, ids(videos))
     assert not Path("list.partial.csv").exists()
+
+
+def test_a_rerun_does_not_pay_again_for_the_pages_before_an_error(api):
+    videos, command = add_topic(api, 130), ["videos", "--find", QUERY, "-o", "list.csv"]
+    api.inject(Fault.UNKNOWN_REASON, "search", after=2, times=None)
+    assert run(*command).status == 3
+    api.clear_faults()
+    before = api.count("search")
+    assert (run(*command).status, videos_in("list.csv")) == (0, ids(videos))
+    assert api.count("search") == before + 1
 
 
 def test_without_any_search_left_no_list_is_written(api):

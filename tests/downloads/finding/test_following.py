@@ -6,6 +6,7 @@ import pytest
 
 from downloads import actions, clock, queue
 from downloads.demo.standin import FakeChannel
+from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
 from tests.downloads.finding.steps import (
     PERIOD,
@@ -104,3 +105,32 @@ def test_what_was_unticked_of_named_videos_stays_out(api, owner):
         listed(owner, [Link(Kind.VIDEO, e.id) for e in videos]), only=[videos[2].id]
     )
     assert videos_of(first) == videos_of(refreshed(first)) == [videos[2].id]
+
+
+def test_a_retry_has_the_chosen_videos_whatever_the_channel_has_by_then(api, owner):
+    videos = add_topic(api, 3)[::-1]
+    api.add(FakeChannel(videos=videos, handle="pumps"))
+    listing = listed(owner, [Link(Kind.HANDLE, "pumps")], newest_videos=3)
+    download = queue.fetch_chosen(listing, listing.conditions, only=[videos[2].id]).download
+    queue.cancel(download)
+    api.add(FakeChannel(videos=[on_topic(9, clock.now()), *videos], handle="pumps"))
+    queue.retry(download)
+    work_off()
+    assert (videos_of(download), api.count("playlistItems")) == ([videos[2].id], 1)
+
+
+def test_a_new_request_goes_on_from_the_search_and_not_from_the_choice(api, owner):
+    videos = add_topic(api, 3)
+    chosen_from(listed(owner, **PERIOD), without=[videos[0].id])
+    assert sorted(videos_of(fetched(owner, refresh=True, **PERIOD))) == ids(videos)
+    assert api.count("search") == 1
+
+
+def test_after_expiry_the_record_has_no_video_and_a_refresh_searches_anew(api, owner, travel):
+    videos = add_topic(api, 3)
+    download = fetched(owner, **PERIOD)
+    travel(days=30)
+    expire_tasks()
+    search = reloaded(download).searches[QUERY]
+    assert (search.ids, search.times, search.found) == ([], [], 3)
+    assert sorted(videos_of(refreshed(reloaded(download)))) == ids(videos)

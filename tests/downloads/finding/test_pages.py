@@ -150,9 +150,9 @@ def test_sorting_and_filtering(browser, url, videos, query, places):
 
 def test_the_cost_is_that_of_the_ticked_ones(api, browser, url, videos, settings):
     settings.DAILY_QUOTA = 4
-    assert re.search(r"about 8 units\.\s+That is 2\.00 days", browser.get(url).text)
+    assert re.search(r"about 8 units\..*That is 2\.00 days", browser.get(url).text, re.S)
     page = browser.post(f"{url}tick/?video_q=ann", {"off": videos[3].id}, follow=True)
-    assert re.search(r"3 of 4.*about 5 units\.\s+That is 1\.25 days", page.text, re.S)
+    assert re.search(r"3 of 4.*about 5 units\..*That is 1\.25 days", page.text, re.S)
     assert "1 ticked video that the filter hides" in page.text
     settings.DAILY_QUOTA = 10_000
     assert made_by(press_fetch(browser, url)).units == 5
@@ -219,7 +219,7 @@ def test_a_list_expires_with_all_that_youtube_said_and_can_be_made_again(
     listing = DownloadTask.objects.get()
     travel(days=30)
     expire_tasks()
-    assert (reloaded(listing).stored_searches, videos_of(listing)) == ({}, [])
+    assert (reloaded(listing).ranks, videos_of(listing)) == ({}, [])
     assert "expired" in browser.post(f"{url}fetch/", follow=True).text
     queue.retry(listing)
     work_off()

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from downloads import limits
+from downloads import actions, limits, own_downloads
 from downloads.demo.standin import FakeChannel, FakePlaylist
 from downloads.links import Kind, Link
 from downloads.reasons import Reason
@@ -96,6 +96,7 @@ def test_a_kind_that_a_channel_lacks_is_no_gap(api, owner):
     [
         (CHANNEL, {"most_videos": 5}, "needs_a_search"),
         (PLAYLIST, {"region": "DE"}, "needs_a_search"),
+        (SEARCH, {"newest_videos": 2}, "needs_a_channel"),
         (SEARCH, {"video_kinds": ("shorts",)}, "needs_a_channel"),
     ],
 )
@@ -103,3 +104,18 @@ def test_an_option_that_would_be_ignored_is_refused(owner, link, scope, code):
     with pytest.raises(Refused) as refusal:
         listed(owner, [link], **scope)
     assert refusal.value.code == code
+
+
+@pytest.mark.parametrize("make", [listed, fetched])
+def test_one_video_by_itself_is_in_every_period(api, owner, make):
+    videos = hourly(3)
+    download = make(owner, links_to(api, videos[:1]), **period(videos[1], videos[2]))
+    assert videos_of(download) == ids(videos[:1])
+
+
+def test_another_period_has_a_row_and_a_name_of_its_own(api, owner):
+    videos = hourly(3)
+    api.add(*videos)
+    actions.rename(owner, listed(owner, **period(videos[0], videos[1])), "Spring")
+    assert listed(owner, **period(videos[1], videos[2])).name == SEARCH.value
+    assert len(own_downloads.recent_rows(owner, 5)) == 2

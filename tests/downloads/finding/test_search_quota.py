@@ -7,11 +7,13 @@ from downloads.links import Kind, Link
 from downloads.models import Purpose, QuotaUse, Status
 from downloads.reasons import Reason
 from tests.downloads.commands import run
+from tests.downloads.files.steps import member
 from tests.downloads.finding.steps import (
     SEARCH,
     add_topic,
     ask,
     chosen_from,
+    fetched,
     ids,
     listed,
     videos_of,
@@ -71,6 +73,32 @@ def test_what_is_found_meanwhile_can_be_fetched_and_is_partial(api, owner):
     batch = chosen_from(listing, only=videos_of(listing)[:2])
     assert (batch.is_partial, batch.row_count) == (True, 2)
     assert batch.unread_lists == [[SEARCH.url, Reason.CHOSEN_EARLY]]
+
+
+def test_an_early_choice_is_not_widened_and_does_not_stand_in_for_a_later_one(api, owner):
+    videos, api.searches = add_topic(api, 60), 1
+    listing = listed(owner)
+    early, api.searches = chosen_from(listing, "zip"), 100
+    assert "not read to its end" in member(early, "README.md")
+    assert not queue.may_retry(early)
+    queue.resume()
+    work_off()
+    assert (len(videos_of(early)), sorted(videos_of(chosen_from(listing, "zip")))) == (
+        49,
+        ids(videos),
+    )
+
+
+def test_a_download_fetches_what_it_has_found_while_it_waits(api, owner, travel):
+    videos, api.searches = add_topic(api, 60), 1
+    batch = fetched(owner)
+    assert (batch.tasks.filter(status=Status.SUCCESS).count(), api.count("videos")) == (49, 1)
+    assert pause_of(batch).cause == queue.Cause.SEARCHES
+    api.searches = 100
+    travel(days=1)
+    work_off()
+    assert (reloaded(batch).reason, sorted(videos_of(batch))) == ("", ids(videos))
+    assert api.count("commentThreads") == 60
 
 
 def test_resuming_the_queue_ends_the_wait(api, owner):

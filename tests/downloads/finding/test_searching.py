@@ -75,19 +75,30 @@ def test_it_can_be_fetched_at_once_and_beside_other_links(api, owner):
 
 
 @pytest.mark.parametrize(
-    "fault",
-    [Fault.EMPTY_PAGE, Fault.GAP_PAGE, Fault.DUPLICATES, Fault.INVALID_TOKEN, Fault.SERVER_ERROR],
+    ("fault", "after", "times"),
+    [
+        (Fault.EMPTY_PAGE, 0, 2),
+        (Fault.EMPTY_PAGE, 3, 1),  # After a short page.
+        (Fault.EMPTY_LIST, 0, 1),
+        (Fault.GAP_PAGE, 1, 2),
+        (Fault.GAP_PAGE, 1, 3),
+        (Fault.SELF_TOKEN, 1, 1),
+        (Fault.DUPLICATES, 1, 1),
+        (Fault.INVALID_TOKEN, 1, 1),
+        (Fault.SERVER_ERROR, 1, 1),
+    ],
 )
-def test_a_spoiled_page_loses_no_video(api, owner, fault):
-    videos = add_topic(api, 130)
-    api.inject(fault, "search", after=1)
-    listing = listed(owner)
+def test_a_spoiled_page_loses_no_video(api, owner, fault, after, times):
+    videos = add_topic(api, 230)
+    api.inject(fault, "search", after=after, times=times)
+    listing = listed(owner, most_videos=300)
     assert (listing.reason, sorted(videos_of(listing))) == ("", ids(videos))
 
 
-def test_tokens_that_stay_refused_leave_it_partial_and_a_retry_ends_it(api, owner):
+@pytest.mark.parametrize("fault", [Fault.INVALID_TOKEN, Fault.SELF_TOKEN])
+def test_tokens_that_lead_nowhere_leave_it_partial_and_a_retry_ends_it(api, owner, fault):
     videos = add_topic(api, 130)
-    api.inject(Fault.INVALID_TOKEN, "search", times=None)
+    api.inject(fault, "search", times=None)
     listing = listed(owner)
     assert (listing.is_partial, listing.unread_lists) == (True, [[SEARCH.url, Reason.LIST_CUT]])
     api.clear_faults()

@@ -34,7 +34,8 @@ def run(videos, wanted=5000, order="relevance", answer=page_of, period=(START, E
     search, calls = Search(), 0
     search.begin(*period, order, END + SPAN)
     while window := search.window:
-        search.take(answer(videos, window), END + SPAN, wanted)
+        if not (search.take(answer(videos, window), END + SPAN, wanted) or window.begin_again()):
+            break
         search = Search.from_json(search.to_json())
         calls += 1
         assert calls < 500
@@ -95,6 +96,17 @@ def test_a_second_with_more_than_500_videos_is_marked_as_full():
 )
 def test_tokens_without_end_cost_less_than_a_third_of_a_day(answer):
     assert run(topic(100), answer=answer)[1] <= 30
+
+
+def test_windows_that_all_end_on_an_empty_page_are_doubted_once():
+    def with_a_last_token(videos, window):
+        page = page_of(videos, window) if window.token != "end" else SearchPage([], "")
+        return page._replace(next_token=page.next_token or "end" * bool(page.hits))
+
+    search, _ = run(topic(1800), answer=with_a_last_token)
+    assert (search.found, search.is_cut_short) == (1800, False)
+    after_short_pages = [e.misses for e in search.runs[0].windows if 0 < e.last_size < 45]
+    assert (after_short_pages.count(1) > 3, after_short_pages.count(2) <= 1) == (True, True)
 
 
 def test_a_later_run_opens_only_what_the_last_could_not_see():
