@@ -87,9 +87,9 @@ class Window:
         return Turn.MORE
 
     def _count(self, page: SearchPage) -> None:
+        self.pages += 1 + self.misses  # An empty page may count towards the cap too.
         self.misses, self.last_size = 0, len(page.hits)
         self.results += len(page.hits)
-        self.pages += 1
         times = (time for _, time in page.hits if time in self)
         self.oldest = sorted([*self.oldest, *times])[:HANDFUL]
 

@@ -9,9 +9,9 @@ from django.db.models import Sum
 
 from downloads import queue
 from downloads.demo.standin import FakePlaylist
-from downloads.management.commands import export as command
 from downloads.models import DownloadTask, Purpose, QuotaUse, Status
 from downloads.queue import pauses
+from downloads.terminal import downloading
 from downloads.terminal.waiting import work_on
 from project.models import Preferences
 from project.server import shutdown
@@ -64,11 +64,11 @@ def test_a_waiting_command_gets_what_it_asked_for_even_if_the_form_asks_for_less
     video = add_video(api, 20)
 
     def ask_for_less_first(work):
-        monkeypatch.setattr(command, "work_on", work_on)
+        monkeypatch.setattr(downloading, "work_on", work_on)
         assert submit(owner, video, newest=3) != work
         return work_on(work)
 
-    monkeypatch.setattr(command, "work_on", ask_for_less_first)
+    monkeypatch.setattr(downloading, "work_on", ask_for_less_first)
     assert export("--user", "owner", "-o", "out.jsonl", LINK).status == 0
     assert ids_in_file() == true_ids(video)
 
@@ -177,7 +177,7 @@ def test_it_can_wait_for_quota(api, travel, monkeypatch):
         api.quota = None
         travel(days=1)
 
-    monkeypatch.setattr("downloads.management.commands.export.require_running", overnight)
+    monkeypatch.setattr("downloads.terminal.downloading.require_running", overnight)
     status, said = export(LINK, "-o", "out.jsonl", "--wait-for-quota")
     assert (status, ids_in_file(), "Waiting" in said) == (0, true_ids(video), True)
 

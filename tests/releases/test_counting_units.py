@@ -18,6 +18,7 @@ migration = import_module("downloads.migrations.0028_units_of_downloads")
 def test_a_snapshot_counts_once_for_whoever_asked_first(owner, friend):
     first = submit_video(owner, "testVideo01", Conditions())
     batch = submit_links(friend, [Link(Kind.VIDEO, f"testVideo0{n}") for n in "123"], Conditions())
+    DownloadTask.objects.update(purpose=1)  # As a fetch was numbered then.
     Snapshot.objects.update(units=5)
     older = Snapshot.objects.filter(video__youtube_id="testVideo03")
     older.update(units=7, started_at=clock.now() - timedelta(days=2))

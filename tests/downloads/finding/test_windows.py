@@ -109,6 +109,15 @@ def test_windows_that_all_end_on_an_empty_page_are_doubted_once():
     assert (after_short_pages.count(1) > 3, after_short_pages.count(2) <= 1) == (True, True)
 
 
+def test_a_window_is_full_at_ten_pages_even_if_some_were_lost():
+    def losing_two_pages(videos, window):
+        page = page_of(videos, window)
+        is_lost = window.end - window.start == SPAN and window.token in ("100", "300")
+        return page._replace(hits=[]) if is_lost else page
+
+    assert run(topic(900), answer=losing_two_pages)[0].found == 900
+
+
 def test_a_later_run_opens_only_what_the_last_could_not_see():
     search, day = run(topic(10))[0], 24 * 60 * 60
     search.begin(START, END, "date", END + 2 * SPAN)
