@@ -11,7 +11,6 @@ from downloads.queue.checks import (
 from downloads.queue.choosing import digest_of, fetch_chosen, tick
 from downloads.queue.control import State, locked, peek, wake
 from downloads.queue.copies import Cost, likely_cost
-from downloads.queue.estimates import Quote, quote
 from downloads.queue.files import submit_file
 from downloads.queue.lease import Interrupted, Lease
 from downloads.queue.overview import Overview
@@ -31,6 +30,7 @@ from downloads.queue.pauses import (
 )
 from downloads.queue.progress import Progress, pause_on_task, percent_done, progress_of
 from downloads.queue.quota import allowance, may_search, record_searches, record_units
+from downloads.queue.quotes import Quote, quote
 from downloads.queue.repeats import same_comments
 from downloads.queue.snapshots import being_fetched, reusable_snapshot
 from downloads.queue.starting_over import was_idle_too_long

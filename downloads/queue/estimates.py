@@ -1,15 +1,12 @@
 """Progress and likely cost, from YouTube's own comment count. That count is an estimate too."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.conf import settings
 
 from downloads.models import Snapshot
-from downloads.queue import deadlines
-from downloads.youtube.client import VIDEOS_PER_CALL
-from downloads.youtube.scope import Scope
 
 # Real videos have come to between 32 and 97 comments a unit.
 USUAL_ROWS_PER_UNIT = 60
@@ -36,30 +33,6 @@ class Estimate:
     def days_left(self) -> int:
         """Count in whole days of quota."""
         return math.ceil(self.units_left / int(settings.DAILY_QUOTA))
-
-
-@dataclass(frozen=True)
-class Quote:
-    """What the comments of some videos will cost, before any of them is fetched."""
-
-    units: int
-    is_upper_bound: bool  # Its scope leaves out a part of the comments that nothing counts.
-
-    @property
-    def days(self) -> float:
-        return self.units / int(settings.DAILY_QUOTA)
-
-    @property
-    def will_run_out_of_time(self) -> bool:
-        return self.days > deadlines.fetch_time().days
-
-
-def quote(counts: Sequence[int | None], scope: Scope) -> Quote:
-    """`counts` has YouTube's count of comments for each video. Asking about one costs a unit."""
-    most = scope.newest or (RELEVANCE_THREADS if scope.relevance else math.inf)
-    pages = (math.ceil(min(count or 1, most) / USUAL_ROWS_PER_UNIT) for count in counts)
-    lookups = math.ceil(len(counts) / VIDEOS_PER_CALL)
-    return Quote(sum(pages) + lookups, bool(scope.since) or not scope.replies)
 
 
 def estimate(snapshot: Snapshot) -> Estimate:
