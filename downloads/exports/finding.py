@@ -33,7 +33,8 @@ IDS_PER_FACT = 100
 
 
 def facts(download: DownloadTask, zone: tzinfo) -> list[Fact]:
-    scope, found = download.video_scope, list(_scope_facts(download.video_scope))
+    scope = download.video_scope
+    found = list(_scope_facts(scope))
     for query, search in download.searches.items():
         found += _search_facts(query, search, scope, zone)
     if download.unticked and not download.lists_only:
@@ -53,13 +54,19 @@ def search_records(download: DownloadTask) -> list[dict[str, Any]]:
     return [
         {
             "query": query,
-            "parameters": download.video_scope.search_params(query) | SEARCH_PARAMS,
+            "parameters": _parameters(query, download.video_scope),
             "videos_found": search.found,
             "stopped_at_maximum": search.stopped_at_most,
             "runs": list(map(_run_record, search.runs)),
         }
         for query, search in download.searches.items()
     ]
+
+
+def parameters_in_words(query: str, scope: VideoScope) -> str:
+    """Leave out the query, which is named apart."""
+    sent = _parameters(query, scope)
+    return ", ".join(f"{name}={value}" for name, value in sent.items() if name != "q")
 
 
 def source_fact() -> Fact:
@@ -70,6 +77,10 @@ def source_fact() -> Fact:
 
 def moment_of(seconds: int) -> datetime:
     return datetime.fromtimestamp(seconds, UTC)
+
+
+def _parameters(query: str, scope: VideoScope) -> dict[str, str]:
+    return scope.search_params(query) | SEARCH_PARAMS
 
 
 def _scope_facts(scope: VideoScope) -> Iterator[Fact]:
@@ -84,9 +95,8 @@ def _scope_facts(scope: VideoScope) -> Iterator[Fact]:
 
 
 def _search_facts(query: str, search: Search, scope: VideoScope, zone: tzinfo) -> Iterator[Fact]:
-    sent = scope.search_params(query) | SEARCH_PARAMS
-    yield _("Search of YouTube"), sent.pop("q")
-    yield _("Its parameters"), ", ".join(f"{name}={value}" for name, value in sent.items())
+    yield _("Search of YouTube"), query
+    yield _("Its parameters"), parameters_in_words(query, scope)
     yield _("Most videos wanted"), scope.most_videos
     yield _("Videos found"), search.found
     yield _("Stopped at the maximum"), _("yes") if search.stopped_at_most else _("no")

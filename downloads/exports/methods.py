@@ -10,7 +10,6 @@ from downloads.exports import descriptions, finding, provenance
 from downloads.exports.contents import Contents
 from downloads.links import Kind
 from downloads.models.excerpt import oldest_start
-from downloads.youtube.client import SEARCH_PARAMS
 from downloads.youtube.searching import Outcome
 from project import __version__
 
@@ -38,16 +37,15 @@ def citation(contents: Contents) -> str:
 def _searches(contents: Contents) -> Iterator[str]:
     download = contents.download
     for query, search in download.searches.items():
-        sent = download.video_scope.search_params(query) | SEARCH_PARAMS
         windows = [e for run in search.runs for e in run.windows if e.outcome != Outcome.CUT]
         times = map(finding.moment_of, (search.runs[0].began_at, search.runs[-1].read_at))
         yield _(
             "We searched YouTube for “%(query)s” on %(days)s (%(parameters)s; windows of time: "
             "%(windows)s; videos found: %(found)s)."
         ) % {
-            "query": sent.pop("q"),
+            "query": query,
             "days": _days(contents, *times),
-            "parameters": ", ".join(f"{name}={value}" for name, value in sent.items()),
+            "parameters": finding.parameters_in_words(query, download.video_scope),
             "windows": len(windows),
             "found": f"{search.found:,}",
         }

@@ -71,9 +71,7 @@ class Check(Expansion):
         some, self.to_queue = self.to_queue[:VIDEOS_PER_CALL], self.to_queue[VIDEOS_PER_CALL:]
         found = self._details_of(some)
         with self.use.checkpoint() as state:
-            videos = queue.videos_named(some)
-            public = [each for each in videos if each.youtube_id in found]
-            lookups.store_details(found, public, state.now)
+            videos, public = self._store_details(some, found, state.now)
             left = [each for each in public if each.youtube_id in self.unlisted]
             watch = Watch.objects.get(task=self.batch)  # Its owner may have looked meanwhile.
             watch.task = self.batch
@@ -81,8 +79,6 @@ class Check(Expansion):
             listed = [each for each in videos if each not in left]
             to_fetch = queue.queue_fetches(watch, listed, set(public), state.now)
             lookups.store_counts(found, to_fetch, state.now)
-            if public and self.links[0].kind == Kind.VIDEO:
-                self._keep_title(public[0].title, state.now)
             self._save()
 
     def _look_up_some(self) -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 from downloads import limits, queue
 from downloads.links import Kind
-from downloads.models import DownloadTask, Snapshot
+from downloads.models import DownloadTask, Snapshot, Video
 from downloads.queue import Lease
 from downloads.slices import lookups
 from downloads.slices.api_use import ApiUse
@@ -113,6 +113,17 @@ class Expansion:
 
     def _details_of(self, youtube_ids: list[str]) -> dict[str, VideoDetails]:
         return {each.id: each for each in self.use.call(self.use.client.videos, youtube_ids)}
+
+    def _store_details(
+        self, youtube_ids: list[str], found: dict[str, VideoDetails], now: datetime
+    ) -> tuple[list[Video], list[Video]]:
+        """Return the videos, and those of them that are public."""
+        videos = queue.videos_named(youtube_ids)
+        public = [each for each in videos if each.youtube_id in found]
+        lookups.store_details(found, public, now)
+        if public and self.links[0].kind == Kind.VIDEO:
+            self._keep_title(public[0].title, now)
+        return videos, public
 
     def _wanted(self, youtube_ids: list[str]) -> list[str]:
         return [each for each in dict.fromkeys(youtube_ids) if each not in self._unticked]

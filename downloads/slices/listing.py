@@ -1,11 +1,8 @@
 """A list to choose from: it reads the links and looks their videos up, and fetches no comment."""
 
-from downloads import queue
-from downloads.links import Kind
 from downloads.models import DownloadTask, Excerpt
 from downloads.queue import Lease
 from downloads.reasons import Reason
-from downloads.slices import lookups
 from downloads.slices.expand import Expansion, expand
 from downloads.youtube.client import VIDEOS_PER_CALL
 
@@ -35,16 +32,12 @@ class VideoListing(Expansion):
         some = found[self.looked_up : self.looked_up + VIDEOS_PER_CALL]
         details = self._details_of(some)
         with self.use.checkpoint() as state:
-            videos = queue.videos_named(some)
-            public = [each for each in videos if each.youtube_id in details]
-            lookups.store_details(details, public, state.now)
+            videos, public = self._store_details(some, details, state.now)
             self.batch.excerpts.filter(video__in=videos).delete()  # Of a run before a retry.
             Excerpt.objects.bulk_create(
                 Excerpt(task=self.batch, video=each, shortfall=_shortfall(each in public))
                 for each in videos
             )
-            if public and self.links[0].kind == Kind.VIDEO:
-                self._keep_title(public[0].title, state.now)
             self.looked_up += len(some)
             self._save()
 

@@ -62,8 +62,9 @@ def store_details(found: dict[str, VideoDetails], videos: list[Video], now: date
             value = getattr(found[video.youtube_id], name)
             setattr(video, name, value[:255] if isinstance(value, str) else value)
         video.refreshed_at = now
-    upsert(Video, list(set(videos)), *DETAILS, "refreshed_at")
-    _store_descriptions(found, list(set(videos)))
+    distinct = list(set(videos))
+    upsert(Video, distinct, *DETAILS, "refreshed_at")
+    _store_descriptions(found, distinct)
 
 
 def _store_descriptions(found: dict[str, VideoDetails], videos: list[Video]) -> None:

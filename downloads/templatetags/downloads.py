@@ -51,9 +51,7 @@ def described(download: DownloadTask, viewer: User | None = None) -> list[str]:
 
 @register.filter
 def written(download: DownloadTask) -> list[str]:
-    if not (conditions := download.valid_conditions):
-        return []
-    if download.lists_only:
+    if download.lists_only or not (conditions := download.valid_conditions):
         return []
     # A watch has no file.
     return (descriptions.naming if download.is_for_watch else descriptions.writing)(conditions)

@@ -85,7 +85,7 @@ class Choice(VideoTable[ListedRow]):
     def _scope(self) -> Scope:
         return (self.listing.readable_conditions or Conditions()).scope
 
-    @property
+    @cached_property
     def columns(self) -> dict[str, SortKey]:
         return {k: column for k, column in COLUMNS.items() if k != "rank" or self.listing.queries}
 
@@ -111,6 +111,6 @@ class Choice(VideoTable[ListedRow]):
             and (not query.clauses or query.matches(each.excerpt.video.searched_text))
         ]
 
-    @property
+    @cached_property
     def ticked_but_hidden(self) -> int:
         return len(self.ticked) - sum(each.is_ticked for each in self.found)

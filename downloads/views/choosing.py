@@ -11,16 +11,15 @@ from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
-from downloads import actions, queue
-from downloads.access import CONTROL, find, may_view_all, own_or_404
+from downloads import actions
+from downloads.access import find, own_or_404
 from downloads.keys import Key
 from downloads.models import DownloadTask
 from downloads.models.conditions import Conditions
 from downloads.refusals import Refusal, Refused
 from downloads.video_tables.listed import Choice
-from downloads.views import lists
+from downloads.views import headers, lists
 from downloads.views.choosing_forms import ChosenForm, FindForm
-from downloads.views.forms import NameForm
 from project.accounts.people import person
 from project.web.browsers import is_for_fragment
 
@@ -49,18 +48,13 @@ def _sample_topic() -> str:
 
 def page(request: HttpRequest, listing: DownloadTask) -> HttpResponse:
     """The caller has checked that the person may open it."""
-    user, progress = request.user, queue.progress_of(listing)
-    may_control = user.has_perm(CONTROL, listing)
-    context = _choice_context(request, listing) | {
-        "progress": progress,
-        "seconds": POLL_SECONDS_IN_A_PAUSE if progress.pause else POLL_SECONDS,
-        "may_cancel": may_control and listing.is_unfinished,
-        "may_retry": may_control and queue.may_retry(listing),
-        "may_see_errors": may_view_all(user),
-        "name_form": NameForm(initial={"name": listing.label}),
+    context = _choice_context(request, listing) | headers.facts(request, listing)
+    context |= {
+        **headers.controls(request, listing),
+        "seconds": POLL_SECONDS_IN_A_PAUSE if context["progress"].pause else POLL_SECONDS,
         "unread_lists": listing.explained_lists,
         "search_again": _to_search_again(listing),
-        **(lists.history_beside(listing) if listing.user_id == user.pk else {}),
+        **(lists.history_beside(listing) if context["is_own"] else {}),
     }
     return render(request, "downloads/choice/page.html", context)
 

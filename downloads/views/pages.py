@@ -7,15 +7,14 @@ from django.shortcuts import redirect, render
 from django_htmx.http import trigger_client_event
 
 from downloads import clock, queue, reasons
-from downloads.access import CONTROL, COPY, OPEN, may_view_all
+from downloads.access import COPY, OPEN, may_view_all
 from downloads.comments.section import Section
 from downloads.forms import EveryForm
 from downloads.keys import Key
 from downloads.models import Status
 from downloads.video_tables.fetched import VideoList
-from downloads.views import choosing, lists
+from downloads.views import choosing, headers, lists
 from downloads.views.comments import section_or_404
-from downloads.views.forms import NameForm
 from project.accounts.preferences import PAGE_ZONE, in_zone, time_zone_of
 
 
@@ -53,23 +52,16 @@ def render_status(request: HttpRequest, context: dict[str, Any]) -> HttpResponse
 def shared_context(request: HttpRequest, section: Section, reason_said: str = "") -> dict[str, Any]:
     """The pages of a download and of a watch both show these values."""
     download, user = section.download, request.user
-    is_own = download.user_id == user.pk
-    context = {
-        "download": download,
-        "section": section,
-        "progress": queue.progress_of(download),
-        "is_own": is_own,
-        "may_copy": user.has_perm(COPY, download),
-        "may_see_errors": may_view_all(user),
-        "name_form": NameForm(initial={"name": download.label}),
-    }
+    context = headers.facts(request, download)
+    context |= {"section": section, "may_copy": user.has_perm(COPY, download)}
     if not download.is_batch:
         return context
     videos = VideoList(download, section, request.GET)
     return context | {
         "videos": videos,
         "kept_params": section.params | videos.params,
-        "opens_tasks": is_own or may_view_all(user),  # A share opens none of its batch's tasks.
+        # A share opens none of its batch's tasks.
+        "opens_tasks": context["is_own"] or may_view_all(user),
         "unread_lists": [
             (address, reasons.explain(code))
             for address, code in download.unread_lists
@@ -80,11 +72,9 @@ def shared_context(request: HttpRequest, section: Section, reason_said: str = ""
 
 def _context(request: HttpRequest, section: Section) -> dict[str, Any]:
     download, user = section.download, request.user
-    may_control = user.has_perm(CONTROL, download)
     source, batch = download.source, download.batch
     context = shared_context(request, section) | {
-        "may_cancel": may_control and download.is_unfinished,
-        "may_retry": may_control and queue.may_retry(download),
+        **headers.controls(request, download),
         "source": source if source and user.has_perm(OPEN, source) else None,
         "batch": batch if batch and user.has_perm(OPEN, batch) else None,
     }
