@@ -1,5 +1,6 @@
 """The forms that the pages, the API and the commands share."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -7,12 +8,12 @@ from django.conf import settings
 from django.utils import timezone, translation
 from django.utils.translation import gettext_lazy as _
 
-from downloads import clock
-from downloads.models.conditions import FILE_OPTIONS, OPTIONS, Conditions, Order
+from downloads import clock, formats
+from downloads.models.conditions import FILE_OPTIONS, OPTIONS, Conditions, Layout, Order
 from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
-from downloads.models.watch import Every
+from downloads.models.watch import Every, Weekday
 from downloads.options import by_key, with_fields
-from downloads.options.fields import QueryField, is_zone
+from downloads.options.fields import QueryField, TextField, is_zone
 from project.wall_clock import zone_name
 
 
@@ -42,9 +43,16 @@ class ConditionsForm(forms.Form):
 class FileOptionsForm(ConditionsForm):
     """It has no switch of the scope, which would count as turned off where it is not given."""
 
+    def clean(self) -> None:
+        super().clean()
+        data = self.cleaned_data
+        has_layouts = formats.named(data.get("format") or formats.DEFAULT).has_layouts
+        if data.get("summaries") and not (has_layouts and data.get("layout") == Layout.READING):
+            self.add_error("summaries", _("They are sheets of a workbook in the reading layout."))
+
 
 @with_fields(*OPTIONS.values())
-class OptionsForm(ConditionsForm):
+class OptionsForm(FileOptionsForm):
     """The API and the commands validate with this form, which has every option."""
 
     def full_clean(self) -> None:
@@ -59,12 +67,37 @@ class EveryForm(forms.Form):
 
 
 class WatchForm(EveryForm):
+    weekday = forms.ChoiceField(label=_("If weekly, on"), choices=Weekday, required=False)
     mails = forms.BooleanField(
         label=_("Mail me when it finds something, or keeps failing"), required=False
     )
     mail_query = QueryField(_("Only for comments that match"))
 
-    def __init__(self, *args: Any, **options: Any) -> None:
+    def __init__(self, *args: Any, searches: Mapping[str, str] = {}, **options: Any) -> None:
         super().__init__(*args, **options)
+        self._searches = searches
         if not settings.EMAIL_URL:
             del self.fields["mails"], self.fields["mail_query"]
+        elif searches:
+            choices = [("", "—"), *((name, name) for name in searches)]
+            label = _("Or put a saved search there")
+            self.fields["search"] = forms.ChoiceField(label=label, choices=choices, required=False)
+
+    def clean(self) -> None:
+        data = self.cleaned_data
+        if name := data.pop("search", ""):
+            data["mail_query"] = self._searches[name]
+        if not data.get("weekday"):
+            data.pop("weekday", None)
+
+
+class SavedSearchForm(forms.Form):
+    name = TextField(label=_("Name"), max_length=40)
+    query = QueryField(_("Search"))
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        self.fields["query"].required = True
+
+    def clean_name(self) -> str:
+        return " ".join(self.cleaned_data["name"].split())

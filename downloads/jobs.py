@@ -5,6 +5,7 @@ from django.conf import settings
 from downloads import queue
 from downloads.slices import probing
 from downloads.slices.run import run_slice
+from downloads.summaries import keeping
 from project import jobs
 from project.server import shutdown
 
@@ -30,6 +31,7 @@ def poll() -> None:
         if queue.take_probe_turn(state):
             jobs.enqueue(f"{__name__}.probe", timeout=PROBE_SECONDS)
         queue.wake()
+        keeping.wake()
 
 
 def probe() -> None:

@@ -25,6 +25,9 @@ STEPS_PER_LIST = 2_400_000
 # A batch's name, whether typed or taken from a file.
 NAME_CHARACTERS = 100
 
+# Of a refused field, which goes back in an address. In any script they fit one of 8 kB.
+KEPT_CHARACTERS = 600
+
 # As many as YouTube lets a playlist hold.
 VIDEOS_PER_BATCH = 5_000
 
@@ -37,6 +40,15 @@ WATCHES_PER_PERSON = 20
 # Every word of a search is looked for in every comment.
 QUERY_CHARACTERS = 200
 QUERY_TERMS = 20
+
+# Each is looked for in every comment, and is a column of a table.
+SAVED_SEARCHES = 12
+
+# A file that leaves muted comments out keeps a key for each.
+MUTES_PER_PERSON = 2_000
+
+# Of a summary. The lines with the fewest comments are left off.
+LINES_PER_SUMMARY = 10_000
 
 # About half a megabyte of JSON.
 COMMENTS_PER_API_PAGE = 1_000

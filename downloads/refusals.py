@@ -42,7 +42,7 @@ class Refusal(TextChoices):
     BAD_FILE_OPTIONS = "bad_file_options", _("A file cannot be made with these options.")
     INDIVISIBLE = (
         "indivisible",
-        _("This export has one comment an author, so a file of it must cover all its videos."),
+        _("This export compares its videos' comments, so a file of it must cover them all."),
     )
     PART_OF_A_BATCH = (
         "part_of_a_batch",
@@ -90,5 +90,18 @@ class Refusal(TextChoices):
         "being_rewritten",
         _("This file has to be written again after an upgrade. Try again in a few minutes."),
     )
+    NOT_POOLED = (
+        "not_pooled",
+        _(
+            "These comments are from several channels. YouTube's terms allow counts across "
+            "channels only to some projects, so nothing is pooled unless DERIVED_DATA is set."
+        ),
+    )
+    NAMES_HIDDEN = "names_hidden", _("Names are pseudonyms here, so they cannot be compared.")
+    NEEDS_A_PERIOD = "needs_a_period", _("This summary needs a period with a start and an end.")
+    NOT_COUNTED = "not_counted", _("The counting has failed. Try it again in an hour.")
+    COMMENT_GONE = "comment_gone", _("That comment is no longer in this copy.")
+    TOO_MANY_MUTES = "too_many_mutes", _("You can mute %(limit)s authors and texts. Unmute some.")
+    TOO_MANY_SEARCHES = "too_many_searches", _("You can save %(limit)s searches. Remove one.")
     NOT_SHAREABLE = "not_shareable", _("Only a finished export can be shared.")
     SELF_FOLLOW = "self_follow", _("You cannot follow yourself.")

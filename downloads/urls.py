@@ -10,15 +10,21 @@ from downloads.views import (
     lists,
     mails,
     pages,
+    personal,
     setup,
     submitting,
+    summaries,
     watches,
 )
 
 OF_A_DOWNLOAD = {
     "status": pages.status,
     "comments": comments.refresh,
-    "summary": comments.summary,
+    "summary": summaries.overview,
+    "compare": summaries.compare,
+    "report": summaries.report,
+    "mute": personal.mute,
+    "searches": personal.save_search,
     "export": exporting.export,
     "tick": choosing.tick,
     "fetch": choosing.fetch,
@@ -49,6 +55,7 @@ urlpatterns = [
     # A watch's comments, export and name have the same views as a download's.
     path("<key:key>/", pages.detail, name="download"),
     path("<key:key>/threads/<int:thread_pk>/", comments.replies, name="download-replies"),
+    path("<key:key>/summary/<slug:kind>/", summaries.whole),
     *(path(f"<key:key>/{to}/", view, name=f"download-{to}") for to, view in OF_A_DOWNLOAD.items()),
     path("accounts/mails/", mails.choose, name="mails"),
     path("mails-off/<str:code>/", mails.turn_off, name="mails-off"),

@@ -128,3 +128,16 @@ class ResetMail(models.Model):
 
     def __str__(self) -> str:
         return f"reset mail of {self.user_id}"
+
+
+class DerivedData(models.Model):
+    """At most one row: what a superuser chose. See `project.derived_data`."""
+
+    is_allowed = models.BooleanField()
+
+    class Meta:
+        default_permissions = ()
+        verbose_name = verbose_name_plural = _("derived data")
+
+    def __str__(self) -> str:
+        return "DERIVED_DATA"

@@ -51,6 +51,8 @@ QUEUE_LEASE_SECONDS: float = env.number("QUEUE_LEASE_SECONDS", 30)
 REUSE_MINUTES = env.number("REUSE_MINUTES", 60, least=0)
 API_REQUESTS_PER_MINUTE = env.number("API_REQUESTS_PER_MINUTE", 600)
 RETENTION_DAYS = env.number("RETENTION_DAYS", 30, most=30)
+# None leaves it to a superuser. The demo's comments are made up, so no terms cover them.
+DERIVED_DATA: bool | None = env.flag("DERIVED_DATA") if env.text("DERIVED_DATA") else DEMO or None
 
 EXPORT_FORMATS = {
     "xlsx": "downloads.formats.xlsx.write",

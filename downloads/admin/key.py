@@ -1,4 +1,4 @@
-"""The page on which superusers replace the API key."""
+"""The page on which superusers replace the API key, and say what its project may do."""
 
 from typing import Any
 
@@ -12,11 +12,12 @@ from django.utils.decorators import method_decorator
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
 
 from downloads import queue
 from downloads.setup import checking
 from downloads.setup.forms import KeyForm
-from project import api_key
+from project import api_key, derived_data
 from project.accounts.people import person
 from project.admin import log
 from project.models import StoredKey
@@ -27,13 +28,28 @@ PAGE = "project_storedkey_changelist"  # The name by which the admin's index lin
 @admin.register(StoredKey)
 class KeyAdmin(admin.ModelAdmin):
     def get_urls(self) -> list[URLPattern]:
-        return [path("", self.admin_site.admin_view(self.changelist_view), name=PAGE)]
+        guarded = self.admin_site.admin_view
+        return [
+            path("", guarded(self.changelist_view), name=PAGE),
+            path(
+                "derived-data/", guarded(require_POST(self.derived_data_view)), name="derived-data"
+            ),
+        ]
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return person(request).is_superuser and not settings.DEMO
 
     def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
         return {"change": self.has_change_permission(request)}
+
+    def derived_data_view(self, request: HttpRequest) -> HttpResponse:
+        if not self.has_change_permission(request):
+            raise PermissionDenied
+        row = derived_data.store(allowed="allowed" in request.POST)
+        done = gettext_noop("Turned on") if row.is_allowed else gettext_noop("Turned off")
+        log.record(person(request), [row], done)
+        messages.success(request, _("Your choice is saved."))
+        return redirect(f"admin:{PAGE}")
 
     @method_decorator(sensitive_post_parameters())
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
@@ -53,5 +69,7 @@ class KeyAdmin(admin.ModelAdmin):
             "stored": StoredKey.objects.first(),
             "is_readable": bool(kept.key),
             "environment_wins": bool(settings.YOUTUBE_API_KEY),
+            "derives": derived_data.is_allowed(),
+            "derives_by_environment": settings.DERIVED_DATA is not None,
         }
         return render(request, "admin/key.html", self.admin_site.each_context(request) | context)

@@ -214,7 +214,9 @@ class DownloadAdmin(RecordsAdmin):
     @admin.display(description=_("conditions"))
     def conditions(self, task: DownloadTask) -> str:
         shown, conditions = task.task_conditions, task.readable_conditions
-        if conditions and any(is_private(each, conditions) for each in conditions.all_filters):
+        if conditions and any(
+            each.mutes or is_private(each, conditions) for each in conditions.all_filters
+        ):
             stated = replace(conditions, filters=Filters(), fixed_filters=()).to_json()
             shown = stated | {"filters": [each.to_json() for each in stated_filters(conditions)]}
         if task.stored_video_scope and isinstance(shown, dict):

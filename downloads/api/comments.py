@@ -27,7 +27,7 @@ from downloads.exports.contents import shortfall_of
 from downloads.exports.rows import Moved, RowMaker
 from downloads.formats import Kind, jsonl
 from downloads.forms import FileOptionsForm
-from downloads.models import DownloadTask
+from downloads.models import DownloadTask, Mute
 from downloads.models.excerpt import WHOLE, Part
 from downloads.refusals import Refusal, Refused
 from downloads.video_tables.listed import Choice
@@ -76,7 +76,7 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
     download = download_or_404(person(request), key_of(id))
     if download.lists_only:
         raise Refused(Refusal.ONLY_A_LIST)
-    whole, part = _select(person(request), download, asked)
+    whole, part = select(person(request), download, asked)
     # A watch's check replaces comments instead of adding to them, and the cursor is then stale.
     if cursor.last_comment and not download.is_for_watch:
         part = part._replace(last_comment=cursor.last_comment)
@@ -90,10 +90,7 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
         next=next_url(request, {"cursor": following} if following else None),
         count=selection.count(),
         is_partial=bool(shortfall_of(download, selection.excerpts)),
-        warnings=[
-            Reason(code=each.value, message=str(each.label))
-            for each in provenance.caveats(selection)
-        ],
+        warnings=warnings_of(selection),
     )
 
 
@@ -101,7 +98,7 @@ def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> C
 def list_videos(request: HttpRequest, id: Id) -> Videos:
     """Each video's facts, and whether it is whole. `row_count` is null until there is a file."""
     download = download_or_404(person(request), key_of(id))
-    whole, _part = _select(person(request), download, CommentFilters())
+    whole, _part = select(person(request), download, CommentFilters())
     quote = Choice(download).quote if download.lists_only else None
     return Videos(
         items=_records(provenance.videos(whole), formats.VIDEO_COLUMNS),
@@ -122,17 +119,17 @@ def export_comments(
     """A new download: a file of the stored comments that pass the filters. It costs no quota."""
     user, options = person(request), body or FileOptions()
     source = download_or_404(user, key_of(id), COPY)
-    whole, part = _select(user, source, filters)
+    whole, part = select(user, source, filters)
     conditions = valid(FileOptionsForm(options.given())).applied_to(whole.conditions, user.pk)
     if not whole.has_comments:
         raise Refused(Refusal.NO_STORED_COMMENTS)
     part = part._replace(last_comment=whole.part(part).last_comment)
     export = partial(actions.export, user, source, conditions, part)
-    download = repeats.once(request, key, options.model_dump_json(), lambda by: export(sender=by))
+    download = repeats.once(request, key, options.spelled(), lambda by: export(sender=by))
     return Status(202, Download.of(request, download))
 
 
-def _select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[Selection, Part]:
+def select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[Selection, Part]:
     """Return the comments that pass the filters, and which of the videos are asked for."""
     if download.has_expired:
         raise Refused(Refusal.NO_STORED_COMMENTS)
@@ -142,7 +139,8 @@ def _select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[
         raise Refused(Problem.NOT_A_REFRESH)
     if asked.changed_after and not asked.changes:
         raise invalid("changed_after", _("It needs the parameter changes."))
-    filters = valid(FilterForm(data=asked.given())).filters()
+    form = FilterForm(data=asked.given(), has_pseudonyms=bool(own.pseudonyms_of))
+    filters = Mute.filled_in(valid(form).filters(), user.pk, own)
     whole = Selection.of(download, own)
     part = Part(video=asked.video or "", channel=asked.channel or "")
     if part.is_narrowed and not part.of(whole.excerpts):
@@ -154,6 +152,10 @@ def _select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[
     conditions = replace(narrowed, format="jsonl", order=whole.order_for(asked.sort))
     selection = replace(whole, conditions=conditions, viewer_id=user.pk)
     return selection, part if download.is_batch else WHOLE
+
+
+def warnings_of(selection: Selection) -> list[Reason]:
+    return [Reason(code=e.value, message=str(e.label)) for e in provenance.caveats(selection)]
 
 
 def _records(rows: Sequence[Any], columns: Sequence[formats.Column]) -> list[Any]:

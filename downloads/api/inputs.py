@@ -24,7 +24,7 @@ from downloads.links import (
 )
 from downloads.models.conditions import FILE_OPTIONS, FILTERS, OPTIONS, SCOPE_OPTIONS, Order
 from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
-from downloads.models.watch import Every
+from downloads.models.watch import Every, Weekday
 from downloads.options import Option
 from downloads.options.fields import SeveralField, ZoneField
 
@@ -76,6 +76,12 @@ class Input(BaseModel):
         def __getattr__(self, name: str) -> Any:
             """The fields that `taking` adds."""
 
+    def spelled(self) -> str:
+        """Keys are stored with a hash of this, which options that nobody gave must not change."""
+        named = {"newest_videos", *self.model_fields_set}
+        later = {"find", "choose", "summaries", *vars(VideoScope())}
+        return self.model_dump_json(exclude=later - named)
+
     def given(self) -> dict[str, Any]:
         """Return the values as a form takes them."""
         return self.model_dump(mode="json", exclude_none=True)
@@ -104,11 +110,6 @@ class Links(Input):
 class NewDownload(Links):
     model_config = ConfigDict(json_schema_extra={"examples": [{"links": ["youtu.be/VIDEO_ID"]}]})
 
-    def spelled(self) -> str:
-        """Keys are stored with a hash of this, which options that nobody gave must not change."""
-        named = {"newest_videos", *self.model_fields_set}
-        return self.model_dump_json(exclude={"find", "choose", *vars(VideoScope())} - named)
-
 
 class Chosen(FileOptions):
     videos: list[str] | None = Field(
@@ -129,10 +130,12 @@ class RefreshOptions(Input):
 @taking(OPTIONS["pseudonyms"])
 class NewWatch(Links):
     every: Every = Every.DAY
+    weekday: Weekday | None = Field(default=None, description="If weekly. Default: today's.")
 
 
 class WatchChanges(Input):
     every: Every | None = None
+    weekday: Weekday | None = None
     mails: bool | None = Field(default=None, description="Whether it is in the account's digests.")
     mail_query: str | None = Field(default=None, description="Mail only for comments that match.")
 

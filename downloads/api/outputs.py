@@ -16,7 +16,7 @@ from downloads.links import LeftOut
 from downloads.models import DownloadTask, Status, Watch
 from downloads.models.conditions import Conditions, Layout, Order
 from downloads.models.video_scope import SearchOrder
-from downloads.models.watch import Every, Outcome, PausedBy
+from downloads.models.watch import Every, Outcome, PausedBy, Weekday
 
 T = TypeVar("T")
 
@@ -57,6 +57,7 @@ class Options(BaseModel):
     layout: Layout
     language: str
     pseudonyms: bool
+    summaries: bool
     time_zone: str
     order: Order
     newest: int | None
@@ -157,6 +158,7 @@ class WatchState(BaseModel):
     name: str
     links: list[str]
     every: Every
+    weekday: Weekday = Field(description="Of a weekly check, in the account's zone.")
     paused_by: PausedBy | None
     status: Status = Field(description="Of its latest check.")
     outcome: Outcome | None = Field(
@@ -186,6 +188,7 @@ class WatchState(BaseModel):
             name=task.name,
             links=[each.url for each in task.sources],
             every=Every(watch.every),
+            weekday=Weekday(watch.weekday),
             paused_by=PausedBy(watch.paused_by) if watch.paused_by else None,
             status=Status(task.status),
             outcome=watch.outcome,

@@ -14,7 +14,7 @@ from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
 from ninja.operation import Operation
 
-from downloads.api import comments, downloads, errors, watches
+from downloads.api import comments, downloads, errors, summaries, watches
 from downloads.api.errors import Problem
 from downloads.api.inputs import refusing_the_rest
 from downloads.api.parsing import CountingParser
@@ -56,6 +56,7 @@ errors.handle_in(api)
 api.add_decorator(refusing_the_rest)
 api.add_router("", downloads.router)
 api.add_router("", comments.router)
+api.add_router("", summaries.router)
 api.add_router("", watches.router)
 
 

@@ -24,6 +24,7 @@ def add_watch(request: HttpRequest, body: NewWatch) -> Status:
         user,
         found.links,
         body.every.value,
+        weekday=body.weekday.value if body.weekday else "",
         like=form.applied_to(Conditions(), user.pk),
         video_scope=form.video_scope,
         left_out=found.refused,

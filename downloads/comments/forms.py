@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads.models.conditions import FILTERS, Filters, Order
 from downloads.options import by_key, with_fields
 from downloads.options.fields import NumberField, QueryField
+from downloads.refusals import Refusal
 from downloads.search.query import Query
 from project import wall_clock
 from project.accounts.preferences import PERIOD, this_zone
@@ -40,6 +41,16 @@ class RetiredField(forms.Field):
         if value:
             message = _("The parameter “%(name)s” no longer exists. Search with “q”.")
             raise forms.ValidationError(message, code="retired", params={"name": self.name})
+
+
+class NamesHiddenField(forms.BooleanField):
+    """It takes the place of a filter that would tell something of the names behind pseudonyms."""
+
+    widget = forms.HiddenInput
+
+    def validate(self, value: bool) -> None:
+        if value:
+            raise forms.ValidationError(Refusal.NAMES_HIDDEN.label)
 
 
 class SearchForm(forms.Form):
@@ -73,10 +84,14 @@ class FilterForm(forms.Form):
     search = RetiredField("search")
     exact_spelling = RetiredField("exact_spelling")
 
-    field_order = ["q", "sort", "author", "least_likes"]
+    field_order = ["q", "sort", "author", "least_likes", "repeats"]
 
-    def __init__(self, orders: Sequence[Order] = (), **options: Any) -> None:
+    def __init__(
+        self, orders: Sequence[Order] = (), *, has_pseudonyms: bool = False, **options: Any
+    ) -> None:
         super().__init__(auto_id="filter_%s", **options)
+        if has_pseudonyms:
+            self.fields["lookalikes"] = NamesHiddenField(required=False)
         select = cast(forms.Select, self.fields["sort"].widget)
         select.choices = [(order.value, order.label) for order in orders]
         for each in FILTERS:
@@ -84,9 +99,9 @@ class FilterForm(forms.Form):
                 widget.choices = [("", _("All comments")), *widget.choices]
 
     @classmethod
-    def like(cls, filters: Filters, orders: list[Order], sort: str) -> Self:
+    def like(cls, filters: Filters, orders: list[Order], sort: str, **options: Any) -> Self:
         initial = {each.name: getattr(filters, each.key) for each in FILTERS}
-        return cls(orders, initial=initial | {"sort": sort})
+        return cls(orders, initial=initial | {"sort": sort}, **options)
 
     def clean_least_likes(self) -> int | None:
         return self.cleaned_data["least_likes"] or None

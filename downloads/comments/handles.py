@@ -2,7 +2,7 @@
 
 import re
 
-from downloads.search.scripts import UNSPACED
+from downloads.search.scripts import CHINESE, UNSPACED
 
 LONGEST = 30  # YouTube's limit.
 
@@ -25,7 +25,7 @@ WORD_EDGE = re.compile(rf"(?<!{IN_A_WORD})|(?!{IN_A_WORD})")
 
 # As in tom77 and tom.lee, but not in mp3, 1080p and e.g.
 LETTERS_AND_MORE = re.compile(r"(?=.{5})(?=.*[\d._])(?:.*?[^\W\d_]){3}")
-CHINESE_CHARACTER = re.compile("[\u3400-\u9fff\U00020000-\U0003ffff]")
+CHINESE_CHARACTER = re.compile(f"[{CHINESE}]")
 LONG_WORD = 9
 # Those that are long enough to pass for a handle, and that comments often have.
 COMMON_WORDS = frozenset(

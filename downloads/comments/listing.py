@@ -16,6 +16,7 @@ from downloads.comments.matches import MatchPager
 from downloads.comments.selection import ORDERINGS, Selection
 from downloads.models import Comment
 from downloads.models.conditions import Change, Order
+from downloads.search.blocks import REPLY
 from project.chunks import in_chunks
 from project.paging import Page, Pager, Params, places
 
@@ -67,7 +68,7 @@ class Listing:
 
 def read(selection: Selection, params: QueryDict) -> Listing:
     """`params` may name one of the `PLACES`."""
-    listing = (_matches if selection.is_filtered else _threads)(selection, params)
+    listing = (_threads if selection.is_threaded else _matches)(selection, params)
     return replace(listing, page=listing.page.showing(_shown(selection, listing.page.items)))
 
 
@@ -111,6 +112,9 @@ def _threads(selection: Selection, params: QueryDict) -> Listing:
 def _totals(selection: Selection) -> tuple[int | None, int | None]:
     """Counting is slow in a large video, so snapshots' own counts are used wherever they apply."""
     scope, snapshots = selection.conditions.scope, selection.snapshots
+    if selection.is_filtered:
+        replies = len(selection.matches.where(lambda block: block.flagged(REPLY)))
+        return len(selection.matches) - replies, replies
     if any(each.is_outgrown for each in selection.excerpts):
         threads = selection.threads_only().count()
         return threads, selection.count() - threads

@@ -1,7 +1,9 @@
 """The comments that a scan has found, as the few numbers that order and count them."""
 
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from array import array
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -12,10 +14,12 @@ from typing import NamedTuple, Self
 
 from downloads.models import Comment
 from downloads.search import masks
-from downloads.search.blocks import Numbers
+from downloads.search.blocks import COMMONPLACE, Numbers
 from downloads.search.masks import Mask
 
 Key = tuple[int, ...]
+
+BUCKETS = 64
 
 # A comment ranks by the first three: its own, or those of the top-level comment that it goes under.
 CREATE_KEYS = "CREATE TABLE keys (rank_likes, rank_time, rank_id, time, id)"
@@ -48,12 +52,53 @@ class Matches:
     def column(self, name: str) -> Iterator[int]:
         return chain.from_iterable(each.column(name) for each in self.hits)
 
-    def among(self, ids: Collection[int]) -> Self:
-        narrowed = (
-            each._replace(mask=each.mask & masks.of(map(ids.__contains__, each.block["id"])))
-            for each in self.hits
-        )
+    def where(self, passing: Callable[[Numbers], Mask]) -> Self:
+        narrowed = (each._replace(mask=each.mask & passing(each.block)) for each in self.hits)
         return type(self)([each for each in narrowed if each.mask])
+
+    def among(self, ids: Collection[int]) -> Self:
+        return self.where(lambda block: block.with_any("id", ids))
+
+    def muted(self, mutes: Iterable[int], *, are_kept: bool = True) -> Self:
+        keys = set(mutes)
+
+        def passing(block: Numbers) -> Mask:
+            mask = block.with_any("author", keys) | block.with_any("text", keys)
+            return mask if are_kept else ~mask
+
+        return self.where(passing)
+
+    def threads(self) -> Self:
+        """Return the first comment of each thread that has a match."""
+
+        def firsts(hits: Hits) -> Hits:
+            places = set(hits.column("thread"))
+            return hits._replace(mask=masks.of(map(places.__contains__, range(hits.block.count))))
+
+        return type(self)(list(map(firsts, self.hits)))
+
+    def also_in(self, others: Iterable[Hits]) -> Self:
+        theirs = {each.block.least("id"): each.mask for each in others}
+        return self.where(lambda block: theirs.get(block.least("id"), 0))
+
+    def counts(self, name: str) -> Iterator[tuple[int, int]]:
+        """Yield each value of a column of hashes, with the number of matches that have it."""
+        # A count of all of them at once would take a hundred bytes a comment.
+        buckets = [array("q") for _ in range(BUCKETS)]
+        for key in self.column(name):
+            buckets[key % BUCKETS].append(key)
+        return (each for bucket in buckets for each in Counter(bucket).items())
+
+    def repeated_texts(self) -> Iterator[tuple[int, int]]:
+        long_enough = self.where(lambda block: block.flagged(lacking=COMMONPLACE))
+        return (each for each in long_enough.counts("text") if each[1] > 1)
+
+    def repeating(self, every: "Matches", *, are_kept: bool) -> Self:
+        """Keep, or else leave out, the matches whose text is repeated in `every`."""
+        keys = {key for key, _ in every.repeated_texts()}
+        return self.where(
+            lambda block: block.with_any("text", keys) ^ (0 if are_kept else masks.ALL)
+        )
 
     def first_of_each_author(self) -> Self:
         firsts: dict[int, tuple[int, int]] = {}

@@ -69,6 +69,10 @@ class Pseudonyms:
         candidates = set(keys) if pseudonym.startswith(CHANNEL) else ()
         return {key for key in candidates if self._channel_with(key) == pseudonym}
 
+    def text_code(self, key: int) -> str:
+        """A text may hold a name, so its usual code would confirm a guess at that."""
+        return self._hash("text", str(key))[:16]
+
     def comment(self, comment_id: str) -> str:
         return f"comment-{self._hash('comment', comment_id)}" if comment_id else ""
 

@@ -1,7 +1,8 @@
 """Applies a scope and filters to the blocks of snapshots. Both databases only hand out bytes."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from copy import copy
 from datetime import datetime
 from functools import cache, lru_cache, reduce
 from itertools import repeat
@@ -12,8 +13,9 @@ from downloads.comments.matches import Hits
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms, outside_pseudonyms
 from downloads.comments.stored_blocks import blocks_of
+from downloads.models import Video
 from downloads.models.conditions import Filters
-from downloads.search import blocks, masks
+from downloads.search import blocks, lookalikes, masks
 from downloads.search.blocks import Numbers, Texts
 from downloads.search.folding import fold
 from downloads.search.masks import Mask
@@ -29,21 +31,31 @@ class Extent(NamedTuple):
     last_comment: int
     oldest_thread: tuple[datetime, int] | None  # Its time and its id.
     replies: bool
+    video: Video
 
 
 def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> Iterator[Hits]:
-    """Judges each comment by itself, so `one_per_author` is left to the caller."""
+    """Judges each comment by itself, so the filters that follow `one_per_author` are left out."""
     query = filters.text_query
     pseudonyms = Pseudonyms(filters.pseudonyms_of) if filters.pseudonyms_of else None
+    like_uploader = cache(lambda pk: _test_for_lookalikes(pk, extents[pk]))
     for snapshot_id, (block, names, texts) in blocks_of(list(extents)):
-        if pseudonyms and query.clauses:
-            _replace_names(texts, query, pseudonyms, commenters)
-        mask = query.passing(texts.holding)
+        mask = matching(query, texts, pseudonyms, commenters)
         mask = mask and mask & _in_scope(block, extents[snapshot_id]) & _by_columns(block, filters)
         if mask and filters.author:
             mask &= _by_author(block, names, filters.author, pseudonyms)
+        if mask and filters.lookalikes:
+            is_alike = like_uploader(snapshot_id)
+            mask &= 0 if pseudonyms else masks.of(map(is_alike, names.listed()))
         if mask:
             yield Hits(snapshot_id, block, mask)
+
+
+def matching(query: Query, texts: Texts, pseudonyms: Pseudonyms | None, names: Names) -> Mask:
+    if pseudonyms and query.clauses:
+        texts = copy(texts)  # A name that is replaced twice would get another pseudonym.
+        _replace_names(texts, query, pseudonyms, names)
+    return query.passing(texts.holding)
 
 
 def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) -> None:
@@ -58,11 +70,15 @@ def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) ->
         texts.replace_with(listed)
 
 
-def _in_scope(block: Numbers, extent: Extent) -> Mask:
+def _stored_by_then(block: Numbers, extent: Extent) -> Mask:
     is_whole = block.greatest("id") <= extent.last_comment
-    mask = masks.first(block.count if is_whole else bisect_right(block["id"], extent.last_comment))
+    return masks.first(block.count if is_whole else bisect_right(block["id"], extent.last_comment))
+
+
+def _in_scope(block: Numbers, extent: Extent) -> Mask:
+    mask = _stored_by_then(block, extent)
     if not extent.replies:
-        mask &= _flagged(block, having=0, lacking=blocks.REPLY)
+        mask &= block.flagged(lacking=blocks.REPLY)
     if extent.oldest_thread:
         moment, id_ = extent.oldest_thread
         keys = zip(block["published_at"], block["id"], strict=True)
@@ -74,8 +90,12 @@ def _in_scope(block: Numbers, extent: Extent) -> Mask:
 def _by_columns(block: Numbers, filters: Filters) -> Mask:
     """Apply the filters that need no text. Each narrows the mask of the comments that pass."""
     having = blocks.QUESTION * filters.questions | blocks.UNANSWERED * filters.unanswered
-    lacking = blocks.REPLY * filters.top_level_only | blocks.BY_UPLOADER * filters.without_uploader
-    mask = _flagged(block, having, lacking) if having or lacking else masks.ALL
+    is_by_others = filters.without_uploader or filters.lookalikes
+    lacking = blocks.REPLY * filters.top_level_only | blocks.BY_UPLOADER * is_by_others
+    mask = block.flagged(having, lacking) if having or lacking else masks.ALL
+    if filters.with_link:
+        in_name = 0 if filters.pseudonyms_of else block.flagged(blocks.CONTACT_IN_NAME)
+        mask &= block.flagged(blocks.CONTACT_IN_TEXT) | in_name
     if filters.start:
         mask &= masks.of(map(ge, block["published_at"], repeat(filters.start.timestamp())))
     if filters.until:
@@ -85,13 +105,13 @@ def _by_columns(block: Numbers, filters: Filters) -> Mask:
     return mask
 
 
-def _flagged(block: Numbers, having: int, lacking: int) -> Mask:
-    return masks.of(block["flags"].tobytes().translate(_verdicts(having, lacking)))
-
-
-@cache
-def _verdicts(having: int, lacking: int) -> bytes:
-    return bytes(flags & (having | lacking) == having for flags in range(256))
+def _test_for_lookalikes(snapshot_id: int, extent: Extent) -> Callable[[str], bool]:
+    """The uploader has a channel's title, and in comments a handle that may differ from it."""
+    own = {fold(extent.video.channel_title)}
+    for _, (block, names, _texts) in blocks_of([snapshot_id]):
+        if mask := block.flagged(blocks.BY_UPLOADER) & _stored_by_then(block, extent):
+            own.update(masks.pick(names.listed(), mask))
+    return lookalikes.test_for(own)
 
 
 def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms | None) -> Mask:
@@ -107,4 +127,9 @@ def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms
     by_name = names.holding(term := _term(name))
     if by_name and whole is not None:
         by_name &= masks.of(term.is_all_of(each.removeprefix("@")) for each in names.listed())
-    return by_name | masks.of(map(keys.__contains__, block["author"]))
+    return by_name | block.with_any("author", keys)
+
+
+def author_filter(channel_id: str, name: str) -> str:
+    """Return a value for the author filter that finds this author and no other."""
+    return channel_id or f'"{name}"'

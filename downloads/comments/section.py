@@ -7,23 +7,23 @@ from typing import Self
 from urllib.parse import urlencode
 
 from django.http import QueryDict
-from django.utils import timezone
 
 from downloads.comments import listing as listings
-from downloads.comments import summary as summaries
 from downloads.comments.changes import Counts, Provenance
 from downloads.comments.forms import FilterForm
 from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
-from downloads.models import DownloadTask, Excerpt, Status, Video, Watch
-from downloads.models.conditions import Conditions, Filters
+from downloads.models import DownloadTask, Excerpt, Mute, Status, Video, Watch
+from downloads.models.conditions import Conditions, Keep
 from downloads.models.excerpt import Part, excerpts_of, oldest_start
 from downloads.search.terms import Term
 from project.accounts.preferences import this_zone
 
+SHOW_MUTED = "show_muted"  # The parameter that switches muting off.
 REFRESH_SECONDS = 2
 # A scan reads every comment, so its page waits a second longer for each so many.
 SCANNED_ROWS_PER_SECOND = 25_000
+COUNTED_ROWS_PER_SECOND = 5_000  # Likewise, for the summaries.
 VIDEOS_PER_SECOND = 500  # Likewise, since a batch's page reads a row for each.
 
 
@@ -88,8 +88,40 @@ class Section:
 
     @cached_property
     def selection(self) -> Selection | None:
-        """Return None if there are no comments to show."""
+        """Select what the viewer sees. Return None if there are no comments to show."""
+        if not self.with_muted:
+            return None
+        hides = self.muted_ids and not self.shows_muted
+        return self.with_muted.hiding(self._mutes if hides else ())
+
+    @cached_property
+    def with_muted(self) -> Selection | None:
+        """Select what the filters pass. A file leaves out muted comments only if they say so."""
         return self.whole.part(self.part) if self.has_comments else None
+
+    @cached_property
+    def _mutes(self) -> tuple[int, ...]:
+        return Mute.keys_of(self.viewer_id, self.conditions)
+
+    @cached_property
+    def muted_ids(self) -> set[int]:
+        """Return the keys of all muted comments that the page could show, even as context."""
+        if not (self.with_muted and self._mutes):
+            return set()
+        return set(self.with_muted.context().matches.muted(self._mutes).column("id"))
+
+    @cached_property
+    def muted_count(self) -> int:
+        """Count the muted comments that pass the filters."""
+        return (
+            len(self.with_muted.matches.among(self.muted_ids))
+            if self.with_muted and self.muted_ids
+            else 0
+        )
+
+    @property
+    def shows_muted(self) -> bool:
+        return SHOW_MUTED in self.data or self.conditions.filters.muted == Keep.ONLY
 
     @property
     def whole(self) -> Selection:
@@ -109,9 +141,7 @@ class Section:
 
     @cached_property
     def channels(self) -> dict[str, str]:
-        """Return by id the titles of the channels that have comments here."""
-        stored = (each for each in self.excerpts if each.snapshot and each.snapshot.row_count)
-        return {each.video.channel_id: each.video.channel_title for each in stored}
+        return self._own_selection.channels
 
     @property
     def part_name(self) -> str | None:
@@ -119,23 +149,24 @@ class Section:
             return next((each.video.name for each in self.part.of(self.excerpts)), None)
         return self.channels.get(self.part.channel)
 
-    @property
-    def spans_channels(self) -> bool:
-        """YouTube's terms allow no statistics across several channels."""
-        return len(self.channels) > 1 and not self.part.is_narrowed
-
     @cached_property
     def conditions(self) -> Conditions:
         """Any field of the form replaces all of the download's own filters."""
         ordered = replace(self.own or Conditions(), order=self._order)
         if not self.form.is_valid():
             return ordered
-        return ordered.with_typed_filters(self.form.filters(in_place_of=ordered.filters))
+        typed = self.form.filters(in_place_of=ordered.filters)
+        return ordered.with_typed_filters(Mute.filled_in(typed, self.viewer_id, ordered))
 
     @cached_property
     def params(self) -> dict[str, str]:
         """These parameters ask for the same comments again."""
-        return self._form_params | self.part_params
+        return self._form_params | self.kept_params
+
+    @property
+    def kept_params(self) -> dict[str, str]:
+        """These parameters are no filters, and stay when the filters change."""
+        return self.part_params | ({SHOW_MUTED: "1"} if SHOW_MUTED in self.data else {})
 
     @cached_property
     def _form_params(self) -> dict[str, str]:
@@ -150,24 +181,30 @@ class Section:
 
     @cached_property
     def form(self) -> FilterForm:
-        orders = self._own_selection.orders
+        orders, own = self._own_selection.orders, self.own or Conditions()
+        naming = {"has_pseudonyms": bool(own.pseudonyms_of)}
         if self._form_params:
-            return FilterForm(orders, data=self._form_params)
-        return FilterForm.like(self.own.filters if self.own else Filters(), orders, self._order)
+            return FilterForm(orders, data=self._form_params, **naming)
+        return FilterForm.like(own.filters, orders, self._order, **naming)
 
     @cached_property
     def typed_params(self) -> dict[str, object]:
         """A link that adds a filter begins from these values of the form."""
-        return self.form.params | self.part_params
+        return self.form.params | self.kept_params
 
     @property
-    def change_params(self) -> dict[str, object]:
-        """These parameters choose between all comments and what changed."""
+    def hidden_params(self) -> dict[str, object]:
+        """These are the filters that only links set."""
         return {
             each.name: each.value()
             for each in self.form.hidden_fields()
             if each.value() and not each.errors
         }
+
+    @property
+    def change_params(self) -> dict[str, object]:
+        """These parameters choose between all comments and what changed."""
+        return {k: value for k, value in self.hidden_params.items() if k.startswith("change")}
 
     @property
     def has_typed_filters(self) -> bool:
@@ -194,19 +231,13 @@ class Section:
     def highlighted(self) -> list[Term]:
         conditions = self.conditions
         fixed = [each for each in conditions.fixed_filters if not is_private(each, conditions)]
-        return [term for each in (*fixed, conditions.filters) for term in each.text_query.wanted]
+        return [term for each in (*fixed, conditions.filters) for term in each.wanted_terms]
 
     @cached_property
     def listing(self) -> listings.Listing | None:
         if not self.selection or self.form.errors:
             return None
         return listings.read(self.selection, self.data)
-
-    @cached_property
-    def summary(self) -> summaries.Summary | None:
-        if not self.selection or self.form.errors or self.spans_channels:
-            return None
-        return summaries.of(self.selection, timezone.get_current_timezone())
 
     @property
     def can_be_exported(self) -> bool:
@@ -222,10 +253,6 @@ class Section:
         download = self.download
         fetches = not download.stored_only if self.is_batch else download.needs_api
         return download.is_unfinished and fetches and not download.has_expired
-
-    @property
-    def is_charted(self) -> bool:
-        return "charted" in self.data
 
     @property
     def is_being_read(self) -> bool:
@@ -256,8 +283,12 @@ class Section:
     def refresh_seconds(self) -> int:
         # With pseudonyms, the names of all commenters are read again whenever more have arrived.
         selection = self.selection
-        scans = self.is_charted or (selection and (selection.is_scanned or selection.pseudonyms))
+        scans = selection and (selection.is_scanned or selection.pseudonyms or self._mutes)
         return self._seconds(scans=bool(scans))
+
+    @property
+    def counting_seconds(self) -> int:
+        return self._seconds(scans=True) + self.stored // COUNTED_ROWS_PER_SECOND
 
     @property
     def status_seconds(self) -> int:
@@ -274,11 +305,6 @@ class Section:
         last_comment = self.selection.last_comment if self.selection else 0
         copies = {"copies": self._copies} if self._copies else {}
         return urlencode({"up_to": last_comment, **copies})
-
-    @property
-    def pinned_query(self) -> str:
-        """This query asks for the same comments again, whatever has arrived since."""
-        return f"{self.page_query}&{self.pin}"
 
     @cached_property
     def page_params(self) -> dict[str, str]:

@@ -9,14 +9,14 @@ from typing import Any, Self
 
 from django.db.models import Q
 
-from downloads.comments import earlier_copies
+from downloads.comments import earlier_copies, rereading
 from downloads.comments.changes import Changes, Counts, Provenance, Removed
 from downloads.comments.matches import Hits, Matches, MatchPager
 from downloads.comments.mentions import Commenters, Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.scanning import Extent, scan
 from downloads.models import Comment, DownloadTask, Excerpt, Snapshot
-from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Order
+from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Keep, Order
 from downloads.models.excerpt import Part, excerpts_of
 from project.database import write_ahead_log
 from project.paging import Pager
@@ -57,6 +57,12 @@ class Selection:
         return [each.snapshot for each in self.excerpts if each.snapshot]
 
     @property
+    def channels(self) -> dict[str, str]:
+        """Return by id the titles of the channels that have comments here."""
+        stored = (each for each in self.excerpts if each.snapshot and each.snapshot.row_count)
+        return {each.video.channel_id: each.video.channel_title for each in stored}
+
+    @property
     def last_comment(self) -> int:
         """A `Part` with this key brings the selection back, whatever has arrived since."""
         return max((each.last_comment for each in self.excerpts), default=0)
@@ -86,6 +92,11 @@ class Selection:
     @property
     def is_filtered(self) -> bool:
         return bool(self.conditions.all_filters)
+
+    @property
+    def is_threaded(self) -> bool:
+        """Return whether a page lists threads with their replies. Muting alone leaves them so."""
+        return not (self.conditions.fixed_filters or self.conditions.filters.unmuted())
 
     @property
     def is_scanned(self) -> bool:
@@ -132,6 +143,16 @@ class Selection:
     def unfiltered(self) -> Self:
         return self._with(filters=Filters(), fixed_filters=())
 
+    def with_filters(self, filters: Filters) -> Self:
+        return self._with(filters=filters)
+
+    def hiding(self, mutes: tuple[int, ...]) -> Self:
+        """Leave out what is muted, unless the filters already say what to do with it."""
+        filters = self.conditions.filters
+        if filters.muted or not mutes:
+            return self
+        return self.with_filters(replace(filters, muted=Keep.HIDE, mutes=mutes))
+
     def threads_only(self) -> Self:
         return self._with(replies=False)
 
@@ -143,11 +164,33 @@ class Selection:
             found = replace(self.context(), excerpts=self.whole, whole=None).matches
             stages = (self.conditions.filters,)
         for filters in stages or [Filters()]:
-            passing = Matches(list(self._scan(filters)))
-            found = passing if found is None else passing.among(set(found.column("id")))
-            found = found.first_of_each_author() if filters.one_per_author else found
+            found = self._stage(filters, found)
         assert found is not None
         return found
+
+    def _stage(self, filters: Filters, earlier: Matches | None) -> Matches:
+        """Of the comments that earlier filters have passed, return those that these pass."""
+        found = Matches(list(self.hits_passing(filters)))
+        if earlier is not None:
+            found = found.also_in(earlier.hits)
+        if filters.repeats:
+            every = Matches(list(self.hits_passing(Filters()))) if earlier is None else earlier
+            found = found.repeating(every, are_kept=filters.repeats == Keep.ONLY)
+        if filters.one_per_author:
+            found = found.first_of_each_author()
+        # These two come last, so that they keep exactly what a page has counted for them.
+        if filters.line:
+            key = Pseudonyms(filters.pseudonyms_of) if filters.pseudonyms_of else None
+            found = rereading.of_line(filters.line, self.passages(found.hits, key))
+        if filters.muted:
+            found = found.muted(filters.mutes, are_kept=filters.muted == Keep.ONLY)
+        return found
+
+    def passages(
+        self, found: Iterable[Hits], key: Pseudonyms | None
+    ) -> Iterator[rereading.Passage]:
+        videos = {pk: each.video for pk, each in self._extents.items()}
+        return rereading.passages(found, videos, key, self.names)
 
     def count(self) -> int:
         """Count the rows that a file of the selection has."""
@@ -162,7 +205,7 @@ class Selection:
 
     def hits(self) -> Iterable[Hits]:
         """Without filters the matches are read as they are needed, and are not kept."""
-        return self.matches.hits if self.is_filtered else self._scan(Filters())
+        return self.matches.hits if self.is_filtered else self.hits_passing(Filters())
 
     @cached_property
     def changes(self) -> Changes:
@@ -196,15 +239,16 @@ class Selection:
         stages = self.conditions.all_filters
         is_asked = self.conditions.asks_for_changes and all(e.takes(Change.REMOVED) for e in stages)
         removed = self.changes.removed if is_asked else []
-        conditions = self.conditions.without_changes()
+        # A removal shows no text, so there is nothing in it to mute.
+        conditions = replace(self.conditions, filters=self.conditions.filters.unmuted())
+        conditions = conditions.without_changes()
         if not (removed and conditions.all_filters):
             return dict.fromkeys(removed, True)
         owner_id = self.download.user_id if self.download else None
         asker_id = self.viewer_id if conditions.filters and self.viewer_id else owner_id
         copies = earlier_copies.before(self.whole or self.excerpts, asker_id)
         keys = earlier_copies.keys_of(removed, copies)
-        # An author's first comment may be under any video.
-        needs_all = any(each.one_per_author for each in stages)
+        needs_all = any(each.compares_comments for each in stages)
         wanted = {e.pk for e in self.snapshots} if needs_all else {e.snapshot_id for e in keys}
         part = [copy for pk, copy in copies.items() if pk in wanted]
         matches = Selection(part, conditions, whole=list(copies.values())).matches
@@ -247,8 +291,9 @@ class Selection:
         """The list has the threads, with their replies under them, or all that the filters pass."""
         if not self.is_scanned:
             return self.thread_pager()
-        listed = self if self.is_filtered else self.threads_only()
-        return MatchPager(listed.matches, ORDERINGS[self.conditions.order])
+        listed = (self if self.is_filtered else self.threads_only()).matches
+        listed = listed.threads() if self.is_filtered and self.is_threaded else listed
+        return MatchPager(listed, ORDERINGS[self.conditions.order])
 
     def thread_pager(self) -> Pager:
         """Page the threads of a selection of one video, whatever the filters."""
@@ -275,12 +320,13 @@ class Selection:
         """Count the replies that threads have beyond those stored, whatever the filters."""
         if not self.conditions.replies:
             return 0
-        return sum(sum(hits.column("replies_not_given")) for hits in self._scan(Filters()))
+        return sum(sum(hits.column("replies_not_given")) for hits in self.hits_passing(Filters()))
 
     def _with(self, **changes: Any) -> Self:
         return replace(self, conditions=replace(self.conditions, **changes))
 
-    def _scan(self, filters: Filters) -> Iterator[Hits]:
+    def hits_passing(self, filters: Filters) -> Iterator[Hits]:
+        """Judge each comment in scope by itself, and by these filters in place of its own."""
         write_ahead_log.before_reading(self.stored_rows)
         if not filters.changes:
             return scan(self._extents, filters, self.names)
@@ -294,7 +340,9 @@ class Selection:
     def _extents(self) -> dict[int, Extent]:
         replies = self.conditions.replies
         return {
-            each.snapshot.pk: Extent(each.last_comment, self._oldest_thread(each), replies)
+            each.snapshot.pk: Extent(
+                each.last_comment, self._oldest_thread(each), replies, each.video
+            )
             for each in self.excerpts
             if each.snapshot
         }

@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from functools import partial
 
-from downloads.demo import topic
+from downloads.demo import review, topic
 from downloads.demo.standin import ChangingVideo, FakeChannel, FakePlaylist, FakeVideo
 from downloads.demo.standin.catalog import Catalog
 from downloads.demo.standin.service import Server
@@ -103,7 +103,18 @@ COMMENTS_OFF = _video(
     comments_off=True,
     newest=_day(4, 20),
 )
-SAMPLES = (SMALL, LARGE, MULTILINGUAL, COMMENTS_OFF)
+REVIEW = review.Review(
+    "demoPhone01",
+    review.THREADS,
+    title="A phone after three months (made up)",
+    channel_id=CHANNEL_ID,
+    channel_title=CHANNEL_TITLE,
+    replies=lambda index: (0, 0, 1, 0, 0, 0, 2)[index % 7],
+    uploader_writes_one_in=5,
+    newest=_day(6, 29),
+    seconds=725,
+)
+SAMPLES = (SMALL, LARGE, MULTILINGUAL, REVIEW, COMMENTS_OFF)
 
 BICYCLE = _project("demoBikeFix", 210, title="Fixing an old bicycle (made up)", newest=_day(4, 10))
 TOMATOES = _project("demoGarden1", 85, title="Tomatoes on a balcony (made up)", newest=_day(2, 20))

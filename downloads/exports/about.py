@@ -16,6 +16,7 @@ from downloads.exports.finding import Fact
 from downloads.formats import About, Cell, Need
 from downloads.models import Excerpt
 from downloads.models.excerpt import oldest_start
+from downloads.reasons import explain
 from downloads.youtube.scope import Scope
 from project import __version__
 
@@ -40,7 +41,7 @@ def about(contents: Contents) -> About:
         *(_batch_facts(contents) if is_batch else _video_facts(contents)),
         (_("Comments up to"), oldest_start(selection.excerpts)),
         *_refresh(contents),
-        *_method(selection),
+        *method(selection),
     ]
     if not selection.conditions.is_translated:
         return About(facts, list(_video_table(selection)) if is_batch else ())
@@ -109,10 +110,14 @@ def _batch_facts(contents: Contents) -> Iterator[Fact]:
     yield from finding.facts(batch, contents.selection.conditions.zone)
 
 
+def status(shortfall: str, explanation: str = "") -> Iterator[Fact]:
+    yield _("Status"), _status(shortfall)
+    if shortfall:
+        yield _("Reason"), explanation or explain(shortfall)
+
+
 def _outcome(contents: Contents) -> Iterator[Fact]:
-    yield _("Status"), _status(contents.shortfall)
-    if contents.shortfall:
-        yield _("Reason"), contents.explanation
+    yield from status(contents.shortfall, contents.explanation)
     yield _("Rows here"), contents.row_count
     if not_given := contents.replies_not_given:
         yield _("Replies counted but not given"), not_given
@@ -133,7 +138,7 @@ def _refresh(contents: Contents) -> Iterator[Fact]:
         yield _("Oldest of them read at"), copies.carried_from
 
 
-def _method(selection: Selection) -> Iterator[Fact]:
+def method(selection: Selection) -> Iterator[Fact]:
     conditions = selection.conditions
     order, limits = descriptions.order(conditions), descriptions.limits(conditions)
     yield _("Time zone"), conditions.time_zone

@@ -30,6 +30,7 @@ from downloads.exports.rows import (
 from downloads.formats import COLUMNS
 from downloads.models import Comment, DownloadTask, Excerpt, Snapshot
 from downloads.models.conditions import Order
+from downloads.models.excerpt import WHOLE, Part
 from downloads.reasons import Reason, explain
 from project.chunks import in_chunks
 from project.database.index_hints import using_index
@@ -78,8 +79,10 @@ class Contents:
                 excerpt.row_count = counts[excerpt.video.youtube_id]
 
 
-def shortfall_of(download: DownloadTask, excerpts: list[Excerpt]) -> str:
+def shortfall_of(download: DownloadTask, excerpts: list[Excerpt], part: Part = WHOLE) -> str:
     """The Reason why comments are missing from these excerpts of it, or ""."""
+    if part.video:  # One video lacks nothing for a list that was not read.
+        return next((each.shortfall for each in excerpts if each.lacks_comments), "")
     return _batch_shortfall(download, excerpts) if download.is_batch else excerpts[0].shortfall
 
 

@@ -48,7 +48,7 @@ def video_limits(download: DownloadTask, zone: tzinfo, *, with_search: bool = Tr
 
 def writing(conditions: Conditions) -> list[str]:
     """The format, and what else was chosen for the file."""
-    layout = _phrases(conditions, [OPTIONS["layout"]], conditions.zone)
+    layout = _phrases(conditions, [OPTIONS["layout"], OPTIONS["summaries"]], conditions.zone)
     return [conditions.format, *layout, *naming(conditions), order(conditions)]
 
 
@@ -58,19 +58,20 @@ def naming(conditions: Conditions) -> list[str]:
 
 def stated_filters(conditions: Conditions, *, for_owner: bool = False) -> list[Filters]:
     """The filters, without any text that the reader may not see, such as someone else's search."""
-    return [
+    stated = (
         _without_typed_text(each)
         if is_private(each, conditions) and not (for_owner and each is conditions.filters)
-        else replace(each, pseudonyms_of=None)
+        else each
         for each in conditions.all_filters
-    ]
+    )
+    return [replace(each, pseudonyms_of=None, mutes=()) for each in stated]
 
 
 def _without_typed_text(filters: Filters) -> Filters:
     withheld: dict[str, Any] = {
         key: _("(withheld)") for key in TYPED_FILTERS if getattr(filters, key)
     }
-    return replace(filters, pseudonyms_of=None, **withheld)
+    return replace(filters, **withheld)
 
 
 def _phrases(record: Stored, options: list[Option], zone: tzinfo) -> list[str]:

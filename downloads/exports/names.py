@@ -38,6 +38,15 @@ def download_name(download: DownloadTask) -> str:
     return DEVICE.sub(r"\1_", f"{title} {rest}".lstrip())
 
 
+def summary_name(download: DownloadTask, ending: str, *, is_partial: bool) -> str:
+    words = [
+        _tidy(download.name, TITLE_BYTES),
+        "made-up demo" * settings.DEMO,
+        "partial" * is_partial,
+    ]
+    return DEVICE.sub(r"\1_", " ".join(filter(None, [*words, ending])))
+
+
 def _scope(conditions: Conditions) -> Iterator[str]:
     if conditions.newest:
         yield f"newest {conditions.newest}"
@@ -68,6 +77,8 @@ def _writing(conditions: Conditions) -> Iterator[str]:
         yield "pseudonyms"
     if conditions.layout == Layout.READING:
         yield "reading"
+    if conditions.summaries:
+        yield "summaries"
     if conditions.language != Conditions.language:
         yield conditions.language
 

@@ -5,9 +5,9 @@ from typing import Any, BinaryIO
 
 from downloads import formats
 from downloads.exports import finding
+from downloads.exports.about import status
 from downloads.models import DownloadTask
 from downloads.models.excerpt import excerpts_of
-from downloads.reasons import explain
 from downloads.youtube.scope import Scope
 
 
@@ -33,8 +33,7 @@ def write(listing: DownloadTask, format: str, out: BinaryIO, shortfall: str) -> 
         for video in videos
     ]
     facts = [
-        ("Status", "partial" if shortfall else "complete"),
-        *([("Reason", explain(shortfall))] if shortfall else []),
+        *status(shortfall),
         *finding.facts(listing, zone),
         ("Time zone", zone.key),
         finding.source_fact(),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
 from io import BytesIO
 from itertools import chain
 from tempfile import TemporaryFile
@@ -15,6 +14,7 @@ from django.http import FileResponse
 from django.utils import translation
 
 from downloads import formats, queue
+from downloads.exports import summary_files
 from downloads.exports.about import about
 from downloads.exports.contents import Contents
 from downloads.exports.names import download_name
@@ -35,11 +35,15 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
             check()
             yield chunk
 
+    def told() -> formats.About:
+        usual = about(contents)
+        return summary_files.added_to(usual, contents, check) if conditions.summaries else usual
+
     conditions = contents.selection.conditions
     combined = contents.selection.excerpts if contents.download.is_batch else []
     export = formats.Export(
         chain.from_iterable(chunks()),
-        partial(about, contents),
+        told,
         conditions.zone,
         RowMaker(contents.selection).columns,
         for_reading=conditions.layout == Layout.READING,

@@ -23,6 +23,7 @@ from .export import (
     Kind,
     ListedVideo,
     Row,
+    Sheet,
     VideoRow,
     Writer,
 )
@@ -94,3 +95,8 @@ def writer(name: str) -> Writer:
 
 def choices() -> list[tuple[str, "StrOrPromise"]]:
     return [(name, named(name).label) for name in settings.EXPORT_FORMATS]
+
+
+def plain() -> list[str]:
+    """These formats can hold any table."""
+    return [name for name in settings.EXPORT_FORMATS if not named(name).needs]

@@ -24,7 +24,7 @@ BEFORE_INNER_FORMULA = re.compile(rf'[;\r\n]{BLANKS}"?{BLANKS}(?={SIGN})')
 def write(export: Export, out: BinaryIO) -> None:
     out.write(codecs.BOM_UTF8)  # without it Excel assumes a legacy code page
     table = csv.writer(codecs.getwriter("utf-8")(out))
-    table.writerow(export.names)
+    table.writerow(map(_guarded, export.names))
     table.writerows(fields_of(export.rows, export.columns, export.zone, _guarded))
 
 

@@ -136,7 +136,16 @@ REPLYING_TO_COLUMN = Column(
     ),
 )
 
-Cell = str | int | datetime | None
+Cell = str | int | float | datetime | None
+
+
+class Sheet(NamedTuple):
+    """A summary. Its columns are named in the file's language."""
+
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Cell]]
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -151,6 +160,7 @@ class About:
     record: Mapping[str, object] = field(default_factory=dict)  # The facts for programs, as JSON.
     methods: str = ""  # These two come with the record.
     citation: str = ""
+    summaries: Sequence[Sheet] = ()
 
 
 @dataclass(frozen=True)

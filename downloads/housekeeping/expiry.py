@@ -18,6 +18,7 @@ from downloads.models import (
     ListTitle,
     Snapshot,
     Status,
+    Tally,
     Video,
     WatchedVideo,
 )
@@ -57,6 +58,7 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
         _expire(due)
         _discard_unneeded_snapshots(cutoff)
         stale_titles = ListTitle.objects.filter(read_at__lte=cutoff)
+        _erase_tallies(cutoff)
         _erase(Snapshot.objects.filter(discarded=True), stale_videos, stale_titles)
         remove_stray_files()  # What a killed worker left holds comments too.
         leftovers.expire(cutoff)
@@ -76,6 +78,15 @@ def _discard_unneeded_snapshots(cutoff: datetime) -> None:
         for ids in in_chunks(list(unneeded.values_list("pk", flat=True))):
             Snapshot.objects.filter(pk__in=ids).update(discarded=True)
             WatchedVideo.objects.filter(earlier__in=ids).update(earlier=None)
+
+
+def _erase_tallies(cutoff: datetime) -> None:
+    """Those that went with a download, or were replaced, may have left copies in SQLite's file."""
+    due = Tally.objects.filter(Q(kept_from__lte=cutoff) | Q(download__status=Status.EXPIRED))
+    if due.exists() or Snapshot.objects.filter(discarded=True).exists():
+        _note_erasing(unfinished=True)
+        with erasing.rewriting(Tally):
+            due.delete()
 
 
 def _erase(

@@ -22,7 +22,9 @@ from downloads.models.video_scope import VIDEO_OPTIONS
 from downloads.options import Option, by_key, declare, declared_in, fields
 from downloads.options.stored import InvalidConditions as InvalidConditions
 from downloads.options.stored import Stored
+from downloads.search import lines
 from downloads.search.query import BadQuery, Query, unquoted
+from downloads.search.terms import Term
 from downloads.youtube.scope import Scope
 
 
@@ -44,6 +46,19 @@ class Change(TextChoices):
     REMOVED = "removed", pgettext_lazy("comments", "Removed")
 
 
+class Keep(TextChoices):
+    HIDE = "hide", _("Hide them")
+    ONLY = "only", _("Only them")
+
+
+REPEAT_PHRASES = {
+    Keep.HIDE.value: _("without repeated texts"),
+    Keep.ONLY.value: _("repeated texts only"),
+}
+MUTED_PHRASES = {
+    Keep.HIDE.value: _("without muted comments"),
+    Keep.ONLY.value: _("muted comments only"),
+}
 ANY_CHANGE = "any"
 CHANGE_PHRASES = {
     ANY_CHANGE: _("changes only"),
@@ -131,6 +146,35 @@ class Filters(Stored):
         _("found after %(value)s"),
         flags=(),  # Only a watch spans several refreshes.
     )
+    repeats: str = declare(
+        forms.ChoiceField(label=_("Repeated texts"), choices=Keep),
+        "Hide the comments whose text is repeated, or keep only those.",
+        REPEAT_PHRASES.get,
+    )
+    with_link: bool = declare(
+        forms.BooleanField(label=_("With a link or a phone number")),
+        "Only comments with a link, a mail address or a phone number, in the text or the name.",
+        _("with a link, an address or a phone number"),
+    )
+    lookalikes: bool = declare(
+        forms.BooleanField(label=_("Names like the uploader's")),
+        "Only comments from other channels whose name is like the uploader's.",
+        _("names like the uploader's"),
+    )
+    muted: str = declare(
+        forms.ChoiceField(choices=Keep, widget=forms.HiddenInput),
+        "Hide the comments that the account has muted, or keep only those.",
+        MUTED_PHRASES.get,
+    )
+    line: str = declare(
+        fields.LineField(),
+        "Only the comments that a line of a summary counts. The line's link has the value.",
+        lines.in_words,
+        flags=(),  # Its codes belong to a page's pseudonyms.
+    )
+    mutes: tuple[
+        int, ...
+    ] = ()  # What `muted` goes by: the keys of authors and texts, as they were.
     # Set if the filters were typed on a page with pseudonyms. They are then applied to the
     # pseudonyms, since a search of the real names would tell whom those stand for.
     pseudonyms_of: int | None = None
@@ -147,7 +191,20 @@ class Filters(Stored):
 
     @property
     def reads_names(self) -> bool:
-        return any(getattr(self, key) for key in TYPED_FILTERS)
+        return self.with_link or self.lookalikes or any(getattr(self, key) for key in TYPED_FILTERS)
+
+    @property
+    def compares_comments(self) -> bool:
+        """Whether a comment passes or not depends on the others, under any video."""
+        return self.one_per_author or bool(self.repeats)
+
+    @property
+    def wanted_terms(self) -> list[Term]:
+        searches = (each.value for each in lines.parse(self.line) if each.by == lines.By.SEARCH)
+        return [term for query in (self.text_query, *searches) for term in query.wanted]
+
+    def unmuted(self) -> Self:
+        return replace(self, muted="", mutes=()) if self.muted == Keep.HIDE else self
 
     @property
     def text_query(self) -> Query:
@@ -158,8 +215,9 @@ class Filters(Stored):
         filters = super().from_json(data)
         try:
             Query.parse(filters.query)
-        except BadQuery as error:
-            raise InvalidConditions(f"query cannot be {filters.query!r}") from error
+            lines.parse(filters.line)
+        except (BadQuery, ValueError) as error:
+            raise InvalidConditions(f"query cannot be {filters.query or filters.line!r}") from error
         return filters
 
 
@@ -203,6 +261,11 @@ class Conditions(Stored):
         _("for reading"),
         default=Layout.DATA.value,
     )
+    summaries: bool = declare(
+        forms.BooleanField(label=_("Add the summaries as sheets (for reading)")),
+        "In the reading layout, add a sheet for each summary.",
+        _("with summaries"),
+    )
     language: str = "en"
     pseudonyms_of: int | None = None  # The person whose key makes them, who alone can undo this.
     # These two are set if the submission itself named them. See `localized`.
@@ -232,6 +295,8 @@ class Conditions(Stored):
         # What makes no difference to the file is not kept, so that the same file compares equal.
         if not self.file_format.has_layouts:
             object.__setattr__(self, "layout", Conditions.layout)
+        if self.layout != Layout.READING:
+            object.__setattr__(self, "summaries", False)
         if not self.is_translated:
             object.__setattr__(self, "language", Conditions.language)
 
@@ -259,7 +324,7 @@ class Conditions(Stored):
     @property
     def is_indivisible(self) -> bool:
         """Whether its fixed filters would pass other comments if some videos were left out."""
-        return any(each.one_per_author for each in self.fixed_filters)
+        return any(each.compares_comments for each in self.fixed_filters)
 
     @property
     def asks_for_changes(self) -> bool:
@@ -342,7 +407,8 @@ STORED_OPTIONS = declared_in(Conditions)
 OPTIONS = {each.name: each for each in STORED_OPTIONS + VIDEO_OPTIONS + OTHER_OPTIONS}
 SCOPE_OPTIONS = [OPTIONS[name] for name in ("newest", "since", "no_replies")]
 FILE_OPTIONS = [
-    OPTIONS[name] for name in ("format", "layout", "pseudonyms", "language", "time_zone")
+    OPTIONS[name]
+    for name in ("format", "layout", "summaries", "pseudonyms", "language", "time_zone")
 ]
 FILTERS = declared_in(Filters)
 TYPED_FILTERS = [each.key for each in FILTERS if each.is_free_text]

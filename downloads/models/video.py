@@ -54,6 +54,9 @@ class Video(models.Model):
     def url(self) -> str:
         return f"https://www.youtube.com/watch?v={self.youtube_id}"
 
+    def url_at(self, second: int) -> str:
+        return f"{self.url}&t={second}s"
+
     @property
     def comment_url_prefix(self) -> str:
         """A comment's id after this prefix makes the address of that comment."""

@@ -1,9 +1,11 @@
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import ClassVar, Self
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.db import models
 from django.db.models import Case, F, OuterRef, Q, Subquery, Sum, When
+from django.utils.dates import WEEKDAYS
 from django.utils.translation import gettext_lazy as _
 
 from downloads.models.change import ChangeSet
@@ -15,6 +17,7 @@ from downloads.models.task import BUILT_IN_ACCOUNT, UNFINISHED, DownloadTask, St
 from downloads.models.video import Video
 from downloads.reasons import Reason, explain
 from downloads.youtube.records import BELIEVABLE_SHARE
+from project.accounts.preferences import time_zone_of
 
 # Opening a watch this long after the last time counts as another visit.
 VISIT = timedelta(minutes=30)
@@ -23,6 +26,16 @@ VISIT = timedelta(minutes=30)
 class Every(models.TextChoices):
     DAY = "day", _("Daily")
     WEEK = "week", _("Weekly")
+
+
+class Weekday(models.TextChoices):
+    MONDAY = "monday", WEEKDAYS[0]
+    TUESDAY = "tuesday", WEEKDAYS[1]
+    WEDNESDAY = "wednesday", WEEKDAYS[2]
+    THURSDAY = "thursday", WEEKDAYS[3]
+    FRIDAY = "friday", WEEKDAYS[4]
+    SATURDAY = "saturday", WEEKDAYS[5]
+    SUNDAY = "sunday", WEEKDAYS[6]
 
 
 class PausedBy(models.TextChoices):
@@ -67,6 +80,8 @@ class Watch(models.Model):
     # This row of the queue has the watch's links. Each check is that row's next run.
     task = models.OneToOneField(DownloadTask, models.CASCADE, related_name="watch", editable=False)
     every = models.CharField(_("how often"), max_length=8, choices=Every, default=Every.DAY)
+    # Of a weekly check, in its owner's zone.
+    weekday = models.CharField(_("weekday"), max_length=9, choices=Weekday, default=Weekday.MONDAY)
     paused_by = models.CharField(_("paused"), max_length=8, choices=PausedBy, blank=True)
     created_at = models.DateTimeField(_("created"))
 
@@ -114,7 +129,15 @@ class Watch(models.Model):
     @property
     def next_check_at(self) -> datetime:
         """The next check counts from the last one, so missed checks are not made up for."""
-        return self.checked_at + timedelta(days=7 if self.every == Every.WEEK else 1)
+        if self.every != Every.WEEK:
+            return self.checked_at + timedelta(days=1)
+        last = self.checked_locally
+        days = (Weekday.values.index(self.weekday) - last.weekday()) % 7 or 7
+        return (last + timedelta(days=days)).astimezone(UTC)
+
+    @property
+    def checked_locally(self) -> datetime:
+        return self.checked_at.astimezone(ZoneInfo(time_zone_of(self.task.user_id)))
 
     @property
     def outcome(self) -> Outcome | None:

@@ -11,10 +11,12 @@ from django.dispatch import receiver
 
 from downloads.comments.changes import Counts
 from downloads.comments.selection import Selection
-from downloads.models import DownloadTask, Notice, Status, Subscription, Watch
+from downloads.models import DownloadTask, Mute, Notice, Status, Subscription, Watch
 from downloads.models.conditions import ANY_CHANGE, Filters
 from downloads.models.notice import Topic
+from downloads.models.watch import Every
 from project import jobs
+from project.accounts.preferences import PAGE_ZONE
 
 # Whoever has waited for less has probably seen it end.
 LONG_DOWNLOAD = timedelta(minutes=2)
@@ -24,6 +26,7 @@ FAILED_CHECKS_TO_TELL = 2  # One may be a passing fault.
 class Digest(NamedTuple):
     counts: Counts
     until: datetime
+    muted: int = 0
 
 
 @receiver(post_save, sender=DownloadTask)
@@ -60,7 +63,9 @@ def digest_of(watch: Watch, selection: Selection) -> Digest:
         return Digest(Counts(), until)
     searched = selection.conditions.with_typed_filters(Filters(query=watch.mail_query))
     changed = replace(selection, conditions=searched).changed_after(watch.digested_until)
-    return Digest(changed.count_kinds(), until)
+    mutes = Mute.keys_of(watch.task.user_id, searched)
+    muted = len(changed.matches.muted(mutes)) if mutes else 0
+    return Digest(changed.hiding(mutes if muted else ()).count_kinds(), until, muted)
 
 
 def post_digest(watch: Watch, digest: Digest, reason: str) -> None:
@@ -68,12 +73,21 @@ def post_digest(watch: Watch, digest: Digest, reason: str) -> None:
     if digest.counts.total and (subscription := watch.subscription()):
         counts = digest.counts.of_a_part() if reason else digest.counts
         facts = _naming(watch.task) | counts._asdict()
-        facts |= {"query": watch.mail_query, "reason": reason}
+        facts |= {"query": watch.mail_query, "reason": reason, "muted": digest.muted}
+        facts["report"] = _report_path(watch) if watch.every == Every.WEEK else ""
         shown = {"changes": ANY_CHANGE, "changed_after": watch.digested_until.isoformat()}
         facts["path"] += "?" + urlencode(
             shown | ({"q": watch.mail_query} if watch.mail_query else {})
         )
         _post(subscription, Topic.DIGESTS, facts)
+
+
+def _report_path(watch: Watch) -> str:
+    """The report is on the seven whole days before the check."""
+    checked = watch.checked_locally
+    start, until = (checked.date() - timedelta(days=days) for days in (7, 1))
+    week = {"start": f"{start}T00:00", "until": f"{until}T23:59", PAGE_ZONE: checked.tzinfo}
+    return f"{watch.get_absolute_url()}report/?{urlencode(week)}"
 
 
 def _subscription(user_id: int) -> Subscription | None:

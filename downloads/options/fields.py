@@ -15,6 +15,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from downloads.clock import spell_zone
+from downloads.search import lines
 from downloads.search.query import BadQuery, Query
 from downloads.youtube.records import SURROGATE
 from project import wall_clock
@@ -51,12 +52,13 @@ class ExplicitCheckbox(forms.CheckboxInput):
 
 
 class TextField(forms.CharField):
-    widget = forms.TextInput({"dir": "auto"})
+    widget: Any = forms.TextInput({"dir": "auto"})
 
     def __init__(self, *, max_length: int | None = LONGEST_TEXT, **options: Any) -> None:
         super().__init__(max_length=max_length, **options)
 
     def validate(self, value: str) -> None:
+        super().validate(value)
         if SURROGATE.search(value):  # Python reads a terminal's undecodable bytes as these.
             raise forms.ValidationError(_("It has bytes that are no text."))
 
@@ -72,6 +74,25 @@ class QueryField(TextField):
             Query.typed(value)
         except BadQuery as hint:
             raise forms.ValidationError(str(hint), code=hint.code) from hint
+
+
+class LineField(TextField):
+    """Only the links of summaries fill it in."""
+
+    widget: Any = forms.HiddenInput
+
+    def __init__(self) -> None:
+        super().__init__(max_length=lines.LONGEST)
+
+    def to_python(self, value: object) -> str:
+        return lines.joined(super().to_python(value) or "")  # A form sends its rows with CR LF.
+
+    def validate(self, value: str) -> None:
+        super().validate(value)
+        try:
+            lines.parse(value)
+        except ValueError as error:
+            raise forms.ValidationError(_("No summary has such a line.")) from error
 
 
 class SeveralField(forms.MultipleChoiceField):

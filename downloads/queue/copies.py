@@ -191,5 +191,5 @@ def _by_rank(download: DownloadTask, earlier: Iterable[DownloadTask]) -> dict[Ra
 
 
 def _parsed_filters(conditions: Conditions) -> list[object]:
-    """Two spellings of one query must compare equal."""
-    return [(replace(each, query=""), each.text_query) for each in conditions.all_filters]
+    """Two spellings of one query must compare equal, and a series goes on when more is muted."""
+    return [(replace(each, query="", mutes=()), each.text_query) for each in conditions.all_filters]

@@ -12,7 +12,7 @@ from downloads.links import LeftOut, Link
 from downloads.models import DownloadTask, Purpose, Status, Watch
 from downloads.models.conditions import Conditions, Order
 from downloads.models.source import BULKY_FIELDS
-from downloads.models.watch import Every, PausedBy
+from downloads.models.watch import Every, PausedBy, Weekday
 from downloads.queue import actions, checks, repeats, submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
@@ -31,6 +31,7 @@ def add_watch(
     links: Sequence[Link],
     every: str = Every.DAY,
     *,
+    weekday: str = "",
     like: Conditions | None = None,
     left_out: Sequence[LeftOut] = (),
     **options: Any,
@@ -47,7 +48,7 @@ def add_watch(
         if any(set(links).intersection(each.task.sources) for each in held):
             raise Refused(Refusal.PAUSED_BY_STAFF)
         if watch := _existing(asked):
-            _update(watch, every=every)
+            _update(watch, every=every, weekday=weekday or watch.weekday)
             watch.task.left_out = asked.left_out
             watch.task.save(update_fields=["left_out"])
             return Added(watch, is_new=False)
@@ -57,7 +58,9 @@ def add_watch(
         submitting.take_over_searches(asked)
         asked.save()
         times = ("created_at", "checked_at", "seen_until", "shown_since", "digested_until")
-        watch = Watch.objects.create(task=asked, every=every, **dict.fromkeys(times, state.now))
+        watch = Watch(task=asked, every=every, **dict.fromkeys(times, state.now))
+        watch.weekday = weekday or Weekday.values[watch.checked_locally.weekday()]
+        watch.save()
         wake()
         return Added(watch, is_new=True)
 

@@ -11,16 +11,16 @@ import re
 import struct
 import threading
 from array import array
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import datetime
-from hashlib import blake2b
+from functools import cache
 from itertools import repeat
 from typing import NamedTuple, Protocol
 
 import zstandard
 
-from downloads.search import masks
+from downloads.search import contacts, masks, sameness
 from downloads.search.folding import fold
 from downloads.search.masks import Mask
 from downloads.search.terms import Term
@@ -31,6 +31,7 @@ MARK = b"\xff"  # UTF-8 never has it.
 TEXT_BYTES = bytes(range(1, 255))
 
 REPLY, BY_UPLOADER, QUESTION, UNANSWERED = 1, 2, 4, 8
+CONTACT_IN_TEXT, CONTACT_IN_NAME, COMMONPLACE = 16, 32, 64
 NOBODY = 0
 
 QUESTION_MARK = re.compile("[?¿؟‽⁉❓❔]")
@@ -65,6 +66,7 @@ COLUMNS = {
     "id": "q",
     "published_at": "q",  # In seconds since 1970.
     "author": "q",  # See `author_key`.
+    "text": "q",  # See `downloads.search.sameness`.
     "likes": "i",
     "thread": "i",  # The place of the thread's first comment.
     "replies_not_given": "i",
@@ -107,6 +109,17 @@ class Numbers:
 
     def greatest(self, name: str) -> int:
         return self._bounds[2 * ORDERING_COLUMNS.index(name) + 1]
+
+    def flagged(self, having: int = 0, lacking: int = 0) -> Mask:
+        return masks.of(self["flags"].tobytes().translate(_verdicts(having, lacking)))
+
+    def with_any(self, name: str, values: Container[int]) -> Mask:
+        return masks.of(map(values.__contains__, self[name]))
+
+
+@cache
+def _verdicts(having: int, lacking: int) -> bytes:
+    return bytes(flags & (having | lacking) == having for flags in range(256))
 
 
 class Texts:
@@ -155,7 +168,7 @@ def author_key(channel_id: str, name: str = "") -> int:
     """An author is a channel. Where the API gave none, the name stands in."""
     if not (identity := channel_id or (name.strip() and f"\0{name.strip()}")):
         return NOBODY
-    return int.from_bytes(blake2b(identity.encode(), digest_size=8).digest(), signed=True)
+    return sameness.key(identity)
 
 
 def pack(rows: Iterable[tuple[int, CommentFields]]) -> Iterator[bytes]:
@@ -182,9 +195,10 @@ def unpack(data: bytes) -> Unpacked:
 def _block(run: dict[int, CommentFields]) -> bytes:
     rows = list(run.values())
     folded = [fold(row.text) for row in rows]
-    columns = dict(zip(COLUMNS, _columns(list(run), rows, folded), strict=True))
+    authors = [fold(row.author).strip() for row in rows]
+    columns = dict(zip(COLUMNS, _columns(list(run), rows, folded, authors), strict=True))
     numbers = zstandard.compress(b"".join(array(COLUMNS[n], columns[n]) for n in COLUMNS), 1)
-    names = zstandard.compress(_joined([fold(row.author).strip() for row in rows]), 1)
+    names = zstandard.compress(_joined(authors), 1)
     # Every search reads them all. This level takes a third more room, and a third less time.
     texts = zstandard.compress(_joined(folded), -1)
     bounds = (end(columns[name]) for name in ORDERING_COLUMNS for end in (min, max))
@@ -195,14 +209,18 @@ def _joined(texts: list[str]) -> bytes:
     return END.join(map(str.encode, texts)) + END
 
 
-def _columns(ids: list[int], rows: list[CommentFields], texts: list[str]) -> tuple[list[int], ...]:
+def _columns(
+    ids: list[int], rows: list[CommentFields], texts: list[str], authors: list[str]
+) -> tuple[list[int], ...]:
     places = {row.comment_id: place for place, row in enumerate(rows)}
     replies = Counter([row.parent_id for row in rows])
     answered = {row.parent_id or row.comment_id for row in rows if row.by_uploader}
+    bare = _bare_texts(rows, texts, authors)
     return (
         ids,
         [int(row.published_at.timestamp()) for row in rows],
         [author_key(row.author_channel_id, row.author) for row in rows],
+        [sameness.key(letters or text) for letters, text in zip(bare, texts, strict=True)],
         [row.likes for row in rows],
         [places.get(row.parent_id, place) for place, row in enumerate(rows)],
         [row.reply_count and row.reply_count - replies[row.comment_id] for row in rows],
@@ -210,9 +228,24 @@ def _columns(ids: list[int], rows: list[CommentFields], texts: list[str]) -> tup
             (REPLY if row.parent_id else UNANSWERED * (row.comment_id not in answered))
             | BY_UPLOADER * row.by_uploader
             | QUESTION * asks(text)
-            for row, text in zip(rows, texts, strict=True)
+            | CONTACT_IN_TEXT * contacts.is_in(text)
+            | CONTACT_IN_NAME * contacts.is_in(author)
+            | COMMONPLACE * (not sameness.has_letters(letters))
+            for row, text, author, letters in zip(rows, texts, authors, bare, strict=True)
         ],
     )
+
+
+def _bare_texts(rows: list[CommentFields], texts: list[str], authors: list[str]) -> list[str]:
+    """Only the names in its thread tell where a mention of "Ann Lee", or a Chinese one, ends."""
+    names = defaultdict(set)
+    for row, name in zip(rows, authors, strict=True):
+        if " " in name or not name.isascii():
+            names[row.parent_id or row.comment_id].add(name.lstrip("@"))
+    return [
+        sameness.bare(text, names.get(row.parent_id, ()))
+        for row, text in zip(rows, texts, strict=True)
+    ]
 
 
 def asks(folded: str) -> bool:

@@ -9,9 +9,8 @@ from functools import cache
 
 # The constants are parts of regular expressions for folded text.
 # Thai, Lao, Myanmar, Khmer, Japanese and Chinese have no spaces between their words.
-SPACELESS = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff"
-)
+CHINESE = "\u3400-\u9fff\U00020000-\U0003ffff"
+SPACELESS = f"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff{CHINESE}"
 KOREAN_SYLLABLES = "\uac00-\ud7af"
 # Korean has spaces, but its endings follow a foreign word or a name at once.
 UNSPACED = f"{SPACELESS}\u1100-\u11ff\u3131-\u318e{KOREAN_SYLLABLES}"
@@ -34,6 +33,17 @@ def forms_of(character: str) -> list[str]:
     if character >= FIRST_CHINESE:
         return sorted(_chinese().get(character, character))
     return sorted(next((each for each in ARABIC if character in each), character))
+
+
+def one_form(text: str) -> str:
+    """Return a spelling that a word has in common with its other forms."""
+    return text if text.isascii() else "".join(max(forms_of(each), key=_rank) for each in text)
+
+
+@cache
+def _rank(character: str) -> tuple[int, str]:
+    """A simplified character, such as 发, has more forms than each of those that it stands for."""
+    return len(forms_of(character)), character
 
 
 @cache

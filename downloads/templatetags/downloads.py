@@ -1,5 +1,6 @@
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from itertools import groupby
 from urllib.parse import urlencode
 
 from django import template
@@ -10,13 +11,11 @@ from django.utils.translation import pgettext
 
 from downloads.clock import with_zone
 from downloads.comments import listing
-from downloads.comments.chart import Bar
+from downloads.comments.scanning import author_filter
 from downloads.comments.section import Section
-from downloads.comments.summary import author_filter
 from downloads.exports import descriptions, finding
 from downloads.models import Comment, DownloadTask, Video
-from downloads.models.conditions import Filters
-from downloads.search import highlighting
+from downloads.search import highlighting, lines, moments
 from downloads.search.terms import Term
 from downloads.youtube.searching import Search
 
@@ -79,10 +78,7 @@ def searched_at(search: Search) -> str:
 
 @register.filter
 def as_length(seconds: int | None) -> str:
-    if seconds is None:
-        return ""
-    hours, minutes = divmod(seconds // 60, 60)
-    return f"{hours}:{minutes:02}:{seconds % 60:02}" if hours else f"{minutes}:{seconds % 60:02}"
+    return "" if seconds is None else moments.spelled(seconds)
 
 
 @register.filter
@@ -126,8 +122,8 @@ def _with_query(path: str, *params: Mapping[str, object]) -> str:
 
 
 @register.filter
-def inside(bar: Bar, filters: Filters) -> dict[str, str]:
-    return bar.params(filters, timezone.get_current_timezone())
+def in_words(line: str) -> str:
+    return lines.in_words(line)
 
 
 @register.filter
@@ -145,12 +141,22 @@ def by_same_author(comment: Comment) -> str:
     return author_filter(comment.author_channel_id, comment.author)
 
 
-@register.filter
-def highlighted(text: str, terms: list[Term]) -> str:
-    if not terms:
-        return text
-    pieces = highlighting.pieces(text, terms)
-    marked = (
-        format_html("<mark>{}</mark>", each) if is_match else each for each, is_match in pieces
-    )
+@register.simple_tag
+def marked_up(text: str, terms: list[Term], video: Video) -> str:
+    """Mark the matches of a search, and link each moment to its second of the video."""
+    matched = highlighting.pieces(text, terms) if terms else [(text, False)]
+    marks = [is_match for piece, is_match in matched for _ in piece]
+    pieces, end = [], 0
+    for each in moments.find(text, video.length_seconds):
+        time = _marked(text, marks, each.start, each.end)
+        link = format_html('<a class="moment" href="{}">{}</a>', video.url_at(each.second), time)
+        pieces += [_marked(text, marks, end, each.start), link]
+        end = each.end
+    return format_html_join("", "{}", zip([*pieces, _marked(text, marks, end, len(text))]))
+
+
+def _marked(text: str, marks: list[bool], start: int, end: int) -> str:
+    runs = groupby(range(start, end), marks.__getitem__)
+    pieces = (("".join(map(text.__getitem__, run)), is_match) for is_match, run in runs)
+    marked = (format_html("<mark>{}</mark>", e) if is_match else e for e, is_match in pieces)
     return format_html_join("", "{}", zip(marked))

@@ -6,7 +6,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from downloads import formats
 from downloads.comments.forms import FilterForm
+from downloads.models import Mute
 from downloads.models.conditions import (
     ANY_CHANGE,
     FILE_OPTIONS,
@@ -21,28 +23,40 @@ from downloads.terminal.output import Output
 
 
 def read(options: dict[str, Any]) -> tuple[Request, Output]:
-    refresh, quick = bool(options["fresh"] or options["changes"]), options["quick"]
-    if quick and not refresh:
-        raise bad_input("--quick goes with --refresh or --changes.")
-    found, place = read_found(options), output.named(options["output"])
+    place = output.named(options["output"])
     format = output.format_of(place, options["format"])
     if not options["no_wait"]:
         place.require_writable(format)
-    request = Request.read(options | {"format": format}, found, refresh=refresh, quick=quick)
-    conditions = request.conditions
-    if options["layout"] == Layout.READING and not conditions.file_format.has_layouts:
+    if options["layout"] == Layout.READING and not formats.named(format).has_layouts:
         raise bad_input(f"--layout reading is for workbooks, and not for .{format}.")
+    return read_request(options | {"format": format}), place
+
+
+def read_request(options: dict[str, Any]) -> Request:
+    refresh, quick = bool(options["fresh"] or options["changes"]), options["quick"]
+    if quick and not refresh:
+        raise bad_input("--quick goes with --refresh or --changes.")
+    request = Request.read(options, read_found(options), refresh=refresh, quick=quick)
+    conditions = request.conditions
     with timezone.override(conditions.zone):
-        conditions = replace(conditions, filters=valid(FilterForm(data=options)).filters())
-    return replace(request, conditions=conditions), place
+        filters = valid(FilterForm(data=options)).filters()
+    filters = Mute.filled_in(filters, request.user.pk, conditions)
+    return replace(request, conditions=replace(conditions, filters=filters))
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("-o", "--output", metavar="FILE", help="Its ending sets the format. - is standard output.")
     add("--no-wait", action="store_true", help="Only submit.")
-    add("--changes", action="store_const", const=ANY_CHANGE, help="Refresh, and write the changes.")
-    add_videos(parser)
+    add_comments(parser)
     add_options(parser, "the file", *FILE_OPTIONS, OPTIONS["order"])
+
+
+def add_comments(parser: ArgumentParser) -> None:
+    """Add what decides which comments are taken."""
+    parser.add_argument(
+        "--changes", action="store_const", const=ANY_CHANGE, help="Refresh, and take the changes."
+    )
+    add_videos(parser)
     add_options(parser, "what is fetched", *SCOPE_OPTIONS, OPTIONS["fresh"], OPTIONS["quick"])
     add_options(parser, "filters, which save no quota", *FILTERS)

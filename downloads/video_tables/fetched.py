@@ -62,7 +62,7 @@ class VideoList(VideoTable[VideoRow]):
     def matches(self) -> dict[int | None, int]:
         """Count matches by snapshot, from the scan that the list of comments needs anyway."""
         selection = self.section.selection
-        if not (selection and selection.is_filtered) or self.section.form.errors:
+        if not selection or selection.is_threaded or self.section.form.errors:
             return {}
         counts = selection.count_by_snapshot()
         return {each.pk: counts[each.pk] for each in selection.snapshots}

@@ -1,4 +1,4 @@
-"""What goes with the comments on a page: refreshing, replies and the summary."""
+"""What goes with the comments on a page: refreshing, and replies."""
 
 from http import HTTPStatus
 
@@ -59,13 +59,6 @@ def _thread_is_gone(request: HttpRequest, section: Section) -> HttpResponse:
         return HttpResponse(format_html('<li><p role="status">{}</p></li>', message))
     messages.info(request, message)
     return _back_to_the_page(section)
-
-
-def summary(request: HttpRequest, key: Key) -> HttpResponse:
-    section = section_or_404(request, key, request.GET)
-    if not (section.summary or (section.selection and section.spans_channels)):
-        return _back_to_the_page(section)
-    return _render(request, "summary" if is_for_fragment(request) else "summary_page", section)
 
 
 def _render(request: HttpRequest, name: str, section: Section, **more: object) -> HttpResponse:

@@ -17,7 +17,7 @@ from downloads.models import DownloadTask
 from downloads.models.conditions import InvalidConditions
 from downloads.refusals import Refusal, Refused
 from downloads.views.comments import section_or_404
-from downloads.views.forms import FileForm
+from downloads.views.forms import ExportForm
 from project.accounts.people import person
 from project.wall_clock import zone_name
 
@@ -47,11 +47,9 @@ def export(request: HttpRequest, key: Key) -> HttpResponse:
 
 def _context(section: Section) -> dict[str, Any]:
     download, conditions = section.download, section.conditions
-    selection = section.selection or section.whole
-    form = FileForm.like(conditions, selection.orders, section.viewer_id, is_file=not section.watch)
-    # A file of one video lacks nothing for a list that was not read.
-    is_partial = (
-        selection.is_partial if section.part.video else shortfall_of(download, selection.excerpts)
+    selection = section.with_muted or section.whole
+    form = ExportForm.like(
+        conditions, selection.orders, section.viewer_id, is_file=not section.watch
     )
     return {
         "download": download,
@@ -59,12 +57,12 @@ def _context(section: Section) -> dict[str, Any]:
         "form": form,
         "count": selection.count(),
         "limits": descriptions.limits(conditions.localized(zone_name(), None), for_owner=True),
-        "is_partial": bool(is_partial),
+        "is_partial": bool(shortfall_of(download, selection.excerpts, section.part)),
     }
 
 
 def _queue(request: HttpRequest, section: Section) -> DownloadTask:
-    user, form = person(request), FileForm(request.POST)
+    user, form = person(request), ExportForm(request.POST)
     part = section.part._replace(last_comment=(section.selection or section.whole).last_comment)
     if form.is_valid():
         with suppress(InvalidConditions):

@@ -47,6 +47,9 @@ class SubscriptionForm(forms.ModelForm):
 class FileForm(ConditionsForm):
     """How a file is to be written."""
 
+
+@with_fields(OPTIONS["summaries"])
+class ExportForm(FileForm):
     @classmethod
     def like(
         cls, conditions: Conditions, orders: Sequence[Order], user_id: int | None, *, is_file: bool
@@ -59,6 +62,7 @@ class FileForm(ConditionsForm):
                 "layout": conditions.layout if has_layout else Layout.READING,
                 "order": conditions.order,
                 "pseudonyms": bool(conditions.pseudonyms_of),
+                "summaries": conditions.summaries,
             }
         )
         cast(forms.ChoiceField, form.fields["order"]).choices = [(e.value, e.label) for e in orders]

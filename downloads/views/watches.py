@@ -21,7 +21,7 @@ from downloads.comments.listing import PLACES
 from downloads.comments.section import Section
 from downloads.forms import EveryForm, WatchForm
 from downloads.keys import Key
-from downloads.models import Subscription, Watch
+from downloads.models import SavedSearch, Subscription, Watch
 from downloads.models.conditions import ANY_CHANGE
 from downloads.reasons import Reason
 from downloads.refusals import Refused
@@ -29,8 +29,6 @@ from downloads.views import pages
 from downloads.views.comments import section_or_404
 from project.accounts import addresses
 from project.accounts.people import person
-
-LONGEST_KEPT = 600  # Characters of a refused field. In any script they fit an address of 8 kB.
 
 
 def overview(request: HttpRequest) -> HttpResponse:
@@ -94,12 +92,15 @@ def _context(request: HttpRequest, section: Section) -> dict[str, Any]:
     said = watch.reason if watch.outcome and watch.reason == Reason.LIST_TOO_LONG else ""
     initial = {name: getattr(watch, name) for name in WatchForm.base_fields}
     was_refused = "mail_query" in request.GET
+    searches = SavedSearch.of(request.user.pk)
     digests = Subscription.objects.filter(user=request.user.pk, digests=True)
     gets_digests = digests.exists() and addresses.is_confirmed(person(request))
     return pages.shared_context(request, section, reason_said=said) | {
         "header": "downloads/watches/header.html",
         "watch": watch,
-        "watch_form": WatchForm(request.GET if was_refused else None, initial=initial),
+        "watch_form": WatchForm(
+            request.GET if was_refused else None, initial=initial, searches=searches
+        ),
         "lacks_digests": settings.EMAIL_URL and not gets_digests,
     }
 
@@ -140,10 +141,11 @@ def resume(request: HttpRequest, pk: int) -> HttpResponse:
 
 @require_POST
 def change(request: HttpRequest, pk: int) -> HttpResponse:
-    watch, form = own_watch_or_404(person(request), pk), WatchForm(request.POST)
+    watch = own_watch_or_404(person(request), pk)
+    form = WatchForm(request.POST, searches=SavedSearch.of(request.user.pk))
     if not _is_valid(request, form):
         # The address carries what was typed, so that it outlasts Back and the page's updates.
-        typed = {name: request.POST.get(name, "")[:LONGEST_KEPT] for name in form.fields}
+        typed = {name: request.POST.get(name, "")[: limits.KEPT_CHARACTERS] for name in form.fields}
         return redirect(f"{watch.get_absolute_url()}?{urlencode(typed)}")
     actions.change_watch(person(request), watch, **form.cleaned_data)
     messages.success(request, _("The watch's settings are saved."))

@@ -15,6 +15,7 @@ BENCHMARKS = [
     "workbook",
     "files",
     "search",
+    "summaries",
     "watch",
     "finding",
     "large_batch",

@@ -104,7 +104,7 @@ def cell_of(sheet: Worksheet, value: Cell, zone: ZoneInfo, style: Style = WRAPPE
     if isinstance(value, datetime):
         style = style if style.number_format != PLAIN.number_format else TIME
         value = value.astimezone(zone).replace(tzinfo=None)
-    elif value is not None and not isinstance(value, int):
+    elif value is not None and not isinstance(value, int | float):
         return _text_cell(sheet, value, style)
     cell = style.new_cell(sheet)
     cell.value = value

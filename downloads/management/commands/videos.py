@@ -3,7 +3,6 @@ from functools import partial
 from io import BytesIO
 from typing import Any
 
-from django.conf import settings
 from django.core.management import CommandParser
 
 from downloads import formats
@@ -32,7 +31,7 @@ class Command(DownloadCommand):
         parser.allow_abbrev = False
         add = parser.add_argument
         add("-o", "--output", metavar="FILE", default="-", help="Default: standard output.")
-        plain = [name for name in settings.EXPORT_FORMATS if not formats.named(name).needs]
+        plain = formats.plain()
         add("--format", type=str.lower, choices=plain, help="Default: the file's ending, or csv.")
         add_videos(parser)
         add_options(parser, "times", OPTIONS["time_zone"])

@@ -7,7 +7,7 @@ from downloads import clock, queue
 from downloads.models import Watch
 from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS
 from downloads.models.video_scope import VIDEO_OPTIONS
-from downloads.models.watch import Every
+from downloads.models.watch import Every, Weekday
 from downloads.notices.sending import send_notices
 from downloads.refusals import Refused
 from downloads.terminal import (
@@ -35,6 +35,7 @@ class Command(QueueCommand):
         add("links", nargs="*", metavar="LINK", help="a video, playlist or channel")
         add("--user", metavar="NAME", help="the account that owns the watch")
         add("--every", type=str.lower, choices=Every.values, default=Every.DAY.value)
+        add("--weekday", type=str.lower, choices=Weekday.values, help="if weekly. Default: today's")
         arguments.add_options(adding, "which videos", OPTIONS["find"], *VIDEO_OPTIONS)
         arguments.add_options(adding, "what is watched", *SCOPE_OPTIONS, OPTIONS["pseudonyms"])
         verbs.add_parser("list", help="show everyone's watches")
@@ -51,7 +52,12 @@ class Command(QueueCommand):
         owner = arguments.owner(options["user"])
         conditions, videos = arguments.read_options(options, owner)
         watch, is_new = queue.add_watch(
-            owner, links, options["every"], like=conditions, video_scope=videos
+            owner,
+            links,
+            options["every"],
+            weekday=options["weekday"] or "",
+            like=conditions,
+            video_scope=videos,
         )
         verb = "Added" if is_new else "This was already"
         self.stdout.write(f"{verb} watch {watch.pk}, checked every {watch.every}.")

@@ -12,7 +12,7 @@ from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
 
-from downloads.formats.export import Cell, Export, VideoRow
+from downloads.formats.export import Cell, Export, Kind, Sheet, VideoRow
 from downloads.formats.xlsx import sheets
 from downloads.formats.xlsx.reading import styles
 from downloads.formats.xlsx.reading.comments import CommentRows
@@ -22,6 +22,11 @@ TITLE_WIDTH, OUTCOME_WIDTH = 50, 44
 # Excel works out every formula on opening a file whose number is below its own. This is the
 # number that Excel 2019 and its successors write.
 CALCULATION_ENGINE = 191029
+SUMMARY_STYLES = {
+    Kind.NUMBER: sheets.NUMBER,
+    Kind.TIME: styles.MINUTE,
+    Kind.LONG_TEXT: sheets.WRAPPED,
+}
 
 
 @dataclass
@@ -42,6 +47,7 @@ class Layout:
         added = [_add_videos(workbook, about.videos, zone)] if self.export.titles else []
         for table in workbook.worksheets:
             _print_up_to_link(table)
+        added += [_add_summary(workbook, each, zone) for each in about.summaries]
         added.append(sheets.add_about(workbook, pgettext("sheet", "About"), about.facts, (), zone))
         _fit_to_page(added[-1])
         for number, (label, value) in enumerate(about.facts, 1):
@@ -113,6 +119,27 @@ def _add_videos(workbook: Workbook, videos: Sequence[VideoRow], zone: ZoneInfo) 
         link.hyperlink = video.url  # A batch has far fewer videos than a sheet may have links.
         _fit(sheet, number, [(title, TITLE_WIDTH), (outcome, OUTCOME_WIDTH)])
     sheets.add_filter(sheet, last_row=len(videos) + 1)
+    return sheet
+
+
+def _add_summary(workbook: Workbook, summary: Sheet, zone: ZoneInfo) -> Worksheet:
+    columns = summary.columns
+    widths = [max(each.width, min(len(each.name) + 6, 24)) for each in columns]
+    headings = list(zip((each.name for each in columns), widths, strict=True))
+    sheet = _add_table(workbook, summary.title, headings)
+    looks = [SUMMARY_STYLES.get(each.kind, sheets.PLAIN) for each in columns]
+    for number, row in enumerate(summary.rows, 2):
+        sheet.append(
+            [sheets.cell_of(sheet, e, zone, look) for e, look in zip(row, looks, strict=True)]
+        )
+        cells = zip(row, columns, strict=True)
+        _fit(
+            sheet, number, [("", 1), *((e, c.width) for e, c in cells if c.kind == Kind.LONG_TEXT)]
+        )
+    sheets.add_filter(sheet, last_row=len(summary.rows) + 1)
+    if summary.note:
+        sheet.append([])
+        sheet.append([sheets.cell_of(sheet, summary.note, zone, sheets.PLAIN)])
     return sheet
 
 

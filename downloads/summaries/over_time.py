@@ -1,15 +1,15 @@
 """Comments over time, in bars that follow the calendar of a time zone."""
 
 from bisect import bisect_left
-from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from itertools import pairwise
-from math import ceil
 
 from django.utils.translation import gettext_lazy as _
 
-from downloads.models.conditions import Filters
+from downloads.formats.export import N_
+from downloads.search import lines
+from downloads.summaries.base import Line, Reading, Summary, Table, value_column
 from project import wall_clock
 
 MOST_BARS = 60
@@ -36,6 +36,7 @@ class Step:
         return ORIGIN + number * self.length
 
 
+MONTH = Step(timedelta(days=30), "%Y-%m", months=1)
 STEPS = {
     Step(timedelta(minutes=1), "%Y-%m-%d %H:%M"): _("Each bar is a minute."),
     Step(timedelta(minutes=10), "%Y-%m-%d %H:%M"): _("Each bar is ten minutes."),
@@ -43,7 +44,7 @@ STEPS = {
     Step(timedelta(hours=6), "%Y-%m-%d %H:%M"): _("Each bar is six hours."),
     Step(timedelta(days=1), "%Y-%m-%d"): _("Each bar is a day."),
     Step(timedelta(weeks=1), "%Y-%m-%d"): _("Each bar is a week."),
-    Step(timedelta(days=30), "%Y-%m", months=1): _("Each bar is a month."),
+    MONTH: _("Each bar is a month."),
     Step(timedelta(days=91), "%Y-%m", months=3): _("Each bar is three months."),
     Step(timedelta(days=365), "%Y", months=12): _("Each bar is a year."),
 }
@@ -64,51 +65,21 @@ def edges(first: datetime, last: datetime, step: Step, zone: tzinfo) -> list[dat
     return sorted(set(found))
 
 
-@dataclass(frozen=True)
-class Bar:
-    start: datetime  # The first and the last minute, on the person's clock.
-    until: datetime
-    label: str
-    count: int
-    percent: int  # Of the tallest, rounded up so that a single comment shows.
-
-    def params(self, within: Filters, zone: tzinfo) -> dict[str, str]:
-        """Return the bar's period as filters, cut to the period that is already filtered."""
-        start, until = self.start, self.until
-        if within.start:
-            start = max(start, wall_clock.reading(within.start, zone))
-        if within.until:
-            until = min(until, wall_clock.reading(within.until, zone))
-        ends = {"start": start, "until": until}
-        return {name: end.strftime(wall_clock.MINUTE_FORMAT) for name, end in ends.items()}
-
-
-@dataclass(frozen=True)
-class Chart:
-    step: Step
-    bars: list[Bar]
-
-    @property
-    def caption(self) -> str:
-        return str(STEPS[self.step])
-
-    @property
-    def peak(self) -> Bar:
-        return max(self.bars, key=lambda bar: bar.count)
-
-
-def of(timestamps: Iterable[int], zone: tzinfo) -> Chart | None:
-    if not (times := sorted(timestamps)):
-        return None
+def count(reading: Reading) -> Table:
+    if not (times := sorted(reading.selection.matches.column("published_at"))):
+        return Table([])
     first, last = (datetime.fromtimestamp(each, UTC) for each in (times[0], times[-1]))
-    step = step_for(last - first)
-    moments = edges(first, last, step, zone)
-    earlier = [bisect_left(times, edge.timestamp()) for edge in moments]
-    counts = [end - start for start, end in pairwise(earlier)]
-    bars, tallest = [], max(counts)
-    for (opens, closes), count in zip(pairwise(moments), counts, strict=True):
-        start = wall_clock.reading(opens, zone)
-        until = wall_clock.reading(closes - wall_clock.MINUTE, zone)
-        label = start.strftime(step.label_format)
-        bars.append(Bar(start, until, label, count, ceil(100 * count / tallest)))
-    return Chart(step, bars)
+    step, zone, found = step_for(last - first), reading.zone, []
+    for start, end in pairwise(edges(first, last, step, zone)):
+        comments = bisect_left(times, end.timestamp()) - bisect_left(times, start.timestamp())
+        label = start.astimezone(zone).strftime(step.label_format)
+        facts = {"step": list(STEPS).index(step)}
+        found.append(Line(label, comments, {"line": lines.of_period(start, end, zone)}, facts))
+    return Table(found)
+
+
+def caption(line: Line) -> str:
+    return str(list(STEPS.values())[line.facts["step"]])
+
+
+TIME = Summary("time", _("Comments over time"), count, value_column(N_("From"), 18))

@@ -1,0 +1,102 @@
+"""Goes back to the texts of comments that a scan has found, for summaries and their lines."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import count
+
+from downloads.comments.matches import Hits, Matches
+from downloads.comments.mentions import Names
+from downloads.comments.pseudonyms import Pseudonyms
+from downloads.comments.scanning import matching
+from downloads.comments.stored_blocks import blocks_of
+from downloads.models import Video
+from downloads.search import blocks, contacts, lines, masks, moments
+from downloads.search.lines import By
+from downloads.search.masks import Mask
+from downloads.search.query import Query
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The matches in one block, with their texts."""
+
+    hits: Hits
+    texts: blocks.Texts
+    video: Video
+    pseudonyms: Pseudonyms | None
+    names: Names
+
+    def shown(self, mask: Mask = masks.ALL, holding: str = "") -> Iterator[tuple[int, str]]:
+        """Yield the place and the folded text of some matches, with any pseudonyms in it."""
+        listed, key = self.texts.listed() if self.hits.mask & mask else [], self.pseudonyms
+        for place in masks.pick(range(len(listed)), self.hits.mask & mask):
+            if holding in (text := listed[place]):
+                yield place, key.folded_text(text, self.names) if key else text
+
+    def listed(self, holding: str = "") -> list[str]:
+        if self.pseudonyms or holding:
+            return [text for _, text in self.shown(holding=holding)]
+        return list(self.as_stored())
+
+    def as_stored(self) -> Iterable[str]:
+        """These have the real names, so they are only for what no name can show through."""
+        return masks.pick(self.texts.listed(), self.hits.mask)
+
+    def matching(self, query: Query) -> Mask:
+        return self.hits.mask & matching(query, self.texts, self.pseudonyms, self.names)
+
+    def sites(self) -> Iterator[tuple[int, set[str]]]:
+        linking = self.shown(self.hits.block.flagged(blocks.CONTACT_IN_TEXT))
+        return ((place, contacts.sites(text)) for place, text in linking)
+
+    def seconds(self) -> Iterator[tuple[int, set[int]]]:
+        texts = zip(masks.pick(count(), self.hits.mask), self.as_stored(), strict=True)
+        length = self.video.length_seconds
+        return ((at, moments.seconds_in(text, length)) for at, text in texts if ":" in text)
+
+    def meeting(self, condition: lines.Condition) -> Mask:
+        block, value = self.hits.block, condition.value
+        match condition.by:
+            case By.SEARCH:
+                return self.matching(value)
+            case By.TEXT:
+                return masks.of(text_code(key, self.pseudonyms) == value for key in block["text"])
+            case By.SITE:
+                return masks.at(place for place, sites in self.sites() if value in sites)
+            case By.MOMENT:
+                return masks.at(
+                    at for at, found in self.seconds() if any(e in value for e in found)
+                )
+            case By.TIME:
+                period = range(*(int(each.timestamp()) for each in value))
+                return block.with_any("published_at", period)
+            case By.VIDEO:
+                return masks.ALL if value == self.video.youtube_id else 0
+            case By.COMMENT:
+                return block.with_any("id", [value])
+
+
+def text_code(key: int, pseudonyms: Pseudonyms | None) -> str:
+    return pseudonyms.text_code(key) if pseudonyms else f"{key % 2**64:016x}"
+
+
+def passages(
+    found: Iterable[Hits], videos: Mapping[int, Video], pseudonyms: Pseudonyms | None, names: Names
+) -> Iterator[Passage]:
+    wanted: dict[int, dict[int, Mask]] = {}
+    for hits in found:
+        wanted.setdefault(hits.snapshot_id, {})[hits.block.least("id")] = hits.mask
+    for pk, (block, _, texts) in blocks_of(list(wanted)):
+        if mask := wanted[pk].get(block.least("id")):
+            yield Passage(Hits(pk, block, mask), texts, videos[pk], pseudonyms, names)
+
+
+def of_line(line: str, found: Iterable[Passage]) -> Matches:
+    conditions, passing = lines.parse(line), []
+    for passage in found:
+        mask = passage.hits.mask
+        for each in conditions:
+            mask = mask and mask & passage.meeting(each)
+        if mask:
+            passing.append(passage.hits._replace(mask=mask))
+    return Matches(passing)

@@ -1,0 +1,156 @@
+import sys
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandParser
+from django.utils import translation
+
+from downloads import formats, limits, summaries
+from downloads.comments.selection import Selection
+from downloads.exports import summary_files
+from downloads.exports.contents import Contents, shortfall_of
+from downloads.exports.report import Report
+from downloads.forms import SavedSearchForm
+from downloads.models import DownloadTask, SavedSearch, Status
+from downloads.models.conditions import OPTIONS
+from downloads.models.excerpt import Part
+from downloads.reasons import Reason
+from downloads.refusals import Refusal, Refused
+from downloads.summaries import Reading, periods
+from downloads.summaries.showing import counted
+from downloads.terminal import PARTIAL, bad_input, export_arguments, output, reports
+from downloads.terminal.arguments import Request, add_options
+from downloads.terminal.downloading import DownloadCommand
+from downloads.terminal.rejoining import Rejoined
+from downloads.terminal.without_server import clean_up_if_no_worker, demo_api
+from project.accounts.preferences import language_of
+from project.server import shutdown
+
+REPORT = "report"
+
+
+class Command(DownloadCommand):
+    help = (
+        "Count what is in the comments of videos, playlists, channels or a search, and write it "
+        "as a table, or as a report. It fetches and exits as `export` does."
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.allow_abbrev = False
+        add, kinds = parser.add_argument, [*summaries.ALL, REPORT]
+        add("kind", type=str.lower, choices=kinds, metavar="KIND", help=", ".join(kinds))
+        add("-o", "--output", metavar="FILE", default="-", help="Default: standard output.")
+        plain = formats.plain()
+        add("--format", type=str.lower, choices=plain, help="Default: the file's ending, or csv.")
+        add("--channel", metavar="ID", default="", help="Count only this channel's videos.")
+        add("--compare", action="append", metavar="NAME=QUERY", help="In place of saved searches.")
+        export_arguments.add_comments(parser)
+        add_options(
+            parser, "the file", *(OPTIONS[e] for e in ("pseudonyms", "language", "time_zone"))
+        )
+
+    def handle(self, *args: Any, kind: str, **options: Any) -> None:
+        place = output.named(options["output"])
+        format = _format(kind, place, options["format"])
+        place.require_writable(format)
+        searches = _searches(kind, options["compare"] or [])
+        # The download's own file is not what was asked for, so it is in the quickest format.
+        request = export_arguments.read_request(options | {"format": "jsonl"})
+        if kind != REPORT and (refusal := summaries.ALL[kind].refusal(request.conditions)):
+            raise Refused(refusal)
+        self.say(*reports.refusals(request.found))
+        shutdown.request_on_signals()
+        clean_up_if_no_worker()
+        with demo_api():
+            download = (rejoined := Rejoined(request)).download
+            pause = self.finish(download, wait_for_quota=options["wait_for_quota"])
+        self.say(*reports.searches(download), *reports.video_troubles(download))
+        if not pause and download.status != Status.SUCCESS:
+            raise reports.failed(download)
+        part = Part(channel=options["channel"])
+        selection = _selection(download, request, part)
+        if pause and not selection.has_comments:
+            raise reports.nothing_yet(pause)
+        shortfall = (
+            Reason.QUOTA_ENDED if pause else shortfall_of(download, selection.excerpts, part)
+        )
+        reading = Reading(
+            selection, request.conditions.zone, searches or SavedSearch.of(request.user.pk)
+        )
+        if kind == REPORT:
+            language = options["language"] or language_of(request.user.pk)
+            what, content = "the report", _report(reading, shortfall, language)
+        else:
+            what, content = self.table(summaries.ALL[kind], reading, shortfall, format)
+        result = output.Result(partial(BytesIO, content), bool(shortfall))
+        self.conclude(place, f"Wrote {what} to {place.save(result)}")
+        if not pause:
+            rejoined.delivered()
+        if shortfall:
+            explanation = Contents(selection, shortfall, download).explanation
+            self.say(reports.partial(shortfall, explanation, pause))
+            sys.exit(PARTIAL)
+
+    def table(
+        self, summary: summaries.Summary, reading: Reading, shortfall: str, format: str
+    ) -> tuple[str, bytes]:
+        _require_allowed(summary, reading.selection)
+        shown = counted([summary], reading)[summary.name]
+        summary_files.write(shown, shortfall, format, out := BytesIO())
+        lines = reports.counted(len(shown.table.lines), "made-up " * settings.DEMO + "line")
+        return f"the first {lines}" if shown.table.is_cut else lines, out.getvalue()
+
+
+def _format(kind: str, place: output.Output, chosen: str | None) -> str:
+    if kind == REPORT:
+        if chosen or place.ending not in ("", "html"):
+            raise bad_input("A report is written as .html.")
+        return "html"
+    if (format := output.format_of(place, chosen, "csv")) not in formats.plain():
+        raise bad_input(f"A summary cannot be written as .{format}.")
+    return format
+
+
+def _searches(kind: str, typed: list[str]) -> dict[str, str]:
+    if typed and kind not in (each.name for each in summaries.COMPARISONS):
+        raise bad_input("--compare goes with the summaries videos and months.")
+    if len(typed) > limits.SAVED_SEARCHES:
+        raise bad_input(f"--compare can be given {limits.SAVED_SEARCHES} times.")
+    searches: dict[str, str] = {}
+    for each in typed:
+        name, _, query = each.partition("=")
+        form = SavedSearchForm({"name": name, "query": query or name})
+        for field, [error, *_] in form.errors.items():
+            raise bad_input(f"--compare {each[:100]}: {field}: {error}")
+        if searches.setdefault(*form.cleaned_data.values()) != form.cleaned_data["query"]:
+            raise bad_input(f"--compare has two searches named {name}.")
+    return searches
+
+
+def _selection(download: DownloadTask, request: Request, part: Part) -> Selection:
+    whole = Selection.of(download, request.conditions)
+    if part.channel and part.channel not in whole.channels:
+        raise bad_input(f"--channel: there are no comments of that id. {_channels(whole)}")
+    return whole.part(part)
+
+
+def _require_allowed(summary: summaries.Summary, selection: Selection) -> None:
+    if not summaries.allowed([summary], selection):
+        other_ways = f"Use `summary videos`, or --channel. {_channels(selection)}"
+        raise bad_input(f"{Refusal.NOT_POOLED.label} {other_ways}", Refusal.NOT_POOLED)
+
+
+def _channels(selection: Selection) -> str:
+    named = [f"{id_} ({title})" for id_, title in selection.channels.items()]
+    return f"The channels are {', '.join(named[:10])}{' and more' * (len(named) > 10)}."
+
+
+def _report(reading: Reading, shortfall: str, language: str) -> bytes:
+    """It has no links, since the command's download need not be on any site."""
+    reading = replace(reading, selection=periods.completed(reading.selection, reading.zone))
+    _require_allowed(periods.PERIODS, reading.selection)
+    with translation.override(language or settings.LANGUAGE_CODE):
+        return Report(counted(summaries.REPORT, reading), shortfall, "", {}).as_file()

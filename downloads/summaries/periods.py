@@ -1,0 +1,81 @@
+"""The period that the filters name, against the one before it."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from django.utils.translation import gettext_lazy as _
+
+from downloads.comments.selection import Selection
+from downloads.formats.export import N_
+from downloads.models.conditions import Conditions, Filters
+from downloads.refusals import Refusal
+from downloads.summaries.base import Line, Reading, Summary, Table, value_column
+from project import wall_clock
+
+USUAL_LENGTH = timedelta(weeks=1)
+
+
+def refusal(conditions: Conditions) -> Refusal | None:
+    filters = conditions.filters
+    return None if filters.start and filters.until else Refusal.NEEDS_A_PERIOD
+
+
+def completed(selection: Selection, zone: ZoneInfo) -> Selection:
+    """By default the period ends on the newest comment's day, and is a week long."""
+    filters = selection.conditions.filters
+    start, until = filters.start, filters.until
+    if not until:
+        newest = max(selection.matches.column("published_at"), default=None)
+        last = datetime.fromtimestamp(newest, UTC) if newest else start or datetime.now(UTC)
+        until = wall_clock.last_instant(
+            wall_clock.reading(last, zone).replace(hour=23, minute=59), zone
+        )
+    if not start:
+        end = wall_clock.reading(until, zone) + wall_clock.MINUTE
+        start = wall_clock.first_instant(end - USUAL_LENGTH, zone)
+    return selection.with_filters(replace(filters, start=start, until=until))
+
+
+def before(selection: Selection, zone: ZoneInfo) -> Selection | None:
+    """Select as long a period just before. Return None if not all of that was looked at."""
+    conditions = selection.conditions
+    first, last = _minutes(conditions.filters, zone)
+    start = wall_clock.first_instant(first - (last + wall_clock.MINUTE - first), zone)
+    limits = [conditions.since, *(each.start for each in conditions.fixed_filters)]
+    if conditions.newest or conditions.asks_for_changes or any(e and e > start for e in limits):
+        return None
+    until = wall_clock.last_instant(first - wall_clock.MINUTE, zone)
+    return selection.with_filters(replace(conditions.filters, start=start, until=until))
+
+
+def without_period(selection: Selection) -> Selection:
+    return selection.with_filters(replace(selection.conditions.filters, start=None, until=None))
+
+
+def as_typed(filters: Filters, zone: ZoneInfo) -> dict[str, str]:
+    ends = (each.strftime(wall_clock.MINUTE_FORMAT) for each in _minutes(filters, zone))
+    return dict(zip(("start", "until"), ends, strict=True))
+
+
+def _minutes(filters: Filters, zone: ZoneInfo) -> tuple[datetime, datetime]:
+    assert filters.start
+    assert filters.until
+    return wall_clock.reading(filters.start, zone), wall_clock.reading(filters.until, zone)
+
+
+def _count(reading: Reading) -> Table:
+    lines = []
+    for each in filter(None, [reading.selection, before(reading.selection, reading.zone)]):
+        ends = as_typed(each.conditions.filters, reading.zone)
+        lines.append(Line(" – ".join(ends.values()).replace("T", " "), len(each.matches), ends))
+    return Table(lines)
+
+
+PERIODS = Summary(
+    "periods",
+    _("Against the period before"),
+    _count,
+    value_column(N_("Period"), 36),
+    refusal=refusal,
+)
