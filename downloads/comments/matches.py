@@ -40,6 +40,12 @@ class Hits(NamedTuple):
         return masks.pick(self.block[name], self.mask)
 
 
+def masks_of(found: Iterable[Hits]) -> Callable[[Numbers], Mask]:
+    """Each scan reads the blocks anew. Their first ids tell which is which."""
+    known = {each.block.least("id"): each.mask for each in found}
+    return lambda block: known.get(block.least("id"), 0)
+
+
 @dataclass(frozen=True)
 class Matches:
     """The matches of one snapshot stand together, in the order of their ids."""
@@ -78,8 +84,11 @@ class Matches:
         return type(self)(list(map(firsts, self.hits)))
 
     def also_in(self, others: Iterable[Hits]) -> Self:
-        theirs = {each.block.least("id"): each.mask for each in others}
-        return self.where(lambda block: theirs.get(block.least("id"), 0))
+        return self.where(masks_of(others))
+
+    def others_in(self, every: Iterable[Hits]) -> Iterator[Hits]:
+        own = masks_of(self.hits)
+        return (each._replace(mask=each.mask & ~own(each.block)) for each in every)
 
     def counts(self, name: str) -> Iterator[tuple[int, int]]:
         """Yield each value of a column of hashes, with the number of matches that have it."""

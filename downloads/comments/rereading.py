@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
-from downloads.comments.matches import Hits, Matches
+from downloads.comments.matches import Hits, Matches, masks_of
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.scanning import matching
@@ -83,11 +83,10 @@ def text_code(key: int, pseudonyms: Pseudonyms | None) -> str:
 def passages(
     found: Iterable[Hits], videos: Mapping[int, Video], pseudonyms: Pseudonyms | None, names: Names
 ) -> Iterator[Passage]:
-    wanted: dict[int, dict[int, Mask]] = {}
-    for hits in found:
-        wanted.setdefault(hits.snapshot_id, {})[hits.block.least("id")] = hits.mask
-    for pk, (block, _, texts) in blocks_of(list(wanted)):
-        if mask := wanted[pk].get(block.least("id")):
+    wanted = list(found)
+    mask_of = masks_of(wanted)
+    for pk, (block, _, texts) in blocks_of(list(dict.fromkeys(e.snapshot_id for e in wanted))):
+        if mask := mask_of(block):
             yield Passage(Hits(pk, block, mask), texts, videos[pk], pseudonyms, names)
 
 

@@ -151,7 +151,9 @@ class Selection:
         filters = self.conditions.filters
         if filters.muted or not mutes:
             return self
-        return self.with_filters(replace(filters, muted=Keep.HIDE, mutes=mutes))
+        hidden = self.with_filters(replace(filters, muted=Keep.HIDE, mutes=mutes))
+        vars(hidden)["matches"] = self.matches.muted(mutes, are_kept=False)  # It saves a scan.
+        return hidden
 
     def threads_only(self) -> Self:
         return self._with(replies=False)
@@ -323,7 +325,9 @@ class Selection:
         return sum(sum(hits.column("replies_not_given")) for hits in self.hits_passing(Filters()))
 
     def _with(self, **changes: Any) -> Self:
-        return replace(self, conditions=replace(self.conditions, **changes))
+        """A selection that stays the same keeps its matches."""
+        conditions = replace(self.conditions, **changes)
+        return self if conditions == self.conditions else replace(self, conditions=conditions)
 
     def hits_passing(self, filters: Filters) -> Iterator[Hits]:
         """Judge each comment in scope by itself, and by these filters in place of its own."""

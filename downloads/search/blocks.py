@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
-from itertools import repeat
+from itertools import accumulate, repeat
 from typing import NamedTuple, Protocol
 
 import zstandard
@@ -72,6 +72,8 @@ COLUMNS = {
     "replies_not_given": "i",
     "flags": "B",
 }
+_SIZES = accumulate((array(code).itemsize for code in COLUMNS.values()), initial=0)
+BYTES_BEFORE = dict(zip(COLUMNS, _SIZES, strict=False))  # For each comment.
 ORDERING_COLUMNS = ("id", "published_at", "likes")
 # The number of comments, the sizes of the numbers and of the names, and the least and the greatest
 # value of each ordering column. The numbers, the names and the texts follow, each compressed.
@@ -89,19 +91,18 @@ _per_thread = _PerThread()
 
 
 class Numbers:
-    """A block's columns. They are unpacked on first use, which a search spares most blocks."""
+    """A block's columns. Each is unpacked on first use, since matches keep their blocks."""
 
     def __init__(self, count: int, bounds: Sequence[int], packed: bytes) -> None:
         self.count, self._bounds, self._packed = count, bounds, packed
         self._columns: dict[str, array[int]] = {}
 
     def __getitem__(self, name: str) -> "array[int]":
-        if not self._columns:
+        if name not in self._columns:
+            self._columns[name] = column = array(COLUMNS[name])
+            start = self.count * BYTES_BEFORE[name]
             data = memoryview(_per_thread.decompress(self._packed))
-            for each, code in COLUMNS.items():
-                self._columns[each] = column = array(code)
-                column.frombytes(data[: self.count * column.itemsize])
-                data = data[self.count * column.itemsize :]
+            column.frombytes(data[start : start + self.count * column.itemsize])
         return self._columns[name]
 
     def least(self, name: str) -> int:

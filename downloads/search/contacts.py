@@ -11,7 +11,8 @@ HOST = rf"{LABELS}[a-z][a-z0-9-]{{1,23}}"
 # Without a scheme or a path, any other ending is more often a full stop that lacks its space.
 USUAL_ENDINGS = "com|net|org|info|biz|io|xyz|app|dev|edu|gov|cn|ru|uk|jp|tv|gg|ly"
 BARE = rf"(?={HOST}/[a-z0-9@+?#_-]|{LABELS}(?:{USUAL_ENDINGS})(?![a-z0-9@-]))"
-LINK = re.compile(rf"(?:https?://(?:www\.)?|(?<![a-z0-9@-])(?:www\.|{BARE}))({HOST})[!-~]*")
+BEGINNING = r"(?<![a-z0-9@-])(?<![a-z0-9]\.)"
+LINK = re.compile(rf"(?:https?://(?:www\.)?|(?<![a-z0-9])www\.|{BEGINNING}{BARE})({HOST})[!-~]*")
 MAIL = re.compile(rf"(?<=[a-z0-9])@{HOST}")
 DOT_IN_A_WORD = re.compile(r"\.[a-z]")  # This quick test spares most texts the two above.
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import chain, pairwise, product, repeat
+from itertools import chain, compress, pairwise, repeat, starmap
 from operator import add
 
 from downloads.search import scripts
@@ -17,8 +17,8 @@ OTHER_SIGNS = re.compile(rf"(?:[^\0-\x7f](?<!{scripts.IN_A_WORD})(?<!{KOREAN}))+
 KOREAN_EDGE = re.compile(
     rf"(?<={KOREAN})(?=[^ \0])(?!{KOREAN})|(?<=[^ \0])(?<!{KOREAN})(?={KOREAN})"
 )
+GOES_ON = re.compile(scripts.IN_A_WORD)
 HAS_SPELLINGS = re.compile("[\u0591-\u06ff]")
-ONE_SPELLING = str.maketrans({each: forms[0] for forms in scripts.ARABIC for each in forms})
 STARTS_ANYWHERE = re.compile(f"[#{scripts.SPACELESS}]")
 
 
@@ -33,55 +33,60 @@ def words_of(folded: list[str]) -> Iterator[list[str]]:
     return map(str.split, texts if folded else (), repeat(" "))
 
 
-def whole(text: str) -> Term:
-    """Return the term that the text is in quotation marks."""
-    return Term(text, begins_word=True, ends_word=True)
-
-
 class Counting:
     """It takes words, phrases of two, hashtags, and runs of a script that has no spaces."""
 
     def __init__(self, wanted: Iterable[str]) -> None:
         self._counts: Counter[object] = Counter()
         self._keys: dict[str, object] = {}
-        self._by_beginning: dict[str, list[Term]] = defaultdict(list)
+        self._spaced: set[object] = set()
+        self._by_beginning: dict[str, list[tuple[str, Term]]] = defaultdict(list)
         for text in wanted:
+            [plain] = _in_one_spelling([scripts.one_form(text)])
             if STARTS_ANYWHERE.match(text):
-                term = whole(text)
+                term = Term(text, begins_word=True, ends_word=True)
                 self._keys[text] = term.text
-                for pair in product(*map(scripts.forms_of, term.text[:2])):
-                    self._by_beginning["".join(pair)].append(term)
+                self._by_beginning[plain[:2]].append((plain, term))
             else:
-                [words] = map(str.split, _in_one_spelling([text]))
-                self._keys[text] = words[0] if len(words) == 1 else tuple(words)
-        self._spaced = {key for text, key in self._keys.items() if not STARTS_ANYWHERE.match(text)}
+                self._keys[text] = tuple(plain.split()) if " " in plain else plain
+                self._spaced.add(self._keys[text])
         self._beginnings = set(self._by_beginning)
 
     def add(self, folded: list[str]) -> None:
+        plain = _in_one_spelling(folded)
         if self._spaced:
             among = self._spaced.intersection
-            found = (
-                among(chain(each, pairwise(each))) for each in words_of(_in_one_spelling(folded))
-            )
+            found = (among(chain(each, pairwise(each))) for each in words_of(plain))
             self._counts.update(chain.from_iterable(found))
         if self._beginnings:
-            self._counts.update(chain.from_iterable(map(self._unspaced_in, folded)))
+            texts = compress(zip(folded, plain, strict=True), map(_may_have_unspaced, folded))
+            self._counts.update(chain.from_iterable(starmap(self._unspaced_in, texts)))
 
     def __getitem__(self, text: str) -> int:
         return self._counts[self._keys[text]]
 
-    def _unspaced_in(self, text: str) -> Iterable[str]:
-        if text.isascii() and "#" not in text:
-            return ()
+    def _unspaced_in(self, text: str, plain: str) -> set[str]:
+        plain = scripts.one_form(plain)
         return {
             term.text
-            for pair in self._beginnings.intersection(map(add, text, text[1:]))
-            for term in self._by_beginning[pair]
-            if (term.text in text and not term.ends_word) or term.is_in(text)
+            for pair in self._beginnings.intersection(map(add, plain, plain[1:]))
+            for spelling, term in self._by_beginning[pair]
+            if spelling in plain and _holds(text, term)
         }
+
+
+def _holds(text: str, term: Term) -> bool:
+    """Compiling the patterns of a thousand terms takes seconds, and few texts need them."""
+    if term.text.isascii() and term.ends_word:
+        return any(not GOES_ON.match(rest) for rest in text.split(term.text)[1:])
+    return (term.text in text and not term.ends_word) or term.is_in(text)
+
+
+def _may_have_unspaced(text: str) -> bool:
+    return "#" in text or not (text.isascii() or STARTS_ANYWHERE.search(text) is None)
 
 
 def _in_one_spelling(folded: list[str]) -> list[str]:
     if not HAS_SPELLINGS.search(joined := "\0".join(folded)):
         return folded
-    return re.sub(OPTIONAL_MARKS, "", joined).translate(ONE_SPELLING).split("\0")
+    return scripts.one_form(re.sub(OPTIONAL_MARKS, "", joined)).split("\0")

@@ -7,6 +7,7 @@ from contextlib import suppress
 from string import digits
 
 from downloads.search import sameness
+from downloads.search.scripts import one_form
 
 # A shorter name is often a part of another by chance, as Anna is of Joanna.
 LETTERS_TO_BE_A_PART = 7
@@ -40,7 +41,7 @@ def _outline(name: str) -> str:
 def _outline_of(character: str) -> str:
     if not character.isascii():
         character = _latin_twin(character)
-    return sameness.bare(character) and character.translate(ALIKE_IN_ASCII)
+    return sameness.bare(character) and one_form(character.translate(ALIKE_IN_ASCII))
 
 
 def _latin_twin(character: str) -> str:

@@ -36,14 +36,21 @@ def forms_of(character: str) -> list[str]:
 
 
 def one_form(text: str) -> str:
-    """Return a spelling that a word has in common with its other forms."""
-    return text if text.isascii() else "".join(max(forms_of(each), key=_rank) for each in text)
+    """Return a spelling that is the same for all that a search for the text would find."""
+    return text if text.isascii() else text.translate(_first_forms())
 
 
 @cache
-def _rank(character: str) -> tuple[int, str]:
-    """A simplified character, such as 发, has more forms than each of those that it stands for."""
-    return len(forms_of(character)), character
+def _first_forms() -> dict[int, str]:
+    """發 and 髮 do not find each other, but 发 finds both, so all three get the same."""
+    first: dict[int, str] = {}
+    for character in (*"".join(ARABIC), *sorted(_chinese())):
+        unseen = [character]
+        while unseen:
+            if ord(each := unseen.pop()) not in first:
+                first[ord(each)] = character
+                unseen += forms_of(each)
+    return first
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from zoneinfo import ZoneInfo
 
 from downloads import limits
-from downloads.comments.matches import Matches
+from downloads.comments.matches import Hits, Matches
 from downloads.comments.rereading import Passage
 from downloads.comments.selection import Selection
 from downloads.formats import Column, Kind
@@ -57,10 +57,10 @@ class Reading:
     on_block: Callable[[int], None] = lambda rows: None  # It stops the count by raising.
     _shared: dict[object, Any] = field(default_factory=dict, init=False)
 
-    def passages(self, other: Selection | None = None) -> Iterator[Passage]:
-        selection = other or self.selection
-        found = selection.hits() if other else selection.matches.hits
-        for each in self.selection.passages(found, selection.pseudonyms):
+    def passages(self, others: Iterable[Hits] | None = None) -> Iterator[Passage]:
+        """Go through the selection's comments, or through some others of its videos."""
+        found = self.selection.matches.hits if others is None else others
+        for each in self.selection.passages(found, self.selection.pseudonyms):
             self.on_block(each.hits.block.count)
             yield each
 

@@ -1,10 +1,8 @@
 """Videos or months as lines, with a count and a share for each of some searches."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from datetime import UTC, datetime
-from itertools import pairwise, repeat
+from itertools import repeat
 from typing import Any, TypeVar
 
 from django.utils.translation import gettext_lazy as _
@@ -12,7 +10,6 @@ from django.utils.translation import gettext_lazy as _
 from downloads.comments.matches import Hits
 from downloads.formats import Column, Kind
 from downloads.formats.export import N_
-from downloads.search import lines
 from downloads.search.lines import By
 from downloads.search.query import Query
 from downloads.summaries import over_time
@@ -72,21 +69,10 @@ def _by_video(reading: Reading) -> Table:
 
 
 def _by_month(reading: Reading) -> Table:
-    matches = reading.selection.matches
-    if not matches.hits:
+    if not (matches := reading.selection.matches):
         return Table([])
-    span = (datetime.fromtimestamp(end(matches.column("published_at")), UTC) for end in (min, max))
-    edges = over_time.edges(next(span), next(span), over_time.MONTH, reading.zone)
-    stamps = [each.timestamp() for each in edges]
-    figures = _count(
-        reading, lambda hits: map(bisect_right, repeat(stamps), hits.column("published_at"))
-    )
-    found = []
-    for number, (start, end) in enumerate(pairwise(edges), 1):
-        total, facts = figures(number)
-        label = start.astimezone(reading.zone).strftime(over_time.MONTH.label_format)
-        found.append(Line(label, total, {"line": lines.of_period(start, end, reading.zone)}, facts))
-    return Table(found)
+    months = over_time.Bars.over(matches, reading.zone, over_time.MONTH)
+    return Table(list(months.lines(_count(reading, months.numbers))))
 
 
 VIDEOS = Summary(

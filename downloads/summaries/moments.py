@@ -1,9 +1,10 @@
 """The seconds of a video that comments name, one by one and along its length."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from heapq import nlargest
+from operator import attrgetter
+from typing import NamedTuple
 
 from django.utils.translation import gettext_lazy as _
 
@@ -30,18 +31,32 @@ PEAKS = 5
 Place = tuple[str, int]  # A video's id, and the first second of a stretch.
 
 
-def _count(reading: Reading, width: int) -> tuple[Counter[Place], Callable[[Place], int]]:
+class Naming(NamedTuple):
+    video_id: str
+    seconds: tuple[int, ...]
+    likes: int
+    pk: int
+
+
+def _namings(reading: Reading) -> list[Naming]:
+    return [
+        Naming(each.video.youtube_id, tuple(seconds), block["likes"][at], block["id"][at])
+        for each in reading.passages()
+        for block in [each.hits.block]
+        for at, seconds in each.seconds()
+        if seconds
+    ]
+
+
+def _count(reading: Reading, width: int) -> tuple[Counter[Place], dict[Place, int]]:
     """Count the comments that name each stretch, and find the most liked of them."""
     counts: Counter[Place] = Counter()
-    best: dict[Place, tuple[int, int]] = {}
-    for passage in reading.passages():
-        block, video_id = passage.hits.block, passage.video.youtube_id
-        for at, seconds in passage.seconds():
-            rank = block["likes"][at], block["id"][at]
-            for place in {(video_id, each - each % width) for each in seconds}:
-                counts[place] += 1
-                best[place] = max(best.get(place, rank), rank)
-    return counts, lambda place: best[place][1]
+    best: dict[Place, int] = {}
+    for video_id, seconds, _likes, pk in sorted(reading.shared(_namings), key=attrgetter("likes")):
+        for place in {(video_id, each - each % width) for each in seconds}:
+            counts[place] += 1
+            best[place] = pk
+    return counts, best
 
 
 def _line(video: Video, first: int, last: int, comments: int, example: int) -> Line:
@@ -54,7 +69,7 @@ def _seconds(reading: Reading) -> Table:
     videos, (found, best) = reading.videos, _count(reading, width=1)
     counts, is_cut = most_first(found.items())
     return Table(
-        [_line(videos[id_], at, at, n, best((id_, at))) for (id_, at), n in counts.items()], is_cut
+        [_line(videos[id_], at, at, n, best[id_, at]) for (id_, at), n in counts.items()], is_cut
     )
 
 
@@ -69,7 +84,7 @@ def _timeline(reading: Reading) -> Table:
     found, best = _count(reading, width)
     bars = {start: found[id_, start] for start in range(0, length + 1, width)}
     tops = [at for at, n in bars.items() if bars.get(at - width, 0) < n >= bars.get(at + width, 0)]
-    examples = {at: best((id_, at)) for at in nlargest(PEAKS, tops, key=bars.__getitem__)}
+    examples = {at: best[id_, at] for at in nlargest(PEAKS, tops, key=bars.__getitem__)}
     return Table(
         [
             _line(video, at, min(at + width - 1, length), n, examples.get(at, 0))

@@ -1,12 +1,17 @@
 """Comments over time, in bars that follow the calendar of a time zone."""
 
-from bisect import bisect_left
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
-from itertools import pairwise
+from functools import cached_property
+from itertools import chain, pairwise, repeat
+from typing import Any, Self
 
 from django.utils.translation import gettext_lazy as _
 
+from downloads.comments.matches import Hits, Matches
 from downloads.formats.export import N_
 from downloads.search import lines
 from downloads.summaries.base import Line, Reading, Summary, Table, value_column
@@ -65,17 +70,41 @@ def edges(first: datetime, last: datetime, step: Step, zone: tzinfo) -> list[dat
     return sorted(set(found))
 
 
+@dataclass(frozen=True)
+class Bars:
+    step: Step
+    edges: list[datetime]
+    zone: tzinfo
+
+    @classmethod
+    def over(cls, matches: Matches, zone: tzinfo, step: Step | None = None) -> Self:
+        ends = (end(matches.column("published_at")) for end in (min, max))
+        first, last = (datetime.fromtimestamp(each, UTC) for each in ends)
+        step = step or step_for(last - first)
+        return cls(step, edges(first, last, step, zone), zone)
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        return [int(each.timestamp()) for each in self.edges[1:]]
+
+    def numbers(self, hits: Hits) -> Iterable[int]:
+        """Give the number of each match's bar."""
+        return map(bisect_right, repeat(self._ends), hits.column("published_at"))
+
+    def lines(self, figures: Callable[[int], tuple[int, dict[str, Any]]]) -> Iterator[Line]:
+        for number, (start, end) in enumerate(pairwise(self.edges)):
+            label = start.astimezone(self.zone).strftime(self.step.label_format)
+            comments, facts = figures(number)
+            yield Line(label, comments, {"line": lines.of_period(start, end, self.zone)}, facts)
+
+
 def count(reading: Reading) -> Table:
-    if not (times := sorted(reading.selection.matches.column("published_at"))):
+    if not (matches := reading.selection.matches):
         return Table([])
-    first, last = (datetime.fromtimestamp(each, UTC) for each in (times[0], times[-1]))
-    step, zone, found = step_for(last - first), reading.zone, []
-    for start, end in pairwise(edges(first, last, step, zone)):
-        comments = bisect_left(times, end.timestamp()) - bisect_left(times, start.timestamp())
-        label = start.astimezone(zone).strftime(step.label_format)
-        facts = {"step": list(STEPS).index(step)}
-        found.append(Line(label, comments, {"line": lines.of_period(start, end, zone)}, facts))
-    return Table(found)
+    bars = Bars.over(matches, reading.zone)
+    counts = Counter(chain.from_iterable(map(bars.numbers, matches.hits)))
+    facts = {"step": list(STEPS).index(bars.step)}
+    return Table(list(bars.lines(lambda number: (counts[number], facts))))
 
 
 def caption(line: Line) -> str:

@@ -12,9 +12,9 @@ from downloads.summaries import vocabulary, words
 from downloads.summaries.base import Reading, Summary, Table, most_first, value_column
 
 # Folding parts an emoji that is joined from several. Its skin tone, sex and hair are left out.
-EMOJI = re.compile(
-    f"[🇦-🇿](?:[🇦-🇿]{CLOSING_TAG})|[‼⁉⌚⌛⏩-⏳☀-☿♁♃-➿⬆⬇⬅⭐⭕🆎-🆚🌀-🏺🐀-🦯🦴-🫿](?<![❶-➓])"
-)
+EMOJI = re.compile("[🇦-🇿]{2}|[‼⁉⌚⌛⏩-⏳☀-☿♁♃-❵➔-➿⬅-⬇⭐⭕🆎-🆚🌀-🏺🐀-🦯🦴-🫿]")
+# It finds every emoji and a few other signs, several times as quickly.
+SIGN = re.compile(f"[‼-⭕🆎-🫿](?:(?<=[🇦-🇿])[🇦-🇿](?={CLOSING_TAG}))?")
 HASHTAG = re.compile(
     rf"(?<![a-z0-9&#])#(?!\d+\b)(?:{scripts.IN_A_WORD}|[_{scripts.UNSPACED}]){{2,40}}"
 )
@@ -24,8 +24,8 @@ def _emoji(reading: Reading) -> Table:
     counts: Counter[str] = Counter()
     for passage in reading.passages():
         texts = (each for each in passage.as_stored() if not each.isascii())
-        counts.update(each for found in map(EMOJI.findall, texts) for each in set(found))
-    return words.table_of(most_first((e.rstrip(CLOSING_TAG), n) for e, n in counts.items())[0])
+        counts.update(each for found in map(SIGN.findall, texts) for each in set(found))
+    return words.table_of(most_first(e for e in counts.items() if EMOJI.fullmatch(e[0]))[0])
 
 
 def _hashtags(reading: Reading) -> Table:

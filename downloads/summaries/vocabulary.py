@@ -10,7 +10,7 @@ from downloads.search.counting import words_of
 from downloads.summaries import stop_words
 from downloads.summaries.base import Reading
 
-SAMPLE = 20_000
+SAMPLE = 10_000
 CANDIDATES = 2_000
 LONGEST_WORD = 40
 # Multiples of this lie evenly, so the sample follows no rhythm of the comments' order.

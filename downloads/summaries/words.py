@@ -6,7 +6,7 @@ from math import log
 
 from django.utils.translation import gettext_lazy as _
 
-from downloads.comments.selection import Selection
+from downloads.comments.matches import Hits
 from downloads.formats.export import N_
 from downloads.models.conditions import Keep
 from downloads.search.counting import Counting
@@ -21,11 +21,11 @@ LEAST_COMMENTS, LEAST_RATIO, LEAST_SURPRISE = 3, 1.5, 6.63
 
 
 def counted(
-    reading: Reading, wanted: Iterable[str], other: Selection | None = None, holding: str = ""
+    reading: Reading, wanted: Iterable[str], others: Iterable[Hits] | None = None, holding: str = ""
 ) -> tuple[dict[str, int], int]:
     """Return the comments that have each, most first, and the number of all comments."""
     counting, total = Counting(wanted := list(wanted)), 0
-    for passage in reading.passages(other) if wanted else ():
+    for passage in reading.passages(others) if wanted else ():
         counting.add(passage.listed(holding))
         total += passage.hits.mask.bit_count()
     counts = {each: counting[each] for each in wanted if counting[each]}
@@ -45,30 +45,23 @@ def _unusual(reading: Reading) -> Table:
     selection, filters = reading.selection, reading.selection.conditions.filters
     if not filters.unmuted():
         return Table([])
-    counts, total = reading.shared(_own)
     everything = selection.context().hiding(filters.mutes if filters.muted == Keep.HIDE else ())
-    overall, all_comments = counted(reading, counts, everything)
-    elsewhere = {word: overall.get(word, 0) - n for word, n in counts.items()}
-    return _contrasted(reading, elsewhere, all_comments - total)
+    return _contrasted(reading, selection.matches.others_in(everything.hits()))
 
 
 def _rising(reading: Reading) -> Table:
-    if not (before := periods.before(reading.selection, reading.zone)):
-        return Table([])
-    return _contrasted(reading, *counted(reading, reading.shared(_own)[0], before))
+    before = periods.before(reading.selection, reading.zone)
+    return _contrasted(reading, before.hits()) if before else Table([])
 
 
-def _contrasted(reading: Reading, elsewhere: dict[str, int], others: int) -> Table:
+def _contrasted(reading: Reading, against: Iterable[Hits]) -> Table:
     """What was searched for is left out, since it is no finding."""
-    (counts, total), searched = (
-        reading.shared(_own),
-        reading.selection.conditions.filters.wanted_terms,
-    )
-    ranks = {
-        word: _surprise(n, total, elsewhere.get(word, 0), others)
-        for word, n in counts.items()
-        if others and n >= LEAST_COMMENTS and not any(each.is_in(word) for each in searched)
-    }
+    counts, total = reading.shared(_own)
+    searched = reading.selection.conditions.filters.wanted_terms
+    common = (word for word, n in counts.items() if n >= LEAST_COMMENTS)
+    wanted = [word for word in common if not any(each.is_in(word) for each in searched)]
+    elsewhere, others = counted(reading, wanted, against)
+    ranks = {e: _surprise(counts[e], total, elsewhere.get(e, 0), others) for e in wanted if others}
     words = sorted((e for e in ranks if ranks[e] >= LEAST_SURPRISE), key=lambda e: -ranks[e])
     table = table_of({each: counts[each] for each in words})
     sizes = {"of": total, "elsewhere_of": others}

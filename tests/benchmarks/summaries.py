@@ -97,7 +97,9 @@ def selection_of(task, filters=None, pseudonyms_of=None):
     from downloads.models.conditions import Filters
 
     filters = Filters.from_json(filters or {})
-    return Selection.of(task, replace(task.conditions, filters=filters, pseudonyms_of=pseudonyms_of))
+    return Selection.of(
+        task, replace(task.conditions, filters=filters, pseudonyms_of=pseudonyms_of)
+    )
 
 
 def count_one(pk, name, pseudonyms_of=0):

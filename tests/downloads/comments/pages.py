@@ -99,7 +99,12 @@ def charted(client, page):
     """How many comments the page's own chart counts."""
     [address] = links(page, "/summary/")
     return sum(
-        int(count) for count in re.findall(r": (\d+)</title></rect>", visit(client, address))
+        map(
+            int,
+            re.findall(
+                r'title="[-: \d]+: (\d+)"', visit(client, address).partition("</figure>")[0]
+            ),
+        )
     )
 
 

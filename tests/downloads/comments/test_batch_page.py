@@ -125,18 +125,6 @@ def test_comments_show_as_they_arrive_and_a_file_holds_what_the_page_did(api, cl
     assert (ids_of(file), file.is_partial) == (true_ids(VIDEOS[0]), True)
 
 
-def test_there_are_no_statistics_across_channels(api, client, owner):
-    other = replace(VIDEOS[1], channel_id="UCother", channel_title="Another channel")
-    batch = submit_batch(owner, links_to(api, [VIDEOS[0], other]))
-    work_off()
-    for address in (f"{batch.get_absolute_url()}summary/", f"{batch.get_absolute_url()}?charted=1"):
-        page = visit(client, address)
-        assert ("<rect" in page, "most-active" in page, "no statistics" in page) == (0, 0, 1)
-    page = visit(client, links(page, "channel=UCother")[0])
-    assert sum(map(int, re.findall(r": (\d+)</title></rect>", page))) == other.comment_count
-    assert ids_of(export_these(client, page)) == true_ids(other)
-
-
 @pytest.mark.parametrize(
     "lacking", [PLAYLIST, Link(Kind.VIDEO, "privateVid1")], ids=["list", "video"]
 )

@@ -59,7 +59,7 @@ def test_the_way_back_from_replies_is_to_the_same_page(client, task, monkeypatch
 def test_the_way_back_from_the_summary_is_too(client, task):
     second = list(walk(client, visit(client, task, q="cats", sort="likes")))[1]
     summary = visit(client, links(second, "/summary/")[0])
-    assert shown(follow(client, way_back(summary))) == shown(second)
+    assert shown(visit(client, links(summary, 'id="to-comments"')[0])) == shown(second)
 
 
 def test_an_author_narrows_the_search_and_the_comment_stays_in_view(client, task):

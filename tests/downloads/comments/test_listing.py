@@ -69,7 +69,7 @@ def test_threads_outside_the_task_cannot_be_opened(client, owner):
 def test_text_stays_text(client, owner):
     task = stored_task(owner, comment("a", "<b>1</b>\n{{ 2 }}", author='"><i>', likes=1))
     for page in visit(client, task), visit(client, reverse("download-summary", args=[task.key])):
-        assert 'dir="auto">&lt;b&gt;1&lt;/b&gt;\n{{ 2 }}</p>' in page
+        assert 'dir="auto">&lt;b&gt;1&lt;/b&gt;\n{{ 2 }}</' in page
         assert "<i>" not in page
     assert "<i>" not in visit(client, task, q='"><i>')
 

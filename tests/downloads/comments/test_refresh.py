@@ -5,7 +5,7 @@ import pytest
 
 from downloads.models import DownloadTask, Snapshot, Status
 
-from .pages import arrive, comment, links, live_in, press_export, shown, stored_task, visit
+from .pages import arrive, comment, live_in, press_export, shown, stored_task, visit
 
 
 @pytest.fixture
@@ -34,12 +34,11 @@ def test_the_first_comments_bring_the_whole_section(client, task):
     assert shown(poll(client, page).text)[0] == "new"
 
 
-def test_the_count_the_open_chart_and_the_export_move_on_together(client, task):
+def test_the_count_and_the_export_move_on_together(client, task):
     page = visit(client, task)
     arrive(task, comment("new"))
-    news = poll(client, page, "&charted=").text
+    news = poll(client, page).text
     assert "7 threads" in news
-    assert ": 7</title></rect>" in news
     assert "will hold 7 comments" in press_export(client, news)
 
 
@@ -66,14 +65,12 @@ def test_refreshing_ends_with_the_fetch(client, task):
     assert "Some comments were not fetched" in news
 
 
-def test_a_refresh_and_the_charts_links_stay_in_the_pages_zone(client, owner, task):
+def test_a_refresh_stays_in_the_pages_zone(client, owner, task):
     page = visit(client, task)
     live_in(owner, "Asia/Tokyo")
     arrive(task, comment("new"))
-    news = poll(client, page, "&charted=").text
+    news = poll(client, page).text
     assert "zone=UTC" in press_export(client, news)
-    [bar] = links(news, "start=")
-    assert "7 comments match" in visit(client, bar)
 
 
 def test_a_page_without_a_period_is_in_the_persons_zone(client, owner, task):

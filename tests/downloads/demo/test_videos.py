@@ -52,5 +52,5 @@ def test_the_demo_serves_its_samples_and_says_that_they_are_made_up():
         titles = [video.title for video in client.videos(video.id for video in SAMPLES)]
         uploads = client.uploads("handle", "threadsheet-demo")
         entries = client.playlist_page(uploads.playlist_id).entries
-    assert ["made up" in title for title in titles] == [True] * 4
+    assert ["made up" in title for title in titles] == [True] * 5
     assert [entry.available for entry in entries].count(False) == 1

@@ -178,7 +178,7 @@ def test_a_removed_comment_keeps_its_pseudonym(api, owner, signed_in):
 def test_no_page_that_a_share_leads_to_has_a_name(request, shared, signed_in, viewer, filters):
     task, client = shared(filters=filters), signed_in(request.getfixturevalue(viewer))
     home = task.get_absolute_url()
-    waiting = {f"{home}{tail}" for tail in ("", "?q=dogs", "?charted", "comments/", "status/")}
+    waiting = {f"{home}{tail}" for tail in ("", "?q=dogs", "summary/", "comments/", "status/")}
     waiting, seen, comments = waiting | {"/library/shared/", "/videos/testVideo01/"}, set(), set()
     while waiting:
         seen.add(address := waiting.pop())

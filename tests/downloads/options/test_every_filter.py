@@ -31,7 +31,8 @@ def sample(option):
     if isinstance(option.field, MomentField):
         seconds = ":59.999999" if option.field.is_end else ":00"
         return "2025-05-31T16:30", f"2025-05-31T16:30{seconds}+00:00"
-    return "zebra", "zebra"
+    text = "site:zebra.example" if option.name == "line" else "zebra"
+    return text, text
 
 
 @every_filter

@@ -44,7 +44,7 @@ def test_conditions_are_written_as_they_were_read():
 
 def test_a_body_is_spelled_as_when_its_idempotency_key_was_stored():
     file = '"format":"xlsx","layout":"data","pseudonyms":null,"language":null,"time_zone":'
-    assert FileOptions(time_zone="asia/tokyo").model_dump_json() == f'{{{file}"Asia/Tokyo"}}'
+    assert FileOptions(time_zone="asia/tokyo").spelled() == f'{{{file}"Asia/Tokyo"}}'
     assert NewDownload(links=["a"], since="2025-03-09").spelled() == (
         '{"links":["a"],"newest":null,"since":"2025-03-09","no_replies":false,'
         f'"newest_videos":null,{file}null,"order":"time","fresh":false}}'
