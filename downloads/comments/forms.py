@@ -84,7 +84,7 @@ class FilterForm(forms.Form):
     search = RetiredField("search")
     exact_spelling = RetiredField("exact_spelling")
 
-    field_order = ["q", "sort", "author", "least_likes", "repeats"]
+    field_order = ["q", "sort", "author", "least_likes", "start", "until", "repeats"]
 
     def __init__(
         self, orders: Sequence[Order] = (), *, has_pseudonyms: bool = False, **options: Any
@@ -128,3 +128,8 @@ class FilterForm(forms.Form):
     @property
     def folded_fields(self) -> list[forms.BoundField]:
         return [each for each in self.visible_fields() if each.name not in ("q", "sort")]
+
+    @property
+    def folded_beside_period(self) -> list[forms.BoundField]:
+        """A report shows its period outside the fold."""
+        return [each for each in self.folded_fields if each.name not in PERIOD]

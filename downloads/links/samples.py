@@ -22,7 +22,7 @@ def examples() -> list[tuple[str, str, Link]]:
         (_("Small"), samples.SMALL),
         (_("Large"), samples.LARGE),
         (_("Multilingual"), samples.MULTILINGUAL),
-        (_("Repeats and moments"), samples.REVIEW),
+        (_("Much to count"), samples.REVIEW),
         (_("Comments off"), samples.COMMENTS_OFF),
     ]
     return [

@@ -27,7 +27,11 @@ def _most_liked(matches: Matches, least_likes: int) -> Table:
 
 
 def _questions(reading: Reading) -> Table:
-    return _most_liked(reading.narrowed(questions=True, unanswered=True), least_likes=0)
+    """A pasted question gathers likes, and is among the repeats already."""
+    selection, asking = reading.selection, reading.narrowed(questions=True, unanswered=True)
+    if not selection.conditions.filters.repeats:
+        asking = asking.repeating(selection.context().matches, are_kept=False)
+    return _most_liked(asking, least_likes=0)
 
 
 def _quoted(comment: Comment) -> dict[str, str]:

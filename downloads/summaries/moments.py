@@ -62,7 +62,8 @@ def _count(reading: Reading, width: int) -> tuple[Counter[Place], dict[Place, in
 def _line(video: Video, first: int, last: int, comments: int, example: int) -> Line:
     line = lines.joined(lines.of_seconds(first, last), By.VIDEO.of(video.youtube_id))
     facts = {"time": spelled(first), "video_id": video.youtube_id, "url": video.url_at(first)}
-    return Line(first, comments, {"line": line}, facts | {"video": video.name}, example)
+    more = {"video": video.name, "last": spelled(last) if last > first else ""}
+    return Line(first, comments, {"line": line}, facts | more, example)
 
 
 def _seconds(reading: Reading) -> Table:

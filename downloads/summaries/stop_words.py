@@ -10,6 +10,8 @@ from downloads.search.scripts import one_form
 
 # A language is taken to be there if it has this share of the commonest words that are left.
 COMMONEST, LEAST_SHARE, LEAST_WORDS = 100, 0.08, 3
+# The English list was made for search engines, and leaves these at the top of every table.
+MORE_ENGLISH = "also can dont even get got im just like much now one really since still will"
 WITHOUT_SPACES = ("zh", "ja", "th", "ko")
 
 
@@ -34,9 +36,8 @@ def _lists() -> tuple[set[str], list[set[str]]]:
     import stopwords
     import stopwordsiso
 
-    always = _as_counted(
-        [*stopwords.get_stopwords("english"), *stopwordsiso.stopwords(WITHOUT_SPACES)]
-    )
+    english = [*stopwords.get_stopwords("english"), *MORE_ENGLISH.split()]
+    always = _as_counted([*english, *stopwordsiso.stopwords(WITHOUT_SPACES)])
     return always, [_as_counted(stopwords.get_stopwords(e)) for e in stopwords.AVAILABLE_LANGUAGES]
 
 

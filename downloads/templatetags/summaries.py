@@ -17,7 +17,19 @@ register = template.Library()
 
 @register.filter
 def top(shown: Shown, count: int) -> list[Row]:
-    return shown.rows(0, count)
+    return [each for each in shown.rows(0, count) if each.cells["comments"]]
+
+
+@register.filter
+def top_words(shown: Shown, count: int) -> list[Row]:
+    """A word that only ever comes in one phrase would take that phrase's room twice."""
+    rows = shown.rows(0, 3 * count)
+
+    def is_covered(word: str, comments: int) -> bool:
+        alike = (each.cells["value"] for each in rows if each.cells["comments"] == comments)
+        return any(word in (e.split() if e.isascii() else e) for e in alike if e != word)
+
+    return [e for e in rows if not is_covered(e.cells["value"], e.cells["comments"])][:count]
 
 
 @register.filter

@@ -52,7 +52,10 @@ def _change_mutes(request: HttpRequest, section: Section, action: str, pk: int) 
 @require_POST
 def save_search(request: HttpRequest, key: Key) -> HttpResponse:
     section, form = section_or_404(request, key, request.GET), SavedSearchForm(request.POST)
-    params = section.params | {"by": request.GET.get("by", "")}
+    params = section.params | {
+        "by": request.GET.get("by", ""),
+        "name": "",
+    }  # It keeps the form open.
     try:
         if "remove" in request.POST:
             searches.remove(person(request).pk, request.POST["remove"])

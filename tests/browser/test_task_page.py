@@ -69,23 +69,25 @@ def test_a_refresh_keeps_the_focus_and_a_click_that_has_begun(api, enter, owner,
 
 def test_the_chart_and_the_title_follow_the_fetch_to_its_end(enter, owner, begun):
     def charted():
-        bars = page.locator("#summary rect title").all_text_contents()
-        return sum(int(bar.rpartition(": ")[2]) for bar in bars)
+        return sum(map(int, overview.locator("#time .chart-table td").all_text_contents()))
 
     page = enter(owner)
     page.goto(begun.get_absolute_url())
     page.locator("#next-page").click()
     expect(page).to_have_title("33% · A made-up video · Threadsheet")
-    page.locator("#chart > summary").click()
-    page.get_by_text("The chart as a table").click()
+    overview = page.context.new_page()
+    overview.goto(page.locator("#to-overview").get_attribute("href"))
+    overview.locator("#time").get_by_text("The chart as a table").click()
     assert charted() == 100
     run_one_slice()
-    expect(page.locator("#tally")).to_contain_text("200 threads")
+    expect(overview.locator("#tally")).to_have_text("200 comments")
     assert charted() == 200
     work_off()
     expect(page.locator("#tally")).to_have_text("300 threads")
+    expect(overview.locator("#tally")).to_have_text("300 comments")
     assert charted() == 300
-    expect(page.locator(".chart-table")).to_be_visible()
+    expect(overview.locator("#time .chart-table")).to_be_visible()
+    expect(overview.locator("[hx-trigger*=every]")).to_have_count(0)
     expect(page).to_have_title("A made-up video · Threadsheet")
     expect(page.locator("[hx-trigger*=every]")).to_have_count(0)
 
