@@ -39,7 +39,6 @@ def test_comments_arrive_without_disturbing_the_reader(enter_demo):
     opened = page.locator("[data-comment]:focus")
     expect(opened).to_be_visible()
     reply = page.locator(f'#comment-list [data-comment="{opened.get_attribute("data-comment")}"]')
-    page.get_by_text("Chart, most liked and most active").click()
     search = page.get_by_label("Search the comments")
     search.fill("half a wo")
 
@@ -49,8 +48,10 @@ def test_comments_arrive_without_disturbing_the_reader(enter_demo):
     expect(search).to_be_focused()
     expect(search).to_have_value("half a wo")
     expect(reply).to_be_visible()
-    bars = page.locator("#summary rect title").all_text_contents()
-    assert total(bar.rpartition(": ")[2] for bar in bars) == total([tally.inner_text()])
+    listed = total([tally.inner_text()])
+    page.locator("#to-overview").click()
+    expect(tally).to_have_text(f"{listed:,} comments")
+    assert total(page.locator("#time .chart-table td").all_text_contents()) == listed
 
 
 def test_searching_in_either_script_and_for_whole_words(enter_demo):
@@ -98,13 +99,9 @@ def test_listing_a_giveaways_entrants(enter_demo):
     expect(page.get_by_label("Search the comments")).to_have_value("抽奖")
 
 
-def test_the_summary_and_replies_are_links_without_javascript(enter_demo):
+def test_replies_are_links_without_javascript(enter_demo):
     page = enter_demo(java_script_enabled=False)
     open_fetched(page)
-    page.get_by_text("Chart, most liked and most active").click()
-    page.get_by_role("link", name="Open the summary").click()
-    expect(page.get_by_role("img", name="A bar chart")).to_be_visible()
-    page.get_by_role("link", name="Back to the comments").click()
     more = page.get_by_role("link", name="More replies")
     while not more.count():
         with page.expect_navigation():
@@ -118,8 +115,7 @@ def test_it_fits_a_phone_and_is_accessible(enter_demo, scheme):
     page = enter_demo(color_scheme=scheme, viewport={"width": 360, "height": 740})
     open_fetched(page)
     page.goto(f"{page.url}?least_likes=1&until=2999-01-01T00:00")
-    page.get_by_text("Chart, most liked and most active").click()
-    page.get_by_text("The chart as a table").click()
+    page.locator(".mute summary").first.click()
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
     violations = Axe().run(page, context="#comments").response["violations"]
     assert [each["id"] for each in violations] == []

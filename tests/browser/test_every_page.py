@@ -39,6 +39,13 @@ def make_pages(page):
 
     task = finished(samples.MULTILINGUAL.id, "#download")
     batch = finished(f"@{samples.SAMPLE_CHANNEL.handle}", "#download")
+    review = finished(samples.REVIEW.id, "#download")
+    page.locator(".mute summary").first.click()
+    page.locator(".mute[open] [name=author]").click()
+    expect(page.locator("#muted")).to_be_visible()
+    page.goto(f"{batch}compare/?name=Price&query=cheaper")
+    page.locator("#save-search").click()
+    expect(page.locator(".saved")).to_be_visible()
     finished(next(iter(samples.DIARY_TITLES)), "#download")
     page.locator("#refresh summary").click()
     page.locator("#refresh-now").click()
@@ -58,11 +65,14 @@ def make_pages(page):
         "watch-videos": f"{watch}?video_sort=-read&sort=time",
         "task": task,
         "filtered": f"{task}?q=抽奖&one_per_author=on&until=2999-01-01T00:00",
-        "summary": f"{task}summary/",
+        "overview": f"{review}summary/?q=-battery",
+        "repeats": f"{review}summary/repeats/",
+        "compare": f"{batch}compare/?name=Price&query=cheaper",
+        "report": f"{batch}report/",
         "failed": finished(samples.COMMENTS_OFF.id, "#state .failed"),
         "batch": batch,
         "batch-videos": f"{batch}?video_sort=-views&q=don't OR ❤️&video={samples.TOMATOES.id}",
-        "batch-search": f"{batch}?q=weekend -rainy&charted=1",
+        "batch-search": f"{batch}?q=weekend -rainy",
         "export": f"{batch}export/?q=weekend",
         "history": f"{refreshed}history/",
         "delete-one-of-several": f"{refreshed}delete/",

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from django.core.management import BaseCommand, get_commands, load_command_class
 
-from downloads import formats
+from downloads import formats, summaries
 from downloads.api.errors import STATUSES, Problem
 from downloads.api.urls import api
 from downloads.links import LinkRefusal
@@ -97,12 +97,13 @@ def test_the_commands_and_their_flags():
         for first, _ in rows("commands.md", "Commands", "Command")
         for usage in spans(first)
     }
-    for command in ("export", "videos"):
+    for command in ("export", "videos", "summary"):
         own = " ".join(first for first, _ in rows("commands.md", command, "Flag"))
         documented[command] |= set(FLAG.findall(own))
     for command, options in {
         "export": [*OPTIONS.values(), *FILTERS],
         "videos": [*VIDEO_OPTIONS, OPTIONS["find"]],
+        "summary": [*SCOPE, *FILTERS],
         "watch add": SCOPE,
     }.items():
         documented[command] |= {flag for each in options for flag in each.command_flags}
@@ -125,6 +126,10 @@ def test_the_formats():
     assert first_names(rows("formats.md", "Formats", "Ending")) == sorted(formats.BUILT_IN)
 
 
+def test_the_summaries():
+    assert first_names(rows("summaries.md", "Kinds", "Kind")) == sorted(summaries.ALL)
+
+
 def test_the_states():
     assert first_names(rows("downloads.md", "States", "Status")) == sorted(Status.values)
 
@@ -138,7 +143,7 @@ def operations():
             names = {each["name"] for each in operation["parameters"] if each["in"] == "query"}
             for model in re.findall(r"schemas/(\w+)", str(operation.get("requestBody"))):
                 names |= schema["components"]["schemas"][model]["properties"].keys()
-            found[f"{method.upper()} {path.format(id='ID', number='N')}"] = names
+            found[f"{method.upper()} {path.format(id='ID', number='N', kind='KIND')}"] = names
     return found
 
 

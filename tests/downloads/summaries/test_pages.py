@@ -203,7 +203,7 @@ def test_a_search_that_cannot_be_saved_says_why_and_keeps_what_was_typed(
 def two_weeks(owner):
     before = [comment(f"b{n}", f"the screen {n}", at="2024-03-03T23:59:59") for n in range(20)]
     now = [comment(f"n{n}", f"overheating {n}", at="2024-03-04T00:00:00") for n in range(27)]
-    pasted = [comment(id, f"{PASTED} 0:10", at="2024-03-10T08:00:00") for id in "pq"]
+    pasted = [comment(id, f"{PASTED}? 0:10", at="2024-03-10T08:00:00") for id in "pq"]
     asked = comment("ask", "Why so hot?", at="2024-03-09T10:00:00", likes=3)
     older = comment("older", "Is this old?", at="2024-02-25T23:59:59")
     return stored_task(owner, *before, *now, *pasted, asked, older)
