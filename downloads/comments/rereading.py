@@ -7,7 +7,7 @@ from itertools import count
 from downloads.comments.matches import Hits, Matches, masks_of
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
-from downloads.comments.scanning import matching
+from downloads.comments.scanning import matching, term
 from downloads.comments.stored_blocks import blocks_of
 from downloads.models import Video
 from downloads.search import blocks, contacts, lines, masks, moments
@@ -26,21 +26,22 @@ class Passage:
     pseudonyms: Pseudonyms | None
     names: Names
 
-    def shown(self, mask: Mask = masks.ALL, holding: str = "") -> Iterator[tuple[int, str]]:
+    def shown(self, mask: Mask = masks.ALL) -> Iterator[tuple[int, str]]:
         """Yield the place and the folded text of some matches, with any pseudonyms in it."""
-        listed, key = self.texts.listed() if self.hits.mask & mask else [], self.pseudonyms
-        for place in masks.pick(range(len(listed)), self.hits.mask & mask):
-            if holding in (text := listed[place]):
-                yield place, key.folded_text(text, self.names) if key else text
+        return zip(masks.pick(count(), self.hits.mask & mask), self.listed(mask), strict=True)
 
-    def listed(self, holding: str = "") -> list[str]:
-        if self.pseudonyms or holding:
-            return [text for _, text in self.shown(holding=holding)]
-        return list(self.as_stored())
+    def listed(self, mask: Mask = masks.ALL) -> list[str]:
+        texts, key = self.as_stored(mask), self.pseudonyms
+        return [key.folded_text(each, self.names) for each in texts] if key else texts
 
-    def as_stored(self) -> Iterable[str]:
+    def holding(self, sign: str) -> Mask:
+        """No pseudonym brings the sign into a text."""
+        return self.texts.holding(term(sign))
+
+    def as_stored(self, mask: Mask = masks.ALL) -> list[str]:
         """These have the real names, so they are only for what no name can show through."""
-        return masks.pick(self.texts.listed(), self.hits.mask)
+        mask &= self.hits.mask
+        return list(masks.pick(self.texts.listed(), mask)) if mask else []
 
     def matching(self, query: Query) -> Mask:
         return self.hits.mask & matching(query, self.texts, self.pseudonyms, self.names)
@@ -50,9 +51,9 @@ class Passage:
         return ((place, contacts.sites(text)) for place, text in linking)
 
     def seconds(self) -> Iterator[tuple[int, set[int]]]:
-        texts = zip(masks.pick(count(), self.hits.mask), self.as_stored(), strict=True)
-        length = self.video.length_seconds
-        return ((at, moments.seconds_in(text, length)) for at, text in texts if ":" in text)
+        mask, length = self.hits.mask & self.holding(":"), self.video.length_seconds
+        found = (moments.seconds_in(each, length) for each in self.as_stored(mask))
+        return zip(masks.pick(count(), mask), found, strict=True)
 
     def meeting(self, condition: lines.Condition) -> Mask:
         block, value = self.hits.block, condition.value

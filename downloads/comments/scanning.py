@@ -22,7 +22,7 @@ from downloads.search.masks import Mask
 from downloads.search.query import Query, unquoted
 from downloads.search.terms import ANY_ENDING, Term
 
-_term = lru_cache(Term)  # A term works out its patterns once, and every block needs them.
+term = lru_cache(Term)  # A term works out its patterns once, and every block needs them.
 
 
 class Extent(NamedTuple):
@@ -60,9 +60,9 @@ def matching(query: Query, texts: Texts, pseudonyms: Pseudonyms | None, names: N
 
 def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) -> None:
     """Replacing names is slow, so it is done only in texts where it can change the result."""
-    parts = {outside_pseudonyms(term.text.split(ANY_ENDING)[0]) for term in query.terms}
+    parts = {outside_pseudonyms(each.text.split(ANY_ENDING)[0]) for each in query.terms}
     # The whole terms are looked for too, so that a query never matches a real name.
-    terms = {*map(_term, parts), *query.terms}
+    terms = {*map(term, parts), *query.terms}
     if mask := masks.ALL if "" in parts else reduce(or_, map(texts.holding, terms)):
         listed = texts.listed()
         for place in masks.pick(range(len(listed)), mask & masks.first(len(listed))):
@@ -124,9 +124,9 @@ def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms
         keys = pseudonyms.keys_with(typed, block["author"])
     else:
         keys = {blocks.author_key(typed)} - {blocks.NOBODY}
-    by_name = names.holding(term := _term(name))
+    by_name = names.holding(term(name))
     if by_name and whole is not None:
-        by_name &= masks.of(term.is_all_of(each.removeprefix("@")) for each in names.listed())
+        by_name &= masks.of(term(name).is_all_of(e.removeprefix("@")) for e in names.listed())
     return by_name | block.with_any("author", keys)
 
 

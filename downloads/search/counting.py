@@ -18,14 +18,16 @@ KOREAN_EDGE = re.compile(
     rf"(?<={KOREAN})(?=[^ \0])(?!{KOREAN})|(?<=[^ \0])(?<!{KOREAN})(?={KOREAN})"
 )
 GOES_ON = re.compile(scripts.IN_A_WORD)
-HAS_SPELLINGS = re.compile("[\u0591-\u06ff]")
+# In UTF-8, the letters of those scripts begin with these. They are far quicker to look for.
+BYTES_OF_KOREAN, BYTES_OF_HEBREW_AND_ARABIC = range(0xEA, 0xEE), range(0xD6, 0xDC)
 STARTS_ANYWHERE = re.compile(f"[#{scripts.SPACELESS}]")
 
 
 def words_of(folded: list[str]) -> Iterator[list[str]]:
     """Yield each text's whole words. An empty one stands where no phrase can go on."""
-    joined = "\0".join(folded).encode().translate(MARK_SIGNS).decode().replace("\1", BREAK)
-    if re.search(KOREAN, joined):
+    encoded = "\0".join(folded).encode()
+    joined = encoded.translate(MARK_SIGNS).replace(b"\1", BREAK.encode()).decode()
+    if any(map(encoded.__contains__, BYTES_OF_KOREAN)):
         joined = KOREAN_EDGE.sub(BREAK, joined)
     texts = (
         each if each.isascii() else OTHER_SIGNS.sub(BREAK, each) for each in joined.split("\0")
@@ -55,8 +57,8 @@ class Counting:
     def add(self, folded: list[str]) -> None:
         plain = _in_one_spelling(folded)
         if self._spaced:
-            among = self._spaced.intersection
-            found = (among(chain(each, pairwise(each))) for each in words_of(plain))
+            words = list(words_of(plain))
+            found = map(self._spaced.intersection, chain(words, map(pairwise, words)))
             self._counts.update(chain.from_iterable(found))
         if self._beginnings:
             texts = compress(zip(folded, plain, strict=True), map(_may_have_unspaced, folded))
@@ -87,6 +89,7 @@ def _may_have_unspaced(text: str) -> bool:
 
 
 def _in_one_spelling(folded: list[str]) -> list[str]:
-    if not HAS_SPELLINGS.search(joined := "\0".join(folded)):
+    joined = "\0".join(folded)
+    if not any(map(joined.encode().__contains__, BYTES_OF_HEBREW_AND_ARABIC)):
         return folded
     return scripts.one_form(re.sub(OPTIONAL_MARKS, "", joined)).split("\0")

@@ -31,7 +31,7 @@ def _emoji(reading: Reading) -> Table:
 def _hashtags(reading: Reading) -> Table:
     seen: Counter[str] = Counter()
     for passage in reading.passages():
-        for text in passage.listed(holding="#"):
+        for text in passage.listed(passage.holding("#")):
             seen.update(set(HASHTAG.findall(contacts.without_addresses(text))))
     # A search for one also finds it at the start of a longer one that has no spaces.
     wanted = vocabulary.commonest_spellings(seen, words.MOST + 1)

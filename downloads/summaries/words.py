@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads.comments.matches import Hits
 from downloads.formats.export import N_
 from downloads.models.conditions import Keep
+from downloads.search import masks
 from downloads.search.counting import Counting
 from downloads.search.lines import of_word
 from downloads.summaries import periods, vocabulary
@@ -26,7 +27,7 @@ def counted(
     """Return the comments that have each, most first, and the number of all comments."""
     counting, total = Counting(wanted := list(wanted)), 0
     for passage in reading.passages(others) if wanted else ():
-        counting.add(passage.listed(holding))
+        counting.add(passage.listed(passage.holding(holding) if holding else masks.ALL))
         total += passage.hits.mask.bit_count()
     counts = {each: counting[each] for each in wanted if counting[each]}
     return dict(sorted(counts.items(), key=lambda each: (-each[1], each[0]))), total
