@@ -84,11 +84,13 @@ def own_watch_or_404(user: User, pk: int) -> Watch:
 def conditions_for(user: User, download: DownloadTask) -> Conditions | None:
     """A share opens its selection and no more, so only its owner can lift its filters.
 
-    Nor can they if the filters are about other names than the page shows.
+    Nor can they if the filters are about other names than the page shows, or go by earlier mutes.
     """
     if not (conditions := download.readable_conditions):
         return None
-    can_be_retyped = conditions.with_typed_filters(conditions.filters) == conditions
+    can_be_retyped = (
+        conditions.with_typed_filters(replace(conditions.filters, mutes=())) == conditions
+    )
     is_own = download.user_id == user.pk
     if not is_own:  # Their files are in their own zone and language.
         conditions = replace(conditions, named_time_zone="", named_language="")

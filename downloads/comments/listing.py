@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from hashlib import sha256
@@ -77,8 +77,7 @@ def replies(selection: Selection, thread: Comment, params: QueryDict) -> Entry:
     rows = Comment.objects.filter(snapshot=thread.snapshot_id, parent_id=thread.comment_id)
     pager: Pager | MatchPager = Pager(rows, ORDERINGS[Order.OLDEST], index="comment_by_time")
     if selection.is_filtered:
-        passing = selection.matches.among(set(rows.values_list("pk", flat=True)))
-        pager = MatchPager(passing, pager.ordering)
+        pager = MatchPager(selection.matches.replies_to(thread.pk), pager.ordering)
     place = {name: params.get(OF_REPLIES + name) for name in PLACES}
     page = _page(selection, pager, place, REPLIES_PER_PAGE)
     page = replace(page, next=_of_replies(page.next), previous=_of_replies(page.previous))
@@ -130,13 +129,29 @@ def _first_replies(selection: Selection, threads: list[Comment]) -> dict[str, Pa
     """Return the first replies under each thread's id, from one query."""
     if not (threads := [thread for thread in threads if thread.reply_count]):
         return {}
-    sql = "UNION ALL".join([FIRST_REPLIES_OF_ONE_THREAD] * len(threads))
-    values = [value for thread in threads for value in (thread.snapshot_id, thread.comment_id)]
-    found = defaultdict(list)
-    for reply in sorted(Comment.objects.raw(sql, values), key=lambda r: (r.published_at, r.pk)):
-        found[reply.parent_id].append(reply)
+    found = _first_passing(selection, threads) if selection.is_filtered else _first_stored(threads)
     pages = {id_: _first_page(selection, e, REPLIES_UNDER_A_THREAD) for id_, e in found.items()}
     return {id_: replace(page, next=_of_replies(page.next)) for id_, page in pages.items()}
+
+
+def _first_stored(threads: list[Comment]) -> dict[str, list[Comment]]:
+    sql = "UNION ALL".join([FIRST_REPLIES_OF_ONE_THREAD] * len(threads))
+    values = [value for thread in threads for value in (thread.snapshot_id, thread.comment_id)]
+    return _by_thread(Comment.objects.raw(sql, values))
+
+
+def _first_passing(selection: Selection, threads: list[Comment]) -> dict[str, list[Comment]]:
+    under = (selection.matches.replies_to(each.pk) for each in threads)
+    pagers = (MatchPager(each, ORDERINGS[Order.OLDEST]) for each in under)
+    keys = [key[-1] for each in pagers for key in each.keys_after(None, REPLIES_UNDER_A_THREAD + 1)]
+    return _by_thread(Comment.objects.in_bulk(keys).values())
+
+
+def _by_thread(replies: Iterable[Comment]) -> dict[str, list[Comment]]:
+    found = defaultdict(list)
+    for reply in sorted(replies, key=lambda each: (each.published_at, each.pk)):
+        found[reply.parent_id].append(reply)
+    return found
 
 
 def _matches(selection: Selection, params: QueryDict) -> Listing:

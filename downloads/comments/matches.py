@@ -2,6 +2,7 @@
 
 import sqlite3
 from array import array
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -14,7 +15,7 @@ from typing import NamedTuple, Self
 
 from downloads.models import Comment
 from downloads.search import masks
-from downloads.search.blocks import COMMONPLACE, Numbers
+from downloads.search.blocks import COMMONPLACE, REPLY, Numbers
 from downloads.search.masks import Mask
 
 Key = tuple[int, ...]
@@ -83,6 +84,16 @@ class Matches:
 
         return type(self)(list(map(firsts, self.hits)))
 
+    def replies_to(self, thread_pk: int) -> Self:
+        """A thread is in one block, so the others are not unpacked."""
+        near = (e for e in self.hits if e.block.least("id") <= thread_pk <= e.block.greatest("id"))
+
+        def passing(block: Numbers) -> Mask:
+            place = [bisect_left(block["id"], thread_pk)]
+            return block.with_any("thread", place) & block.flagged(REPLY)
+
+        return type(self)([e for e in near if thread_pk in e.block["id"]]).where(passing)
+
     def also_in(self, others: Iterable[Hits]) -> Self:
         return self.where(masks_of(others))
 
@@ -102,9 +113,9 @@ class Matches:
         long_enough = self.where(lambda block: block.flagged(lacking=COMMONPLACE))
         return (each for each in long_enough.counts("text") if each[1] > 1)
 
-    def repeating(self, every: "Matches", *, are_kept: bool) -> Self:
+    def repeating(self, every: "Matches", *, are_kept: bool, least: int = 2) -> Self:
         """Keep, or else leave out, the matches whose text is repeated in `every`."""
-        keys = {key for key, _ in every.repeated_texts()}
+        keys = {key for key, copies in every.repeated_texts() if copies >= least}
         return self.where(
             lambda block: block.with_any("text", keys) ^ (0 if are_kept else masks.ALL)
         )

@@ -69,9 +69,9 @@ class Pseudonyms:
         candidates = set(keys) if pseudonym.startswith(CHANNEL) else ()
         return {key for key in candidates if self._channel_with(key) == pseudonym}
 
-    def text_code(self, key: int) -> str:
-        """A text may hold a name, so its usual code would confirm a guess at that."""
-        return self._hash("text", str(key))[:16]
+    def code_of(self, key: int) -> str:
+        """Anyone can work out the key of an author or a text, and so confirm a guess at a name."""
+        return self._hash("key in a block", str(key))[:16]
 
     def comment(self, comment_id: str) -> str:
         return f"comment-{self._hash('comment', comment_id)}" if comment_id else ""

@@ -31,17 +31,16 @@ class Passage:
         return zip(masks.pick(count(), self.hits.mask & mask), self.listed(mask), strict=True)
 
     def listed(self, mask: Mask = masks.ALL) -> list[str]:
-        texts, key = self.as_stored(mask), self.pseudonyms
-        return [key.folded_text(each, self.names) for each in texts] if key else texts
+        mask, key = mask & self.hits.mask, self.pseudonyms
+        texts = masks.pick(self.texts.listed(), mask) if mask else ()
+        return [key.folded_text(each, self.names) for each in texts] if key else list(texts)
 
     def holding(self, sign: str) -> Mask:
-        """No pseudonym brings the sign into a text."""
+        """Tell which texts may show a sign. No pseudonym has any."""
         return self.texts.holding(term(sign))
 
-    def as_stored(self, mask: Mask = masks.ALL) -> list[str]:
-        """These have the real names, so they are only for what no name can show through."""
-        mask &= self.hits.mask
-        return list(masks.pick(self.texts.listed(), mask)) if mask else []
+    def beyond_ascii(self) -> Mask:
+        return ~masks.of(map(str.isascii, self.texts.listed()))
 
     def matching(self, query: Query) -> Mask:
         return self.hits.mask & matching(query, self.texts, self.pseudonyms, self.names)
@@ -51,17 +50,19 @@ class Passage:
         return ((place, contacts.sites(text)) for place, text in linking)
 
     def seconds(self) -> Iterator[tuple[int, set[int]]]:
-        mask, length = self.hits.mask & self.holding(":"), self.video.length_seconds
-        found = (moments.seconds_in(each, length) for each in self.as_stored(mask))
-        return zip(masks.pick(count(), mask), found, strict=True)
+        timed, length = self.shown(self.holding(":")), self.video.length_seconds
+        return ((place, moments.seconds_in(text, length)) for place, text in timed)
 
     def meeting(self, condition: lines.Condition) -> Mask:
         block, value = self.hits.block, condition.value
         match condition.by:
             case By.SEARCH:
                 return self.matching(value)
-            case By.TEXT:
-                return masks.of(text_code(key, self.pseudonyms) == value for key in block["text"])
+            case By.TEXT | By.AUTHOR:
+                keys = set(block[condition.by])
+                return block.with_any(
+                    condition.by, [e for e in keys if code_of(e, self.pseudonyms) == value]
+                )
             case By.SITE:
                 return masks.at(place for place, sites in self.sites() if value in sites)
             case By.MOMENT:
@@ -77,8 +78,8 @@ class Passage:
                 return block.with_any("id", [value])
 
 
-def text_code(key: int, pseudonyms: Pseudonyms | None) -> str:
-    return pseudonyms.text_code(key) if pseudonyms else f"{key % 2**64:016x}"
+def code_of(key: int, pseudonyms: Pseudonyms | None) -> str:
+    return pseudonyms.code_of(key) if pseudonyms else f"{key % 2**64:016x}"
 
 
 def passages(

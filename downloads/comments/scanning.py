@@ -128,8 +128,3 @@ def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms
     if by_name and whole is not None:
         by_name &= masks.of(term(name).is_all_of(e.removeprefix("@")) for e in names.listed())
     return by_name | block.with_any("author", keys)
-
-
-def author_filter(channel_id: str, name: str) -> str:
-    """Return a value for the author filter that finds this author and no other."""
-    return channel_id or f'"{name}"'

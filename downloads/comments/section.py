@@ -89,10 +89,10 @@ class Section:
     @cached_property
     def selection(self) -> Selection | None:
         """Select what the viewer sees. Return None if there are no comments to show."""
-        if not self.with_muted:
-            return None
-        hides = self.muted_ids and not self.shows_muted
-        return self.with_muted.hiding(self._mutes if hides else ())
+        return self.with_muted and self.without_muted(self.with_muted)
+
+    def without_muted(self, selection: Selection) -> Selection:
+        return selection.hiding(self._mutes if self.muted_ids and not self.shows_muted else ())
 
     @cached_property
     def with_muted(self) -> Selection | None:

@@ -242,8 +242,7 @@ class Selection:
         is_asked = self.conditions.asks_for_changes and all(e.takes(Change.REMOVED) for e in stages)
         removed = self.changes.removed if is_asked else []
         # A removal shows no text, so there is nothing in it to mute.
-        conditions = replace(self.conditions, filters=self.conditions.filters.unmuted())
-        conditions = conditions.without_changes()
+        conditions = self.conditions.unmuted().without_changes()
         if not (removed and conditions.all_filters):
             return dict.fromkeys(removed, True)
         owner_id = self.download.user_id if self.download else None

@@ -13,7 +13,6 @@ from downloads import formats, summaries
 from downloads.exports import about
 from downloads.exports.contents import Contents
 from downloads.exports.finding import Fact
-from downloads.models import SavedSearch
 from downloads.models.excerpt import oldest_start
 from downloads.refusals import Refusal
 from downloads.summaries import Reading
@@ -32,9 +31,9 @@ def added_to(told: formats.About, contents: Contents, check: Callable[[], None])
 
 
 def _sheets(contents: Contents, check: Callable[[], None]) -> Iterator[formats.Sheet]:
+    """A workbook may be shared, so it has none of its owner's saved searches."""
     selection = contents.selection
-    searches = SavedSearch.of(contents.download.user_id)
-    reading = Reading(selection, selection.conditions.zone, searches, lambda rows: check())
+    reading = Reading(selection, selection.conditions.zone, on_block=lambda rows: check())
     for each in counted(summaries.allowed(AS_SHEETS, selection), reading).values():
         if each.table.lines:
             headed = [column._replace(name=each.heading(column)) for column in each.columns]

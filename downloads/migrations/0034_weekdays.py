@@ -17,6 +17,6 @@ def set_weekdays(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("downloads", "0033_pack_sameness"), ("project", "0009_derived_data")]
+    dependencies = [("downloads", "0033_pack_sameness"), ("project", "0005_token")]
 
-    operations = [migrations.RunPython(set_weekdays)]
+    operations = [migrations.RunPython(set_weekdays, migrations.RunPython.noop)]

@@ -334,6 +334,10 @@ class Conditions(Stored):
         fixed = filter(None, map(Filters.without_changes, self.fixed_filters))
         return replace(self, filters=self.filters.without_changes(), fixed_filters=tuple(fixed))
 
+    def unmuted(self) -> Self:
+        fixed = filter(None, map(Filters.unmuted, self.fixed_filters))
+        return replace(self, filters=self.filters.unmuted(), fixed_filters=tuple(fixed))
+
     def with_typed_filters(self, filters: Filters) -> Self:
         """Replace its filters with those that someone typed while looking at its comments."""
         names = self.pseudonyms_of if filters.reads_names else None

@@ -21,7 +21,8 @@ LONGEST = 2000
 
 class By(StrEnum):
     SEARCH = "search"  # A query.
-    TEXT = "text"  # The code of a repeated text.
+    TEXT = "text"  # The code of a key in that column of the blocks.
+    AUTHOR = "author"  # Likewise.
     SITE = "site"
     MOMENT = "moment"  # The first and the last second, as 83-90.
     TIME = "time"  # The start, and the time just after the end, with a slash between.
@@ -94,6 +95,8 @@ def _phrases(conditions: list[Condition]) -> Iterator[str]:
                 yield _("text matches %(value)s") % {"value": typed}
             case By.TEXT:
                 yield _("copies of one text")
+            case By.AUTHOR:
+                yield _("one author's comments")
             case By.SITE:
                 yield _("links to %(value)s") % {"value": typed}
             case By.MOMENT:

@@ -11,6 +11,7 @@ from downloads.search.scripts import one_form
 
 # A shorter name is often a part of another by chance, as Anna is of Joanna.
 LETTERS_TO_BE_A_PART = 7
+LETTERS_TO_BE_A_WORD = 5  # Likewise, as a word of a longer name.
 STYLED_LETTER = re.compile(r"(?:LATIN|REGIONAL) .*\b(?:LETTER|CAPITAL) ([A-Z])(?: WITH .*)?")
 ALIKE_IN_ASCII = str.maketrans("i1|0", "lllo")
 ADDED_ENDING = re.compile(r"-[a-z0-9]{3,5}$")  # YouTube adds it to a handle that is taken.
@@ -25,7 +26,14 @@ def test_for(originals: Iterable[str]) -> Callable[[str], bool]:
         outline = _outline(name)
         if any(map(outline.__contains__, long)) or outline in short:
             return True
-        return outline.startswith(tuple(short)) and _outline(_without_ending(name)) in short
+        if not any(map(outline.__contains__, short)):
+            return False
+        words = (
+            each
+            for each in map(_outline, re.split(r"[\W_]+", name))
+            if len(each) >= LETTERS_TO_BE_A_WORD
+        )
+        return not short.isdisjoint([_outline(_without_ending(name)), *words])
 
     return is_alike
 

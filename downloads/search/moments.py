@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+UNDER_60 = r"[0-5０-５]"
 # It is no part of a word, of an address or of a longer number, and no time of day.
 TIME = re.compile(
-    r"(?<![\da-z])(?<!\d[:：.])(?:(\d\d?)[:：]([0-5]?\d)|(\d{1,3}))[:：]([0-5]\d)"
-    r"(?![\da-z]|[:：]\d| (?:pm|[ap]\.m|am(?! i\b))\b)",
-    re.ASCII | re.IGNORECASE,
+    rf"(?<![\da-z])(?<!\d[:：.])(?:(\d\d?)[:：]({UNDER_60}?\d)|(\d{{1,3}}))[:：]({UNDER_60}\d)"
+    r"(?!\d|[:：]\d| ?(?:pm|[ap]\.m|am(?! i\b))(?![a-z]))",
+    re.IGNORECASE,
 )
 
 

@@ -14,6 +14,7 @@ from downloads.search.lines import By
 from downloads.summaries.base import Line, Reading, Summary, Table, number_column, value_column
 
 MOST = 100
+PASTED = 3  # Copies. Two people often ask the same by chance.
 
 
 def _most_liked(matches: Matches, least_likes: int) -> Table:
@@ -30,7 +31,7 @@ def _questions(reading: Reading) -> Table:
     """A pasted question gathers likes, and is among the repeats already."""
     selection, asking = reading.selection, reading.narrowed(questions=True, unanswered=True)
     if not selection.conditions.filters.repeats:
-        asking = asking.repeating(selection.context().matches, are_kept=False)
+        asking = asking.repeating(selection.context().matches, are_kept=False, least=PASTED)
     return _most_liked(asking, least_likes=0)
 
 

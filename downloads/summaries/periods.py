@@ -10,6 +10,7 @@ from downloads.comments.selection import Selection
 from downloads.formats.export import N_
 from downloads.models.conditions import Conditions, Filters
 from downloads.refusals import Refusal
+from downloads.search import lines
 from downloads.summaries.base import Line, Reading, Summary, Table, value_column
 from project import wall_clock
 
@@ -38,15 +39,25 @@ def completed(selection: Selection, zone: ZoneInfo) -> Selection:
 
 
 def before(selection: Selection, zone: ZoneInfo) -> Selection | None:
-    """Select as long a period just before. Return None if not all of that was looked at."""
-    conditions = selection.conditions
-    first, last = _minutes(conditions.filters, zone)
+    """Select as long a period just before. Return None unless both were wholly looked at."""
+    filters = selection.conditions.filters
+    first, last = _minutes(filters, zone)
     start = wall_clock.first_instant(first - (last + wall_clock.MINUTE - first), zone)
-    limits = [conditions.since, *(each.start for each in conditions.fixed_filters)]
-    if conditions.newest or conditions.asks_for_changes or any(e and e > start for e in limits):
+    if not _reaches(selection.conditions, start, wall_clock.first_instant(last, zone)):
         return None
     until = wall_clock.last_instant(first - wall_clock.MINUTE, zone)
-    return selection.with_filters(replace(conditions.filters, start=start, until=until))
+    return selection.with_filters(replace(filters, start=start, until=until))
+
+
+def _reaches(conditions: Conditions, start: datetime, until: datetime) -> bool:
+    """Tell whether nothing but the filters' own period keeps out comments of that time."""
+    limits = [(conditions.since, None), *((e.start, e.until) for e in conditions.fixed_filters)]
+    for filters in conditions.all_filters:
+        limits += [each.value for each in lines.parse(filters.line) if each.by == lines.By.TIME]
+    is_within = all(
+        (first or start) <= start and until <= (last or until) for first, last in limits
+    )
+    return is_within and not (conditions.newest or conditions.asks_for_changes)
 
 
 def without_period(selection: Selection) -> Selection:
@@ -65,11 +76,11 @@ def _minutes(filters: Filters, zone: ZoneInfo) -> tuple[datetime, datetime]:
 
 
 def _count(reading: Reading) -> Table:
-    lines = []
+    found = []
     for each in filter(None, [reading.selection, before(reading.selection, reading.zone)]):
         ends = as_typed(each.conditions.filters, reading.zone)
-        lines.append(Line(" – ".join(ends.values()).replace("T", " "), len(each.matches), ends))
-    return Table(lines)
+        found.append(Line(" – ".join(ends.values()).replace("T", " "), len(each.matches), ends))
+    return Table(found)
 
 
 PERIODS = Summary(

@@ -6,7 +6,7 @@ from functools import partial
 
 from django.utils.translation import gettext_lazy as _
 
-from downloads.comments.rereading import text_code
+from downloads.comments.rereading import code_of
 from downloads.formats import Column, Kind
 from downloads.formats.export import N_
 from downloads.search.lines import By
@@ -39,7 +39,7 @@ def count(reading: Reading) -> Table:
     def line(text: int) -> Line:
         facts = {"accounts": len(set(authors[text])), "videos": len(videos[text])}
         times = {"first_at": first[text][0], "last_at": last[text]}
-        filters = {"line": By.TEXT.of(text_code(text, key))}
+        filters = {"line": By.TEXT.of(code_of(text, key))}
         return Line("", counts[text], filters, facts | times, example=first[text][1])
 
     return Table(list(map(line, counts)), is_cut)

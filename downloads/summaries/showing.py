@@ -72,8 +72,7 @@ class Shown:
         for each in self.summary.facts:
             if each.kind == Kind.TIME:
                 cells[each.name] = datetime.fromtimestamp(cells[each.name], UTC)
-        by_author = {"author": cells["author"]} if "author" in cells else {}
-        return Row(cells, {**line.filters, **by_author}, example)
+        return Row(cells, line.filters, example)
 
 
 def _examples(selection: Selection, some: Sequence[Line]) -> dict[int, Comment]:

@@ -23,7 +23,7 @@ HASHTAG = re.compile(
 def _emoji(reading: Reading) -> Table:
     counts: Counter[str] = Counter()
     for passage in reading.passages():
-        texts = (each for each in passage.as_stored() if not each.isascii())
+        texts = passage.listed(passage.beyond_ascii())
         counts.update(each for found in map(SIGN.findall, texts) for each in set(found))
     return words.table_of(most_first(e for e in counts.items() if EMOJI.fullmatch(e[0]))[0])
 

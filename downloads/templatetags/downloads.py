@@ -11,7 +11,6 @@ from django.utils.translation import pgettext
 
 from downloads.clock import with_zone
 from downloads.comments import listing
-from downloads.comments.scanning import author_filter
 from downloads.comments.section import Section
 from downloads.exports import descriptions, finding
 from downloads.models import Comment, DownloadTask, Video
@@ -138,7 +137,8 @@ def video_in(comment: Comment, section: Section) -> Video:
 
 @register.filter
 def by_same_author(comment: Comment) -> str:
-    return author_filter(comment.author_channel_id, comment.author)
+    """Return the value of the filter `author` that comes closest to this author alone."""
+    return comment.author_channel_id or f'"{comment.author}"'
 
 
 @register.simple_tag

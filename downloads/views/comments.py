@@ -42,7 +42,7 @@ def replies(request: HttpRequest, key: Key, thread_pk: int) -> HttpResponse:
     place = request.GET.get("thread", "")
     if not (thread := context.thread(thread_pk) or listing.thread_at(context, place)):
         return _thread_is_gone(request, section)
-    entry = listing.replies(context, thread, request.GET)
+    entry = listing.replies(section.without_muted(context), thread, request.GET)
     template = "more_replies" if is_for_fragment(request) else "thread_page"
     shown = {"thread": entry.comment, "replies": entry.replies}
     return _render(

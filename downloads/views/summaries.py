@@ -7,11 +7,13 @@ from io import BytesIO
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.http import FileResponse, Http404, HttpRequest
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, QueryDict
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 
-from downloads import formats, summaries
+from downloads import summaries
 from downloads.access import COPY, require
 from downloads.comments.section import Section
 from downloads.exports import names, summary_files
@@ -29,6 +31,7 @@ from project.paging import Page, places
 from project.wall_clock import zone_name
 
 LINES_PER_PAGE = 100
+SAVE = "save"  # The parameter that asks for a file in place of the page.
 
 
 class NotCounted(Exception):
@@ -44,7 +47,7 @@ def counting_page(tab: str) -> Callable[..., Callable[..., HttpResponseBase]]:
     def decorate(make: Callable[..., Any]) -> Callable[..., HttpResponseBase]:
         @wraps(make)
         def view(request: HttpRequest, key: Key, **more: str) -> HttpResponseBase:
-            section = section_or_404(request, key, request.GET)
+            section = section_or_404(request, key, _without(request.GET, "up_to"))
             if not section.selection:
                 return redirect(section.page_address)  # That page says why there are no comments.
             try:
@@ -55,6 +58,9 @@ def counting_page(tab: str) -> Callable[..., Callable[..., HttpResponseBase]]:
                 made = {"refusal": str(refusal)}
             if isinstance(made, HttpResponseBase):
                 return made
+            if SAVE in request.GET:  # The page polls its own address, which must stay a page.
+                messages.info(request, _("There is nothing to save yet."))
+                return redirect(f"{request.path}?{_without(request.GET, SAVE).urlencode()}")
             address = section.download.get_absolute_url()
             shared = {
                 "download": section.download,
@@ -70,6 +76,12 @@ def counting_page(tab: str) -> Callable[..., Callable[..., HttpResponseBase]]:
         return view
 
     return decorate
+
+
+def _without(query: QueryDict, name: str) -> QueryDict:
+    rest = query.copy()
+    rest.pop(name, None)
+    return rest
 
 
 def _reading(section: Section, searches: dict[str, str] | None = None) -> Reading:
@@ -121,9 +133,9 @@ def compare(request: HttpRequest, section: Section) -> object:
 def _table(
     request: HttpRequest, section: Section, shown: Shown, **kept: str
 ) -> dict[str, Any] | HttpResponseBase:
-    if (format := request.GET.get("save", "")) in formats.plain():
-        summary_files.write(shown, _shortfall(section), format, out := BytesIO())
-        return _attachment(request, section, out.getvalue(), f"{shown.summary.name}.{format}")
+    if SAVE in request.GET:
+        summary_files.write(shown, _shortfall(section), "xlsx", out := BytesIO())
+        return _attachment(request, section, out.getvalue(), f"{shown.summary.name}.xlsx")
     [start] = places(request.GET.get("from_line", ""), 1) or [0]
     end, has_more = start + LINES_PER_PAGE, start + LINES_PER_PAGE < len(shown.table.lines)
     earlier = {"from_line": start - LINES_PER_PAGE} if start > LINES_PER_PAGE else None
@@ -140,7 +152,7 @@ def report(request: HttpRequest, section: Section) -> object:
     found = _counted(section, summaries.REPORT, replace(reading, selection=selection))
     address = section.download.get_absolute_url()
     made = Report(found, _shortfall(section), address, section.typed_params)
-    if "save" not in request.GET:
+    if SAVE not in request.GET:
         return made.context() | {"period": made.period}
     content = replace(made, address=request.build_absolute_uri(address)).as_file()
     return _attachment(request, section, content, f"report {made.period['until'][:10]}.html")

@@ -102,13 +102,13 @@ def test_page_count_chart_and_file_agree_while_comments_arrive(
     task = submit(owner, add_video(api, 250, replies=lambda _: 0))
     run_one_slice()
     page, on_page = visit(client, task, **params), all_shown(client, task, **params)
-    offer = press_export(client, page)
+    offer, in_chart = press_export(client, page), charted(client, page)
     work_off()
     made = export_from(client, offer)
     assert f"will hold {len(on_page)} comments" in offer
     assert "marked partial, since more comments are on their way" in offer
     assert f"<strong>{len(on_page)} " in page
-    assert charted(client, page) == len(on_page) < len(all_shown(client, task, **params))
+    assert in_chart == len(on_page) < len(all_shown(client, task, **params))
     assert (ids_of(made), made.reason) == (on_page, "unfinished")
 
 

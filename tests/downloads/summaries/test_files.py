@@ -145,6 +145,11 @@ def test_the_command_leaves_out_an_accounts_muted_comments_on_request(review, ow
     assert (total(), total("--muted=hide")) == (review.row_count, review.row_count - own)
 
 
+def test_a_searchs_name_is_no_formula_in_a_spreadsheet(review, tmp_path):
+    run("summary", "months", VIDEO, "--compare=+1=heat", "-o", path := tmp_path / "a.csv")
+    assert list(read(path)[0])[2:] == ["'+1: n", "'+1: %"]
+
+
 def test_searches_are_saved_and_removed_through_the_api(review, script):
     script.expect(200, "post", "/searches", {"name": "A/B", "query": "heat"})
     assert script.get("/searches")["items"] == [{"name": "A/B", "query": "heat"}]
@@ -174,7 +179,7 @@ def test_the_reading_workbook_has_a_sheet_for_each_on_request(client, owner, rev
         "Last",
     ]
     assert {row[0]: row[1] for row in sheets["Repeated texts"][1:]} == counts(review, "repeats")
-    assert sheets["Months"][0] == ["Month", "Comments", "Heat: n", "Heat: %"]
+    assert sheets["Months"][0] == ["Month", "Comments"]
 
 
 def test_a_workbook_of_several_channels_says_why_it_has_only_one(api, owner, videos, tmp_path):

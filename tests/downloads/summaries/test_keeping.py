@@ -58,6 +58,13 @@ def test_a_worker_counts_once_however_often_it_is_asked(client, task, slow, scri
     assert script.get(address, q="life")["items"][0]["comments"] == 1
 
 
+def test_a_file_that_is_not_counted_yet_leads_to_the_page_that_waits(client, task, slow):
+    page = open_tab(client, task, "report/", save="html", up_to=1)
+    assert "save=" not in element(page, "summary-watcher").get("hx-get")
+    run_jobs(JOB)
+    assert text_of(open_tab(client, task, "report/", up_to=1), "periods").startswith("2 comments")
+
+
 def test_the_page_shows_the_progress(client, task, slow, monkeypatch):
     open_tab(client, task)
     seen, add = [], keeping._Progress.add

@@ -15,7 +15,7 @@ from tests.downloads.comments.pages import (
 )
 from tests.helpers import about_of, content_of, ids_of, sheets_of, work_off
 
-from .steps import PASTED, element, key_of, lines_of, open_tab, press, text_of
+from .steps import PASTED, element, key_of, lines_of, matches_at, open_tab, press, text_of
 
 
 def reply(id, parent, *text, **fields):
@@ -121,3 +121,24 @@ def test_only_a_comment_that_one_can_see_is_muted_and_only_so_many(
     assert "Muted, for you" in mute(client, task, "loud")
     assert "You can mute 1" in mute(client, task, "copy")
     assert Mute.objects.count() == 1
+
+
+def test_a_wave_of_muted_replies_leaves_room_for_the_others(client, owner):
+    wave = [reply(f"w{n}", "first", PASTED, author=f"@w{n}") for n in range(30)]
+    real = [reply(f"r{n}", "first", at="2024-03-10") for n in range(5)]
+    task = stored_task(owner, [comment("first"), *wave, *real])
+    page = mute(client, task, "w0", "text")
+    assert "A muted comment" not in page
+    assert all_shown(client, task) == ["first", *(each.id for each in real)]
+    assert shown(page)[:2] == ["first", "r0"]
+
+
+def test_a_files_lines_keep_to_its_mutes_and_later_ones_hide_more(client, task):
+    mute(client, task, "loud")
+    made = export_these(client, visit(client, task, muted="hide"))
+    mute(client, task, "copy")
+    page = open_tab(client, made)
+    assert list(lines_of(page, "authors")) == ["@ann"]
+    Mute.objects.all().delete()
+    count, address = lines_of(open_tab(client, made), "words")["words"]
+    assert count == matches_at(client, address) == 1

@@ -48,7 +48,7 @@ def test_the_top_lists_include_replies_and_lead_to_an_authors_comments(client, o
     task = stored_task(owner, thread, comment("c", author="@bo"), comment("d", channel="UCtwin"))
     page = open_tab(client, task)
     assert shown(page) == ["b", "a"]
-    authors = links(page.partition('id="authors"')[2], "author=")
+    authors = links(page.partition('id="authors"')[2], "line=author")
     assert [shown(visit(client, address)) for address in authors] == [["c", "b"], ["a"], ["d"]]
 
 

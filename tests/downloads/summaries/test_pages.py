@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from downloads import limits
 from downloads.models import SavedSearch
+from downloads.models.conditions import Filters
 from downloads.views import summaries as views
 from project import derived_data
 from social import services
@@ -176,10 +177,6 @@ def test_saved_searches_are_columns_that_lead_to_their_comments(client, owner, f
     sheet = sheets_of(client.get(links(page, 'id="save-sheet"')[0]).getvalue())["Summary"]
     assert sheet[0][2:] == ["=Battery: n", "=Battery: %", "Heat: n", "Heat: %"]
     assert sheet[2] == ["2024-02", 2, 1, 50, 1, 50]
-    assert (
-        ",'=Battery: n,"
-        in client.get(f"{task.get_absolute_url()}compare/?save=csv").getvalue().decode()
-    )
     assert cells_of(send(client, page, remove="=Battery"))[0] == ["Month", "Comments", "Heat"]
 
 
@@ -202,8 +199,8 @@ def test_a_search_that_cannot_be_saved_says_why_and_keeps_what_was_typed(
 @pytest.fixture
 def two_weeks(owner):
     before = [comment(f"b{n}", f"the screen {n}", at="2024-03-03T23:59:59") for n in range(20)]
-    now = [comment(f"n{n}", f"overheating {n}", at="2024-03-04T00:00:00") for n in range(27)]
-    pasted = [comment(id, f"{PASTED}? 0:10", at="2024-03-10T08:00:00") for id in "pq"]
+    now = [comment(f"n{n}", f"overheating {n}", at="2024-03-04T00:00:00") for n in range(26)]
+    pasted = [comment(id, f"{PASTED}? 0:10", at="2024-03-10T08:00:00") for id in "pqr"]
     asked = comment("ask", "Why so hot?", at="2024-03-09T10:00:00", likes=3)
     older = comment("older", "Is this old?", at="2024-02-25T23:59:59")
     return stored_task(owner, *before, *now, *pasted, asked, older)
@@ -218,15 +215,31 @@ def test_the_report_is_on_the_latest_week_against_the_one_before(client, two_wee
         20,
     ]
     assert text_of(page, "questions") == "Open questions Why so hot? @ann · 3 likes"
-    for part, value, count in [("rising", "overheating", 27), ("moments", "0:10", 2)]:
+    for part, value, count in [("rising", "overheating", 26), ("moments", "0:10", 3)]:
         assert lines_of(page, part)[value][0] == count
         assert matches_at(client, lines_of(page, part)[value][1]) == count
-    assert [count for count, _ in lines_of(page, "repeats").values()] == [2]
+    assert [count for count, _ in lines_of(page, "repeats").values()] == [3]
 
 
-def test_a_period_before_that_was_not_fetched_is_not_called_empty(client, owner):
-    task = with_texts(owner, "a", since=comment("").published_at)
-    assert text_of(open_tab(client, task, "report/"), "periods").endswith("not wholly looked at.")
+@pytest.mark.parametrize(
+    ("conditions", "params"),
+    [
+        ({"since": comment("").published_at}, {}),
+        ({"newest": 1}, {}),
+        ({"fixed_filters": (Filters(until=comment("").published_at),)}, {"until": "2024-03-16"}),
+        ({}, {"line": "time:2024-03-04T00:00+00:00/2024-03-11T00:00+00:00"}),
+    ],
+)
+def test_periods_that_were_not_wholly_looked_at_are_not_compared(client, owner, conditions, params):
+    page = open_tab(client, with_texts(owner, "a", **conditions), "report/", **params)
+    assert text_of(page, "periods").endswith("so they are not compared.")
+
+
+def test_an_authors_line_keeps_to_that_author_and_to_the_pages_filters(client, owner):
+    renamed = [comment(name, author=name, channel="UCone") for name in ("@old ann", "@new")]
+    task = stored_task(owner, *renamed, comment("a", channel=""), comment("b", author="@Ann"))
+    found = lines_of(open_tab(client, task, author="ann"), "authors").values()
+    assert [(count, matches_at(client, address)) for count, address in found] == [(1, 1)] * 3
 
 
 def test_the_saved_report_needs_no_other_file_and_says_what_it_is(client, two_weeks):

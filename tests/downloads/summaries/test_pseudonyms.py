@@ -74,3 +74,9 @@ def test_a_mute_does_not_cross_between_names_and_anothers_pseudonyms(friend, sig
     assert len(shown(visit(client, hidden))) == 5
     assert len(shown(press(client, visit(client, hidden), author=key_of(hidden, "zh")))) == 4
     assert "zh" in shown(visit(client, own))
+
+
+def test_an_emoji_in_a_name_is_not_counted(owner):
+    comments = comment("a", author="Rosa 🌸 Lee"), comment("b", "@Rosa 🌸 Lee yes 🎁")
+    task = stored_task(owner, *comments, pseudonyms_of=owner.pk)
+    assert [each["value"] for each in rows(task, "emoji")] == ["🎁"]

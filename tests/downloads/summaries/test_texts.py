@@ -64,6 +64,10 @@ def test_a_long_table_says_that_it_is_cut(client, owner, monkeypatch):
         ("官网www.example.中国不行，看ｅｘａｍｐｌｅ．ｃｎ吧", {"example.cn"}),
         ("wow...example.com", {"example.com"}),
         ("It was good.it is e.g. node.js and/or 3.5/5.complete", set()),
+        (
+            "http://192.0.2.1/a,https://пример.рф/a node.js/react video.and/or",
+            {"192.0.2.1", "пример.рф"},
+        ),
         ("write to ann@mail.example.com", set()),
     ],
 )
@@ -72,11 +76,13 @@ def test_the_sites_of_links(text, sites):
 
 
 CONTACTS = [
+    "+1 202 555 0147 +1 202 555 0148",
     *("ann@example.de", "example.com", "+1 (202) 555-0147", "加微信13800138000", "+85261234567"),
     *("①②⓪②⑤⑤⑤⓪①④⑦", "❶❷⓿❷❺❺❺⓿❶❹❼", "𝟏𝟐𝟎𝟐𝟓𝟓𝟓𝟎𝟏𝟒𝟕", "٢٠٢٥٥٥٠١٤٧"),
     "".join(f"{digit}\ufe0f\u20e3" for digit in "2025550147"),
 ]
 NO_CONTACTS = [
+    *("233333333333", "6666666666", "10 9 8 7 6 5 4 3 2 1", "1.234.567.890"),
     *("1,000,000,000 views", "1.000.000.000", "8000000000 people", "2024-03-09 16:30", "@ann.lee"),
     *("2019 2020 2021", "1:23 4:56 7:08 9:10", "3.14159265358", "1234567", "1234567890" * 3),
 ]
@@ -93,6 +99,7 @@ def test_links_addresses_and_phone_numbers_are_found_in_texts_and_names(owner):
     [
         ("1:23, 01:02:03 and (75:00)", [83, 3723, 4500]),
         ("在3：20的时候 0:00-0:05", [200, 0, 5]),
+        ("1:23s, 1:24min and １：２５", [83, 84, 85]),
         ("2:15 am I the only one?", [135]),
         ("at 3:30pm, 3:30 PM or 9:00 a.m.", []),
         ("1:5, 16:9, 1:60, 1:234, 1:02:03:04, v1:23, 10.0.0.1:80", []),
@@ -142,6 +149,7 @@ def test_the_chart_of_moments_has_the_most_liked_comment_at_each_peak(owner):
         ),
         ("Anna", ["@аnna", "Anna ✓", "@anna-9zq", "@anna22"], ["@joanna", "@annabel"]),
         ("阳台能源", ["@阳台能源助理", "陽台·能源"], ["@阳台"]),
+        ("Zorbl", ["@Telegram_ZORBL", "@zorbl.official"], ["@zorblat"]),
         ("★", [], ["★", "", "@ann"]),
     ],
 )

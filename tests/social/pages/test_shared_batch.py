@@ -89,7 +89,10 @@ def test_no_part_of_one_comment_an_author_opens_others(batch, owner, friend, sig
     for last in batch.excerpts.values_list("last_comment", flat=True):
         assert set(all_shown(viewer, firsts, up_to=last)) <= set(ids_of(firsts))
     part = {"video": VIDEOS[0].id, "format": "jsonl"}
-    assert "must cover all" in viewer.post(f"/batches/{firsts.pk}/export/", part, follow=True).text
+    assert (
+        "must cover them all"
+        in viewer.post(f"/batches/{firsts.pk}/export/", part, follow=True).text
+    )
     assert ids_of(export_these(viewer, visit(viewer, firsts))) == ids_of(firsts)
 
 
