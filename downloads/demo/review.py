@@ -8,7 +8,8 @@ from downloads.demo.standin import FakeVideo, invent
 from downloads.youtube.records import Comment
 
 THREADS = 900
-WAVE = range(40, 130, 3)  # The threads that are pasted, all in the last weeks.
+WAVE = range(4, 64, 2)  # The threads that are pasted, all in the last weeks.
+SINCE_THE_UPDATE = 40  # So many of the newest threads.
 WAVE_TEXTS = (
     "Congratulations! You have won our giveaway. Claim it at prizes.example.com 🎁",
     "CONGRATULATIONS!!! You have won our giveaway 🎁🎁 Claim it at prizes.example.com",
@@ -64,7 +65,7 @@ class Review(FakeVideo):
         if by_uploader or parent_id:
             return usual._replace(text=f"{text} {_remark(chance, is_late=False)}")
         if index not in WAVE:
-            return usual._replace(text=_remark(chance, is_late=index < WAVE.start))
+            return usual._replace(text=_remark(chance, is_late=index < SINCE_THE_UPDATE))
         pasted = usual._replace(text=chance.choice(WAVE_TEXTS), likes=chance.randint(40, 900))
         if pasted.text == WAVE_TEXTS[-1]:
             return pasted

@@ -188,7 +188,8 @@ def test_no_page_that_a_share_leads_to_has_a_name(request, shared, signed_in, vi
         found = map(html.unescape, re.findall(rf'href="({home}(?:\?|threads|summary)[^"#]*)', page))
         # These only keep one's place, and would make many addresses of each page.
         plain = (re.sub(r"&(at=\d+|zone=UTC)|sort=time&", "", each) for each in found)
-        pages = (each for each in plain if not re.search("save=|%0A", each))
+        # A summary of each line's comments would be hundreds of pages more.
+        pages = (each for each in plain if not re.search(r"summary/.*\?|%0A", each))
         waiting |= {each for each in pages if each.count("&") < 2} - seen
     assert comments == {row["comment_id"] for row in rows_of(task)}
 

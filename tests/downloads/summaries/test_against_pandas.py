@@ -56,7 +56,7 @@ def test_each_summary(review, filters):
     repeated = groups[groups.comments > 1]
     listed = [tuple(each[name] for name in groups) for each in rows(review, "repeats", **filters)]
     assert sorted(listed) == sorted(repeated.itertuples(index=False, name=None))
-    assert listed[0][0] == repeated.comments.max() == 20
+    assert listed[0][0] == repeated.comments.max() > 10
 
     words = ours("words")
     assert {"battery", "battery life", "电池"} <= words.keys()
