@@ -38,14 +38,14 @@ def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> 
     """Judges each comment by itself, so the filters that follow `one_per_author` are left out."""
     query = filters.text_query
     pseudonyms = Pseudonyms(filters.pseudonyms_of) if filters.pseudonyms_of else None
-    like_uploader = cache(lambda pk: _test_for_lookalikes(pk, extents[pk]))
+    like_uploader = _tests_for_lookalikes(extents) if filters.lookalikes else {}
     for snapshot_id, (block, names, texts) in blocks_of(list(extents)):
         mask = matching(query, texts, pseudonyms, commenters)
         mask = mask and mask & _in_scope(block, extents[snapshot_id]) & _by_columns(block, filters)
         if mask and filters.author:
             mask &= _by_author(block, names, filters.author, pseudonyms)
         if mask and filters.lookalikes:
-            is_alike = like_uploader(snapshot_id)
+            is_alike = like_uploader[snapshot_id]
             mask &= 0 if pseudonyms else masks.of(map(is_alike, names.listed()))
         if mask:
             yield Hits(snapshot_id, block, mask)
@@ -105,13 +105,13 @@ def _by_columns(block: Numbers, filters: Filters) -> Mask:
     return mask
 
 
-def _test_for_lookalikes(snapshot_id: int, extent: Extent) -> Callable[[str], bool]:
+def _tests_for_lookalikes(extents: Mapping[int, Extent]) -> dict[int, Callable[[str], bool]]:
     """The uploader has a channel's title, and in comments a handle that may differ from it."""
-    own = {fold(extent.video.channel_title)}
-    for _, (block, names, _texts) in blocks_of([snapshot_id]):
-        if mask := block.flagged(blocks.BY_UPLOADER) & _stored_by_then(block, extent):
-            own.update(masks.pick(names.listed(), mask))
-    return lookalikes.test_for(own)
+    own = {pk: {fold(each.video.channel_title)} for pk, each in extents.items()}
+    for pk, (block, names, _texts) in blocks_of(list(extents)):
+        if mask := block.flagged(blocks.BY_UPLOADER) & _stored_by_then(block, extents[pk]):
+            own[pk].update(masks.pick(names.listed(), mask))
+    return {pk: lookalikes.test_for(each) for pk, each in own.items()}
 
 
 def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms | None) -> Mask:

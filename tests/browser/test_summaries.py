@@ -74,7 +74,7 @@ def test_the_report_prints_on_one_page_and_opens_without_the_site(enter, api, ow
     page.goto(f"{review_of(api, owner)}report/")
     page.locator("[name=start]").fill("2025-06-01T00:00")
     page.locator("#apply-filters").click()
-    expect(page.locator("#rising")).to_contain_text("update")
+    expect(page.locator("#rising")).to_contain_text("giveaway")
     assert "Mrs Example" not in page.locator("#questions").inner_text()
     assert len(re.findall(rb"/Type /Page\b", page.pdf())) == 1
     with page.expect_download() as started:

@@ -107,7 +107,7 @@ def two_channels(api, owner):
 def test_nothing_is_pooled_across_channels(client, two_channels, tab):
     page = open_tab(client, two_channels[0], tab)
     assert "nothing is pooled" in text_of(page, "not-pooled")
-    assert not re.search('class="(bars|comparison)"', page)
+    assert not re.search('class="(bars|comparison)', page)
     assert element(visit(client, links(page, "channel=UCother")[0]), "not-pooled") is None
 
 
