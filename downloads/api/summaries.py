@@ -100,9 +100,8 @@ def get_report(request: HttpRequest, id: Id, asked: Query[CommentFilters]) -> St
     summaries.require_allowed(periods.PERIODS, selection)
     if isinstance(found := keeping.ask(summaries.REPORT, reading, part), keeping.Waiting):
         return Status(202, Counting(percent=found.percent))
-    address = request.build_absolute_uri(selection.download.get_absolute_url())
     shortfall = shortfall_of(selection.download, selection.excerpts, part)
-    content = Report(found, shortfall, address, request.GET.dict()).as_file()
+    content = Report(found, shortfall).as_file()
     return HttpResponse(
         content, headers={"Content-Disposition": 'attachment; filename="report.html"'}
     )

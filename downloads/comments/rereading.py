@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 
 from downloads.comments.matches import Hits, Matches, masks_of
@@ -26,13 +27,17 @@ class Passage:
     pseudonyms: Pseudonyms | None
     names: Names
 
+    @cached_property
+    def _stored(self) -> list[str]:
+        return self.texts.listed()
+
     def shown(self, mask: Mask = masks.ALL) -> Iterator[tuple[int, str]]:
         """Yield the place and the folded text of some matches, with any pseudonyms in it."""
         return zip(masks.pick(count(), self.hits.mask & mask), self.listed(mask), strict=True)
 
     def listed(self, mask: Mask = masks.ALL) -> list[str]:
         mask, key = mask & self.hits.mask, self.pseudonyms
-        texts = masks.pick(self.texts.listed(), mask) if mask else ()
+        texts = masks.pick(self._stored, mask) if mask else ()
         return [key.folded_text(each, self.names) for each in texts] if key else list(texts)
 
     def holding(self, sign: str) -> Mask:
@@ -40,7 +45,7 @@ class Passage:
         return self.texts.holding(term(sign))
 
     def beyond_ascii(self) -> Mask:
-        return ~masks.of(map(str.isascii, self.texts.listed()))
+        return ~masks.of(map(str.isascii, self._stored))
 
     def matching(self, query: Query) -> Mask:
         return self.hits.mask & matching(query, self.texts, self.pseudonyms, self.names)

@@ -1,8 +1,9 @@
 """The report on a period. Its page and its file are one template, which needs no other file."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
+from zoneinfo import ZoneInfo
 
 from django.conf import settings
 from django.template.loader import render_to_string
@@ -20,21 +21,23 @@ from downloads.summaries.showing import Shown
 class Report:
     found: dict[str, Shown]
     shortfall: str
-    address: str  # Of the download's page. Without one, nothing is linked.
-    params: Mapping[str, Any]  # Those of that page, for all but the period.
+    address: str = ""  # Of the page that it was made on. Without one, nothing is linked.
+    params: Mapping[str, Any] = field(default_factory=dict)  # Those of that page.
 
     @property
     def selection(self) -> Selection:
         return self.found["periods"].reading.selection
 
     @property
+    def zone(self) -> ZoneInfo:
+        return self.found["periods"].reading.zone
+
+    @property
     def period(self) -> dict[str, str]:
-        return periods.as_typed(
-            self.selection.conditions.filters, self.found["periods"].reading.zone
-        )
+        return periods.as_typed(self.selection.conditions.filters, self.zone)
 
     def context(self) -> dict[str, Any]:
-        selection, zone = self.selection, self.found["periods"].reading.zone
+        selection, zone = self.selection, self.zone
         assert selection.download
         contents = Contents(selection, self.shortfall, selection.download)
         now, before = [*self.found["periods"].rows(), None][:2]
@@ -59,7 +62,7 @@ class Report:
         }
 
     def as_file(self) -> bytes:
-        with timezone.override(self.found["periods"].reading.zone):
+        with timezone.override(self.zone):
             return render_to_string("downloads/summaries/report_file.html", self.context()).encode()
 
 

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+ROWS_TO_HOLD = 120_000  # The texts of so many are read once for all summaries, in about 30 MB.
+
 COMMENTS = Column("comments", Kind.NUMBER, 13, N_("Comments"))
 VIDEO_ID = Column("video_id", Kind.TEXT, 15, N_("Video id"))
 
@@ -59,10 +61,20 @@ class Reading:
 
     def passages(self, others: Iterable[Hits] | None = None) -> Iterator[Passage]:
         """Go through the selection's comments, or through some others of its videos."""
-        found = self.selection.matches.hits if others is None else others
-        for each in self.selection.passages(found, self.selection.pseudonyms):
+        if others is None and self.selection.stored_rows <= ROWS_TO_HOLD:
+            found: Iterable[Passage] = self._held
+        else:
+            found = self._read(self.selection.matches.hits if others is None else others)
+        for each in found:
             self.on_block(each.hits.block.count)
             yield each
+
+    @cached_property
+    def _held(self) -> list[Passage]:
+        return list(self._read(self.selection.matches.hits))
+
+    def _read(self, found: Iterable[Hits]) -> Iterator[Passage]:
+        return self.selection.passages(found, self.selection.pseudonyms)
 
     @cached_property
     def videos(self) -> dict[str, Video]:

@@ -149,8 +149,7 @@ def _channels(selection: Selection) -> str:
 
 
 def _report(reading: Reading, shortfall: str, language: str) -> bytes:
-    """It has no links, since the command's download need not be on any site."""
     reading = replace(reading, selection=periods.completed(reading.selection, reading.zone))
     _require_allowed(periods.PERIODS, reading.selection)
     with translation.override(language or settings.LANGUAGE_CODE):
-        return Report(counted(summaries.REPORT, reading), shortfall, "", {}).as_file()
+        return Report(counted(summaries.REPORT, reading), shortfall).as_file()

@@ -92,6 +92,20 @@ def test_watches_keep_their_settings(upgraded):
     assert [each for each in watches.values() if each.get_absolute_url() not in listed] == []
 
 
+def test_a_weekly_watch_keeps_the_day_of_its_next_check(upgraded):
+    watch = work_of(upgraded.notes["watches"]["paused"]["page"]).watch
+    assert (
+        watch.next_check_at.astimezone(watch.checked_locally.tzinfo) - watch.checked_locally
+    ).days == 7
+
+
+def test_what_was_stored_has_its_summaries(upgraded):
+    work = work_of(upgraded.notes["tasks"]["refreshed"]["page"])
+    overview = upgraded.visitor("owner").get(f"{work.get_absolute_url()}summary/").text
+    assert f"{work.snapshot.row_count} comments" in overview
+    assert 'id="repeats"' in overview
+
+
 def test_watches_keep_the_units_that_they_have_spent(upgraded):
     old = upgraded.notes["watch_units"]
     watches = {page: work_of(page).watch for page in old}
