@@ -1,10 +1,17 @@
 """Deletes the blocks, which now tell repeats and links. `migrate` ends by packing them anew."""
 
-from importlib import import_module
+from typing import Any
 
 from django.db import migrations
 
-delete_blocks = import_module("downloads.migrations.0021_pack_emoji").delete_blocks
+
+def delete_blocks(apps: Any, schema_editor: Any) -> None:
+    """An upgrade from a release has none left by now, and need not rewrite its file again."""
+    deleted, _ = apps.get_model("downloads", "Block").objects.all().delete()
+    if deleted and schema_editor.connection.vendor == "sqlite":
+        # Deleting has left copies in SQLite's file, which expiry would not reach.
+        schema_editor.execute("VACUUM")
+        schema_editor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 class Migration(migrations.Migration):
