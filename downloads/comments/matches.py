@@ -68,12 +68,12 @@ class Matches:
 
     def muted(self, mutes: Iterable[int], *, are_kept: bool = True) -> Self:
         keys = set(mutes)
+        return self._kept_or_left_out(
+            lambda block: block.with_any("author", keys) | block.with_any("text", keys), are_kept
+        )
 
-        def passing(block: Numbers) -> Mask:
-            mask = block.with_any("author", keys) | block.with_any("text", keys)
-            return mask if are_kept else ~mask
-
-        return self.where(passing)
+    def _kept_or_left_out(self, passing: Callable[[Numbers], Mask], are_kept: bool) -> Self:
+        return self.where(passing if are_kept else lambda block: ~passing(block))
 
     def threads(self) -> Self:
         """Return the first comment of each thread that has a match."""
@@ -116,9 +116,7 @@ class Matches:
     def repeating(self, every: "Matches", *, are_kept: bool, least: int = 2) -> Self:
         """Keep, or else leave out, the matches whose text is repeated in `every`."""
         keys = {key for key, copies in every.repeated_texts() if copies >= least}
-        return self.where(
-            lambda block: block.with_any("text", keys) ^ (0 if are_kept else masks.ALL)
-        )
+        return self._kept_or_left_out(lambda block: block.with_any("text", keys), are_kept)
 
     def first_of_each_author(self) -> Self:
         firsts: dict[int, tuple[int, int]] = {}

@@ -13,10 +13,8 @@ def mute(selection: Selection, comment_pk: int, kind: str) -> None:
     place = Mute.place(selection.viewer_id, selection.conditions)
     if (key := _keys(selection, comment_pk)[kind]) == NOBODY:
         return
-    if (
-        Mute.objects.filter(user=selection.viewer_id).exclude(key=key).count()
-        >= limits.MUTES_PER_PERSON
-    ):
+    others = Mute.objects.filter(user=selection.viewer_id).exclude(key=key)
+    if others.count() >= limits.MUTES_PER_PERSON:
         raise Refused(Refusal.TOO_MANY_MUTES, limit=f"{limits.MUTES_PER_PERSON:,}")
     Mute.objects.get_or_create(key=key, **place)
 

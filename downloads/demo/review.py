@@ -29,14 +29,13 @@ SUBJECTS = (
 VERDICTS = ("is great", "is a problem", "beats my old phone", "seems fine", "surprised me")
 LATE_SUBJECTS = ("the heat since the update", "the overheating", "the new update")
 ENDINGS = (
-    *(
-        ". {n} out of 100.",
-        ", {n} days in.",
-        " 😂 {n} times over",
-        " 🔥 {n}%",
-        ". #phonereview {n}",
-    ),
-    *(". Is {n} hours normal?", ". Would you pay {n} more for it?"),
+    ". {n} out of 100.",
+    ", {n} days in.",
+    " 😂 {n} times over",
+    " 🔥 {n}%",
+    ". #phonereview {n}",
+    ". Is {n} hours normal?",
+    ". Would you pay {n} more for it?",
 )
 ABOUT_MOMENTS = (
     *["3:42 the drop test, I have watched it {n} times"] * 3,

@@ -172,9 +172,8 @@ class Filters(Stored):
         lines.in_words,
         flags=(),  # Its codes belong to a page's pseudonyms.
     )
-    mutes: tuple[
-        int, ...
-    ] = ()  # What `muted` goes by: the keys of authors and texts, as they were.
+    # What `muted` goes by: the keys of authors and texts, as they were.
+    mutes: tuple[int, ...] = ()
     # Set if the filters were typed on a page with pseudonyms. They are then applied to the
     # pseudonyms, since a search of the real names would tell whom those stand for.
     pseudonyms_of: int | None = None

@@ -6,6 +6,7 @@ Pseudonyms are made from `spelled_out` names, so what that gives must never chan
 
 import re
 import unicodedata
+from collections.abc import Callable
 from unicodedata import normalize
 
 LOOK_ALIKES = str.maketrans("‘’‛ʼ´′“”„‐‑‒–—−øłđıё", "''''''\"\"\"------oldiе")
@@ -63,9 +64,14 @@ def _without_accent(letter: str) -> str:
     return normalize("NFD", letter) if is_accent else letter
 
 
-class _Table(dict[int, str]):
+class CharacterTable(dict[int, str]):
+    """A table for `str.translate` that works out each character when it first meets it."""
+
+    def __init__(self, replacement: Callable[[str], str]) -> None:
+        self._replacement = replacement
+
     def __missing__(self, code: int) -> str:
-        return self.setdefault(code, _fold_character(chr(code)))
+        return self.setdefault(code, self._replacement(chr(code)))
 
 
-_FOLDED = _Table()
+_FOLDED = CharacterTable(_fold_character)

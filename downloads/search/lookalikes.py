@@ -7,6 +7,7 @@ from contextlib import suppress
 from string import digits
 
 from downloads.search import sameness
+from downloads.search.folding import CharacterTable
 from downloads.search.scripts import one_form
 
 # A shorter name is often a part of another by chance, as Anna is of Joanna.
@@ -68,9 +69,4 @@ def _latin_twin(character: str) -> str:
     )
 
 
-class _Table(dict[int, str]):
-    def __missing__(self, code: int) -> str:
-        return self.setdefault(code, _outline_of(chr(code)))
-
-
-_OUTLINES = _Table()
+_OUTLINES = CharacterTable(_outline_of)

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-ROWS_TO_HOLD = 120_000  # The texts of so many are read once for all summaries, in about 30 MB.
+ROWS_TO_HOLD = 120_000  # The texts of so many are read once, and held for all summaries.
 
 COMMENTS = Column("comments", Kind.NUMBER, 13, N_("Comments"))
 VIDEO_ID = Column("video_id", Kind.TEXT, 15, N_("Video id"))

@@ -22,7 +22,7 @@ from downloads import clock, summaries
 from downloads.comments.selection import Selection
 from downloads.models import Tally
 from downloads.models.conditions import Conditions
-from downloads.models.excerpt import Part
+from downloads.models.excerpt import Part, dates_of
 from downloads.refusals import Refusal, Refused
 from downloads.summaries.base import Line, Reading, Summary, Table
 from downloads.summaries.showing import Shown, counted
@@ -121,8 +121,7 @@ def _result(found: dict[str, Shown], selection: Selection) -> dict[str, Any]:
 
 def _dates(selection: Selection) -> dict[str, Any]:
     now = clock.now()
-    oldest = min((each.kept_from for each in selection.snapshots), default=now)
-    return {"changed_at": now, "kept_from": oldest}
+    return {"changed_at": now, "kept_from": dates_of(selection.excerpts)["oldest_data_at"] or now}
 
 
 def _store(digest: str, request: dict[str, Any], selection: Selection, **state: Any) -> None:

@@ -48,10 +48,11 @@ def commonest_spellings(counts: Counter[str], most: int) -> list[str]:
 
 def _sample(reading: Reading) -> tuple[list[list[str]], list[list[str]]]:
     """Return the words of each comment: those with spaces between them, and the others."""
-    share, texts = SAMPLE / max(len(reading.selection.matches), 1), []
+    share = SAMPLE / max(len(reading.selection.matches), 1)
+    texts: list[str] = []
     for passage in reading.passages():
         sampled = masks.of(pk * GOLDEN_RATIO % 1 < share for pk in passage.hits.block["id"])
-        texts += [_prose(text) for _, text in passage.shown(sampled)]
+        texts += map(_prose, passage.listed(sampled))
     runs = filter(None, (" ".join(SPACELESS_RUN.findall(e)) for e in texts if not e.isascii()))
     return list(words_of(texts)), list(_broken(runs))
 

@@ -42,7 +42,7 @@ def link_of(context: Mapping[str, Any], row: Row, query: str = "") -> str:
     """The page of the comments that a line counts, or of those among them that match a query."""
     params = narrowed(context["params"], row.filters)
     params = narrowed(params, {"line": lines.By.SEARCH.of(query)}) if query else params
-    return f"{context['address']}?{urlencode(params)}#comments" if context["address"] else ""
+    return f"{context['address']}?{urlencode(params)}#comments"
 
 
 @register.filter

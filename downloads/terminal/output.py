@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from django.conf import settings
-from django.core.management import CommandError
+from django.core.management import CommandError, CommandParser
 
 from downloads import formats
 from downloads.exports.names import download_name
@@ -122,6 +122,19 @@ def format_of(output: Output, chosen: str | None, default: str = formats.DEFAULT
     if ending and chosen and ending != chosen:
         raise bad_input(f"--format {chosen} does not match the file's ending .{ending}.")
     return ending or chosen or default
+
+
+def add_table_arguments(parser: CommandParser) -> None:
+    """These are for a command that writes some other table than comments."""
+    add, plain = parser.add_argument, formats.plain()
+    add("-o", "--output", metavar="FILE", default="-", help="Default: standard output.")
+    add("--format", type=str.lower, choices=plain, help="Default: the file's ending, or csv.")
+
+
+def table_format_of(output: Output, chosen: str | None, what: str) -> str:
+    if (format := format_of(output, chosen, default="csv")) not in formats.plain():
+        raise bad_input(f"{what} cannot be written as .{format}.")
+    return format
 
 
 def _names_for(result: Result) -> list[Path]:

@@ -63,7 +63,7 @@ def _context(section: Section) -> dict[str, Any]:
 
 def _queue(request: HttpRequest, section: Section) -> DownloadTask:
     user, form = person(request), ExportForm(request.POST)
-    part = section.part._replace(last_comment=(section.selection or section.whole).last_comment)
+    part = section.part._replace(last_comment=(section.with_muted or section.whole).last_comment)
     if form.is_valid():
         with suppress(InvalidConditions):
             conditions = form.applied_to(section.conditions, user.pk)

@@ -24,6 +24,11 @@ from downloads.options import with_fields
 from downloads.refusals import Refused
 
 
+def typed_into(form: forms.Form) -> dict[str, str]:
+    """An address carries a refused form, so that it outlasts Back and the page's updates."""
+    return {name: form.data.get(name, "")[: limits.KEPT_CHARACTERS] for name in form.fields}
+
+
 class NameForm(forms.Form):
     name = forms.CharField(
         label=_("Name"),

@@ -8,7 +8,6 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from downloads import limits
 from downloads.comments import muting
 from downloads.comments.section import Section
 from downloads.forms import SavedSearchForm
@@ -16,6 +15,7 @@ from downloads.keys import Key
 from downloads.refusals import Refusal, Refused
 from downloads.summaries import searches
 from downloads.views.comments import section_or_404
+from downloads.views.forms import typed_into
 from project.accounts.people import person
 from project.paging import places
 
@@ -40,32 +40,27 @@ def _change_mutes(request: HttpRequest, section: Section, action: str, pk: int) 
     if "unmute_all" in request.POST:
         muting.unmute_all(person(request).pk)
         return _("Nothing is muted any more.")
-    if not (section.selection and action):
+    if not (section.with_muted and action):
         raise Refused(Refusal.COMMENT_GONE)
     if action == "unmute":
-        muting.unmute(section.selection, pk)
+        muting.unmute(section.with_muted, pk)
         return _("Unmuted.")
-    muting.mute(section.selection, pk, action)
+    muting.mute(section.with_muted, pk, action)
     return _("Muted, for you alone and in all your downloads.")
 
 
 @require_POST
 def save_search(request: HttpRequest, key: Key) -> HttpResponse:
     section, form = section_or_404(request, key, request.GET), SavedSearchForm(request.POST)
-    params = section.params | {
-        "by": request.GET.get("by", ""),
-        "name": "",
-    }  # It keeps the form open.
+    # A name in the address keeps the form open.
+    params = section.params | {"by": request.GET.get("by", ""), "name": ""}
     try:
         if "remove" in request.POST:
             searches.remove(person(request).pk, request.POST["remove"])
         elif form.is_valid():
             searches.save(person(request).pk, **form.cleaned_data)
-        else:  # The address carries what was typed, so that it outlasts Back.
-            typed = {
-                name: request.POST.get(name, "")[: limits.KEPT_CHARACTERS] for name in form.fields
-            }
-            params |= typed | {"refused": "1"}
+        else:
+            params |= typed_into(form) | {"refused": "1"}
     except Refused as refusal:
         messages.warning(request, str(refusal))
     return redirect(f"{section.download.get_absolute_url()}compare/?{urlencode(params)}")

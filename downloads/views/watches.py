@@ -27,6 +27,7 @@ from downloads.reasons import Reason
 from downloads.refusals import Refused
 from downloads.views import pages
 from downloads.views.comments import section_or_404
+from downloads.views.forms import typed_into
 from project.accounts import addresses
 from project.accounts.people import person
 
@@ -144,9 +145,7 @@ def change(request: HttpRequest, pk: int) -> HttpResponse:
     watch = own_watch_or_404(person(request), pk)
     form = WatchForm(request.POST, searches=SavedSearch.of(request.user.pk))
     if not _is_valid(request, form):
-        # The address carries what was typed, so that it outlasts Back and the page's updates.
-        typed = {name: request.POST.get(name, "")[: limits.KEPT_CHARACTERS] for name in form.fields}
-        return redirect(f"{watch.get_absolute_url()}?{urlencode(typed)}")
+        return redirect(f"{watch.get_absolute_url()}?{urlencode(typed_into(form))}")
     actions.change_watch(person(request), watch, **form.cleaned_data)
     messages.success(request, _("The watch's settings are saved."))
     return redirect(watch)

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import CommandParser
 from django.utils import translation
 
-from downloads import formats, limits, summaries
+from downloads import limits, summaries
 from downloads.comments.selection import Selection
 from downloads.exports import summary_files
 from downloads.exports.contents import Contents, shortfall_of
@@ -42,9 +42,7 @@ class Command(DownloadCommand):
         parser.allow_abbrev = False
         add, kinds = parser.add_argument, [*summaries.ALL, REPORT]
         add("kind", type=str.lower, choices=kinds, metavar="KIND", help=", ".join(kinds))
-        add("-o", "--output", metavar="FILE", default="-", help="Default: standard output.")
-        plain = formats.plain()
-        add("--format", type=str.lower, choices=plain, help="Default: the file's ending, or csv.")
+        output.add_table_arguments(parser)
         add("--channel", metavar="ID", default="", help="Count only this channel's videos.")
         add("--compare", action="append", metavar="NAME=QUERY", help="In place of saved searches.")
         export_arguments.add_comments(parser)
@@ -109,9 +107,7 @@ def _format(kind: str, place: output.Output, chosen: str | None) -> str:
         if chosen or place.ending not in ("", "html"):
             raise bad_input("A report is written as .html.")
         return "html"
-    if (format := output.format_of(place, chosen, "csv")) not in formats.plain():
-        raise bad_input(f"A summary cannot be written as .{format}.")
-    return format
+    return output.table_format_of(place, chosen, "A summary")
 
 
 def _searches(kind: str, typed: list[str]) -> dict[str, str]:

@@ -5,13 +5,12 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from downloads import formats
 from downloads.exports import video_list
 from downloads.models import DownloadTask, Purpose, Status
 from downloads.models.conditions import OPTIONS
 from downloads.queue import Pause
 from downloads.reasons import Reason
-from downloads.terminal import PARTIAL, bad_input, output, reports
+from downloads.terminal import PARTIAL, output, reports
 from downloads.terminal.arguments import Request, add_options, add_videos, read_found
 from downloads.terminal.downloading import DownloadCommand
 from downloads.terminal.rejoining import Rejoined
@@ -29,18 +28,13 @@ class Command(DownloadCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.allow_abbrev = False
-        add = parser.add_argument
-        add("-o", "--output", metavar="FILE", default="-", help="Default: standard output.")
-        plain = formats.plain()
-        add("--format", type=str.lower, choices=plain, help="Default: the file's ending, or csv.")
+        output.add_table_arguments(parser)
         add_videos(parser)
         add_options(parser, "times", OPTIONS["time_zone"])
 
     def handle(self, *args: Any, **options: Any) -> None:
         found, place = read_found(options), output.named(options["output"])
-        format = output.format_of(place, options.pop("format"), default="csv")
-        if formats.named(format).needs:
-            raise bad_input(f"A list of videos cannot be written as .{format}.")
+        format = output.table_format_of(place, options.pop("format"), "A list of videos")
         place.require_writable(format)
         request = Request.read(options, found, purpose=Purpose.LIST)
         self.say(*reports.refusals(found))
