@@ -169,6 +169,10 @@ class LinkRefusal(TextChoices):
 class LinkError(Refused, ValueError):
     """Input that cannot be used, for one of the reasons in `LinkRefusal`."""
 
+    def __init__(self, refusal: LinkRefusal, **values: object) -> None:
+        super().__init__(refusal, **values)
+        self.values = values  # A reader of other uploads words the same cause in its own way.
+
 
 class LeftOut(NamedTuple):
     text: str

@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -29,16 +29,23 @@ def looks_like_table(text: str) -> bool:
 
 
 def read_table(text: str, meter: Meter) -> Iterator[TableRow]:
-    sample = text[:_SAMPLE_CHARACTERS]
-    separator = max(_SEPARATORS, key=lambda candidate: _fit(_sample_rows(sample, candidate)))
-    is_unquoted = separator == "\t" and '"' in text and not _is_well_quoted(text, meter)
-    quoting = csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL
-    for values in rows_of(text, meter, delimiter=separator, quoting=quoting):
+    for values in split_rows(text, meter, _has_header):
         if filled := sum(map(bool, map(str.strip, values))):
             meter.count_row(filled)
             yield TableRow(
                 {column: value for column, value in enumerate(values) if value.strip()}, {}
             )
+
+
+def split_rows(
+    text: str, meter: Meter, has_header: Callable[[list[list[str]]], bool]
+) -> Iterator[list[str]]:
+    """Return every row, even an empty one, split at the separator that fits best."""
+    samples = {each: _sample_rows(text[:_SAMPLE_CHARACTERS], each) for each in _SEPARATORS}
+    separator = max(samples, key=lambda each: (has_header(samples[each]), _fit(samples[each])))
+    is_unquoted = separator == "\t" and '"' in text and not _is_well_quoted(text, meter)
+    quoting = csv.QUOTE_NONE if is_unquoted else csv.QUOTE_MINIMAL
+    return rows_of(text, meter, delimiter=separator, quoting=quoting)
 
 
 def _sample_rows(sample: str, separator: str) -> list[list[str]]:
@@ -56,11 +63,11 @@ def _has_header(rows: list[list[str]]) -> bool:
     return False
 
 
-def _fit(rows: list[list[str]]) -> tuple[bool, int, int]:
-    """Score a separator by its header, even rows and tidy cells. Titles defeat csv.Sniffer."""
+def _fit(rows: list[list[str]]) -> tuple[int, int]:
+    """Score a separator by its even rows and tidy cells. Titles defeat csv.Sniffer."""
     widths = Counter(map(len, rows))
     tidy_cells = sum(bool(_PLAIN_VALUE.fullmatch(value)) for row in rows for value in row)
-    return _has_header(rows), max(widths.values(), default=0), tidy_cells
+    return max(widths.values(), default=0), tidy_cells
 
 
 def _is_well_quoted(text: str, meter: Meter) -> bool:

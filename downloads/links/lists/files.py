@@ -17,7 +17,7 @@ from downloads.links.meter import Meter
 from downloads.links.refusals import LinkError, LinkRefusal
 from downloads.links.text import Finding, scan_text
 
-_ZIP = b"PK\x03\x04"
+ZIP = b"PK\x03\x04"
 # Excel's old container, which also holds every password-protected workbook.
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
@@ -32,16 +32,16 @@ _ENCODINGS = [
 
 
 def scan_file(file: BinaryIO, meter: Meter) -> Iterator[Finding]:
-    data = file.read(limits.UPLOAD_BYTES + 1)
-    _check(data)
-    if data.startswith(_ZIP):
+    data = content_of(file)
+    if data.startswith(ZIP):
         return _scan_archive(data, meter)
     if exports.is_own_text(data):
         return exports.scan_own_text(data, meter)
-    return _scan_text(_decode(data), PurePath(file.name).suffix.lower(), meter)
+    return _scan_text(decode(data), PurePath(file.name).suffix.lower(), meter)
 
 
-def _check(data: bytes) -> None:
+def content_of(file: BinaryIO) -> bytes:
+    data = file.read(limits.UPLOAD_BYTES + 1)
     if not data:
         raise LinkError(LinkRefusal.EMPTY_FILE)
     if len(data) > limits.UPLOAD_BYTES:
@@ -50,9 +50,10 @@ def _check(data: bytes) -> None:
         raise LinkError(LinkRefusal.PASSWORD_PROTECTED)
     if data.startswith(_COMPOUND_FILE):
         raise LinkError(LinkRefusal.OLD_OFFICE_FILE)
+    return data
 
 
-def _decode(data: bytes) -> str:
+def decode(data: bytes) -> str:
     sample = data.replace(b"\x1b", b" ")  # A terminal's colour codes would pass for binary data.
     found = chardet.detect(sample, max_bytes=len(data), include_encodings=_ENCODINGS)
     if not found["encoding"]:
@@ -62,7 +63,7 @@ def _decode(data: bytes) -> str:
 
 def _scan_text(text: str, ending: str, meter: Meter) -> Iterator[Finding]:
     if records := read_records(text, meter):
-        return scan_records(records, meter)
+        return scan_records([value for _line, value in records], meter)
     if ending in _TABLE_ENDINGS or (not _MARKUP.match(text) and looks_like_table(text)):
         return scan_tables([read_table(text, meter)], meter)
     return scan_text(text, meter)

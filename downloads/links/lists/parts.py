@@ -3,7 +3,7 @@
 import io
 import posixpath
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import IO, Any, NamedTuple, NoReturn
 from xml.parsers import expat
 
@@ -43,6 +43,9 @@ class Parts:
 
     def __contains__(self, path: str) -> bool:
         return path in self._paths
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
 
     def content(self, path: str) -> bytes:
         with self._open(path) as source:

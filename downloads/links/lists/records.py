@@ -15,21 +15,23 @@ _START = re.compile(r'[\s\[]*+\{\s*+"|\s*+\[\s*+"[^"]*+"\s*+(?:,|\]\s*+\Z)')
 _BLANKS = re.compile(r"\s*+")
 
 
-def read_records(text: str, meter: Meter) -> list[Any]:
-    """Return the text's values, or none if it is not JSON."""
+def read_records(text: str, meter: Meter) -> list[tuple[int, Any]]:
+    """Return the text's values, each after its line's number, or none if it is not JSON."""
     if not _START.match(text):
         return []
     meter.spend(Steps.JSON_VALUE * sum(map(text.count, ",[{")))
     values, end, decoder = [], 0, json.JSONDecoder(strict=False)
+    line, start = 1, 0
     try:
         while (blanks := _BLANKS.match(text, end)) and blanks.end() < len(text):
             meter.count_row()
-            value, end = decoder.raw_decode(text, blanks.end())
-            values.append(value)
+            line, start = line + text.count("\n", start, blanks.end()), blanks.end()
+            value, end = decoder.raw_decode(text, start)
+            values.append((line, value))
     except LinkError:
         raise
     except (RecursionError, ValueError):
-        raise LinkError(LinkRefusal.DAMAGED_JSON) from None
+        raise LinkError(LinkRefusal.DAMAGED_JSON, row=line) from None
     return values
 
 

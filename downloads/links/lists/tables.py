@@ -99,6 +99,7 @@ class TableRow(NamedTuple):
 
     texts: dict[int, str]  # A cell with only a hyperlink has an empty text.
     hyperlinks: dict[int, str]
+    number: int = 0  # In its sheet, if it is from a workbook.
 
 
 _Table = dict[tuple[int, Heading], Column]  # By their places and headings.

@@ -136,8 +136,8 @@ class _Sheet:
     def rows(self) -> Iterator[TableRow]:
         for position, formula in self._formulas.items():
             self._link(position, self._evaluate(formula))
-        rows = map(self._rows.pop, sorted(self._rows))
-        return (TableRow(dict(sorted(texts.items())), hyperlinks) for texts, hyperlinks in rows)
+        rows = ((self._rows.pop(number), number) for number in sorted(self._rows))
+        return (TableRow(dict(sorted(row.texts.items())), row.hyperlinks, n) for row, n in rows)
 
     def _text(self) -> str:
         kind, value, formula = self._kind, self._value, self._formula
@@ -145,6 +145,8 @@ class _Sheet:
             return self._inline.take()
         if kind == "s" and value:
             return self._strings[int(value)]
+        if kind == "b" and value:
+            return "TRUE" if value in {"1", "true"} else "FALSE"
         # An id that Excel took for a formula survives in the formula's text.
         if len(formula) in {11, 12, 13} and (kind == "e" or not value) and formula[0] in '-+@"':
             return f"={formula}"
