@@ -1,0 +1,1 @@
+"""Codebooks at work: giving labels, reading them, and how far coders agree."""
