@@ -97,7 +97,7 @@ def test_a_workbook_is_read(layout):
     assert read(saved(book(layout))) == EXPECTED
 
 
-@pytest.mark.parametrize("heading", [HEADING])
+@pytest.mark.parametrize("heading", ["标签：Study", "标签", HEADING])
 def test_a_chinese_workbook_is_read_in_any_language(heading):
     with translation.override("zh-hans"):
         workbook = book("reading", heading=heading)
