@@ -9,6 +9,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_noop
 
+from downloads.comments.labelled import blind_codebooks
 from downloads.keys import Key
 from downloads.models import DownloadTask, Watch
 from downloads.models.conditions import Conditions
@@ -54,12 +55,22 @@ def download_or_404(user: User, key: Key, permission: str = OPEN) -> DownloadTas
 
 def require(user: User, permission: str, download: DownloadTask) -> None:
     """Every page and action passes here, so no use of staff's powers goes unlogged."""
+    if permission != CONTROL and _is_blind_to(user, download):
+        raise Http404
     if User(pk=user.pk, is_active=user.is_active).has_perm(permission, download):
         return  # Any member could.
     if not user.has_perm(permission, download):
         raise Http404
     if permission in LOGGED_AS:
         log.record_hourly(user, download, LOGGED_AS[permission], owner=download.user)
+
+
+def _is_blind_to(user: User, download: DownloadTask) -> bool:
+    """Neither a share nor staff's powers show a member what a blind codebook hides from them."""
+    if download.user_id == user.pk:
+        return False
+    blind = blind_codebooks(download.readable_conditions)
+    return blind.filter(coders__user=user.pk).exists()
 
 
 def require_watch(user: User, permission: str, watch: Watch) -> bool:
@@ -84,13 +95,12 @@ def own_watch_or_404(user: User, pk: int) -> Watch:
 def conditions_for(user: User, download: DownloadTask) -> Conditions | None:
     """A share opens its selection and no more, so only its owner can lift its filters.
 
-    Nor can they if the filters are about other names than the page shows, or go by earlier mutes.
+    Nor can they if the filters are about other names than the page shows, or go by earlier mutes
+    or labels.
     """
     if not (conditions := download.readable_conditions):
         return None
-    can_be_retyped = (
-        conditions.with_typed_filters(replace(conditions.filters, mutes=())) == conditions
-    )
+    can_be_retyped = conditions.with_typed_filters(conditions.filters.as_typed()) == conditions
     is_own = download.user_id == user.pk
     if not is_own:  # Their files are in their own zone and language.
         conditions = replace(conditions, named_time_zone="", named_language="")

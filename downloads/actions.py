@@ -12,6 +12,7 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_noop
 
 from downloads import access, own_downloads, queue
+from downloads.comments import labelled
 from downloads.models import DownloadTask, Purpose, Sender, Watch
 from downloads.models.conditions import Conditions
 from downloads.models.excerpt import WHOLE, Part
@@ -90,6 +91,7 @@ def export(
 ) -> DownloadTask:
     """`conditions` are those that `access.conditions_for` gave, narrowed as the person chose."""
     access.require(user, access.COPY, download)
+    conditions = labelled.for_a_file(conditions, user.pk)
     return queue.submit_file(user, download, conditions, part, sender=sender)
 
 

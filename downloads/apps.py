@@ -1,6 +1,8 @@
 from typing import Any
 
 from django.apps import AppConfig
+from django.conf import settings
+from django.db.models.signals import post_delete
 from django.utils.translation import gettext_lazy as _
 
 from project.signals import database_migrated
@@ -15,6 +17,13 @@ class DownloadsConfig(AppConfig):
         from downloads.exports import checks  # noqa: F401
 
         database_migrated.connect(_pack_missing_blocks)
+        post_delete.connect(_hand_codebooks_over, settings.AUTH_USER_MODEL)
+
+
+def _hand_codebooks_over(**signal: Any) -> None:
+    from downloads.labels.codebooks import after_deleting_an_account
+
+    after_deleting_an_account()
 
 
 def _pack_missing_blocks(**signal: Any) -> None:

@@ -27,6 +27,8 @@ class ConditionsForm(forms.Form):
         start, end = data.get("published_after"), data.get("published_before")
         if start and end and end < start:
             self.add_error("published_before", _("This is before the start of the period."))
+        if data.get("per_coder") and not data.get("label_columns"):
+            self.add_error("per_coder", _("Choose a codebook for its columns too."))
         if self.data.get("find") is not None and data.get("find") == "":
             self.add_error("find", _("Enter the words to search for."))
 

@@ -47,6 +47,14 @@ SAVED_SEARCHES = 12
 # A file that leaves muted comments out keeps a key for each.
 MUTES_PER_PERSON = 2_000
 
+# Every page names all of a person's labels in its filters, and one codebook's at each comment.
+CODEBOOKS_PER_PERSON = 20
+LABELS_PER_CODEBOOK = 40
+NOTE_CHARACTERS = 2_000
+
+# A web request writes them, and takes some seconds for so many. It is also the largest sample.
+LABELLED_AT_ONCE = 200_000
+
 # Of a summary. The lines with the fewest comments are left off.
 LINES_PER_SUMMARY = 10_000
 

@@ -105,3 +105,40 @@ class Refusal(TextChoices):
     TOO_MANY_SEARCHES = "too_many_searches", _("You can save %(limit)s searches. Remove one.")
     NOT_SHAREABLE = "not_shareable", _("Only a finished export can be shared.")
     SELF_FOLLOW = "self_follow", _("You cannot follow yourself.")
+
+
+class LabelRefusal(TextChoices):
+    NO_SUCH_CODEBOOK = "no_such_codebook", _("You have no codebook named “%(name)s”.")
+    NO_SUCH_LABEL = "no_such_label", _("You have no label named “%(name)s”.")
+    AMBIGUOUS_LABEL = "ambiguous_label", _("Say which label you mean: %(names)s")
+    NO_SUCH_PERSON = "no_such_person", _("There is nobody named “%(name)s” here.")
+    LABEL_GONE = "label_gone", _("That label is deleted, or you have left its codebook.")
+    OWNER_ONLY = "owner_only", _("Only a codebook's owner can do that.")
+    LAST_MEMBER = "last_member", _("You are its only member. Delete the codebook instead.")
+    RENAME_FIRST = (
+        "rename_first",
+        _("Everyone has a codebook of this name. Rename it before you add members."),
+    )
+    NAME_TAKEN = "name_taken", _("The name “%(name)s” is taken.")
+    STILL_BLIND = "still_blind", _("“%(name)s” is blind until its owner opens it.")
+    BLIND_EXPORT = (
+        "blind_export",
+        _("This export tells of labels in a blind codebook, so it cannot be shared yet."),
+    )
+    HAS_SEVERAL_LABELS = (
+        "has_several_labels",
+        _("Some comments already have several labels from one member."),
+    )
+    PAGE_OUTDATED = (
+        "page_outdated",
+        _("The comments or labels have changed since that page was shown, so nothing was done."),
+    )
+    BAD_NOTE = "bad_note", _("A note is a text of at most %(limit)s characters.")
+    NOTHING_FILLED_IN = "nothing_filled_in", _("The file's column of labels is empty.")
+    NOT_A_SAMPLE = "not_a_sample", _("Give the sample's size among the filters first.")
+    TOO_MANY_CODEBOOKS = "too_many_codebooks", _("A person can be in %(limit)s codebooks.")
+    TOO_MANY_LABELS = "too_many_labels", _("A codebook can have %(limit)s labels and samples.")
+    TOO_MANY_TO_LABEL = (
+        "too_many_to_label",
+        _("At most %(limit)s comments can be labelled at once. Narrow the filters."),
+    )

@@ -27,7 +27,7 @@ from downloads.exports.contents import shortfall_of
 from downloads.exports.rows import Moved, RowMaker
 from downloads.formats import Kind, jsonl
 from downloads.forms import FileOptionsForm
-from downloads.models import DownloadTask, Mute
+from downloads.models import DownloadTask, Memberships, Mute
 from downloads.models.excerpt import WHOLE, Part
 from downloads.refusals import Refusal, Refused
 from downloads.video_tables.listed import Choice
@@ -139,7 +139,9 @@ def select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[S
         raise Refused(Problem.NOT_A_REFRESH)
     if asked.changed_after and not asked.changes:
         raise invalid("changed_after", _("It needs the parameter changes."))
-    form = FilterForm(data=asked.given(), has_pseudonyms=bool(own.pseudonyms_of))
+    form = FilterForm(
+        Memberships(user.pk), data=asked.given(), has_pseudonyms=bool(own.pseudonyms_of)
+    )
     filters = Mute.filled_in(valid(form).filters(), user.pk, own)
     whole = Selection.of(download, own)
     part = Part(video=asked.video or "", channel=asked.channel or "")

@@ -15,12 +15,12 @@ from ninja import NinjaAPI
 from ninja import errors as ninja_errors
 from pydantic import BaseModel
 
-from downloads.refusals import Refusal, Refused
+from downloads.refusals import LabelRefusal, Refusal, Refused
 from downloads.search.query import Hint
 
 logger = logging.getLogger(__name__)
 
-F = TypeVar("F", bound=forms.Form)
+F = TypeVar("F", bound=forms.BaseForm)
 
 
 class Problem(TextChoices):
@@ -68,12 +68,12 @@ def or_errors(responses: Mapping[int, Any]) -> dict[Any, Any]:
 
 
 class FormRefused(Refused):
-    """The refusal is a form's first error. An error of a search query keeps its own code."""
+    """The refusal is a form's first error. An error of a query or a label keeps its own code."""
 
-    def __init__(self, form: forms.Form) -> None:
+    def __init__(self, form: forms.BaseForm) -> None:
         field, [error, *_] = next(iter(form.errors.as_data().items()))
         super().__init__(Problem.INVALID_INPUT, field=field, message=error.messages[0])
-        if error.code in Hint.values:
+        if error.code in (*Hint.values, *LabelRefusal.values):
             self.code = error.code
 
 

@@ -26,7 +26,7 @@ from downloads.models.conditions import FILE_OPTIONS, FILTERS, OPTIONS, SCOPE_OP
 from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.models.watch import Every, Weekday
 from downloads.options import Option
-from downloads.options.fields import SeveralField, ZoneField
+from downloads.options.fields import NamesField, SeveralField, ZoneField
 
 M = TypeVar("M", bound=BaseModel)
 
@@ -51,6 +51,8 @@ def _type_of(option: Option) -> Any:
         kind = bool
     elif isinstance(option.field, SeveralField):
         kind = GenericAlias(list, Literal[tuple(option.choices)])
+    elif isinstance(option.field, NamesField):
+        kind = list[str]
     elif option.choices:
         kind = Literal[tuple(option.choices)]
     elif isinstance(option.field, forms.IntegerField):
@@ -79,7 +81,7 @@ class Input(BaseModel):
     def spelled(self) -> str:
         """Keys are stored with a hash of this, which options that nobody gave must not change."""
         named = {"newest_videos", *self.model_fields_set}
-        later = {"find", "choose", "summaries", *vars(VideoScope())}
+        later = {"find", "choose", "summaries", "label_columns", "per_coder", *vars(VideoScope())}
         return self.model_dump_json(exclude=later - named)
 
     def given(self) -> dict[str, Any]:

@@ -58,6 +58,7 @@ class Options(BaseModel):
     language: str
     pseudonyms: bool
     summaries: bool
+    per_coder: bool
     time_zone: str
     order: Order
     newest: int | None

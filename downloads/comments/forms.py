@@ -1,17 +1,22 @@
 """The forms that search lists and filter comments."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from copy import copy
 from datetime import datetime
 from typing import Any, Self, cast
 
 from django import forms
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from downloads.models.conditions import FILTERS, Filters, Order
+from downloads.comments.labelled import ANY, labels_named
+from downloads.models import Codebook, Memberships
+from downloads.models.conditions import FILTERS, USUAL_SEED, Filters, Order
 from downloads.options import by_key, with_fields
 from downloads.options.fields import NumberField, QueryField
-from downloads.refusals import Refusal
+from downloads.refusals import Refusal, Refused
+from downloads.search import lines
 from downloads.search.query import Query
 from project import wall_clock
 from project.accounts.preferences import PERIOD, this_zone
@@ -28,6 +33,17 @@ def _as_typed(value: object) -> object:
 def _is_set(value: object) -> bool:
     """The number 0 can be a filter's value, but an unticked box is none."""
     return value is not False and value not in (None, "")
+
+
+def _names_offered(memberships: Memberships) -> dict[str, list[Any]]:
+    def labels(codebook: Codebook) -> list[tuple[str, str]]:
+        any_label = gettext("Any label of %(name)s") % {"name": codebook.title}
+        return [*((e.title, e.name) for e in codebook.labels.all()), (codebook.title, any_label)]
+
+    groups = [("", "—"), *((each.title, labels(each)) for each in memberships.codebooks)]
+    names = sorted({each.name for each in memberships.coders.values() if each.user})
+    coders = [("", gettext("Anyone")), *zip(names, names, strict=True)]
+    return {"label": groups, "without_label": groups, "labelled_by": coders}
 
 
 class RetiredField(forms.Field):
@@ -87,21 +103,36 @@ class FilterForm(forms.Form):
     field_order = ["q", "sort", "author", "least_likes", "start", "until", "repeats"]
 
     def __init__(
-        self, orders: Sequence[Order] = (), *, has_pseudonyms: bool = False, **options: Any
+        self,
+        memberships: Memberships,
+        orders: Sequence[Order] = (),
+        *,
+        has_pseudonyms: bool = False,
+        **options: Any,
     ) -> None:
         super().__init__(auto_id="filter_%s", **options)
+        self._memberships, self._is_on_a_page = memberships, bool(orders)
         if has_pseudonyms:
             self.fields["lookalikes"] = NamesHiddenField(required=False)
         select = cast(forms.Select, self.fields["sort"].widget)
         select.choices = [(order.value, order.label) for order in orders]
+        offered = _names_offered(memberships) if orders else {}
         for each in FILTERS:
             if isinstance(widget := self.fields[each.name].widget, forms.Select):
-                widget.choices = [("", _("All comments")), *widget.choices]
+                nothing = _("In all") if each.name == "sample_per" else _("All comments")
+                widget.choices = offered.get(each.name) or [("", nothing), *widget.choices]
 
     @classmethod
-    def like(cls, filters: Filters, orders: list[Order], sort: str, **options: Any) -> Self:
+    def like(
+        cls,
+        filters: Filters,
+        memberships: Memberships,
+        orders: list[Order],
+        sort: str,
+        **options: Any,
+    ) -> Self:
         initial = {each.name: getattr(filters, each.key) for each in FILTERS}
-        return cls(orders, initial=initial | {"sort": sort}, **options)
+        return cls(memberships, orders, initial=initial | {"sort": sort}, **options)
 
     def clean_least_likes(self) -> int | None:
         return self.cleaned_data["least_likes"] or None
@@ -110,6 +141,51 @@ class FilterForm(forms.Form):
         start, until = self.cleaned_data.get("start"), self.cleaned_data.get("until")
         if start and until and until < start:
             self.add_error("until", _("This is before the start of the period."))
+        self._clean_sample()
+        self._clean_names()
+
+    def _clean_sample(self) -> None:
+        """On a page, emptying the size is the way out of a sample."""
+        data = self.cleaned_data
+        if data.get("sample"):
+            data["seed"] = data.get("seed") or USUAL_SEED
+            return
+        for name in ("seed", "sample_per"):
+            if data.pop(name, "") and not self._is_on_a_page:
+                self.add_error(name, _("It goes with the size of a sample."))
+
+    def _clean_names(self) -> None:
+        """Spell each name in full, as a page's lists and a file's record have it."""
+        data, memberships = self.cleaned_data, self._memberships
+
+        def label(name: str) -> str:
+            labels_named(name, data.get("labelled_by", ""), memberships)
+            return memberships.named(name).title
+
+        def coder(name: str) -> str:
+            if not (self.data.get("label") or self.data.get("without_label")):
+                labels_named(ANY, name, memberships)
+            return memberships.coders_named(name)[0].name
+
+        def line(value: str) -> str:
+            for each in lines.labels_in(value):
+                label(each)
+            return value
+
+        spellings: dict[str, Callable[[str], str]] = {
+            "labelled_by": coder,
+            "label": label,
+            "without_label": label,
+            "disputed": lambda name: memberships.codebook(name).opened().title,
+            "line": line,
+        }
+        self.data = copy(self.data)
+        for name in filter(data.get, spellings):
+            try:
+                # A list shows its choice only if the form's own data has the same spelling.
+                cast(dict[str, str], self.data)[name] = data[name] = spellings[name](data[name])
+            except Refused as refusal:
+                self.add_error(name, forms.ValidationError(str(refusal), code=refusal.code))
 
     def filters(self, in_place_of: Filters | None = None) -> Filters:
         values = self.cleaned_data.copy()

@@ -66,6 +66,9 @@ class Matches:
     def among(self, ids: Collection[int]) -> Self:
         return self.where(lambda block: block.with_any("id", ids))
 
+    def labelled(self, keys: Collection[int], *, are_kept: bool = True) -> Self:
+        return self._kept_or_left_out(lambda block: block.with_any("label_key", keys), are_kept)
+
     def muted(self, mutes: Iterable[int], *, are_kept: bool = True) -> Self:
         keys = set(mutes)
         return self._kept_or_left_out(

@@ -1,6 +1,6 @@
 """Goes back to the texts of comments that a scan has found, for summaries and their lines."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
@@ -15,6 +15,8 @@ from downloads.search import blocks, contacts, lines, masks, moments
 from downloads.search.lines import By
 from downloads.search.masks import Mask
 from downloads.search.query import Query
+
+Having = Mapping[str, Container[int]]  # The comments that have each label, by its title.
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Passage:
         timed, length = self.shown(self.holding(":")), self.video.length_seconds
         return ((place, moments.seconds_in(text, length)) for place, text in timed)
 
-    def meeting(self, condition: lines.Condition) -> Mask:
+    def meeting(self, condition: lines.Condition, having: Having) -> Mask:
         block, value = self.hits.block, condition.value
         match condition.by:
             case By.SEARCH:
@@ -81,6 +83,10 @@ class Passage:
                 return masks.ALL if value == self.video.youtube_id else 0
             case By.COMMENT:
                 return block.with_any("id", [value])
+            case By.LABEL:
+                return block.with_any("label_key", having[value])
+            case By.SAMPLE:
+                return masks.ALL
 
 
 def code_of(key: int, pseudonyms: Pseudonyms | None) -> str:
@@ -90,19 +96,29 @@ def code_of(key: int, pseudonyms: Pseudonyms | None) -> str:
 def passages(
     found: Iterable[Hits], videos: Mapping[int, Video], pseudonyms: Pseudonyms | None, names: Names
 ) -> Iterator[Passage]:
+    for hits, block in _reread(found):
+        yield Passage(hits, block.texts, videos[hits.snapshot_id], pseudonyms, names)
+
+
+def with_ids(found: Iterable[Hits]) -> Iterator[tuple[Hits, Iterable[str]]]:
+    """Yield the matches of each block with their real ids."""
+    return ((hits, masks.pick(block.ids.listed(), hits.mask)) for hits, block in _reread(found))
+
+
+def _reread(found: Iterable[Hits]) -> Iterator[tuple[Hits, blocks.Unpacked]]:
     wanted = list(found)
     mask_of = masks_of(wanted)
-    for pk, (block, _, texts) in blocks_of(list(dict.fromkeys(e.snapshot_id for e in wanted))):
-        if mask := mask_of(block):
-            yield Passage(Hits(pk, block, mask), texts, videos[pk], pseudonyms, names)
+    for pk, block in blocks_of(list(dict.fromkeys(e.snapshot_id for e in wanted))):
+        if mask := mask_of(block.numbers):
+            yield Hits(pk, block.numbers, mask), block
 
 
-def of_line(line: str, found: Iterable[Passage]) -> Matches:
-    conditions, passing = lines.parse(line), []
+def of_line(conditions: list[lines.Condition], found: Iterable[Passage], having: Having) -> Matches:
+    passing = []
     for passage in found:
         mask = passage.hits.mask
         for each in conditions:
-            mask = mask and mask & passage.meeting(each)
+            mask = mask and mask & passage.meeting(each, having)
         if mask:
             passing.append(passage.hits._replace(mask=mask))
     return Matches(passing)

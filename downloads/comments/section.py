@@ -1,5 +1,6 @@
 """The comments part of a download's page: one selection, and all that is shown of it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -13,13 +14,25 @@ from downloads.comments.changes import Counts, Provenance
 from downloads.comments.forms import FilterForm
 from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
-from downloads.models import DownloadTask, Excerpt, Mute, Status, Video, Watch
+from downloads.models import (
+    Codebook,
+    DownloadTask,
+    Excerpt,
+    Memberships,
+    Mute,
+    Status,
+    Video,
+    Watch,
+)
 from downloads.models.conditions import Conditions, Keep
 from downloads.models.excerpt import Part, excerpts_of, oldest_start
+from downloads.refusals import Refused
 from downloads.search.terms import Term
 from project.accounts.preferences import this_zone
 
 SHOW_MUTED = "show_muted"  # The parameter that switches muting off.
+CODEBOOK = "codebook"  # The parameter that says whose labels the page offers.
+UNDO = "undo"  # The parameter that offers to take back what was just labelled at once.
 REFRESH_SECONDS = 2
 # A scan reads every comment, so its page waits a second longer for each so many.
 SCANNED_ROWS_PER_SECOND = 25_000
@@ -121,7 +134,32 @@ class Section:
 
     @property
     def shows_muted(self) -> bool:
-        return SHOW_MUTED in self.data or self.conditions.filters.muted == Keep.ONLY
+        is_asked = SHOW_MUTED in self.data or self.conditions.filters.muted == Keep.ONLY
+        return is_asked or self.is_sample
+
+    @property
+    def is_sample(self) -> bool:
+        """Everyone must get the same sample, so nobody's mutes hide a part of it."""
+        return bool(self.with_muted and not self.form.errors and self.with_muted.drawings)
+
+    @cached_property
+    def memberships(self) -> Memberships:
+        return Memberships(self.viewer_id)
+
+    @cached_property
+    def codebook(self) -> Codebook:
+        """Return the codebook that the address or its filters name, or else the last one used."""
+        filters = self.conditions.filters
+        for name in filter(None, [filters.disputed, self.data.get(CODEBOOK), filters.label]):
+            with suppress(Refused):
+                named = self.memberships.named(name)
+                return named if isinstance(named, Codebook) else named.codebook
+        return self.memberships.last_used
+
+    @property
+    def settles(self) -> bool:
+        """On a list of disagreements, a label settles them."""
+        return bool(self.conditions.filters.disputed)
 
     @property
     def whole(self) -> Selection:
@@ -166,7 +204,8 @@ class Section:
     @property
     def kept_params(self) -> dict[str, str]:
         """These parameters are no filters, and stay when the filters change."""
-        return self.part_params | ({SHOW_MUTED: "1"} if SHOW_MUTED in self.data else {})
+        chosen = {SHOW_MUTED: "1" * (SHOW_MUTED in self.data), CODEBOOK: self.data.get(CODEBOOK)}
+        return self.part_params | {name: value for name, value in chosen.items() if value}
 
     @cached_property
     def _form_params(self) -> dict[str, str]:
@@ -184,8 +223,8 @@ class Section:
         orders, own = self._own_selection.orders, self.own or Conditions()
         naming = {"has_pseudonyms": bool(own.pseudonyms_of)}
         if self._form_params:
-            return FilterForm(orders, data=self._form_params, **naming)
-        return FilterForm.like(own.filters, orders, self._order, **naming)
+            return FilterForm(self.memberships, orders, data=self._form_params, **naming)
+        return FilterForm.like(own.filters, self.memberships, orders, self._order, **naming)
 
     @cached_property
     def typed_params(self) -> dict[str, object]:

@@ -5,19 +5,22 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from django.db.models import Q
 
-from downloads.comments import earlier_copies, rereading
+from downloads.comments import earlier_copies, rereading, sampling
 from downloads.comments.changes import Changes, Counts, Provenance, Removed
+from downloads.comments.labelled import Answers
 from downloads.comments.matches import Hits, Matches, MatchPager
 from downloads.comments.mentions import Commenters, Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.scanning import Extent, scan
 from downloads.models import Comment, DownloadTask, Excerpt, Snapshot
+from downloads.models.codebook import Drawing
 from downloads.models.conditions import ANY_CHANGE, Change, Conditions, Filters, Keep, Order
 from downloads.models.excerpt import Part, excerpts_of
+from downloads.search import lines
 from project.database import write_ahead_log
 from project.paging import Pager
 
@@ -28,6 +31,11 @@ ORDERINGS: dict[str, tuple[str, ...]] = {
     Order.LIKES: ("-likes", "-published_at", "-id"),
     Order.RELEVANCE: ("id",),
 }
+
+
+class Outcome(NamedTuple):
+    matches: Matches
+    drawings: list[Drawing]
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,7 @@ class Selection:
     # comment in the part could be one that the share does not open.
     whole: list[Excerpt] | None = None
     download: DownloadTask | None = None  # The download that it is of.
-    viewer_id: int | None = None  # Who typed its filters, if they are not the download's own.
+    viewer_id: int | None = None  # Who typed its filters, and whose labels those ask about.
 
     @classmethod
     def of(cls, download: DownloadTask, conditions: Conditions) -> Self:
@@ -152,41 +160,65 @@ class Selection:
         if filters.muted or not mutes:
             return self
         hidden = self.with_filters(replace(filters, muted=Keep.HIDE, mutes=mutes))
-        vars(hidden)["matches"] = self.matches.muted(mutes, are_kept=False)  # It saves a scan.
+        unmuted = self.matches.muted(mutes, are_kept=False)
+        vars(hidden)["_outcome"] = self._outcome._replace(matches=unmuted)  # It saves a scan.
         return hidden
 
     def threads_only(self) -> Self:
         return self._with(replies=False)
 
-    @cached_property
+    @property
     def matches(self) -> Matches:
         """The filters judge each thread and each reply by itself."""
+        return self._outcome.matches
+
+    @property
+    def drawings(self) -> list[Drawing]:
+        """Tell how each sample that it keeps to was drawn."""
+        stages = self.conditions.all_filters
+        return self._outcome.drawings if any(e.sample or e.reads_labels for e in stages) else []
+
+    @cached_property
+    def _outcome(self) -> Outcome:
         found, stages = None, self.conditions.all_filters
         if self.whole and self.conditions.is_indivisible:
-            found = replace(self.context(), excerpts=self.whole, whole=None).matches
+            found = replace(self.context(), excerpts=self.whole, whole=None)._outcome
             stages = (self.conditions.filters,)
         for filters in stages or [Filters()]:
             found = self._stage(filters, found)
         assert found is not None
         return found
 
-    def _stage(self, filters: Filters, earlier: Matches | None) -> Matches:
+    def _stage(self, filters: Filters, earlier: Outcome | None) -> Outcome:
         """Of the comments that earlier filters have passed, return those that these pass."""
         found = Matches(list(self.hits_passing(filters)))
-        if earlier is not None:
-            found = found.also_in(earlier.hits)
+        answers = Answers.to(filters, self.viewer_id)
+        drawings = [*(earlier.drawings if earlier else ()), *answers.samples]
+        if earlier:
+            found = found.also_in(earlier.matches.hits)
         if filters.repeats:
-            every = Matches(list(self.hits_passing(Filters()))) if earlier is None else earlier
+            every = earlier.matches if earlier else Matches(list(self.hits_passing(Filters())))
             found = found.repeating(every, are_kept=filters.repeats == Keep.ONLY)
+        found = answers.narrow(found, filters)
         if filters.one_per_author:
             found = found.first_of_each_author()
-        # These two come last, so that they keep exactly what a page has counted for them.
-        if filters.line:
-            key = Pseudonyms(filters.pseudonyms_of) if filters.pseudonyms_of else None
-            found = rereading.of_line(filters.line, self.passages(found.hits, key))
+        # The rest come last, so that they keep exactly what a page has counted for them.
+        before, within = lines.around_sample(filters.line)
+        found = self._of_line(before, found, filters, answers)
         if filters.muted:
             found = found.muted(filters.mutes, are_kept=filters.muted == Keep.ONLY)
-        return found
+        if filters.sample:
+            found, drawing = sampling.draw(found, filters)
+            drawings.append(drawing)
+        return Outcome(self._of_line(within, found, filters, answers), drawings)
+
+    def _of_line(
+        self, line: list[lines.Condition], found: Matches, filters: Filters, answers: Answers
+    ) -> Matches:
+        if not line:
+            return found
+        key = Pseudonyms(filters.pseudonyms_of) if filters.pseudonyms_of else None
+        return rereading.of_line(line, self.passages(found.hits, key), answers.holders)
 
     def passages(
         self, found: Iterable[Hits], key: Pseudonyms | None
@@ -240,7 +272,8 @@ class Selection:
         """Tell for each removal whether it passed the filters, or None if that is unknown."""
         stages = self.conditions.all_filters
         is_asked = self.conditions.asks_for_changes and all(e.takes(Change.REMOVED) for e in stages)
-        removed = self.changes.removed if is_asked else []
+        is_sample = any(each.sample for each in stages)  # It is drawn from stored comments.
+        removed = self.changes.removed if is_asked and not is_sample else []
         # A removal shows no text, so there is nothing in it to mute.
         conditions = self.conditions.unmuted().without_changes()
         if not (removed and conditions.all_filters):
@@ -252,7 +285,9 @@ class Selection:
         needs_all = any(each.compares_comments for each in stages)
         wanted = {e.pk for e in self.snapshots} if needs_all else {e.snapshot_id for e in keys}
         part = [copy for pk, copy in copies.items() if pk in wanted]
-        matches = Selection(part, conditions, whole=list(copies.values())).matches
+        matches = Selection(
+            part, conditions, list(copies.values()), viewer_id=self.viewer_id
+        ).matches
         passing = set(matches.among(set(keys.values())).column("id"))
         return {each: keys[each] in passing if each in keys else None for each in removed}
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef
 
 from downloads.models import Block, Comment, Snapshot
+from downloads.models.mark import label_key
 from downloads.search import blocks
 from project.chunks import in_chunks
 
@@ -33,7 +34,7 @@ def pack_missing_blocks() -> None:
             # Another host may be starting too.
             snapshot = Snapshot.objects.select_for_update().filter(pk=pk).first()
             if snapshot and not snapshot.blocks.exists():
-                for data in blocks.pack(_in_order_of_arrival(snapshot)):
+                for data in blocks.pack(_in_order_of_arrival(snapshot), label_key):
                     snapshot.blocks.create(data=data)
 
 

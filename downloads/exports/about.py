@@ -10,7 +10,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import pgettext
 
 from downloads.comments.selection import Selection
-from downloads.exports import descriptions, finding, methods, provenance
+from downloads.exports import descriptions, finding, methods, provenance, samples
 from downloads.exports.contents import Contents
 from downloads.exports.finding import Fact
 from downloads.formats import About, Cell, Need
@@ -41,6 +41,7 @@ def about(contents: Contents) -> About:
         *(_batch_facts(contents) if is_batch else _video_facts(contents)),
         (_("Comments up to"), oldest_start(selection.excerpts)),
         *_refresh(contents),
+        *contents.labels.facts(),
         *method(selection),
     ]
     if not selection.conditions.is_translated:
@@ -54,6 +55,7 @@ def about(contents: Contents) -> About:
         return translated
     return replace(
         translated,
+        labels=contents.labels.definitions(),
         record=provenance.record(contents),
         methods=methods.paragraph(contents),
         citation=methods.citation(contents),
@@ -88,7 +90,8 @@ def _video_facts(contents: Contents) -> Iterator[Fact]:
 def _below_youtubes_count(contents: Contents, excerpt: Excerpt) -> int:
     """Only a file of the whole video can be held against that count."""
     conditions = contents.selection.conditions
-    if not excerpt.snapshot or conditions.all_filters or conditions.scope != Scope():
+    is_all = not conditions.all_filters and conditions.scope == Scope()
+    if not (excerpt.snapshot and is_all) or conditions.per_coder:
         return 0
     return max((excerpt.snapshot.youtube_count or 0) - contents.row_count, 0)
 
@@ -144,6 +147,7 @@ def method(selection: Selection) -> Iterator[Fact]:
     yield _("Time zone"), conditions.time_zone
     yield _("Order"), order if conditions.is_translated else f"{conditions.order}: {order}"
     yield _("Conditions"), "; ".join(limits) or _("All comments and replies")
+    yield from ((_("Sample"), samples.in_words(each)) for each in selection.drawings)
     if pseudonyms := selection.pseudonyms:
         yield _("Pseudonyms"), _("Names and ids are replaced. Text can still identify its writer.")
         yield _("Pseudonym key"), pseudonyms.key_id

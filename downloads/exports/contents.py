@@ -15,6 +15,7 @@ from typing import Any, Self
 
 from downloads.comments.matches import Matches, ids_by_likes
 from downloads.comments.selection import Selection
+from downloads.exports.label_columns import LabelColumns
 from downloads.exports.rows import (
     COMMENT_ID,
     FIELDS,
@@ -68,10 +69,19 @@ class Contents:
         """Known once the rows have been read."""
         return sum(each.row_count or 0 for each in self.selection.excerpts)
 
+    @cached_property
+    def labels(self) -> LabelColumns:
+        return LabelColumns(self.selection, self.download.user_id)
+
+    @cached_property
+    def row_maker(self) -> RowMaker:
+        return RowMaker(self.selection, self.labels)
+
     def row_chunks(self) -> Iterator[list[Any]]:
-        selection = self.selection
+        selection, make = self.selection, self.row_maker
         counts: Counter[str] = Counter()
-        for rows in (_by_likes if _is_ranked_as_a_whole(selection) else _video_by_video)(selection):
+        read = _by_likes if _is_ranked_as_a_whole(selection) else _video_by_video
+        for rows in map(make.spread, read(selection, make)):
             counts.update(map(itemgetter(VIDEO_ID), rows))
             yield rows
         for excerpt in selection.excerpts:
@@ -104,16 +114,16 @@ def _is_ranked_as_a_whole(selection: Selection) -> bool:
     return is_by_likes and (selection.is_filtered or len(selection.snapshots) > 1)
 
 
-def _by_likes(selection: Selection) -> Iterator[list[Any]]:
+def _by_likes(selection: Selection, make: RowMaker) -> Iterator[list[Any]]:
     # A much-liked reply that passes the filters may stand under any thread, so it ranks by itself.
-    make, by_thread = RowMaker(selection), not selection.is_filtered
+    by_thread = not selection.is_filtered
     for ids in ids_by_likes(selection.hits(), by_thread=by_thread, size=ROWS_PER_CHUNK):
         yield make.by_keys(ids)
     yield from (list(map(make.removed, some)) for some in in_chunks(selection.removed))
 
 
-def _video_by_video(selection: Selection) -> Iterator[list[Any]]:
-    make, removed = RowMaker(selection), defaultdict(list)
+def _video_by_video(selection: Selection, make: RowMaker) -> Iterator[list[Any]]:
+    removed = defaultdict(list)
     for each in selection.removed:
         removed[each.snapshot_id].append(each)
     matches = selection.matches.by_snapshot() if selection.is_filtered else {}

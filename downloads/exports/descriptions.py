@@ -48,8 +48,10 @@ def video_limits(download: DownloadTask, zone: tzinfo, *, with_search: bool = Tr
 
 def writing(conditions: Conditions) -> list[str]:
     """The format, and what else was chosen for the file."""
-    layout = _phrases(conditions, [OPTIONS["layout"], OPTIONS["summaries"]], conditions.zone)
-    return [conditions.format, *layout, *naming(conditions), order(conditions)]
+    options = [OPTIONS[name] for name in ("layout", "summaries", "per_coder")]
+    labels = [str(OPTIONS["label_columns"].phrase)] * bool(conditions.label_columns)
+    layout = _phrases(conditions, options, conditions.zone)
+    return [conditions.format, *labels, *layout, *naming(conditions), order(conditions)]
 
 
 def naming(conditions: Conditions) -> list[str]:
@@ -59,19 +61,17 @@ def naming(conditions: Conditions) -> list[str]:
 def stated_filters(conditions: Conditions, *, for_owner: bool = False) -> list[Filters]:
     """The filters, without any text that the reader may not see, such as someone else's search."""
     stated = (
-        _without_typed_text(each)
+        withheld(each, TYPED_FILTERS)
         if is_private(each, conditions) and not (for_owner and each is conditions.filters)
         else each
         for each in conditions.all_filters
     )
-    return [replace(each, pseudonyms_of=None, mutes=()) for each in stated]
+    return [replace(each.as_typed(), pseudonyms_of=None) for each in stated]
 
 
-def _without_typed_text(filters: Filters) -> Filters:
-    withheld: dict[str, Any] = {
-        key: _("(withheld)") for key in TYPED_FILTERS if getattr(filters, key)
-    }
-    return replace(filters, **withheld)
+def withheld(filters: Filters, keys: list[str]) -> Filters:
+    hidden: dict[str, Any] = {key: _("(withheld)") for key in keys if getattr(filters, key)}
+    return replace(filters, **hidden)
 
 
 def _phrases(record: Stored, options: list[Option], zone: tzinfo) -> list[str]:

@@ -6,7 +6,7 @@ from datetime import datetime
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from downloads.exports import descriptions, finding, provenance
+from downloads.exports import descriptions, finding, provenance, samples
 from downloads.exports.contents import Contents
 from downloads.links import Kind
 from downloads.models.excerpt import oldest_start
@@ -76,6 +76,7 @@ def _choice(contents: Contents) -> Iterator[str]:
 
 def _comments(contents: Contents) -> Iterator[str]:
     selection = contents.selection
+    comments = selection.count() if selection.conditions.per_coder else contents.row_count
     if began := oldest_start(selection.excerpts):
         yield _(
             "Comments were collected on %(days)s from %(source)s with Threadsheet %(version)s "
@@ -85,10 +86,11 @@ def _comments(contents: Contents) -> Iterator[str]:
             "source": _source(),
             "version": __version__,
             "videos": f"{len(selection.snapshots):,}",
-            "rows": f"{contents.row_count:,}",
+            "rows": f"{comments:,}",
         }
     if limits := descriptions.limits(selection.conditions):
         yield _("The comments were limited to: %(limits)s.") % {"limits": "; ".join(limits)}
+    yield from map(samples.in_words, selection.drawings)
     if selection.pseudonyms:
         yield _("Commenters' names and ids were replaced with pseudonyms.")
     if contents.shortfall:

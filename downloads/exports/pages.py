@@ -27,7 +27,9 @@ class Cursor(NamedTuple):
 def read(selection: Selection, cursor: Cursor, size: int) -> tuple[list[Any], Cursor | None]:
     """Return the rows, and where the next page begins if there is one."""
     # A retry or a watch's check stores a video again, under other keys.
-    checksum = 1 + (sum(selection.matches.column("id")) + len(selection.removed)) % 10**9
+    # A script may label as it reads, so what a filter by label passes is no sign of that.
+    stable = selection.context() if selection.conditions.filters.reads_present_labels else selection
+    checksum = 1 + (sum(stable.matches.column("id")) + len(selection.removed)) % 10**9
     if cursor.checksum not in (0, checksum):
         raise Moved
     pager = MatchPager(selection.matches, ORDERINGS[selection.conditions.order])

@@ -81,6 +81,7 @@ def record(contents: Contents) -> dict[str, object]:
         "replies_carried_over": copies.carried_count,
         "delete_or_refresh_by": _iso(deadline(contents)),
         "pseudonyms": selection.pseudonyms and {"key_id": selection.pseudonyms.key_id},
+        "samples": [each._asdict() for each in selection.drawings],
         "row_count": contents.row_count,
         "is_whole": not contents.shortfall,
         **_why(contents.shortfall),

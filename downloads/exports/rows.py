@@ -15,9 +15,11 @@ from downloads.comments.conversations import answered_ids
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.selection import Selection
+from downloads.exports.label_columns import LabelColumns
 from downloads.formats import ChangedRow, Row
 from downloads.models import Comment, Excerpt, Video
 from downloads.models.conditions import Change
+from downloads.models.mark import Subject
 from project.chunks import in_chunks
 
 # Times and flags are read as text, the one type that Django passes on without slow converters.
@@ -36,6 +38,7 @@ FIELDS = (
     "text",
 )
 ID, COMMENT_ID, PARENT_ID, LIKES, REPLY_COUNT, PUBLISHED_AT = range(6)
+TEXT = FIELDS.index("text")
 
 Record = tuple[Any, ...]
 
@@ -45,9 +48,13 @@ class Moved(Exception):
 
 
 class RowMaker:
-    """A row has the 13 columns, then `change` and `replying_to` where the file has them."""
+    """A row has the 13 columns, then `change` and `replying_to` where the file has them.
 
-    def __init__(self, selection: Selection) -> None:
+    With labels it ends in a list, which `spread` turns into as many rows.
+    """
+
+    def __init__(self, selection: Selection, labels: LabelColumns | None = None) -> None:
+        self._labels = labels if labels and labels.columns else None
         self._selection, conditions = selection, selection.conditions
         self._tells_changes = conditions.asks_for_changes
         self._tells_answers = formats.Need.REPLYING_TO in conditions.file_format.needs
@@ -56,7 +63,10 @@ class RowMaker:
     @property
     def columns(self) -> tuple[formats.Column, ...]:
         changes = (formats.CHANGE_COLUMN,) * self._tells_changes
-        return formats.ROW_COLUMNS + changes + (formats.REPLYING_TO_COLUMN,) * self._tells_answers
+        answers = (formats.REPLYING_TO_COLUMN,) * self._tells_answers
+        return (
+            formats.ROW_COLUMNS + changes + answers + (self._labels.columns if self._labels else ())
+        )
 
     def stored(self, excerpt: Excerpt, records: list[Record]) -> list[Any]:
         """Make rows from the `FIELDS` of one video's comments."""
@@ -72,7 +82,15 @@ class RowMaker:
         if self._tells_changes:
             kinds = (str(self._selection.changes.kind_of(each[ID])) for each in records)
             rows = [ChangedRow._make((*row, kind)) for row, kind in zip(rows, kinds, strict=True)]
-        return [(*row, id_) for row, id_ in zip(rows, answers, strict=True)] if answers else rows
+        rows = _ending_in(rows, answers) if answers else rows
+        if not self._labels:
+            return rows
+        video_id = excerpt.video.youtube_id
+        subjects = [Subject.of(each[COMMENT_ID], video_id, each[TEXT]) for each in records]
+        return _ending_in(rows, self._labels.cells(subjects))
+
+    def spread(self, rows: list[Any]) -> list[Any]:
+        return [(*row[:-1], *end) for row in rows for end in row[-1]] if self._labels else rows
 
     def by_keys(self, keys: list[int]) -> list[Any]:
         """Make rows for the comments with these keys, in that order, whatever their videos."""
@@ -95,7 +113,12 @@ class RowMaker:
             "video_id": self._excerpts[removed.snapshot_id].video.youtube_id,
         }
         row = ChangedRow._make((*map(ids.get, Row._fields), Change.REMOVED.value))
-        return (*row, None) if self._tells_answers else row
+        ends = [None] * self._tells_answers + ([self._labels.blank] if self._labels else [])
+        return (*row, *ends) if ends else row
+
+
+def _ending_in(rows: list[Any], ends: list[Any]) -> list[Any]:
+    return [(*row, end) for row, end in zip(rows, ends, strict=True)]
 
 
 def _with_pseudonyms(row: Row, video: Video, names: Names, key: Pseudonyms) -> Row:

@@ -20,7 +20,12 @@ from downloads.summaries.showing import Shown, counted
 
 OWN_COUNTS = gettext_lazy("The counts are this site's own, and not YouTube's.")
 # The timeline's lines are only the bars of a chart, and the moments have the same figures.
-AS_SHEETS = [e for e in (*summaries.OVERVIEW, *summaries.COMPARISONS) if e.name != "timeline"]
+# Labels go into a file only as its columns.
+AS_SHEETS = [
+    each
+    for each in (*summaries.OVERVIEW, *summaries.COMPARISONS)
+    if each.name not in ("timeline", "labels")
+]
 
 
 def added_to(told: formats.About, contents: Contents, check: Callable[[], None]) -> formats.About:

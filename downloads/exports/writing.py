@@ -18,7 +18,6 @@ from downloads.exports import summary_files
 from downloads.exports.about import about
 from downloads.exports.contents import Contents
 from downloads.exports.names import download_name
-from downloads.exports.rows import RowMaker
 from downloads.models import DownloadTask, OutdatedFile, Status
 from downloads.models.conditions import Layout
 from downloads.models.task import ROWS_ON_DEMAND
@@ -45,7 +44,7 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
         chain.from_iterable(chunks()),
         told,
         conditions.zone,
-        RowMaker(contents.selection).columns,
+        contents.row_maker.columns,
         for_reading=conditions.layout == Layout.READING,
         titles={each.video.youtube_id: each.video.name for each in combined},
     )

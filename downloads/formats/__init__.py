@@ -10,10 +10,12 @@ from django.utils.translation import gettext_lazy as _
 
 from .export import (
     CHANGE_COLUMN,
+    CODER_COLUMNS,
     COLUMNS,
     LISTED_COLUMNS,
     REPLYING_TO_COLUMN,
     ROW_COLUMNS,
+    SETTLED,
     VIDEO_COLUMNS,
     About,
     Cell,
@@ -21,11 +23,13 @@ from .export import (
     Column,
     Export,
     Kind,
+    LabelRow,
     ListedVideo,
     Row,
     Sheet,
     VideoRow,
     Writer,
+    label_columns,
 )
 
 if TYPE_CHECKING:

@@ -109,6 +109,17 @@ class ListedVideo(NamedTuple):
     url: str
 
 
+class LabelRow(NamedTuple):
+    """One label of a codebook that a file has columns for."""
+
+    codebook: Annotated[str, Kind.TEXT, 24, N_("The codebook's name.")]
+    label: Annotated[str, Kind.TEXT, 24, N_("The label's name.")]
+    definition: Annotated[str, Kind.LONG_TEXT, 70, N_("When it is given.")]
+    colour: Annotated[str, Kind.TEXT, 10, N_("Its colour on the site.")]
+    takes_one: Annotated[bool, Kind.BOOLEAN, 12, N_("Whether a coder gives only one label.")]
+    is_blind: Annotated[bool, Kind.BOOLEAN, 12, N_("Whether other coders' labels are left out.")]
+
+
 def _columns_of(row: type) -> tuple[Column, ...]:
     hints = get_type_hints(row, include_extras=True)
     return tuple(Column(name, *hint.__metadata__) for name, hint in hints.items())
@@ -136,6 +147,22 @@ REPLYING_TO_COLUMN = Column(
     ),
 )
 
+# These come after all others, in a file that has labels.
+DEFINITION_COLUMNS = _columns_of(LabelRow)
+LABELS, NOTES, SETTLED = "labels: ", "notes: ", "(settled)"
+CODER_COLUMNS = (
+    Column("coder", Kind.OPTIONAL_TEXT, 16, N_("Who gave this row's labels, or (settled).")),
+    Column("labelled_at", Kind.TIME, 21, N_("When they last labelled it, or wrote a note.")),
+)
+
+
+def label_columns(codebook: str) -> tuple[Column, Column]:
+    return (
+        Column(LABELS + codebook, Kind.OPTIONAL_TEXT, 26, N_("Its labels, parted by semicolons.")),
+        Column(NOTES + codebook, Kind.OPTIONAL_TEXT, 40, N_("The coders' notes on it.")),
+    )
+
+
 Cell = str | int | float | datetime | None
 
 
@@ -161,6 +188,7 @@ class About:
     methods: str = ""  # These two come with the record.
     citation: str = ""
     summaries: Sequence[Sheet] = ()
+    labels: Sequence[LabelRow] = ()
 
 
 @dataclass(frozen=True)

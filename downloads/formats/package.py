@@ -19,7 +19,17 @@ from django.utils.translation import gettext
 
 from downloads.formats.archives import closing, new_archive
 from downloads.formats.csv import fields_of
-from downloads.formats.export import CHANGE_COLUMN, VIDEO_COLUMNS, About, Cell, Column, Export, Kind
+from downloads.formats.export import (
+    CHANGE_COLUMN,
+    CODER_COLUMNS,
+    DEFINITION_COLUMNS,
+    VIDEO_COLUMNS,
+    About,
+    Cell,
+    Column,
+    Export,
+    Kind,
+)
 from downloads.formats.values import iso_time, well_formed
 
 ROWS_AT_ONCE = 250
@@ -45,6 +55,7 @@ DIALECT = {
 
 # An underscore inside a word, and an ampersand that begins no entity, mean nothing there.
 MARKUP = re.compile(r"[\\`*\[\]<>|~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)")
+IN_CODE = re.compile("[`|]")  # A codebook's name is in a column's, and these would end its cell.
 READR_TYPES = {Kind.NUMBER: "d", Kind.BOOLEAN: "l", Kind.TIME: "T"}
 
 
@@ -64,11 +75,16 @@ def write(export: Export, out: BinaryIO) -> None:
         comments = _write_table(archive, "comments", export.columns, export.rows, export.zone)
         about = export.about()
         videos = _write_table(archive, "videos", VIDEO_COLUMNS, about.videos, export.zone)
-        described = _descriptor(about, comments, videos, export.zone)
+        tables = [comments, videos]
+        if about.labels:
+            tables.append(
+                _write_table(archive, "labels", DEFINITION_COLUMNS, about.labels, export.zone)
+            )
+        described = _descriptor(about, tables, export.zone)
         _write_text(
             archive, "datapackage.json", json.dumps(described, ensure_ascii=False, indent=2)
         )
-        _write_text(archive, "README.md", _readme(about, comments, videos, export.zone))
+        _write_text(archive, "README.md", _readme(about, tables, export.zone))
 
 
 def _write_table(
@@ -107,12 +123,14 @@ def _member(name: str) -> ZipInfo:
     return member
 
 
-def _descriptor(about: About, comments: Table, videos: Table, zone: ZoneInfo) -> dict[str, Any]:
+def _descriptor(about: About, tables: list[Table], zone: ZoneInfo) -> dict[str, Any]:
     """datapackage.json follows version 1 of the Frictionless standard."""
+    comments, videos, *others = tables
     # A reply's parent need not be in a filtered file, so parent_id is no foreign key.
     video = {"fields": ["video_id"], "reference": {"resource": videos.name, "fields": ["video_id"]}}
     keys: dict[str, Any] = {"foreignKeys": [video]}
-    if CHANGE_COLUMN not in comments.columns:  # Over weeks, a comment can go and come back.
+    # Over weeks, a comment can go and come back. It can also have several coders.
+    if not {CHANGE_COLUMN, *CODER_COLUMNS} & set(comments.columns):
         keys["primaryKey"] = ["comment_id"]
     return {
         "name": "youtube-comments",
@@ -123,6 +141,7 @@ def _descriptor(about: About, comments: Table, videos: Table, zone: ZoneInfo) ->
         "resources": [
             _resource(comments, keys, zone),
             _resource(videos, {"primaryKey": ["video_id"]}, zone),
+            *(_resource(each, {}, zone) for each in others),
         ],
     }
 
@@ -153,7 +172,7 @@ def _resource(table: Table, keys: dict[str, Any], zone: ZoneInfo) -> dict[str, A
     }
 
 
-def _readme(about: About, comments: Table, videos: Table, zone: ZoneInfo) -> str:
+def _readme(about: About, tables: list[Table], zone: ZoneInfo) -> str:
     def plain(value: Cell) -> str:
         """Titles and searches stay text, and on one line."""
         if isinstance(value, datetime):
@@ -168,7 +187,8 @@ def _readme(about: About, comments: Table, videos: Table, zone: ZoneInfo) -> str
         "record": about.record,
         "methods": plain(about.methods),
         "citation": plain(about.citation),
-        "tables": [_described(comments), _described(videos)],
+        "tables": list(map(_described, tables)),
+        "labels": [list(map(plain, each[:3])) for each in about.labels],
     }
     return render_to_string("package/README.md", context).lstrip()
 
@@ -181,7 +201,8 @@ def _described(table: Table) -> dict[str, object]:
         "name": table.name,
         "path": table.path,
         "codebook": [
-            (name, TYPES[kind], gettext(meaning)) for name, kind, _, meaning in table.columns
+            (IN_CODE.sub("_", name), TYPES[kind], gettext(meaning))
+            for name, kind, _, meaning in table.columns
         ],
         "numbers": named(Kind.NUMBER),
         "flags": named(Kind.BOOLEAN),

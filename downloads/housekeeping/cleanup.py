@@ -1,17 +1,21 @@
 import logging
+import re
 from contextlib import suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.contrib.sessions.models import Session
 from django.core.files.storage import FileSystemStorage, Storage, default_storage
+from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.models import OrmQ
 from django_q.models import Task as JobRecord
 
 from downloads import queue
 from downloads.exports.writing import write_again
-from downloads.models import DownloadTask, OutdatedFile, QuotaUse, Status
+from downloads.labels import codebooks
+from downloads.models import DownloadTask, KeptAnswers, OutdatedFile, QuotaUse, Status
 from downloads.slices.publish import STORAGE_FOLDER, drafts_folder, name_prefix
+from project.chunks import VALUES_PER_QUERY
 from project.files import discard
 from project.jobs.exclusive import exclusive
 from project.models import Invitation
@@ -32,13 +36,24 @@ def cleanup_files(*, dry_run: bool = False) -> dict[str, int]:
         "quota records": QuotaUse.objects.filter(day__lt=(now - QUOTA_RECORD_AGE).date()),
         "expired sign-ins": Session.objects.filter(expire_date__lt=now),
         "expired invitations": Invitation.objects.filter(expires_at__lt=now),
+        "answers of label filters": _unused_answers(now),
     }
     counts = remove_stray_files(dry_run=dry_run)
     for kind, rows in records.items():
         counts[kind] = rows.count() if dry_run else rows.delete()[0]
     if not dry_run:
         _replace_outdated_files()
+        codebooks.remove_abandoned()
     return counts
+
+
+def _unused_answers(now: datetime) -> QuerySet[KeptAnswers]:
+    """Answers are kept a moment before their download is, so the newest are left alone."""
+    tasks = DownloadTask.objects.filter(batch=None, task_conditions__icontains='"kept_answers"')
+    used = set(re.findall(r"[0-9a-f]{64}", str(list(tasks.values_list("task_conditions")))))
+    old = KeptAnswers.objects.filter(asked_at__lt=now - timedelta(days=1))
+    unused = set(old.values_list("pk", flat=True)) - used
+    return old.filter(pk__in=list(unused)[:VALUES_PER_QUERY])
 
 
 def _replace_outdated_files() -> None:

@@ -1,6 +1,9 @@
 from downloads.models.change import ChangeSet
+from downloads.models.codebook import Codebook, Coder, Label
 from downloads.models.control import FetchPause, QueueControl, QuotaUse, Turn
 from downloads.models.excerpt import Excerpt
+from downloads.models.mark import KeptAnswers, Mark, Note
+from downloads.models.memberships import Memberships
 from downloads.models.notice import Notice, Subscription
 from downloads.models.outdated_file import OutdatedFile
 from downloads.models.personal import Mute, SavedSearch

@@ -18,6 +18,7 @@ from django.utils.translation import gettext, ngettext_lazy, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from downloads import formats, limits
+from downloads.models.memberships import Memberships
 from downloads.models.video_scope import VIDEO_OPTIONS
 from downloads.options import Option, by_key, declare, declared_in, fields
 from downloads.options.stored import InvalidConditions as InvalidConditions
@@ -51,6 +52,13 @@ class Keep(TextChoices):
     ONLY = "only", _("Only them")
 
 
+class Per(TextChoices):
+    VIDEO = "video", _("For each video")
+    MONTH = "month", _("For each month")
+
+
+PER_PHRASES = {Per.VIDEO.value: _("for each video"), Per.MONTH.value: _("for each month")}
+USUAL_SEED = "1"
 REPEAT_PHRASES = {
     Keep.HIDE.value: _("without repeated texts"),
     Keep.ONLY.value: _("repeated texts only"),
@@ -172,6 +180,45 @@ class Filters(Stored):
         lines.in_words,
         flags=(),  # Its codes belong to a page's pseudonyms.
     )
+    label: str = declare(
+        fields.NameField(label=_("With the label")),
+        "Only comments with this label, in this saved sample, or with any label of this codebook.",
+        _("with the label %(value)s"),
+    )
+    without_label: str = declare(
+        fields.NameField(label=_("Without the label")),
+        "Only comments without this label, or with no label of this codebook.",
+        _("without the label %(value)s"),
+    )
+    labelled_by: str = declare(
+        fields.NameField(label=_("Labels given by")),
+        "Count only this person's labels. By itself, keep what they have labelled.",
+        _("labelled by %(value)s"),
+    )
+    disputed: str = declare(
+        fields.NameField(widget=forms.HiddenInput),
+        "Only comments to which the coders of this codebook gave different labels.",
+        _("disagreements in %(value)s"),
+    )
+    sample: int | None = declare(
+        fields.NumberField(
+            label=_("A sample of … comments"), least=1, most=limits.LABELLED_AT_ONCE
+        ),
+        "Of what passes the other filters, the N with the smallest SHA-256 of SEED:comment_id.",
+        _("a sample of %(value)s"),
+    )
+    sample_per: str = declare(
+        forms.ChoiceField(label=_("Draw so many"), choices=Per),
+        "Draw so many for each video, or for each month in UTC.",
+        PER_PHRASES.get,
+    )
+    seed: str = declare(
+        fields.SeedField(label=_("Seed")),
+        f"Any text. The same seed gives the same sample. Default: {USUAL_SEED}.",
+        _("seed %(value)s"),
+    )
+    # A file's filters by label go by these. See `downloads.comments.labelled`.
+    kept_answers: str = ""
     # What `muted` goes by: the keys of authors and texts, as they were.
     mutes: tuple[int, ...] = ()
     # Set if the filters were typed on a page with pseudonyms. They are then applied to the
@@ -195,7 +242,20 @@ class Filters(Stored):
     @property
     def compares_comments(self) -> bool:
         """Whether a comment passes or not depends on the others, under any video."""
-        return self.one_per_author or bool(self.repeats)
+        return self.one_per_author or bool(self.repeats or self.sample)
+
+    @property
+    def reads_labels(self) -> bool:
+        named = (self.label, self.without_label, self.labelled_by, self.disputed)
+        return any(named) or bool(lines.labels_in(self.line))
+
+    @property
+    def reads_present_labels(self) -> bool:
+        return not self.kept_answers and self.reads_labels
+
+    def as_typed(self) -> Self:
+        """Leave out the mutes and the labels that they went by at the time."""
+        return replace(self, mutes=(), kept_answers="")
 
     @property
     def wanted_terms(self) -> list[Term]:
@@ -265,6 +325,14 @@ class Conditions(Stored):
         "In the reading layout, add a sheet for each summary.",
         _("with summaries"),
     )
+    label_columns: tuple[int, ...] = ()  # The keys of codebooks.
+    # A file that is asked for again is another file if any label has changed.
+    labels_state: str = ""
+    per_coder: bool = declare(
+        forms.BooleanField(label=_("One row for each comment and coder")),
+        "With label columns, one row for each comment and coder.",
+        _("a row for each coder"),
+    )
     language: str = "en"
     pseudonyms_of: int | None = None  # The person whose key makes them, who alone can undo this.
     # These two are set if the submission itself named them. See `localized`.
@@ -296,6 +364,8 @@ class Conditions(Stored):
             object.__setattr__(self, "layout", Conditions.layout)
         if self.layout != Layout.READING:
             object.__setattr__(self, "summaries", False)
+        if not self.label_columns:
+            object.__setattr__(self, "per_coder", False)
         if not self.is_translated:
             object.__setattr__(self, "language", Conditions.language)
 
@@ -346,8 +416,12 @@ class Conditions(Stored):
         return self.pseudonyms_of not in (None, user_id)
 
     def with_options(self, cleaned: Mapping[str, Any], user_id: int) -> Self:
-        """Apply a form's values. What was not given stays as it is, except for the layout."""
+        """Apply a form's values. What was not given stays, except for the layout and the labels."""
         given: dict[str, Any] = {"layout": Conditions.layout} | by_key(STORED_OPTIONS, cleaned)
+        memberships = Memberships(user_id)
+        codebooks = {memberships.codebook(each).pk for each in cleaned.get("label_columns") or ()}
+        given["label_columns"] = tuple(sorted(codebooks))
+        given["labels_state"] = memberships.state() if codebooks else ""
         if cleaned.get("pseudonyms") is not None and not self.has_others_pseudonyms(user_id):
             given["pseudonyms_of"] = user_id if cleaned["pseudonyms"] else None
         return replace(self, **given)
@@ -384,6 +458,12 @@ OTHER_OPTIONS = [
         name="pseudonyms",
     ),
     Option(
+        fields.NamesField(label=_("Add the labels and notes of")),
+        "Add a column of labels and one of notes for this codebook.",
+        _("with labels"),
+        name="label_columns",
+    ),
+    Option(
         fields.TextField(label=_("Words to search YouTube for")),
         "The videos that YouTube's search gives. a|b means either word, and -a without it.",
         name="find",
@@ -409,10 +489,11 @@ OTHER_OPTIONS = [
 STORED_OPTIONS = declared_in(Conditions)
 OPTIONS = {each.name: each for each in STORED_OPTIONS + VIDEO_OPTIONS + OTHER_OPTIONS}
 SCOPE_OPTIONS = [OPTIONS[name] for name in ("newest", "since", "no_replies")]
+LABEL_OPTIONS = [OPTIONS["label_columns"], OPTIONS["per_coder"]]
 FILE_OPTIONS = [
     OPTIONS[name]
     for name in ("format", "layout", "summaries", "pseudonyms", "language", "time_zone")
-]
+] + LABEL_OPTIONS
 FILTERS = declared_in(Filters)
 TYPED_FILTERS = [each.key for each in FILTERS if each.is_free_text]
 

@@ -22,6 +22,7 @@ from project import wall_clock
 
 LARGEST_NUMBER = 2_000_000_000  # Fits an integer column.
 LONGEST_TEXT = 200
+LONGEST_SEED = 64
 LONGEST_ZONE = 64  # Looking up a name with very many slashes exceeds Python's recursion limit.
 FIRST_YEAR, LAST_YEAR = 2000, 2999
 YOUTUBE_BEGAN = 2005
@@ -93,6 +94,33 @@ class LineField(TextField):
             lines.parse(value)
         except ValueError as error:
             raise forms.ValidationError(_("No summary has such a line.")) from error
+
+
+class NameField(forms.CharField):
+    """The name of a label, a codebook or a coder. A page offers those that its viewer has."""
+
+    widget: Any = forms.Select
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=LONGEST_TEXT, **options)
+
+
+class NamesField(forms.MultipleChoiceField):
+    """Several names, which are looked up where the person is known."""
+
+    widget = forms.CheckboxSelectMultiple
+
+    def valid_value(self, value: str) -> bool:
+        return True
+
+
+class SeedField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(max_length=LONGEST_SEED, **options)
+
+    def validate(self, value: str) -> None:
+        if not value.isprintable():
+            raise forms.ValidationError(_("It has bytes that are no text."))
 
 
 class SeveralField(forms.MultipleChoiceField):

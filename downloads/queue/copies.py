@@ -192,4 +192,6 @@ def _by_rank(download: DownloadTask, earlier: Iterable[DownloadTask]) -> dict[Ra
 
 def _parsed_filters(conditions: Conditions) -> list[object]:
     """Two spellings of one query must compare equal, and a series goes on when more is muted."""
-    return [(replace(each, query="", mutes=()), each.text_query) for each in conditions.all_filters]
+    return [
+        (replace(each.as_typed(), query=""), each.text_query) for each in conditions.all_filters
+    ]

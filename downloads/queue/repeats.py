@@ -1,6 +1,5 @@
 """Tells whether a person has asked for the same comments before. Every front asks here."""
 
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 from django.db.models import Q
@@ -49,7 +48,7 @@ def repeated(asked: DownloadTask, now: datetime) -> list[DownloadTask]:
 
 def _shown_by(task: DownloadTask) -> tuple[object, ...]:
     conditions = task.readable_conditions or Conditions()
-    return [replace(each, mutes=()) for each in conditions.all_filters], conditions.pseudonyms_of
+    return [each.as_typed() for each in conditions.all_filters], conditions.pseudonyms_of
 
 
 def _how_asked(task: DownloadTask) -> tuple[object, ...]:

@@ -12,7 +12,7 @@ import struct
 import threading
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
 from itertools import accumulate, repeat
@@ -67,6 +67,7 @@ COLUMNS = {
     "published_at": "q",  # In seconds since 1970.
     "author": "q",  # See `author_key`.
     "text": "q",  # See `downloads.search.sameness`.
+    "label_key": "q",  # What labels are stored under.
     "likes": "i",
     "thread": "i",  # The place of the thread's first comment.
     "replies_not_given": "i",
@@ -75,9 +76,9 @@ COLUMNS = {
 _SIZES = accumulate((array(code).itemsize for code in COLUMNS.values()), initial=0)
 BYTES_BEFORE = dict(zip(COLUMNS, _SIZES, strict=False))  # For each comment.
 ORDERING_COLUMNS = ("id", "published_at", "likes")
-# The number of comments, the sizes of the numbers and of the names, and the least and the greatest
-# value of each ordering column. The numbers, the names and the texts follow, each compressed.
-HEADER = struct.Struct("<3I6q")
+# The number of comments, the sizes of the next three parts, and the least and the greatest value of
+# each ordering column. The numbers, the names, the ids and the texts follow, each compressed.
+HEADER = struct.Struct("<4I6q")
 
 
 class _PerThread(threading.local):
@@ -124,7 +125,7 @@ def _verdicts(having: int, lacking: int) -> bytes:
 
 
 class Texts:
-    """A block's folded texts, or its authors' names."""
+    """A block's folded texts, its authors' names, or its comments' ids."""
 
     def __init__(self, packed: memoryview) -> None:
         self._packed, self._joined = packed, b""
@@ -163,6 +164,7 @@ class Unpacked(NamedTuple):
     numbers: Numbers
     names: Texts
     texts: Texts
+    ids: Texts
 
 
 def author_key(channel_id: str, name: str = "") -> int:
@@ -172,38 +174,43 @@ def author_key(channel_id: str, name: str = "") -> int:
     return sameness.key(identity)
 
 
-def pack(rows: Iterable[tuple[int, CommentFields]]) -> Iterator[bytes]:
+def pack(
+    rows: Iterable[tuple[int, CommentFields]], label_key: Callable[[str], int]
+) -> Iterator[bytes]:
     """Yield the blocks for pairs of an id and a comment, which come in the order of arrival."""
     run: dict[int, CommentFields] = {}
     for id_, row in rows:
         if len(run) >= ROWS_PER_BLOCK and not row.parent_id:
-            yield _block(run)
+            yield _block(run, label_key)
             run = {}
         run[id_] = row
     if run:
-        yield _block(run)
+        yield _block(run, label_key)
 
 
 def unpack(data: bytes) -> Unpacked:
-    count, numbers_size, names_size, *bounds = HEADER.unpack_from(data)
-    names_start = HEADER.size + numbers_size
-    texts_start = names_start + names_size
-    numbers = Numbers(count, bounds, data[HEADER.size : names_start])
+    count, numbers_size, names_size, ids_size, *bounds = HEADER.unpack_from(data)
+    names, ids, texts = accumulate([HEADER.size + numbers_size, names_size, ids_size])
+    numbers = Numbers(count, bounds, data[HEADER.size : names])
     view = memoryview(data)  # The numbers are a copy, since matches keep them.
-    return Unpacked(numbers, Texts(view[names_start:texts_start]), Texts(view[texts_start:]))
+    return Unpacked(numbers, Texts(view[names:ids]), Texts(view[texts:]), Texts(view[ids:texts]))
 
 
-def _block(run: dict[int, CommentFields]) -> bytes:
+def _block(run: dict[int, CommentFields], label_key: Callable[[str], int]) -> bytes:
     rows = list(run.values())
     folded = [fold(row.text) for row in rows]
     authors = [fold(row.author).strip() for row in rows]
-    columns = dict(zip(COLUMNS, _columns(list(run), rows, folded, authors), strict=True))
+    comment_ids = [row.comment_id for row in rows]
+    values = _columns(list(run), rows, folded, authors, list(map(label_key, comment_ids)))
+    columns = dict(zip(COLUMNS, values, strict=True))
     numbers = zstandard.compress(b"".join(array(COLUMNS[n], columns[n]) for n in COLUMNS), 1)
     names = zstandard.compress(_joined(authors), 1)
+    ids = zstandard.compress(_joined(comment_ids), 1)
     # Every search reads them all. This level takes a third more room, and a third less time.
     texts = zstandard.compress(_joined(folded), -1)
     bounds = (end(columns[name]) for name in ORDERING_COLUMNS for end in (min, max))
-    return HEADER.pack(len(rows), len(numbers), len(names), *bounds) + numbers + names + texts
+    header = HEADER.pack(len(rows), len(numbers), len(names), len(ids), *bounds)
+    return header + numbers + names + ids + texts
 
 
 def _joined(texts: list[str]) -> bytes:
@@ -211,7 +218,11 @@ def _joined(texts: list[str]) -> bytes:
 
 
 def _columns(
-    ids: list[int], rows: list[CommentFields], texts: list[str], authors: list[str]
+    ids: list[int],
+    rows: list[CommentFields],
+    texts: list[str],
+    authors: list[str],
+    label_keys: list[int],
 ) -> tuple[list[int], ...]:
     places = {row.comment_id: place for place, row in enumerate(rows)}
     replies = Counter([row.parent_id for row in rows])
@@ -222,6 +233,7 @@ def _columns(
         [int(row.published_at.timestamp()) for row in rows],
         [author_key(row.author_channel_id, row.author) for row in rows],
         [sameness.key(letters or text) for letters, text in zip(bare, texts, strict=True)],
+        label_keys,
         [row.likes for row in rows],
         [places.get(row.parent_id, place) for place, row in enumerate(rows)],
         [row.reply_count and row.reply_count - replies[row.comment_id] for row in rows],

@@ -28,6 +28,8 @@ class By(StrEnum):
     TIME = "time"  # The start, and the time just after the end, with a slash between.
     VIDEO = "video"
     COMMENT = "comment"  # Its key in this copy.
+    LABEL = "label"  # Its title.
+    SAMPLE = "sample"  # The rows after this one narrow a sample, and not what it is drawn from.
 
     def of(self, value: object) -> str:
         return f"{self}:{' '.join(str(value).split())}"
@@ -45,6 +47,16 @@ def parse(line: str) -> list[Condition]:
     if len(rows) > MOST_CONDITIONS:
         raise ValueError(line)
     return [Condition(By(by), typed, _value(By(by), typed)) for by, _colon, typed in rows]
+
+
+def around_sample(line: str) -> tuple[list[Condition], list[Condition]]:
+    conditions = parse(line)
+    end = next((n for n, each in enumerate(conditions) if each.by == By.SAMPLE), len(conditions))
+    return conditions[:end], conditions[end + 1 :]
+
+
+def labels_in(line: str) -> list[str]:
+    return [each.value for each in parse(line) if each.by == By.LABEL]
 
 
 def _value(by: By, typed: str) -> object:
@@ -109,3 +121,7 @@ def _phrases(conditions: list[Condition]) -> Iterator[str]:
                 yield _("under the video %(value)s") % {"value": typed}
             case By.COMMENT:
                 yield _("one comment")
+            case By.LABEL:
+                yield _("with the label %(value)s") % {"value": typed}
+            case By.SAMPLE:
+                yield _("within the sample")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db import IntegrityError, connection, transaction
 
 from downloads.models import Block, Comment, Snapshot
+from downloads.models.mark import label_key
 from downloads.search import blocks
 from downloads.youtube import records
 from project.chunks import VALUES_PER_QUERY, in_chunks
@@ -80,7 +81,7 @@ def add(snapshot: Snapshot, rows: list[CommentRow]) -> dict[str, int]:
 
 
 def add_blocks(snapshot: Snapshot, ids: list[int], rows: list[CommentRow]) -> None:
-    for data in blocks.pack(zip(ids, rows, strict=True)):
+    for data in blocks.pack(zip(ids, rows, strict=True), label_key):
         Block.objects.create(snapshot=snapshot, data=data)
 
 

@@ -7,6 +7,7 @@ from downloads.refusals import Refusal, Refused
 from downloads.summaries.authors import AUTHORS, LOOKALIKES
 from downloads.summaries.base import Reading, Summary, Table
 from downloads.summaries.comparing import MONTHS, VIDEOS
+from downloads.summaries.labels import LABELS
 from downloads.summaries.liked import LIKED, QUESTIONS
 from downloads.summaries.links import LINKS
 from downloads.summaries.moments import MOMENTS, TIMELINE
@@ -17,13 +18,13 @@ from downloads.summaries.signs import EMOJIS, HASHTAGS
 from downloads.summaries.words import RISING, UNUSUAL, WORDS
 from project import derived_data
 
-__all__ = ["ALL", "COMPARISONS", "OVERVIEW", "REPORT", "Reading", "Summary", "Table"]
+__all__ = ["ALL", "COMPARISONS", "LABELS", "OVERVIEW", "REPORT", "Reading", "Summary", "Table"]
 
 OVERVIEW = (
     *(TIME, UNUSUAL, WORDS, EMOJIS, HASHTAGS, REPEATS, LOOKALIKES),
     *(MOMENTS, TIMELINE, LINKS, LIKED, AUTHORS),
 )
-COMPARISONS = (VIDEOS, MONTHS)
+COMPARISONS = (VIDEOS, MONTHS, LABELS)
 REPORT = (PERIODS, VIDEOS, QUESTIONS, RISING, REPEATS, MOMENTS)
 ALL = {each.name: each for each in (*OVERVIEW, *COMPARISONS, *REPORT)}
 

@@ -34,7 +34,7 @@ def column_names(search: str) -> tuple[str, str]:
     return f"{search}: n", f"{search}: %"
 
 
-def _count(
+def count(
     reading: Reading, places: Callable[[Hits], Iterable[T]]
 ) -> Callable[[T], tuple[int, dict[str, Any]]]:
     """`places` gives the line of each match. The result gives a line's comments and its facts."""
@@ -57,7 +57,7 @@ def _count(
 
 def _by_video(reading: Reading) -> Table:
     """A video that was not read has no line, since 0 would be untrue."""
-    figures = _count(reading, lambda hits: repeat(hits.snapshot_id, hits.mask.bit_count()))
+    figures = count(reading, lambda hits: repeat(hits.snapshot_id, hits.mask.bit_count()))
     found = []
     for excerpt in reading.selection.excerpts:
         if excerpt.snapshot_id:
@@ -72,7 +72,7 @@ def _by_month(reading: Reading) -> Table:
     if not (matches := reading.selection.matches):
         return Table([])
     months = over_time.Bars.over(matches, reading.zone, over_time.MONTH)
-    return Table(list(months.lines(_count(reading, months.numbers))))
+    return Table(list(months.lines(count(reading, months.numbers))))
 
 
 VIDEOS = Summary(

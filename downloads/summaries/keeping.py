@@ -20,7 +20,7 @@ from django.db.models import F, QuerySet
 
 from downloads import clock, summaries
 from downloads.comments.selection import Selection
-from downloads.models import Tally
+from downloads.models import Memberships, Tally
 from downloads.models.conditions import Conditions
 from downloads.models.excerpt import Part, dates_of
 from downloads.refusals import Refusal, Refused
@@ -61,13 +61,13 @@ def ask(wanted: Sequence[Summary], reading: Reading, part: Part) -> dict[str, Sh
     is_slow, request = effort > ROWS_FOR_A_WORKER, _request(wanted, reading, part)
     assert selection.download
     digest = _digest([selection.viewer_id, selection.download.pk, request, __version__])
-    tally = Tally.objects.filter(digest=digest).first()
-    if tally and tally.tables and _serves(tally, selection, is_slow=is_slow):
+    tally, extent = Tally.objects.filter(digest=digest).first(), _extent(wanted, selection)
+    if tally and tally.tables and _serves(tally, extent, selection, is_slow=is_slow):
         tables = json.loads(zstandard.decompress(bytes(tally.tables)))
         return {e.name: Shown(e, _table(*tables[e.name]), reading) for e in wanted}
     if not is_slow:
         found = counted(wanted, reading)
-        _store(digest, request, selection, **_result(found, selection))
+        _store(digest, request, selection, **_result(found, extent))
         return found
     if tally and not tally.tables and tally.attempts <= MOST_ATTEMPTS:
         return Waiting(tally.percent)
@@ -95,28 +95,32 @@ def _digest(value: object) -> str:
     return sha256(repr(value).encode()).hexdigest()
 
 
-def _extent(selection: Selection) -> str:
-    """It changes whenever a figure might."""
+def _extent(wanted: Sequence[Summary], selection: Selection) -> str:
+    """It changes whenever a figure might. Ask before counting, since labels change meanwhile."""
+    is_by_label = any(each.reads_present_labels for each in selection.conditions.all_filters)
+    labels = (is_by_label or summaries.LABELS in wanted) and Memberships(
+        selection.viewer_id
+    ).state()
     fields = attrgetter(
         *("snapshot_id", "snapshot.started_at", "last_comment", "shortfall"),
         *("video.title", "video.channel_title", "video.length_seconds"),
     )
-    return _digest([fields(each) for each in selection.excerpts if each.snapshot])
+    return _digest([labels, *(fields(each) for each in selection.excerpts if each.snapshot)])
 
 
-def _serves(tally: Tally, selection: Selection, *, is_slow: bool) -> bool:
+def _serves(tally: Tally, extent: str, selection: Selection, *, is_slow: bool) -> bool:
     is_arriving = selection.download and selection.download.is_unfinished
     is_fresh = abs(clock.now() - tally.changed_at) < FRESH_WHILE_ARRIVING
-    return tally.extent == _extent(selection) or bool(is_slow and is_arriving and is_fresh)
+    return tally.extent == extent or bool(is_slow and is_arriving and is_fresh)
 
 
 def _table(lines: list[list[Any]], is_cut: bool) -> Table:
     return Table([Line(*each) for each in lines], is_cut)
 
 
-def _result(found: dict[str, Shown], selection: Selection) -> dict[str, Any]:
+def _result(found: dict[str, Shown], extent: str) -> dict[str, Any]:
     tables = json.dumps({name: each.table for name, each in found.items()}).encode()
-    return {"tables": zstandard.compress(tables), "percent": DONE, "extent": _extent(selection)}
+    return {"tables": zstandard.compress(tables), "percent": DONE, "extent": extent}
 
 
 def _dates(selection: Selection) -> dict[str, Any]:
@@ -171,11 +175,11 @@ def _count(tally: Tally, row: QuerySet[Tally]) -> int:
     wanted = [summaries.ALL[name] for name in request["summaries"]]
     progress = _Progress(row, len(wanted), selection.stored_rows)
     reading = Reading(selection, ZoneInfo(request["zone"]), dict(request["searches"]), progress.add)
-    found: dict[str, Shown] = {}
+    found, extent = dict[str, Shown](), _extent(wanted, selection)
     for each in wanted:
         found |= counted([each], reading)
         progress.next_step()
-    return row.update(**_result(found, selection), **_dates(selection))
+    return row.update(**_result(found, extent), **_dates(selection))
 
 
 class _Progress:

@@ -57,7 +57,8 @@ def _reaches(conditions: Conditions, start: datetime, until: datetime) -> bool:
     is_within = all(
         (first or start) <= start and until <= (last or until) for first, last in limits
     )
-    return is_within and not (conditions.newest or conditions.asks_for_changes)
+    is_thinned = conditions.newest or conditions.asks_for_changes or conditions.filters.sample
+    return is_within and not is_thinned
 
 
 def without_period(selection: Selection) -> Selection:

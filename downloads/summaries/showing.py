@@ -25,7 +25,10 @@ class Row(NamedTuple):
 
 def narrowed(params: Mapping[str, Any], filters: Mapping[str, str]) -> dict[str, Any]:
     """Add a line's filters to those of the page or the request that it is on."""
-    line = lines.joined(str(params.get("line") or ""), filters.get("line", ""))
+    own = filters.get("line", "")
+    if params.get("sample") and own:  # Any other filter would draw another sample.
+        own, filters = lines.joined(lines.By.SAMPLE.of("within"), own), {}
+    line = lines.joined(str(params.get("line") or ""), own)
     return {name: value for name, value in {**params, **filters, "line": line}.items() if value}
 
 

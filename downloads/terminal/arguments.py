@@ -31,6 +31,7 @@ from downloads.models.conditions import FILTERS, OPTIONS, Conditions
 from downloads.models.task import BUILT_IN_ACCOUNT
 from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.options import Option, fields
+from downloads.refusals import LabelRefusal
 from downloads.search.query import Hint
 from downloads.terminal import bad_input
 from project.accounts.preferences import language_of, time_zone_of
@@ -43,6 +44,7 @@ METAVARS = {
     fields.MomentField: "DATE",
     fields.ZoneField: "ZONE",
     fields.CodeField: "CODE",
+    fields.NameField: "NAME",
 }
 
 
@@ -104,6 +106,8 @@ def _argument(option: Option) -> dict[str, Any]:
         return {"action": "store_true", "help": help}
     if isinstance(option.field, fields.SeveralField):
         return {"action": "append", "metavar": ",".join(option.choices), "help": help}
+    if isinstance(option.field, fields.NamesField):
+        return {"action": "append", "metavar": "NAME", "help": help}
     if spellings := {each.lower(): each for each in option.choices}:
         return {
             "type": lambda typed: spellings.get(typed.lower(), typed),
@@ -119,7 +123,7 @@ def valid(form: F) -> F:
     """Raise the form's first error, under the flag that it is about."""
     for name, [error, *_] in form.errors.as_data().items():
         option = next(each for each in (*OPTIONS.values(), *FILTERS) if each.name == name)
-        code = str(error.code) if error.code in Hint.values else ""
+        code = str(error.code) if error.code in (*Hint.values, *LabelRefusal.values) else ""
         raise bad_input(f"{option.command_flags[0]}: {error.messages[0]}", code)
     return form
 

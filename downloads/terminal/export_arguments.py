@@ -7,8 +7,9 @@ from typing import Any
 from django.utils import timezone
 
 from downloads import formats
+from downloads.comments import labelled
 from downloads.comments.forms import FilterForm
-from downloads.models import Mute
+from downloads.models import Memberships, Mute
 from downloads.models.conditions import (
     ANY_CHANGE,
     FILE_OPTIONS,
@@ -39,9 +40,10 @@ def read_request(options: dict[str, Any]) -> Request:
     request = Request.read(options, read_found(options), refresh=refresh, quick=quick)
     conditions = request.conditions
     with timezone.override(conditions.zone):
-        filters = valid(FilterForm(data=options)).filters()
+        filters = valid(FilterForm(Memberships(request.user.pk), data=options)).filters()
     filters = Mute.filled_in(filters, request.user.pk, conditions)
-    return replace(request, conditions=replace(conditions, filters=filters))
+    conditions = labelled.for_a_file(replace(conditions, filters=filters), request.user.pk)
+    return replace(request, conditions=conditions)
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -49,7 +49,7 @@ def _context(section: Section) -> dict[str, Any]:
     download, conditions = section.download, section.conditions
     selection = section.with_muted or section.whole
     form = ExportForm.like(
-        conditions, selection.orders, section.viewer_id, is_file=not section.watch
+        conditions, selection.orders, section.memberships, is_file=not section.watch
     )
     return {
         "download": download,

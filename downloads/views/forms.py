@@ -17,8 +17,15 @@ from downloads.links import (
     gather_links,
     name_of_list,
 )
-from downloads.models import Purpose, Subscription
-from downloads.models.conditions import OPTIONS, SCOPE_OPTIONS, Conditions, Layout, Order
+from downloads.models import Memberships, Purpose, Subscription
+from downloads.models.conditions import (
+    LABEL_OPTIONS,
+    OPTIONS,
+    SCOPE_OPTIONS,
+    Conditions,
+    Layout,
+    Order,
+)
 from downloads.models.video_scope import LIST_OPTIONS, PERIOD_OPTIONS
 from downloads.options import with_fields
 from downloads.refusals import Refused
@@ -53,11 +60,16 @@ class FileForm(ConditionsForm):
     """How a file is to be written."""
 
 
-@with_fields(OPTIONS["summaries"])
+@with_fields(OPTIONS["summaries"], *LABEL_OPTIONS)
 class ExportForm(FileForm):
     @classmethod
     def like(
-        cls, conditions: Conditions, orders: Sequence[Order], user_id: int | None, *, is_file: bool
+        cls,
+        conditions: Conditions,
+        orders: Sequence[Order],
+        memberships: Memberships,
+        *,
+        is_file: bool,
     ) -> Self:
         """Preset the form with the options of an existing download."""
         has_layout = is_file and conditions.file_format.has_layouts
@@ -68,10 +80,16 @@ class ExportForm(FileForm):
                 "order": conditions.order,
                 "pseudonyms": bool(conditions.pseudonyms_of),
                 "summaries": conditions.summaries,
+                "label_columns": [
+                    e.title for e in memberships.codebooks if e.pk in conditions.label_columns
+                ],
+                "per_coder": conditions.per_coder,
             }
         )
         cast(forms.ChoiceField, form.fields["order"]).choices = [(e.value, e.label) for e in orders]
-        form.fields["pseudonyms"].disabled = conditions.has_others_pseudonyms(user_id)
+        form.fields["pseudonyms"].disabled = conditions.has_others_pseudonyms(memberships.user_id)
+        titles = [(each.title, each.title) for each in memberships.codebooks]
+        cast(forms.ChoiceField, form.fields["label_columns"]).choices = titles
         return form
 
 

@@ -24,7 +24,7 @@ from downloads.keys import Key
 from downloads.models import SavedSearch
 from downloads.refusals import Refused
 from downloads.summaries import Reading, Summary, keeping, periods
-from downloads.summaries.showing import Shown
+from downloads.summaries.showing import Shown, counted
 from downloads.views.comments import section_or_404
 from project.accounts.people import person
 from project.paging import Page, places
@@ -100,7 +100,9 @@ def _counted(section: Section, wanted: Sequence[Summary], reading: Reading) -> d
 
 @counting_page("overview")
 def overview(request: HttpRequest, section: Section) -> dict[str, Any]:
-    return {"found": _counted(section, summaries.OVERVIEW, _reading(section))}
+    found = _counted(section, summaries.OVERVIEW, reading := _reading(section))
+    # They are counted apart, or each new label would have everything counted again.
+    return {"found": found | counted([summaries.LABELS], reading)}
 
 
 @counting_page("overview")
@@ -116,8 +118,8 @@ def whole(request: HttpRequest, section: Section, kind: str) -> object:
 
 @counting_page("compare")
 def compare(request: HttpRequest, section: Section) -> object:
-    by_video = section.is_batch and not section.part.video and request.GET.get("by") != "months"
-    summary = summaries.ALL["videos" if by_video else "months"]
+    ways = ["videos"] * (section.is_batch and not section.part.video) + ["months", "labels"]
+    summary = summaries.ALL[way if (way := request.GET.get("by", "")) in ways else ways[0]]
     searches = SavedSearch.of(request.user.pk)
     typed = {name: request.GET.get(name) for name in SavedSearchForm.base_fields}
     form = SavedSearchForm(typed if "refused" in request.GET else None, initial=typed)

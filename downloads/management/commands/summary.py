@@ -1,4 +1,3 @@
-import sys
 from dataclasses import replace
 from functools import partial
 from io import BytesIO
@@ -11,28 +10,22 @@ from django.utils import translation
 from downloads import limits, summaries
 from downloads.comments.selection import Selection
 from downloads.exports import summary_files
-from downloads.exports.contents import Contents, shortfall_of
 from downloads.exports.report import Report
 from downloads.forms import SavedSearchForm
-from downloads.models import DownloadTask, SavedSearch, Status
+from downloads.models import SavedSearch
 from downloads.models.conditions import OPTIONS
-from downloads.models.excerpt import Part
-from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
 from downloads.summaries import Reading, periods
 from downloads.summaries.showing import counted
-from downloads.terminal import PARTIAL, bad_input, export_arguments, output, reports
-from downloads.terminal.arguments import Request, add_options
-from downloads.terminal.downloading import DownloadCommand
-from downloads.terminal.rejoining import Rejoined
-from downloads.terminal.without_server import clean_up_if_no_worker, demo_api
+from downloads.terminal import bad_input, export_arguments, output, reports
+from downloads.terminal.arguments import add_options
+from downloads.terminal.selecting import SelectingCommand, channels_of
 from project.accounts.preferences import language_of
-from project.server import shutdown
 
 REPORT = "report"
 
 
-class Command(DownloadCommand):
+class Command(SelectingCommand):
     help = (
         "Count what is in the comments of videos, playlists, channels or a search, and write it "
         "as a table, or as a report. It fetches and exits as `export` does."
@@ -59,22 +52,8 @@ class Command(DownloadCommand):
         request = export_arguments.read_request(options | {"format": "jsonl"})
         if kind != REPORT and (refusal := summaries.ALL[kind].refusal(request.conditions)):
             raise Refused(refusal)
-        self.say(*reports.refusals(request.found))
-        shutdown.request_on_signals()
-        clean_up_if_no_worker()
-        with demo_api():
-            download = (rejoined := Rejoined(request)).download
-            pause = self.finish(download, wait_for_quota=options["wait_for_quota"])
-        self.say(*reports.searches(download), *reports.video_troubles(download))
-        if not pause and download.status != Status.SUCCESS:
-            raise reports.failed(download)
-        part = Part(channel=options["channel"])
-        selection = _selection(download, request, part)
-        if pause and not selection.has_comments:
-            raise reports.nothing_yet(pause)
-        shortfall = (
-            Reason.QUOTA_ENDED if pause else shortfall_of(download, selection.excerpts, part)
-        )
+        fetched = self.fetch(request, options)
+        selection, shortfall = fetched.selection, fetched.shortfall
         reading = Reading(
             selection, request.conditions.zone, searches or SavedSearch.of(request.user.pk)
         )
@@ -85,12 +64,7 @@ class Command(DownloadCommand):
             what, content = self.table(summaries.ALL[kind], reading, shortfall, format)
         result = output.Result(partial(BytesIO, content), bool(shortfall))
         self.conclude(place, f"Wrote {what} to {place.save(result)}")
-        if not pause:
-            rejoined.delivered()
-        if shortfall:
-            explanation = Contents(selection, shortfall, download).explanation
-            self.say(reports.partial(shortfall, explanation, pause))
-            sys.exit(PARTIAL)
+        self.end(fetched)
 
     def table(
         self, summary: summaries.Summary, reading: Reading, shortfall: str, format: str
@@ -112,7 +86,7 @@ def _format(kind: str, place: output.Output, chosen: str | None) -> str:
 
 def _searches(kind: str, typed: list[str]) -> dict[str, str]:
     if typed and kind not in (each.name for each in summaries.COMPARISONS):
-        raise bad_input("--compare goes with the summaries videos and months.")
+        raise bad_input("--compare goes with the summaries videos, months and labels.")
     if len(typed) > limits.SAVED_SEARCHES:
         raise bad_input(f"--compare can be given {limits.SAVED_SEARCHES} times.")
     searches: dict[str, str] = {}
@@ -126,22 +100,10 @@ def _searches(kind: str, typed: list[str]) -> dict[str, str]:
     return searches
 
 
-def _selection(download: DownloadTask, request: Request, part: Part) -> Selection:
-    whole = Selection.of(download, request.conditions)
-    if part.channel and part.channel not in whole.channels:
-        raise bad_input(f"--channel: there are no comments of that id. {_channels(whole)}")
-    return whole.part(part)
-
-
 def _require_allowed(summary: summaries.Summary, selection: Selection) -> None:
     if not summaries.allowed([summary], selection):
-        other_ways = f"Use `summary videos`, or --channel. {_channels(selection)}"
+        other_ways = f"Use `summary videos`, or --channel. {channels_of(selection)}"
         raise bad_input(f"{Refusal.NOT_POOLED.label} {other_ways}", Refusal.NOT_POOLED)
-
-
-def _channels(selection: Selection) -> str:
-    named = [f"{id_} ({title})" for id_, title in selection.channels.items()]
-    return f"The channels are {', '.join(named[:10])}{' and more' * (len(named) > 10)}."
 
 
 def _report(reading: Reading, shortfall: str, language: str) -> bytes:

@@ -13,7 +13,7 @@ def packed():
     """What each snapshot's blocks hold, wherever one block ends and the next begins."""
     found = {}
     for block in Block.objects.order_by("pk"):
-        numbers, names, texts = blocks.unpack(bytes(block.data))
+        numbers, names, texts, _ids = blocks.unpack(bytes(block.data))
         columns = (numbers["id"], numbers["flags"], names.listed(), texts.listed())
         found.setdefault(block.snapshot_id, []).extend(zip(*columns, strict=True))
     return found
@@ -39,9 +39,9 @@ def test_migrate_ends_by_packing(before):
 def test_the_next_command_finishes_a_packing_that_was_interrupted(before, monkeypatch):
     pack, calls = blocks.pack, []
 
-    def interrupted_in_second_snapshot(rows):
+    def interrupted_in_second_snapshot(rows, label_key):
         calls.append(rows)
-        yield from pack(rows)
+        yield from pack(rows, label_key)
         if len(calls) == 2:
             raise KeyboardInterrupt
 

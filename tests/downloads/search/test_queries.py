@@ -16,7 +16,7 @@ def found(query, texts):
     fields = {"parent_id": "", "author": "", "author_channel_id": "", "by_uploader": False}
     fields |= {"likes": 0, "reply_count": 0, "published_at": datetime(2024, 1, 1, tzinfo=UTC)}
     rows = [SimpleNamespace(comment_id=str(n), text=t, **fields) for n, t in enumerate(texts)]
-    [block] = blocks.pack(enumerate(rows))
+    [block] = blocks.pack(enumerate(rows), int)
     mask = query.passing(blocks.unpack(block).texts.holding) & masks.first(len(texts))
     in_block = [texts[place] for place in masks.pick(range(len(texts)), mask)]
     assert in_block == list(filter(query.matches, texts))

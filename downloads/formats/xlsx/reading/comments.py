@@ -11,7 +11,7 @@ from django.utils.translation import gettext, pgettext
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from downloads.formats.export import CHANGE_COLUMN, Export, Kind, Row
+from downloads.formats.export import CHANGE_COLUMN, CODER_COLUMNS, LABELS, NOTES, Export, Kind, Row
 from downloads.formats.xlsx.reading import styles
 from downloads.formats.xlsx.rows import CellFormatter, Elements, xml_strings
 from downloads.formats.xlsx.sheets import PLAIN, Style
@@ -37,6 +37,7 @@ def columns_of(export: Export) -> Iterator[Field]:
     yield Field("published_at", pgettext("heading", "Time"), 18, styles.MINUTE)
     yield Field("likes", pgettext("heading", "Likes"), 11, styles.COUNT)
     yield Field("reply_count", pgettext("heading", "Replies"), 11, styles.COUNT)
+    yield from _label_fields(export)
     if export.titles:
         yield Field("title", pgettext("heading", "Video"), 44)
     if CHANGE_COLUMN in export.columns:
@@ -47,6 +48,17 @@ def columns_of(export: Export) -> Iterator[Field]:
     yield Field("parent_id", pgettext("heading", "Parent's id"), 32, styles.ID)
     yield Field("author_channel_id", pgettext("heading", "Author's channel id"), 30, styles.ID)
     yield Field("video_id", pgettext("heading", "Video id"), 15, styles.ID)
+
+
+def _label_fields(export: Export) -> Iterator[Field]:
+    if CODER_COLUMNS[0] in export.columns:
+        yield Field("coder", pgettext("heading", "Coder"), 16)
+        yield Field("labelled_at", pgettext("heading", "Labelled"), 18, styles.MINUTE)
+    words = {LABELS: pgettext("heading", "Labels"), NOTES: pgettext("heading", "Notes")}
+    for column in export.columns:
+        for start in filter(column.name.startswith, words):
+            heading = f"{words[start]}: {column.name.removeprefix(start)}"
+            yield Field(column.name, heading, column.width)
 
 
 class CommentRows:
@@ -103,7 +115,7 @@ class CommentRows:
             texts = values[name]
             return xml_strings([each or "" for each in texts] if None in texts else texts)
         match name:
-            case "published_at":
+            case "published_at" | "labelled_at":
                 days = CellFormatter(self._export.zone).format(
                     Kind.TIME, [*filter(None, values[name])]
                 )
