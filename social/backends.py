@@ -8,7 +8,7 @@ from social.queries import shared_tasks
 
 
 class ShareBackend(BaseBackend):
-    """Lets a share's audience open the export and copy it, and nothing more."""
+    """Lets a share's audience open the export or the watch and copy it, and nothing more."""
 
     def has_perm(self, user_obj: Any, perm: str, obj: Any = None) -> bool:
         if perm not in (OPEN, COPY) or not isinstance(obj, DownloadTask):

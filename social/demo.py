@@ -31,7 +31,7 @@ SHARES = [
     (ADA, SHELVES, "xlsx", Audience.FRIENDS),
     (BRUNO, TOMATOES, "xlsx", Audience.EVERYONE),
     (XIAOYU, BICYCLE, "csv", Audience.FRIENDS),
-    (ADA, WEEKEND, "xlsx", Audience.EVERYONE),
+    (ADA, WEEKEND, "xlsx", Audience.CHOSEN),  # The visitor is the one chosen.
 ]
 LIKES = {XIAOYU: [TOMATOES], BRUNO: [SHELVES, TOMATOES], ADA: [TOMATOES]}
 
@@ -73,7 +73,7 @@ def _share_exports(cast: dict[str, User]) -> None:
             task = queue.submit(cast[name], [link], Conditions(format=format)).download
             _run_or_cancel(task)
             with suppress(Refused):
-                services.share(task, audience)
+                services.share(task, audience, [cast[VISITOR]])
 
 
 def _run_or_cancel(download: DownloadTask) -> None:

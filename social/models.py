@@ -1,6 +1,6 @@
 """Only `social.services` writes these rows.
 
-Foreign keys to people and videos are DO_NOTHING, because Django's cascade would load every row
+A relation's keys to people and videos are DO_NOTHING, because Django's cascade would load every row
 and leave the counts behind. `social.signals` removes the rows in bulk instead.
 """
 
@@ -106,15 +106,20 @@ class Like(Relation):
 
 
 class Audience(models.TextChoices):
+    CHOSEN = "CHOSEN", _("Chosen people")
     FRIENDS = "FRIENDS", _("Friends")
     EVERYONE = "EVERYONE", _("Everyone signed in")
 
 
 class Share(models.Model):
+    """A watch is shared through its row of the queue, which lasts for as long as it does."""
+
     task = models.OneToOneField(
         DownloadTask, models.CASCADE, related_name="share", verbose_name=_("task")
     )
     audience = models.CharField(_("audience"), max_length=8, choices=Audience)
+    # Only the owner may know them. As the field is not editable, the admin leaves it out.
+    people = models.ManyToManyField(settings.AUTH_USER_MODEL, related_name="+", editable=False)
     created_at = models.DateTimeField(_("created"), default=timezone.now)
 
     class Meta:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import Exists, OuterRef, Q
 
-from downloads.models import DownloadTask, Video
+from downloads.models import DownloadTask, Purpose, Video
 from downloads.models.task import TaskQuerySet
 from social.cache import keys, read_through
-from social.models import Audience, Follow, Like, PersonCounts, VideoCounts
+from social.models import Audience, Follow, Like, PersonCounts, Share, VideoCounts
 
 
 class Counts(NamedTuple):
@@ -50,13 +50,18 @@ def like_count(video: Video) -> int:
 
 
 def shared_tasks(viewer: User | AnonymousUser) -> TaskQuerySet:
-    """The shared exports that the viewer may open, their own included."""
-    exports: TaskQuerySet = DownloadTask.objects.with_file()
+    """The shared exports and watches that the viewer may open, their own included."""
+    tasks: TaskQuerySet = DownloadTask.objects.all()
     if not viewer.is_active:
-        return exports.none()
+        return tasks.none()
     follows_owner = Exists(Follow.objects.filter(follower=viewer.pk, target=OuterRef("user")))
     followed_back = Exists(Follow.objects.filter(follower=OuterRef("user"), target=viewer.pk))
+    is_chosen = Exists(Share.people.through.objects.filter(share=OuterRef("share"), user=viewer.pk))
     may_open = (
-        Q(share__audience=Audience.EVERYONE) | Q(user=viewer.pk) | Q(follows_owner, followed_back)
+        Q(user=viewer.pk)
+        | Q(share__audience=Audience.EVERYONE)
+        | Q(follows_owner, followed_back, share__audience=Audience.FRIENDS)
+        | Q(is_chosen, share__audience=Audience.CHOSEN)
     )
-    return exports.filter(may_open, share__isnull=False, user__is_active=True)
+    shareable = tasks.with_file() | tasks.filter(purpose=Purpose.WATCH, batch=None)
+    return shareable.filter(may_open, share__isnull=False, user__is_active=True)

@@ -1,6 +1,6 @@
 """Every write. Each is safe to repeat. A relation, its counts and its cache job commit together."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import wraps
 from typing import Any, NamedTuple, ParamSpec
 
@@ -76,15 +76,24 @@ def unlike(user: User, video: Video) -> None:
 
 
 @retry_deadlocks
-def share(task: DownloadTask, audience: str) -> None:
-    """Open the download to an Audience, in place of any earlier one."""
+def share(task: DownloadTask, audience: str, people: Collection[User] = ()) -> None:
+    """Open a download or a watch to an Audience, in place of any earlier one and its people."""
     audience = Audience(audience)
+    chosen = [each.pk for each in people] if audience == Audience.CHOSEN else []
     with transaction.atomic():
         # Locked, so that it cannot expire between this check and the share.
         current = DownloadTask.objects.select_for_update().filter(pk=task.pk).first()
-        if not (current and current.has_file):
+        if not (current and is_shareable(current)):
             raise Refused(Refusal.NOT_SHAREABLE)
-        Share.objects.update_or_create(task=current, defaults={"audience": audience})
+        stored, _is_new = Share.objects.update_or_create(
+            task=current, defaults={"audience": audience}
+        )
+        # They are read again, since an account may have been deleted meanwhile.
+        stored.people.set(User.objects.filter(pk__in=chosen))
+
+
+def is_shareable(task: DownloadTask) -> bool:
+    return task.is_check or task.has_file
 
 
 @retry_deadlocks

@@ -43,8 +43,11 @@ def remove_video(instance: Video, **kwargs: Any) -> None:
 
 @receiver(post_save, sender=DownloadTask)
 def end_share(instance: DownloadTask, created: bool, update_fields: Any, **kwargs: Any) -> None:
-    """A share lasts for as long as there is a file, also one that a retry will replace."""
+    """A share lasts for as long as there is a file, also one that a retry will replace.
+
+    A watch has no file, so its share lasts however its checks end.
+    """
     status_saved = update_fields is None or "status" in update_fields
     has_result = instance.status == Status.SUCCESS or instance.keeps_earlier_file
-    if status_saved and not (created or has_result):
+    if status_saved and not (created or has_result or instance.is_check):
         Share.objects.filter(task=instance).delete()

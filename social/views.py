@@ -25,10 +25,17 @@ from social.lists import exports, people, videos
 from social.lists import feed as feeds
 from social.models import Audience, Follow, Like, Share
 
-SHARING_OUTCOMES = {
+EXPORT_OUTCOMES = {
     ShareForm.PRIVATE: _("This export is private now."),
+    Audience.CHOSEN: _("The people you chose can open this export now."),
     Audience.FRIENDS: _("Your friends can open this export now."),
     Audience.EVERYONE: _("Everyone who is signed in can open this export now."),
+}
+WATCH_OUTCOMES = {
+    ShareForm.PRIVATE: _("This watch is private now."),
+    Audience.CHOSEN: _("The people you chose can open this watch now."),
+    Audience.FRIENDS: _("Your friends can open this watch now."),
+    Audience.EVERYONE: _("Everyone who is signed in can open this watch now."),
 }
 
 
@@ -110,24 +117,24 @@ def set_liked(request: HttpRequest, youtube_id: str, on: bool) -> HttpResponse:
     return _button_or_back(request, "social/like_button.html", context, fallback=page)
 
 
-@require_POST
 def choose_audience(request: HttpRequest, key: Key) -> HttpResponse:
     """Only the owner may choose. Staff may open an export, but not publish it."""
     download = own_or_404(person(request), find(key))
-    form = ShareForm(request.POST)
-    if not form.is_valid():
+    if request.method != "POST":  # The footer of a refused form leads back to this address.
+        return redirect(download)
+    form = ShareForm(download, request.POST)
+    if form.has_error("audience"):
         messages.error(request, _("Choose who can open this export."))
         return redirect(download)
-    audience = form.cleaned_data["audience"]
+    if form.errors:  # An address could not carry a long list, and would put the names in logs.
+        return render(request, "social/share.html", {"download": download, "share_form": form})
     try:
-        if audience == ShareForm.PRIVATE:
-            services.unshare(download)
-        else:
-            services.share(download, audience)
+        form.save()
     except Refused as refusal:
         messages.error(request, str(refusal))
     else:
-        messages.success(request, SHARING_OUTCOMES[audience])
+        outcomes = WATCH_OUTCOMES if download.is_check else EXPORT_OUTCOMES
+        messages.success(request, outcomes[form.cleaned_data["audience"]])
     return redirect(download)
 
 

@@ -24,13 +24,13 @@ from downloads.models.conditions import Conditions
 from downloads.refusals import Refused
 from project.accounts.people import person
 
-ID = re.compile(r"(task|batch)-([0-9]{1,18})")
+ID = re.compile(r"(task|batch|watch)-([0-9]{1,18})")
 FILE = {
     "description": "The file",
     "content": {"*/*": {"schema": {"type": "string", "format": "binary"}}},
 }
 
-Id = Annotated[str, Field(description="Such as task-7 or batch-3, as in the page's address.")]
+Id = Annotated[str, Field(description="As in the page's address: task-7, batch-3 or watch-2.")]
 
 router = Router(tags=["downloads"])
 

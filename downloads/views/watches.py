@@ -14,7 +14,7 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_POST
 
 from downloads import actions, clock, limits
-from downloads.access import find, own_or_404, own_watch_or_404
+from downloads.access import find, may_view_all, own_or_404, own_watch_or_404
 from downloads.comments.changes import Counts, unseen_by_watch
 from downloads.comments.forms import FilterForm
 from downloads.comments.listing import PLACES
@@ -69,11 +69,12 @@ def status(request: HttpRequest, pk: int) -> HttpResponse:
 
 def _opened(request: HttpRequest, watch: Watch, section: Section) -> Section:
     """Note the owner's visit. Unless the address asks for something, what is new comes first."""
+    if watch.task.user_id != request.user.pk:  # Nobody else's visits are known.
+        return section
     asks_for_something = request.GET.keys() & {*FilterForm.base_fields, *PLACES}
     if section.part.is_narrowed or (asks_for_something and not _shows_all_unseen(section, watch)):
         return section
-    if watch.task.user_id == request.user.pk:
-        watch.note_visit(section.provenance.latest, clock.now())
+    watch.note_visit(section.provenance.latest, clock.now())
     if asks_for_something or not (section.change_counts and section.change_counts.total):
         return section
     data = request.GET.copy()
@@ -91,14 +92,23 @@ def _context(request: HttpRequest, section: Section) -> dict[str, Any]:
     watch = section.download.watch
     # The header's first line gives this reason, which is not about any one list.
     said = watch.reason if watch.outcome and watch.reason == Reason.LIST_TOO_LONG else ""
+    context = pages.shared_context(request, section, reason_said=said) | {
+        "header": "downloads/watches/header.html",
+        "watch": watch,
+    }
+    if context["is_own"]:
+        return context | _settings(request, watch)
+    # A share opens the comments, and not the schedule or the cost.
+    return context | {"is_reader": not may_view_all(request.user)}
+
+
+def _settings(request: HttpRequest, watch: Watch) -> dict[str, Any]:
     initial = {name: getattr(watch, name) for name in WatchForm.base_fields}
     was_refused = "mail_query" in request.GET
     searches = SavedSearch.of(request.user.pk)
     digests = Subscription.objects.filter(user=request.user.pk, digests=True)
     gets_digests = digests.exists() and addresses.is_confirmed(person(request))
-    return pages.shared_context(request, section, reason_said=said) | {
-        "header": "downloads/watches/header.html",
-        "watch": watch,
+    return {
         "watch_form": WatchForm(
             request.GET if was_refused else None, initial=initial, searches=searches
         ),

@@ -54,7 +54,7 @@ def validate(name: str) -> None:
 
 def require_free(name: str, *, owner: int | None = None) -> None:
     """Refuse a name that a reader, or the database's collation, would take for someone else's."""
-    alike = Q(username=name) | Q(username__iregex=f"^{pattern(name)}$")
+    alike = Q(username=name) | _reads_as(name)
     taken = User.objects.filter(alike).exclude(pk=owner or 0).values_list("username", flat=True)
     if any(other.casefold() == name.casefold() for other in taken):
         raise User().unique_error_message(User, ["username"])
@@ -63,6 +63,19 @@ def require_free(name: str, *, owner: int | None = None) -> None:
             _("This site cannot tell that name from one that is taken. Add a letter or a digit."),
             code="alike",
         )
+
+
+def find(name: str) -> User | None:
+    """Return the one person whom a reader would take the name for, whether active or not."""
+    name = as_stored(name)
+    alike = list(User.objects.filter(_reads_as(name)))
+    # Accounts from before `require_free` may differ only in case.
+    found = [each for each in alike if each.username == name] or alike
+    return found[0] if len(found) == 1 else None
+
+
+def _reads_as(name: str) -> Q:
+    return Q(username__iregex=f"^{pattern(name)}$")
 
 
 def pattern(text: str) -> str:

@@ -1,4 +1,4 @@
-"""Lists of exports. Staff's wider access belongs to the admin, and plays no part here."""
+"""Lists of exports and shared watches. Staff's wider access plays no part here."""
 
 from django.contrib.auth.models import User
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -13,7 +13,7 @@ from social.queries import shared_tasks
 def shares(viewer: User, **owner: object) -> QuerySet[Share]:
     """`owner` narrows them, as in `user=ada`."""
     is_open = Exists(shared_tasks(viewer).filter(pk=OuterRef("task"), **owner))
-    related = ("task__user", "task__video", "task__snapshot", "task__title")
+    related = ("task__user", "task__video", "task__snapshot", "task__title", "task__watch")
     return Share.objects.filter(is_open).select_related(*related).defer("task__cursor")
 
 

@@ -11,6 +11,7 @@ from project.accounts.people import person
 from social.forms import ShareForm
 from social.lists import exports, videos
 from social.models import Share
+from social.services import is_shareable
 
 register = template.Library()
 
@@ -23,11 +24,10 @@ def profile_link(user: User) -> str:
 
 @register.inclusion_tag("social/share_panel.html", takes_context=True)
 def share_panel(context: RequestContext, download: DownloadTask) -> dict[str, Any]:
-    """What the library adds to the page of a finished download."""
+    """What the library adds to the page of a finished download, or of a watch."""
     viewer = person(context.request)
-    may_share = download.user_id == viewer.pk and download.has_file
+    may_share = download.user_id == viewer.pk and is_shareable(download)
     share = _open_share(viewer, task=download)
-    audience = share.audience if share else ShareForm.PRIVATE
     video = videos.likes_of(viewer, download.video) if download.video else None
     return {
         "download": download,
@@ -35,7 +35,7 @@ def share_panel(context: RequestContext, download: DownloadTask) -> dict[str, An
         "share": share,
         "batch_share": download.batch_id
         and _open_share(viewer, task=download.batch_id, task__user=viewer),
-        "share_form": ShareForm(initial={"audience": audience}) if may_share else None,
+        "share_form": ShareForm(download) if may_share else None,
     }
 
 

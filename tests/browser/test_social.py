@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from tests.downloads.refreshing.steps import add_channel, watching
 from tests.helpers import sheets_of
 
 PHONE = {"width": 360, "height": 740}
@@ -87,3 +88,33 @@ def test_a_phone_needs_no_sideways_scrolling(enter_demo):
         page.locator(".account summary").click()
         expect(button(page, "Sign out")).to_be_in_viewport(ratio=1)
         assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
+
+
+def test_a_watch_is_shared_with_a_chosen_person_and_taken_back(api, enter, owner, friend):
+    add_channel(api, count=2, threads=3)
+    watch = watching(owner)
+    page, reader = enter(owner, java_script_enabled=False), enter(friend)
+    page.goto(watch.get_absolute_url())
+    page.locator("#share summary").click()
+    names = page.get_by_label("Their names")
+    expect(names).to_be_hidden()
+    page.get_by_role("radio", name="Chosen people").check()
+    names.fill("Friend, nobody")
+    page.click("#save-share")
+    expect(page.locator(".errorlist")).to_contain_text("nobody")
+    expect(names).to_have_value("Friend, nobody")
+    names.fill("Friend")
+    page.click("#save-share")
+    expect(page.locator("#share summary")).to_contain_text("Chosen people")
+
+    reader.goto("/library/shared/")
+    reader.get_by_role("link", name=watch.task.name).click()
+    expect(reader.get_by_text("owner shared this")).to_be_visible()
+    expect(reader.locator("#comment-list [data-comment]").first).to_be_visible()
+    expect(reader.locator("#header form")).to_have_count(0)
+
+    page.locator("#share summary").click()
+    page.get_by_role("radio", name="Only me").check()
+    page.click("#save-share")
+    expect(page.get_by_text("This watch is private now.")).to_be_visible()
+    assert reader.reload().status == 404
