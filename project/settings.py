@@ -245,6 +245,7 @@ AUTHENTICATION_BACKENDS = [
     "downloads.access.OwnerBackend",
     "social.backends.ShareBackend",
 ]
+API_ROUTERS = ["social.api.router"]  # Those of the apps that `downloads` may not import.
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},

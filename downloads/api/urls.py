@@ -4,6 +4,7 @@ from functools import wraps
 from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -60,6 +61,8 @@ api.add_router("", summaries.router)
 api.add_router("", codebooks.router)
 api.add_router("", labels.router)
 api.add_router("", watches.router)
+for dotted_path in settings.API_ROUTERS:
+    api.add_router("", dotted_path)
 
 
 def _for_scripts(pattern: URLPattern) -> URLPattern:
