@@ -58,7 +58,9 @@ class Section:
 
     @property
     def last_visit(self) -> datetime | None:
-        return self.watch.shown_since if self.watch else None
+        """Only the owner's visits are noted, and nobody else may learn of them."""
+        is_own = self.download.user_id == self.viewer_id
+        return self.watch.shown_since if self.watch and is_own else None
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:
@@ -252,7 +254,8 @@ class Section:
     @cached_property
     def changed_after(self) -> datetime | None:
         """A comment is new if found after this. A refresh needs no time: it has one copy."""
-        return self.conditions.filters.changed_after or self.last_visit
+        last_check = self.watch.checked_at if self.watch else None
+        return self.conditions.filters.changed_after or self.last_visit or last_check
 
     @cached_property
     def change_counts(self) -> Counts | None:
