@@ -1,4 +1,4 @@
-"""The demo's made-up people, with their follows, likes and shared exports, and its watch."""
+"""The demo's made-up people, with their follows, likes and shares, and a watch and a study."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,12 +7,15 @@ from django.conf import settings
 from django.contrib.auth.models import User
 
 from downloads import queue
+from downloads.comments.selection import Selection
 from downloads.demo import samples
 from downloads.demo.standin.service import Server
 from downloads.demo.timeline import Timeline
+from downloads.exports import samples as saved_samples
+from downloads.labels import codebooks, marking, subjects
 from downloads.links import Kind, Link
-from downloads.models import DownloadTask, Video
-from downloads.models.conditions import Conditions
+from downloads.models import Comment, DownloadTask, Video
+from downloads.models.conditions import Conditions, Filters
 from downloads.refusals import Refused
 from downloads.slices.run import run_slice
 from social import services
@@ -35,11 +38,20 @@ SHARES = [
 ]
 LIKES = {XIAOYU: [TOMATOES], BRUNO: [SHELVES, TOMATOES], ADA: [TOMATOES]}
 
+STUDY = "Tomato comments (made up)"
+STUDY_LABELS = {
+    "Question": "It asks something.",
+    "Story": "It says a good deal, and asks nothing.",
+    "Remark": "It says little, and asks nothing.",
+}
+LONGEST_SHORT = {ADA: 40, BRUNO: 70}  # In characters. They differ, so some comments are disputed.
+
 
 def seed_once() -> None:
     """Run before the workers start. What the visitor then changes or deletes stays so."""
     visitor = User.objects.filter(is_staff=True, is_active=True).order_by("pk").first()
-    for name, seed in {"seeded": _seed_people, "seeded-watch": _seed_watch}.items():
+    seeds = {"seeded": _seed_people, "seeded-watch": _seed_watch, "seeded-study": _seed_study}
+    for name, seed in seeds.items():
         if visitor and not (done := settings.DATA_DIR / name).exists():
             seed(visitor)
             done.touch()
@@ -60,6 +72,28 @@ def _seed_watch(visitor: User) -> None:
         timeline.catch_up()
         queue.check_now(watch)
         _run_or_cancel(watch.task)
+
+
+def _seed_study(visitor: User) -> None:
+    """Two made-up coders have labelled a sample, each by a simple rule of their own."""
+    shared = DownloadTask.objects.with_file().filter(
+        user__username=BRUNO, video__youtube_id=TOMATOES.value
+    )
+    if not (download := shared.first()):
+        return
+    selection = Selection.of(download, Conditions(filters=Filters(sample=20, seed="1")))
+    definitions = [{"name": name, "definition": text} for name, text in STUDY_LABELS.items()]
+    with suppress(Refused):
+        study = codebooks.create_with(
+            visitor, definitions, [ADA, BRUNO], name=STUDY, takes_one=True
+        )
+        question, long, short = study.choices
+        saved_samples.save(visitor.pk, study, "Sample 1", selection)
+        for pk, subject in subjects.stored(list(selection.matches.column("id"))):
+            text = Comment.objects.get(pk=pk).text
+            for name, longest_short in LONGEST_SHORT.items():
+                label = question if "?" in text else long if len(text) > longest_short else short
+                marking.give(_made_up(name).pk, label, [subject])
 
 
 def _made_up(name: str) -> User:

@@ -8,8 +8,9 @@ from django.contrib.auth.models import User
 from django.db import OperationalError, transaction
 from django.db.models import Model, QuerySet
 
+from downloads.comments.labelled import blind_codebooks
 from downloads.models import DownloadTask, Video
-from downloads.refusals import Refusal, Refused
+from downloads.refusals import LabelRefusal, Refusal, Refused
 from social import cache, counts
 from social.cache import keys
 from social.models import Audience, Control, Follow, Like, Relation, Share
@@ -85,6 +86,8 @@ def share(task: DownloadTask, audience: str, people: Collection[User] = ()) -> N
         current = DownloadTask.objects.select_for_update().filter(pk=task.pk).first()
         if not (current and is_shareable(current)):
             raise Refused(Refusal.NOT_SHAREABLE)
+        if blind_codebooks(current.readable_conditions).exists():
+            raise Refused(LabelRefusal.BLIND_EXPORT)
         stored, _is_new = Share.objects.update_or_create(
             task=current, defaults={"audience": audience}
         )
