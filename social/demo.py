@@ -17,6 +17,8 @@ from downloads.links import Kind, Link
 from downloads.models import Comment, DownloadTask, Video
 from downloads.models.conditions import Conditions, Filters
 from downloads.refusals import Refused
+from downloads.search.blocks import asks
+from downloads.search.folding import fold
 from downloads.slices.run import run_slice
 from social import services
 from social.models import Audience
@@ -44,7 +46,7 @@ STUDY_LABELS = {
     "Story": "It says a good deal, and asks nothing.",
     "Remark": "It says little, and asks nothing.",
 }
-LONGEST_SHORT = {ADA: 40, BRUNO: 70}  # In characters. They differ, so some comments are disputed.
+LONGEST_SHORT = {ADA: 45, BRUNO: 55}  # In characters. They differ, so some comments are disputed.
 
 
 def seed_once() -> None:
@@ -92,7 +94,9 @@ def _seed_study(visitor: User) -> None:
         for pk, subject in subjects.stored(list(selection.matches.column("id"))):
             text = Comment.objects.get(pk=pk).text
             for name, longest_short in LONGEST_SHORT.items():
-                label = question if "?" in text else long if len(text) > longest_short else short
+                label = (
+                    question if asks(fold(text)) else long if len(text) > longest_short else short
+                )
                 marking.give(_made_up(name).pk, label, [subject])
 
 

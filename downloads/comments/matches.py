@@ -40,6 +40,9 @@ class Hits(NamedTuple):
     def column(self, name: str) -> Iterable[int]:
         return masks.pick(self.block[name], self.mask)
 
+    def comment_ids(self) -> Iterable[str]:
+        return masks.pick(self.block.comment_ids(), self.mask)
+
 
 def masks_of(found: Iterable[Hits]) -> Callable[[Numbers], Mask]:
     """Each scan reads the blocks anew. Their first ids tell which is which."""

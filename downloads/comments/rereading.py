@@ -96,21 +96,11 @@ def code_of(key: int, pseudonyms: Pseudonyms | None) -> str:
 def passages(
     found: Iterable[Hits], videos: Mapping[int, Video], pseudonyms: Pseudonyms | None, names: Names
 ) -> Iterator[Passage]:
-    for hits, block in _reread(found):
-        yield Passage(hits, block.texts, videos[hits.snapshot_id], pseudonyms, names)
-
-
-def with_ids(found: Iterable[Hits]) -> Iterator[tuple[Hits, Iterable[str]]]:
-    """Yield the matches of each block with their real ids."""
-    return ((hits, masks.pick(block.ids.listed(), hits.mask)) for hits, block in _reread(found))
-
-
-def _reread(found: Iterable[Hits]) -> Iterator[tuple[Hits, blocks.Unpacked]]:
     wanted = list(found)
     mask_of = masks_of(wanted)
-    for pk, block in blocks_of(list(dict.fromkeys(e.snapshot_id for e in wanted))):
-        if mask := mask_of(block.numbers):
-            yield Hits(pk, block.numbers, mask), block
+    for pk, (block, _, texts) in blocks_of(list(dict.fromkeys(e.snapshot_id for e in wanted))):
+        if mask := mask_of(block):
+            yield Passage(Hits(pk, block, mask), texts, videos[pk], pseudonyms, names)
 
 
 def of_line(conditions: list[lines.Condition], found: Iterable[Passage], having: Having) -> Matches:

@@ -7,7 +7,6 @@ from functools import cache
 from hashlib import sha256
 from itertools import repeat
 
-from downloads.comments import rereading
 from downloads.comments.matches import Hits, Matches
 from downloads.models.codebook import Drawing
 from downloads.models.conditions import Filters, Per
@@ -22,7 +21,8 @@ def draw(population: Matches, filters: Filters) -> tuple[Matches, Drawing]:
     best: dict[Hashable, list[tuple[bytes, int]]] = defaultdict(list)
     # Nearly every digest is above its group's bound, so few are ever held.
     bounds: dict[Hashable, bytes] = defaultdict(lambda: ABOVE_ALL)
-    for hits, ids in rereading.with_ids(population.hits):
+    for hits in population.hits:
+        ids = hits.comment_ids()
         for group, id_, pk in zip(_groups(hits, filters), ids, hits.column("id"), strict=False):
             if (digest := sha256(f"{seed}:{id_}".encode()).digest()) < bounds[group]:
                 best[group].append((digest, pk))

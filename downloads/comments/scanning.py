@@ -39,7 +39,7 @@ def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> 
     query = filters.text_query
     pseudonyms = Pseudonyms(filters.pseudonyms_of) if filters.pseudonyms_of else None
     like_uploader = _tests_for_lookalikes(extents) if filters.lookalikes else {}
-    for snapshot_id, (block, names, texts, _ids) in blocks_of(list(extents)):
+    for snapshot_id, (block, names, texts) in blocks_of(list(extents)):
         mask = matching(query, texts, pseudonyms, commenters)
         mask = mask and mask & _in_scope(block, extents[snapshot_id]) & _by_columns(block, filters)
         if mask and filters.author:
@@ -108,7 +108,7 @@ def _by_columns(block: Numbers, filters: Filters) -> Mask:
 def _tests_for_lookalikes(extents: Mapping[int, Extent]) -> dict[int, Callable[[str], bool]]:
     """The uploader has a channel's title, and in comments a handle that may differ from it."""
     own = {pk: {fold(each.video.channel_title)} for pk, each in extents.items()}
-    for pk, (block, names, *_) in blocks_of(list(extents)):
+    for pk, (block, names, _texts) in blocks_of(list(extents)):
         if mask := block.flagged(blocks.BY_UPLOADER) & _stored_by_then(block, extents[pk]):
             own[pk].update(masks.pick(names.listed(), mask))
     return {pk: lookalikes.test_for(each) for pk, each in own.items()}

@@ -152,7 +152,8 @@ class Section:
     def codebook(self) -> Codebook:
         """Return the codebook that the address or its filters name, or else the last one used."""
         filters = self.conditions.filters
-        for name in filter(None, [filters.disputed, self.data.get(CODEBOOK), filters.label]):
+        names = [filters.disputed, self.data.get(CODEBOOK), filters.label, filters.without_label]
+        for name in filter(None, names):
             with suppress(Refused):
                 named = self.memberships.named(name)
                 return named if isinstance(named, Codebook) else named.codebook

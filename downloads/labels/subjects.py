@@ -5,10 +5,9 @@ from contextlib import suppress
 
 from django.core import signing
 
-from downloads.comments import rereading
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.selection import Selection
-from downloads.models import Comment, Memberships
+from downloads.models import Comment, Memberships, Snapshot
 from downloads.models.conditions import Conditions
 from downloads.models.mark import Subject, label_key
 from downloads.refusals import Refusal, Refused
@@ -20,11 +19,15 @@ from project.database.index_hints import using_index
 def stored(pks: Sequence[int]) -> Iterator[tuple[int, Subject]]:
     """Yield the comments with these keys, but not those that have been deleted meanwhile."""
     for some in in_chunks(pks):
-        rows = Comment.objects.filter(pk__in=some)
-        for pk, *facts in rows.values_list(
-            "pk", "comment_id", "snapshot__video__youtube_id", "text"
-        ):
-            yield pk, Subject.of(*facts)
+        # With a join, MariaDB would read all of a video's comments for each chunk.
+        rows = Comment.objects.filter(pk__in=some).values_list(
+            "pk", "comment_id", "snapshot", "text"
+        )
+        snapshots = Snapshot.objects.filter(pk__in={each[2] for each in rows})
+        videos = dict(snapshots.values_list("pk", "video__youtube_id"))
+        for pk, comment_id, snapshot, text in rows:
+            if snapshot in videos:
+                yield pk, Subject.of(comment_id, videos[snapshot], text)
 
 
 def with_ids(selection: Selection, ids: Collection[str]) -> dict[str, Subject]:
@@ -42,8 +45,8 @@ def with_ids(selection: Selection, ids: Collection[str]) -> dict[str, Subject]:
     found = {
         pk: wanted[e] for pk, e in zip(some.column("id"), some.column("label_key"), strict=True)
     }
-    for hits, own in rereading.with_ids(selection.matches.hits) if pseudonyms else ():
-        named = zip(hits.column("id"), map(key.comment, own), strict=True)
+    for hits in selection.matches.hits if pseudonyms else ():
+        named = zip(hits.column("id"), map(key.comment, hits.comment_ids()), strict=True)
         found |= {pk: name for pk, name in named if name in pseudonyms}
     subjects = dict(stored(list(found)))
     return {name: subjects[pk] for pk, name in found.items() if pk in subjects}

@@ -94,8 +94,8 @@ _per_thread = _PerThread()
 class Numbers:
     """A block's columns. Each is unpacked on first use, since matches keep their blocks."""
 
-    def __init__(self, count: int, bounds: Sequence[int], packed: bytes) -> None:
-        self.count, self._bounds, self._packed = count, bounds, packed
+    def __init__(self, count: int, bounds: Sequence[int], packed: bytes, ids: bytes) -> None:
+        self.count, self._bounds, self._packed, self._ids = count, bounds, packed, ids
         self._columns: dict[str, array[int]] = {}
 
     def __getitem__(self, name: str) -> "array[int]":
@@ -105,6 +105,9 @@ class Numbers:
             data = memoryview(_per_thread.decompress(self._packed))
             column.frombytes(data[start : start + self.count * column.itemsize])
         return self._columns[name]
+
+    def comment_ids(self) -> list[str]:
+        return Texts(memoryview(self._ids)).listed()
 
     def least(self, name: str) -> int:
         return self._bounds[2 * ORDERING_COLUMNS.index(name)]
@@ -125,7 +128,7 @@ def _verdicts(having: int, lacking: int) -> bytes:
 
 
 class Texts:
-    """A block's folded texts, its authors' names, or its comments' ids."""
+    """A block's folded texts, or its authors' names."""
 
     def __init__(self, packed: memoryview) -> None:
         self._packed, self._joined = packed, b""
@@ -164,7 +167,6 @@ class Unpacked(NamedTuple):
     numbers: Numbers
     names: Texts
     texts: Texts
-    ids: Texts
 
 
 def author_key(channel_id: str, name: str = "") -> int:
@@ -191,9 +193,9 @@ def pack(
 def unpack(data: bytes) -> Unpacked:
     count, numbers_size, names_size, ids_size, *bounds = HEADER.unpack_from(data)
     names, ids, texts = accumulate([HEADER.size + numbers_size, names_size, ids_size])
-    numbers = Numbers(count, bounds, data[HEADER.size : names])
+    numbers = Numbers(count, bounds, data[HEADER.size : names], data[ids:texts])
     view = memoryview(data)  # The numbers are a copy, since matches keep them.
-    return Unpacked(numbers, Texts(view[names:ids]), Texts(view[texts:]), Texts(view[ids:texts]))
+    return Unpacked(numbers, Texts(view[names:ids]), Texts(view[texts:]))
 
 
 def _block(run: dict[int, CommentFields], label_key: Callable[[str], int]) -> bytes:

@@ -84,7 +84,11 @@ def _label(options: dict[str, Any], found: Found, user: User) -> str:
 def add_videos(parser: ArgumentParser) -> None:
     """Add what names the videos, and who waits for them."""
     add = parser.add_argument
-    add("links", nargs="*", metavar="LINK", help="A video, playlist or channel.")
+    # With "*", argparse would take none as soon as it has read an argument that comes before them.
+    links = add(
+        "links", nargs="+", default=[], metavar="LINK", help="A video, playlist or channel."
+    )
+    links.required = False
     add("--from", dest="list_file", metavar="FILE", help="A list of links. - is standard input.")
     add("--user", metavar="NAME", help="The account that owns the download.")
     add("--wait-for-quota", action="store_true", help="When quota ends, wait for the reset.")

@@ -34,6 +34,9 @@ def overview(request: HttpRequest) -> HttpResponse:
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     memberships, own = _place_or_404(request, pk)
     codebook, user = own.codebook, person(request)
+    if request.method == "POST" and not own.is_owner:
+        messages.error(request, LabelRefusal.OWNER_ONLY.label)
+        return redirect(codebook)
     # The page has a form for each thing that can be changed. The button says which was sent.
     actions: dict[str, Callable[..., object]] = {
         "settings": lambda **_all: codebooks.change(user, pk, **all_forms["settings"].changes),

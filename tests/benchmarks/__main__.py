@@ -16,6 +16,7 @@ BENCHMARKS = [
     "files",
     "search",
     "summaries",
+    "labels",
     "watch",
     "finding",
     "large_batch",

@@ -20,6 +20,7 @@ FIXED_PAGES = """
     /library/ /library/shared/ /library/most-liked/ /people/ /people/?q=nobody
     /people/1/ /people/1/likes/ /people/1/followers/ /people/1/following/ /people/1/friends/
     /accounts/ /accounts/password/ /accounts/delete/ /setup/
+    /codebooks/ /codebooks/2/ /codebooks/2/delete/
     /time-zone/ /privacy/ /no-such-page/
 """.split()  # noqa: SIM905
 
@@ -40,6 +41,8 @@ def make_pages(page):
     task = finished(samples.MULTILINGUAL.id, "#download")
     batch = finished(f"@{samples.SAMPLE_CHANNEL.handle}", "#download")
     review = finished(samples.REVIEW.id, "#download")
+    page.locator(".strip button.chip").first.click()
+    expect(page.locator('.chip[aria-pressed="true"]')).to_be_visible()
     page.locator(".mute summary").first.click()
     page.locator(".mute[open] [name=author]").click()
     expect(page.locator("#muted")).to_be_visible()
@@ -66,6 +69,9 @@ def make_pages(page):
         "task": task,
         "filtered": f"{task}?q=抽奖&one_per_author=on&until=2999-01-01T00:00",
         "overview": f"{review}summary/?q=-battery",
+        "labels": f"{review}labels/?sample=10",
+        "code": f"{review}code/",
+        "by-label": f"{review}compare/?by=labels",
         "repeats": f"{review}summary/repeats/",
         "compare": f"{batch}compare/?name=Price&query=cheaper",
         "report": f"{batch}report/",

@@ -111,6 +111,15 @@ def old(machines, youtube):
 
 
 @embedded
+def test_labels_come_back_from_a_backup(old, machines):
+    old.run("labels", "give", "Starred", "--sample=2", "earlierOne1")
+    old.run("backup", "b.zip")
+    (new := machines("new")).run("restore", old.folder / "b.zip")
+    new.run("export", "--refresh", "--label=Starred", "-o", "out.jsonl", "earlierOne1")
+    assert len((new.folder / "out.jsonl").read_bytes().splitlines()) == 2
+
+
+@embedded
 def test_a_backup_in_the_middle_of_a_fetch_goes_on_on_another_machine(old, machines, youtube):
     youtube.latency, video = 0.3, add_video(youtube, 4000, replies=lambda _: 0)
     old.run("export", "--no-wait", "--format", "jsonl", video.id)

@@ -10,13 +10,15 @@ from django.core.management import BaseCommand, get_commands, load_command_class
 from downloads import formats, summaries
 from downloads.api.errors import STATUSES, Problem
 from downloads.api.urls import api
+from downloads.labels.importing import Unused
+from downloads.labels.uploaded_tables import LabelFileRefusal
 from downloads.links import LinkRefusal
 from downloads.models import Status
 from downloads.models.conditions import FILTERS, OPTIONS, SCOPE_OPTIONS
 from downloads.models.video_scope import VIDEO_OPTIONS
 from downloads.queue.pauses import Cause
 from downloads.reasons import Reason
-from downloads.refusals import Refusal
+from downloads.refusals import LabelRefusal, Refusal
 from downloads.search.query import Hint
 
 ROOT = Path(__file__).parents[2]
@@ -100,7 +102,12 @@ def test_the_commands_and_their_flags():
     for command in ("export", "videos", "summary"):
         own = " ".join(first for first, _ in rows("commands.md", command, "Flag"))
         documented[command] |= set(FLAG.findall(own))
+    with_links = [f"labels {verb}" for verb in ("give", "sample", "import", "agreement")]
+    for command in with_links:
+        own = " ".join(first for first, _ in rows("commands.md", "labels", "Flag"))
+        documented[command] |= set(FLAG.findall(own))
     for command, options in {
+        **dict.fromkeys(with_links, (*SCOPE, *FILTERS)),
         "export": [*OPTIONS.values(), *FILTERS],
         "videos": [*VIDEO_OPTIONS, OPTIONS["find"]],
         "summary": [*SCOPE, *FILTERS],
@@ -164,6 +171,7 @@ CODES = {
     "Reasons": Reason.values,
     "Pauses": [f"paused_{cause}" for cause in Cause],
     "Refusals": Refusal.values,
+    "Labels": [*LabelRefusal.values, *LabelFileRefusal.values, *Unused.values],
     "Links": LinkRefusal.values,
     "Queries": Hint.values,
 }

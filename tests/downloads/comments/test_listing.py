@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -83,8 +84,10 @@ def test_more_comments_take_no_more_queries_and_none_counts_or_skips(client, own
         return [each["sql"] for each in queries if "downloads_comment" in each["sql"]]
 
     few, many = comment_queries(1), comment_queries(60)
-    assert len(few) == len(many) == 2
-    assert all("LIMIT" in sql and "COUNT(" not in sql and "OFFSET" not in sql for sql in many)
+    assert len(few) == len(many) == 3
+    *listed, by_key = many
+    assert all("LIMIT" in sql and "COUNT(" not in sql and "OFFSET" not in sql for sql in listed)
+    assert re.search(r"WHERE \S+id\W IN \([\d, ]+\)$", by_key)
 
 
 def test_only_those_who_may_open_a_task_may_browse_and_export(api, owner, outsider, signed_in):

@@ -6,7 +6,7 @@ from datetime import UTC
 import pytest
 from django import forms
 
-from downloads.comments import scanning, selection
+from downloads.comments import labelled, sampling, scanning, selection
 from downloads.models.conditions import FILTERS, Filters
 from downloads.options.fields import MomentField
 from tests.downloads.comments.pages import export_address, filter_fields, visit
@@ -17,7 +17,23 @@ from .steps import VIDEO, newest_task, queued_by_command
 
 every_filter = pytest.mark.parametrize("option", FILTERS, ids=lambda each: each.name)
 # A filter that means nothing by itself is tried beside these.
-BESIDE = {"changed_after": {"changes": "any"}}
+BESIDE = {
+    "changed_after": {"changes": "any"},
+    "sample": {"seed": "7"},
+    "sample_per": {"sample": 3, "seed": "7"},
+    "seed": {"sample": 3},
+}
+TEXTS = {
+    "line": "site:zebra.example",
+    "label": "Inbox: Handled",
+    "without_label": "Inbox: Handled",
+    "labelled_by": "owner",
+    "disputed": "Inbox",
+}
+
+
+def stored_filters(task):
+    return Filters.from_json(task.task_conditions["filters"]).as_typed().to_json()
 
 
 def sample(option):
@@ -31,7 +47,7 @@ def sample(option):
     if isinstance(option.field, MomentField):
         seconds = ":59.999999" if option.field.is_end else ":00"
         return "2025-05-31T16:30", f"2025-05-31T16:30{seconds}+00:00"
-    text = "site:zebra.example" if option.name == "line" else "zebra"
+    text = TEXTS.get(option.name, "zebra")
     return text, text
 
 
@@ -44,11 +60,11 @@ def test_the_page_and_the_api_store_it_and_about_names_it(api, owner, signed_in,
 
     page = visit(client, source, **asked)
     client.post(export_address(page), filter_fields(page) | {"format": "csv"})
-    assert newest_task().task_conditions["filters"] == expected
+    assert stored_filters(newest_task()) == expected
 
     made = script.expect(202, "post", f"/downloads/task-{source.pk}/export", **asked)
     assert made["options"]["filters"] == [expected]
-    assert newest_task().task_conditions["filters"] == expected
+    assert stored_filters(newest_task()) == expected
 
     work_off()
     phrase = option.describe(getattr(Filters.from_json(expected), option.key), UTC)
@@ -62,8 +78,10 @@ def test_the_page_and_the_api_store_it_and_about_names_it(api, owner, signed_in,
 )
 def test_export_has_its_flag(api, owner, option):
     typed, stored = sample(option)
-    task = queued_by_command(VIDEO, option.command_flags[0], *[typed] * (not option.is_switch))
-    assert task.task_conditions["filters"] == {option.key: stored}
+    beside = BESIDE.get(option.name, {})
+    flags = [option.command_flags[0], *[typed] * (not option.is_switch)]
+    task = queued_by_command(VIDEO, *flags, *(f"--{name}={each}" for name, each in beside.items()))
+    assert stored_filters(task) == {option.key: stored, **beside}
 
 
 def test_every_filter_that_a_page_shows_has_a_flag():
@@ -73,7 +91,7 @@ def test_every_filter_that_a_page_shows_has_a_flag():
 @every_filter
 def test_a_scan_reads_it(option):
     """Without a predicate, About would name a filter that had left nothing out."""
-    code = inspect.getsource(scanning) + inspect.getsource(selection)
+    code = "".join(map(inspect.getsource, (scanning, selection, labelled, sampling)))
     assert f"filters.{option.key}" in code.replace("text_query", "query")
 
 

@@ -13,7 +13,7 @@ def packed():
     """What each snapshot's blocks hold, wherever one block ends and the next begins."""
     found = {}
     for block in Block.objects.order_by("pk"):
-        numbers, names, texts, _ids = blocks.unpack(bytes(block.data))
+        numbers, names, texts = blocks.unpack(bytes(block.data))
         columns = (numbers["id"], numbers["flags"], names.listed(), texts.listed())
         found.setdefault(block.snapshot_id, []).extend(zip(*columns, strict=True))
     return found

@@ -45,3 +45,11 @@ def test_a_paused_queue_is_left_with_nothing_waiting(staff):
     QueueControl.objects.update_or_create(pk=1, defaults={"paused_by_staff": True})
     demo.seed_once()
     assert set(DownloadTask.objects.values_list("status", flat=True)) == {"CANCEL"}
+
+
+def test_the_demos_study_has_something_to_settle_and_to_code(staff, signed_in):
+    demo.seed_once()
+    download = queries.shared_tasks(staff).get(video__youtube_id=samples.TOMATOES.id)
+    page = signed_in(staff).get(f"{download.get_absolute_url()}labels/?label=Sample 1").text
+    assert "You have labelled 0 of 20" in page
+    assert 'id="start-settling"' in page
