@@ -29,6 +29,7 @@ from downloads import access, clock, queue
 from downloads.admin import filters
 from downloads.admin.actions import cancel, expire, retry
 from downloads.admin.changelist import DownloadList, IndexedDates, ShrinkingPaginator, count_tasks
+from downloads.comments import labelled
 from downloads.comments.pseudonyms import is_private
 from downloads.exports.descriptions import stated_filters
 from downloads.models import DownloadTask, Purpose, QueueControl, Status
@@ -87,6 +88,8 @@ class DownloadAdmin(RecordsAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         tasks: QuerySet[Any] = IndexedDates(self.model).order_by(*self.get_ordering(request))
+        if hidden := labelled.blind_to(request.user.pk):
+            tasks = tasks.exclude(pk__in=hidden).exclude(batch__in=hidden)
         tasks = tasks.annotate(units_today=DownloadTask.units_on(clock.quota_day(clock.now())))
         return tasks.prefetch_related("user", "video", "snapshot", "title", "watch", "batch__watch")
 

@@ -210,7 +210,7 @@ def save_sample(
     """Save the sample that the filters draw. The filter `label` then finds it by its name."""
     selection, memberships = _selected(request, id, filters)
     name = valid(LabelForm(body.given())).cleaned_data["name"]
-    saved = samples.save(request.user.pk, memberships.codebook(body.codebook), name, selection)
+    saved = samples.save(person(request).pk, memberships.codebook(body.codebook), name, selection)
     return Status(201, Sample(**saved.drawn._asdict()))
 
 

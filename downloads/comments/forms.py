@@ -1,6 +1,7 @@
 """The forms that search lists and filter comments."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import copy
 from datetime import datetime
 from typing import Any, Self, cast
@@ -10,13 +11,12 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from downloads.comments.labelled import ANY, labels_named
+from downloads.comments.labelled import labels_asked_for
 from downloads.models import Codebook, Memberships
 from downloads.models.conditions import FILTERS, USUAL_SEED, Filters, Order
 from downloads.options import by_key, with_fields
 from downloads.options.fields import NumberField, QueryField
 from downloads.refusals import Refusal, Refused
-from downloads.search import lines
 from downloads.search.query import Query
 from project import wall_clock
 from project.accounts.preferences import PERIOD, this_zone
@@ -157,35 +157,27 @@ class FilterForm(forms.Form):
     def _clean_names(self) -> None:
         """Spell each name in full, as a page's lists and a file's record have it."""
         data, memberships = self.cleaned_data, self._memberships
-
-        def label(name: str) -> str:
-            labels_named(name, data.get("labelled_by", ""), memberships)
-            return memberships.named(name).title
-
-        def coder(name: str) -> str:
-            if not (self.data.get("label") or self.data.get("without_label")):
-                labels_named(ANY, name, memberships)
-            return memberships.coders_named(name)[0].name
-
-        def line(value: str) -> str:
-            for each in lines.labels_in(value):
-                label(each)
-            return value
-
         spellings: dict[str, Callable[[str], str]] = {
-            "labelled_by": coder,
-            "label": label,
-            "without_label": label,
+            "label": lambda name: memberships.named(name).title,
+            "without_label": lambda name: memberships.named(name).title,
+            "labelled_by": lambda name: memberships.coders_named(name)[0].name,
             "disputed": lambda name: memberships.codebook(name).opened().title,
-            "line": line,
         }
         self.data = copy(self.data)
         for name in filter(data.get, spellings):
-            try:
+            with self._refusing(name):
                 # A list shows its choice only if the form's own data has the same spelling.
                 cast(dict[str, str], self.data)[name] = data[name] = spellings[name](data[name])
-            except Refused as refusal:
-                self.add_error(name, forms.ValidationError(str(refusal), code=refusal.code))
+        if not self.errors:
+            with self._refusing("labelled_by" if data["labelled_by"] else "line"):
+                labels_asked_for(self.filters(), memberships)
+
+    @contextmanager
+    def _refusing(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except Refused as refusal:
+            self.add_error(name, forms.ValidationError(str(refusal), code=refusal.code))
 
     def filters(self, in_place_of: Filters | None = None) -> Filters:
         values = self.cleaned_data.copy()

@@ -7,6 +7,7 @@ made with, or a share would open other comments whenever someone changed a label
 import json
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
+from itertools import chain
 from typing import Self
 
 import zstandard
@@ -14,10 +15,9 @@ from django.db.models import QuerySet
 
 from downloads import clock
 from downloads.comments.matches import Matches
-from downloads.models import Codebook, KeptAnswers, Label, Memberships
+from downloads.models import Codebook, DownloadTask, KeptAnswers, Label, Memberships
 from downloads.models.codebook import Drawing
 from downloads.models.conditions import Conditions, Filters
-from downloads.refusals import LabelRefusal, Refused
 from downloads.search import lines
 from project.database.bulk import upsert
 
@@ -36,26 +36,21 @@ class Answers:
         if filters.kept_answers:
             return cls._read(KeptAnswers.objects.get(pk=filters.kept_answers))
         answers, memberships = cls(), Memberships(user_id)
-        wanted = _wanted(filters)
-        for name in {*wanted, *filter(None, [filters.without_label])}:
-            labels = labels_named(name, filters.labelled_by, memberships)
+        for name, labels in labels_asked_for(filters, memberships).items():
             holders = memberships.holders(labels, filters.labelled_by)
             answers.holders[name] = set[int]().union(*holders.values())
             answers.codebooks |= {each.codebook_id for each in labels if not each.drawing}
-            if name in wanted:
-                answers.samples += [e.drawn for e in labels if e.drawing]
+            if name != filters.without_label:
+                answers.samples += [each.drawn for each in labels if each.drawing]
         if filters.disputed:
             codebook = memberships.codebook(filters.disputed)
             answers.codebooks.add(codebook.pk)
-            codings = memberships.codings(codebook).items()
-            answers.disputed = {
-                key for key, e in codings if len(set(map(frozenset, e.values()))) > 1
-            }
+            answers.disputed = memberships.disputed(codebook, memberships.codings(codebook))
         return answers
 
     def narrow(self, found: Matches, filters: Filters) -> Matches:
-        if filters.label or ANY in self.holders:
-            found = found.labelled(self.holders[filters.label])
+        for name in self.holders.keys() & {ANY, filters.label}:
+            found = found.labelled(self.holders[name])
         if filters.without_label:
             found = found.labelled(self.holders[filters.without_label], are_kept=False)
         return found.labelled(self.disputed) if filters.disputed else found
@@ -78,22 +73,30 @@ class Answers:
         return cls(by_name, set(disputed), [Drawing(*each) for each in samples])
 
 
-def _wanted(filters: Filters) -> list[str]:
-    """By itself, `labelled_by` asks for any label of that coder's."""
-    is_alone = filters.labelled_by and not (filters.label or filters.without_label)
-    return [filters.label] * bool(filters.label or is_alone) + lines.labels_in(filters.line)
+def labels_asked_for(filters: Filters, memberships: Memberships) -> dict[str, list[Label]]:
+    """Return the labels under each name in the filters, or refuse.
 
-
-def labels_named(name: str, by: str, memberships: Memberships) -> list[Label]:
-    """Refuse to look for labels that blindness hides, since finding none would be untrue."""
-    named = [memberships.named(name)] if name else memberships.codebooks
-    labels = [e for each in named for e in (each.choices if isinstance(each, Codebook) else [each])]
-    coders = memberships.coders_named(by) if by else []
+    Finding none would be untrue if they are a colleague's, and blindness hides them.
+    """
+    named = list(filter(None, [filters.label, filters.without_label]))
+    found = {
+        name: _labels_of(memberships.named(name))
+        for name in [*named, *lines.labels_in(filters.line)]
+    }
+    if not filters.labelled_by:
+        return found
+    if all(each.drawing for name in named for each in found[name]):  # Nobody gives a sample.
+        found[ANY] = memberships.choices
+    coders = memberships.coders_named(filters.labelled_by)
     others = {each.codebook_id for each in coders if each.user_id != memberships.user_id}
-    for each in labels:
-        if each.codebook.is_blind and each.codebook_id in others and not each.drawing:
-            raise Refused(LabelRefusal.STILL_BLIND, name=each.codebook.title)
-    return labels
+    for each in chain.from_iterable(found.values()):
+        if each.codebook_id in others and not each.drawing:
+            each.codebook.opened()
+    return found
+
+
+def _labels_of(named: Codebook | Label) -> list[Label]:
+    return named.choices if isinstance(named, Codebook) else [named]
 
 
 def for_a_file(conditions: Conditions, user_id: int) -> Conditions:
@@ -113,3 +116,20 @@ def blind_codebooks(conditions: Conditions | None) -> QuerySet[Codebook]:
     kept = KeptAnswers.objects.filter(pk__in=digests).values_list("codebooks", flat=True)
     keys = [*conditions.label_columns, *(key for each in kept for key in each)]
     return Codebook.objects.filter(pk__in=keys, is_blind=True)
+
+
+def blind_to(user_id: int | None) -> list[int]:
+    """Return the keys of others' downloads whose very size would tell a member of their labels."""
+    if not Codebook.objects.filter(is_blind=True, coders__user=user_id or 0).exists():
+        return []
+    others = with_kept_answers().exclude(user=user_id or 0)
+    return [
+        e.pk
+        for e in others
+        if blind_codebooks(e.readable_conditions).filter(coders__user=user_id or 0)
+    ]
+
+
+def with_kept_answers() -> QuerySet[DownloadTask]:
+    tasks: QuerySet[DownloadTask] = DownloadTask.objects.downloads().only("task_conditions")
+    return tasks.filter(task_conditions__icontains='"kept_answers"')

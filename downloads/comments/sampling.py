@@ -8,14 +8,13 @@ from hashlib import sha256
 from itertools import repeat
 
 from downloads.comments.matches import Hits, Matches
-from downloads.models.codebook import Drawing
 from downloads.models.conditions import Filters, Per
 
 DAY_SECONDS = 24 * 3600
 ABOVE_ALL = b"\xff" * 33
 
 
-def draw(population: Matches, filters: Filters) -> tuple[Matches, Drawing]:
+def draw(population: Matches, filters: Filters) -> Matches:
     assert filters.sample
     size, seed = filters.sample, filters.seed
     best: dict[Hashable, list[tuple[bytes, int]]] = defaultdict(list)
@@ -30,8 +29,7 @@ def draw(population: Matches, filters: Filters) -> tuple[Matches, Drawing]:
                     best[group] = sorted(best[group])[:size]
                     bounds[group] = best[group][-1][0]
     drawn = {pk for some in best.values() for _, pk in sorted(some)[:size]}
-    drawing = Drawing(size, seed, filters.sample_per, len(population), len(drawn))
-    return population.among(drawn), drawing
+    return population.among(drawn)
 
 
 def _groups(hits: Hits, filters: Filters) -> Iterable[Hashable]:

@@ -12,6 +12,7 @@ from django.http import QueryDict
 from downloads.comments import listing as listings
 from downloads.comments.changes import Counts, Provenance
 from downloads.comments.forms import FilterForm
+from downloads.comments.matches import Matches
 from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
 from downloads.models import (
@@ -29,6 +30,7 @@ from downloads.models.excerpt import Part, excerpts_of, oldest_start
 from downloads.refusals import Refused
 from downloads.search.terms import Term
 from project.accounts.preferences import this_zone
+from project.paging import places
 
 SHOW_MUTED = "show_muted"  # The parameter that switches muting off.
 CODEBOOK = "codebook"  # The parameter that says whose labels the page offers.
@@ -348,6 +350,32 @@ class Section:
         last_comment = self.selection.last_comment if self.selection else 0
         copies = {"copies": self._copies} if self._copies else {}
         return urlencode({"up_to": last_comment, **copies})
+
+    @property
+    def _matches_by_label(self) -> Matches | None:
+        return (
+            self.selection.matches
+            if self.selection and self.conditions.filters.reads_labels
+            else None
+        )
+
+    @property
+    def _sample_code(self) -> str:
+        matches = self._matches_by_label
+        return str(sum(matches.column("id"))) if matches and self.conditions.filters.sample else ""
+
+    @property
+    def pin_of_matches(self) -> str:
+        """Labels change under an open page, so this also says what its filters by label passed."""
+        matched = len(self._matches_by_label or ())
+        return f"{self.pin}&{urlencode({'matched': matched, 'drawn': self._sample_code})}"
+
+    @property
+    def has_other_matches(self) -> bool:
+        """Fewer are fine: an inbox empties while its page is open."""
+        [matched] = places(self.data.get("matched", ""), 1) or [0]
+        has_more = len(self._matches_by_label or ()) > matched
+        return has_more or self._sample_code != self.data.get("drawn", "")
 
     @cached_property
     def page_params(self) -> dict[str, str]:

@@ -176,7 +176,8 @@ class Selection:
     def drawings(self) -> list[Drawing]:
         """Tell how each sample that it keeps to was drawn."""
         stages = self.conditions.all_filters
-        return self._outcome.drawings if any(e.sample or e.reads_labels for e in stages) else []
+        found = self._outcome.drawings if any(e.sample or e.reads_labels for e in stages) else []
+        return [each.shown(has_pseudonyms=bool(self.pseudonyms)) for each in found]
 
     @cached_property
     def _outcome(self) -> Outcome:
@@ -208,8 +209,11 @@ class Selection:
         if filters.muted:
             found = found.muted(filters.mutes, are_kept=filters.muted == Keep.ONLY)
         if filters.sample:
-            found, drawing = sampling.draw(found, filters)
-            drawings.append(drawing)
+            population, found = len(found), sampling.draw(found, filters)
+            rule = filters.sample, filters.seed, filters.sample_per
+            drawings.append(
+                Drawing(*rule, population, len(found), len(self.snapshots), self.is_partial)
+            )
         return Outcome(self._of_line(within, found, filters, answers), drawings)
 
     def _of_line(

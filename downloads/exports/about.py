@@ -90,8 +90,7 @@ def _video_facts(contents: Contents) -> Iterator[Fact]:
 def _below_youtubes_count(contents: Contents, excerpt: Excerpt) -> int:
     """Only a file of the whole video can be held against that count."""
     conditions = contents.selection.conditions
-    is_all = not conditions.all_filters and conditions.scope == Scope()
-    if not (excerpt.snapshot and is_all) or conditions.per_coder:
+    if not excerpt.snapshot or conditions.all_filters or conditions.scope != Scope():
         return 0
     return max((excerpt.snapshot.youtube_count or 0) - contents.row_count, 0)
 
@@ -121,7 +120,7 @@ def status(shortfall: str, explanation: str = "") -> Iterator[Fact]:
 
 def _outcome(contents: Contents) -> Iterator[Fact]:
     yield from status(contents.shortfall, contents.explanation)
-    yield _("Rows here"), contents.row_count
+    yield _("Rows here"), contents.rows_written
     if not_given := contents.replies_not_given:
         yield _("Replies counted but not given"), not_given
 

@@ -47,6 +47,7 @@ class Contents:
     selection: Selection
     shortfall: str  # The Reason why the file is partial, or "".
     download: DownloadTask
+    rows_written: int = 0  # With a row for each coder, they are more than `row_count`.
 
     @classmethod
     def of(cls, download: DownloadTask, *, out_of_quota: bool = False) -> Self:
@@ -66,7 +67,7 @@ class Contents:
 
     @property
     def row_count(self) -> int:
-        """Known once the rows have been read."""
+        """The comments, known once the rows have been read."""
         return sum(each.row_count or 0 for each in self.selection.excerpts)
 
     @cached_property
@@ -81,8 +82,10 @@ class Contents:
         selection, make = self.selection, self.row_maker
         counts: Counter[str] = Counter()
         read = _by_likes if _is_ranked_as_a_whole(selection) else _video_by_video
-        for rows in map(make.spread, read(selection, make)):
-            counts.update(map(itemgetter(VIDEO_ID), rows))
+        self.rows_written = 0
+        for comments in read(selection, make):
+            counts.update(map(itemgetter(VIDEO_ID), comments))
+            self.rows_written += len(rows := make.spread(comments))
             yield rows
         for excerpt in selection.excerpts:
             if excerpt.snapshot:

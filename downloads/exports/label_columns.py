@@ -27,7 +27,11 @@ class LabelColumns:
 
     @property
     def columns(self) -> tuple[formats.Column, ...]:
-        own = (column for each in self.codebooks for column in formats.label_columns(each.title))
+        own = (
+            column
+            for each in self.codebooks
+            for column in formats.label_columns(each.title, per_coder=self._per_coder)
+        )
         return (*(formats.CODER_COLUMNS if self._per_coder else ()), *own)
 
     def cells(self, subjects: list[Subject]) -> list[list[Cells]]:
@@ -40,21 +44,24 @@ class LabelColumns:
 
     @property
     def blank(self) -> list[Cells]:
-        return [("", None) * self._per_coder + ("", "") * len(self.codebooks)]
+        count = len(self.codebooks)
+        return [("", None, *["", ""] * count) if self._per_coder else ("", "", "") * count]
 
     def _for_all(self, annotated: Annotated) -> list[Cells]:
         cells: list[str] = []
         for each in self.codebooks:
             notes = [note for note in annotated.notes if note.codebook_id == each.pk]
             signed = (f"{note.user.username}: {self._text(note)}" for note in notes)
-            cells += _names(annotated.counting_in(each)), "\n".join(signed)
+            counting = annotated.counting_in(each)
+            givers = (f"{', '.join(map(_giver, e))}: {label.name}" for label, e in counting.items())
+            cells += _names(counting), "; ".join(givers), "\n".join(signed)
         return [tuple(cells)]
 
     def _for_each_coder(self, annotated: Annotated) -> list[Cells]:
         work: dict[str, list[Mark | Note]] = defaultdict(list)
         for codebook in self.codebooks:
             for mark in annotated.marks_in(codebook):
-                work[formats.SETTLED if mark.is_settled else mark.coder.name].append(mark)
+                work[_giver(mark)].append(mark)
             for note in annotated.notes:
                 if note.codebook_id == codebook.pk:
                     work[note.user.username].append(note)
@@ -90,6 +97,10 @@ class LabelColumns:
             for e in self.codebooks
             for label in e.choices
         ]
+
+
+def _giver(mark: Mark) -> str:
+    return formats.SETTLED if mark.is_settled else mark.coder.name
 
 
 def _names(labels: Iterable[Label]) -> str:

@@ -76,7 +76,6 @@ def _choice(contents: Contents) -> Iterator[str]:
 
 def _comments(contents: Contents) -> Iterator[str]:
     selection = contents.selection
-    comments = selection.count() if selection.conditions.per_coder else contents.row_count
     if began := oldest_start(selection.excerpts):
         yield _(
             "Comments were collected on %(days)s from %(source)s with Threadsheet %(version)s "
@@ -86,7 +85,7 @@ def _comments(contents: Contents) -> Iterator[str]:
             "source": _source(),
             "version": __version__,
             "videos": f"{len(selection.snapshots):,}",
-            "rows": f"{comments:,}",
+            "rows": f"{contents.row_count:,}",
         }
     if limits := descriptions.limits(selection.conditions):
         yield _("The comments were limited to: %(limits)s.") % {"limits": "; ".join(limits)}

@@ -82,7 +82,7 @@ def record(contents: Contents) -> dict[str, object]:
         "delete_or_refresh_by": _iso(deadline(contents)),
         "pseudonyms": selection.pseudonyms and {"key_id": selection.pseudonyms.key_id},
         "samples": [each._asdict() for each in selection.drawings],
-        "row_count": contents.row_count,
+        "row_count": contents.rows_written,
         "is_whole": not contents.shortfall,
         **_why(contents.shortfall),
         "warnings": [each.value for each in caveats(selection)],

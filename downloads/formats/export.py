@@ -149,18 +149,21 @@ REPLYING_TO_COLUMN = Column(
 
 # These come after all others, in a file that has labels.
 DEFINITION_COLUMNS = _columns_of(LabelRow)
-LABELS, NOTES, SETTLED = "labels: ", "notes: ", "(settled)"
+LABELS, GIVEN_BY, NOTES, SETTLED = "labels: ", "given by: ", "notes: ", "(settled)"
 CODER_COLUMNS = (
     Column("coder", Kind.OPTIONAL_TEXT, 16, N_("Who gave this row's labels, or (settled).")),
     Column("labelled_at", Kind.TIME, 21, N_("When they last labelled it, or wrote a note.")),
 )
 
 
-def label_columns(codebook: str) -> tuple[Column, Column]:
-    return (
+def label_columns(codebook: str, *, per_coder: bool) -> tuple[Column, ...]:
+    """An upload tells by the second column what the first held when it was exported."""
+    labels, givers, notes = (
         Column(LABELS + codebook, Kind.OPTIONAL_TEXT, 26, N_("Its labels, parted by semicolons.")),
+        Column(GIVEN_BY + codebook, Kind.OPTIONAL_TEXT, 26, N_("Who gave each of those.")),
         Column(NOTES + codebook, Kind.OPTIONAL_TEXT, 40, N_("The coders' notes on it.")),
     )
+    return (labels, notes) if per_coder else (labels, givers, notes)
 
 
 Cell = str | int | float | datetime | None

@@ -1,5 +1,4 @@
 import logging
-import re
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -11,6 +10,7 @@ from django_q.models import OrmQ
 from django_q.models import Task as JobRecord
 
 from downloads import queue
+from downloads.comments import labelled
 from downloads.exports.writing import write_again
 from downloads.labels import codebooks
 from downloads.models import DownloadTask, KeptAnswers, OutdatedFile, QuotaUse, Status
@@ -49,8 +49,8 @@ def cleanup_files(*, dry_run: bool = False) -> dict[str, int]:
 
 def _unused_answers(now: datetime) -> QuerySet[KeptAnswers]:
     """Answers are kept a moment before their download is, so the newest are left alone."""
-    tasks = DownloadTask.objects.filter(batch=None, task_conditions__icontains='"kept_answers"')
-    used = set(re.findall(r"[0-9a-f]{64}", str(list(tasks.values_list("task_conditions")))))
+    conditions = filter(None, (each.readable_conditions for each in labelled.with_kept_answers()))
+    used = {filters.kept_answers for each in conditions for filters in each.all_filters}
     old = KeptAnswers.objects.filter(asked_at__lt=now - timedelta(days=1))
     unused = set(old.values_list("pk", flat=True)) - used
     return old.filter(pk__in=list(unused)[:VALUES_PER_QUERY])

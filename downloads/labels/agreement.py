@@ -51,7 +51,8 @@ def measure(selection: Selection, codebook: Codebook, memberships: Memberships) 
     units = {key: list(map(frozenset, codings[key].values())) for key in keys}
     if not units:
         return None
-    disputed = {key for key, unit in units.items() if len(set(unit)) > 1}
+    here = selection.matches.labelled(memberships.disputed(codebook, codings))
+    disputed = set(here.column("label_key"))
     by_label = {
         label: Figures.of([label.pk in each for each in unit] for unit in units.values())
         for label in codebook.choices

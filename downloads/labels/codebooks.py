@@ -9,9 +9,11 @@ from django.db import transaction
 from django.db.models import Count
 
 from downloads import limits
-from downloads.labels.marking import as_coder, delete_all
+from downloads.labels.filled_in import comparable
+from downloads.labels.marking import as_coder, delete_all, give
 from downloads.models import Codebook, Coder, Label, Mark, Memberships
-from downloads.models.codebook import Colour, Role
+from downloads.models.codebook import Colour, Drawing, Role
+from downloads.models.mark import Subject
 from downloads.models.memberships import plain_name
 from downloads.refusals import LabelRefusal, Refused
 from project.accounts import names
@@ -67,7 +69,7 @@ def delete(user: User, pk: int) -> None:
 def save_label(user: User, codebook_id: int, pk: int | None = None, **fields: Any) -> Label:
     with as_owner(user.pk, codebook_id) as codebook:
         if not pk:
-            return add_label(codebook, **fields)
+            return _add_label(codebook, **fields)
         if not (label := codebook.labels.filter(pk=pk).first()):
             raise Refused(LabelRefusal.LABEL_GONE)
         vars(label).update(fields, colour=fields.get("colour") or label.colour)
@@ -76,7 +78,17 @@ def save_label(user: User, codebook_id: int, pk: int | None = None, **fields: An
         return label
 
 
-def add_label(codebook: Codebook, **fields: Any) -> Label:
+def save_sample(
+    user_id: int | None, codebook: Codebook, drawing: Drawing, members: list[Subject]
+) -> Label:
+    with as_coder(user_id, codebook.pk):
+        record = drawing._replace(name="")._asdict()
+        label = _add_label(codebook, name=drawing.name, colour=Colour.GREY, drawing=record)
+    give(user_id, label, members)
+    return label
+
+
+def _add_label(codebook: Codebook, **fields: Any) -> Label:
     """The caller holds the codebook's lock."""
     if codebook.labels.count() >= limits.LABELS_PER_CODEBOOK:
         raise Refused(LabelRefusal.TOO_MANY_LABELS, limit=limits.LABELS_PER_CODEBOOK)
@@ -101,11 +113,11 @@ def delete_label(user: User, label: Label) -> None:
 
 
 def add_member(user: User, pk: int, name: str) -> None:
-    people = User.objects.filter(username__iexact=names.as_stored(name), is_active=True)
+    member = names.find(name)
     with as_owner(user.pk, pk) as codebook:
         if codebook.first_of_id:  # A link would otherwise filter by each member's own.
             raise Refused(LabelRefusal.RENAME_FIRST)
-        if not (member := people.first()):
+        if not (member and member.is_active):
             raise Refused(LabelRefusal.NO_SUCH_PERSON, name=name)
         if not Coder.objects.current().filter(codebook=pk, user=member).exists():
             _require_room(member)
@@ -170,7 +182,7 @@ def _require_free(user_id: int, name: str, pk: int | None = None) -> None:
 
 def _require_free_in(codebook: Codebook, label: Label) -> None:
     others = codebook.labels.exclude(pk=label.pk or 0).values_list("name", flat=True)
-    if plain_name(label.name) in map(plain_name, others):
+    if comparable(label.name) in map(comparable, others):
         raise Refused(LabelRefusal.NAME_TAKEN, name=label.name)
 
 

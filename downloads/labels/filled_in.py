@@ -21,6 +21,7 @@ from downloads.labels.uploaded_tables import (
 )
 from downloads.links import LinkError
 from downloads.links.meter import Meter, Steps
+from downloads.models.memberships import plain_name
 from downloads.refusals import Refused
 
 # An export has more columns than a list of links. This is enough for as many cells as it may have.
@@ -46,6 +47,7 @@ class FilledRow(NamedTuple):
     comment_id: str  # A real id or a pseudonym, or "" if the row has none.
     labels: list[str]
     coder: str
+    exported: list[str] | None = None  # Its labels at the export, if the file still tells.
 
 
 class _Names:
@@ -87,6 +89,8 @@ def _read(file: BinaryIO, codebook: str, meter: Meter) -> Iterator[FilledRow]:
         raise Refused(LabelFileRefusal.NO_ID_COLUMN)
     choices, coders = _label_headings(codebook), _Names("coder")
     heading = choices[0].usual
+    words = in_every_language(lambda: [pgettext("heading", "Given by")])
+    givers = _Names(*(f"{each}: {codebook}" for each in words))
     labelled = [
         (table, column)
         for table in tables
@@ -96,10 +100,13 @@ def _read(file: BinaryIO, codebook: str, meter: Meter) -> Iterator[FilledRow]:
         raise Refused(LabelFileRefusal.NO_LABEL_COLUMN, heading=heading)
     for table, column in labelled:
         others = [_column(table, each.usual, each) for each in (ids, coders)]
+        given_by = _column(table, givers.usual, givers)
         for number, cells in table.rows:
             if labels := _labels(_text(cells.get(column), number, meter), meter):
                 comment_id, coder = (_text(cells.get(each), number, meter) for each in others)
-                yield FilledRow(number, comment_id, labels, _as_typed(coder))
+                signed = _labels(_text(cells.get(given_by), number, meter), meter)
+                exported = None if given_by is None else [e.partition(": ")[2] for e in signed]
+                yield FilledRow(number, comment_id, labels, _as_typed(coder), exported)
 
 
 def _label_headings(codebook: str) -> list[_Names]:
@@ -151,6 +158,11 @@ def _labels(text: str, meter: Meter) -> list[str]:
     pieces = _BETWEEN_LABELS.split(text)
     meter.spend(Steps.ROW * len(pieces))
     return [_as_typed(each) for each in map(str.strip, pieces) if each]
+
+
+def comparable(label: str) -> str:
+    """Two labels are the same if a file cannot keep them apart, like 1 and 1.0."""
+    return _as_typed(plain_name(label))
 
 
 def _as_typed(text: str) -> str:

@@ -64,8 +64,11 @@ class MemberForm(forms.Form):
     member = TextField(label=_("A colleague's name"))
 
 
-class NoteForm(forms.Form):
-    text = TextField(max_length=limits.NOTE_CHARACTERS)
+class LinesField(TextField):
+    def to_python(self, value: object) -> str:
+        """A browser counts a line break as one character, and sends it as two."""
+        return (super().to_python(value) or "").replace("\r\n", "\n")
 
-    def clean_text(self) -> str:
-        return "\n".join(self.cleaned_data["text"].splitlines())
+
+class NoteForm(forms.Form):
+    text = LinesField(max_length=limits.NOTE_CHARACTERS)

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads.comments.selection import Selection
 from downloads.labels import marking, reading, subjects
-from downloads.labels.filled_in import FilledRow
+from downloads.labels.filled_in import FilledRow, comparable
 from downloads.labels.reading import Annotated
 from downloads.models import Codebook, Label, Memberships
 from downloads.models.mark import Subject
@@ -76,11 +76,11 @@ class Plan:
         codebook: Codebook,
         memberships: Memberships,
     ) -> dict[Subject, list[tuple[FilledRow, set[Label]]]]:
-        labels = {plain_name(each.name): each for each in codebook.choices}
+        labels = {comparable(each.name): each for each in codebook.choices}
         own_name = memberships.coders[memberships.own[codebook.pk].pk].name
         usable = defaultdict(list)
         for row in rows:
-            names = set(map(plain_name, row.labels))
+            names = set(map(comparable, row.labels))
             if row.coder and plain_name(row.coder) != plain_name(own_name):
                 self.unused.append((row, Unused.OTHER_CODER))
             elif row.comment_id not in found:
@@ -100,7 +100,11 @@ class Plan:
         user_id: int | None,
     ) -> None:
         own = annotated.own_in(codebook, user_id)
-        exported = own if row.coder else set(annotated.counting_in(codebook))
+        if row.exported is None:  # The labels of this moment are the best guess.
+            exported = own if row.coder else set(annotated.counting_in(codebook))
+        else:
+            names = set(map(comparable, row.exported))
+            exported = {each for each in codebook.choices if comparable(each.name) in names}
         is_as_exported, has_too_many = wanted == exported, codebook.takes_one and len(wanted) > 1
         if has_too_many and not is_as_exported:
             self.unused.append((row, Unused.SEVERAL_LABELS))
@@ -108,9 +112,13 @@ class Plan:
             self.unchanged += 1
         else:
             # One label that was typed in place of two is the person's choice, whoever else gave it.
-            is_choice = codebook.takes_one and not is_as_exported
+            is_choice = codebook.takes_one and row.exported is not None and not is_as_exported
             copied = set() if is_choice else (wanted - own) & exported
-            parts = wanted - own - copied, own - wanted, copied
+            given = wanted - own - copied
+            if codebook.takes_one:
+                parts = given, own if given else set(), copied
+            else:
+                parts = given, own & (exported - wanted), copied
             in_order = ([each for each in codebook.choices if each in part] for part in parts)
             self.changes.append(Change(row, annotated.subject, *in_order))
 

@@ -81,13 +81,16 @@ def count_gone(selection: Selection, memberships: Memberships) -> int:
     labelled: dict[int, int] = {}
     for some in in_chunks(list(began)):
         earlier = memberships.marks.filter(
-            video__in=some, created_at__lt=max(map(began.__getitem__, some))
+            label__in=memberships.choices,
+            video__in=some,
+            created_at__lt=max(map(began.__getitem__, some)),
         )
         with using_index(earlier.model, "mark_by_video"):
             rows = list(earlier.values_list("comment", "video", "created_at"))
         labelled |= {comment: video for comment, video, at in rows if at < began[video]}
-    present = Selection([whole[each] for each in set(labelled.values())], Conditions()).hits()
-    for hits in present if labelled else ():
+    if not labelled:
+        return 0
+    for hits in Selection([whole[each] for each in set(labelled.values())], Conditions()).hits():
         for each in labelled.keys() & hits.column("label_key"):
             del labelled[each]
     return len(labelled)

@@ -100,16 +100,24 @@ class Colour(models.TextChoices):
 
 
 class Drawing(NamedTuple):
-    """How a sample was drawn. A saved one also has the last three."""
+    """How a sample was drawn. Only a saved one has what follows `is_partial`."""
 
     size: int
     seed: str
     per: str
     drawn_from: int
     drawn: int
+    videos: int
+    is_partial: bool  # Some of their comments had not been fetched.
     name: str = ""
     drawn_at: str = ""
     among: dict[str, str] | None = None  # Its filters in words, by language.
+    searches: list[str] | None = None
+
+    def shown(self, *, has_pseudonyms: bool) -> Self:
+        """Any search may be a name, and beside the rows that it found it would undo a pseudonym."""
+        withheld = [gettext("(withheld)")] if self.searches else None
+        return self._replace(searches=withheld) if has_pseudonyms else self
 
 
 class Label(models.Model):

@@ -37,7 +37,8 @@ class Memberships:
         if self.user_id and not any(each.is_owner for each in found):
             _start(self.user_id)
             found = self._read()
-        found.sort(key=lambda each: (each.codebook.first_of_id != self.user_id, each.pk))
+        # Nobody else's choice of a name may change what the person's own are called.
+        found.sort(key=lambda each: (not each.is_owner, each.pk))
         _give_titles(each.codebook for each in found)
         return {each.codebook_id: each for each in found}
 
@@ -52,6 +53,11 @@ class Memberships:
     @cached_property
     def labels(self) -> dict[int, Label]:
         return {label.pk: label for each in self.codebooks for label in each.labels.all()}
+
+    @property
+    def choices(self) -> list[Label]:
+        """Return the labels that can be given, which samples cannot."""
+        return [label for each in self.codebooks for label in each.choices]
 
     @cached_property
     def coders(self) -> dict[int, Coder]:
@@ -133,8 +139,9 @@ class Memberships:
 
     def annotated(self) -> set[int]:
         """Return the comments that have a label or a note."""
-        marks = self.marks.filter(label__in=[e for e in self.labels.values() if not e.drawing])
-        return _comments(marks) | set(self.notes.values_list("comment", flat=True))
+        return _comments(self.marks.filter(label__in=self.choices)) | set(
+            self.notes.values_list("comment", flat=True)
+        )
 
     def holders(self, labels: Iterable[Label], by: str = "") -> dict[Label, set[int]]:
         """Return the comments that have each label, or that one coder has given it to."""
@@ -175,6 +182,11 @@ class Memberships:
             if comment in wanted:
                 found[comment][coder].add(label)
         return found
+
+    def disputed(self, codebook: Codebook, codings: Codings) -> set[int]:
+        """A settled comment stays among them, so that its settlement can be changed."""
+        differing = {key for key, e in codings.items() if len(set(map(frozenset, e.values()))) > 1}
+        return differing | self.settled(codebook)
 
     def state(self) -> str:
         """It changes whenever anything that the person may see does, since no key is used twice."""

@@ -15,7 +15,7 @@ from downloads.summaries.base import Line, Reading, Summary, Table, value_column
 def _count(reading: Reading) -> Table:
     selection = reading.selection
     memberships, by = Memberships(selection.viewer_id), selection.conditions.filters.labelled_by
-    labels = [each for each in memberships.labels.values() if not each.drawing]
+    labels = memberships.choices
     of_comment: dict[int, list[Label]] = defaultdict(list)
     for label, comments in memberships.holders(labels, by).items():
         for each in comments:

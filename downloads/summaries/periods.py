@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from downloads.comments.selection import Selection
 from downloads.formats.export import N_
 from downloads.models.conditions import Conditions, Filters
-from downloads.refusals import Refusal
+from downloads.refusals import Refusal, Refused
 from downloads.search import lines
 from downloads.summaries.base import Line, Reading, Summary, Table, value_column
 from project import wall_clock
@@ -26,6 +26,8 @@ def completed(selection: Selection, zone: ZoneInfo) -> Selection:
     """By default the period ends on the newest comment's day, and is a week long."""
     filters = selection.conditions.filters
     start, until = filters.start, filters.until
+    if filters.sample and not (start and until):  # Another period would draw another sample.
+        raise Refused(Refusal.NEEDS_A_PERIOD)
     if not until:
         newest = max(selection.matches.column("published_at"), default=None)
         last = datetime.fromtimestamp(newest, UTC) if newest else start or datetime.now(UTC)

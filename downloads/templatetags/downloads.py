@@ -16,6 +16,7 @@ from downloads.exports import descriptions, finding
 from downloads.models import Comment, DownloadTask, Video
 from downloads.search import highlighting, lines, moments
 from downloads.search.terms import Term
+from downloads.summaries.showing import narrowed
 from downloads.youtube.searching import Search
 
 register = template.Library()
@@ -128,6 +129,14 @@ def in_words(line: str) -> str:
 @register.filter
 def without(params: Mapping[str, object], name: str) -> dict[str, object]:
     return {key: value for key, value in params.items() if key != name}
+
+
+@register.filter
+def only_video(section: Section, video: Video) -> dict[str, object]:
+    """A sample of one video would be other comments than its share of the whole sample."""
+    if section.conditions.filters.sample:
+        return narrowed(section.typed_params, {"line": lines.By.VIDEO.of(video.youtube_id)})
+    return {**section.params, "video": video.youtube_id, "channel": ""}
 
 
 @register.filter

@@ -1,6 +1,7 @@
 """A person's codebooks: their list, and the page that changes one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -24,8 +25,9 @@ BULKS_SHOWN = 5
 
 def overview(request: HttpRequest) -> HttpResponse:
     form, user = CodebookForm(request.POST or None), person(request)
-    if made := _done(form, lambda **settings: codebooks.create(user, **settings)):
-        return redirect(made[0])
+    with _refusing(form):
+        if form.is_valid():
+            return redirect(codebooks.create(user, **form.cleaned_data))
     memberships = Memberships(user.pk)
     rows = [(each, memberships.members(each)) for each in memberships.codebooks]
     return render(request, "downloads/labels/codebooks.html", {"rows": rows, "form": form})
@@ -58,9 +60,11 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         all_forms[name] = form(LabelForm, name, **forms.model_to_dict(label))
         actions[name] = partial(codebooks.save_label, user, pk, label.pk)
     for name, each in all_forms.items():
-        if _done(each, actions[name]):
-            messages.success(request, _("Saved."))
-            return redirect(f"{codebook.get_absolute_url()}{'#new-label' * (name == 'new')}")
+        with _refusing(each):
+            if each.is_valid():
+                actions[name](**each.cleaned_data)
+                messages.success(request, _("Saved."))
+                return redirect(f"{codebook.get_absolute_url()}{'#new-label' * (name == 'new')}")
     if request.method == "POST" and request.POST.get("save") not in all_forms:
         messages.error(request, LabelRefusal.LABEL_GONE.label)
     uses = dict(
@@ -134,10 +138,9 @@ def _place_or_404(request: HttpRequest, pk: int) -> tuple[Memberships, Coder]:
     return memberships, memberships.own[pk]
 
 
-def _done(form: forms.BaseForm, action: Callable[..., Any]) -> list[Any]:
-    """Return the action's result in a list, or else leave the reason in the form."""
+@contextmanager
+def _refusing(form: forms.BaseForm) -> Iterator[None]:
     try:
-        return [action(**form.cleaned_data)] if form.is_valid() else []
+        yield
     except Refused as refusal:
         form.add_error(None, str(refusal))
-        return []

@@ -12,15 +12,17 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from downloads.comments.section import CODEBOOK, Section
+from downloads.comments.selection import Selection
 from downloads.exports import samples
 from downloads.keys import Key
 from downloads.labels import agreement, filled_in, importing
 from downloads.labels.coding import Coding
 from downloads.labels.forms import LabelForm
-from downloads.models import Codebook
+from downloads.models import Codebook, Label
 from downloads.refusals import LabelRefusal, Refused
 from downloads.views.comments import section_or_404
 from downloads.views.labelling import number_in, selection_as_shown
+from project.accounts.people import person
 from project.paging import places
 
 ROWS_SHOWN = 100  # Of an upload's changes, and of its unused rows.
@@ -46,30 +48,40 @@ def tab(request: HttpRequest, key: Key) -> HttpResponse:
         return redirect(section.page_address)  # That page says why there are no comments.
     context = _context(section, tab="labels", here="labels/")
     if not section.form.errors:
-        selection, codebook = section.selection, section.codebook
-        holders = section.memberships.holders(
-            codebook.labels.all(), section.conditions.filters.labelled_by
-        )
-        here = selection.matches.labelled(set[int]().union(*holders.values()))
-        keys = set(here.column("label_key"))
-        context |= {
-            "coding": _coding(section),
-            "counts": [(each, len(holders[each] & keys)) for each in codebook.choices],
-            "samples": [
-                (each, len(holders[each] & keys), samples.in_words(each.drawn._replace(name="")))
-                for each in codebook.samples
-            ],
-            "drawn": samples.can_be_saved(selection) and samples.in_words(selection.drawings[-1]),
-            "agreement": not codebook.is_blind
-            and agreement.measure(selection, codebook, section.memberships),
-        }
+        context |= _figures(section, section.selection)
     return render(request, "downloads/labels/tab.html", context)
+
+
+def _figures(section: Section, selection: Selection) -> dict[str, Any]:
+    """A sample is saved before it is coded, since every label or link could draw another."""
+    codebook, memberships, filters = (
+        section.codebook,
+        section.memberships,
+        section.conditions.filters,
+    )
+    holders = memberships.holders(codebook.labels.all(), filters.labelled_by)
+    here = set(selection.matches.labelled(set[int]().union(*holders.values())).column("label_key"))
+
+    def how(sample: Label) -> str:
+        drawing = sample.drawn.shown(has_pseudonyms=bool(selection.pseudonyms))
+        return samples.in_words(drawing._replace(name=""))
+
+    figures: dict[str, Any] = {
+        "samples": [(each, len(holders[each] & here), how(each)) for each in codebook.samples],
+        "drawn": samples.can_be_saved(selection) and samples.in_words(selection.drawings[-1]),
+    }
+    if not filters.sample:
+        figures["coding"] = _coding(section)
+        figures["counts"] = [(each, len(holders[each] & here)) for each in codebook.choices]
+    if not (filters.sample or codebook.is_blind):
+        figures["agreement"] = agreement.measure(selection, codebook, memberships)
+    return figures
 
 
 def code(request: HttpRequest, key: Key) -> HttpResponse:
     """Without `at`, it goes to the next comment that is left, so that Back and reload stay put."""
     section = section_or_404(request, key, request.GET)
-    if not section.selection or section.form.errors:
+    if not section.selection or section.form.errors or section.conditions.filters.sample:
         return redirect(_tab_address(section))
     coding, params = _coding(section), section.params | {CODEBOOK: section.codebook.title}
     [at], [past] = (places(request.GET.get(name, ""), 1) or [0] for name in ("at", "past"))
@@ -118,7 +130,7 @@ def save_sample(request: HttpRequest, section: Section, codebook: Codebook) -> H
         messages.error(request, str(form.errors["name"][0]))
         return redirect(_tab_address(section))
     name = form.cleaned_data["name"]
-    samples.save(request.user.pk, codebook, name, selection_as_shown(section))
+    samples.save(person(request).pk, codebook, name, selection_as_shown(section))
     messages.success(request, _("The sample is saved. It keeps these comments when more arrive."))
     return redirect(_tab_address(section, {"label": f"{codebook.title}: {name}"}))
 

@@ -38,18 +38,17 @@ def label_or_refuse(memberships: Memberships, pk: int) -> Label:
 
 def selection_as_shown(section: Section) -> Selection:
     """Whatever acts on all of a page's matches must get those, or nothing."""
-    if section.has_replaced_copy:
-        raise Refused(LabelRefusal.PAGE_OUTDATED)
     if not section.selection:
         raise Refused(Refusal.NO_STORED_COMMENTS)
-    if section.form.errors:
+    if section.has_replaced_copy or section.form.errors or section.has_other_matches:
         raise Refused(LabelRefusal.PAGE_OUTDATED)
     return section.selection
 
 
 def back(request: HttpRequest) -> HttpResponse:
     address = request.POST.get("next", "")
-    return redirect(address if url_has_allowed_host_and_scheme(address, None) else "home")
+    is_here = address.startswith("/") and url_has_allowed_host_and_scheme(address, None)
+    return redirect(address if is_here else "home")
 
 
 @require_POST

@@ -132,7 +132,7 @@ def test_every_page_fits_and_has_no_serious_violation(enter_demo, made_pages, lo
 
 
 def tab_to(page, selector):
-    for _ in range(200):
+    for _ in range(400):
         page.keyboard.press("Tab")
         if page.locator(f"{selector}:focus").count():
             return

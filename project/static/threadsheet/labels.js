@@ -13,6 +13,7 @@
   const isNoteTyped = () => Boolean(oneByOne.querySelector("textarea")?.value.trim());
 
   function move(step) {
+    if (oneByOne && isNoteTyped()) return oneByOne.querySelector(".noting").setAttribute("open", "");
     if (oneByOne) return leaveFor(oneByOne.querySelector(step > 0 ? "#following" : "#previous")?.href);
     const comments = [...document.querySelectorAll(".comment:has(.strip)")];
     const place = comments.indexOf(document.activeElement.closest(".comment"));

@@ -57,8 +57,8 @@ def test_colleagues_codebooks_of_one_name_are_told_apart(owner, friend, study):
     assert [e.title for e in Memberships(owner.pk).codebooks] == [
         "Inbox",
         "Study",
-        "Other",
         "Third",
+        "Other",
         "third (2)",
     ]
 

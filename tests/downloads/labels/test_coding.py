@@ -92,6 +92,23 @@ def test_disagreements_are_listed_and_settled_and_agreement_stays(
     ]
 
 
+def test_a_settlement_can_be_taken_back_once_the_coders_agree(client, task, coded, owner, friend):
+    give(owner, "Other", task, "c2", settles=True)
+    give(friend, "Pro", task, "c2")
+    press(client, visit(client, task, disputed="Study"), "c2", "Other")
+    assert passing(client, task, label="Pro") == ["c0", "c1", "c2"]
+    assert passing(client, task, disputed="Study") == []
+
+
+def test_a_sample_is_saved_before_it_is_coded(client, task, coded):
+    page = open_tab(client, task, "code/", sample=2, without_label="Study")
+    assert [element(page, id) is None for id in ("save-sample", "coding", "agreement")] == [
+        False,
+        True,
+        True,
+    ]
+
+
 def test_several_labels_agree_only_if_they_are_the_same(script, task, study, owner, friend):
     codebooks.change(owner, study.pk, takes_one=False)
     for user, label in ((owner, "Pro"), (owner, "Con"), (friend, "Pro")):
@@ -179,6 +196,9 @@ class TestBlind:
         assert signed_in(staff).get(made.get_absolute_url()).status_code == 200
         codebooks.add_member(owner, study.pk, "staff")
         assert signed_in(staff).get(made.get_absolute_url()).status_code == 404
+        if "filters" in asked:
+            console = signed_in(staff).get("/admin/downloads/downloadtask/").context["cl"]
+            assert list(console.result_list) == [task]
         assert Script(staff).refusal("get", f"/downloads/{made.key}/file")[0] == 404
 
     def test_its_sample_can_be_shared(self, client, script, task, signed_in, friend):
@@ -186,6 +206,14 @@ class TestBlind:
         script.expect(201, "post", f"/downloads/{task.key}/samples", body, sample=2)
         services.share(made := export(client, task, "label=First"), "EVERYONE")
         assert len(passing(signed_in(friend), made, label="First")) == 2
+
+    def test_no_sample_is_saved_of_ones_own_labels(self, script, task):
+        body = {"codebook": "Study", "name": "First"}
+        saving = "post", f"/downloads/{task.key}/samples", body
+        assert script.refusal(*saving, sample=9, label="Pro") == (422, "still_blind")
+        script.expect(201, *saving, sample=9)
+        asked = {"label": "First", "labelled_by": "friend"}
+        assert script.refusal("get", f"/downloads/{task.key}/comments", **asked)[1] == "still_blind"
 
     def test_an_old_tab_does_not_open_it(self, client, study, owner):
         codebooks.change(owner, study.pk, is_blind=False)

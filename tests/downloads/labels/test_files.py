@@ -16,6 +16,7 @@ from django.utils import timezone
 from downloads.housekeeping.cleanup import cleanup_files
 from downloads.labels import codebooks
 from downloads.models import KeptAnswers, Mark
+from downloads.refusals import Refused
 from social import services
 from tests.downloads.files.steps import member, table
 from tests.downloads.summaries.steps import element, open_tab, text_of
@@ -38,6 +39,7 @@ def test_a_file_has_labels_only_on_request(client, task, labelled):
         e["comment_id"]: e for e in rows_of(export(client, task, label_columns=["Study", "Inbox"]))
     }
     assert [rows[id]["labels: Study"] for id in ("c1", "c2", "c3")] == ["Pro; Con", "Con", None]
+    assert rows["c1"]["given by: Study"] == "owner: Pro; friend: Con"
     assert rows["c3"]["labels: Inbox"] == "Handled"
     assert rows["c1"]["notes: Study"] == "friend: =1+1\nask @p2"
 
@@ -54,7 +56,7 @@ def test_a_note_stays_text_in_a_workbook(client, task, labelled, layout, heading
     assert [(e[column].value, e[column].data_type) for e in rows if e[column].value] == [
         ("=1+1\nask @p2", "s")
     ]
-    assert len(rows) == made.row_count == 7
+    assert (len(rows), made.row_count) == (7, 6)
 
 
 def test_a_note_stays_text_in_csv_and_hides_names_with_pseudonyms(client, task, labelled):
@@ -132,7 +134,7 @@ def filled_in(made, format, layout):
         rows = (e | {"labels: Study": "con"} if e["text"] == "text 4" else e for e in rows_of(made))
         return "\n".join(map(json.dumps, rows)).encode()
     text = member(made, "comments.csv") if format == "zip" else content.decode()
-    text = "\r\n".join(e[:-1] + "con," if "text 4" in e else e for e in text.split("\r\n"))
+    text = "\r\n".join(e[:-2] + "con,," if "text 4" in e else e for e in text.split("\r\n"))
     if format == "csv":
         return text.encode()
     with ZipFile(out := BytesIO(), "w") as package:
@@ -165,10 +167,33 @@ def test_an_export_comes_back_with_a_label(client, task, labelled, format, layou
 def test_a_colleagues_label_becomes_ones_own_only_on_request(client, task, labelled):
     plan = preview(client, task, "a.csv", b"comment_id,labels\nc2,Con\nc1,Con\n")
     confirm(client, plan)
-    assert passing(client, task, label="Con", labelled_by="owner") == ["c1"]
-    assert passing(client, task, label="Pro") == []
+    assert passing(client, task, label="Con", labelled_by="owner") == []
+    assert passing(client, task, label="Pro") == ["c1"]
     confirm(client, plan, copied="on")
     assert passing(client, task, label="Con", labelled_by="owner") == ["c1", "c2"]
+    assert passing(client, task, label="Pro") == []
+
+
+@pytest.mark.parametrize("takes_one", [True, False])
+def test_only_what_was_changed_in_an_old_export_counts(
+    client, task, study, labelled, owner, friend, takes_one
+):
+    codebooks.change(owner, study.pk, takes_one=takes_one)
+    give(friend, "Con", task, "c3")
+    content = content_of(export(client, task, format="csv", label_columns="Study"))
+    give(owner, "Other", task, "c2")
+    give(friend, "Other", task, "c3")
+    confirm(client, preview(client, task, "a.csv", content.replace(b",Pro; Con,", b",Con,")))
+    own = {e.name: passing(client, task, label=e.name, labelled_by="owner") for e in study.choices}
+    assert own == {"Pro": [], "Con": ["c1"] * takes_one, "Other": ["c2"]}
+
+
+def test_a_label_that_looks_like_a_number_comes_back(client, task, study, owner):
+    codebooks.save_label(owner, study.pk, name="1.0")
+    confirm(client, preview(client, task, "a.csv", b"comment_id,labels\nc1,1.0\nc2,1\n"))
+    assert passing(client, task, label="1.0") == ["c1", "c2"]
+    with pytest.raises(Refused, match="taken"):
+        codebooks.save_label(owner, study.pk, name="1")
 
 
 def test_a_settled_label_in_the_file_leaves_ones_own_judgement(client, task, labelled, owner):

@@ -111,7 +111,10 @@ def test_every_sheet_of_comments_is_read_and_no_other(monkeypatch):
     workbook.copy_worksheet(workbook["Comments"]).title = "Most liked"
     for name in ("Comments", "Comments 2", "Most liked"):
         workbook[name]["T1"], workbook[name]["T2"] = HEADING, name
-    assert read(saved(workbook)) == [(2, "Ugx0", ["Comments"], ""), (2, "Ugx2", ["Comments 2"], "")]
+    assert read(saved(workbook)) == [
+        FilledRow(2, "Ugx0", ["Comments"], ""),
+        FilledRow(2, "Ugx2", ["Comments 2"], ""),
+    ]
 
 
 def test_a_renamed_sheet_with_a_title_keeps_its_row_numbers():
@@ -145,7 +148,9 @@ def test_a_title_empty_rows_an_index_and_other_columns_change_only_the_numbers()
 @pytest.mark.parametrize("cell", ["-1", "+", "=a;-1; +;@b", "'tis;-)", 'a;"-b"'])
 def test_the_apostrophes_of_our_csv_are_undone(cell):
     content = with_column("csv", [(*ROW._replace(comment_id="-x"), cell)], "+1;-1")
-    assert read(content, "+1;-1") == [(2, "-x", [each.strip() for each in cell.split(";")], "")]
+    assert read(content, "+1;-1") == [
+        FilledRow(2, "-x", [each.strip() for each in cell.split(";")], "")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -166,7 +171,7 @@ def test_json_values_become_labels(value, labels):
 
 def test_json_lines_are_numbered_and_need_not_share_keys():
     content = b'{"comment_id":"a"}\n\n{"comment_id":" b ","label":"x","coder":7}\n{"label":"y"}'
-    assert read(content) == [(3, "b", ["x"], "7"), (4, "", ["y"], "")]
+    assert read(content) == [FilledRow(3, "b", ["x"], "7"), FilledRow(4, "", ["y"], "")]
 
 
 def test_a_json_array_is_read():
@@ -194,7 +199,7 @@ def test_a_carriage_return_from_excel_parts_labels():
 @pytest.mark.parametrize("first", ["comment_id", "X.U.FEFF.comment_id", "ï..comment_id"])
 def test_a_file_from_r_is_read(first):
     content = f'"","{first}","labels..Study","coder"\n"1","a",NA,NA\n"2","b",1,NA\n"3","c",2,"Bo"'
-    assert read(content.encode()) == [(3, "b", ["1"], ""), (4, "c", ["2"], "Bo")]
+    assert read(content.encode()) == [FilledRow(3, "b", ["1"], ""), FilledRow(4, "c", ["2"], "Bo")]
 
 
 @pytest.mark.parametrize(

@@ -92,9 +92,11 @@ def test_notes_stay_text_and_two_tabs_each_keep_theirs(client, task, study, sign
     assert not marking.delete_note(friend.pk, Note.objects.first().pk)
     too_long = dict(form.form_values()) | {"text": "x" * (limits.NOTE_CHARACTERS + 1)}
     assert "at most 2,000" in client.post(form.get("action"), too_long, **FRAGMENT).text
+    fits = dict(form.form_values()) | {"text": "x\r\n" * 999, "next": "nowhere"}
+    assert client.post(form.get("action"), fits).url == "/"
     own = strip_of(visit(client, task), "c1").find_class("note")[0]
     client.post(own.get("action"), dict(own.form_values()))
-    assert Note.objects.count() == 2
+    assert Note.objects.count() == 3
 
 
 @pytest.mark.parametrize(
@@ -149,6 +151,18 @@ def test_all_that_match_are_labelled_and_undo_puts_everything_back(
         in client.post("/codebooks/undo/", {"undo": bulk.code}, follow=True).text
     )
     assert set(Mark.objects.all()) == before
+
+
+def test_labelling_all_takes_no_comments_that_the_page_did_not_count(client, task, study, owner):
+    give(owner, "Starred", task, "c1")
+    starred = visit(client, task, label="Starred", codebook="Study")
+    drawn = visit(client, task, without_label="Study", sample=2)
+    give(owner, "Starred", task, "c2")
+    pro = study.choices[0]
+    assert "have changed since" in send(client, starred, "label-all", give=pro.pk).text
+    assert "2 comments were labelled" in send(client, drawn, "label-all", give=pro.pk).text
+    assert "have changed since" in send(client, drawn, "label-all", give=pro.pk).text
+    assert pro.marks.count() == 2
 
 
 def test_too_many_are_refused_at_once(client, task, study, monkeypatch):

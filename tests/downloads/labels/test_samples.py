@@ -10,12 +10,21 @@ import pytest
 from downloads.comments import muting
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.models import Memberships
+from downloads.models.conditions import Conditions
 from tests.downloads.commands import run
-from tests.downloads.comments.pages import all_shown, arrive, comment, stored_task, visit
+from tests.downloads.comments.pages import (
+    all_shown,
+    arrive,
+    comment,
+    links,
+    shown,
+    stored_task,
+    visit,
+)
 from tests.downloads.files.steps import member
-from tests.downloads.refreshing.steps import add_channel
+from tests.downloads.refreshing.steps import CHANNEL, add_channel
 from tests.downloads.summaries.steps import lines_of, matches_at, open_tab, selected, text_of
-from tests.helpers import about_of, ids_of, true_ids
+from tests.helpers import about_of, ids_of, submit_links, true_ids, work_off
 
 from .steps import export, passing, send
 
@@ -121,3 +130,23 @@ def test_a_file_with_pseudonyms_has_the_same_sample(client, many, comments):
     assert sorted(ids_of(plain)) == smallest([each.id for each in comments], 5, "1")
     key = hidden.conditions.pseudonyms_of
     assert ids_of(hidden) == list(map(Pseudonyms(key).comment, ids_of(plain)))
+
+
+def test_pseudonyms_withhold_a_saved_samples_search(client, many, study, script):
+    body = {"codebook": "Study", "name": "First"}
+    script.expect(201, "post", f"/downloads/{many.key}/samples", body, q="red", sample=2)
+    hidden = export(client, many, "label=First", format="xlsx", pseudonyms="on")
+    pages = [visit(client, hidden), open_tab(client, hidden, "labels/", codebook="Study")]
+    for said in (about_of(hidden)["Sample"], *pages):
+        assert "text matches (withheld)" in said
+        assert "matches red" not in said
+
+
+def test_a_videos_link_and_the_report_draw_no_other_sample(client, api, owner):
+    add_channel(api)
+    batch = submit_links(owner, [CHANNEL], Conditions())
+    work_off()
+    addresses = links(visit(client, batch, sample=6), 'id="only-video')
+    parts = [id for each in addresses for id in shown(visit(client, each))]
+    assert (len(addresses), sorted(parts)) == (3, passing(client, batch, sample=6))
+    assert "needs a period" in open_tab(client, batch, "report/", sample=6)

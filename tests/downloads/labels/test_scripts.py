@@ -105,7 +105,7 @@ def test_a_study_from_the_command_line(api, owner, friend, study, tmp_path):
     assert "labelled: 4." in labels("give", "Pro", "@watched", "--label=First", user="friend")
     run("export", "@watched", "--user=owner", "--label=First", "--label-columns=Study", "-o", file)
     file.write_bytes(
-        file.read_bytes().replace(b",Pro,", b",Con,", 1) + b"gone" + b"," * 13 + b"Con,"
+        file.read_bytes().replace(b",Pro,", b",Con,", 1) + b"gone" + b"," * 13 + b"Con,,"
     )
     said = labels("import", "Study", file, "@watched")
     assert all(

@@ -11,7 +11,16 @@ from django.utils.translation import gettext, pgettext
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from downloads.formats.export import CHANGE_COLUMN, CODER_COLUMNS, LABELS, NOTES, Export, Kind, Row
+from downloads.formats.export import (
+    CHANGE_COLUMN,
+    CODER_COLUMNS,
+    GIVEN_BY,
+    LABELS,
+    NOTES,
+    Export,
+    Kind,
+    Row,
+)
 from downloads.formats.xlsx.reading import styles
 from downloads.formats.xlsx.rows import CellFormatter, Elements, xml_strings
 from downloads.formats.xlsx.sheets import PLAIN, Style
@@ -54,7 +63,11 @@ def _label_fields(export: Export) -> Iterator[Field]:
     if CODER_COLUMNS[0] in export.columns:
         yield Field("coder", pgettext("heading", "Coder"), 16)
         yield Field("labelled_at", pgettext("heading", "Labelled"), 18, styles.MINUTE)
-    words = {LABELS: pgettext("heading", "Labels"), NOTES: pgettext("heading", "Notes")}
+    words = {
+        LABELS: pgettext("heading", "Labels"),
+        GIVEN_BY: pgettext("heading", "Given by"),
+        NOTES: pgettext("heading", "Notes"),
+    }
     for column in export.columns:
         for start in filter(column.name.startswith, words):
             heading = f"{words[start]}: {column.name.removeprefix(start)}"
