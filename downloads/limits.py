@@ -55,6 +55,9 @@ NOTE_CHARACTERS = 2_000
 # A web request writes them, and takes some seconds for so many. It is also the largest sample.
 LABELLED_AT_ONCE = 200_000
 
+# The form that confirms an upload carries each of them, and a form can have 1 MB.
+CHANGES_PER_UPLOAD = 20_000
+
 # Of a summary. The lines with the fewest comments are left off.
 LINES_PER_SUMMARY = 10_000
 

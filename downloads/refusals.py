@@ -138,6 +138,10 @@ class LabelRefusal(TextChoices):
     NOT_A_SAMPLE = "not_a_sample", _("Give the sample's size among the filters first.")
     TOO_MANY_CODEBOOKS = "too_many_codebooks", _("A person can be in %(limit)s codebooks.")
     TOO_MANY_LABELS = "too_many_labels", _("A codebook can have %(limit)s labels and samples.")
+    TOO_MANY_CHANGES = (
+        "too_many_changes",
+        _("An upload can change %(limit)s labels. Split the file."),
+    )
     TOO_MANY_TO_LABEL = (
         "too_many_to_label",
         _("At most %(limit)s comments can be labelled at once. Narrow the filters."),

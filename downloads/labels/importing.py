@@ -8,6 +8,7 @@ from django.core import signing
 from django.db.models import TextChoices
 from django.utils.translation import gettext_lazy as _
 
+from downloads import limits
 from downloads.comments.selection import Selection
 from downloads.labels import marking, reading, subjects
 from downloads.labels.filled_in import FilledRow, comparable
@@ -137,6 +138,8 @@ class Plan:
 
 def sealed(plan: Plan, user_id: int | None) -> str:
     """The form that confirms a plan carries it, so exactly what was shown is done."""
+    if sum(plan.totals.values()) > limits.CHANGES_PER_UPLOAD:
+        raise Refused(LabelRefusal.TOO_MANY_CHANGES, limit=f"{limits.CHANGES_PER_UPLOAD:,}")
     return signing.dumps(plan.steps(), salt=f"{__name__}.{user_id}", compress=True)
 
 

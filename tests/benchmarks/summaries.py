@@ -74,7 +74,7 @@ def run():
 
     task = stored(user, "benchSumm02", 412_000)
     print(f"{task.snapshot.row_count:,} comments:")
-    for name in summaries.ALL:
+    for name in filter("labels".__ne__, summaries.ALL):  # Nothing is labelled here.
         report_usage(name, run_process(sys.executable, "-m", __name__, task.pk, name))
     for name in ("words", "repeats"):
         usage = run_process(sys.executable, "-m", __name__, task.pk, name, user.pk)

@@ -2,10 +2,12 @@
 
 import csv
 import json
+import random
 import subprocess
 import sys
 from datetime import timedelta
 from io import BytesIO, StringIO
+from itertools import count
 from zipfile import ZipFile
 
 import openpyxl
@@ -14,9 +16,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from downloads.housekeeping.cleanup import cleanup_files
-from downloads.labels import codebooks
+from downloads.labels import codebooks, importing
+from downloads.labels.importing import Change, Plan
+from downloads.limits import CHANGES_PER_UPLOAD
 from downloads.models import KeptAnswers, Mark
+from downloads.models.mark import Subject
 from downloads.refusals import Refused
+from project.web import form_size
 from social import services
 from tests.downloads.files.steps import member, table
 from tests.downloads.summaries.steps import element, open_tab, text_of
@@ -240,3 +246,12 @@ def test_among_anothers_pseudonyms_a_real_id_finds_nothing(client, task, study, 
     assert "c1" in text_of(plan.text, "unused")
     confirm(reader, plan)
     assert passing(client, task, label="Study") == ["c5"]
+
+
+def test_the_largest_plan_fits_its_form_and_a_larger_one_is_refused(study):
+    dice, label = random.Random(1), study.choices[0]
+    comments = (Subject(*(dice.getrandbits(64) - 2**63 for _ in range(3))) for _ in count())
+    changes = [Change(None, next(comments), [label], [], []) for _ in range(CHANGES_PER_UPLOAD)]
+    assert len(importing.sealed(Plan(changes), 1)) < 0.9 * form_size.CHARACTERS
+    with pytest.raises(Refused, match="Split the file"):
+        importing.sealed(Plan([*changes, changes[0]]), 1)
