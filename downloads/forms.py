@@ -14,6 +14,7 @@ from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.models.watch import Every, Weekday
 from downloads.options import by_key, with_fields
 from downloads.options.fields import QueryField, TextField, is_zone
+from downloads.refusals import LabelRefusal
 from project.wall_clock import zone_name
 
 
@@ -28,7 +29,7 @@ class ConditionsForm(forms.Form):
         if start and end and end < start:
             self.add_error("published_before", _("This is before the start of the period."))
         if data.get("per_coder") and not data.get("label_columns"):
-            self.add_error("per_coder", _("Choose a codebook for its columns too."))
+            self.add_error("per_coder", LabelRefusal.NEEDS_A_CODEBOOK.label)
         if self.data.get("find") is not None and data.get("find") == "":
             self.add_error("find", _("Enter the words to search for."))
 

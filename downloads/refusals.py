@@ -135,6 +135,7 @@ class LabelRefusal(TextChoices):
     )
     BAD_NOTE = "bad_note", _("A note is a text of at most %(limit)s characters.")
     NOTHING_FILLED_IN = "nothing_filled_in", _("The file's column of labels is empty.")
+    NEEDS_A_CODEBOOK = "needs_a_codebook", _("A row for each coder needs a codebook's labels too.")
     NOT_A_SAMPLE = "not_a_sample", _("Give the sample's size among the filters first.")
     TOO_MANY_CODEBOOKS = "too_many_codebooks", _("A person can be in %(limit)s codebooks.")
     TOO_MANY_LABELS = "too_many_labels", _("A codebook can have %(limit)s labels and samples.")

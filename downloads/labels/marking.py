@@ -80,7 +80,8 @@ def give(
                 if each.comment not in kept
             ]
             given += len(Mark.objects.bulk_create(new))
-            Coder.objects.filter(pk=coder.pk).update(labelled_at=now)
+            if not label.drawing:
+                Coder.objects.filter(pk=coder.pk).update(labelled_at=now)
     return given
 
 

@@ -15,7 +15,7 @@ from downloads.exports.contents import shortfall_of
 from downloads.keys import Key
 from downloads.models import DownloadTask
 from downloads.models.conditions import InvalidConditions
-from downloads.refusals import Refusal, Refused
+from downloads.refusals import LabelRefusal, Refusal, Refused
 from downloads.views.comments import section_or_404
 from downloads.views.forms import ExportForm
 from project.accounts.people import person
@@ -68,4 +68,6 @@ def _queue(request: HttpRequest, section: Section) -> DownloadTask:
         with suppress(InvalidConditions):
             conditions = form.applied_to(section.conditions, user.pk)
             return actions.export(user, section.download, conditions, part)
-    raise Refused(Refusal.BAD_FILE_OPTIONS)
+    raise Refused(
+        LabelRefusal.NEEDS_A_CODEBOOK if form.has_error("per_coder") else Refusal.BAD_FILE_OPTIONS
+    )

@@ -255,3 +255,8 @@ def test_the_largest_plan_fits_its_form_and_a_larger_one_is_refused(study):
     assert len(importing.sealed(Plan(changes), 1)) < 0.9 * form_size.CHARACTERS
     with pytest.raises(Refused, match="Split the file"):
         importing.sealed(Plan([*changes, changes[0]]), 1)
+
+
+def test_a_row_for_each_coder_says_that_it_needs_a_codebook(client, task):
+    answer = client.post(f"{task.get_absolute_url()}export/", {"per_coder": "on"}, follow=True)
+    assert "needs a codebook" in answer.text

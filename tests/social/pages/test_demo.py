@@ -2,7 +2,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from downloads.demo import samples
-from downloads.models import UNFINISHED, DownloadTask, QueueControl, Snapshot
+from downloads.models import UNFINISHED, DownloadTask, Memberships, QueueControl, Snapshot
 from social import demo, queries
 from social.models import Share
 
@@ -53,3 +53,4 @@ def test_the_demos_study_has_something_to_settle_and_to_code(staff, signed_in):
     page = signed_in(staff).get(f"{download.get_absolute_url()}labels/?label=Sample 1").text
     assert "You have labelled 0 of 20" in page
     assert 'id="start-settling"' in page
+    assert Memberships(staff.pk).last_used.name == "Inbox"
