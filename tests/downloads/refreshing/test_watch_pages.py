@@ -105,6 +105,7 @@ def test_more_videos_cost_its_page_no_more_queries(
     api, owner, watch, signed_in, django_assert_max_num_queries
 ):
     client, counts = signed_in(owner), []
+    visit(client, watch)  # The first visit makes the person's codebook.
     for count in (3, 30):
         for video in add_channel(api, count):
             video.post()
