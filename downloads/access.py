@@ -9,7 +9,7 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext_noop
 
-from downloads.comments.labelled import blind_codebooks
+from downloads.comments.labelled import is_blind_to
 from downloads.keys import Key
 from downloads.models import DownloadTask, Watch
 from downloads.models.conditions import Conditions
@@ -55,7 +55,7 @@ def download_or_404(user: User, key: Key, permission: str = OPEN) -> DownloadTas
 
 def require(user: User, permission: str, download: DownloadTask) -> None:
     """Every page and action passes here, so no use of staff's powers goes unlogged."""
-    if permission != CONTROL and _is_blind_to(user, download):
+    if permission != CONTROL and is_blind_to(user.pk, download):
         raise Http404
     if User(pk=user.pk, is_active=user.is_active).has_perm(permission, download):
         return  # Any member could.
@@ -63,14 +63,6 @@ def require(user: User, permission: str, download: DownloadTask) -> None:
         raise Http404
     if permission in LOGGED_AS:
         log.record_hourly(user, download, LOGGED_AS[permission], owner=download.user)
-
-
-def _is_blind_to(user: User, download: DownloadTask) -> bool:
-    """Neither a share nor staff's powers show a member what a blind codebook hides from them."""
-    if download.user_id == user.pk:
-        return False
-    blind = blind_codebooks(download.readable_conditions)
-    return blind.filter(coders__user=user.pk).exists()
 
 
 def require_watch(user: User, permission: str, watch: Watch) -> bool:

@@ -1,6 +1,7 @@
 """The forms that the pages, the API and the commands share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 from django import forms
@@ -14,8 +15,17 @@ from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.models.watch import Every, Weekday
 from downloads.options import by_key, with_fields
 from downloads.options.fields import QueryField, TextField, is_zone
-from downloads.refusals import LabelRefusal
+from downloads.refusals import LabelRefusal, Refused
 from project.wall_clock import zone_name
+
+
+@contextmanager
+def refusing(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
+    """Make a refusal an error of the form."""
+    try:
+        yield
+    except Refused as refusal:
+        form.add_error(field, forms.ValidationError(str(refusal), code=refusal.code))
 
 
 class ConditionsForm(forms.Form):

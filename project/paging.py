@@ -118,3 +118,9 @@ def merged(lists: Sequence[Sequence[Any]], time_field: str, *, is_first: bool) -
     # Just above the table's first row that did not fit, or 0 if none is left.
     tops = [next((row.pk + 1 for row in each if row in rest), 0) for each in lists]
     return Page(shown, is_first, {"before": ".".join(map(str, tops))} if rest else None)
+
+
+def number(text: str) -> int:
+    """Return the one number in a parameter, or else 0."""
+    [found] = places(text, 1) or [0]
+    return found

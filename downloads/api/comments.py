@@ -14,7 +14,7 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, create_model
 
 from downloads import actions, formats
-from downloads.access import COPY, conditions_for, download_or_404
+from downloads.access import COPY, OPEN, conditions_for, download_or_404
 from downloads.api import repeats
 from downloads.api.downloads import IDEMPOTENCY_KEY, Id, key_of
 from downloads.api.errors import Problem, invalid, or_errors, valid
@@ -73,9 +73,7 @@ class Videos(BaseModel):
 def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> Comments:
     """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
     cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
-    download = download_or_404(person(request), key_of(id))
-    if download.lists_only:
-        raise Refused(Refusal.ONLY_A_LIST)
+    download = with_comments_or_404(request, id)
     whole, part = select(person(request), download, asked)
     # A watch's check replaces comments instead of adding to them, and the cursor is then stale.
     if cursor.last_comment and not download.is_for_watch:
@@ -127,6 +125,13 @@ def export_comments(
     export = partial(actions.export, user, source, conditions, part)
     download = repeats.once(request, key, options.spelled(), lambda by: export(sender=by))
     return Status(202, Download.of(request, download))
+
+
+def with_comments_or_404(request: HttpRequest, id: str, right: str = OPEN) -> DownloadTask:
+    download = download_or_404(person(request), key_of(id), right)
+    if download.lists_only:
+        raise Refused(Refusal.ONLY_A_LIST)
+    return download
 
 
 def select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[Selection, Part]:

@@ -9,10 +9,9 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from downloads import limits
-from downloads.access import download_or_404
 from downloads.api.codebooks import Sample
-from downloads.api.comments import select
-from downloads.api.downloads import Id, key_of
+from downloads.api.comments import select, with_comments_or_404
+from downloads.api.downloads import Id
 from downloads.api.errors import invalid, or_errors, valid
 from downloads.api.inputs import CommentFilters, Input
 from downloads.api.outputs import Paged, next_url
@@ -120,10 +119,7 @@ class Agreement(BaseModel):
 def _selected(
     request: HttpRequest, id: str, asked: CommentFilters
 ) -> tuple[Selection, Memberships]:
-    download = download_or_404(person(request), key_of(id))
-    if download.lists_only:
-        raise Refused(Refusal.ONLY_A_LIST)
-    whole, part = select(person(request), download, asked)
+    whole, part = select(person(request), with_comments_or_404(request, id), asked)
     return whole.part(part), Memberships(request.user.pk)
 
 

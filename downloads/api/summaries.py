@@ -9,9 +9,9 @@ from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
 from downloads import summaries
-from downloads.access import COPY, OPEN, download_or_404
-from downloads.api.comments import select, warnings_of
-from downloads.api.downloads import FILE, Id, key_of
+from downloads.access import COPY, OPEN
+from downloads.api.comments import select, warnings_of, with_comments_or_404
+from downloads.api.downloads import FILE, Id
 from downloads.api.errors import or_errors, valid
 from downloads.api.inputs import CommentFilters, Input, Parameters
 from downloads.api.outputs import Paged, Reason, url_of
@@ -21,7 +21,6 @@ from downloads.formats import jsonl
 from downloads.forms import SavedSearchForm
 from downloads.models import SavedSearch
 from downloads.models.excerpt import Part
-from downloads.refusals import Refusal, Refused
 from downloads.summaries import Reading, keeping, periods, searches
 from downloads.summaries.showing import narrowed
 from project.accounts.people import person
@@ -57,10 +56,7 @@ class SearchName(Parameters):
 def _reading(
     request: HttpRequest, id: str, asked: CommentFilters, right: str
 ) -> tuple[Reading, Part]:
-    download = download_or_404(person(request), key_of(id), right)
-    if download.lists_only:
-        raise Refused(Refusal.ONLY_A_LIST)
-    whole, part = select(person(request), download, asked)
+    whole, part = select(person(request), with_comments_or_404(request, id, right), asked)
     return Reading(whole.part(part), ZoneInfo(zone_name())), part
 
 

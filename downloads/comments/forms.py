@@ -1,7 +1,6 @@
 """The forms that search lists and filter comments."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from copy import copy
 from datetime import datetime
 from typing import Any, Self, cast
@@ -12,11 +11,12 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from downloads.comments.labelled import labels_asked_for
+from downloads.forms import refusing
 from downloads.models import Codebook, Memberships
 from downloads.models.conditions import FILTERS, USUAL_SEED, Filters, Order
 from downloads.options import by_key, with_fields
 from downloads.options.fields import NumberField, QueryField
-from downloads.refusals import Refusal, Refused
+from downloads.refusals import Refusal
 from downloads.search.query import Query
 from project import wall_clock
 from project.accounts.preferences import PERIOD, this_zone
@@ -165,19 +165,12 @@ class FilterForm(forms.Form):
         }
         self.data = copy(self.data)
         for name in filter(data.get, spellings):
-            with self._refusing(name):
+            with refusing(self, name):
                 # A list shows its choice only if the form's own data has the same spelling.
                 cast(dict[str, str], self.data)[name] = data[name] = spellings[name](data[name])
         if not self.errors:
-            with self._refusing("labelled_by" if data["labelled_by"] else "line"):
+            with refusing(self, "labelled_by" if data["labelled_by"] else "line"):
                 labels_asked_for(self.filters(), memberships)
-
-    @contextmanager
-    def _refusing(self, name: str) -> Iterator[None]:
-        try:
-            yield
-        except Refused as refusal:
-            self.add_error(name, forms.ValidationError(str(refusal), code=refusal.code))
 
     def filters(self, in_place_of: Filters | None = None) -> Filters:
         values = self.cleaned_data.copy()

@@ -118,18 +118,20 @@ def blind_codebooks(conditions: Conditions | None) -> QuerySet[Codebook]:
     return Codebook.objects.filter(pk__in=keys, is_blind=True)
 
 
+def is_blind_to(user_id: int | None, download: DownloadTask) -> bool:
+    """Neither a share nor staff's powers show a member what a blind codebook hides from them."""
+    if download.user_id == user_id:
+        return False
+    return blind_codebooks(download.readable_conditions).filter(coders__user=user_id or 0).exists()
+
+
 def blind_to(user_id: int | None) -> list[int]:
     """Return the keys of others' downloads whose very size would tell a member of their labels."""
     if not Codebook.objects.filter(is_blind=True, coders__user=user_id or 0).exists():
         return []
-    others = with_kept_answers().exclude(user=user_id or 0)
-    return [
-        e.pk
-        for e in others
-        if blind_codebooks(e.readable_conditions).filter(coders__user=user_id or 0)
-    ]
+    return [each.pk for each in with_kept_answers() if is_blind_to(user_id, each)]
 
 
 def with_kept_answers() -> QuerySet[DownloadTask]:
-    tasks: QuerySet[DownloadTask] = DownloadTask.objects.downloads().only("task_conditions")
+    tasks: QuerySet[DownloadTask] = DownloadTask.objects.downloads().only("user", "task_conditions")
     return tasks.filter(task_conditions__icontains='"kept_answers"')

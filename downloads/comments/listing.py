@@ -18,7 +18,7 @@ from downloads.models import Comment
 from downloads.models.conditions import Change, Order
 from downloads.search.blocks import REPLY
 from project.chunks import in_chunks
-from project.paging import Page, Pager, Params, places
+from project.paging import Page, Pager, Params, number
 
 PER_PAGE = 25
 REPLIES_UNDER_A_THREAD = 3
@@ -205,7 +205,7 @@ def _stored(selection: Selection, **fields: object) -> Iterator[Comment]:
 
 def _anchor_before(selection: Selection, pager: Any, key: str, size: int) -> Comment | None:
     """Return the comment before the one with that key, or None if that is on the first page."""
-    [pk] = places(key, 1) or [0]
+    pk = number(key)
     wanted = next(_stored(selection, pk=pk), None)
     earlier = pager.reversed().after(pager.key_of(wanted), size) if wanted else []
     return earlier[0] if len(earlier) == size else None

@@ -30,7 +30,7 @@ from downloads.models.excerpt import Part, excerpts_of, oldest_start
 from downloads.refusals import Refused
 from downloads.search.terms import Term
 from project.accounts.preferences import this_zone
-from project.paging import places
+from project.paging import number
 
 SHOW_MUTED = "show_muted"  # The parameter that switches muting off.
 CODEBOOK = "codebook"  # The parameter that says whose labels the page offers.
@@ -373,7 +373,7 @@ class Section:
     @property
     def has_other_matches(self) -> bool:
         """Fewer are fine: an inbox empties while its page is open."""
-        [matched] = places(self.data.get("matched", ""), 1) or [0]
+        matched = number(self.data.get("matched", ""))
         has_more = len(self._matches_by_label or ()) > matched
         return has_more or self._sample_code != self.data.get("drawn", "")
 

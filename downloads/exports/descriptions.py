@@ -61,7 +61,7 @@ def naming(conditions: Conditions) -> list[str]:
 def stated_filters(conditions: Conditions, *, for_owner: bool = False) -> list[Filters]:
     """The filters, without any text that the reader may not see, such as someone else's search."""
     stated = (
-        withheld(each, TYPED_FILTERS)
+        without_typed_text(each)
         if is_private(each, conditions) and not (for_owner and each is conditions.filters)
         else each
         for each in conditions.all_filters
@@ -69,8 +69,10 @@ def stated_filters(conditions: Conditions, *, for_owner: bool = False) -> list[F
     return [replace(each.as_typed(), pseudonyms_of=None) for each in stated]
 
 
-def withheld(filters: Filters, keys: list[str]) -> Filters:
-    hidden: dict[str, Any] = {key: _("(withheld)") for key in keys if getattr(filters, key)}
+def without_typed_text(filters: Filters) -> Filters:
+    hidden: dict[str, Any] = {
+        key: _("(withheld)") for key in TYPED_FILTERS if getattr(filters, key)
+    }
     return replace(filters, **hidden)
 
 

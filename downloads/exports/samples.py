@@ -13,7 +13,7 @@ from downloads.exports import descriptions
 from downloads.labels import codebooks, marking
 from downloads.models import Codebook, Label
 from downloads.models.codebook import Drawing
-from downloads.models.conditions import PER_PHRASES, TYPED_FILTERS, Conditions, Filters
+from downloads.models.conditions import PER_PHRASES, Conditions, Filters
 from downloads.refusals import LabelRefusal, Refused
 
 
@@ -46,7 +46,7 @@ def _among(conditions: Conditions) -> dict[str, str]:
     said = {}
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
-            kept = [descriptions.withheld(each, TYPED_FILTERS) for each in stages]
+            kept = map(descriptions.without_typed_text, stages)
             limited = replace(conditions, filters=Filters(), fixed_filters=tuple(kept))
             said[language] = "; ".join(descriptions.limits(limited))
     return said

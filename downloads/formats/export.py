@@ -147,8 +147,9 @@ REPLYING_TO_COLUMN = Column(
     ),
 )
 
-# These come after all others, in a file that has labels.
 DEFINITION_COLUMNS = _columns_of(LabelRow)
+
+# These come after all others, in a file that has labels.
 LABELS, GIVEN_BY, NOTES, SETTLED = "labels: ", "given by: ", "notes: ", "(settled)"
 CODER_COLUMNS = (
     Column("coder", Kind.OPTIONAL_TEXT, 16, N_("Who gave this row's labels, or (settled).")),

@@ -146,12 +146,10 @@ def after_deleting_an_account() -> None:
             codebook.delete()
 
 
-def remove_abandoned() -> int:
+def remove_abandoned() -> None:
     """Finish any deletion that was interrupted."""
-    abandoned = list(Codebook.objects.exclude(pk__in=Coder.objects.current().values("codebook")))
-    for each in abandoned:
+    for each in Codebook.objects.exclude(pk__in=Coder.objects.current().values("codebook")):
         _erase(each)
-    return len(abandoned)
 
 
 def _erase(codebook: Codebook) -> None:

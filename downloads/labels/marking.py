@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
@@ -19,6 +19,8 @@ from project.database import write_ahead_log
 from project.database.bulk import let_others_write
 from project.database.index_hints import using_index
 from project.paging import EPOCH, MICROSECOND
+
+T = TypeVar("T")
 
 LAST_CODE = 10**17  # Python has no dates much later.
 MARKS_PER_STEP = 3_000  # Each step is one short transaction.
@@ -129,10 +131,7 @@ def _in_bulk(code: int | None) -> Q:
 def delete_all(marks: QuerySet[Mark]) -> int:
     """One long delete would hold up every other writer on SQLite."""
     deleted = 0
-    for number, step in enumerate(
-        in_chunks(list(marks.values_list("pk", flat=True)), MARKS_PER_STEP)
-    ):
-        _pause(number)
+    for step in _paced(list(marks.values_list("pk", flat=True))):
         with transaction.atomic():
             deleted += sum(Mark.objects.filter(pk__in=e).delete()[0] for e in in_chunks(step))
     return deleted
@@ -178,13 +177,12 @@ def _delete(marks: list[Mark]) -> None:
 
 def _steps(comments: Sequence[Subject]) -> Iterator[list[Subject]]:
     """In the order of their hashes, a step writes to few pages of an index."""
-    distinct = sorted({each.comment: each for each in comments}.values())
-    for number, step in enumerate(in_chunks(distinct, MARKS_PER_STEP)):
-        _pause(number)
+    return _paced(sorted({each.comment: each for each in comments}.values()))
+
+
+def _paced(items: list[T]) -> Iterator[list[T]]:
+    for number, step in enumerate(in_chunks(items, MARKS_PER_STEP)):
+        if number:
+            let_others_write()
+            write_ahead_log.before_writing()
         yield step
-
-
-def _pause(steps_done: int) -> None:
-    if steps_done:
-        let_others_write()
-        write_ahead_log.before_writing()

@@ -80,8 +80,9 @@ class Coder(models.Model):
 
     @property
     def name(self) -> str:
-        nameless = gettext("(former member %(number)s)") % {"number": self.pk}
-        return self.user.username if self.user else nameless
+        if self.user:
+            return self.user.username
+        return gettext("(former member %(number)s)") % {"number": self.pk}
 
     @property
     def is_owner(self) -> bool:

@@ -459,7 +459,7 @@ OTHER_OPTIONS = [
     ),
     Option(
         fields.NamesField(label=_("Add the labels and notes of")),
-        "Add a column of labels and one of notes for this codebook.",
+        "Add columns for this codebook's labels and notes.",
         _("with labels"),
         name="label_columns",
     ),

@@ -1,7 +1,6 @@
 """A person's codebooks: their list, and the page that changes one."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,6 +12,7 @@ from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from downloads.forms import refusing
 from downloads.labels import codebooks, marking
 from downloads.labels.forms import CodebookForm, LabelForm, MemberForm, SettingsForm
 from downloads.models import Coder, Mark, Memberships
@@ -25,7 +25,7 @@ BULKS_SHOWN = 5
 
 def overview(request: HttpRequest) -> HttpResponse:
     form, user = CodebookForm(request.POST or None), person(request)
-    with _refusing(form):
+    with refusing(form):
         if form.is_valid():
             return redirect(codebooks.create(user, **form.cleaned_data))
     memberships = Memberships(user.pk)
@@ -60,7 +60,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         all_forms[name] = form(LabelForm, name, **forms.model_to_dict(label))
         actions[name] = partial(codebooks.save_label, user, pk, label.pk)
     for name, each in all_forms.items():
-        with _refusing(each):
+        with refusing(each):
             if each.is_valid():
                 actions[name](**each.cleaned_data)
                 messages.success(request, _("Saved."))
@@ -136,11 +136,3 @@ def _place_or_404(request: HttpRequest, pk: int) -> tuple[Memberships, Coder]:
     if pk not in (memberships := Memberships(request.user.pk)).own:
         raise Http404
     return memberships, memberships.own[pk]
-
-
-@contextmanager
-def _refusing(form: forms.BaseForm) -> Iterator[None]:
-    try:
-        yield
-    except Refused as refusal:
-        form.add_error(None, str(refusal))

@@ -23,7 +23,7 @@ from downloads.refusals import LabelRefusal, Refused
 from downloads.views.comments import section_or_404
 from downloads.views.labelling import number_in, selection_as_shown
 from project.accounts.people import person
-from project.paging import places
+from project.paging import number
 
 ROWS_SHOWN = 100  # Of an upload's changes, and of its unused rows.
 
@@ -84,7 +84,7 @@ def code(request: HttpRequest, key: Key) -> HttpResponse:
     if not section.selection or section.form.errors or section.conditions.filters.sample:
         return redirect(_tab_address(section))
     coding, params = _coding(section), section.params | {CODEBOOK: section.codebook.title}
-    [at], [past] = (places(request.GET.get(name, ""), 1) or [0] for name in ("at", "past"))
+    at, past = (number(request.GET.get(name, "")) for name in ("at", "past"))
     if not (comment := coding.find(at)):
         if following := coding.next_left(coding.find(past)):
             return redirect(f"{request.path}?{urlencode(params | {'at': following.pk})}")

@@ -21,13 +21,12 @@ from downloads.labels.strips import Strip
 from downloads.models import Label, Memberships
 from downloads.refusals import LabelRefusal, Refusal, Refused
 from downloads.views.comments import section_or_404
-from project.paging import places
+from project.paging import number
 from project.web.browsers import is_for_fragment
 
 
 def number_in(request: HttpRequest, name: str) -> int:
-    [number] = places(request.POST.get(name, ""), 1) or [0]
-    return number
+    return number(request.POST.get(name, ""))
 
 
 def label_or_refuse(memberships: Memberships, pk: int) -> Label:

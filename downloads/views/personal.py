@@ -17,14 +17,14 @@ from downloads.summaries import searches
 from downloads.views.comments import section_or_404
 from downloads.views.forms import typed_into
 from project.accounts.people import person
-from project.paging import places
+from project.paging import number
 
 
 @require_POST
 def mute(request: HttpRequest, key: Key) -> HttpResponse:
     """The button that was pressed says what to do, and has a comment's key."""
     action = next((each for each in (*muting.KINDS, "unmute") if each in request.POST), "")
-    [pk] = places(request.POST.get(action, ""), 1) or [0]
+    pk = number(request.POST.get(action, ""))
     data, is_from_overview = request.GET.copy(), "overview" in request.POST
     data["at"] = str(pk)
     section = section_or_404(request, key, data)

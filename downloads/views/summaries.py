@@ -27,7 +27,7 @@ from downloads.summaries import Reading, Summary, keeping, periods
 from downloads.summaries.showing import Shown, counted
 from downloads.views.comments import section_or_404
 from project.accounts.people import person
-from project.paging import Page, places
+from project.paging import Page, number
 from project.wall_clock import zone_name
 
 LINES_PER_PAGE = 100
@@ -138,7 +138,7 @@ def _table(
     if SAVE in request.GET:
         summary_files.write(shown, _shortfall(section), "xlsx", out := BytesIO())
         return _attachment(request, section, out.getvalue(), f"{shown.summary.name}.xlsx")
-    [start] = places(request.GET.get("from_line", ""), 1) or [0]
+    start = number(request.GET.get("from_line", ""))
     end, has_more = start + LINES_PER_PAGE, start + LINES_PER_PAGE < len(shown.table.lines)
     earlier = {"from_line": start - LINES_PER_PAGE} if start > LINES_PER_PAGE else None
     page = Page(
