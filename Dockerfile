@@ -6,7 +6,7 @@ RUN apt-get update \
     && rm -rf /var/lib/apt/lists/*
 WORKDIR /source
 COPY . .
-RUN python -m venv /opt/threadsheet && /opt/threadsheet/bin/pip install --no-cache-dir ".[mysql]"
+RUN python -m venv /opt/threadsheet && /opt/threadsheet/bin/pip install --no-cache-dir ".[mysql,parquet]"
 
 FROM python:3.11-slim-bookworm
 # hadolint ignore=DL3008

@@ -54,7 +54,7 @@ $(VENV)/run.stamp: requirements.txt $(VENV)/created.stamp
 	@touch $@
 
 # mysqlclient needs a compiler and the client library. Without them, the tests run on SQLite alone.
-$(VENV)/dev.stamp: requirements-dev.txt requirements-mysql.txt $(VENV)/run.stamp
+$(VENV)/dev.stamp: requirements-dev.txt requirements-mysql.txt requirements-parquet.txt $(VENV)/run.stamp
 	$(PIP) -r requirements-dev.txt
 	@$(PIP) -r requirements-mysql.txt 2>/dev/null || echo "mysqlclient could not be built."
 	@touch $@

@@ -13,6 +13,8 @@ from django.utils.translation import gettext_noop
 
 from downloads import access, own_downloads, queue
 from downloads.comments import labelled
+from downloads.comments.selection import Selection
+from downloads.exports.writing import require_writable
 from downloads.models import DownloadTask, Purpose, Sender, Watch
 from downloads.models.conditions import Conditions
 from downloads.models.excerpt import WHOLE, Part
@@ -92,6 +94,7 @@ def export(
     """`conditions` are those that `access.conditions_for` gave, narrowed as the person chose."""
     access.require(user, access.COPY, download)
     conditions = labelled.for_a_file(conditions, user.pk)
+    require_writable(Selection.of(download, conditions).part(part))
     return queue.submit_file(user, download, conditions, part, sender=sender)
 
 

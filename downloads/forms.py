@@ -7,10 +7,11 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.utils import timezone, translation
+from django.utils.choices import CallableChoiceIterator
 from django.utils.translation import gettext_lazy as _
 
 from downloads import clock, formats
-from downloads.models.conditions import FILE_OPTIONS, OPTIONS, Conditions, Layout, Order
+from downloads.models.conditions import FILE_OPTIONS, OPTIONS, Conditions, Layout, Order, is_allowed
 from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.models.watch import Every, Weekday
 from downloads.options import by_key, with_fields
@@ -28,8 +29,18 @@ def refusing(form: forms.BaseForm, field: str | None = None) -> Iterator[None]:
         form.add_error(field, forms.ValidationError(str(refusal), code=refusal.code))
 
 
+def _formats_on_offer() -> list[tuple[str, Any]]:
+    return [(name, label) for name, label in formats.choices() if is_allowed(name)]
+
+
 class ConditionsForm(forms.Form):
     """This is the base of every form that has some of a download's options."""
+
+    def __init__(self, *args: Any, **options: Any) -> None:
+        super().__init__(*args, **options)
+        # The field still takes the others, so that asking for one gets the reason.
+        if field := self.fields.get("format"):
+            field.widget.choices = CallableChoiceIterator(_formats_on_offer)
 
     def clean(self) -> None:
         data = self.cleaned_data

@@ -61,5 +61,11 @@ CHANGES_PER_UPLOAD = 20_000
 # Of a summary. The lines with the fewest comments are left off.
 LINES_PER_SUMMARY = 10_000
 
+# A browser lays out all of one file. `Reason.TOO_LARGE_FOR_HTML` names the number too.
+COMMENTS_PER_HTML = 50_000
+
+# Each pair of them can be a row of a research package's network of videos.
+VIDEOS_PER_NETWORK = 1_000
+
 # About half a megabyte of JSON.
 COMMENTS_PER_API_PAGE = 1_000

@@ -43,6 +43,17 @@ class Reason(TextChoices):
         "too_many_attempts",
         _("Several attempts in a row got no further. What was fetched is kept for a retry."),
     )
+    TOO_LARGE_FOR_HTML = (
+        "too_large_for_html",
+        _(
+            "A web page can hold 50,000 comments. Export fewer, or in another format: "
+            "what was fetched is kept."
+        ),
+    )
+    NEEDS_DERIVED_DATA = (
+        "needs_derived_data",
+        _("YouTube's terms allow networks of people only to some projects. See DERIVED_DATA."),
+    )
     NO_ROOM = "no_room", _("There was no room for it on the server's disk. It will be tried again.")
 
     # Ended by someone else

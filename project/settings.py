@@ -59,6 +59,9 @@ EXPORT_FORMATS = {
     "csv": "downloads.formats.csv.write",
     "jsonl": "downloads.formats.jsonl.write",
     "zip": "downloads.formats.package.write",
+    "html": "downloads.formats.html.write",
+    "graphml": "downloads.formats.graphml.write",
+    **({"parquet": "downloads.formats.parquet.write"} if find_spec("pyarrow") else {}),
     **env.pairs("EXPORT_FORMATS"),
 }
 

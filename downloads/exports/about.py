@@ -44,17 +44,17 @@ def about(contents: Contents) -> About:
         *contents.labels.facts(),
         *method(selection),
     ]
-    if not selection.conditions.is_translated:
-        return About(facts, list(_video_table(selection)) if is_batch else ())
-    translated = About(
-        [*facts, *_origin(contents)],
-        title=contents.download.name,
-        videos=provenance.videos(selection),
-    )
+    if selection.conditions.is_translated:
+        told = About([*facts, *_origin(contents)], videos=provenance.videos(selection))
+    else:
+        told = About(facts, list(_video_table(selection)) if is_batch else ())
+    shortfall = contents.explanation if contents.shortfall else ""
+    told = replace(told, title=contents.download.name, shortfall=shortfall)
     if Need.RECORD not in selection.conditions.file_format.needs:
-        return translated
+        return told
     return replace(
-        translated,
+        told,
+        videos=told.videos or provenance.videos(selection),
         labels=contents.labels.definitions(),
         record=provenance.record(contents),
         methods=methods.paragraph(contents),

@@ -48,7 +48,7 @@ def video_limits(download: DownloadTask, zone: tzinfo, *, with_search: bool = Tr
 
 def writing(conditions: Conditions) -> list[str]:
     """The format, and what else was chosen for the file."""
-    options = [OPTIONS[name] for name in ("layout", "summaries", "per_coder")]
+    options = [OPTIONS[name] for name in ("layout", "summaries", "video_columns", "per_coder")]
     labels = [str(OPTIONS["label_columns"].phrase)] * bool(conditions.label_columns)
     layout = _phrases(conditions, options, conditions.zone)
     return [conditions.format, *labels, *layout, *naming(conditions), order(conditions)]

@@ -77,6 +77,8 @@ def _writing(conditions: Conditions) -> Iterator[str]:
         yield "pseudonyms"
     if conditions.layout == Layout.READING:
         yield "reading"
+    if conditions.video_columns:
+        yield "titles"
     if conditions.label_columns:
         yield "coders" if conditions.per_coder else "labels"
     if conditions.summaries:

@@ -16,7 +16,7 @@ from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.selection import Selection
 from downloads.exports.label_columns import LabelColumns
-from downloads.formats import ChangedRow, Row
+from downloads.formats import Row
 from downloads.models import Comment, Excerpt, Video
 from downloads.models.conditions import Change
 from downloads.models.mark import Subject
@@ -48,7 +48,7 @@ class Moved(Exception):
 
 
 class RowMaker:
-    """A row has the 13 columns, then `change` and `replying_to` where the file has them.
+    """A row has the 13 columns, then `change`, `replying_to` and its video's, if the file does.
 
     With labels it ends in a list, which `spread` turns into as many rows.
     """
@@ -58,15 +58,16 @@ class RowMaker:
         self._selection, conditions = selection, selection.conditions
         self._tells_changes = conditions.asks_for_changes
         self._tells_answers = formats.Need.REPLYING_TO in conditions.file_format.needs
+        self._names_videos = conditions.video_columns
         self._excerpts = {each.snapshot_id: each for each in selection.excerpts}
 
     @property
     def columns(self) -> tuple[formats.Column, ...]:
         changes = (formats.CHANGE_COLUMN,) * self._tells_changes
         answers = (formats.REPLYING_TO_COLUMN,) * self._tells_answers
-        return (
-            formats.ROW_COLUMNS + changes + answers + (self._labels.columns if self._labels else ())
-        )
+        videos = formats.VIDEO_NAME_COLUMNS * self._names_videos
+        labels = self._labels.columns if self._labels else ()
+        return formats.ROW_COLUMNS + changes + answers + videos + labels
 
     def stored(self, excerpt: Excerpt, records: list[Record]) -> list[Any]:
         """Make rows from the `FIELDS` of one video's comments."""
@@ -80,9 +81,11 @@ class RowMaker:
             rows = [_with_pseudonyms(row, excerpt.video, names, pseudonyms) for row in rows]
             answers = list(map(pseudonyms.comment, answers))
         if self._tells_changes:
-            kinds = (str(self._selection.changes.kind_of(each[ID])) for each in records)
-            rows = [ChangedRow._make((*row, kind)) for row, kind in zip(rows, kinds, strict=True)]
+            kinds = [str(self._selection.changes.kind_of(each[ID])) for each in records]
+            rows = _ending_in(rows, kinds)
         rows = _ending_in(rows, answers) if answers else rows
+        if named := self._names_of(excerpt.video):
+            rows = [(*row, *named) for row in rows]
         if not self._labels:
             return rows
         video_id = excerpt.video.youtube_id
@@ -107,14 +110,22 @@ class RowMaker:
         return [rows[each] for each in keys]
 
     def removed(self, removed: Removed) -> Any:
+        video = self._excerpts[removed.snapshot_id].video
         ids = {
             "comment_id": removed.comment_id,
             "parent_id": removed.parent_id,
-            "video_id": self._excerpts[removed.snapshot_id].video.youtube_id,
+            "video_id": video.youtube_id,
         }
-        row = ChangedRow._make((*map(ids.get, Row._fields), Change.REMOVED.value))
-        ends = [None] * self._tells_answers + ([self._labels.blank] if self._labels else [])
-        return (*row, *ends) if ends else row
+        labels = [self._labels.blank] if self._labels else []
+        ends = [Change.REMOVED.value, *[None] * self._tells_answers, *self._names_of(video)]
+        return (*map(ids.get, Row._fields), *ends, *labels)
+
+    def _names_of(self, video: Video) -> tuple[str, ...]:
+        if not self._names_videos:
+            return ()
+        key = self._selection.pseudonyms
+        channel_id = key.publisher(video.channel_id) if key else video.channel_id
+        return video.title, channel_id, video.channel_title
 
 
 def _ending_in(rows: list[Any], ends: list[Any]) -> list[Any]:

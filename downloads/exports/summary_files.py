@@ -42,7 +42,7 @@ def _sheets(contents: Contents, check: Callable[[], None]) -> Iterator[formats.S
     for each in counted(summaries.allowed(AS_SHEETS, selection), reading).values():
         if each.table.lines:
             headed = [column._replace(name=each.heading(column)) for column in each.columns]
-            yield formats.Sheet(str(each.summary.title), headed, each.values(), _cut(each))
+            yield formats.Sheet(str(each.summary.title), headed, each.values(), each.note)
 
 
 def write(shown: Shown, shortfall: str, format: str, out: BinaryIO) -> None:
@@ -51,7 +51,7 @@ def write(shown: Shown, shortfall: str, format: str, out: BinaryIO) -> None:
     with translation.override(settings.LANGUAGE_CODE):
         searches = shown.reading.searches if shown.summary.compares else {}
         told: list[Fact] = [
-            ("Summary", f"{shown.summary.title}. {OWN_COUNTS} {_cut(shown)}".strip()),
+            ("Summary", f"{shown.summary.title}. {OWN_COUNTS} {shown.note}".strip()),
             *about.status(shortfall),
             ("Comments up to", oldest_start(selection.excerpts)),
             *(
@@ -64,8 +64,3 @@ def write(shown: Shown, shortfall: str, format: str, out: BinaryIO) -> None:
             shown.values(), lambda: formats.About(told), zone, shown.columns, sheet="Summary"
         )
         formats.writer(format)(export, out)
-
-
-def _cut(shown: Shown) -> str:
-    first = _("These are only the first %(number)s lines.")
-    return first % {"number": f"{len(shown.table.lines):,}"} if shown.table.is_cut else ""

@@ -11,12 +11,12 @@ from downloads.models.excerpt import excerpts_of
 from downloads.youtube.scope import Scope
 
 
-def write(listing: DownloadTask, format: str, out: BinaryIO, shortfall: str) -> int:
-    """Return the number of videos. Descriptions would make a long list too large to read back."""
-    ranks, zone = listing.ranks, listing.conditions.zone
+def rows_of(listing: DownloadTask) -> list[formats.ListedVideo]:
+    """Descriptions would make a long list too large to read back."""
+    ranks = listing.ranks
     # Read back, a list's private video would count as asked for, and make the download partial.
     videos = [each.video for each in excerpts_of(listing, Scope()) if not each.has_nothing_to_give]
-    rows: list[Any] = [
+    return [
         formats.ListedVideo(
             video.youtube_id,
             video.title,
@@ -32,6 +32,12 @@ def write(listing: DownloadTask, format: str, out: BinaryIO, shortfall: str) -> 
         )
         for video in videos
     ]
+
+
+def write(listing: DownloadTask, format: str, out: BinaryIO, shortfall: str) -> int:
+    """Return the number of videos."""
+    rows: list[Any] = rows_of(listing)
+    zone = listing.conditions.zone
     facts = [
         *status(shortfall),
         *finding.facts(listing, zone),

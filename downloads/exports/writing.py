@@ -1,11 +1,12 @@
 """Hands a file's contents to its format."""
 
-from collections.abc import Callable, Iterator
+from collections import namedtuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from io import BytesIO
 from itertools import chain
 from tempfile import TemporaryFile
-from typing import IO, BinaryIO
+from typing import IO, Any, BinaryIO
 
 from django.conf import settings
 from django.core.files import File
@@ -13,17 +14,27 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse
 from django.utils import translation
 
-from downloads import formats, queue
+from downloads import formats, limits, queue
+from downloads.comments.selection import Selection
 from downloads.exports import summary_files
 from downloads.exports.about import about
 from downloads.exports.contents import Contents
 from downloads.exports.names import download_name
 from downloads.models import DownloadTask, OutdatedFile, Status
-from downloads.models.conditions import Layout
+from downloads.models.conditions import Layout, require_allowed
 from downloads.models.task import ROWS_ON_DEMAND
 from downloads.reasons import Reason
 from downloads.refusals import Refusal, Refused
+from project import derived_data
 from project.files import discard
+
+
+def require_writable(selection: Selection) -> None:
+    conditions = selection.conditions
+    require_allowed(conditions.format)
+    has_a_limit = formats.Need.FEW_COMMENTS in conditions.file_format.needs
+    if has_a_limit and selection.count() > limits.COMMENTS_PER_HTML:
+        raise Refused(Reason.TOO_LARGE_FOR_HTML)
 
 
 def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda: None) -> None:
@@ -38,18 +49,29 @@ def write(contents: Contents, out: BinaryIO, check: Callable[[], None] = lambda:
         usual = about(contents)
         return summary_files.added_to(usual, contents, check) if conditions.summaries else usual
 
+    require_writable(contents.selection)
     conditions = contents.selection.conditions
     combined = contents.selection.excerpts if contents.download.is_batch else []
+    columns = contents.row_maker.columns
     export = formats.Export(
-        chain.from_iterable(chunks()),
+        _with_names(chain.from_iterable(chunks()), columns),
         told,
         conditions.zone,
-        contents.row_maker.columns,
+        columns,
         for_reading=conditions.layout == Layout.READING,
         titles={each.video.youtube_id: each.video.name for each in combined},
+        has_networks=derived_data.is_allowed(),
     )
     with translation.override(conditions.language):
         formats.writer(conditions.format)(export, out)
+
+
+def _with_names(rows: Iterable[Any], columns: Sequence[formats.Column]) -> Iterable[Any]:
+    """An added format reads a row's values by their names, whatever columns follow them."""
+    if columns == formats.ROW_COLUMNS:
+        return rows
+    longer = namedtuple("Row", [each.name for each in columns], rename=True)  # type: ignore[misc]
+    return map(longer._make, rows)
 
 
 def attachment(download: DownloadTask) -> FileResponse:

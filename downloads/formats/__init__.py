@@ -17,9 +17,9 @@ from .export import (
     ROW_COLUMNS,
     SETTLED,
     VIDEO_COLUMNS,
+    VIDEO_NAME_COLUMNS,
     About,
     Cell,
-    ChangedRow,
     Column,
     Export,
     Kind,
@@ -41,8 +41,10 @@ class Need(Flag):
 
     NOTHING = 0
     LANGUAGE = auto()  # People read it, so it is translated, and `About` has the title and videos.
-    RECORD = auto()  # `About.record`
+    RECORD = auto()  # `About.record`, with the title and videos, if the rows are comments.
     REPLYING_TO = auto()  # `REPLYING_TO_COLUMN`
+    DERIVED_DATA = auto()  # It is refused unless the site may derive data.
+    FEW_COMMENTS = auto()  # It is refused above `limits.COMMENTS_PER_HTML`.
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,7 @@ class Format:
     needs: Need = Need.NOTHING
     has_layouts: bool = False
     is_binary: bool = False
+    is_table: bool = True  # It has whatever columns it is given.
     media_type: str | None = None  # Python's own guess depends on the server's programs.
 
 
@@ -79,6 +82,27 @@ BUILT_IN = {
         is_binary=True,
         media_type="application/zip",
     ),
+    "html": Format(
+        _("Web page, to read or print without Excel (.html)"),
+        "downloads.formats.html.write",
+        needs=Need.LANGUAGE | Need.FEW_COMMENTS,
+        is_table=False,
+        media_type="text/html; charset=utf-8",
+    ),
+    "graphml": Format(
+        _("Reply network, for Gephi (.graphml)"),
+        "downloads.formats.graphml.write",
+        needs=Need.RECORD | Need.REPLYING_TO | Need.DERIVED_DATA,
+        is_table=False,
+        media_type="application/graphml+xml",
+    ),
+    "parquet": Format(
+        _("Parquet, typed columns for programs (.parquet)"),
+        "downloads.formats.parquet.write",
+        needs=Need.RECORD,
+        is_binary=True,
+        media_type="application/vnd.apache.parquet",
+    ),
 }
 NEEDS = {each.writer_path: each.needs for each in BUILT_IN.values()}
 
@@ -103,4 +127,4 @@ def choices() -> list[tuple[str, "StrOrPromise"]]:
 
 def plain() -> list[str]:
     """These formats can hold any table."""
-    return [name for name in settings.EXPORT_FORMATS if not named(name).needs]
+    return [name for name in settings.EXPORT_FORMATS if named(name).needs in Need.RECORD]

@@ -36,6 +36,7 @@ def fields_of(
 ) -> Iterator[Iterator[str]]:
     by_kind: dict[Kind, Callable[[Any], str]] = {
         Kind.NUMBER: str,
+        Kind.DECIMAL: str,
         Kind.TIME: lambda moment: iso_time(moment, zone),
         Kind.BOOLEAN: lambda flag: "true" if flag else "false",
     }

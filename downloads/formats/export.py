@@ -1,6 +1,5 @@
 """What a format is given. Each column is declared here, and every writer follows that."""
 
-from collections import namedtuple
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -19,6 +18,7 @@ class Kind(StrEnum):
     OPTIONAL_TEXT = "optional text"  # "" stands for no value
     LONG_TEXT = "long text"
     NUMBER = "number"
+    DECIMAL = "decimal"  # Only summaries have them.
     TIME = "time"  # aware, in UTC
     BOOLEAN = "boolean"
 
@@ -133,9 +133,8 @@ LISTED_COLUMNS = tuple(_OF_A_VIDEO[name] for name in ListedVideo._fields)
 
 # A file of changes has this after them. A removed comment has only its ids, and None elsewhere.
 CHANGE_COLUMN = Column("change", Kind.TEXT, 12, N_("new, edited or removed."))
-ChangedRow = namedtuple("ChangedRow", [*COLUMNS, CHANGE_COLUMN.name])  # type: ignore[misc]
 
-# It comes last, in the formats that need it.
+# It comes next, in the formats that need it.
 REPLYING_TO_COLUMN = Column(
     "replying_to",
     Kind.OPTIONAL_TEXT,
@@ -145,6 +144,12 @@ REPLYING_TO_COLUMN = Column(
         "person's latest earlier comment in the thread, and empty if there is none or two people "
         "have the name. Without one, it is the reply's parent."
     ),
+)
+
+# These follow on request.
+VIDEO_NAME_COLUMNS = tuple(
+    _OF_A_VIDEO[name]._replace(name=f"video_{name}")
+    for name in ("title", "channel_id", "channel_title")
 )
 
 DEFINITION_COLUMNS = _columns_of(LabelRow)
@@ -185,9 +190,9 @@ class About:
 
     facts: Sequence[tuple[str, Cell]]
     table: Sequence[Sequence[Cell]] = ()  # the videos of a combined file, header row first
-    # A translated file has these in place of the table.
     title: str = ""
-    videos: Sequence[VideoRow] = ()
+    shortfall: str = ""  # Why it is partial, in words.
+    videos: Sequence[VideoRow] = ()  # If it is translated, or has the record.
     record: Mapping[str, object] = field(default_factory=dict)  # The facts for programs, as JSON.
     methods: str = ""  # These two come with the record.
     citation: str = ""
@@ -206,6 +211,7 @@ class Export:
     for_reading: bool = False  # A workbook's layout.
     titles: Mapping[str, str] = field(default_factory=dict)  # By video id, in a combined file.
     sheet: str = "Comments"  # In the data layout.
+    has_networks: bool = False  # A research package has them if the site may derive data.
 
     @property
     def names(self) -> list[str]:

@@ -5,8 +5,9 @@ import hashlib
 import json
 import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
+from functools import partial
 from io import StringIO
 from itertools import chain, islice
 from typing import Any, BinaryIO, NamedTuple
@@ -17,6 +18,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.translation import gettext
 
+from downloads import limits
 from downloads.formats.archives import closing, new_archive
 from downloads.formats.csv import fields_of
 from downloads.formats.export import (
@@ -30,6 +32,7 @@ from downloads.formats.export import (
     Export,
     Kind,
 )
+from downloads.formats.networks import REPLY_COLUMNS, SHARED_COLUMNS, networks_of
 from downloads.formats.values import iso_time, well_formed
 
 ROWS_AT_ONCE = 250
@@ -72,14 +75,12 @@ class Table(NamedTuple):
 
 def write(export: Export, out: BinaryIO) -> None:
     with new_archive(out) as archive:
-        comments = _write_table(archive, "comments", export.columns, export.rows, export.zone)
+        add = partial(_write_table, archive, export.zone)
+        comments, *networks = _write_comments(export, add)
         about = export.about()
-        videos = _write_table(archive, "videos", VIDEO_COLUMNS, about.videos, export.zone)
-        tables = [comments, videos]
+        tables = [comments, add("videos", VIDEO_COLUMNS, about.videos), *networks]
         if about.labels:
-            tables.append(
-                _write_table(archive, "labels", DEFINITION_COLUMNS, about.labels, export.zone)
-            )
+            tables.append(add("labels", DEFINITION_COLUMNS, about.labels))
         described = _descriptor(about, tables, export.zone)
         _write_text(
             archive, "datapackage.json", json.dumps(described, ensure_ascii=False, indent=2)
@@ -87,12 +88,24 @@ def write(export: Export, out: BinaryIO) -> None:
         _write_text(archive, "README.md", _readme(about, tables, export.zone))
 
 
+def _write_comments(export: Export, add: Callable[..., Table]) -> Iterator[Table]:
+    """Write the comments, and then their networks if the export has them."""
+    if not export.has_networks:
+        yield add("comments", export.columns, export.rows)
+        return
+    with networks_of(export.names) as networks:
+        yield add("comments", export.columns, networks.noting(export.rows))
+        yield add("reply_network", REPLY_COLUMNS, networks.replies())
+        if 1 < len(export.titles) <= limits.VIDEOS_PER_NETWORK:
+            yield add("video_network", SHARED_COLUMNS, networks.shared_commenters())
+
+
 def _write_table(
     archive: ZipFile,
+    zone: ZoneInfo,
     name: str,
     columns: Sequence[Column],
     rows: Iterable[Sequence[Any]],
-    zone: ZoneInfo,
 ) -> Table:
     digest, size = hashlib.sha256(), 0
     lines = chain(
@@ -188,6 +201,9 @@ def _readme(about: About, tables: list[Table], zone: ZoneInfo) -> str:
         "methods": plain(about.methods),
         "citation": plain(about.citation),
         "tables": list(map(_described, tables)),
+        "has_networks": any(each.columns == REPLY_COLUMNS for each in tables),
+        "has_too_many_videos": len(about.videos) > limits.VIDEOS_PER_NETWORK,
+        "most_videos": f"{limits.VIDEOS_PER_NETWORK:,}",
         "labels": [list(map(plain, each[:3])) for each in about.labels],
     }
     return render_to_string("package/README.md", context).lstrip()

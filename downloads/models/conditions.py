@@ -23,10 +23,13 @@ from downloads.models.video_scope import VIDEO_OPTIONS
 from downloads.options import Option, by_key, declare, declared_in, fields
 from downloads.options.stored import InvalidConditions as InvalidConditions
 from downloads.options.stored import Stored
+from downloads.reasons import Reason
+from downloads.refusals import Refused
 from downloads.search import lines
 from downloads.search.query import BadQuery, Query, unquoted
 from downloads.search.terms import Term
 from downloads.youtube.scope import Scope
+from project import derived_data
 
 
 class Order(TextChoices):
@@ -75,6 +78,16 @@ CHANGE_PHRASES = {
     Change.REMOVED.value: _("removed comments only"),
 }
 STAYS = "It stays for the download's later files. Default: the account's."
+
+
+def is_allowed(format: str) -> bool:
+    needs = formats.named(format).needs
+    return formats.Need.DERIVED_DATA not in needs or derived_data.is_allowed()
+
+
+def require_allowed(format: str) -> None:
+    if not is_allowed(format):
+        raise Refused(Reason.NEEDS_DERIVED_DATA)
 
 
 def _author_phrase(author: str) -> str:
@@ -325,6 +338,11 @@ class Conditions(Stored):
         "In the reading layout, add a sheet for each summary.",
         _("with summaries"),
     )
+    video_columns: bool = declare(
+        forms.BooleanField(label=_("Add each video's title and channel as columns")),
+        "Add the video's title, and its channel's id and name, to each row.",
+        _("with the videos' titles"),
+    )
     label_columns: tuple[int, ...] = ()  # The keys of codebooks.
     # A file that is asked for again is another file if any label has changed.
     labels_state: str = ""
@@ -364,6 +382,8 @@ class Conditions(Stored):
             object.__setattr__(self, "layout", Conditions.layout)
         if self.layout != Layout.READING:
             object.__setattr__(self, "summaries", False)
+        if self.layout == Layout.READING or not self.file_format.is_table:
+            object.__setattr__(self, "video_columns", False)
         if not self.label_columns:
             object.__setattr__(self, "per_coder", False)
         if not self.is_translated:
@@ -424,7 +444,9 @@ class Conditions(Stored):
         given["labels_state"] = memberships.state() if codebooks else ""
         if cleaned.get("pseudonyms") is not None and not self.has_others_pseudonyms(user_id):
             given["pseudonyms_of"] = user_id if cleaned["pseudonyms"] else None
-        return replace(self, **given)
+        chosen = replace(self, **given)
+        require_allowed(chosen.format)
+        return chosen
 
     def localized(self, time_zone: str, language: str | None) -> Self:
         """Take the person's zone and language for a new file, unless the download names its own."""
@@ -489,11 +511,11 @@ OTHER_OPTIONS = [
 STORED_OPTIONS = declared_in(Conditions)
 OPTIONS = {each.name: each for each in STORED_OPTIONS + VIDEO_OPTIONS + OTHER_OPTIONS}
 SCOPE_OPTIONS = [OPTIONS[name] for name in ("newest", "since", "no_replies")]
-LABEL_OPTIONS = [OPTIONS["label_columns"], OPTIONS["per_coder"]]
+COLUMN_OPTIONS = [OPTIONS[name] for name in ("video_columns", "label_columns", "per_coder")]
 FILE_OPTIONS = [
     OPTIONS[name]
     for name in ("format", "layout", "summaries", "pseudonyms", "language", "time_zone")
-] + LABEL_OPTIONS
+] + COLUMN_OPTIONS
 FILTERS = declared_in(Filters)
 TYPED_FILTERS = [each.key for each in FILTERS if each.is_free_text]
 

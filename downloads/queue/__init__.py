@@ -28,7 +28,14 @@ from downloads.queue.pauses import (
     take_probe_turn,
     trouble_has_lasted,
 )
-from downloads.queue.progress import Progress, pause_on_task, percent_done, progress_of
+from downloads.queue.progress import (
+    Activity,
+    Progress,
+    activity_of,
+    pause_on_task,
+    percent_done,
+    progress_of,
+)
 from downloads.queue.quota import allowance, may_search, record_searches, record_units
 from downloads.queue.quotes import Quote, quote
 from downloads.queue.repeats import same_comments

@@ -49,6 +49,10 @@ class Pause:
     error: str = ""
 
     @property
+    def code(self) -> str:
+        return f"paused_{self.cause}"
+
+    @property
     def stops_files_too(self) -> bool:
         return self.cause in (Cause.STAFF, Cause.DISK)
 

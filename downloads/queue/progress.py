@@ -1,6 +1,7 @@
 """Where a task stands, for pages, the admin and commands."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import Q
 
@@ -36,6 +37,31 @@ def progress_of(task: DownloadTask) -> Progress:
         ahead=turns.ahead_of(task, state) if has_a_place else None,
         workers_silent=not state.control.poller_is_alive if waiting else task.is_stalled,
     )
+
+
+class Activity(NamedTuple):
+    """What a script's progress bar shows."""
+
+    activity: str
+    comments: int
+    expected: int | None
+
+
+def activity_of(task: DownloadTask) -> Activity:
+    progress = progress_of(task)
+    estimate = progress.estimate
+    counts = (estimate.rows, estimate.expected_rows) if estimate and estimate.rows else (0, None)
+    return Activity(_in_a_word(task, progress), *counts)
+
+
+def _in_a_word(task: DownloadTask, progress: Progress) -> str:
+    if progress.pause:
+        return "Paused"
+    if progress.ahead:
+        return f"Waiting behind {progress.ahead}"
+    if task.is_batch and task.needs_api:
+        return "Finding videos"
+    return "Writing" if task.status == Status.DOING and not task.needs_api else "Fetching"
 
 
 def _estimate(task: DownloadTask) -> Estimate | None:

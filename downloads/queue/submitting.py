@@ -11,7 +11,7 @@ from django.db.models import Max
 from downloads import limits
 from downloads.links import Kind, LeftOut, Link
 from downloads.models import UNFINISHED, DownloadTask, Purpose, Sender, Turn, Video
-from downloads.models.conditions import Conditions
+from downloads.models.conditions import Conditions, require_allowed
 from downloads.models.task import BUILT_IN_ACCOUNT
 from downloads.queue import repeats, snapshots, transitions
 from downloads.queue.control import locked, wake
@@ -115,6 +115,7 @@ def require_repeatable(task: DownloadTask) -> None:
         raise Refused(Refusal.FILTER_ERASED)
     if not task.valid_conditions:
         raise Refused(Refusal.INVALID_CONDITIONS)
+    require_allowed(task.conditions.format)
 
 
 def conditions_today(task: DownloadTask, browser_language: str | None) -> Conditions:

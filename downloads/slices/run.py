@@ -10,6 +10,7 @@ from downloads import formats
 from downloads.models import DownloadTask, FetchPause
 from downloads.queue import Interrupted, Lease
 from downloads.reasons import Reason
+from downloads.refusals import Refused
 from downloads.slices import checking, disk, listing, probing
 from downloads.slices.expand import TooManyVideos, expand
 from downloads.slices.fetch import fetch
@@ -74,6 +75,8 @@ def _end_with(
             lease.fail(task, Reason.API_ERROR, text)
         case TooManyVideos():
             lease.fail(task, Reason.TOO_MANY_VIDEOS)
+        case Refused():
+            lease.fail(task, error.code)
         case _:
             logger.error("A slice of %s failed.", task, exc_info=error)
             lease.set_back(task, f"{type(error).__name__}: {error}")

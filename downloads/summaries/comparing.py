@@ -27,7 +27,11 @@ T = TypeVar("T")
 
 
 def columns_for(searches: Iterable[str]) -> list[Column]:
-    return [number_column(each, "") for name in searches for each in column_names(name)]
+    return [
+        column
+        for count, share in map(column_names, searches)
+        for column in (number_column(count, ""), Column(share, Kind.DECIMAL, 13, ""))
+    ]
 
 
 def column_names(search: str) -> tuple[str, str]:

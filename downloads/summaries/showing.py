@@ -52,6 +52,11 @@ class Shown:
     def most(self) -> int:
         return max((each.comments for each in self.table.lines), default=0)
 
+    @property
+    def note(self) -> str:
+        first = gettext("These are only the first %(number)s lines.")
+        return first % {"number": f"{len(self.table.lines):,}"} if self.table.is_cut else ""
+
     def heading(self, column: Column) -> str:
         """A search's columns have its name, in any language."""
         return gettext(column.meaning) if column.meaning else column.name

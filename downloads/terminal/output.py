@@ -116,6 +116,8 @@ def named(name: str | Path | None) -> Output:
 
 def format_of(output: Output, chosen: str | None, default: str = formats.DEFAULT) -> str:
     ending = output.ending
+    if "parquet" in (ending, chosen) and "parquet" not in settings.EXPORT_FORMATS:
+        raise bad_input("Parquet needs the extra threadsheet[parquet]. Run: pip install pyarrow")
     if ending and ending not in settings.EXPORT_FORMATS:
         known = ", ".join(f".{name}" for name in settings.EXPORT_FORMATS)
         raise bad_input(f"There is no format .{ending}. End the file's name in one of {known}.")
@@ -126,14 +128,14 @@ def format_of(output: Output, chosen: str | None, default: str = formats.DEFAULT
 
 def add_table_arguments(parser: CommandParser) -> None:
     """These are for a command that writes some other table than comments."""
-    add, plain = parser.add_argument, formats.plain()
+    add, plain = parser.add_argument, "|".join(formats.plain())
     add("-o", "--output", metavar="FILE", default="-", help="Default: standard output.")
-    add("--format", type=str.lower, choices=plain, help="Default: the file's ending, or csv.")
+    add("--format", type=str.lower, metavar=plain, help="Default: the file's ending, or csv.")
 
 
 def table_format_of(output: Output, chosen: str | None, what: str) -> str:
-    if (format := format_of(output, chosen, default="csv")) not in formats.plain():
-        raise bad_input(f"{what} cannot be written as .{format}.")
+    if (format := format_of(output, chosen, default="csv")) not in (plain := formats.plain()):
+        raise bad_input(f"{what} cannot be written as .{format}. Use one of {', '.join(plain)}.")
     return format
 
 

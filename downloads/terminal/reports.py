@@ -86,19 +86,19 @@ def partial(reason: str, explanation: str, pause: Pause | None) -> str:
 
 
 def nothing_listed(pause: Pause) -> CommandError:
-    message = f"No video is listed yet, so no file was written. {_rerun(pause)}"
+    message = f"No video is listed yet, so no file was written. {_rerun(pause)} [{pause.code}]"
     return CommandError(message, returncode=FAILED)
 
 
 def nothing_yet(pause: Pause) -> CommandError:
     message = f"Nothing is fetched yet, so the existing file was left alone. {_rerun(pause)}"
-    return CommandError(message, returncode=FAILED)
+    return CommandError(f"{message} [{pause.code}]", returncode=FAILED)
 
 
 def stopped(pause: Pause) -> CommandError:
     words = [pause.message, pause.error and f"({pause.error})", pause.fix, "The task stays queued."]
     status = BAD_INPUT if pause.cause == Cause.KEY else FAILED
-    return CommandError(" ".join(filter(None, words)), returncode=status)
+    return CommandError(f"{' '.join(filter(None, words))} [{pause.code}]", returncode=status)
 
 
 def failed(download: DownloadTask) -> CommandError:

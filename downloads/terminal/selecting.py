@@ -24,6 +24,10 @@ class Fetched(NamedTuple):
     rejoined: Rejoined
     pause: Pause | None
 
+    @property
+    def contents(self) -> Contents:
+        return Contents(self.selection, self.shortfall, self.rejoined.download)
+
 
 class SelectingCommand(DownloadCommand):
     def fetch(self, request: Request, options: dict[str, Any]) -> Fetched:
@@ -49,12 +53,11 @@ class SelectingCommand(DownloadCommand):
         return Fetched(selection, shortfall, rejoined, pause)
 
     def end(self, fetched: Fetched) -> None:
-        selection, shortfall, rejoined, pause = fetched
+        _selection, shortfall, rejoined, pause = fetched
         if not pause:
             rejoined.delivered()
         if shortfall:
-            explanation = Contents(selection, shortfall, rejoined.download).explanation
-            self.say(reports.partial(shortfall, explanation, pause))
+            self.say(reports.partial(shortfall, fetched.contents.explanation, pause))
             sys.exit(PARTIAL)
 
 

@@ -19,7 +19,7 @@ from downloads.links import (
 )
 from downloads.models import Memberships, Purpose, Subscription
 from downloads.models.conditions import (
-    LABEL_OPTIONS,
+    COLUMN_OPTIONS,
     OPTIONS,
     SCOPE_OPTIONS,
     Conditions,
@@ -60,7 +60,7 @@ class FileForm(ConditionsForm):
     """How a file is to be written."""
 
 
-@with_fields(OPTIONS["summaries"], *LABEL_OPTIONS)
+@with_fields(OPTIONS["summaries"], *COLUMN_OPTIONS)
 class ExportForm(FileForm):
     @classmethod
     def like(
@@ -80,6 +80,7 @@ class ExportForm(FileForm):
                 "order": conditions.order,
                 "pseudonyms": bool(conditions.pseudonyms_of),
                 "summaries": conditions.summaries,
+                "video_columns": conditions.video_columns,
                 "label_columns": [
                     e.title for e in memberships.codebooks if e.pk in conditions.label_columns
                 ],

@@ -14,6 +14,7 @@ BENCHMARKS = [
     "playlist",
     "workbook",
     "files",
+    "python",
     "search",
     "summaries",
     "labels",

@@ -20,17 +20,17 @@ STYLES = {
     Kind.OPTIONAL_TEXT: PLAIN,
     Kind.LONG_TEXT: WRAPPED,
     Kind.NUMBER: sheets.NUMBER,
+    Kind.DECIMAL: sheets.NUMBER,
     Kind.TIME: TIME,
     Kind.BOOLEAN: Style(LEFT, '"TRUE";"TRUE";"FALSE"'),  # or LibreOffice may show 1 and 0
 }
 AROUND_TEXT = ' t="inlineStr"><is>', "</is></c>"
 AROUND_VALUE = {
-    Kind.NUMBER: ("><v>", "</v></c>"),
-    Kind.TIME: ("><v>", "</v></c>"),
+    **dict.fromkeys([Kind.NUMBER, Kind.DECIMAL, Kind.TIME], ("><v>", "</v></c>")),
     Kind.BOOLEAN: (' t="b"><v>', "</v></c>"),
 }
 # Spelled in the place of a missing value, whose cell is then left out.
-FILLERS = {Kind.NUMBER: 0, Kind.TIME: datetime(2000, 1, 1, tzinfo=UTC)}
+FILLERS = {Kind.NUMBER: 0, Kind.DECIMAL: 0, Kind.TIME: datetime(2000, 1, 1, tzinfo=UTC)}
 
 
 @dataclass

@@ -56,7 +56,7 @@ class CellFormatter:
         match kind:
             case Kind.TEXT | Kind.OPTIONAL_TEXT | Kind.LONG_TEXT:
                 return xml_strings(values)
-            case Kind.NUMBER:
+            case Kind.NUMBER | Kind.DECIMAL:
                 return [f"{number}" for number in values]
             case Kind.TIME:
                 return self._serial_days(values)

@@ -27,16 +27,24 @@ _CSV = b"\xef\xbb\xbfcomment_id,parent_id,video_id,author,author_channel_id,text
 _JSON_LINE = re.compile(
     rb'^\{"comment_id":"[^"\n]*+","parent_id":[^,\n]*+,"video_id":"([\w-]{11})"', re.MULTILINE
 )
+# A web page and a network name their videos at the top.
+_LISTED = re.compile(
+    rb'(?:<!doctype html>\s*+<html data-video-ids="|<\?xml .{,2000}?<data key="video_ids">)'
+    rb"([\w -]*+)",
+    re.DOTALL,
+)
 _PACKAGE_VIDEOS = "videos.csv"
 
 
 def is_own_text(data: bytes) -> bool:
-    return data.startswith(_CSV) or bool(_JSON_LINE.match(data))
+    return data.startswith(_CSV) or bool(_JSON_LINE.match(data) or _LISTED.match(data))
 
 
 def scan_own_text(data: bytes, meter: Meter) -> Iterator[Finding]:
     if data.startswith(_CSV):
         ids = (row[2] for row in rows_of(data.decode(errors="replace"), meter) if row[2:])
+    elif listed := _LISTED.match(data):
+        ids = (each.decode() for each in listed[1].split())
     else:
         ids = (match[1].decode() for match in _JSON_LINE.finditer(data))
     return scan_tables([_each_once(chain(["video_id"], ids), meter)], meter)

@@ -22,6 +22,8 @@ ZIP = b"PK\x03\x04"
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _ENCRYPTED = "EncryptedPackage".encode("utf-16-le")
 
+_PARQUET = b"PAR1"  # The few texts that it does not compress could pass for a list.
+
 _TABLE_ENDINGS = {".csv", ".tsv", ".tab"}
 _MARKUP = re.compile(r"\s*+<(?!https?:)")
 # A short file fits many rarer ones too. Links survive a wrong choice among these.
@@ -50,6 +52,8 @@ def content_of(file: BinaryIO) -> bytes:
         raise LinkError(LinkRefusal.PASSWORD_PROTECTED)
     if data.startswith(_COMPOUND_FILE):
         raise LinkError(LinkRefusal.OLD_OFFICE_FILE)
+    if data.startswith(_PARQUET) and data.endswith(_PARQUET):
+        raise LinkError(LinkRefusal.UNKNOWN_FILE_TYPE)
     return data
 
 

@@ -1,12 +1,16 @@
 import sys
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from django.core.management import CommandParser
 
 from downloads import queue
+from downloads.exports import results
+from downloads.exports.contents import Contents
 from downloads.models import DownloadTask, Sender, Status
 from downloads.queue import Pause
-from downloads.terminal import PARTIAL, export_arguments, reports
+from downloads.terminal import PARTIAL, events, export_arguments, reports
 from downloads.terminal.arguments import Request
 from downloads.terminal.downloading import DownloadCommand
 from downloads.terminal.output import Output, Result
@@ -54,6 +58,7 @@ class Command(DownloadCommand):
         self.report(result, output, pause)
         place = output.save(Result.of(result), replaces_partial=replaces_partial)
         self.conclude(output, reports.written(result, place))
+        events.send_about(partial(_about, result), request.found, pause)
         if not pause:
             rejoined.delivered()
         if result.is_partial:
@@ -69,3 +74,8 @@ class Command(DownloadCommand):
             raise reports.nothing_yet(pause)
         if result.refresh and not pause:
             self.say(*reports.refreshed(result))
+
+
+def _about(result: DownloadTask) -> dict[str, Any]:
+    contents = replace(Contents.of(result), shortfall=result.reason)
+    return results.of_comments(contents, result.conditions.zone)

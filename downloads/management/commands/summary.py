@@ -9,15 +9,15 @@ from django.utils import translation
 
 from downloads import limits, summaries
 from downloads.comments.selection import Selection
-from downloads.exports import summary_files
+from downloads.exports import results, summary_files
 from downloads.exports.report import Report
 from downloads.forms import SavedSearchForm
 from downloads.models import SavedSearch
 from downloads.models.conditions import OPTIONS
 from downloads.refusals import Refusal, Refused
 from downloads.summaries import Reading, periods
-from downloads.summaries.showing import counted
-from downloads.terminal import bad_input, export_arguments, output, reports
+from downloads.summaries.showing import Shown, counted
+from downloads.terminal import bad_input, events, export_arguments, output, reports
 from downloads.terminal.arguments import add_options
 from downloads.terminal.selecting import SelectingCommand, channels_of
 from project.accounts.preferences import language_of
@@ -61,19 +61,20 @@ class Command(SelectingCommand):
             language = options["language"] or language_of(request.user.pk)
             what, content = "the report", _report(reading, shortfall, language)
         else:
-            what, content = self.table(summaries.ALL[kind], reading, shortfall, format)
+            _require_allowed(summary := summaries.ALL[kind], selection)
+            shown = counted([summary], reading)[kind]
+            what, content = _table(shown, shortfall, format)
+            about = partial(results.of_summary, fetched.contents, shown)
+            events.send_about(about, request.found, fetched.pause)
         result = output.Result(partial(BytesIO, content), bool(shortfall))
         self.conclude(place, f"Wrote {what} to {place.save(result)}")
         self.end(fetched)
 
-    def table(
-        self, summary: summaries.Summary, reading: Reading, shortfall: str, format: str
-    ) -> tuple[str, bytes]:
-        _require_allowed(summary, reading.selection)
-        shown = counted([summary], reading)[summary.name]
-        summary_files.write(shown, shortfall, format, out := BytesIO())
-        lines = reports.counted(len(shown.table.lines), "made-up " * settings.DEMO + "line")
-        return f"the first {lines}" if shown.table.is_cut else lines, out.getvalue()
+
+def _table(shown: Shown, shortfall: str, format: str) -> tuple[str, bytes]:
+    summary_files.write(shown, shortfall, format, out := BytesIO())
+    lines = reports.counted(len(shown.table.lines), "made-up " * settings.DEMO + "line")
+    return f"the first {lines}" if shown.table.is_cut else lines, out.getvalue()
 
 
 def _format(kind: str, place: output.Output, chosen: str | None) -> str:

@@ -5,12 +5,12 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from downloads.exports import video_list
+from downloads.exports import results, video_list
 from downloads.models import DownloadTask, Purpose, Status
 from downloads.models.conditions import OPTIONS
 from downloads.queue import Pause
 from downloads.reasons import Reason
-from downloads.terminal import PARTIAL, output, reports
+from downloads.terminal import PARTIAL, events, output, reports
 from downloads.terminal.arguments import Request, add_options, add_videos, read_found
 from downloads.terminal.downloading import DownloadCommand
 from downloads.terminal.rejoining import Rejoined
@@ -51,6 +51,8 @@ class Command(DownloadCommand):
         result = output.Result(partial(BytesIO, out.getvalue()), bool(shortfall))
         self.conclude(place, f"Wrote {reports.counted(count, 'video')} to {place.save(result)}")
         self.say(*reports.searches(listing), reports.cost(Choice(listing).quote))
+        about = partial(results.of_list, listing, shortfall, listing.conditions.zone)
+        events.send_about(about, found, pause)
         if not pause:
             rejoined.delivered()
         if shortfall:

@@ -11,16 +11,8 @@ from django.utils.translation import gettext, pgettext
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from downloads.formats.export import (
-    CHANGE_COLUMN,
-    CODER_COLUMNS,
-    GIVEN_BY,
-    LABELS,
-    NOTES,
-    Export,
-    Kind,
-    Row,
-)
+from downloads.formats.export import CHANGE_COLUMN, Export, Kind, Row
+from downloads.formats.wording import change_in_words, label_headings
 from downloads.formats.xlsx.reading import styles
 from downloads.formats.xlsx.rows import CellFormatter, Elements, xml_strings
 from downloads.formats.xlsx.sheets import PLAIN, Style
@@ -60,18 +52,12 @@ def columns_of(export: Export) -> Iterator[Field]:
 
 
 def _label_fields(export: Export) -> Iterator[Field]:
-    if CODER_COLUMNS[0] in export.columns:
-        yield Field("coder", pgettext("heading", "Coder"), 16)
-        yield Field("labelled_at", pgettext("heading", "Labelled"), 18, styles.MINUTE)
-    words = {
-        LABELS: pgettext("heading", "Labels"),
-        GIVEN_BY: pgettext("heading", "Given by"),
-        NOTES: pgettext("heading", "Notes"),
-    }
-    for column in export.columns:
-        for start in filter(column.name.startswith, words):
-            heading = f"{words[start]}: {column.name.removeprefix(start)}"
-            yield Field(column.name, heading, column.width)
+    widths = {column.name: column.width for column in export.columns}
+    for name, heading in label_headings(export):
+        if name == "labelled_at":
+            yield Field(name, heading, 18, styles.MINUTE)
+        else:
+            yield Field(name, heading, widths[name])
 
 
 class CommentRows:
@@ -204,9 +190,4 @@ def _notes(
 
 
 def _change(code: str) -> str:
-    words = {
-        "new": pgettext("comments", "New"),
-        "edited": pgettext("comments", "Edited"),
-        "removed": pgettext("comments", "Removed"),
-    }
-    return _texts([words[code]])[0]
+    return _texts([change_in_words(code)])[0]
