@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 from contextlib import ExitStack
+from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -94,11 +95,11 @@ def _environment() -> dict[str, str]:
 
 
 def _is_in_another_project() -> bool:
-    loaded = getattr(sys.modules.get("project"), "__file__", None)
-    if loaded and Path(loaded).resolve().parent.parent == ROOT:
-        return False
-    is_its_folder = Path("manage.py").exists() and Path.cwd().resolve() != ROOT
-    return is_its_folder or bool(os.environ.get("DJANGO_SETTINGS_MODULE"))
+    """Its package may be named `project` too, so only the place tells."""
+    package = os.environ.get("DJANGO_SETTINGS_MODULE", "").partition(".")[0]
+    if package and (found := find_spec(package)):
+        return not found.origin or Path(found.origin).resolve().parent != ROOT / "project"
+    return Path("manage.py").exists() and Path.cwd().resolve() != ROOT
 
 
 def _error(status: int, said: str) -> Error:

@@ -2,10 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import IO, BinaryIO, TypeVar
+from typing import BinaryIO, Protocol, TypeVar
 from zipfile import ZIP_DEFLATED, ZipFile
 
-Closable = TypeVar("Closable", ZipFile, IO[bytes])
+
+class HasClose(Protocol):
+    def close(self) -> None: ...
+
+
+Closable = TypeVar("Closable", bound=HasClose)
 
 
 def new_archive(out: BinaryIO) -> AbstractContextManager[ZipFile]:

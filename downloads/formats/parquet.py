@@ -11,6 +11,7 @@ import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 
 from downloads.formats import jsonl
+from downloads.formats.archives import closing
 from downloads.formats.export import VIDEO_COLUMNS, About, Column, Export, Kind
 from downloads.formats.values import iso_time, well_formed
 
@@ -23,7 +24,7 @@ LONG_COLUMNS = ("tags", "description")
 def write(export: Export, out: BinaryIO) -> None:
     schema = pa.schema([_field(each, export.zone) for each in export.columns])
     unread = iter(export.rows)
-    with ParquetWriter(out, schema, compression="zstd", store_schema=False) as writer:
+    with closing(ParquetWriter(out, schema, compression="zstd", store_schema=False)) as writer:
         while rows := list(islice(unread, ROWS_PER_GROUP)):
             arrays = map(_array, zip(*rows, strict=True), export.columns, schema.types)
             writer.write_batch(pa.record_batch(list(arrays), schema=schema))

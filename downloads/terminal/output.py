@@ -116,7 +116,7 @@ def named(name: str | Path | None) -> Output:
 
 def format_of(output: Output, chosen: str | None, default: str = formats.DEFAULT) -> str:
     ending = output.ending
-    if "parquet" in (ending, chosen) and "parquet" not in settings.EXPORT_FORMATS:
+    if "parquet" in (ending, (chosen or "").lower()) and "parquet" not in settings.EXPORT_FORMATS:
         raise bad_input("Parquet needs the extra threadsheet[parquet]. Run: pip install pyarrow")
     if ending and ending not in settings.EXPORT_FORMATS:
         known = ", ".join(f".{name}" for name in settings.EXPORT_FORMATS)

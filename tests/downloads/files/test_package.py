@@ -60,7 +60,8 @@ def hard(api, owner):
 
 
 @pytest.fixture(params=["hard", "batch", "empty", "changes"])
-def any_package(request, api, owner, hard, batch_of):
+def any_package(request, api, owner, hard, batch_of, settings):
+    settings.DERIVED_DATA = True
     if request.param == "hard":
         return hard([*HARD_TEXTS, "a\0b"])[1]
     if request.param == "batch":
@@ -77,8 +78,9 @@ def any_package(request, api, owner, hard, batch_of):
 @pytest.mark.slow
 def test_it_passes_frictionless_validate_and_loads_in_pandas(any_package, unpacked):
     folder = unpacked(any_package)
-    names = ["README.md", "comments.csv", "datapackage.json", "videos.csv"]
-    assert sorted(each.name for each in folder.iterdir()) == names
+    names = {"README.md", "comments.csv", "datapackage.json", "reply_network.csv", "videos.csv"}
+    names |= {"video_network.csv"} if any_package.is_batch else set()
+    assert {each.name for each in folder.iterdir()} == names
     command = [sys.executable, "-m", "frictionless", "validate", "--json", "datapackage.json"]
     report = json.loads(subprocess.run(command, cwd=folder, capture_output=True).stdout)
     assert report["valid"], report

@@ -8,7 +8,7 @@ from openpyxl import load_workbook
 
 from downloads import limits, queue
 from downloads.demo.standin import ChangingVideo, FakePlaylist, FakeVideo
-from downloads.links import Found, Kind, Link
+from downloads.links import Found, Kind, Link, LinkError
 from downloads.models.conditions import ANY_CHANGE, Conditions, Filters
 from tests.downloads.links.test_lists import read, saved
 from tests.helpers import content_of, submit_links, work_off
@@ -20,9 +20,17 @@ FILES = [
     {"format": "csv"},
     {"format": "jsonl"},
     {"format": "xlsx"},
+    *({"format": each, "video_columns": True} for each in ("csv", "jsonl", "xlsx")),
+    {"format": "html"},
+    {"format": "graphml"},
     *({"format": "xlsx", "layout": "reading", "language": each} for each in ("en", "zh-hans")),
     *({"format": "zip", "language": each} for each in ("en", "zh-hans")),
 ]
+
+
+@pytest.fixture(autouse=True)
+def _may_derive(settings):
+    settings.DERIVED_DATA = True
 
 
 def videos_in(work, **conditions):
@@ -55,7 +63,7 @@ def test_every_file_gives_back_exactly_its_videos(api, owner, is_batch, kind):
     }.get(kind, {})
     for file in FILES:
         # CSV and JSON Lines hold only rows, so they cannot name a video that has none.
-        closed = [CLOSED] * (file["format"] in {"xlsx", "zip"})
+        closed = [CLOSED] * (file["format"] not in {"csv", "jsonl"})
         expected = just(SECOND, FIRST, *closed) if is_batch else just(SECOND)
         assert videos_in(work, **file, **options) == expected, file
 
@@ -85,3 +93,11 @@ def test_so_does_a_workbook_that_was_worked_on_and_saved_elsewhere(api, owner, i
         book.properties.creator = None
         book.create_sheet("Totals").append(["Comments", 12])
         assert read(saved(book), "mine.xlsx") == just(SECOND, *[FIRST] * is_batch), file
+
+
+def test_parquet_is_refused_and_not_read_for_the_links_that_show_in_it(api, owner):
+    api.add(FakeVideo(FIRST, 3, texts=[ELSEWHERE]))
+    work = submit_links(owner, just(FIRST).links, Conditions(format="jsonl"))
+    work_off()
+    with pytest.raises(LinkError, match="Save the list as"):
+        videos_in(work, format="parquet")

@@ -1,8 +1,8 @@
 import pytest
 
+from downloads import formats
+
 
 @pytest.fixture(autouse=True)
 def _built_in_formats(settings):
-    settings.EXPORT_FORMATS = {
-        name: f"downloads.formats.{name}.write" for name in ("xlsx", "csv", "jsonl")
-    } | {"zip": "downloads.formats.package.write"}
+    settings.EXPORT_FORMATS = {name: each.writer_path for name, each in formats.BUILT_IN.items()}

@@ -7,7 +7,8 @@ import pytest
 
 from .samples import ROW, write, written
 
-pytestmark = pytest.mark.parametrize("name", ["xlsx", "reading", "csv", "jsonl", "zip"])
+STREAMED = ["xlsx", "reading", "csv", "jsonl", "zip"]
+every_format = pytest.mark.parametrize("name", [*STREAMED, "html", "parquet"])
 
 
 class Cancelled(Exception):
@@ -27,17 +28,20 @@ class Disk(BytesIO):
         return super().write(data)
 
 
+@every_format
 def test_the_file_stays_open(name):
     out = BytesIO()
     write(name, [ROW], out)
     assert not out.closed
 
 
+@every_format
 def test_no_temporary_file_is_needed(name, monkeypatch, tmp_path):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "missing"))
     assert written(name, [ROW])
 
 
+@pytest.mark.parametrize("name", STREAMED)
 def test_rows_are_written_as_they_come(name):
     out, sizes = BytesIO(), []
 
@@ -51,6 +55,7 @@ def test_rows_are_written_as_they_come(name):
 
 
 @pytest.mark.parametrize("disk_fills_too", [False, True])
+@every_format
 def test_an_error_from_the_rows_comes_out_unchanged(name, disk_fills_too):
     disk, error = Disk(room=10**9), Cancelled()
 
@@ -66,6 +71,7 @@ def test_an_error_from_the_rows_comes_out_unchanged(name, disk_fills_too):
 
 
 @pytest.mark.parametrize("share", [0, 0.1, 0.5, 0.8, 0.9, 0.99])
+@every_format
 def test_a_full_disk_raises_its_error(name, share):
     rows = [ROW] * 300
     disk = Disk(room=len(written(name, rows)) * share)

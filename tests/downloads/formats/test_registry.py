@@ -15,7 +15,7 @@ ROOT = Path(__file__).parents[3]
 
 def test_labels_say_which_format_is_for_what():
     labels = {name: str(label) for name, label in choices()}
-    assert list(labels) == ["xlsx", "csv", "jsonl", "zip"]
+    assert list(labels) == ["xlsx", "csv", "jsonl", "zip", "html", "graphml", "parquet"]
     assert "spreadsheets" in labels["csv"]
     assert "exact" in labels["jsonl"]
 
