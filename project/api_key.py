@@ -23,10 +23,6 @@ class Credentials:
     key: str = field(default="", repr=False)
     proxy: str = field(default="", repr=False)  # It may hold a password.
 
-    @property
-    def proxy_in_force(self) -> str:
-        return self.proxy or settings.HTTPS_PROXY
-
 
 def current() -> Credentials:
     return Credentials(settings.YOUTUBE_API_KEY) if settings.YOUTUBE_API_KEY else stored()

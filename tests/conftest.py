@@ -11,6 +11,7 @@ from django.utils import translation
 
 from downloads import clock
 from downloads.queue import turns
+from downloads.youtube import proxies
 from project import environment
 from tests import database
 from tests.mail_server import MailServer
@@ -68,6 +69,12 @@ def api(site, settings):
     with StandIn(key=settings.YOUTUBE_API_KEY) as stand_in:
         settings.YOUTUBE_API_URL = stand_in.url
         yield stand_in
+
+
+@pytest.fixture
+def far_away(monkeypatch):
+    """The stand-in is reached through a proxy, although it is on loopback."""
+    monkeypatch.setattr(proxies, "is_loopback", lambda url: False)
 
 
 @pytest.fixture

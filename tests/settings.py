@@ -11,7 +11,7 @@ atexit.register(shutil.rmtree, _data_dir, ignore_errors=True)
 for _name in """DAILY_QUOTA EXPORT_FORMATS HTTPS_PROXY QUEUE_CONCURRENCY QUEUE_LEASE_SECONDS
     QUEUE_SLICE_SECONDS RETENTION_DAYS REUSE_MINUTES SITE_URL STORAGE_BACKEND THREADSHEET_DEBUG
     THREADSHEET_DEMO TRUSTED_PROXY ALLOW_SIGNUP EMAIL_URL EMAIL_FROM
-    WATCH_QUOTA_PERCENT API_REQUESTS_PER_MINUTE""".split():  # noqa: SIM905
+    WATCH_QUOTA_PERCENT API_REQUESTS_PER_MINUTE https_proxy""".split():  # noqa: SIM905
     os.environ.pop(_name, None)
 
 # Parallel test processes share one Redis server, with a numbered database each.

@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 from downloads import queue
 from downloads.setup import checking
 from downloads.setup.forms import KeyForm
+from downloads.slices.api_use import proxy_for
 from project import api_key, derived_data
 from project.accounts.people import person
 from project.admin import log
@@ -69,6 +70,7 @@ class KeyAdmin(admin.ModelAdmin):
             "stored": StoredKey.objects.first(),
             "is_readable": bool(kept.key),
             "environment_wins": bool(settings.YOUTUBE_API_KEY),
+            "proxy": proxy_for(api_key.current()),
             "derives": derived_data.is_allowed(),
             "derives_by_environment": settings.DERIVED_DATA is not None,
         }

@@ -119,8 +119,9 @@ class Pause:
                 "queue if you would rather not wait for it to notice."
             ),
             Cause.NETWORK: _(
-                "Check the server's connection, and its proxy if it needs one: that is stored "
-                "with the API key, or set in HTTPS_PROXY."
+                "Check the server's connection, and its proxy if it needs one: that is the one "
+                "stored with the API key, or else HTTPS_PROXY, or else on Windows and macOS the "
+                "system's."
             ),
         }.get(self.cause, "")
 

@@ -8,6 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads.slices.api_use import connect
 from downloads.youtube.errors import ApiError, BadKey, QuotaExceeded, Unreachable
+from downloads.youtube.proxies import Origin, Proxy
 from project.api_key import Credentials
 
 
@@ -50,15 +51,29 @@ class Finding:
     )
     NO_WAY_THROUGH_PROXY = _(
         "Google could not be reached through the proxy, so the key was not checked. See "
-        "that the proxy is running and connected, and that this is its HTTP port."
+        "that the proxy is running and connected, and that its HTTP port is given with "
+        "http://, or its SOCKS port with socks5h://."
     )
     OTHER_PROGRAMS_PROXY = _(
         "Google could not be reached through the proxy that HTTPS_PROXY names on this "
-        "computer. Enter a working HTTP proxy here, or remove that setting and start again."
+        "computer. Enter a working proxy here, or the word direct to use none."
+    )
+    SYSTEMS_PROXY = _(
+        "Google could not be reached through the proxy in this computer's system settings. "
+        "See that it is running, or enter another here, or the word direct to use none."
+    )
+    LOCAL_LOOKUP = _(
+        "Google could not be reached through the SOCKS proxy. With socks5://, this computer "
+        "looks up Google's address itself, and some networks give a false one. Enter the proxy "
+        "here with socks5h://, and see that it is running."
+    )
+    UNUSABLE_PROXY = _(
+        "The proxy that is set cannot be used. Enter one here that begins with http://, "
+        "https://, socks5:// or socks5h://, or the word direct to use none."
     )
     PROXY_PASSWORD = _(
         "The proxy wants a name and password, or refuses these. Write it as "
-        "http://name:password@host:port."
+        "http://name:password@host:port or socks5h://name:password@host:port."
     )
     CERTIFICATE = _(
         "Google's certificate could not be verified, so the key was not sent. Check this "
@@ -85,6 +100,11 @@ KEY_FINDINGS = {
     "CONSUMER_SUSPENDED": Finding.PROJECT_CLOSED,
     "CONSUMER_INVALID": Finding.PROJECT_CLOSED,
 }
+PROXY_FINDINGS = {
+    Origin.STORED: Finding.NO_WAY_THROUGH_PROXY,
+    Origin.ENVIRONMENT: Finding.OTHER_PROGRAMS_PROXY,
+    Origin.SYSTEM: Finding.SYSTEMS_PROXY,
+}
 
 
 @dataclass(frozen=True)
@@ -107,29 +127,31 @@ def check(credentials: Credentials) -> Verdict:
         try:
             client.probe()
         except ApiError as error:
-            return Verdict(_finding_for(error, credentials), client.units, str(error))
+            return Verdict(_finding_for(error, client.proxy), client.units, str(error))
         return Verdict(Finding.WORKS, client.units)
 
 
-def _finding_for(error: ApiError, credentials: Credentials) -> Promise:
+def _finding_for(error: ApiError, proxy: Proxy | None) -> Promise:
     match error:
         case QuotaExceeded():
             return Finding.NO_QUOTA
         case ApiError(reason="notJson" | "badBody"):
             return Finding.NOT_GOOGLE
+        case ApiError(reason="proxyPassword"):
+            return Finding.PROXY_PASSWORD
+        case ApiError(reason="badProxy"):
+            return Finding.UNUSABLE_PROXY
         case BadKey():
             return KEY_FINDINGS.get(error.reason, Finding.UNKNOWN_KEY)
         case Unreachable():
-            return _why_unreachable(error, credentials)
+            return _why_unreachable(error, proxy)
     return Finding.NO_VERDICT
 
 
-def _why_unreachable(error: Unreachable, credentials: Credentials) -> Promise:
-    """For HTTPS, a proxy's refusal is known only by the words of Python's own error."""
-    if error.status == 407 or "Tunnel connection failed: 407" in str(error):
-        return Finding.PROXY_PASSWORD
+def _why_unreachable(error: Unreachable, proxy: Proxy | None) -> Promise:
+    # This comes first, since a false address often leads to somebody else's certificate.
+    if proxy and proxy.scheme == "socks5":
+        return Finding.LOCAL_LOOKUP
     if "CERTIFICATE_VERIFY_FAILED" in str(error):
         return Finding.CERTIFICATE
-    if credentials.proxy:
-        return Finding.NO_WAY_THROUGH_PROXY
-    return Finding.OTHER_PROGRAMS_PROXY if credentials.proxy_in_force else Finding.NO_CONNECTION
+    return PROXY_FINDINGS[proxy.origin] if proxy else Finding.NO_CONNECTION

@@ -13,13 +13,14 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext_lazy as _
 
 from downloads.setup.checking import Verdict
-from downloads.youtube.transport import Proxy
+from downloads.youtube.proxies import DIRECT, SCHEMES, Proxy
 from project.accounts import names
 from project.accounts.forms import NAME_HELP
 from project.api_key import Credentials
 
 AS_TYPED = {"autocomplete": "off", "autocapitalize": "none", "spellcheck": "false"}
 AROUND_A_KEY = re.compile(r"""\A\s*(?:\w*key\s*=)?[\s"'“”‘’]*|[\s"'“”‘’]+\Z""", re.IGNORECASE)
+AROUND_A_PASSWORD = re.compile(r"((?:\w+[:：][/／]{2})?+[^:：]*[:：])(.*)([@＠].*)")
 OAUTH_PART = re.compile(r"\AGOCSPX-|\.apps\.googleusercontent\.com\Z")
 
 
@@ -35,8 +36,9 @@ class KeyForm(forms.Form):
     proxy = forms.CharField(
         label=_("Proxy (optional)"),
         help_text=_(
-            "Only if this computer reaches Google through one. Give its HTTP address, such as "
-            "http://127.0.0.1:7890."
+            "Such as http://127.0.0.1:7890 or socks5h://127.0.0.1:1080. If this is empty, "
+            "HTTPS_PROXY is used, or else on Windows and macOS the system's proxy. Enter the word "
+            "direct to use none."
         ),
         required=False,
         max_length=500,
@@ -79,16 +81,19 @@ class KeyForm(forms.Form):
         typed = self.cleaned_data["proxy"]
         if not typed or typed == self.initial["proxy"]:
             return self.kept.proxy if typed else ""
-        proxy = Proxy.parse(_in_ascii_punctuation(typed))
-        if proxy.url.lower().startswith("socks"):
+        setting = _in_ascii_but_for_password(typed).rstrip("/")
+        if setting.lower() == DIRECT:
+            return DIRECT
+        proxy = Proxy.parse(setting)
+        if proxy.scheme not in SCHEMES:
             raise forms.ValidationError(
-                _("SOCKS is not supported. Most proxy programs have an HTTP port too: give that.")
+                _("A proxy's address must begin with http://, https://, socks5:// or socks5h://.")
             )
         if not _is_host_and_port(proxy.url):
             raise forms.ValidationError(
                 _("Give the proxy's host and port, such as http://127.0.0.1:7890.")
             )
-        return _in_ascii_punctuation(typed).rstrip("/")
+        return setting
 
     def clean(self) -> None:
         if self.data.get("key"):
@@ -102,7 +107,14 @@ class KeyForm(forms.Form):
 
 
 def _without_password(proxy: str) -> str:
-    return proxy and Proxy.parse(proxy).url
+    return proxy if proxy in ("", DIRECT) else Proxy.parse(proxy).url
+
+
+def _in_ascii_but_for_password(proxy: str) -> str:
+    if not (parts := AROUND_A_PASSWORD.fullmatch(proxy)):
+        return _in_ascii_punctuation(proxy)
+    before, password, after = parts.groups()
+    return _in_ascii_punctuation(before) + password + _in_ascii_punctuation(after)
 
 
 def _in_ascii_punctuation(text: str) -> str:
@@ -114,7 +126,7 @@ def _is_host_and_port(url: str) -> bool:
     with suppress(ValueError):
         parts = urlsplit(url)
         is_bare = not (parts.path.strip("/") or parts.query or parts.fragment or " " in url)
-        return parts.scheme in ("http", "https") and bool(parts.hostname and parts.port) and is_bare
+        return bool(parts.hostname and parts.port) and is_bare
     return False
 
 

@@ -13,6 +13,7 @@ from django.db.models import F
 from downloads import clock, queue
 from downloads.models import Snapshot
 from downloads.queue import Lease, State
+from downloads.youtube import proxies
 from downloads.youtube.background import in_background, wait_for
 from downloads.youtube.client import Client
 from downloads.youtube.errors import SearchesEnded
@@ -27,12 +28,17 @@ SEARCHES_PER_TURN = 5  # Or whoever came first would take all of the day's in on
 T = TypeVar("T")
 
 
+def proxy_for(credentials: api_key.Credentials) -> proxies.Proxy | None:
+    """Each client asks anew, since people switch the system's proxy on and off."""
+    return proxies.in_force(settings.YOUTUBE_API_URL, credentials.proxy, settings.HTTPS_PROXY)
+
+
 def connect(credentials: api_key.Credentials | None = None) -> Client:
     credentials = credentials or api_key.current()
     return Client(
         settings.YOUTUBE_API_URL,
         credentials.key,
-        proxy=credentials.proxy_in_force,
+        proxy=proxy_for(credentials),
         retry_waits=settings.YOUTUBE_RETRY_WAITS,
     )
 

@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import Self, TypeVar
 
 from downloads.youtube import errors, records
+from downloads.youtube.proxies import Proxy
 from downloads.youtube.transport import Transport
 from project.chunks import in_chunks
 
@@ -42,11 +43,12 @@ class Client:
         base_url: str,
         key: str,
         *,
-        proxy: str = "",
+        proxy: Proxy | None = None,
         retry_waits: Sequence[float] = (0.5, 1, 2, 4),
         timeout: float = 20,
     ) -> None:
         self._transport = Transport(base_url, key, proxy)
+        self.proxy = proxy
         self.budget = self._transport.budget
         self._retry_waits = tuple(retry_waits)
         self._timeout = timeout

@@ -114,8 +114,6 @@ LINE_LENGTH = 240
 
 def error_for(status: int, body: bytes, secrets: Iterable[str] = ()) -> ApiError:
     """Return the error that a failed response stands for, with `secrets` kept out of it."""
-    if status == 407:
-        return Unreachable("HTTP 407: the proxy refused us", status=407, reason="unreachable")
     try:
         document = json.loads(body)
     except (ValueError, RecursionError):

@@ -1,27 +1,24 @@
 """One request to the API, within a budget and a deadline, directly or through a proxy."""
 
-import io
-import socket
+import re
 import threading
-import time
-from base64 import b64encode
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from http.client import HTTPException, HTTPResponse
-from ipaddress import ip_address
-from typing import Any, NamedTuple
-from urllib.parse import unquote, unquote_to_bytes, urlencode, urlsplit
+from urllib.parse import urlencode
 
 import urllib3
 from urllib3 import exceptions
-from urllib3.connection import HTTPConnection, HTTPSConnection
 
 from downloads.youtube import errors
+from downloads.youtube.connections import pool_manager
+from downloads.youtube.proxies import Proxy
 
 # Google compresses only for a User-Agent that holds the word "gzip".
 HEADERS = {"Accept-Encoding": "gzip", "User-Agent": "threadsheet (gzip)"}
 CONNECT_ERRORS = (exceptions.ConnectTimeoutError, exceptions.ProxyError)
+# Python and PySocks tell of a refused password only in words. Tinyproxy answers one with 401.
+PASSWORD_REFUSED = re.compile(r"Tunnel connection failed: 40[17]|(SOCKS5|password) authentication")
 # Any other request costs a unit, even if it fails.
 FREE = (errors.BadKey, errors.Closed, errors.QuotaExceeded, errors.Unreachable)
 
@@ -31,14 +28,15 @@ CONNECTIONS = 8  # And so, requests in flight.
 class Transport:
     """Kept-alive connections to one API, for any number of threads."""
 
-    def __init__(self, base_url: str, key: str, proxy: str = "") -> None:
+    def __init__(self, base_url: str, key: str, proxy: Proxy | None = None) -> None:
         self.budget = Budget()
         self.search_budget = Budget()  # Searches cost no units, and are counted apart.
         self.closed = threading.Event()
         self._base_url = base_url.rstrip("/")
         self._key = key.strip()
-        self._proxy = Proxy.parse(proxy) if proxy.strip() else None
-        self._secrets = [self._key, *(self._proxy.secrets if self._proxy else ())]
+        self._proxy = proxy
+        self._way = f"through {proxy}" if proxy else "without a proxy"
+        self._secrets = [self._key, *(proxy.secrets if proxy else ())]
         self._lock = threading.Lock()
         self._manager: urllib3.PoolManager | None = None
 
@@ -51,6 +49,8 @@ class Transport:
                 response = self._send(f"{self._base_url}/{resource}?{urlencode(params)}", timeout)
             except exceptions.HTTPError as cause:
                 raise self._failure(cause) from None
+            if response.status == 407:
+                raise self._unreachable("HTTP 407", "proxyPassword")
             if response.status != 200:
                 raise errors.error_for(response.status, response.data, self._secrets)
             return response.data
@@ -82,10 +82,15 @@ class Transport:
         with self._lock:
             if self.closed.is_set():
                 raise errors.Closed
+            if self._proxy and not self._proxy.is_usable:
+                words = "it must be an http://, https://, socks5:// or socks5h:// address"
+                raise self._unreachable(words, "badProxy")
             try:
-                self._manager = self._manager or pool_manager(self._base_url, self._proxy)
+                self._manager = self._manager or pool_manager(
+                    self._base_url, self._proxy, CONNECTIONS
+                )
             except ValueError:
-                line = "the addresses of the API and the proxy must be http or https URLs"
+                line = "the address of the API must be an http or https URL"
                 raise errors.Unreachable(line, reason="badAddress") from None
             return self._manager
 
@@ -94,9 +99,14 @@ class Transport:
             return errors.Closed()
         words = errors.one_line(str(cause), self._secrets)
         if isinstance(cause, CONNECT_ERRORS):
-            return errors.Unreachable(f"no connection: {words}", reason="unreachable")
+            is_refused = PASSWORD_REFUSED.search(str(cause))
+            return self._unreachable(words, "proxyPassword" if is_refused else "unreachable")
         reason = "timeout" if isinstance(cause, exceptions.TimeoutError) else "brokenResponse"
-        return errors.Transient(f"{reason}: {words}", reason=reason)
+        return errors.Transient(f"{reason} {self._way}: {words}", reason=reason)
+
+    def _unreachable(self, words: str, reason: str) -> errors.Unreachable:
+        """The line names the proxy, since only the process that tried it knows which it was."""
+        return errors.Unreachable(f"no connection {self._way}: {words}", reason=reason)
 
 
 class Budget:
@@ -153,87 +163,3 @@ class Budget:
         with self._changed:
             self._limit, self._refusal = limit, refusal
             self._changed.notify_all()
-
-
-class Proxy(NamedTuple):
-    url: str  # without the credentials, so that no message can repeat them
-    credentials: str
-
-    @classmethod
-    def parse(cls, setting: str) -> "Proxy":
-        """Read `[scheme://][user:password@]host[:port]`."""
-        scheme, _, rest = setting.strip().rpartition("://")
-        credentials, _, address = rest.rpartition("@")
-        return cls(f"{scheme or 'http'}://{address}", credentials)
-
-    @property
-    def headers(self) -> dict[str, str]:
-        return {"Proxy-Authorization": f"Basic {self._token}"} if self.credentials else {}
-
-    @property
-    def secrets(self) -> list[str]:
-        password = self.credentials.partition(":")[2]
-        return [self._token, self.credentials, password, unquote(password)]
-
-    @property
-    def _token(self) -> str:
-        return b64encode(unquote_to_bytes(self.credentials)).decode()
-
-
-def is_loopback(url: str) -> bool:
-    host = (urlsplit(url).hostname or "").removesuffix(".")
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
-
-
-def pool_manager(url: str, proxy: Proxy | None) -> urllib3.PoolManager:
-    manager = urllib3.PoolManager(maxsize=CONNECTIONS)
-    if proxy and not is_loopback(url):
-        manager = urllib3.ProxyManager(proxy.url, proxy_headers=proxy.headers, maxsize=CONNECTIONS)
-    pool = manager.connection_from_url(url)
-    pool.ConnectionCls = _TlsConnection if pool.scheme == "https" else _PlainConnection
-    return manager
-
-
-class _ReaderWithDeadline(io.RawIOBase):
-    """A socket's time-out starts afresh with each byte. Here all reads share one."""
-
-    def __init__(self, sock: socket.socket, raw: io.RawIOBase) -> None:
-        self._sock, self._raw = sock, raw
-        self._deadline = time.monotonic() + (sock.gettimeout() or 0)
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int | None:
-        if (left := self._deadline - time.monotonic()) <= 0:
-            raise TimeoutError
-        self._sock.settimeout(left)
-        return self._raw.readinto(buffer)
-
-    def close(self) -> None:
-        self._raw.close()
-        super().close()
-
-
-class _ResponseWithDeadline(HTTPResponse):
-    def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
-        super().__init__(sock, *args, **kwargs)
-        self.fp = io.BufferedReader(_ReaderWithDeadline(sock, self.fp.detach()))
-
-
-class _PlainConnection(HTTPConnection):
-    response_class = _ResponseWithDeadline
-
-
-class _TlsConnection(HTTPSConnection):
-    response_class = _ResponseWithDeadline
-
-    def connect(self) -> None:
-        """urllib3 reports a cut or stalled handshake as if the request had been sent."""
-        try:
-            super().connect()
-        except (OSError, HTTPException, ValueError) as cause:
-            raise exceptions.NewConnectionError(self, str(cause)) from cause

@@ -5,6 +5,7 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 
+from downloads.youtube import proxies
 from downloads.youtube.client import Client
 from tests.live.assumptions import Assumptions
 
@@ -28,7 +29,8 @@ def parse_arguments():
 
 def connect(key):
     """Errors are not retried, since that would hide what the API answered."""
-    return Client(settings.YOUTUBE_API_URL, key, proxy=settings.HTTPS_PROXY, retry_waits=())
+    proxy = proxies.in_force(settings.YOUTUBE_API_URL, environment=settings.HTTPS_PROXY)
+    return Client(settings.YOUTUBE_API_URL, key, proxy=proxy, retry_waits=())
 
 
 def main():

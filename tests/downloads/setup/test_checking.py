@@ -1,19 +1,14 @@
 """Each way in which a key or a proxy can be wrong, against the stand-in."""
 
-import socketserver
-import ssl
-import subprocess
-import threading
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 
 import pytest
 
 from downloads.demo.standin.messages import error_response
 from downloads.setup.checking import Finding, check
 from downloads.setup.forms import KeyForm
-from downloads.youtube import transport
 from project.api_key import Credentials
-from tests.helpers import program
+from tests.network import listening, self_signed
 from tests.standin import Fault, Response, StandIn
 
 
@@ -22,20 +17,11 @@ def blocked(reason):
 
 
 @pytest.fixture
-def proxy(monkeypatch):
+def proxy(far_away):
     """A second stand-in plays it, and the first counts as far away."""
-    monkeypatch.setattr(transport, "is_loopback", lambda url: False)
     with StandIn() as proxy:
         proxy.address = f"127.0.0.1:{proxy.port}"
         yield proxy
-
-
-@contextmanager
-def listening(handle):
-    with socketserver.TCPServer(("127.0.0.1", 0), lambda client, *_: handle(client)) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
-        yield f"127.0.0.1:{server.server_address[1]}"
-        server.shutdown()
 
 
 @pytest.mark.parametrize(
@@ -71,8 +57,19 @@ def test_no_connection_names_the_way_that_was_tried(api, proxy, settings):
     proxy.stop()
     assert check(Credentials("k")).finding == Finding.NO_CONNECTION
     assert check(Credentials("k", proxy.address)).finding == Finding.NO_WAY_THROUGH_PROXY
-    settings.HTTPS_PROXY = f"socks5://{proxy.address}"
+    settings.HTTPS_PROXY = f"socks5h://{proxy.address}"
     assert check(Credentials("k")).finding == Finding.OTHER_PROGRAMS_PROXY
+    assert check(Credentials("k", "direct")).finding == Finding.NO_CONNECTION
+
+
+@pytest.mark.parametrize("scheme", ["socks4", "socks4a", "socks", "ftp"])
+def test_another_kind_of_proxy_is_told_which_are_taken(api, proxy, settings, scheme):
+    taken = "http://, https://, socks5:// or socks5h://"
+    settings.HTTPS_PROXY = f"{scheme}://{proxy.address}"
+    verdict = check(Credentials("k"))
+    assert (verdict.finding, api.count(), proxy.count()) == (Finding.UNUSABLE_PROXY, 0, 0)
+    assert ("HTTPS_PROXY" in verdict.error, taken in verdict.error) == (True, True)
+    assert taken in KeyForm({"key": "k", "proxy": settings.HTTPS_PROXY}, check).errors["proxy"][0]
 
 
 def test_the_keys_own_proxy_comes_before_the_environments(api, proxy, settings):
@@ -94,12 +91,7 @@ def test_a_proxy_that_wants_a_password(api, proxy, settings, scheme):
 
 
 def test_a_certificate_that_nobody_vouches_for(settings, tmp_path):
-    pem = tmp_path / "own.pem"
-    make = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
-    places = ["-keyout", pem, "-out", pem]
-    subprocess.run([program("openssl"), *make.split(), *places], check=True, capture_output=True)
-    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    context.load_cert_chain(pem)
+    context = self_signed(tmp_path / "own.pem")
 
     def shake_hands(client):
         with suppress(OSError):
@@ -125,6 +117,8 @@ def test_what_people_paste_around_a_key_is_left_out(api, pasted):
         ("127.0.0.1:7890", "127.0.0.1:7890"),
         ("http：//127。0。0。1：7890/", "http://127.0.0.1:7890"),
         ("HTTP://ann:p@ss@[::1]:7890", "HTTP://ann:p@ss@[::1]:7890"),
+        ("socks5h：//ann：密：码！＠127。0。0。1：1080", "socks5h://ann:密：码！@127.0.0.1:1080"),
+        ("Direct", "direct"),
     ],
 )
 def test_a_proxy_as_people_type_it(api, typed, stored):
@@ -142,7 +136,7 @@ def test_a_proxy_as_people_type_it(api, typed, stored):
         ("key", "AIza Sy", "characters"),
         ("key", "AIzaSy…", "characters"),
         ("key", "A" * 501, "at most"),
-        ("proxy", "socks5://127.0.0.1:1080", "SOCKS"),
+        ("proxy", "socks5://127.0.0.1", "host and port"),
         ("proxy", "7890", "host and port"),
         ("proxy", "127.0.0.1:99999", "host and port"),
         ("proxy", "http://127.0.0.1:7890/proxy.pac", "host and port"),

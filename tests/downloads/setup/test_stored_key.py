@@ -1,5 +1,7 @@
 """The key in the database, and the admin's page that replaces it."""
 
+import re
+
 import pytest
 from django.contrib.admin.models import LogEntry
 from django.contrib.auth.models import Permission
@@ -12,6 +14,7 @@ from project.api_key import Credentials
 from project.models import StoredKey
 from tests.downloads.queue.batches import links_to, make_videos, submit_batch
 from tests.helpers import add_video, exported, ids_of, reloaded, true_ids, work_off
+from tests.servers import free_port
 from tests.standin import Fault
 
 PAGE = "/admin/project/storedkey/"
@@ -124,3 +127,26 @@ def test_it_is_for_superusers_of_the_real_site_alone(admin_site, api, owner, sig
     settings.DEMO = True
     assert admin_site.post(PAGE, {"key": api.key}).status_code == 403
     assert (api_key.is_stored(), api.count()) == (False, 0)
+
+
+def test_the_page_says_which_proxy_is_in_force(admin_site, api, far_away, settings):
+    def told():
+        return re.search(r'id="proxy-in-force">(.*?)</p>', admin_site.get(PAGE).text, re.DOTALL)[1]
+
+    assert "No proxy" in told()
+    settings.HTTPS_PROXY = "socks5h://127.0.0.1:1080:ann:hunter2"
+    assert re.search(r"HTTPS_PROXY:\s+<strong>A proxy's address must begin", told())
+    api_key.store(Credentials(api.key, PROXY))
+    assert re.search(r"stored one:\s+<code>http://127.0.0.1:7890</code>", told())
+    admin_site.post(PAGE, {"key": "", "proxy": "direct"})
+    assert "No proxy" in told()
+    assert admin_site.get(PAGE).context["form"]["proxy"].value() == "direct"
+
+
+def test_the_console_names_the_proxy_that_failed(admin_site, api, far_away, owner):
+    address = f"127.0.0.1:{free_port()}"
+    api_key.store(Credentials(api.key, f"socks5h://ann:hunter2@{address}"))
+    exported(owner, add_video(api))
+    page = admin_site.get("/admin/downloads/downloadtask/").text
+    assert f"through the stored proxy (socks5h://{address})" in page
+    assert "hunter2" not in page

@@ -4,10 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from downloads.youtube import transport
 from downloads.youtube.client import Client
 from downloads.youtube.errors import Closed, Transient, Unreachable
-from downloads.youtube.transport import is_loopback
+from downloads.youtube.proxies import Proxy
 from tests.standin import Fault, Response, StandIn
 
 from .conftest import KEY, NO_WAITS, VIDEO
@@ -18,11 +17,6 @@ def proxy():
     """A stand-in reads a proxied request like any other, so a second one plays the proxy."""
     with StandIn([VIDEO]) as proxy:
         yield proxy
-
-
-@pytest.fixture
-def far_away(monkeypatch):
-    monkeypatch.setattr(transport, "is_loopback", lambda url: False)
 
 
 def test_the_key_goes_in_a_header_and_gzip_is_asked_for(api, client):
@@ -84,45 +78,32 @@ def test_a_closed_client_sends_nothing(api, client):
     assert api.count() == 0
 
 
-@pytest.mark.parametrize("scheme", ["http://", ""])
-def test_the_proxy_gets_its_credentials(api, proxy, far_away, scheme):
-    with Client(api.url, KEY, proxy=f"{scheme}ann:p%40ss/w@127.0.0.1:{proxy.port}") as client:
+@pytest.mark.parametrize("scheme", ["http://", "HTTP://", ""])
+def test_the_proxy_gets_its_credentials(api, proxy, scheme):
+    way = Proxy.parse(f"{scheme}ann:p%40ss://w密@码@127.0.0.1:{proxy.port}")
+    with Client(api.url, KEY, proxy=way) as client:
         client.probe()
     [request] = proxy.requests
-    assert request.headers["proxy-authorization"] == f"Basic {b64encode(b'ann:p@ss/w').decode()}"
-    assert api.count() == 0
-
-
-def test_loopback_is_never_proxied(api, proxy):
-    with Client(api.url, KEY, proxy=f"127.0.0.1:{proxy.port}") as client:
-        client.probe()
-    assert (api.count(), proxy.count()) == (1, 0)
-
-
-@pytest.mark.parametrize("trouble", ["down", "refuses", "socks"])
-def test_proxy_trouble_is_unreachable_and_names_no_password(api, proxy, far_away, trouble):
-    proxy.inject(Response(407, b"ann:hunter2?"), times=None)
-    if trouble == "down":
-        proxy.stop()
-    scheme = "socks5" if trouble == "socks" else "http"
-    address = f"{scheme}://ann:hunter2@127.0.0.1:{proxy.port}"
-    with Client(api.url, KEY, proxy=address, retry_waits=NO_WAITS) as client:
-        with pytest.raises(Unreachable) as caught:
-            client.video(VIDEO.id)
-        assert "hunter2" not in str(caught.value)
-        assert client.units == 0
+    token = b64encode("ann:p@ss://w密@码".encode()).decode()
+    assert (request.headers["proxy-authorization"], api.count()) == (f"Basic {token}", 0)
 
 
 @pytest.mark.parametrize(
-    ("host", "expected"),
+    ("setting", "reason"),
     [
-        ("localhost:80", True),
-        ("LOCALHOST.", True),
-        ("127.0.0.2", True),
-        ("[::1]:80", True),
-        ("localhost.invalid", False),
-        ("127.0.0.1.invalid", False),
+        ("http://ann:hunter2@{}", "proxyPassword"),
+        ("socks4://ann:hunter2@{}", "badProxy"),
+        ("socks5h://{}:ann:hunter2", "badProxy"),
+        ("socks5h://{}@ann:hunter2", "badProxy"),
+        ("ann:hunter2", "badProxy"),
+        ("socks5h://ann:hunter2@", "badProxy"),
     ],
 )
-def test_which_hosts_are_loopback(host, expected):
-    assert is_loopback(f"http://{host}/youtube/v3") is expected
+def test_proxy_trouble_is_unreachable_and_names_no_password(api, proxy, setting, reason):
+    proxy.inject(Response(407, b"ann:hunter2?"), times=None)
+    way = Proxy.parse(setting.format(f"127.0.0.1:{proxy.port}"))
+    with Client(api.url, KEY, proxy=way, retry_waits=NO_WAITS) as client:
+        with pytest.raises(Unreachable) as caught:
+            client.video(VIDEO.id)
+        assert "hunter2" not in str(caught.value)
+        assert (caught.value.reason, client.units, api.count()) == (reason, 0, 0)
