@@ -1,4 +1,4 @@
-"""Private database and Redis servers on free loopback ports, for tests and benchmarks."""
+"""Private database, Redis and proxy servers on free loopback ports, for tests and benchmarks."""
 
 import getpass
 import os
@@ -124,3 +124,33 @@ class MySQL(Server):
         except MySQLdb.OperationalError:
             return False
         return True
+
+
+class ProxyServer(Server):
+    """It wants the name `ann` and its password."""
+
+    def __init__(self, password="hunter2"):
+        super().__init__()
+        self.password = password
+        self.address = f"127.0.0.1:{self.port}"
+
+    def answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class Microsocks(ProxyServer):
+    program = "microsocks"
+
+    def command(self):
+        place = ["-i", "127.0.0.1", "-p", str(self.port)]
+        return [self.program, *place, "-u", "ann", "-P", self.password]
+
+
+class Tinyproxy(ProxyServer):
+    program = "tinyproxy"
+
+    def command(self):
+        settings = self.folder / "tinyproxy.conf"
+        settings.write_text(f"Listen 127.0.0.1\nPort {self.port}\nBasicAuth ann {self.password}\n")
+        return [self.program, "-d", "-c", settings]

@@ -1,6 +1,7 @@
 """A stand-in that can be stopped, started again, watched and made to misbehave."""
 
 import socket
+import ssl
 import threading
 import time
 from collections import Counter
@@ -65,6 +66,11 @@ class StandIn:
         """Serve from a background thread. After `stop()`, this takes the same port again."""
         if not self._serving:
             threading.Thread(target=self._prepare(), name="stand-in", daemon=True).start()
+
+    def use_tls(self, context: ssl.SSLContext) -> None:
+        """Call this before `start()`."""
+        self._server.socket = context.wrap_socket(self._server.socket, server_side=True)
+        self.url = self.url.replace("http", "https")
 
     def serve_forever(self) -> None:
         """Serve from this thread, as in a process of its own."""

@@ -14,7 +14,8 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager, suppress
+import winreg
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.cookiejar import CookieJar
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -32,6 +33,7 @@ from tests.standin import Fault, StandIn
 
 COMMAND = Path(sys.executable).with_name("threadsheet.exe")
 KEY, PASSWORD, PATIENCE = "key-for-windows", "a long password", 180
+INTERNET_SETTINGS = r"Software\Microsoft\Windows\CurrentVersion\Internet Settings"
 CHECKS = {}
 
 
@@ -261,6 +263,53 @@ def replaces_a_hung_cluster_and_leaves_no_orphans(computer):
         worker.family()
         supervisor.kill()
         wait_until(lambda: not worker.family())
+
+
+@contextmanager
+def system_proxy(server, bypassed=""):
+    """Switch the account's proxy on, and then put its settings back."""
+    values = {
+        "ProxyEnable": (1, winreg.REG_DWORD),
+        "ProxyServer": (server, winreg.REG_SZ),
+        "ProxyOverride": (bypassed, winreg.REG_SZ),
+    }
+    with winreg.CreateKey(winreg.HKEY_CURRENT_USER, INTERNET_SETTINGS) as key, ExitStack() as undo:
+        for name, (value, kind) in values.items():
+            try:
+                old_value, old_kind = winreg.QueryValueEx(key, name)
+                undo.callback(winreg.SetValueEx, key, name, 0, old_kind, old_value)
+            except FileNotFoundError:
+                undo.callback(winreg.DeleteValue, key, name)
+            winreg.SetValueEx(key, name, 0, kind, value)
+        yield
+
+
+@check
+def follows_the_systems_proxy(computer):
+    computer.set_key()
+    computer.add_video(10)
+    computer.environment.pop("HTTPS_PROXY", None)
+    # This is loopback too, in a spelling that the client does not keep from proxies.
+    computer.environment["YOUTUBE_API_URL"] = computer.api.url.replace("127.0.0.1", "127.1")
+    export = ("export", "--refresh", "-o", "-", "--format", "csv", "testVideo01")
+
+    with StandIn([FakeVideo("testVideo01", 10)]) as proxy:  # It answers in the API's place.
+        address = f"127.0.0.1:{proxy.port}"
+        with system_proxy(address):
+            computer.run(*export)
+        assert (computer.api.count(), (proxied := proxy.count()) > 0) == (0, True)
+
+        with system_proxy(address, bypassed="localhost;127.*"):
+            computer.run(*export)
+        with system_proxy(address):
+            computer.set_key("HTTPS_PROXY=direct")
+            computer.run(*export)
+        assert (computer.api.count(), proxy.count()) == (2 * proxied, proxied)
+
+    computer.set_key()
+    with system_proxy(f"socks={address}"):
+        refusal = computer.run(*export, status=1).stderr.decode()
+    assert f"through the system's proxy (socks5h://{address})" in refusal
 
 
 def run_check(name):
