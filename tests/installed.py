@@ -29,6 +29,15 @@ def check_export(command):
     assert len(rows) > 100
 
 
+def check_without_extras(command):
+    arguments = [command, "export", "--demo", "-o", "out.parquet", "demoSmall01"]
+    refused = subprocess.run(arguments, env=ENV, capture_output=True, text=True)
+    assert (refused.returncode, "pip install pyarrow" in refused.stderr) == (2, True)
+    code = "import threadsheet as t; print(len(list(t.comments('demoSmall01', demo=True))))"
+    python = Path(command).with_name("python")
+    assert subprocess.check_output([python, "-c", code], env=ENV).strip() == b"395"
+
+
 def check_site(address):
     page = get(address)
     assert "Enter the demo" in page
@@ -52,5 +61,6 @@ def check_serve(command):
 
 if __name__ == "__main__":
     check_export(sys.argv[1])
+    check_without_extras(sys.argv[1])
     check_serve(sys.argv[1])
     print("The installed command exports and serves.")

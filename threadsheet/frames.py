@@ -14,16 +14,17 @@ TYPES = {"number": ("int64", "Int64"), "boolean": ("bool", "boolean"), "decimal"
 def frame_of(
     chunks: Iterable[list[dict[str, Any]]], columns: Mapping[str, str], zone: ZoneInfo
 ) -> pd.DataFrame:
-    values: dict[str, list[Any]] = {name: [] for name in columns}
+    """Each chunk is converted as it comes, since its dicts take several times the memory."""
+    parts = {name: [_series([], kind, zone)] for name, kind in columns.items()}
     for rows in chunks:
-        for name, own in values.items():
-            own.extend(map(itemgetter(name), rows))
-    series = {name: _series(values.pop(name), kind, zone) for name, kind in columns.items()}
+        for name, kind in columns.items():
+            parts[name].append(_series(list(map(itemgetter(name), rows)), kind, zone))
+    series = {name: pd.concat(parts.pop(name), ignore_index=True) for name in columns}
     return pd.DataFrame(series, copy=False)
 
 
 def _series(values: list[Any], kind: str, zone: ZoneInfo) -> pd.Series:
     if kind == "time":
-        times = pd.to_datetime(values, utc=True, format="ISO8601")
+        times = pd.to_datetime(values, utc=True, format="ISO8601", cache=False)
         return pd.Series(times.as_unit("us").tz_convert(zone))
     return pd.Series(values, dtype=TYPES[kind][None in values] if kind in TYPES else "string")

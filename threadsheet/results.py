@@ -1,6 +1,5 @@
 """What the functions return. The rows stay in a temporary file, as JSON Lines."""
 
-import json
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
@@ -15,7 +14,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
-BYTES_AT_ONCE = 2**20
+BYTES_AT_ONCE = 2**21
 
 
 class Notice(NamedTuple):
@@ -76,7 +75,9 @@ class Result:
             yield lines
 
     def _chunks(self) -> Iterator[list[Row]]:
-        return (json.loads(b"[%b]" % b",".join(lines)) for lines in self._lines())
+        from orjson import loads
+
+        return (list(map(loads, lines)) for lines in self._lines())
 
     def _with_times(self, rows: Iterable[Row], columns: Mapping[str, str]) -> Iterator[Row]:
         times = [name for name, kind in columns.items() if kind == "time"]

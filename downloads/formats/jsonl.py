@@ -1,41 +1,60 @@
 """JSON Lines, for programs: one object a comment, with its text exactly as it was."""
 
-import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import partial
+from itertools import islice, repeat
 from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
+
+import orjson
 
 from downloads.formats.export import Column, Export, Kind
 from downloads.formats.values import iso_time, well_formed
 
-ENCODER = json.JSONEncoder(ensure_ascii=False, check_circular=False, separators=(",", ":"))
-
+ROWS_AT_ONCE = 500
 # JSON allows these inside a string, but some readers end a line at them.
-LINE_BREAKS = {"\x85": r"\u0085", "\u2028": r"\u2028", "\u2029": r"\u2029"}
+LINE_BREAKS = {"\x85": rb"\u0085", "\u2028": rb"\u2028", "\u2029": rb"\u2029"}
+
+Record = dict[str, Any]
 
 
 def write(export: Export, out: BinaryIO) -> None:
-    for record in records(export.rows, export.columns, export.zone):
-        out.write(_line(record))
+    """orjson spells a time as `iso_time` does, in a tenth of the time."""
+    zone = export.zone
+    as_z = orjson.OPT_UTC_Z if zone.tzname(None) == "UTC" else 0
+    encode = partial(orjson.dumps, option=orjson.OPT_APPEND_NEWLINE | as_z)
+    for some in _chunks(export.rows, export.columns, lambda moment: moment.astimezone(zone)):
+        try:
+            lines = b"".join(map(encode, some))
+        except orjson.JSONEncodeError:
+            lines = b"".join(map(encode, map(_well_formed, some)))
+        for character, escape in LINE_BREAKS.items():
+            lines = lines.replace(character.encode(), escape)
+        out.write(lines)
 
 
 def records(
     rows: Iterable[Sequence[Any]], columns: Sequence[Column], zone: ZoneInfo
-) -> Iterator[dict[str, Any]]:
-    names = [column.name for column in columns]
-    optional = [column.name for column in columns if column.kind is Kind.OPTIONAL_TEXT]
-    times = [column.name for column in columns if column.kind is Kind.TIME]
-    for row in rows:
-        record: dict[str, Any] = dict(zip(names, row, strict=True))
-        for name in optional:
-            record[name] = record[name] or None
-        for name in times:
-            record[name] = record[name] and iso_time(record[name], zone)
-        yield record
+) -> Iterator[Record]:
+    for some in _chunks(rows, columns, partial(iso_time, zone=zone)):
+        yield from some
 
 
-def _line(record: dict[str, object]) -> bytes:
-    line = well_formed(ENCODER.encode(record))
-    for character, escape in LINE_BREAKS.items():
-        line = line.replace(character, escape)
-    return f"{line}\n".encode()
+def _chunks(
+    rows: Iterable[Sequence[Any]], columns: Sequence[Column], time: Callable[[datetime], object]
+) -> Iterator[list[Record]]:
+    names, unread = [column.name for column in columns], iter(rows)
+    while some := list(map(dict, map(zip, repeat(names), islice(unread, ROWS_AT_ONCE)))):
+        for name, kind, *_ in columns:
+            if kind is Kind.OPTIONAL_TEXT:
+                for record in some:
+                    record[name] = record[name] or None
+            elif kind is Kind.TIME:
+                for record in some:
+                    record[name] = record[name] and time(record[name])
+        yield some
+
+
+def _well_formed(record: Record) -> Record:
+    return {name: well_formed(e) if isinstance(e, str) else e for name, e in record.items()}

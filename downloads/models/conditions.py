@@ -362,7 +362,7 @@ class Conditions(Stored):
     )
     named_language: str = declare(
         forms.ChoiceField(choices=settings.LANGUAGES),
-        f"The language of the reading layout or a research package. {STAYS}",
+        f"The language of the reading layout, a web page or a research package. {STAYS}",
         name="language",
         compare=False,
     )

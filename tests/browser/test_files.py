@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from social import services
@@ -52,3 +53,31 @@ def test_whoever_opens_a_share_cannot_untick_it(api, enter, owner, outsider):
         page.locator("#confirm-export").click()
     assert first_author_in_the_file(page) == name
     assert name.startswith("@anon-")
+
+
+def test_a_web_page_opens_offline_runs_nothing_and_prints(api, enter, owner, tmp_path):
+    texts = ["<script>document.title='ran'</script>", "<img src=//127.0.0.1:9/a onerror=alert(1)>"]
+    video, page = add_video(api, 200, texts=[*texts, "x" * 300]), enter(owner)
+    page.goto(exported(owner, video).get_absolute_url())
+    page.locator("#export").click()
+    page.locator("#id_format").select_option("csv")
+    expect(page.locator("#id_video_columns")).to_be_visible()
+    page.locator("#id_format").select_option("html")
+    expect(page.locator("#id_video_columns")).to_be_hidden()
+    with page.expect_navigation():
+        page.locator("#confirm-export").dblclick()
+    work_off()
+    with page.expect_download() as started:
+        page.locator("#download").click()
+    started.value.save_as(saved := tmp_path / started.value.suggested_filename)
+
+    requests = []
+    page.goto("about:blank")
+    page.on("request", lambda request: requests.append(request.url))
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto(saved.as_uri())
+    assert (page.title(), len(requests)) == (video.title, 1)
+    assert page.locator("article:not(.reply) p").all_text_contents()[:2] == texts
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert not Axe().run(page).violations_count
+    assert page.pdf().count(b"/Type /Page\n") > 10

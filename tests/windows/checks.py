@@ -187,6 +187,12 @@ def exports(computer):
     with (computer.folder / "评论.csv").open(encoding="utf-8-sig", newline="") as file:
         assert [row["comment_id"] for row in csv.DictReader(file)] == ids
 
+    call = "threadsheet.comments('testVideo01', search='第二行')"
+    code = f"import threadsheet; print(*(each['comment_id'] for each in {call}))"
+    here = {"env": computer.environment, "cwd": computer.folder}
+    found = subprocess.check_output([sys.executable, "-c", code], **here).decode().split()
+    assert found == [each for each in ids if "." not in each]
+
 
 @check
 def goes_from_the_demo_to_a_real_workbook(computer):

@@ -20,6 +20,7 @@ VALUES = [
     (Kind.OPTIONAL_TEXT, "new", "new", "new", "new"),
     (Kind.OPTIONAL_TEXT, "", None, "", None),
     (Kind.NUMBER, -1, -1, "-1", -1),
+    (Kind.DECIMAL, 33.3, 33.3, "33.3", 33.3),
     (Kind.TIME, NOON, NOON.replace(tzinfo=None), "2025-07-01T12:00:05Z", "2025-07-01T12:00:05Z"),
     (Kind.BOOLEAN, False, False, "false", False),
 ]
