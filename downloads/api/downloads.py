@@ -11,7 +11,7 @@ from pydantic import Field
 
 from downloads import actions, own_downloads, queue
 from downloads.access import download_or_404, find
-from downloads.api import repeats
+from downloads.api import repeats, uploads
 from downloads.api.errors import Problem, or_errors, valid
 from downloads.api.inputs import Chosen, DownloadSearch, NewDownload, RefreshOptions
 from downloads.api.outputs import Download, Paged, next_url
@@ -48,9 +48,15 @@ def key_of(id: str) -> Key:
     return Key(match[1], int(match[2]))
 
 
-@router.post("/downloads", response=or_errors({202: Download}))
+@router.post(
+    "/downloads",
+    response=or_errors({202: Download}),
+    openapi_extra=uploads.schema_with(NewDownload),
+)
 def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY_KEY) -> Status:
     """One video becomes a task, and anything else a batch. Poll `url` until it has a `file_url`.
+
+    To upload a list, send it as the part `file` of a form, and this JSON as the part `options`.
 
     With `choose`, it only lists the videos and gets no file. Poll its `status`, and then `fetch`.
 
@@ -63,6 +69,7 @@ def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY
         "video_scope": form.video_scope,
         "refresh": body.fresh,
         "left_out": found.refused,
+        "label": body.label,
     }
     submit = partial(queue.submit, user, found.links, conditions, **options)
     download = repeats.once(request, key, body.spelled(), lambda by: submit(sender=by).download)

@@ -2,13 +2,16 @@
 
 from collections.abc import Callable
 from functools import wraps
+from hashlib import sha256
 from types import GenericAlias
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, BinaryIO, Literal, TypeVar, cast
 
 from django import forms
+from django.core.files.uploadedfile import UploadedFile
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, InstanceOf, create_model
+from pydantic.json_schema import SkipJsonSchema
 
 from downloads import limits
 from downloads.api.errors import invalid
@@ -20,6 +23,7 @@ from downloads.links import (
     check_link_count,
     gather_links,
     leave_out,
+    name_of_list,
     without_findings,
 )
 from downloads.models.conditions import FILE_OPTIONS, FILTERS, OPTIONS, SCOPE_OPTIONS, Order
@@ -97,13 +101,26 @@ class FileOptions(Input):
 @taking(*SCOPE_OPTIONS, *VIDEO_OPTIONS, OPTIONS["find"])
 class Links(Input):
     links: list[str] = Field(default=[], description="Videos, playlists or channels.")
+    # Only an upload fills it in, since no JSON value is a file.
+    file: SkipJsonSchema[InstanceOf[UploadedFile] | None] = Field(default=None, exclude=True)
+
+    @property
+    def label(self) -> str:
+        return name_of_list(self.file.name or "") if self.file else ""
+
+    def spelled(self) -> str:
+        if not self.file:
+            return super().spelled()
+        digest = sha256(b"".join(self.file.chunks())).hexdigest()
+        return f"{super().spelled()} {digest} {self.label}"
 
     def found(self) -> Found:
         """In a paste, words between links mean nothing. Here each entry is meant as a link."""
         check_link_count(len(self.links))
         entries = [as_link(each.strip()) for each in self.links]
         unread = without_findings(entries)
-        found = gather_links("\n".join(entries), find=self.find or "")
+        file = cast(BinaryIO | None, self.file)
+        found = gather_links("\n".join(entries), file, find=self.find or "")
         found.refused.extend(leave_out(each, LinkRefusal.NO_LINKS) for each in unread)
         return found
 

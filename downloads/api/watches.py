@@ -5,6 +5,7 @@ from ninja import Router, Status
 
 from downloads import actions, queue
 from downloads.access import own_watch_or_404
+from downloads.api import uploads
 from downloads.api.errors import or_errors, valid
 from downloads.api.inputs import NewWatch, WatchChanges
 from downloads.api.outputs import Paged, WatchState
@@ -16,7 +17,11 @@ from project.accounts.people import person
 router = Router(tags=["watches"])
 
 
-@router.post("/watches", response=or_errors({200: WatchState, 201: WatchState}))
+@router.post(
+    "/watches",
+    response=or_errors({200: WatchState, 201: WatchState}),
+    openapi_extra=uploads.schema_with(NewWatch),
+)
 def add_watch(request: HttpRequest, body: NewWatch) -> Status:
     """One watch of all the links. Asked for again with the same options, it only sets `every`."""
     user, form, found = person(request), valid(OptionsForm(body.given())), body.found()
@@ -28,6 +33,7 @@ def add_watch(request: HttpRequest, body: NewWatch) -> Status:
         like=form.applied_to(Conditions(), user.pk),
         video_scope=form.video_scope,
         left_out=found.refused,
+        label=body.label,
     )
     return Status(201 if is_new else 200, WatchState.of(request, watch, found.refused))
 

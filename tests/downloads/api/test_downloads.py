@@ -53,7 +53,7 @@ def test_a_batch_says_what_it_left_out_and_what_it_lacks(api, script):
 
 
 def test_it_takes_every_option_of_the_form(api, script, owner):
-    assert SubmitForm.base_fields.keys() - NewDownload.model_fields.keys() == {"file"}
+    assert SubmitForm.base_fields.keys() <= NewDownload.model_fields.keys()
     options = {
         "layout": "reading",
         "order": "likes",
