@@ -1,9 +1,10 @@
 """What a download holds: its comments and its videos, and other files of them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from hashlib import sha256
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -21,13 +22,15 @@ from downloads.api.errors import Problem, invalid, or_errors, valid
 from downloads.api.inputs import CommentFilters, CommentPlace, FileOptions
 from downloads.api.outputs import Download, Paged, Reason, next_url
 from downloads.comments.forms import FilterForm
-from downloads.comments.selection import Selection
+from downloads.comments.matches import MatchPager
+from downloads.comments.selection import ORDERINGS, Selection
 from downloads.exports import finding, pages, provenance
-from downloads.exports.contents import shortfall_of
-from downloads.exports.rows import Moved, RowMaker
+from downloads.exports.rows import RowMaker
+from downloads.exports.walks import Walk
 from downloads.formats import Kind, jsonl
 from downloads.forms import FileOptionsForm
 from downloads.models import DownloadTask, Memberships, Mute
+from downloads.models.conditions import Conditions
 from downloads.models.excerpt import WHOLE, Part
 from downloads.refusals import Refusal, Refused
 from downloads.video_tables.listed import Choice
@@ -72,24 +75,21 @@ class Videos(BaseModel):
 @router.get("/downloads/{id}/comments", response=or_errors({200: Comments}), exclude_unset=True)
 def list_comments(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> Comments:
     """Comments and replies in one list, with the columns of a file. Follow `next` to its end."""
-    cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
-    download = with_comments_or_404(request, id)
-    whole, part = select(person(request), download, asked)
-    # A watch's check replaces comments instead of adding to them, and the cursor is then stale.
-    if cursor.last_comment and not download.is_for_watch:
-        part = part._replace(last_comment=cursor.last_comment)
-    selection = whole.part(part)
-    try:
-        rows, following = pages.read(selection, cursor, asked.limit)
-    except Moved as error:
-        raise Refused(Problem.STALE_CURSOR) from error
+    page = page_of(request, id, asked, _every_row)
+    make = RowMaker(page.selection)
+    rows = [*make.by_keys(page.keys), *map(make.removed, page.removed)]
     return Comments(
-        items=_records(rows, RowMaker(selection).columns),
-        next=next_url(request, {"cursor": following} if following else None),
-        count=selection.count(),
-        is_partial=bool(shortfall_of(download, selection.excerpts)),
-        warnings=warnings_of(selection),
+        items=_records(rows, make.columns),
+        next=next_page(request, page),
+        count=page.totals.rows,
+        is_partial=page.totals.is_partial,
+        warnings=_reasons(map(provenance.Caveat, page.totals.caveats)),
     )
+
+
+def _every_row(selection: Selection) -> pages.Listed:
+    pager = MatchPager(selection.matches, ORDERINGS[selection.conditions.order])
+    return pages.Listed(selection, pager, selection.removed)
 
 
 @router.get("/downloads/{id}/videos", response=or_errors({200: Videos}))
@@ -134,8 +134,40 @@ def with_comments_or_404(request: HttpRequest, id: str, right: str = OPEN) -> Do
     return download
 
 
+def page_of(
+    request: HttpRequest, id: str, asked: CommentPlace, listing: Callable[[Selection], pages.Listed]
+) -> pages.Page:
+    """Access and the filters are checked for every page, whatever is kept of the walk."""
+    user, download = person(request), with_comments_or_404(request, id)
+    cursor = pages.Cursor.parse(asked.cursor) if asked.cursor else pages.Cursor()
+    conditions = _conditions(user, download, asked)
+
+    def scan() -> pages.Listed:
+        whole, part = _select(user, download, conditions, asked)
+        # A watch's check replaces comments instead of adding to them, and the cursor is then stale.
+        if cursor.last_comment and not download.is_for_watch:
+            part = part._replace(last_comment=cursor.last_comment)
+        return listing(whole.part(part))
+
+    # A retry or a check ends at another time, and a codebook may have become blind.
+    codebooks = [(each.pk, each.is_blind) for each in Memberships(user.pk).codebooks]
+    state = (download.pk, download.finished_at, codebooks)
+    question = (request.path, conditions, asked.video, asked.channel, asked.sort, state)
+    walk = Walk(user.pk, sha256(repr(question).encode()).hexdigest())
+    return pages.Pages(download, conditions, walk, scan).read(cursor, asked.limit)
+
+
+def next_page(request: HttpRequest, page: pages.Page) -> str | None:
+    return next_url(request, {"cursor": page.following} if page.following else None)
+
+
 def select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[Selection, Part]:
     """Return the comments that pass the filters, and which of the videos are asked for."""
+    return _select(user, download, _conditions(user, download, asked), asked)
+
+
+def _conditions(user: User, download: DownloadTask, asked: CommentFilters) -> Conditions:
+    """Narrow the download's conditions by the filters. This reads none of its videos."""
     if download.has_expired:
         raise Refused(Refusal.NO_STORED_COMMENTS)
     if not (own := conditions_for(user, download)):
@@ -148,21 +180,30 @@ def select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[S
         Memberships(user.pk), data=asked.given(), has_pseudonyms=bool(own.pseudonyms_of)
     )
     filters = Mute.filled_in(valid(form).filters(), user.pk, own)
-    whole = Selection.of(download, own)
+    return replace(own.with_filters_fixed().with_typed_filters(filters), format="jsonl")
+
+
+def _select(
+    user: User, download: DownloadTask, conditions: Conditions, asked: CommentFilters
+) -> tuple[Selection, Part]:
+    whole = Selection.of(download, conditions)
     part = Part(video=asked.video or "", channel=asked.channel or "")
     if part.is_narrowed and not part.of(whole.excerpts):
         name = "video" if part.video else "channel"
         raise invalid(name, _("This download has none with that id."))
     if asked.sort and asked.sort not in whole.orders:
         raise Refused(Refusal.NOT_RANKED)
-    narrowed = own.with_filters_fixed().with_typed_filters(filters)
-    conditions = replace(narrowed, format="jsonl", order=whole.order_for(asked.sort))
-    selection = replace(whole, conditions=conditions, viewer_id=user.pk)
+    ordered = replace(conditions, order=whole.order_for(asked.sort))
+    selection = replace(whole, conditions=ordered, viewer_id=user.pk)
     return selection, part if download.is_batch else WHOLE
 
 
 def warnings_of(selection: Selection) -> list[Reason]:
-    return [Reason(code=e.value, message=str(e.label)) for e in provenance.caveats(selection)]
+    return _reasons(provenance.caveats(selection))
+
+
+def _reasons(caveats: Iterable[provenance.Caveat]) -> list[Reason]:
+    return [Reason(code=each.value, message=str(each.label)) for each in caveats]
 
 
 def _records(rows: Sequence[Any], columns: Sequence[formats.Column]) -> list[Any]:

@@ -15,6 +15,7 @@ from ninja import NinjaAPI
 from ninja import errors as ninja_errors
 from pydantic import BaseModel
 
+from downloads.exports.rows import Moved
 from downloads.refusals import LabelRefusal, Refusal, Refused
 from downloads.search.query import Hint
 
@@ -101,6 +102,7 @@ def handle_in(api: NinjaAPI) -> None:
     on(Refused, answer)
     on(Http404, lambda error: answer(Refused(Problem.NOT_FOUND)))
     on(ObjectDoesNotExist, lambda error: answer(Refused(Problem.NOT_FOUND)))  # Deleted meanwhile.
+    on(Moved, lambda error: answer(Refused(Problem.STALE_CURSOR)))
     on(RequestDataTooBig, _too_large)
     on(ninja_errors.HttpError, _unparsed)
     on(ninja_errors.AuthenticationError, _bad_token)

@@ -193,7 +193,7 @@ class CommentPlace(CommentFilters):
     limit: int = Field(default=100, ge=1, le=limits.COMMENTS_PER_API_PAGE)
     cursor: str | None = Field(
         default=None,
-        pattern=r"^[0-9]{1,18}(\.[0-9]{1,18}){2,5}$",
+        pattern=r"^[0-9]{1,18}(\.[0-9]{1,18}){2,5}((-[0-9]{1,18}){2})?$",
         description="As `next` gives it.",
     )
 

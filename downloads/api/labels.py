@@ -10,17 +10,17 @@ from pydantic import BaseModel, Field
 
 from downloads import limits
 from downloads.api.codebooks import Sample
-from downloads.api.comments import select, with_comments_or_404
+from downloads.api.comments import next_page, page_of, select, with_comments_or_404
 from downloads.api.downloads import Id
 from downloads.api.errors import invalid, or_errors, valid
-from downloads.api.inputs import CommentFilters, Input
-from downloads.api.outputs import Paged, next_url
+from downloads.api.inputs import CommentFilters, CommentPlace, Input
+from downloads.api.outputs import Paged
 from downloads.comments.matches import MatchPager
 from downloads.comments.selection import Selection
-from downloads.exports import samples
+from downloads.exports import pages, samples
 from downloads.labels import agreement, marking, reading, subjects
 from downloads.labels.forms import LabelForm, NoteForm
-from downloads.models import Memberships
+from downloads.models import Comment, Memberships
 from downloads.models import Note as StoredNote
 from downloads.refusals import Refusal, Refused
 from project.accounts.people import person
@@ -60,11 +60,6 @@ class LabelledComment(BaseModel):
     comment_id: str
     labels: list[Given]
     notes: list[Note]
-
-
-class LabelPlace(CommentFilters):
-    limit: int = Field(default=100, ge=1, le=limits.COMMENTS_PER_API_PAGE)
-    cursor: int = Field(default=0, ge=0, description="As `next` gives it.")
 
 
 class Labelling(Input):
@@ -124,12 +119,16 @@ def _selected(
 
 
 @router.get("/downloads/{id}/labels", response=or_errors({200: Paged[LabelledComment]}))
-def list_labels(request: HttpRequest, id: Id, asked: Query[LabelPlace]) -> Paged[LabelledComment]:
+def list_labels(request: HttpRequest, id: Id, asked: Query[CommentPlace]) -> Paged[LabelledComment]:
     """Of the comments that pass the filters, those with a label or a note that the account sees."""
-    selection, memberships = _selected(request, id, asked)
-    pager = MatchPager(selection.matches.labelled(memberships.annotated()), ["id"])
-    found = pager.after((asked.cursor,), asked.limit + 1)
-    shown = selection.shown(found[: asked.limit])
+    memberships = Memberships(request.user.pk)
+
+    def listing(selection: Selection) -> pages.Listed:
+        matches = selection.matches.labelled(memberships.annotated())
+        return pages.Listed(selection, MatchPager(matches, ["id"]))
+
+    page = page_of(request, id, asked, listing)
+    shown = page.selection.shown(Comment.objects.in_bulk(page.keys).values())
     stored = dict(subjects.stored(list(shown)))
     annotated = reading.read(memberships, stored.values())
 
@@ -149,10 +148,9 @@ def list_labels(request: HttpRequest, id: Id, asked: Query[LabelPlace]) -> Paged
         notes = [Note.of(each, memberships) for each in own.notes]
         return LabelledComment(comment_id=shown[pk].comment_id, labels=labels, notes=notes)
 
-    following = {"cursor": max(shown)} if len(found) > asked.limit else None
-    return Paged[LabelledComment](
-        items=list(map(item, sorted(stored))), next=next_url(request, following)
-    )
+    # A label may have been taken off since the walk was kept.
+    items = [each for each in map(item, sorted(stored)) if each.labels or each.notes]
+    return Paged[LabelledComment](items=items, next=next_page(request, page))
 
 
 @router.post("/downloads/{id}/labels", response=or_errors({200: Labelled}))

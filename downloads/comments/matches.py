@@ -8,9 +8,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
-from functools import partial
-from itertools import chain, groupby
-from operator import attrgetter
+from itertools import chain, groupby, islice, repeat
+from operator import add, attrgetter
 from typing import NamedTuple, Self
 
 from downloads.models import Comment
@@ -23,7 +22,7 @@ Key = tuple[int, ...]
 BUCKETS = 64
 
 # A comment ranks by the first three: its own, or those of the top-level comment that it goes under.
-CREATE_KEYS = "CREATE TABLE keys (rank_likes, rank_time, rank_id, time, id)"
+RANK_COLUMNS = ("rank_likes", "rank_time", "rank_id", "time", "id")
 SELECT_BY_LIKES = """
     SELECT id FROM keys
     ORDER BY rank_likes DESC, rank_time DESC, rank_id DESC, id != rank_id, time, id
@@ -151,7 +150,7 @@ class MatchPager:
         return [found[each] for each in ids if each in found]  # Expiry may be deleting them.
 
     def keys_after(self, key: Key | None, size: int) -> list[Key]:
-        names, descends = self._names, self.ordering[0].startswith("-") != self.is_reversed
+        names, descends = self._names, self._descends
         best: list[Key] = []
         for hits in self.matches.hits:
             # Most blocks lie wholly before the page or after it.
@@ -160,36 +159,58 @@ class MatchPager:
                 continue
             if len(best) == size and (greatest < best[-1][0] if descends else least > best[-1][0]):
                 continue
-            keys: Iterable[Key] = zip(*map(hits.column, names), strict=True)
-            if key:
-                keys = filter(key.__gt__ if descends else key.__lt__, keys)
-            best = sorted([*best, *keys], reverse=descends)[:size]
+            best = sorted([*best, *self._keys_in(hits, key)], reverse=descends)[:size]
         return best
+
+    def all_after(self, key: Key | None) -> Iterator[tuple[int, ...]]:
+        """Yield the snapshot and the id of every later match, in order and in little memory."""
+        rows = chain.from_iterable(
+            map(add, self._keys_in(hits, key), repeat((hits.snapshot_id,)))
+            for hits in self.matches.hits
+        )
+        order = ", ".join(f"{name} {'DESC' if self._descends else 'ASC'}" for name in self._names)
+        query = f"SELECT snapshot, id FROM keys ORDER BY {order}"
+        return _selected(query, [*self._names, "snapshot"], rows)
+
+    def _keys_in(self, hits: Hits, after: Key | None) -> Iterable[Key]:
+        keys = zip(*map(hits.column, self._names), strict=True)
+        return filter(after.__gt__ if self._descends else after.__lt__, keys) if after else keys
 
     def reversed(self) -> Self:
         return replace(self, is_reversed=not self.is_reversed)
 
     def key_of(self, row: Comment) -> Key:
-        values = map(partial(getattr, row), self._names)
-        return tuple(int(v.timestamp()) if isinstance(v, datetime) else v for v in values)
+        return key_of(row, self.ordering)
+
+    @property
+    def _descends(self) -> bool:
+        return self.ordering[0].startswith("-") != self.is_reversed
 
     @property
     def _names(self) -> list[str]:
         return [name.removeprefix("-") for name in self.ordering]
 
 
+def key_of(row: Comment, ordering: Sequence[str]) -> Key:
+    values = (getattr(row, name.removeprefix("-")) for name in ordering)
+    return tuple(int(v.timestamp()) if isinstance(v, datetime) else v for v in values)
+
+
 def ids_by_likes(found: Iterable[Hits], *, by_thread: bool, size: int) -> Iterator[list[int]]:
     """Yield `size` ids at a time, in little memory. By thread, replies follow their comment."""
+    rows = chain.from_iterable(_sort_keys(hits, by_thread) for hits in found)
+    ids = _selected(SELECT_BY_LIKES, RANK_COLUMNS, rows)
+    while some := [id_ for (id_,) in islice(ids, size)]:
+        yield some
+
+
+def _selected(query: str, columns: Sequence[str], rows: Iterable[Key]) -> Iterator[Key]:
+    """Put the rows in the table `keys`, and yield what the query selects."""
     # Without a name, SQLite makes a temporary database that spills to disk.
     with closing(sqlite3.connect("")) as database:
-        database.execute(CREATE_KEYS)
-        for hits in found:
-            database.executemany(
-                "INSERT INTO keys VALUES (?, ?, ?, ?, ?)", _sort_keys(hits, by_thread)
-            )
-        ids = database.execute(SELECT_BY_LIKES)
-        while some := ids.fetchmany(size):
-            yield [id_ for (id_,) in some]
+        database.execute(f"CREATE TABLE keys ({', '.join(columns)})")
+        database.executemany(f"INSERT INTO keys VALUES ({', '.join('?' * len(columns))})", rows)
+        yield from database.execute(query)
 
 
 def _sort_keys(hits: Hits, by_thread: bool) -> Iterator[tuple[int, ...]]:

@@ -128,8 +128,11 @@ class Selection:
 
     @cached_property
     def names(self) -> Names:
-        """The names are of all the download's commenters, whichever comments are selected."""
-        return Names.read_by(lambda: Commenters.of(self._snapshots_of_download()))
+        return Names.read_by(self.commenters)
+
+    def commenters(self) -> Commenters:
+        """Return all the download's commenters, whichever comments are selected."""
+        return Commenters.of(self._snapshots_of_download())
 
     def _snapshots_of_download(self) -> list[Snapshot]:
         """A file of one video of a batch must hide the names that the batch's page hides."""

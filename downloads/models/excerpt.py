@@ -110,13 +110,17 @@ WHOLE = Part()
 
 def excerpts_of(task: DownloadTask, scope: Scope) -> list[Excerpt]:
     """Return the excerpts of a task's file, or before that and in a retry, what is fetched."""
-    is_settled = task.status == Status.SUCCESS or task.stored_only or task.lists_only
-    excerpts = _read(task.excerpts.all()) if is_settled else []
-    excerpts = excerpts or _fetched(task, scope)
+    excerpts = _present(task, scope, models.Q())
     linked = {link.value for link in task.sources}
     for each in excerpts:
         each.is_from_list = each.video.youtube_id not in linked
     return excerpts
+
+
+def excerpts_of_videos(task: DownloadTask, scope: Scope, video_ids: list[int]) -> list[Excerpt]:
+    """Return what `excerpts_of` has for some videos, and read none of a batch's others."""
+    asked = (models.Q(video__in=some) for some in in_chunks(video_ids))
+    return [each for videos in asked for each in _present(task, scope, videos)]
 
 
 def so_far(tasks: Iterable[DownloadTask], scope: Scope) -> list[Excerpt]:
@@ -151,14 +155,20 @@ def _read(excerpts: models.QuerySet[Excerpt]) -> list[Excerpt]:
     return list(excerpts.select_related("video", "snapshot").order_by("pk"))
 
 
-def _fetched(task: DownloadTask, scope: Scope) -> list[Excerpt]:
+def _present(task: DownloadTask, scope: Scope, videos: models.Q) -> list[Excerpt]:
+    is_settled = task.status == Status.SUCCESS or task.stored_only or task.lists_only
+    excerpts = _read(task.excerpts.filter(videos)) if is_settled else []
+    return excerpts or _fetched(task, scope, videos)
+
+
+def _fetched(task: DownloadTask, scope: Scope, videos: models.Q) -> list[Excerpt]:
     if not task.is_batch:
         return so_far([task], scope)
     if task.is_for_watch:
-        return [_watched(each, scope) for each in task.watch.videos.with_tasks()]
+        return [_watched(each, scope) for each in task.watch.videos.filter(videos).with_tasks()]
     # Thousands of rows are read for a page, so they are kept narrow.
     fields = ("status", "reason", "fetched_at", "batch", "video", "snapshot")
-    return so_far(task.tasks_in_order().only(*fields), scope)
+    return so_far(task.tasks_in_order().filter(videos).only(*fields), scope)
 
 
 def _watched(row: WatchedVideo, scope: Scope) -> Excerpt:
