@@ -16,6 +16,7 @@ BENCHMARKS = [
     "files",
     "python",
     "search",
+    "paging",
     "summaries",
     "labels",
     "watch",
