@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from shutil import get_terminal_size
 from typing import Any
 
 # It takes what the API calls a download's `progress`.
 Show = Callable[[Mapping[str, Any]], None]
 
-WITH_TOTAL = "{desc} |{bar:30}| {n:,} of about {total:,} comments, {elapsed}"
+WITH_TOTAL = "{desc} |{bar:20}| {n:,} of about {total:,} comments, {elapsed}"
 WITH_COUNT = "{desc} {n:,} comments, {elapsed}"
 BARE = "{desc} {elapsed}"
 
@@ -25,7 +26,8 @@ def progress_bar() -> Iterator[Show]:
         return
     from tqdm import tqdm
 
-    with tqdm(desc="Starting", bar_format=BARE, leave=False) as bar:
+    width, height = get_terminal_size()  # tqdm would draw nothing where a terminal gives no size.
+    with tqdm(desc="Starting", bar_format=BARE, leave=False, ncols=width - 1, nrows=height) as bar:
 
         def show(progress: Mapping[str, Any]) -> None:
             bar.n, bar.total = progress["comments"], progress["expected"]

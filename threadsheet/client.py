@@ -3,11 +3,13 @@
 import json
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Any, Unpack
 from urllib.parse import quote
 
 from threadsheet.bar import progress_bar
+from threadsheet.errors import Refused
 from threadsheet.options import (
     ColumnOptions,
     CommentOptions,
@@ -18,8 +20,8 @@ from threadsheet.options import (
     given,
     links_or_file,
 )
-from threadsheet.results import Result, checked
-from threadsheet.site import LONGEST_WAIT, Download, Site, path_of
+from threadsheet.results import Notice, Result, checked
+from threadsheet.site import LONGEST_WAIT, Download, Site, path_of, unless_failed
 
 IN_THE_API = {"search": "q", "refresh": "fresh"}
 JSON_LINES = {"format": "jsonl"}
@@ -43,7 +45,7 @@ class Client:
         if filters or download or found["status"] != "SUCCESS":
             query = filters | call.zone | {"sort": order.get("order")}
             made = self._site.json("POST", f"{path_of(found)}/export", query, file | call.zone)
-            found = self._site.wait_for(made)
+            found = unless_failed(self._site.wait_for(made))
         about = call.about(found)
         return call.result(self._site.file(f"{path_of(found)}/file"), about)
 
@@ -60,12 +62,13 @@ class Client:
         query = call.take([*Filters.__annotations__, "channel"]) | call.zone
         found = call.fetch(links, download, JSON_LINES)
         path = f"{path_of(found)}/summaries/{quote(kind, safe='')}"
+        about = call.about(found, query)  # Asked later, it could call partial lines whole.
         with progress_bar() as show:
             while "percent" in (lines := self._site.json("GET", path, query)):
                 show({"activity": f"Counting {lines['percent']}%", "comments": 0, "expected": None})
                 time.sleep(LONGEST_WAIT)
-        about = call.about(found, query) | {"columns": lines["columns"]}
-        about["warnings"] += [each for each in lines["warnings"] if each not in about["warnings"]]
+        about["columns"] = lines["columns"]
+        about["warnings"] += lines["warnings"]
         return call.result(_file_of(lines["items"], lines["columns"]), about)
 
 
@@ -76,31 +79,39 @@ class Call:
         self._site, self._options = site, options
         self._allow_partial = options.pop("allow_partial", False)
         self._wait_for_quota = options.pop("wait_for_quota", False)
+        self._left_out: list[Notice] = []
         self.zone = self.take(["time_zone"])
-        if options.get("changes"):
-            options.update(changes="any", refresh=True)
+        self._for_changes = {"fresh": True} if options.get("changes") else {}
+        if self._for_changes:
+            options["changes"] = "any"
 
     def take(self, names: Iterable[str]) -> dict[str, Any]:
         taken = [name for name in names if name in self._options]
         return {IN_THE_API.get(name, name): self._options.pop(name) for name in taken}
 
     def fetch(self, links: Links, download: str, more: Mapping[str, Any]) -> Download:
-        """Return the download once it has finished, or has run out of quota."""
+        """Return the download once it has ended, or has run out of quota."""
         entries, file = links_or_file(links)
-        if download:
-            self.take(["refresh"])  # With `changes`, it means those that the download has found.
-            if names := ["links"] * bool(entries or file) + list(self._options):
-                raise TypeError(f"A download has been fetched already, and takes no {names[0]}.")
-            found = self._site.json("GET", path_of({"id": download}))
-        else:
-            body = {"links": entries, **self.take(list(self._options)), **self.zone, **more}
-            found = self._site.json("POST", "/downloads", body=body, upload=file)
-        return self._site.wait_for(found, through_quota=self._wait_for_quota)
+        wait_for = partial(self._site.wait_for, through_quota=self._wait_for_quota)
+        if not download:
+            rest = self.take(list(self._options))
+            body = {"links": entries, **rest, **self._for_changes, **self.zone, **more}
+            made = self._site.json("POST", "/downloads", body=body, upload=file)
+            for each in made["left_out"]:
+                self._left_out.append(Notice(each["code"], f"{each['text']}: {each['message']}"))
+            if self._left_out and not file:  # As in the command, only a list may have bad lines.
+                raise Refused(self._left_out[0].message, self._left_out[0].code)
+            return unless_failed(wait_for(made))
+        if names := ["links"] * bool(entries or file) + list(self._options):
+            raise TypeError(f"A download has been fetched already, and takes no {names[0]}.")
+        # Even one that has failed may have comments.
+        return wait_for(self._site.json("GET", path_of({"id": download})))
 
     def about(self, download: Download, query: Mapping[str, Any] = {}) -> dict[str, Any]:
         return self._site.json("GET", f"{path_of(download)}/about", {**self.zone, **query})
 
-    def result(self, file: IO[bytes], about: Mapping[str, Any]) -> Result:
+    def result(self, file: IO[bytes], about: dict[str, Any]) -> Result:
+        about["warnings"] += (each._asdict() for each in self._left_out)
         return checked(Result(file, about), allow_partial=self._allow_partial)
 
 

@@ -37,7 +37,7 @@ class Result:
         weakref.finalize(self, file.close)
         self.columns = about["columns"]
         self.videos = list(self._with_times(about["videos"], about["video_columns"]))
-        self.warnings = [Notice(**each) for each in about["warnings"]]
+        self.warnings = list(dict.fromkeys(Notice(**each) for each in about["warnings"]))
         self.date = self._time(about["date"])
         self.missing = about["missing"] and Notice(**about["missing"])
 

@@ -21,6 +21,7 @@ Download = Mapping[str, Any]
 TIMEOUT_SECONDS = 120
 FIRST_WAIT, LONGEST_WAIT = 0.2, 2.0
 BYTES_AT_ONCE = 2**20
+UNFINISHED = ("WAITING", "DOING")
 QUOTA_PAUSES = {f"paused_{each}" for each in ("quota", "no_quota", "reserve", "searches")}
 
 
@@ -57,22 +58,20 @@ class Site:
             return file
 
     def wait_for(self, download: Download, *, through_quota: bool = False) -> Download:
-        """Return it once it has succeeded, or waits for quota. Otherwise it raises."""
+        """Return it once it has ended, or waits for quota. Any other pause raises."""
         seconds = FIRST_WAIT
         with progress_bar() as show:
-            while download["status"] in ("WAITING", "DOING"):
+            while download["status"] in UNFINISHED:
                 code = download["reason"]["code"] if download["reason"] else ""
                 if code in QUOTA_PAUSES and not through_quota:
                     return download
                 if code.startswith("paused_") and code not in QUOTA_PAUSES:
-                    break
+                    raise _failure(download)
                 time.sleep(seconds)
                 seconds = min(seconds * 1.5, LONGEST_WAIT)
                 download = self.json("GET", path_of(download))
                 if download["progress"]:
                     show(download["progress"])
-        if download["status"] != "SUCCESS":
-            raise _failure(download)
         return download
 
     @contextmanager
@@ -97,6 +96,12 @@ class Site:
     def _sign(self, request: "PreparedRequest") -> "PreparedRequest":
         request.headers["Authorization"] = f"Bearer {self._token}"
         return request
+
+
+def unless_failed(download: Download) -> Download:
+    if download["status"] not in (*UNFINISHED, "SUCCESS"):
+        raise _failure(download)
+    return download
 
 
 def _with_file(path: Path, body: Mapping[str, Any] | None) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import User
 from django.http import HttpRequest
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field, create_model
@@ -176,6 +177,9 @@ def _conditions(user: User, download: DownloadTask, asked: CommentFilters) -> Co
         raise Refused(Problem.NOT_A_REFRESH)
     if asked.changed_after and not asked.changes:
         raise invalid("changed_after", _("It needs the parameter changes."))
+    if asked.time_zone:  # It stays in force for the rest of the request.
+        named = valid(FileOptionsForm({"time_zone": asked.time_zone}))
+        timezone.activate(named.cleaned_data["time_zone"] or zone_name())
     form = FilterForm(
         Memberships(user.pk), data=asked.given(), has_pseudonyms=bool(own.pseudonyms_of)
     )

@@ -14,7 +14,7 @@ from downloads.access import download_or_404, find
 from downloads.api import repeats, uploads
 from downloads.api.errors import Problem, or_errors, valid
 from downloads.api.inputs import Chosen, DownloadSearch, NewDownload, RefreshOptions
-from downloads.api.outputs import Download, Paged, next_url
+from downloads.api.outputs import Download, Paged, Progress, next_url
 from downloads.comments.forms import DownloadSearchForm
 from downloads.exports.writing import attachment
 from downloads.forms import FileOptionsForm, OptionsForm
@@ -89,7 +89,10 @@ def list_downloads(request: HttpRequest, search: Query[DownloadSearch]) -> Paged
 @router.get("/downloads/{id}", response=or_errors({200: Download}))
 def get_download(request: HttpRequest, id: Id) -> Download:
     """Also one that is shared with the account."""
-    return Download.of(request, download_or_404(person(request), key_of(id)))
+    told = Download.of(request, download := download_or_404(person(request), key_of(id)))
+    if download.is_unfinished:
+        told.progress = Progress(**queue.activity_of(download)._asdict())
+    return told
 
 
 @router.delete("/downloads/{id}", response=or_errors({204: None}))

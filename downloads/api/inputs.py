@@ -26,7 +26,14 @@ from downloads.links import (
     name_of_list,
     without_findings,
 )
-from downloads.models.conditions import FILE_OPTIONS, FILTERS, OPTIONS, SCOPE_OPTIONS, Order
+from downloads.models.conditions import (
+    COLUMN_OPTIONS,
+    FILE_OPTIONS,
+    FILTERS,
+    OPTIONS,
+    SCOPE_OPTIONS,
+    Order,
+)
 from downloads.models.video_scope import VIDEO_OPTIONS, VideoScope
 from downloads.models.watch import Every, Weekday
 from downloads.options import Option
@@ -85,7 +92,8 @@ class Input(BaseModel):
     def spelled(self) -> str:
         """Keys are stored with a hash of this, which options that nobody gave must not change."""
         named = {"newest_videos", *self.model_fields_set}
-        later = {"find", "choose", "summaries", "label_columns", "per_coder", *vars(VideoScope())}
+        later = {"find", "choose", "summaries", *vars(VideoScope())}
+        later |= {each.name for each in COLUMN_OPTIONS}
         return self.model_dump_json(exclude=later - named)
 
     def given(self) -> dict[str, Any]:
@@ -180,13 +188,16 @@ def refusing_the_rest(operation: Callable[..., Any]) -> Callable[..., Any]:
 
 @taking(*FILTERS)
 class CommentFilters(Parameters):
-    """They narrow the download's own filters further. Times are in the account's zone."""
+    """They narrow the download's own filters further."""
 
     video: str | None = Field(default=None, description="In a batch, only the video with this id.")
     channel: str | None = Field(
         default=None, description="In a batch, only the channel with this id."
     )
     sort: Order | None = Field(default=None, description="Default: the download's order.")
+    time_zone: str | None = Field(
+        default=None, description="Of the filters' times and the answer's. Default: the account's."
+    )
 
 
 class CommentPlace(CommentFilters):

@@ -58,6 +58,7 @@ class Options(BaseModel):
     language: str
     pseudonyms: bool
     summaries: bool
+    video_columns: bool
     per_coder: bool
     time_zone: str
     order: Order
@@ -87,6 +88,12 @@ class Options(BaseModel):
         return cls.model_validate(vars(conditions) | vars(download.video_scope) | own)
 
 
+class Progress(BaseModel):
+    activity: str = Field(description="A few words, in English.")
+    comments: int = Field(description="Fetched so far.")
+    expected: int | None = Field(description="In all, by YouTube's estimate.")
+
+
 class Download(BaseModel):
     id: str
     url: str
@@ -110,6 +117,9 @@ class Download(BaseModel):
     expires_at: datetime
     options: Options | None = Field(description="Null if they are no longer valid.")
     left_out: list[UnusedLink] = Field(description="The entries of links that were not used.")
+    progress: Progress | None = Field(
+        default=None, description="Only while it is unfinished, and is asked for by its id."
+    )
 
     @classmethod
     def of(
@@ -143,7 +153,7 @@ class Download(BaseModel):
 
 def _reason(download: DownloadTask, code: str) -> Reason | None:
     if download.status == Status.WAITING and (pause := queue.pause_on_task(download, queue.peek())):
-        return Reason(code=f"paused_{pause.cause}", message=pause.message)
+        return Reason(code=pause.code, message=pause.message)
     return Reason(code=code, message=reasons.explain(code)) if code else None
 
 

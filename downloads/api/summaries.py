@@ -8,13 +8,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja import Query, Router, Status
 from pydantic import BaseModel, Field
 
-from downloads import summaries
+from downloads import formats, summaries
 from downloads.access import COPY, OPEN
 from downloads.api.comments import select, warnings_of, with_comments_or_404
 from downloads.api.downloads import FILE, Id
 from downloads.api.errors import or_errors, valid
 from downloads.api.inputs import CommentFilters, Input, Parameters
 from downloads.api.outputs import Paged, Reason, url_of
+from downloads.exports import results
 from downloads.exports.contents import shortfall_of
 from downloads.exports.report import Report
 from downloads.formats import jsonl
@@ -39,9 +40,10 @@ class Lines(BaseModel):
     items: list[dict[str, Any]] = Field(
         description="Each has `value`, `comments`, the summary's other columns and `comments_url`."
     )
+    columns: dict[str, formats.Kind] = Field(description="The kind of each but `comments_url`.")
     is_cut: bool = Field(description="There are more lines, each with fewer comments.")
     is_partial: bool = Field(description="Whether comments are missing, or are still to come.")
-    warnings: list[Reason] = Field(description="Why the filters may mislead.")
+    warnings: list[Reason] = Field(description="Why the filters or the lines may mislead.")
 
 
 class Search(Input):
@@ -79,8 +81,9 @@ def get_summary(request: HttpRequest, id: Id, kind: Kind, asked: Query[CommentFi
         for record, row in zip(records, rows, strict=True)
     ]
     is_partial = bool(shortfall_of(download, selection.excerpts, part))
-    told = {"is_cut": shown.table.is_cut, "is_partial": is_partial}
-    return Status(200, Lines(items=items, warnings=warnings_of(selection), **told))
+    warnings = warnings_of(selection) + [Reason(**each) for each in results.cut(shown)]
+    told = {"is_cut": shown.table.is_cut, "is_partial": is_partial, "warnings": warnings}
+    return Status(200, {"items": items, "columns": results.kinds_of(shown.columns), **told})
 
 
 @router.get(

@@ -15,7 +15,7 @@ from ninja import NinjaAPI
 from ninja.openapi.docs import DocsBase
 from ninja.operation import Operation
 
-from downloads.api import codebooks, comments, downloads, errors, labels, summaries, watches
+from downloads.api import about, codebooks, comments, downloads, errors, labels, summaries, watches
 from downloads.api.errors import Problem
 from downloads.api.inputs import refusing_the_rest
 from downloads.api.parsing import CountingParser
@@ -57,6 +57,7 @@ errors.handle_in(api)
 api.add_decorator(refusing_the_rest)
 api.add_router("", downloads.router)
 api.add_router("", comments.router)
+api.add_router("", about.router)
 api.add_router("", summaries.router)
 api.add_router("", codebooks.router)
 api.add_router("", labels.router)

@@ -23,7 +23,8 @@ Notice = dict[str, str]
 
 def of_comments(contents: Contents, zone: ZoneInfo) -> dict[str, Any]:
     selection = contents.selection
-    warnings = [*caveats(contents), *_of_sources(contents.download)]
+    warnings = [_notice(each.value, each.label) for each in provenance.caveats(selection)]
+    warnings += _of_sources(contents.download)
     return _told(
         provenance.videos(selection),
         formats.VIDEO_COLUMNS,
@@ -58,10 +59,6 @@ def kinds_of(columns: Iterable[Column]) -> dict[str, str]:
     return {each.name: each.kind.value for each in columns}
 
 
-def caveats(contents: Contents) -> list[Notice]:
-    return [_notice(each.value, each.label) for each in provenance.caveats(contents.selection)]
-
-
 def cut(shown: Shown) -> list[Notice]:
     return [_notice("lines_cut", shown.note)] if shown.note else []
 
@@ -93,6 +90,6 @@ def _told(
         **rest,
         "videos": list(jsonl.records(videos, kinds, zone)),
         "video_columns": kinds_of(kinds),
-        "date": iso_time(date, zone) or None,
+        "date": date and iso_time(date.replace(microsecond=0), zone),
         "time_zone": zone.key,
     }

@@ -25,7 +25,7 @@ def send_about(about: Callable[[], dict[str, Any]], found: Found, pause: Pause |
     if not are_wanted():
         return
     told = about()
-    told["warnings"] += [e for e in results.left_out(found.refused) if e not in told["warnings"]]
+    told["warnings"] += results.left_out(found.refused)
     if pause and told["missing"]:
         told["missing"]["message"] = pause.message
     _send({"about": told})

@@ -6,9 +6,8 @@ import sys
 from django.contrib.auth.models import User
 
 from downloads.demo.standin import FakeVideo
-from project.accounts import tokens
 from tests.benchmarks.api import stand_in
-from tests.benchmarks.measuring import processes, report, run_process
+from tests.benchmarks.measuring import report, run_process
 from tests.helpers import exported
 
 SMALL, LARGE = FakeVideo("benchSmall1", 42_000), FakeVideo("benchLarge1", 420_000)

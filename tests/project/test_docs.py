@@ -15,7 +15,7 @@ CODE_BLOCK = re.compile(r"^ *```.*?^ *```", re.M | re.S)
 CODE_SPAN = re.compile(r"`([^`]+)`")
 RELATIVE_LINK = re.compile(r"\]\((?![a-z]+:)([^)\s]+)\)")
 HEADING = re.compile(r"^#+ (.+)", re.M)
-SOURCE_PATH = re.compile(r"(?<![\w./-])(?:downloads|project|social|tests)/[\w./*-]*")
+SOURCE_PATH = re.compile(r"(?<![\w./-])(?:downloads|project|social|tests|threadsheet)/[\w./*-]*")
 
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 

@@ -155,7 +155,7 @@ def operations():
 
 
 def test_the_apis_requests_and_what_they_take():
-    groups = {"Filters": FILTERS, "Scope": SCOPE}
+    groups = {"Filters": [*FILTERS, OPTIONS["time_zone"]], "Scope": SCOPE}
     documented = {
         request: {
             *spans(takes),

@@ -51,7 +51,7 @@ def test_rows_and_frames_have_real_types_and_exact_texts(either, api):
     assert kinds == ["int64", "bool", "datetime64[us, Asia/Shanghai]"]
 
     assert (len(result), result.warnings, result.is_partial) == (len(truth), [], False)
-    assert result.date == DownloadTask.objects.get().comments_up_to
+    assert result.date == DownloadTask.objects.get().comments_up_to.replace(microsecond=0)
     [own] = result.videos
     assert (own["title"], own["row_count"], own["is_whole"]) == (video.title, len(truth), True)
     assert own["published_at"].tzinfo == zone
@@ -100,8 +100,11 @@ def test_a_list_of_videos_fetches_nothing_and_is_taken_as_links(either, api, vid
 
 
 def test_a_path_is_a_list_of_links(either, videos, tmp_path):
-    (path := tmp_path / "清单.csv").write_text("video id\n-firstVideo\n", "utf-8")
-    assert ids_of(either.comments(path)) == true_ids(videos[0])
+    path = tmp_path / "清单.csv"
+    path.write_text("link\nyoutu.be/-firstVideo\nhttps://example.com/a\n", "utf-8")
+    result = either.comments(path)
+    assert ids_of(result) == true_ids(videos[0])
+    assert ["example.com" in each.message for each in result.warnings] == [True]
     with pytest.raises(threadsheet.Refused, match="Cannot read"):
         either.comments(tmp_path / "missing.csv")
 
@@ -152,6 +155,7 @@ def test_errors_have_the_codes_of_the_command_and_the_api(either, api):
 
     video = add_video(api, comments_off=True)
     assert error_of("no link at all") == (threadsheet.Refused, "no_links")
+    assert error_of([video.id, "typo"]) == (threadsheet.Refused, "no_links")
     assert error_of(video.id, newest=0) == (threadsheet.Refused, "invalid_input")
     assert error_of(video.id) == (threadsheet.Failed, "comments_disabled")
     api.key = "another"

@@ -52,11 +52,14 @@ def test_the_folders_own_modules_are_not_in_the_way(newcomer, tmp_path):
 
 
 def test_in_another_django_project_it_keeps_to_its_own_database(newcomer, tmp_path, monkeypatch):
-    subprocess.run([sys.executable, "-m", "django", "startproject", "project", tmp_path], check=True)
+    start = [sys.executable, "-I", "-m", "django", "startproject", "project", tmp_path]
+    subprocess.run(start, check=True)
     monkeypatch.setenv("DATABASE_URL", f"sqlite:///{(theirs := tmp_path / 'theirs.sqlite3')}")
     monkeypatch.setenv("YOUTUBE_API_KEY", "a-key")
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(tmp_path), str(CHECKOUT)]))
-    (tmp_path / "data/demo/threadsheet.sqlite3").replace(ours := tmp_path / "data/threadsheet.sqlite3")
+    (tmp_path / "data/demo/threadsheet.sqlite3").replace(
+        ours := tmp_path / "data/threadsheet.sqlite3"
+    )
     code = """if True:
         import threadsheet
         try:
@@ -110,7 +113,7 @@ def test_a_terminal_shows_the_progress(local, api, tmp_path, front):
     with subprocess.Popen([sys.executable, *arguments], stderr=theirs, cwd=tmp_path):
         os.close(theirs)
         shown = b""
-        with open(ours, "rb", buffering=0) as terminal, suppress(OSError):
+        with os.fdopen(ours, "rb", buffering=0) as terminal, suppress(OSError):
             while piece := terminal.read(1000):
                 shown += piece
     assert b"Fetching" in shown
