@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 Row = dict[str, Any]
 
-BYTES_AT_ONCE = 2**21
+BYTES_AT_ONCE = 2**16
 
 
 class Notice(NamedTuple):
@@ -50,7 +50,7 @@ class Result:
             yield from self._with_times(rows, self.columns)
 
     def __len__(self) -> int:
-        return sum(map(len, self._lines()))
+        return sum(lines.count(b"\n") for lines in self._lines())
 
     def __repr__(self) -> str:
         state = f", partial: {self.missing.code}" if self.missing else ""
@@ -63,21 +63,22 @@ class Result:
             raise ModuleNotFoundError("A DataFrame needs pandas: pip install pandas") from error
         return frame_of(self._chunks(), self.columns, self._zone)
 
-    def _lines(self) -> Iterator[list[bytes]]:
+    def _lines(self) -> Iterator[bytes]:
         """Each reader keeps its own place, so loops over one result can nest."""
         place = 0
         while True:
             with self._lock:
                 self._file.seek(place)
-                lines, place = self._file.readlines(BYTES_AT_ONCE), self._file.tell()
+                lines = self._file.read(BYTES_AT_ONCE) + self._file.readline()
             if not lines:
                 return
+            place += len(lines)
             yield lines
 
     def _chunks(self) -> Iterator[list[Row]]:
         from orjson import loads
 
-        return (list(map(loads, lines)) for lines in self._lines())
+        return (loads(b"[%b]" % lines[:-1].replace(b"\n", b",")) for lines in self._lines())
 
     def _with_times(self, rows: Iterable[Row], columns: Mapping[str, str]) -> Iterator[Row]:
         times = [name for name, kind in columns.items() if kind == "time"]

@@ -1,9 +1,10 @@
 """JSON Lines, for programs: one object a comment, with its text exactly as it was."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import partial
 from itertools import islice, repeat
+from operator import methodcaller
 from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
 
@@ -12,7 +13,7 @@ import orjson
 from downloads.formats.export import Column, Export, Kind
 from downloads.formats.values import iso_time, well_formed
 
-ROWS_AT_ONCE = 500
+ROWS_AT_ONCE = 100
 # JSON allows these inside a string, but some readers end a line at them.
 LINE_BREAKS = {"\x85": rb"\u0085", "\u2028": rb"\u2028", "\u2029": rb"\u2029"}
 
@@ -20,11 +21,11 @@ Record = dict[str, Any]
 
 
 def write(export: Export, out: BinaryIO) -> None:
-    """orjson spells a time as `iso_time` does, in a tenth of the time."""
-    zone = export.zone
-    as_z = orjson.OPT_UTC_Z if zone.tzname(None) == "UTC" else 0
-    encode = partial(orjson.dumps, option=orjson.OPT_APPEND_NEWLINE | as_z)
-    for some in _chunks(export.rows, export.columns, lambda moment: moment.astimezone(zone)):
+    """orjson spells a time as `iso_time` does, and is quickest with Python's own UTC."""
+    is_utc = export.zone.tzname(None) == "UTC"
+    encode = partial(orjson.dumps, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z * is_utc)
+    in_zone = methodcaller("astimezone", UTC if is_utc else export.zone)
+    for some in _chunks(export.rows, export.columns, in_zone):
         try:
             lines = b"".join(map(encode, some))
         except orjson.JSONEncodeError:
