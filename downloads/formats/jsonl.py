@@ -1,9 +1,8 @@
 """JSON Lines, for programs: one object a comment, with its text exactly as it was."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from datetime import UTC, datetime
 from functools import partial
-from itertools import islice, repeat
+from itertools import islice
 from operator import methodcaller
 from typing import Any, BinaryIO
 from zoneinfo import ZoneInfo
@@ -21,15 +20,8 @@ Record = dict[str, Any]
 
 
 def write(export: Export, out: BinaryIO) -> None:
-    """orjson spells a time as `iso_time` does, and is quickest with Python's own UTC."""
-    is_utc = export.zone.tzname(None) == "UTC"
-    encode = partial(orjson.dumps, option=orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z * is_utc)
-    in_zone = methodcaller("astimezone", UTC if is_utc else export.zone)
-    for some in _chunks(export.rows, export.columns, in_zone):
-        try:
-            lines = b"".join(map(encode, some))
-        except orjson.JSONEncodeError:
-            lines = b"".join(map(encode, map(_well_formed, some)))
+    unwritten = _lines(export)
+    while lines := b"".join(islice(unwritten, ROWS_AT_ONCE)):
         for character, escape in LINE_BREAKS.items():
             lines = lines.replace(character.encode(), escape)
         out.write(lines)
@@ -38,24 +30,33 @@ def write(export: Export, out: BinaryIO) -> None:
 def records(
     rows: Iterable[Sequence[Any]], columns: Sequence[Column], zone: ZoneInfo
 ) -> Iterator[Record]:
-    for some in _chunks(rows, columns, partial(iso_time, zone=zone)):
-        yield from some
+    return map(dict, _refilled(rows, columns, partial(iso_time, zone=zone)))
 
 
-def _chunks(
-    rows: Iterable[Sequence[Any]], columns: Sequence[Column], time: Callable[[datetime], object]
-) -> Iterator[list[Record]]:
-    names, unread = [column.name for column in columns], iter(rows)
-    while some := list(map(dict, map(zip, repeat(names), islice(unread, ROWS_AT_ONCE)))):
-        for name, kind, *_ in columns:
-            if kind is Kind.OPTIONAL_TEXT:
-                for record in some:
-                    record[name] = record[name] or None
-            elif kind is Kind.TIME:
-                for record in some:
-                    record[name] = record[name] and time(record[name])
-        yield some
+def _lines(export: Export) -> Iterator[bytes]:
+    """orjson spells a time as `iso_time` does. Those of the rows are in UTC already."""
+    is_utc = export.zone.tzname(None) == "UTC"
+    in_zone = None if is_utc else methodcaller("astimezone", export.zone)
+    style = orjson.OPT_APPEND_NEWLINE | orjson.OPT_UTC_Z * is_utc
+    for record in _refilled(export.rows, export.columns, in_zone):
+        try:
+            yield orjson.dumps(record, None, style)
+        except orjson.JSONEncodeError:
+            mended = {key: well_formed(e) if isinstance(e, str) else e for key, e in record.items()}
+            yield orjson.dumps(mended, None, style)
 
 
-def _well_formed(record: Record) -> Record:
-    return {name: well_formed(e) if isinstance(e, str) else e for name, e in record.items()}
+def _refilled(
+    rows: Iterable[Sequence[Any]], columns: Sequence[Column], time: Callable[[Any], object] | None
+) -> Iterator[Record]:
+    """Yield one dict again and again, since making a million takes seconds."""
+    names, record = [column.name for column in columns], Record()
+    optional = [column.name for column in columns if column.kind is Kind.OPTIONAL_TEXT]
+    times = [(column.name, time) for column in columns if time and column.kind is Kind.TIME]
+    for row in rows:
+        record.update(zip(names, row, strict=True))
+        for name in optional:
+            record[name] = record[name] or None
+        for name, convert in times:
+            record[name] = record[name] and convert(record[name])
+        yield record

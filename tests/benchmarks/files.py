@@ -6,6 +6,7 @@ import tracemalloc
 from dataclasses import replace
 from functools import partial
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.test import Client
 
@@ -30,6 +31,7 @@ RUNS = 7
 
 
 def run():
+    settings.DERIVED_DATA = True
     user = User.objects.create_user("bench")
     with stand_in([SMALL, LARGE, *CHANNEL], latency=0):
         small, large = (exported(user, each, format="xlsx") for each in (SMALL, LARGE))
@@ -38,6 +40,8 @@ def run():
         "data": {},
         "the reading layout": {"layout": "reading"},
         "the research package": {"format": "zip"},
+        "Parquet": {"format": "parquet"},
+        "GraphML": {"format": "graphml"},
         "pseudonyms": {"pseudonyms_of": user.pk},
     }
     rounds = [{name: write(large, way) for name, way in ways.items()} for _ in range(RUNS)]

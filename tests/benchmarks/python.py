@@ -1,14 +1,17 @@
 """The Python package: its import, and a million stored comments as a DataFrame and as dicts."""
 
+import os
+import re
 import statistics
 import sys
 
 from django.contrib.auth.models import User
 
 from downloads.demo.standin import FakeVideo
+from project.accounts import tokens
 from tests.benchmarks.api import stand_in
-from tests.benchmarks.measuring import report, run_process
-from tests.helpers import exported
+from tests.benchmarks.measuring import processes, report, run_process
+from tests.helpers import exported, wait_until
 
 SMALL, LARGE = FakeVideo("benchSmall1", 42_000), FakeVideo("benchLarge1", 420_000)
 RUNS = 3
@@ -24,6 +27,15 @@ def run():
     frame = f"assert len({{}}.to_pandas()) == {large.row_count}"
     local = seconds_of(f"import threadsheet; {frame.format(call(large))}")
     report("to a DataFrame, as a whole process, s", local, at_most=30, detail=rows)
+    with processes() as started:
+        server = started.start("serve", "--port", "0", "--no-browser")
+        address = wait_until(lambda: re.search(r"Address: +(\S+)", server.output))[1]
+        os.environ["TOKEN"] = tokens.create(user, "bench")
+        client = f"threadsheet.Client({address!r}, os.environ['TOKEN'])"
+        # Asked for again, the same file would not be written again.
+        remote = frame.format(f"{client}.comments(download='{large.key}')")
+        seconds = seconds_of(f"import os, threadsheet; {remote}", runs=1)
+    report("the same through a site, s", seconds, at_most=30, detail=rows)
     less, more = (run_process(sys.executable, "-c", looping(each)) for each in (small, large))
     detail = f"{less.megabytes:.0f} MB, then {more.megabytes:.0f} MB in {more.seconds:.1f} s"
     growth = more.megabytes / less.megabytes
