@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
+from numbers import Integral
 from pathlib import Path
 from typing import Any, Literal, TypedDict
 
-# A path is a list of links. Rows, such as those that `videos` gives, stand for their `url`.
+# A path is a list of links. The rows that `videos` gives stand for their `url`, in a frame too.
 Links = str | os.PathLike[str] | Iterable[str] | Iterable[Mapping[str, Any]]
 Moment = str | date  # A datetime is a date too.
 Names = str | Sequence[str]
@@ -77,25 +78,33 @@ class SummaryOptions(FetchOptions, total=False):
 
 def given(options: Mapping[str, Any], known: type) -> dict[str, Any]:
     """Return the options that are set, as text, lists of it, or True."""
-    for name in options.keys() - known.__annotations__.keys():
+    hints = known.__annotations__
+    for name in options.keys() - hints.keys():
         raise TypeError(f"There is no option {name!r} here.")
-    return {
-        name: _plain(name, value)
-        for name, value in options.items()
-        if value is not None and value is not False
-    }
+    plain = {name: _plain(name, e, hints[name]) for name, e in options.items() if e is not None}
+    return {name: value for name, value in plain.items() if value is not False}
 
 
-def _plain(name: str, value: Any) -> Any:
-    if name in ("video_kinds", "label_columns"):
+def _plain(name: str, value: Any, hint: object) -> Any:
+    """Spelled as text, a list or a NaN would be searched for, and find nothing."""
+    if hint is bool:
+        if value in (True, False):
+            return bool(value)
+    elif hint is Names:
+        if name == "video_kinds" and isinstance(value, str):
+            return value.lower().replace(",", " ").split()
         return [value] if isinstance(value, str) else list(value)
-    if isinstance(value, date):
+    elif isinstance(value, date):
         return value.isoformat()
-    return value if isinstance(value, bool) else str(value)
+    elif isinstance(value, str | Integral) or (isinstance(value, float) and value.is_integer()):
+        return str(value if isinstance(value, str) else int(value))
+    raise TypeError(f"The option {name!r} cannot be {value!r}.")
 
 
 def links_or_file(links: Links) -> tuple[list[str], Path | None]:
     if isinstance(links, os.PathLike):
         return [], Path(links).expanduser()
-    entries = [links] if isinstance(links, str) else links
+    # A DataFrame and a dict would be gone through by their keys.
+    entries: Any = [links] if isinstance(links, str | Mapping) else links
+    entries = entries["url"] if hasattr(entries, "iterrows") else entries
     return [str(each["url"] if isinstance(each, Mapping) else each) for each in entries], None

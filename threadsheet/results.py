@@ -4,6 +4,7 @@ import threading
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
+from io import BytesIO
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -34,6 +35,7 @@ class Result:
     def __init__(self, file: IO[bytes], about: Mapping[str, Any]) -> None:
         """`about` is what the API's request of that name gives. The file is now the result's."""
         self._file, self._lock, self._zone = file, threading.Lock(), ZoneInfo(about["time_zone"])
+        self._about = about
         weakref.finalize(self, file.close)
         self.columns = about["columns"]
         self.videos = list(self._with_times(about["videos"], about["video_columns"]))
@@ -55,6 +57,10 @@ class Result:
     def __repr__(self) -> str:
         state = f", partial: {self.missing.code}" if self.missing else ""
         return f"<threadsheet.Result: {len(self):,} rows of {len(self.videos):,} videos{state}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A pool of processes pickles what is returned or raised."""
+        return Result, (BytesIO(b"".join(self._lines())), self._about)
 
     def to_pandas(self) -> "pd.DataFrame":
         try:

@@ -32,8 +32,12 @@ def path_of(download: Download) -> str:
 
 class Site:
     def __init__(self, url: str, token: str) -> None:
-        self._url, self._token = url.rstrip("/").removesuffix("/api/v1"), token.strip()
-        # The library's own error for such a header would repeat the token.
+        self._url, self._token = url.strip().rstrip("/").removesuffix("/api/v1"), token.strip()
+        # The library's own errors would repeat a token, also one that was given as the address.
+        if not self._url.lower().startswith(("http://", "https://")):
+            raise Refused(
+                "The site's address must begin with https:// or http://.", "invalid_input"
+            )
         if not (self._token.isascii() and self._token.isprintable()):
             raise Refused("The token holds a stray character. Copy it again.", "bad_token")
 
@@ -44,9 +48,12 @@ class Site:
         query: Mapping[str, Any] = {},
         body: Mapping[str, Any] | None = None,
         upload: Path | None = None,
+        key: str | None = None,
     ) -> dict[str, Any]:
         sent = _with_file(upload, body) if upload else {"json": body}
-        with self._answer(method, path, params=query, **sent) as response:
+        with self._answer(
+            method, path, params=query, headers={"Idempotency-Key": key}, **sent
+        ) as response:
             answer: dict[str, Any] = response.json()
             return answer
 
@@ -83,13 +90,12 @@ class Site:
         try:
             while True:
                 with requests.request(method, address, **sent) as response:
-                    if response.status_code == HTTPStatus.TOO_MANY_REQUESTS:
-                        time.sleep(int(response.headers.get("Retry-After", 60)))
-                        continue
-                    if response.status_code >= HTTPStatus.MULTIPLE_CHOICES:
-                        raise _error_in(response)
-                    yield response
-                    return
+                    if response.status_code < HTTPStatus.MULTIPLE_CHOICES:
+                        yield response
+                        return
+                    if (refusal := _error_in(response)).code != "too_many_requests":
+                        raise refusal
+                time.sleep(int(response.headers["Retry-After"]))
         except requests.RequestException as error:
             raise Failed(f"The site gave no usable answer: {error}", "unreachable") from error
 

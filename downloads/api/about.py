@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field
 
 from downloads import queue, reasons
 from downloads.access import download_or_404
-from downloads.api.comments import select
+from downloads.api.comments import select_to_count
 from downloads.api.downloads import Id, key_of
 from downloads.api.errors import or_errors
-from downloads.api.inputs import CommentFilters
+from downloads.api.inputs import SummaryFilters
 from downloads.api.outputs import Reason
 from downloads.exports import results
 from downloads.exports.contents import Contents, shortfall_of
@@ -36,11 +36,11 @@ class About(BaseModel):
 
 
 @router.get("/downloads/{id}/about", response=or_errors({200: About}))
-def get_about(request: HttpRequest, id: Id, asked: Query[CommentFilters]) -> dict[str, Any]:
+def get_about(request: HttpRequest, id: Id, asked: Query[SummaryFilters]) -> dict[str, Any]:
     """The Python package reads its results' types, videos, warnings and date here."""
     download = download_or_404(user := person(request), key_of(id))
-    whole, part = select(user, download, asked)
-    selection, zone = whole.part(part), ZoneInfo(zone_name())
+    selection, part = select_to_count(user, download, asked)
+    zone = ZoneInfo(zone_name())
     if download.status == Status.SUCCESS and not (part.is_narrowed or download.is_for_watch):
         shortfall = download.reason
     elif download.lists_only:
@@ -49,6 +49,10 @@ def get_about(request: HttpRequest, id: Id, asked: Query[CommentFilters]) -> dic
         shortfall = _for_quota(download, shortfall_of(download, selection.excerpts, part))
     if download.lists_only:
         return results.of_list(download, shortfall, zone)
+    if selection.conditions.filters:  # The stored counts are those of its whole file.
+        counts = selection.count_by_snapshot()
+        for each in selection.excerpts:
+            each.row_count = counts[each.snapshot_id or 0]
     return results.of_comments(Contents(selection, shortfall, download), zone)
 
 

@@ -20,7 +20,7 @@ from downloads.access import COPY, OPEN, conditions_for, download_or_404
 from downloads.api import repeats
 from downloads.api.downloads import IDEMPOTENCY_KEY, Id, key_of
 from downloads.api.errors import Problem, invalid, or_errors, valid
-from downloads.api.inputs import CommentFilters, CommentPlace, FileOptions
+from downloads.api.inputs import CommentFilters, CommentPlace, FileOptions, SummaryFilters
 from downloads.api.outputs import Download, Paged, Reason, next_url
 from downloads.comments.forms import FilterForm
 from downloads.comments.matches import MatchPager
@@ -165,6 +165,16 @@ def next_page(request: HttpRequest, page: pages.Page) -> str | None:
 def select(user: User, download: DownloadTask, asked: CommentFilters) -> tuple[Selection, Part]:
     """Return the comments that pass the filters, and which of the videos are asked for."""
     return _select(user, download, _conditions(user, download, asked), asked)
+
+
+def select_to_count(
+    user: User, download: DownloadTask, asked: SummaryFilters
+) -> tuple[Selection, Part]:
+    """Return the part itself, with the account's pseudonyms if those are asked for."""
+    whole, part = select(user, download, asked)
+    if asked.pseudonyms and not whole.pseudonyms:
+        whole = replace(whole, conditions=replace(whole.conditions, pseudonyms_of=user.pk))
+    return whole.part(part), part
 
 
 def _conditions(user: User, download: DownloadTask, asked: CommentFilters) -> Conditions:

@@ -6,15 +6,16 @@ from functools import partial
 from typing import Annotated, Any
 
 from django.http import FileResponse, Http404, HttpRequest
+from django.utils.translation import gettext as _
 from ninja import Header, Query, Router, Status
 from pydantic import Field
 
 from downloads import actions, own_downloads, queue
 from downloads.access import download_or_404, find
 from downloads.api import repeats, uploads
-from downloads.api.errors import Problem, or_errors, valid
+from downloads.api.errors import Problem, invalid, or_errors, valid
 from downloads.api.inputs import Chosen, DownloadSearch, NewDownload, RefreshOptions
-from downloads.api.outputs import Download, Paged, Progress, next_url
+from downloads.api.outputs import Download, Paged, next_url
 from downloads.comments.forms import DownloadSearchForm
 from downloads.exports.writing import attachment
 from downloads.forms import FileOptionsForm, OptionsForm
@@ -63,11 +64,16 @@ def submit_links(request: HttpRequest, body: NewDownload, key: str = IDEMPOTENCY
     Without a key, the same request gets the same download for ten minutes, or until that ends.
     """
     user, form, found = person(request), valid(OptionsForm(body.given())), body.found()
+    if body.strict and found.refused:
+        raise invalid(found.refused[0].text, found.refused[0].message, found.refused[0].code)
+    if body.quick and not body.fresh:
+        raise invalid("quick", _("It needs the parameter fresh."))
     conditions = form.applied_to(Conditions(), user.pk)
     options = {
         "purpose": Purpose.LIST if body.choose else Purpose.FETCH,
         "video_scope": form.video_scope,
         "refresh": body.fresh,
+        "quick": body.quick,
         "left_out": found.refused,
         "label": body.label,
     }
@@ -89,10 +95,7 @@ def list_downloads(request: HttpRequest, search: Query[DownloadSearch]) -> Paged
 @router.get("/downloads/{id}", response=or_errors({200: Download}))
 def get_download(request: HttpRequest, id: Id) -> Download:
     """Also one that is shared with the account."""
-    told = Download.of(request, download := download_or_404(person(request), key_of(id)))
-    if download.is_unfinished:
-        told.progress = Progress(**queue.activity_of(download)._asdict())
-    return told
+    return Download.of(request, download_or_404(person(request), key_of(id)))
 
 
 @router.delete("/downloads/{id}", response=or_errors({204: None}))

@@ -68,23 +68,17 @@ def or_errors(responses: Mapping[int, Any]) -> dict[Any, Any]:
     return {**responses, frozenset({400, 401, 404, 409, 413, 422, 429}): Error}
 
 
-class FormRefused(Refused):
-    """The refusal is a form's first error. An error of a query or a label keeps its own code."""
-
-    def __init__(self, form: forms.BaseForm) -> None:
-        field, [error, *_] = next(iter(form.errors.as_data().items()))
-        super().__init__(Problem.INVALID_INPUT, field=field, message=error.messages[0])
-        if error.code in (*Hint.values, *LabelRefusal.values):
-            self.code = error.code
-
-
-def invalid(field: str, message: str) -> Refused:
-    return Refused(Problem.INVALID_INPUT, field=field, message=message)
+def invalid(field: str, message: str, code: str = "") -> Refused:
+    refusal = Refused(Problem.INVALID_INPUT, field=field, message=message)
+    refusal.code = code or refusal.code
+    return refusal
 
 
 def valid(form: F) -> F:
-    if form.errors:
-        raise FormRefused(form)
+    """Raise the form's first error. An error of a query or a label keeps its own code."""
+    for field, [error, *_others] in form.errors.as_data().items():
+        code = str(error.code) if error.code in (*Hint.values, *LabelRefusal.values) else ""
+        raise invalid(field, error.messages[0], code)
     return form
 
 

@@ -92,7 +92,7 @@ class Input(BaseModel):
     def spelled(self) -> str:
         """Keys are stored with a hash of this, which options that nobody gave must not change."""
         named = {"newest_videos", *self.model_fields_set}
-        later = {"find", "choose", "summaries", *vars(VideoScope())}
+        later = {"find", "choose", "summaries", "strict", "quick", *vars(VideoScope())}
         later |= {each.name for each in COLUMN_OPTIONS}
         return self.model_dump_json(exclude=later - named)
 
@@ -133,9 +133,11 @@ class Links(Input):
         return found
 
 
-@taking(*FILE_OPTIONS, OPTIONS["order"], OPTIONS["fresh"], OPTIONS["choose"])
+@taking(*FILE_OPTIONS, *(OPTIONS[name] for name in ("order", "fresh", "quick", "choose")))
 class NewDownload(Links):
     model_config = ConfigDict(json_schema_extra={"examples": [{"links": ["youtu.be/VIDEO_ID"]}]})
+
+    strict: bool = Field(default=False, description="Refuse it if any link would be left out.")
 
 
 class Chosen(FileOptions):
@@ -197,6 +199,12 @@ class CommentFilters(Parameters):
     sort: Order | None = Field(default=None, description="Default: the download's order.")
     time_zone: str | None = Field(
         default=None, description="Of the filters' times and the answer's. Default: the account's."
+    )
+
+
+class SummaryFilters(CommentFilters):
+    pseudonyms: bool = Field(
+        default=False, description="Replace names in the answer. The filters go by the real ones."
     )
 
 

@@ -117,9 +117,7 @@ class Download(BaseModel):
     expires_at: datetime
     options: Options | None = Field(description="Null if they are no longer valid.")
     left_out: list[UnusedLink] = Field(description="The entries of links that were not used.")
-    progress: Progress | None = Field(
-        default=None, description="Only while it is unfinished, and is asked for by its id."
-    )
+    progress: Progress | None = Field(description="Null once it has ended.")
 
     @classmethod
     def of(
@@ -148,7 +146,12 @@ class Download(BaseModel):
             expires_at=download.expires_at,
             options=Options.of(download, conditions, request.user.pk) if conditions else None,
             left_out=unused(left_out or download.links_left_out),
+            progress=_progress(download),
         )
+
+
+def _progress(download: DownloadTask) -> Progress | None:
+    return Progress(**queue.activity_of(download)._asdict()) if download.is_unfinished else None
 
 
 def _reason(download: DownloadTask, code: str) -> Reason | None:

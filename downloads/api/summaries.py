@@ -10,10 +10,10 @@ from pydantic import BaseModel, Field
 
 from downloads import formats, summaries
 from downloads.access import COPY, OPEN
-from downloads.api.comments import select, warnings_of, with_comments_or_404
+from downloads.api.comments import select_to_count, warnings_of, with_comments_or_404
 from downloads.api.downloads import FILE, Id
 from downloads.api.errors import or_errors, valid
-from downloads.api.inputs import CommentFilters, Input, Parameters
+from downloads.api.inputs import Input, Parameters, SummaryFilters
 from downloads.api.outputs import Paged, Reason, url_of
 from downloads.exports import results
 from downloads.exports.contents import shortfall_of
@@ -56,14 +56,15 @@ class SearchName(Parameters):
 
 
 def _reading(
-    request: HttpRequest, id: str, asked: CommentFilters, right: str
+    request: HttpRequest, id: str, asked: SummaryFilters, right: str
 ) -> tuple[Reading, Part]:
-    whole, part = select(person(request), with_comments_or_404(request, id, right), asked)
-    return Reading(whole.part(part), ZoneInfo(zone_name())), part
+    download = with_comments_or_404(request, id, right)
+    selection, part = select_to_count(person(request), download, asked)
+    return Reading(selection, ZoneInfo(zone_name())), part
 
 
 @router.get("/downloads/{id}/summaries/{kind}", response=or_errors({200: Lines, 202: Counting}))
-def get_summary(request: HttpRequest, id: Id, kind: Kind, asked: Query[CommentFilters]) -> Status:
+def get_summary(request: HttpRequest, id: Id, kind: Kind, asked: Query[SummaryFilters]) -> Status:
     """The counts are this site's own, and not YouTube's."""
     (reading, part), summary = _reading(request, id, asked, OPEN), summaries.ALL[kind]
     selection, download = reading.selection, reading.selection.download
@@ -75,10 +76,11 @@ def get_summary(request: HttpRequest, id: Id, kind: Kind, asked: Query[CommentFi
     shown, address = found[kind], url_of(request, "list_comments", download)
     rows = shown.rows()
     records = jsonl.records(shown.values(rows), shown.columns, reading.zone)
+    urls = (f"{address}?{urlencode(narrowed(request.GET.dict(), e.filters))}" for e in rows)
+    # The comments there would have real names, and so none of the lines' pseudonyms.
     items = [
-        record
-        | {"comments_url": f"{address}?{urlencode(narrowed(request.GET.dict(), row.filters))}"}
-        for record, row in zip(records, rows, strict=True)
+        record | {"comments_url": None if "pseudonyms" in request.GET else url}
+        for record, url in zip(records, urls, strict=True)
     ]
     is_partial = bool(shortfall_of(download, selection.excerpts, part))
     warnings = warnings_of(selection) + [Reason(**each) for each in results.cut(shown)]
@@ -91,7 +93,7 @@ def get_summary(request: HttpRequest, id: Id, kind: Kind, asked: Query[CommentFi
     response=or_errors({202: Counting}),
     openapi_extra={"responses": {200: FILE}},
 )
-def get_report(request: HttpRequest, id: Id, asked: Query[CommentFilters]) -> Status | HttpResponse:
+def get_report(request: HttpRequest, id: Id, asked: Query[SummaryFilters]) -> Status | HttpResponse:
     """One HTML file, on the period from `start` to `until` or else on the latest week."""
     reading, part = _reading(request, id, asked, COPY)
     selection = reading.selection = periods.completed(reading.selection, reading.zone)

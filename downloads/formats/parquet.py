@@ -52,5 +52,5 @@ def _provenance(about: About, zone: ZoneInfo) -> str:
         {name: value for name, value in each.items() if name not in LONG_COLUMNS}
         for each in jsonl.records(about.videos, VIDEO_COLUMNS, zone)
     ]
-    told = {**about.record, "videos": videos, "about": about.facts}
+    told = {"about": about.facts} | ({**about.record, "videos": videos} if about.record else {})
     return json.dumps(told, default=lambda moment: iso_time(moment, zone))

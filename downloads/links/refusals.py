@@ -136,6 +136,7 @@ class LinkRefusal(TextChoices):
         "unknown_file_type",
         _("This file is neither text nor a workbook. Save the list as .txt, .csv or .xlsx."),
     )
+    PARQUET = "parquet", _("Parquet is not read. Export or save the table as .csv or .xlsx.")
     UNCLOSED_QUOTE = (
         "unclosed_quote",
         _("Row %(row)s has an unclosed quote or a huge cell. Fix it, or save as .xlsx."),

@@ -29,7 +29,6 @@ from downloads.queue.pauses import (
     trouble_has_lasted,
 )
 from downloads.queue.progress import (
-    Activity,
     Progress,
     activity_of,
     pause_on_task,

@@ -9,6 +9,7 @@ from typing import Any
 from downloads.exports import results
 from downloads.links import Found
 from downloads.queue import Pause
+from project.server import shutdown
 from threadsheet.process import EVENT, EVENTS_VARIABLE
 
 
@@ -32,4 +33,7 @@ def send_about(about: Callable[[], dict[str, Any]], found: Found, pause: Pause |
 
 
 def _send(event: object) -> None:
-    sys.stderr.write(f"{EVENT}{json.dumps(event)}\n")
+    try:
+        sys.stderr.write(f"{EVENT}{json.dumps(event)}\n")
+    except OSError:  # The caller was killed, so nobody wants more quota spent.
+        shutdown.request()

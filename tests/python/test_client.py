@@ -27,7 +27,10 @@ def test_a_download_that_is_shared_is_read_for_no_quota(remote, api, friend):
         remote.comments(download=theirs, newest=3)
 
 
-def test_after_an_interrupt_the_same_call_takes_the_same_download(remote, api, monkeypatch):
+@pytest.mark.parametrize("refresh", [False, True])
+def test_after_an_interrupt_the_same_call_takes_the_same_download(
+    remote, api, monkeypatch, refresh
+):
     def interrupt(seconds):
         raise KeyboardInterrupt
 
@@ -35,8 +38,9 @@ def test_after_an_interrupt_the_same_call_takes_the_same_download(remote, api, m
     with monkeypatch.context() as patch:
         patch.setattr("threadsheet.site.time.sleep", interrupt)
         with pytest.raises(KeyboardInterrupt):
-            remote.comments(video.id)
-    assert len(remote.comments(video.id)) == video.comment_count
+            remote.comments(video.id, refresh=refresh)
+    work_off()
+    assert len(remote.comments(video.id, refresh=refresh)) == video.comment_count
     assert DownloadTask.objects.count() == 1
 
 
@@ -65,7 +69,13 @@ def test_an_address_that_is_no_site_fails_clearly(site, live_server):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         closed = f"http://127.0.0.1:{unused.getsockname()[1]}"
-        for url in (closed, f"{live_server.url}/tasks", "no address"):
+        for url in (closed, f"{live_server.url}/tasks"):
             with pytest.raises(threadsheet.Failed) as raised:
                 threadsheet.Client(url, "threadsheet_secret").comments("testVideo01")
             assert (raised.value.code, "secret" in str(raised.value)) == ("unreachable", False)
+
+
+def test_swapped_arguments_do_not_show_the_token():
+    with pytest.raises(threadsheet.Refused, match="must begin with") as raised:
+        threadsheet.Client("threadsheet_secret", "http://127.0.0.1:0")
+    assert "secret" not in str(raised.value)

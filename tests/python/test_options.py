@@ -3,6 +3,7 @@
 import inspect
 from typing import Literal, get_args, get_origin
 
+import numpy as np
 import pytest
 
 import threadsheet
@@ -47,3 +48,24 @@ def test_the_client_knows_which_pauses_are_for_quota():
 def test_a_misspelt_option_is_an_error_at_once():
     with pytest.raises(TypeError, match="no option 'serach'"):
         threadsheet.comments("testVideo01", serach="battery")
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"search": ["a", "b"]}, {"author": np.nan}, {"changes": "removed"}, {"newest": 2.5}]
+)
+def test_a_value_of_another_type_is_not_spelled_as_text(wrong):
+    with pytest.raises(TypeError, match="cannot be"):
+        threadsheet.comments("testVideo01", **wrong)
+
+
+def test_numpys_values_count_as_pythons():
+    typed = {"questions": np.True_, "no_replies": np.False_, "newest": np.int64(5), "sample": 2.0}
+    typed |= {"video_kinds": "Videos, shorts", "label_columns": "A, B", "least_likes": 0}
+    assert options.given(typed, options.CommentOptions) == {
+        "questions": True,
+        "newest": "5",
+        "sample": "2",
+        "video_kinds": ["videos", "shorts"],
+        "label_columns": ["A, B"],
+        "least_likes": "0",
+    }

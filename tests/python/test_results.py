@@ -1,8 +1,10 @@
 """The functions and the client give the same results."""
 
+import pickle
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -96,6 +98,7 @@ def test_a_list_of_videos_fetches_nothing_and_is_taken_as_links(either, api, vid
     assert frame.title.tolist() == ["007", "第二个"]
     assert frame.comment_count.tolist() == [each.comment_count for each in videos]
     assert (listed.videos, api.count("commentThreads")) == (list(listed), 0)
+    assert ids_of(either.comments(frame[:1])) == true_ids(videos[0])
     assert ids_of(either.comments(listed)) == [*true_ids(videos[0]), *true_ids(videos[1])]
 
 
@@ -116,6 +119,15 @@ def test_a_summary_is_a_table(either, videos):
     assert len(words.videos) == 3
 
 
+def test_with_pseudonyms_a_summarys_filters_go_by_the_real_names(either, api):
+    video = add_video(api, 3, replies=lambda index: 0)
+    name = video.thread(0).comment.author
+    authors = either.summary("authors", video.id, author=f'"{name}"', pseudonyms=True)
+    assert [each["value"][:6] for each in authors] == ["@anon-"]
+    [own] = authors.videos
+    assert (own["row_count"], own["channel_id"][:10]) == (1, "publisher-")
+
+
 def test_changes_have_missing_values(either, api):
     api.add(video := ChangingVideo("testVideo01", 5, replies=lambda index: 0))
     either.comments(video.id)
@@ -125,14 +137,16 @@ def test_changes_have_missing_values(either, api):
     assert frame.change.tolist() == ["new", "removed"]
     assert [str(frame[name].dtype) for name in ("likes", "has_image")] == ["Int64", "boolean"]
     assert frame[["text", "likes", "published_at"]].isna().sum().tolist() == [1, 1, 1]
+    assert not either.comments(video.id, changes=True), "Each change is told once."
+    assert not either.comments(video.id, changes=True, quick=True)
 
 
 def test_a_partial_result_raises_unless_it_is_allowed(either, videos):
     links = ["secondVideo", "privateVid1"]
     with pytest.raises(threadsheet.Partial) as raised:
-        either.comments(links)
+        either.comments(links, allow_partial=np.False_, no_replies=0)
     assert raised.value.code == "videos_missing"
-    assert ids_of(raised.value.result) == true_ids(videos[1])
+    assert ids_of(pickle.loads(pickle.dumps(raised.value)).result) == true_ids(videos[1])
     allowed = either.summary("words", links, allow_partial=True)
     assert (allowed.is_partial, allowed.missing.code) == (True, "videos_missing")
     assert [each["reason"] for each in allowed.videos] == [None, "video_not_found"]
@@ -157,6 +171,7 @@ def test_errors_have_the_codes_of_the_command_and_the_api(either, api):
     assert error_of("no link at all") == (threadsheet.Refused, "no_links")
     assert error_of([video.id, "typo"]) == (threadsheet.Refused, "no_links")
     assert error_of(video.id, newest=0) == (threadsheet.Refused, "invalid_input")
+    assert not DownloadTask.objects.exists()
     assert error_of(video.id) == (threadsheet.Failed, "comments_disabled")
     api.key = "another"
     assert error_of(add_video(api, id="otherVideo1").id) == (threadsheet.Refused, "paused_key")

@@ -16,7 +16,7 @@ from downloads.models import DownloadTask, Snapshot, Status
 from tests.faults.processes import Processes
 from tests.helpers import add_video, true_ids, wait_until
 from tests.notebook import run_example
-from threadsheet import process
+from threadsheet import environment
 
 pytestmark = pytest.mark.slow
 
@@ -77,23 +77,28 @@ def test_in_another_django_project_it_keeps_to_its_own_database(newcomer, tmp_pa
 def test_installed_it_also_hides_that_projects_settings_file(tmp_path, monkeypatch):
     (tmp_path / "manage.py").touch()
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(process, "ROOT", tmp_path / "site-packages")
+    monkeypatch.setattr(environment, "ROOT", tmp_path / "site-packages")
     monkeypatch.delenv("DJANGO_SETTINGS_MODULE")
-    assert "DATABASE_URL" not in process._environment(), "ENV_FILE names Threadsheet's own."
+    assert "DATABASE_URL" not in environment.environment(), "ENV_FILE names Threadsheet's own."
     monkeypatch.delenv("ENV_FILE")
-    assert process._environment()["DATABASE_URL"] == process._environment()["SECRET_KEY"] == ""
+    for folder, kept in [(tmp_path, ""), (tmp_path / "new", str(tmp_path / "new"))]:
+        monkeypatch.setenv("DATA_DIR", str(folder))
+        found = environment.environment()
+        assert [found[e] for e in ("DATABASE_URL", "SECRET_KEY", "DATA_DIR")] == ["", "", kept]
 
 
-@pytest.mark.parametrize("to_all", [False, True], ids=["script", "terminal"])
-def test_an_interrupt_loses_nothing(local, api, tmp_path, to_all):
+@pytest.mark.parametrize(
+    ("how", "number"), [("send", signal.SIGINT), ("press", signal.SIGINT), ("send", signal.SIGKILL)]
+)
+def test_an_interrupt_stops_the_fetch_and_loses_nothing(local, api, tmp_path, how, number):
     video, api.latency = add_video(api, 3000, replies=lambda index: 0), 0.2
     with Processes(tmp_path) as processes:
         code = f"import threadsheet; threadsheet.comments({video.id!r})"
         script = processes.start_program([sys.executable, "-c", code], **os.environ)
         wait_until(Snapshot.objects.filter(row_count__gt=0).exists)
-        (script.press if to_all else script.send)(signal.SIGINT)
-        assert script.wait() == -signal.SIGINT
-        assert not script.family()
+        getattr(script, how)(number)
+        assert script.wait() == -number
+        wait_until(lambda: not script.family())
     stopped = DownloadTask.objects.get()
     assert (stopped.status, stopped.lease_until) == (Status.WAITING, None)
     api.latency = 0

@@ -53,7 +53,7 @@ def content_of(file: BinaryIO) -> bytes:
     if data.startswith(_COMPOUND_FILE):
         raise LinkError(LinkRefusal.OLD_OFFICE_FILE)
     if data.startswith(_PARQUET) and data.endswith(_PARQUET):
-        raise LinkError(LinkRefusal.UNKNOWN_FILE_TYPE)
+        raise LinkError(LinkRefusal.PARQUET)
     return data
 
 

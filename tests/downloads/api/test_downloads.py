@@ -13,7 +13,7 @@ from downloads.views.forms import SubmitForm
 from project.models import Preferences
 from social import services
 from social.models import Audience
-from tests.helpers import add_video, all_batches, sheets_of, true_ids, work_off
+from tests.helpers import add_video, all_batches, run_one_slice, sheets_of, true_ids, work_off
 
 from .conftest import Script
 
@@ -289,3 +289,20 @@ def test_export_makes_a_file_of_what_the_same_filters_list(api, script):
 def test_other_addresses_and_methods_answer_in_json(script):
     assert script.refusal("get", "/nothing") == (404, "not_found")
     assert script.refusal("put", "/downloads") == (405, "wrong_method")
+
+
+def test_progress_is_told_until_it_ends(script, api, settings):
+    video, settings.QUEUE_SLICE_SECONDS = add_video(api, 1000, replies=lambda index: 0), 0
+    url = script.submit(video.id)["url"]
+    while not (progress := script.get(url)["progress"])["comments"]:
+        run_one_slice()
+    assert (progress["comments"] < 1000, progress["expected"]) == (True, 1000)
+    work_off()
+    assert script.get(url)["progress"] is None
+
+
+def test_quick_goes_with_fresh(script, api):
+    body = {"links": [add_video(api).id], "quick": True}
+    assert script.refusal("post", "/downloads", body) == (422, "invalid_input")
+    script.expect(202, "post", "/downloads", body | {"fresh": True})
+    assert DownloadTask.objects.get().quick

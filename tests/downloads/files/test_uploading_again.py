@@ -99,5 +99,5 @@ def test_parquet_is_refused_and_not_read_for_the_links_that_show_in_it(api, owne
     api.add(FakeVideo(FIRST, 3, texts=[ELSEWHERE]))
     work = submit_links(owner, just(FIRST).links, Conditions(format="jsonl"))
     work_off()
-    with pytest.raises(LinkError, match="Save the list as"):
+    with pytest.raises(LinkError, match="Parquet is not read"):
         videos_in(work, format="parquet")
