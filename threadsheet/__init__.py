@@ -5,9 +5,9 @@ imports nothing else of the project. Libraries are imported where they are neede
 """
 
 from threadsheet.client import Client
-from threadsheet.errors import Error, Failed, Partial, Refused
+from threadsheet.errors import Error, Failed, Refused
 from threadsheet.local import comments, summary, videos
-from threadsheet.results import Notice, Result
+from threadsheet.results import Notice, Partial, Result
 
 __all__ = [
     "Client",

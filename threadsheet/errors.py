@@ -1,9 +1,4 @@
-"""What the functions raise."""
-
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from threadsheet.results import Result
+"""What the functions raise. `Partial` holds a result, and is declared beside that."""
 
 
 class Error(Exception):
@@ -23,9 +18,3 @@ class Refused(Error):
 
 class Failed(Error):
     """The download failed, or cannot go on for now. What was fetched is kept."""
-
-
-class Partial(Error):
-    """Something is missing. `result` has the rest, which `allow_partial=True` would return."""
-
-    result: "Result"

@@ -8,7 +8,7 @@ from io import BytesIO
 from typing import IO, TYPE_CHECKING, Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from threadsheet.errors import Partial
+from threadsheet.errors import Error
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,6 +92,12 @@ class Result:
 
     def _time(self, text: str | None) -> datetime | None:
         return datetime.fromisoformat(text).astimezone(self._zone) if text else None
+
+
+class Partial(Error):
+    """Something is missing. `result` has the rest, which `allow_partial=True` would return."""
+
+    result: Result
 
 
 def checked(result: Result, *, allow_partial: bool) -> Result:
