@@ -103,8 +103,7 @@ class Lease:
         """Inside the fence, end tasks whose files are written on demand."""
         ours = {task: excerpt for task, excerpt in results.items() if self.holds(task)}
         self._free(list(ours), state.now)
-        for task, excerpt in ours.items():
-            transitions.succeed(task, state.now, "", [excerpt], excerpt.shortfall)
+        transitions.succeed_unwritten(ours, state.now)
 
     def fail_missing(self, state: State, missing: Sequence[Snapshot]) -> None:
         """Inside the fence, end the batch's waiting tasks whose videos YouTube does not know."""

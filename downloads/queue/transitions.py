@@ -1,6 +1,7 @@
 """Every change of status. The caller holds the queue's lock."""
 
 import secrets
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
@@ -15,6 +16,7 @@ from django.dispatch import receiver
 from downloads.models import DownloadTask, Excerpt, Status
 from downloads.models.excerpt import dates_of, record_excerpts
 from downloads.reasons import Reason
+from project.database.bulk import update_all
 from project.files import discard
 
 MOST_FAILURES = 5
@@ -97,11 +99,31 @@ def succeed(
 ) -> None:
     _drop_file(task)
     record_excerpts(task, excerpts)
+    _move(task, Status.SUCCESS, **_result(task, now, file, excerpts, shortfall))
+
+
+def succeed_unwritten(results: Mapping[DownloadTask, Excerpt], now: datetime) -> None:
+    """End tasks of a batch together, without files. Their batch posts the mail for them."""
+    changed = set[str]()
+    for task, excerpt in results.items():
+        _drop_file(task)
+        changes = {"status": Status.SUCCESS, **_result(task, now, "", [excerpt], excerpt.shortfall)}
+        _set(task, **changes)
+        changed.update(changes)
+        excerpt.pk, excerpt.task = None, task
+    Excerpt.objects.filter(task__in=list(results)).delete()
+    Excerpt.objects.bulk_create(results.values())
+    update_all(list(results), changed)
+
+
+def _result(
+    task: DownloadTask, now: datetime, file: str, excerpts: list[Excerpt], shortfall: str
+) -> dict[str, Any]:
     row_count = None if task.lists_only else sum(each.row_count or 0 for each in excerpts)
     result: dict[str, Any] = {"row_count": row_count, **dates_of(excerpts)}
     if task.snapshot_id:  # If a retry got less, the new file has the earlier comments.
         result["snapshot"] = excerpts[0].snapshot or task.snapshot
-    _move(task, Status.SUCCESS, finished_at=now, file=file, reason=shortfall, failures=0, **result)
+    return {"finished_at": now, "file": file, "reason": shortfall, "failures": 0, **result}
 
 
 def fail(task: OneOrMany, now: datetime, reason: str, error: str = "") -> None:

@@ -15,7 +15,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
-from itertools import accumulate, repeat
+from itertools import accumulate, islice, repeat, tee
 from typing import NamedTuple, Protocol
 
 import zstandard
@@ -176,18 +176,48 @@ def author_key(channel_id: str, name: str = "") -> int:
     return sameness.key(identity)
 
 
+class Draft:
+    """A block that lacks only its comments' ids, so that it can be made before they are stored."""
+
+    def __init__(self, rows: list[CommentFields], label_key: Callable[[str], int]) -> None:
+        folded = [fold(row.text) for row in rows]
+        authors = [fold(row.author).strip() for row in rows]
+        comment_ids = [row.comment_id for row in rows]
+        self.count = len(rows)
+        self._columns = _columns(rows, folded, authors, list(map(label_key, comment_ids)))
+        self._names = zstandard.compress(_joined(authors), 1)
+        self._ids = zstandard.compress(_joined(comment_ids), 1)
+        # Every search reads them all. This level takes a third more room, and a third less time.
+        self._texts = zstandard.compress(_joined(folded), -1)
+
+    def block(self, ids: Iterator[int]) -> bytes:
+        """Take an id for each comment from `ids`, and leave the rest for the next draft."""
+        columns = dict(zip(COLUMNS, (list(islice(ids, self.count)), *self._columns), strict=True))
+        numbers = zstandard.compress(b"".join(array(COLUMNS[n], columns[n]) for n in COLUMNS), 1)
+        bounds = (end(columns[name]) for name in ORDERING_COLUMNS for end in (min, max))
+        header = HEADER.pack(self.count, len(numbers), len(self._names), len(self._ids), *bounds)
+        return header + numbers + self._names + self._ids + self._texts
+
+
+def drafts(rows: Iterable[CommentFields], label_key: Callable[[str], int]) -> Iterator[Draft]:
+    """Yield the drafts for comments that come in the order of arrival."""
+    run: list[CommentFields] = []
+    for row in rows:
+        if len(run) >= ROWS_PER_BLOCK and not row.parent_id:
+            yield Draft(run, label_key)
+            run = []
+        run.append(row)
+    if run:
+        yield Draft(run, label_key)
+
+
 def pack(
     rows: Iterable[tuple[int, CommentFields]], label_key: Callable[[str], int]
 ) -> Iterator[bytes]:
     """Yield the blocks for pairs of an id and a comment, which come in the order of arrival."""
-    run: dict[int, CommentFields] = {}
-    for id_, row in rows:
-        if len(run) >= ROWS_PER_BLOCK and not row.parent_id:
-            yield _block(run, label_key)
-            run = {}
-        run[id_] = row
-    if run:
-        yield _block(run, label_key)
+    for_ids, for_comments = tee(rows)
+    ids = (id_ for id_, _ in for_ids)
+    return (each.block(ids) for each in drafts((row for _, row in for_comments), label_key))
 
 
 def unpack(data: bytes) -> Unpacked:
@@ -198,40 +228,19 @@ def unpack(data: bytes) -> Unpacked:
     return Unpacked(numbers, Texts(view[names:ids]), Texts(view[texts:]))
 
 
-def _block(run: dict[int, CommentFields], label_key: Callable[[str], int]) -> bytes:
-    rows = list(run.values())
-    folded = [fold(row.text) for row in rows]
-    authors = [fold(row.author).strip() for row in rows]
-    comment_ids = [row.comment_id for row in rows]
-    values = _columns(list(run), rows, folded, authors, list(map(label_key, comment_ids)))
-    columns = dict(zip(COLUMNS, values, strict=True))
-    numbers = zstandard.compress(b"".join(array(COLUMNS[n], columns[n]) for n in COLUMNS), 1)
-    names = zstandard.compress(_joined(authors), 1)
-    ids = zstandard.compress(_joined(comment_ids), 1)
-    # Every search reads them all. This level takes a third more room, and a third less time.
-    texts = zstandard.compress(_joined(folded), -1)
-    bounds = (end(columns[name]) for name in ORDERING_COLUMNS for end in (min, max))
-    header = HEADER.pack(len(rows), len(numbers), len(names), len(ids), *bounds)
-    return header + numbers + names + ids + texts
-
-
 def _joined(texts: list[str]) -> bytes:
     return END.join(map(str.encode, texts)) + END
 
 
 def _columns(
-    ids: list[int],
-    rows: list[CommentFields],
-    texts: list[str],
-    authors: list[str],
-    label_keys: list[int],
+    rows: list[CommentFields], texts: list[str], authors: list[str], label_keys: list[int]
 ) -> tuple[list[int], ...]:
+    """Return all of COLUMNS but the first."""
     places = {row.comment_id: place for place, row in enumerate(rows)}
     replies = Counter([row.parent_id for row in rows])
     answered = {row.parent_id or row.comment_id for row in rows if row.by_uploader}
     bare = _bare_texts(rows, texts, authors)
     return (
-        ids,
         [int(row.published_at.timestamp()) for row in rows],
         [author_key(row.author_channel_id, row.author) for row in rows],
         [sameness.key(letters or text) for letters, text in zip(bare, texts, strict=True)],

@@ -1,7 +1,8 @@
 """A slice that fetches: one video, or several small ones of a batch side by side.
 
 Requests run on other threads. This one stores whatever has arrived in a single transaction,
-so that many small videos share the cost of the lock and the fence.
+so that many small videos share the cost of the lock and the fence. The next requests wait for
+that commit, so tasks are ended and claimed in another, while those requests are under way.
 """
 
 from collections import deque
@@ -14,7 +15,7 @@ from downloads.models import DownloadTask, Excerpt, Snapshot
 from downloads.models.excerpt import so_far
 from downloads.models.task import ROWS_ON_DEMAND
 from downloads.queue import Interrupted, Lease, State
-from downloads.slices import lookups
+from downloads.slices import lookups, storing
 from downloads.slices.api_use import ApiUse
 from downloads.slices.removals import Removals
 from downloads.slices.video_fetch import Prepared, VideoFetch
@@ -62,7 +63,10 @@ class Fetching:
             self._claim_more(state, is_first=True)
         self._start_next()  # However short the slice, it gets somewhere.
         while self._start_more() or self.fetched or self.at_end:
-            self._commit(self._wait_for_news())
+            if self._should_exchange_tasks():
+                self._exchange_tasks()
+            if self._start_more() or self.at_end:
+                self._commit(self._wait_for_news())
 
     def _should_wind_up(self) -> bool:
         return bool(self.faults) or self.use.should_wind_up()
@@ -83,9 +87,26 @@ class Fetching:
         for snapshot in beginning:
             snapshot.started_at = now
 
+    def _runs_short(self) -> bool:
+        return len(self.waiting) < LOOKAHEAD
+
+    def _should_claim(self) -> bool:
+        return self.has_turn and self._runs_short() and not self.lease.should_wind_up()
+
+    def _should_exchange_tasks(self) -> bool:
+        """Fetched tasks wait for the next claim, since many end for about the cost of one."""
+        should_end = bool(self.fetched) and (self._runs_short() or not self.active)
+        return should_end or self._should_claim()
+
+    def _exchange_tasks(self) -> None:
+        results, self.fetched = self._results(self.fetched), []
+        with self.use.checkpoint() as state:
+            # More are claimed before any is released, or the slot would be free for a moment.
+            self._claim_more(state)
+            self.lease.succeed_unwritten(state, results)
+
     def _claim_more(self, state: State, *, is_first: bool = False) -> None:
-        has_enough = len(self.waiting) >= LOOKAHEAD
-        if not self.has_turn or has_enough or self.lease.should_wind_up():
+        if not self._should_claim():
             return
         more = self.lease.claim_more(
             state, CLAIMED_AT_ONCE, may_fetch=not self._should_wind_up(), is_first=is_first
@@ -134,7 +155,7 @@ class Fetching:
     def _wait_for_news(self) -> list[News]:
         """Return early if there is something else to commit."""
         news: list[News] = []
-        while not (news or self.fetched or self.at_end or self._lost()):
+        while not (news or self._should_exchange_tasks() or self.at_end or self._lost()):
             self.use.check()
             with suppress(Empty):
                 arrived = [self.inbox.get(timeout=CHECK_SECONDS)]
@@ -147,6 +168,8 @@ class Fetching:
         return [each for each in videos if not self.lease.holds(each.task)]
 
     def _commit(self, news: list[News]) -> None:
+        if not (news or self.at_end or self._lost()):
+            return
         pages = [
             (video, video.prepare(page)) for video, page in news if isinstance(page, Checkpoint)
         ]
@@ -156,13 +179,7 @@ class Fetching:
             for video in self.at_end:
                 video.finish(removals[video], state.now)
             self.fetched, self.at_end = self.fetched + self.at_end, []
-            for video, prepared in pages:
-                if video in self.active:
-                    self._store(video, prepared, state.now)
-            # More are claimed before any is released, or the slot would be free for a moment.
-            ended, self.fetched = self.fetched, []
-            self._claim_more(state)
-            self.lease.succeed_unwritten(state, self._results(ended))
+            self._store([each for each in pages if each[0] in self.active], state.now)
         for video, item in news:
             self._follow_up(video, item)
 
@@ -184,15 +201,17 @@ class Fetching:
         for pk in closed.values_list("pk", flat=True):  # It has run out of time.
             self._end(by_key[pk], Interrupted())
 
-    def _store(self, video: VideoFetch, prepared: Prepared, now: datetime) -> None:
-        video.store(prepared, now)
-        page = prepared.page
-        if page.threads or (page.cursor and page.cursor.page):
-            self.lease.note_progress(video.task)
-        if video.snapshot.finished_at:
-            self.fetched.append(video)
-        elif video.is_at_end:
-            self.at_end.append(video)
+    def _store(self, pages: list[tuple[VideoFetch, Prepared]], now: datetime) -> None:
+        added = storing.add(*(prepared.packed for _, prepared in pages))
+        for (video, prepared), keys in zip(pages, added, strict=True):
+            video.store(prepared, keys, now)
+            page = prepared.page
+            if page.threads or (page.cursor and page.cursor.page):
+                self.lease.note_progress(video.task)
+            if video.snapshot.finished_at:
+                self.fetched.append(video)
+            elif video.is_at_end:
+                self.at_end.append(video)
 
     def _results(self, videos: list[VideoFetch]) -> dict[DownloadTask, Excerpt]:
         """Return excerpts for the tasks that need no file: a watch's, and a batch's small ones."""

@@ -1,6 +1,6 @@
 """One video's part in a slice: its pages on their way, storing them, and whether it is whole."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict, replace
 from datetime import datetime
 from functools import partial
@@ -32,7 +32,7 @@ class Prepared(NamedTuple):
     """A page, with all the work done on it that needs no lock."""
 
     page: Checkpoint
-    rows: list[storing.CommentRow]
+    packed: storing.Packed
     marked: Marked
 
 
@@ -81,13 +81,13 @@ class VideoFetch:
         return Cursor(**self.snapshot.cursor).is_at_end
 
     def prepare(self, page: Checkpoint) -> Prepared:
-        rows = storing.comment_rows(self.snapshot, page.threads)
-        return Prepared(page, rows, self.comparison.examine(rows) if self.comparison else {})
+        packed = storing.pack(self.snapshot, page.threads)
+        marked = self.comparison.examine(packed.rows) if self.comparison else {}
+        return Prepared(page, packed, marked)
 
-    def store(self, prepared: Prepared, now: datetime) -> None:
-        """A page's threads, their replies and the cursor commit together, inside the fence."""
-        snapshot, (page, rows, marked) = self.snapshot, prepared
-        keys = storing.add(snapshot, rows)
+    def store(self, prepared: Prepared, keys: Mapping[str, int], now: datetime) -> None:
+        """Call this in the fenced transaction that added the page's rows, which have `keys`."""
+        snapshot, (page, _, marked) = self.snapshot, prepared
         snapshot.units_saved += page.units_saved
         snapshot.thread_count += len(page.threads)
         snapshot.threads_gone += page.threads_gone

@@ -1,7 +1,7 @@
 """Writes of many rows."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TypeVar
 
 from django.db import connection
@@ -26,6 +26,23 @@ def create_all(rows: Sequence[M]) -> None:
     if rows[0].pk is None:
         for row, key in zip(rows, newest_keys(model, len(rows)), strict=True):
             row.pk = key
+
+
+def update_all(rows: Sequence[Model], names: Collection[str]) -> None:
+    """Save those fields of each row, without signals.
+
+    `save` and `bulk_update` take several times as long to build their SQL as it takes to run.
+    """
+    if not rows:
+        return
+    meta, quote = rows[0]._meta, connection.ops.quote_name
+    fields = [each for each in meta.concrete_fields if each.name in names]
+    *changes, key = (f"{quote(str(each.column))} = %s" for each in (*fields, meta.pk))
+    statement = f"UPDATE {quote(meta.db_table)} SET {', '.join(changes)} WHERE {key}"
+    with connection.cursor() as cursor:
+        for row in rows:
+            values = (f.get_db_prep_save(f.pre_save(row, add=False), cursor.db) for f in fields)
+            cursor.execute(statement, [*values, row.pk])
 
 
 def upsert(model: type[M], rows: Sequence[M], *fields: str) -> None:

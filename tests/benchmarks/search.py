@@ -15,6 +15,7 @@ from downloads.comments.listing import PER_PAGE
 from downloads.demo.standin import FakeVideo
 from downloads.models import Comment, DownloadTask, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
+from downloads.search import blocks
 from downloads.slices import storing
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.measuring import medians, page_getter, report, timed
@@ -90,7 +91,7 @@ def stored(user, video):
     task, threads = stored_task(user, video_id=video.id), video.truth()
     while page := list(islice(threads, 100)):
         with transaction.atomic():
-            storing.add(task.snapshot, storing.comment_rows(task.snapshot, page))
+            storing.add(storing.pack(task.snapshot, page))
     task.snapshot.thread_count = video.threads
     task.snapshot.save()
     return task
@@ -127,12 +128,14 @@ def bytes_on_disk():
 
 
 def report_cost_of_packing(user):
-    video, spent, store_blocks = fake("benchPacked", 10_000), [], storing.add_blocks
+    video, spent, drafts = fake("benchPacked", 10_000), [], blocks.drafts
 
     def watched(*arguments):
-        spent.append(timed(lambda: store_blocks(*arguments), time.thread_time))
+        began = time.thread_time()
+        yield from drafts(*arguments)
+        spent.append(time.thread_time() - began)
 
-    with stand_in([video], latency=0.05), patch.object(storing, "add_blocks", watched):
+    with stand_in([video], latency=0.05), patch.object(blocks, "drafts", watched):
         seconds = timed(lambda: exported(user, video, format="xlsx"))
     assert Snapshot.objects.get(video__in=Video.objects.filter(youtube_id=video.id)).blocks.exists()
     report("packing, % of an export's time", 100 * sum(spent) / seconds, at_most=5)

@@ -90,7 +90,7 @@ def log_megabytes():
 def stored(video):
     task = stored_task(User.objects.create_user("bench"))
     with transaction.atomic():
-        storing.add(task.snapshot, storing.comment_rows(task.snapshot, video.truth()))
+        storing.add(storing.pack(task.snapshot, video.truth()))
         task.snapshot.save()
     connection.close()  # The last connection to close takes the log with it.
     return task

@@ -100,7 +100,7 @@ def test_snapshots_that_were_written_in_turns_leave_no_copy_in_each_others_pages
                 for number, size in enumerate(sizes[: dice.choice([1, 3, 10, 20])])
             ]
             threads = [Thread(each, 0, []) for each in comments]
-            storing.add(task.snapshot, storing.comment_rows(task.snapshot, threads))
+            storing.add(storing.pack(task.snapshot, threads))
 
     for word, task in tasks.items():
         others = Comment.objects.exclude(snapshot=task.snapshot_id).order_by("pk")

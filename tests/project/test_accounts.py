@@ -237,20 +237,16 @@ def test_deleting_an_account_takes_what_it_made_and_no_more(api, owner, friend, 
 def test_a_running_slice_ends_cleanly_when_its_owner_leaves(
     api, owner, friend, signed_in, monkeypatch, caplog
 ):
-    video, comment_rows, client = (
-        add_video(api, threads=250),
-        storing.comment_rows,
-        signed_in(owner),
-    )
+    video, pack, client = add_video(api, threads=250), storing.pack, signed_in(owner)
     submit(owner, video)
     other = submit(friend, video)
 
     def leave_before_the_second_page(snapshot, threads):
         if snapshot.row_count and is_signed_in(client):
             delete(client)
-        return comment_rows(snapshot, threads)
+        return pack(snapshot, threads)
 
-    monkeypatch.setattr(storing, "comment_rows", leave_before_the_second_page)
+    monkeypatch.setattr(storing, "pack", leave_before_the_second_page)
     work_off()
 
     assert list(User.objects.all()) == [friend]

@@ -32,7 +32,7 @@ def stored_task(user, *threads, video_id="testVideo01", channel=UPLOADER, **cond
     snapshot = Snapshot.objects.create(video=video, finished_at=timezone.now())
     lists = [each if isinstance(each, list) else [each] for each in threads]
     records = [Thread(first, len(replies), replies) for first, *replies in lists]
-    storing.add(snapshot, storing.comment_rows(snapshot, records))
+    storing.add(storing.pack(snapshot, records))
     snapshot.thread_count = len(records)
     snapshot.save()
     return DownloadTask.objects.create(
@@ -48,7 +48,7 @@ def stored_task(user, *threads, video_id="testVideo01", channel=UPLOADER, **cond
 def arrive(task, *comments):
     snapshot = Snapshot.objects.get(pk=task.snapshot_id)
     threads = [Thread(each, 0, []) for each in comments]
-    storing.add(snapshot, storing.comment_rows(snapshot, threads))
+    storing.add(storing.pack(snapshot, threads))
     snapshot.thread_count += len(threads)
     snapshot.save()
 

@@ -122,7 +122,7 @@ def test_a_task_whose_worker_keeps_going_silent_fails(api, owner, travel):
 
 def test_a_cancel_just_before_a_checkpoint_keeps_that_page_out(api, owner, monkeypatch):
     [task] = queue_up(api, owner, 1, threads=300)
-    prepare, pages = storing.comment_rows, []
+    prepare, pages = storing.pack, []
     monkeypatch.setattr(prefetching, "LOOKAHEAD", 1)  # Or two pages may commit together.
 
     def cancel_on_second_page(*arguments):
@@ -131,10 +131,10 @@ def test_a_cancel_just_before_a_checkpoint_keeps_that_page_out(api, owner, monke
             queue.cancel(task)
         return pages[-1]
 
-    monkeypatch.setattr(storing, "comment_rows", cancel_on_second_page)
+    monkeypatch.setattr(storing, "pack", cancel_on_second_page)
     task = run_one_slice()
     assert (task.status, task.lease_until) == (Status.CANCEL, None)
-    assert Comment.objects.count() == task.snapshot.row_count == len(pages[0])
+    assert Comment.objects.count() == task.snapshot.row_count == len(pages[0].rows)
 
 
 def test_a_retry_goes_to_the_back_of_the_queue(api, owner):

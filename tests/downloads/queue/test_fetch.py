@@ -9,6 +9,7 @@ from downloads import queue
 from downloads.models import Comment, Status
 from downloads.queue import peek, quota
 from downloads.reasons import Reason
+from downloads.search import blocks
 from downloads.slices import storing
 from downloads.youtube.paging import CHEAP_RESTART_PAGES, MOST_RESTARTS
 from tests.helpers import (
@@ -264,6 +265,29 @@ def test_a_stream_can_be_retried_once_it_is_over(api, owner):
     assert reloaded(task).snapshot.youtube_count == len(ids_of(task)) > 30
 
 
+def test_pages_that_are_stored_together_get_their_own_keys_and_blocks(api, owner, monkeypatch):
+    monkeypatch.setattr(blocks, "ROWS_PER_BLOCK", 2)
+    videos = [add_video(api, 5, id=f"video{n:06}", replies=lambda _: 0) for n in range(2)]
+    one, other = (submit(owner, video).snapshot for video in videos)
+    threads, others = (list(video.truth()) for video in videos)
+
+    def store(*pages):
+        with transaction.atomic():
+            added = storing.add(*(storing.pack(*page) for page in pages))
+        for (snapshot, _), keys in zip(pages, added, strict=True):
+            assert keys.items() <= set(snapshot.comments.values_list("comment_id", "pk"))
+        return [len(keys) for keys in added]
+
+    assert store((one, threads[:3]), (other, []), (other, others[:1])) == [3, 0, 1]
+    assert store((other, others[:3]), (one, threads[2:]), (other, others[2:])) == [2, 2, 2]
+    for snapshot in (one, other):
+        stored = list(snapshot.comments.order_by("pk").values_list("comment_id", "pk"))
+        unpacked = [blocks.unpack(each.data).numbers for each in snapshot.blocks.order_by("pk")]
+        packed = [zip(each.comment_ids(), each["id"], strict=True) for each in unpacked]
+        assert [pair for pairs in packed for pair in pairs] == stored
+        assert (snapshot.row_count, snapshot.last_comment) == (5, stored[-1][1])
+
+
 def test_a_row_that_cannot_be_stored_is_an_error_and_no_silent_loss(api, owner):
     video = add_video(api, 3, replies=lambda _: 0)
     snapshot = submit(owner, video).snapshot
@@ -271,7 +295,7 @@ def test_a_row_that_cannot_be_stored_is_an_error_and_no_silent_loss(api, owner):
 
     def insert(*threads):
         with transaction.atomic():
-            storing.add(snapshot, storing.comment_rows(snapshot, threads))
+            storing.add(storing.pack(snapshot, threads))
         return snapshot.row_count
 
     assert (insert(first), insert(first, second, second)) == (1, 2)

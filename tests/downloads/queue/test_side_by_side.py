@@ -45,14 +45,14 @@ def before_storing(monkeypatch):
     """Calls a function with the number of each page that is about to be stored."""
 
     def watch(action):
-        prepare, pages = storing.comment_rows, []
+        prepare, pages = storing.pack, []
 
         def watched(*arguments):
             pages.append(None)
             action(len(pages))
             return prepare(*arguments)
 
-        monkeypatch.setattr(storing, "comment_rows", watched)
+        monkeypatch.setattr(storing, "pack", watched)
 
     return watch
 
