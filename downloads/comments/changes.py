@@ -87,9 +87,11 @@ class Provenance:
     def counts(self, found: Counts, after: datetime | None) -> Counts:
         """A watch reads a copy again only once its count has moved, which new comments do."""
         read = [each for each in self.snapshots if not _ended_by(each, after)]
-        if any(each.carried_count or _has_forgotten(each, after) for each in read):
+        has_carried = [each for each in read if each.carried_from]
+        # A layer has read on until new comments explained the count.
+        if any(not e.layers for e in has_carried) or any(_has_forgotten(e, after) for e in read):
             return found.of_a_part()
-        if len(read) < len(self.snapshots):
+        if has_carried or len(read) < len(self.snapshots):
             return found.of_a_part()._replace(new=found.new)
         return found._replace(removed=found.removed or None) if self.hides_removals else found
 
@@ -109,6 +111,10 @@ class Provenance:
     @property
     def carried_count(self) -> int:
         return sum(each.carried_count for each in self.snapshots)
+
+    @property
+    def carried_threads(self) -> int:
+        return sum(each.carried_threads for each in self.snapshots)
 
     @property
     def carried_from(self) -> datetime | None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from downloads.comments.mentions import Names, has_sign, plain
-from downloads.models import Comment
+from downloads.models import Comment, Snapshot
 from downloads.search.blocks import CommentFields
 from downloads.search.folding import fold
 from project.chunks import in_chunks
@@ -45,11 +45,11 @@ class Conversation:
         return earlier[-1].comment_id if is_one_person else ""
 
 
-def answered_ids(snapshot_id: int, comments: Sequence[CommentFields]) -> list[str]:
+def answered_ids(snapshot: Snapshot, comments: Sequence[CommentFields]) -> list[str]:
     """Read the whole thread of each reply that mentions anyone, whatever the filters."""
     wanted = {each.parent_id for each in comments if each.parent_id and has_sign(fold(each.text))}
     posts = defaultdict(list)
-    stored = Comment.objects.filter(snapshot=snapshot_id)
+    stored = snapshot.all_comments
     for some in in_chunks(list(wanted)):
         firsts = _read(stored.filter(comment_id__in=some))
         with using_index(Comment, "comment_by_time"):

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from downloads.comments.changes import Removed
-from downloads.models import Comment, DownloadTask, Excerpt, Purpose, Snapshot, WatchedVideo
+from downloads.models import DownloadTask, Excerpt, Purpose, Snapshot, WatchedVideo
 from project.chunks import in_chunks
 
 
@@ -42,8 +42,9 @@ def keys_of(removed: Sequence[Removed], copies: dict[int, Excerpt]) -> dict[Remo
         by_snapshot[each.snapshot_id][each.comment_id] = each
     keys: dict[Removed, int] = {}
     for snapshot_id in by_snapshot.keys() & copies.keys():
-        rows = Comment.objects.filter(snapshot=copies[snapshot_id].snapshot_id)
+        copy = copies[snapshot_id].snapshot
+        assert copy
         for some in in_chunks(list(by_id := by_snapshot[snapshot_id])):
-            found = rows.filter(comment_id__in=some).values_list("comment_id", "pk")
+            found = copy.all_comments.filter(comment_id__in=some).values_list("comment_id", "pk")
             keys |= {by_id[comment_id]: key for comment_id, key in found}
     return keys

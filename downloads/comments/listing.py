@@ -11,13 +11,13 @@ from typing import Any
 
 from django.http import QueryDict
 
+from downloads.comments import layers
 from downloads.comments.changes import Changes
 from downloads.comments.matches import MatchPager
 from downloads.comments.selection import ORDERINGS, Selection
 from downloads.models import Comment
 from downloads.models.conditions import Change, Order
 from downloads.search.blocks import REPLY
-from project.chunks import in_chunks
 from project.paging import Page, Pager, Params, number
 
 PER_PAGE = 25
@@ -160,10 +160,10 @@ def _matches(selection: Selection, params: QueryDict) -> Listing:
         snapshot__in={each.snapshot_id for each in page.items},
         comment_id__in={each.parent_id for each in page.items} - {""},
     )
-    shown = {each.comment_id: each for each in selection.context().passing(parents)}
+    shown = {(e.snapshot_id, e.comment_id): e for e in selection.context().passing(parents)}
     changes = selection.changes if selection.conditions.asks_for_changes else Changes()
     entries = [
-        Entry(each, None, shown.get(each.parent_id), changes.kind_of(each.pk))
+        Entry(each, None, shown.get((each.snapshot_id, each.parent_id)), changes.kind_of(each.pk))
         for each in page.items
     ]
     return Listing(page.showing(entries), selection.count())
@@ -199,8 +199,7 @@ def _anchor(selection: Selection, place: str) -> Comment | None:
 
 
 def _stored(selection: Selection, **fields: object) -> Iterator[Comment]:
-    for some in in_chunks(selection.snapshots):
-        yield from Comment.objects.filter(snapshot__in=some, **fields)
+    return layers.comments_in(selection.snapshots, **fields)
 
 
 def _anchor_before(selection: Selection, pager: Any, key: str, size: int) -> Comment | None:

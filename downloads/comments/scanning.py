@@ -1,7 +1,7 @@
 """Applies a scope and filters to the blocks of snapshots. Both databases only hand out bytes."""
 
-from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from copy import copy
 from datetime import datetime
 from functools import cache, lru_cache, reduce
@@ -32,6 +32,7 @@ class Extent(NamedTuple):
     oldest_thread: tuple[datetime, int] | None  # Its time and its id.
     replies: bool
     video: Video
+    replaced: Sequence[int]  # In order, the ids of the rows that a later layer has taken out.
 
 
 def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> Iterator[Hits]:
@@ -72,7 +73,10 @@ def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) ->
 
 def _stored_by_then(block: Numbers, extent: Extent) -> Mask:
     is_whole = block.greatest("id") <= extent.last_comment
-    return masks.first(block.count if is_whole else bisect_right(block["id"], extent.last_comment))
+    mask = masks.first(block.count if is_whole else bisect_right(block["id"], extent.last_comment))
+    ids = extent.replaced
+    near = ids[bisect_left(ids, block.least("id")) : bisect_right(ids, block.greatest("id"))]
+    return mask & ~block.with_any("id", set(near)) if near else mask
 
 
 def _in_scope(block: Numbers, extent: Extent) -> Mask:

@@ -12,6 +12,7 @@ from django.http import QueryDict
 from downloads.comments import listing as listings
 from downloads.comments.changes import Counts, Provenance
 from downloads.comments.forms import FilterForm
+from downloads.comments.layers import by_layer
 from downloads.comments.matches import Matches
 from downloads.comments.pseudonyms import is_private
 from downloads.comments.selection import Selection
@@ -178,9 +179,9 @@ class Section:
         return self.download.is_batch
 
     @cached_property
-    def videos(self) -> dict[int | None, Video]:
-        """Return each video under the key of its snapshot."""
-        return {each.snapshot_id: each.video for each in self.excerpts}
+    def videos(self) -> dict[int, Video]:
+        """Return each video under the `snapshot_id` of its comments."""
+        return {pk: each.video for pk, each in by_layer(self.excerpts).items()}
 
     @cached_property
     def channels(self) -> dict[str, str]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self
 
 from django.db.models import Q
 
-from downloads.comments import earlier_copies, rereading, sampling
+from downloads.comments import earlier_copies, layers, rereading, sampling
 from downloads.comments.changes import Changes, Counts, Provenance, Removed
 from downloads.comments.labelled import Answers
 from downloads.comments.matches import Hits, Matches, MatchPager
@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
 class Selection:
     """Snapshots as far as their excerpts go, narrowed by the conditions' scope and filters.
 
-    The threads of one video are read through an index. Everything else is a scan of blocks.
+    The threads of one fetch are read through an index. Everything else is a scan of blocks.
     """
 
     excerpts: list[Excerpt]
@@ -109,7 +109,11 @@ class Selection:
     @property
     def is_scanned(self) -> bool:
         """Return whether even one page of the list takes a scan."""
-        return self.is_filtered or len(self.excerpts) != 1
+        return self.is_filtered or len(self.excerpts) != 1 or self.has_layers
+
+    @property
+    def has_layers(self) -> bool:
+        return any(each.layers for each in self.snapshots)
 
     @property
     def is_partial(self) -> bool:
@@ -339,18 +343,16 @@ class Selection:
         return MatchPager(listed, ORDERINGS[self.conditions.order])
 
     def thread_pager(self) -> Pager:
-        """Page the threads of a selection of one video, whatever the filters."""
+        """Page the threads of a selection of one fetch, whatever the filters."""
         [excerpt], ordering = self.excerpts, ORDERINGS[self.conditions.order]
         return Pager(Comment.objects.all(), ordering, self._threads(excerpt), self._thread_index())
 
     def thread(self, pk: int) -> Comment | None:
         """Return the selected top-level comment with that key, if there is one."""
         stored = Comment.objects.filter(pk=pk).values_list("snapshot", flat=True).first()
-        for excerpt in self.excerpts:
-            if stored and excerpt.snapshot_id == stored:
-                threads = Comment.objects.filter(self._threads(excerpt), pk=pk)
-                return next(iter(self.passing(threads)), None)
-        return None
+        if not (excerpt := layers.by_layer(self.excerpts).get(stored or 0)):
+            return None
+        return next(iter(self.passing(Comment.objects.filter(self._threads(excerpt), pk=pk))), None)
 
     def passing(self, comments: Iterable[Comment]) -> list[Comment]:
         """Of some comments that are in scope, return those that the filters let through."""
@@ -383,10 +385,14 @@ class Selection:
 
     @cached_property
     def _extents(self) -> dict[int, Extent]:
-        replies = self.conditions.replies
+        replies, replaced = self.conditions.replies, layers.replaced_in(self.snapshots)
         return {
             each.snapshot.pk: Extent(
-                each.last_comment, self._oldest_thread(each), replies, each.video
+                each.last_comment,
+                self._oldest_thread(each),
+                replies,
+                each.video,
+                replaced.get(each.snapshot.pk, ()),
             )
             for each in self.excerpts
             if each.snapshot
@@ -421,5 +427,5 @@ class Selection:
 
 
 def _stored_threads(excerpt: Excerpt) -> Q:
-    threads = Q(snapshot=excerpt.snapshot_id or 0, parent_id="")
+    threads = Q(excerpt.snapshot.in_copy if excerpt.snapshot else Q(snapshot=0), parent_id="")
     return threads if excerpt.is_whole_snapshot else threads & Q(id__lte=excerpt.last_comment)

@@ -18,11 +18,20 @@ BLOCKS_PER_QUERY = 200
 def blocks_of(snapshot_ids: list[int]) -> Iterator[tuple[int, blocks.Unpacked]]:
     """Yield each block after its snapshot's id, in short queries: mysqlclient holds a result."""
     for some in in_chunks(snapshot_ids):
-        listed = Block.objects.filter(snapshot__in=some).values_list("snapshot", "pk")
-        for pks in in_chunks([pk for _, pk in sorted(listed)], BLOCKS_PER_QUERY):
-            rows = Block.objects.filter(pk__in=pks).values_list("snapshot", "pk", "data")
-            for snapshot_id, _, data in sorted(rows):
-                yield snapshot_id, blocks.unpack(bytes(data))
+        for listed in in_chunks(_listed(some), BLOCKS_PER_QUERY):
+            rows = Block.objects.filter(pk__in=[pk for _, pk in listed])
+            data = dict(rows.values_list("pk", "data"))
+            for snapshot_id, pk in listed:
+                if pk in data:  # Expiry may be deleting them.
+                    yield snapshot_id, blocks.unpack(bytes(data[pk]))
+
+
+def _listed(snapshot_ids: list[int]) -> list[tuple[int, int]]:
+    """Return, in order, each snapshot's id with the key of each block of its layers."""
+    layers = Snapshot.objects.filter(pk__in=snapshot_ids).values_list("pk", "layers")
+    tops = {layer: pk for pk, own in layers for layer in own or [pk]}
+    found = (Block.objects.filter(snapshot__in=some) for some in in_chunks(list(tops)))
+    return sorted((tops[e], pk) for some in found for e, pk in some.values_list("snapshot", "pk"))
 
 
 def pack_missing_blocks() -> None:

@@ -10,11 +10,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from operator import itemgetter
 from typing import Any, Self
 
-from downloads.comments.matches import Matches, ids_by_likes
-from downloads.comments.selection import Selection
+from downloads.comments.matches import Matches, MatchPager, ids_by_likes
+from downloads.comments.selection import ORDERINGS, Selection
 from downloads.exports.label_columns import LabelColumns
 from downloads.exports.rows import (
     COMMENT_ID,
@@ -33,7 +34,7 @@ from downloads.models import Comment, DownloadTask, Excerpt, Snapshot
 from downloads.models.conditions import Order
 from downloads.models.excerpt import WHOLE, Part
 from downloads.reasons import Reason, explain
-from project.chunks import in_chunks
+from project.chunks import VALUES_PER_QUERY, in_chunks
 from project.database.index_hints import using_index
 
 THREADS_PER_CHUNK = 2000
@@ -157,10 +158,25 @@ def _by_thread(selection: Selection, matches: Matches) -> Iterator[list[Record]]
 
 
 def _whole_threads(selection: Selection) -> Iterator[list[Record]]:
-    [snapshot], pager, key = selection.snapshots, selection.thread_pager(), None
+    [snapshot] = selection.snapshots
+    for threads in (_scanned_threads if selection.has_layers else _indexed_threads)(selection):
+        yield from _with_replies(snapshot, threads) if selection.conditions.replies else [threads]
+
+
+def _scanned_threads(selection: Selection) -> Iterator[list[Record]]:
+    """No index has the threads of several layers in order."""
+    pager = MatchPager(selection.threads_only().matches, ORDERINGS[selection.conditions.order])
+    ids = (pk for _, pk in pager.all_after(None))
+    while some := list(islice(ids, VALUES_PER_QUERY)):
+        found = {e[ID]: e for e in Comment.objects.filter(pk__in=some).values_list(*FIELDS)}
+        yield [found[each] for each in some if each in found]
+
+
+def _indexed_threads(selection: Selection) -> Iterator[list[Record]]:
+    pager, key = selection.thread_pager(), None
     pager = replace(pager, rows=pager.rows.values_list(*FIELDS))
     while threads := pager.after(key, THREADS_PER_CHUNK):
-        yield from _with_replies(snapshot, threads) if selection.conditions.replies else [threads]
+        yield threads
         if len(threads) < THREADS_PER_CHUNK:
             return
         last = threads[-1]
@@ -192,7 +208,7 @@ def _groups(threads: list[Record]) -> Iterator[list[Record]]:
 
 def _replies(snapshot: Snapshot, thread_ids: list[str]) -> dict[str, list[Record]]:
     by_thread = defaultdict(list)
-    replies = Comment.objects.filter(snapshot=snapshot, parent_id__in=thread_ids)
+    replies = snapshot.all_comments.filter(parent_id__in=thread_ids)
     with using_index(Comment, "comment_by_time"):
         for reply in replies.values_list(*FIELDS):
             by_thread[reply[PARENT_ID]].append(reply)

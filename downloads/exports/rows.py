@@ -12,6 +12,7 @@ from django.db.models.functions import Cast
 from downloads import formats
 from downloads.comments.changes import Removed
 from downloads.comments.conversations import answered_ids
+from downloads.comments.layers import by_layer
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms
 from downloads.comments.selection import Selection
@@ -60,6 +61,7 @@ class RowMaker:
         self._tells_answers = formats.Need.REPLYING_TO in conditions.file_format.needs
         self._names_videos = conditions.video_columns
         self._excerpts = {each.snapshot_id: each for each in selection.excerpts}
+        self._by_layer = by_layer(selection.excerpts)
 
     @property
     def columns(self) -> tuple[formats.Column, ...]:
@@ -71,11 +73,11 @@ class RowMaker:
 
     def stored(self, excerpt: Excerpt, records: list[Record]) -> list[Any]:
         """Make rows from the `FIELDS` of one video's comments."""
-        assert excerpt.snapshot_id
+        assert excerpt.snapshot
         rows: list[Any] = list(map(_row_maker(excerpt.video), records))
         answers, pseudonyms = [], self._selection.pseudonyms
         if self._tells_answers:
-            answers = answered_ids(excerpt.snapshot_id, rows)
+            answers = answered_ids(excerpt.snapshot, rows)
         if pseudonyms:
             names = self._selection.names
             rows = [_with_pseudonyms(row, excerpt.video, names, pseudonyms) for row in rows]
@@ -103,7 +105,7 @@ class RowMaker:
                 records[record[-1]].append(record[:-1])
         rows: dict[int, Any] = {}
         for snapshot_id, found in records.items():
-            made = self.stored(self._excerpts[snapshot_id], found)
+            made = self.stored(self._by_layer[snapshot_id], found)
             rows.update(zip(map(itemgetter(ID), found), made, strict=True))
         if len(rows) < len(keys):  # They are being deleted.
             raise Moved

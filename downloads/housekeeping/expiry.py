@@ -11,6 +11,7 @@ from downloads.housekeeping import erasing
 from downloads.housekeeping.cleanup import remove_stray_files
 from downloads.models import (
     Block,
+    ChangeSet,
     Comment,
     Description,
     DownloadTask,
@@ -51,7 +52,7 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
     counts = {
         "tasks": due.exclude(video=None).count(),
         "batches": due.filter(video=None).count(),
-        "snapshots": _unneeded(due, cutoff).count(),
+        "snapshots": len(_unneeded(due, cutoff)),
         "video titles": stale_videos.count(),
     }
     if not dry_run:
@@ -67,17 +68,21 @@ def expire_tasks(*, dry_run: bool = False) -> dict[str, int]:
 
 def next_expiry() -> datetime:
     """Return when the oldest comments that are stored now will be due."""
-    oldest: datetime | None = Snapshot.objects.aggregate(start=Min(kept_from("")))["start"]
+    held = Snapshot.objects.filter(_is_held(DownloadTask.objects.none(), clock.now() - retention()))
+    oldest: datetime | None = held.aggregate(start=Min(kept_from("")))["start"]
     return (oldest or clock.now()) + retention()
 
 
 def _discard_unneeded_snapshots(cutoff: datetime) -> None:
     with queue.locked():
         # The lock keeps a task from joining a snapshot whose comments are about to go.
-        unneeded = _unneeded(DownloadTask.objects.none(), cutoff)
-        for ids in in_chunks(list(unneeded.values_list("pk", flat=True))):
+        none = DownloadTask.objects.none()
+        for ids in in_chunks(_unneeded(none, cutoff)):
             Snapshot.objects.filter(pk__in=ids).update(discarded=True)
-            WatchedVideo.objects.filter(earlier__in=ids).update(earlier=None)
+        superseded = Snapshot.objects.exclude(_is_held(none, cutoff))
+        WatchedVideo.objects.filter(earlier__in=superseded).update(earlier=None)
+        # A layer stays for its rows, and the changes that it passed on may be older than those.
+        ChangeSet.objects.filter(snapshot__in=superseded, noticed_at__isnull=False).delete()
 
 
 def _erase_tallies(cutoff: datetime) -> None:
@@ -139,14 +144,23 @@ def _expire(due: QuerySet[DownloadTask]) -> None:
                 queue.expire(task)
 
 
-def _unneeded(due: QuerySet[DownloadTask], cutoff: datetime) -> QuerySet[Snapshot]:
-    """Return the snapshots that nothing needs once those tasks have expired."""
+def _unneeded(due: QuerySet[DownloadTask], cutoff: datetime) -> list[int]:
+    """Return the keys of the snapshots that nothing needs once those tasks have expired."""
+    is_held = _is_held(due, cutoff)
+    built_on = Snapshot.objects.filter(is_held).values_list("base", "layers")
+    needed = {pk for base, layers in built_on.iterator() for pk in (base, *layers)}
+    others = Snapshot.objects.exclude(is_held).values_list("pk", flat=True)
+    return [pk for pk in others if pk not in needed]
+
+
+def _is_held(due: QuerySet[DownloadTask], cutoff: datetime) -> Q:
+    """Return SQL for the copies that are in use. Each is dated by the oldest of its layers."""
     tasks = DownloadTask.objects.exclude(snapshot=None).exclude(pk__in=due)
     files = Excerpt.objects.exclude(snapshot=None).exclude(task__in=due)
     watched = WatchedVideo.objects.alias(start=kept_from("earlier__")).filter(start__gt=cutoff)
     watched = watched.exclude(pk__in=WatchedVideo.objects.outdated())
     refreshing = queue.being_fetched().alias(start=kept_from("previous__")).filter(start__gt=cutoff)
-    return Snapshot.objects.exclude(
+    return (
         Q(pk__in=tasks.values("snapshot"))
         | Q(pk__in=files.values("snapshot"))
         | Q(pk__in=watched.values("earlier"))

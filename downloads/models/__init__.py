@@ -7,7 +7,7 @@ from downloads.models.memberships import Memberships
 from downloads.models.notice import Notice, Subscription
 from downloads.models.outdated_file import OutdatedFile
 from downloads.models.personal import Mute, SavedSearch
-from downloads.models.snapshot import Block, Comment, Snapshot
+from downloads.models.snapshot import Block, Comment, Replacement, Snapshot
 from downloads.models.source import ListTitle
 from downloads.models.submission import Submission
 from downloads.models.tally import Tally

@@ -25,7 +25,11 @@ def kept_from(snapshot: str) -> Coalesce:
 
 
 class Snapshot(models.Model):
-    """One fetch of one video. It only grows, and holds the comments up to `started_at`."""
+    """One fetch of one video. It only grows, and holds the comments up to `started_at`.
+
+    A watch's check stores only the threads that have changed, as a layer over an earlier copy.
+    Its counts are those of the whole copy, whose rows are `all_comments`.
+    """
 
     video = models.ForeignKey(Video, models.CASCADE, related_name="snapshots")
 
@@ -71,6 +75,12 @@ class Snapshot(models.Model):
     units_saved = models.PositiveIntegerField(default=0)
     oldest_data_at = models.DateTimeField(null=True)  # If it has data of an earlier one.
 
+    # Keys of the snapshots whose rows make up its copy, oldest first. Empty: it has them all.
+    layers = models.JSONField(default=list)
+    # Until it is finished, the copy that it adds to.
+    base = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+    carried_threads = models.PositiveIntegerField(default=0)  # Those that a layer did not read.
+
     class Meta:
         verbose_name = _("snapshot")
         verbose_name_plural = _("snapshots")
@@ -85,6 +95,35 @@ class Snapshot(models.Model):
     @property
     def scope(self) -> Scope:
         return Scope(self.relevance, self.newest, self.since, self.replies)
+
+    @property
+    def layer_ids(self) -> list[int]:
+        return list(self.layers) or [self.pk]
+
+    @property
+    def in_copy(self) -> models.Q:
+        """Return SQL for the rows of Comment that make up the copy."""
+        if not self.layers:
+            return models.Q(snapshot=self.pk)
+        replaced = Replacement.objects.filter(layer__in=self.layers).values("comment")
+        return models.Q(snapshot__in=self.layers) & ~models.Q(pk__in=replaced)
+
+    @property
+    def all_comments(self) -> "models.QuerySet[Comment]":
+        return Comment.objects.filter(self.in_copy)
+
+    def comments_apart_from(self, other: "Snapshot | None") -> "models.QuerySet[Comment]":
+        """Return its rows but those that the other copy shares, which are the same in both."""
+        own, others = set(self.layer_ids), set(other.layer_ids if other else ())
+        if own <= others:
+            replaced = Replacement.objects.filter(layer__in=others - own)
+            return self.all_comments.filter(pk__in=replaced.values("comment"))
+        return self.all_comments.filter(snapshot__in=own - others)
+
+    @property
+    def read_in_full_at(self) -> datetime:
+        """Every comment of the copy was read at this time or later."""
+        return self.carried_from or self.started_at
 
     @property
     def has_begun(self) -> bool:
@@ -106,9 +145,9 @@ class Snapshot(models.Model):
         return bool(self.compared_with and not self.tells_removals)
 
     @property
-    def may_have_carried_replies(self) -> bool:
+    def may_have_older_rows(self) -> bool:
         """Carried replies were read before the snapshot began, and more may come until it ends."""
-        return bool(self.carried_count or (self.carries and not self.finished_at))
+        return bool(self.layers or self.carried_count or (self.carries and not self.finished_at))
 
     def explain(self, reason: str) -> str:
         """The sentence for the snapshot's own gap also gives the gap's size."""
@@ -120,7 +159,7 @@ class Snapshot(models.Model):
 
     def period(self) -> Callable[[datetime], bool]:
         """Return a test of whether the finished snapshot reaches back to a thread of some time."""
-        times = self.comments.filter(parent_id="").values_list("published_at", flat=True)
+        times = self.all_comments.filter(parent_id="").values_list("published_at", flat=True)
         # Of threads from the same second as the last of "the newest N", some may be beyond it.
         edge = times.order_by("-published_at")[self.newest - 1 :].first() if self.newest else None
         return lambda time: not (edge and time <= edge) and not (self.since and time < self.since)
@@ -179,6 +218,21 @@ class Comment(models.Model):
 
     def __str__(self) -> str:
         return self.comment_id
+
+
+class Replacement(models.Model):
+    """A row of a lower layer that a layer takes out of its copy. A thread's rows go together."""
+
+    layer = models.ForeignKey(Snapshot, models.CASCADE, related_name="replacements")
+    comment = (
+        models.BigIntegerField()
+    )  # No foreign key, or each erased comment would be looked for.
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"comment {self.comment} in snapshot {self.layer_id}"
 
 
 class Block(models.Model):

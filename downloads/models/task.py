@@ -120,7 +120,7 @@ class DownloadTask(Source):
     source = models.ForeignKey("self", models.SET_NULL, null=True, editable=False, related_name="+")
     # A refresh asks YouTube again, and tells what has changed. Its exports have the flag too.
     refresh = models.BooleanField(default=False, editable=False)
-    # A quick refresh carries over the replies of threads that look unchanged.
+    # A quick refresh carries over unchanged threads' replies. A watch's quick task adds a layer.
     quick = models.BooleanField(default=False, editable=False)
     # An `export` command waited for it and has yet to get the result, so a rerun returns to it.
     awaited = models.BooleanField(default=False, editable=False)

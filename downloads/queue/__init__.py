@@ -1,6 +1,7 @@
 """Who runs when. Only this package changes a status, and outsiders use only the names here."""
 
 from downloads.queue.actions import AlreadyQueued, cancel, delete, expire, may_retry, retry
+from downloads.queue.bases import choose_bases
 from downloads.queue.checks import (
     drop_unlisted,
     note_listed,

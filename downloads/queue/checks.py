@@ -7,13 +7,10 @@ from enum import Enum, auto
 
 from downloads import reasons
 from downloads.models import UNFINISHED, DownloadTask, Snapshot, Status, Video, Watch, WatchedVideo
-from downloads.models.snapshot import retention
-from downloads.queue import copies, deadlines, snapshots, submitting, transitions
+from downloads.queue import bases, copies, deadlines, snapshots, submitting, transitions
 from downloads.reasons import Reason
 from project.chunks import in_chunks
 from project.database.bulk import create_all, upsert
-
-GOLDEN_RATIO = 0.618034  # Its multiples spread evenly between 0 and 1, however many are taken.
 
 
 class Step(Enum):
@@ -81,16 +78,13 @@ def queue_begun_last(watch: Watch, now: datetime) -> None:
 
 def plan_renewal(watch: Watch, now: datetime) -> None:
     first = min(_renewals(watch).values(), default=None)
-    Watch.objects.filter(pk=watch.pk).update(renew_at=first and max(first, now + renewal_step()))
+    Watch.objects.filter(pk=watch.pk).update(
+        renew_at=first and max(first, now + bases.renewal_step())
+    )
 
 
 def due_videos(watch: Watch, now: datetime) -> list[str]:
     return [youtube_id for youtube_id, due in _renewals(watch).items() if due <= now]
-
-
-def renewal_step() -> timedelta:
-    """The step is a day, unless copies are kept for fewer than 30."""
-    return retention() / 30
 
 
 def _step(
@@ -111,8 +105,7 @@ def _step(
         return Step.REFRESH if watch.is_listed else Step.BEGIN
     if task.status == Status.EXPIRED or task.expires_at <= now:
         return Step.REFRESH if _copy(row, now) else Step.BEGIN
-    is_partial = task.snapshot and task.snapshot.finished_at and task.snapshot.is_short
-    if not task.snapshot or is_partial or task.reason == Reason.VIDEO_NOT_FOUND:
+    if not task.snapshot or _came_out_partial(row) or task.reason == Reason.VIDEO_NOT_FOUND:
         return Step.REFRESH
     if task.is_retryable and task.reason not in reasons.LASTING:
         return Step.RESUME
@@ -124,6 +117,11 @@ def _step(
     has_moved = task.snapshot.youtube_count != video.comment_count
     is_due = task.status == Status.SUCCESS and _renewal_time(task.snapshot) <= now
     return Step.REFRESH if has_moved or is_due else Step.KEEP
+
+
+def _came_out_partial(row: WatchedVideo | None) -> bool:
+    snapshot = row.task.snapshot if row else None
+    return bool(snapshot and snapshot.finished_at and snapshot.is_short)
 
 
 def _first_copies(
@@ -161,6 +159,8 @@ def _replace_tasks(
             now,
             snapshot=snapshot,
             refresh=bool(snapshot and snapshot.is_refresh),
+            # The copy that it built on may be what was wrong.
+            quick=not _came_out_partial(rows.get(video.pk)),
             position=rows[video.pk].task.position if video.pk in rows else next(positions),
         )
         for video, snapshot in chosen.items()
@@ -213,6 +213,4 @@ def _renewals(watch: Watch) -> dict[str, datetime]:
 
 
 def _renewal_time(snapshot: Snapshot) -> datetime:
-    """Renewals are spread between half a copy's life and a few days before its end."""
-    span = max(deadlines.fetch_time() - retention() / 2 - renewal_step(), timedelta())
-    return snapshot.half_life_at + span * (snapshot.video_id * GOLDEN_RATIO % 1)
+    return bases.renewal_time(snapshot.video_id, snapshot.kept_from)

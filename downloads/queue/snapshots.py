@@ -94,7 +94,7 @@ def suits(task: DownloadTask, scope: Scope) -> bool:
 
 def _joinable(now: datetime) -> QuerySet[Snapshot]:
     """A task can join a fetch that is recent or still going on."""
-    is_recent = Q(started_at__gt=now - _reuse_time())
+    is_recent = Q(started_at__gt=now - reuse_time())
     return Snapshot.objects.filter(is_recent | _is_going_on(now), started_at__lte=now)
 
 
@@ -103,7 +103,7 @@ def _is_going_on(now: datetime) -> Q:
 
 
 def _joinable_since(asked: datetime, scope: Scope) -> Q:
-    recent = Q(started_at__gte=asked - _reuse_time())
+    recent = Q(started_at__gte=asked - reuse_time())
     if scope.has_cutoff:  # The newest threads are what an older fetch lacks.
         return recent
     was_going_on = Q(finished_at__gte=asked) | Q(_is_wanted(), finished_at=None)
@@ -112,11 +112,11 @@ def _joinable_since(asked: datetime, scope: Scope) -> Q:
 
 def _newest_for(scope: Scope, found: Iterable[Snapshot]) -> Snapshot | None:
     whole = (each for each in found if not (each.discarded or each.is_short))
-    serving = (each for each in whole if _serves(each, scope) and not each.may_have_carried_replies)
+    serving = (each for each in whole if _serves(each, scope) and not each.may_have_older_rows)
     return max(serving, key=lambda each: each.pk, default=None)
 
 
-def _reuse_time() -> timedelta:
+def reuse_time() -> timedelta:
     return timedelta(minutes=settings.REUSE_MINUTES)
 
 

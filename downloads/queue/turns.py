@@ -11,7 +11,7 @@ from django.db.models import Count, Q, QuerySet
 from downloads.models import UNFINISHED, DownloadTask, Purpose, Status, Turn
 from downloads.models.conditions import InvalidConditions
 from downloads.models.task import BUILT_IN_ACCOUNT, TaskQuerySet
-from downloads.queue import deadlines, pauses, quota, snapshots, starting_over, transitions
+from downloads.queue import bases, deadlines, pauses, quota, snapshots, starting_over, transitions
 from downloads.queue.control import State, locked
 from downloads.reasons import Reason
 
@@ -53,6 +53,8 @@ def claim_beside(
     members = DownloadTask.objects.filter(batch=first.batch_id, user=user_id, failures=0)
     members = members.exclude(snapshot__youtube_count__gt=SMALL_VIDEO)
     members = members.exclude(snapshot__row_count__gt=SMALL_VIDEO)
+    if first.is_for_watch:
+        members = members.filter(bases.not_behind_another(DownloadTask.objects.all()))
     ready = _ready(members, state, may_fetch and _can_fetch(state, user_id, first.is_for_watch))
     found: QuerySet[Any] = ready.select_related("video", "snapshot")
     found = found.annotate(has_rival=snapshots.has_rival())
@@ -166,6 +168,7 @@ def _prepare(task: DownloadTask, state: State, *, has_rival: bool = True) -> boo
 
 def _next_of(state: State, tasks: TaskQuerySet) -> DownloadTask | None:
     asked, watched = tasks.filter(purpose__lt=Purpose.WATCH), tasks.filter(purpose=Purpose.WATCH)
+    watched = watched.filter(bases.not_behind_another(watched))
     return _first(state, asked) or _first(state, watched, for_watch=True)
 
 

@@ -13,7 +13,7 @@ from downloads.models import DownloadTask, Purpose, Status, Watch
 from downloads.models.conditions import Conditions, Order
 from downloads.models.source import BULKY_FIELDS
 from downloads.models.watch import Every, PausedBy, Weekday
-from downloads.queue import actions, checks, repeats, submitting, transitions, turns
+from downloads.queue import actions, bases, checks, repeats, submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
 from project.jobs.exclusive import exclusive
@@ -133,17 +133,25 @@ def check_watches(*, dry_run: bool = False) -> dict[str, int]:
     return {"checks": len(due) if dry_run else sum(map(_begin_if_due, due))}
 
 
-def _begin_if_due(pk: int) -> bool:
+def _begin_if_due(pk: int) -> int:
     """Ask again under the lock, since the owner may have paused or checked the watch meanwhile."""
     with locked() as state:
         watch = active_watches().filter(pk=pk).first()
         if not (watch and _is_due(watch, state.now)):
-            return False
-        if _is_check_due(watch, state.now):
-            _begin_check(watch, state.now)
-        else:
+            return 0
+        if not _is_check_due(watch, state.now):
             _begin_renewal(watch, state.now)
-        return watch.task.is_unfinished
+            return int(watch.task.is_unfinished)
+        together = [watch, *_checked_along_with(watch)]
+        for each in together:
+            _begin_check(each, state.now)
+        return len(together)
+
+
+def _checked_along_with(watch: Watch) -> list[Watch]:
+    """Daily watches of the same links keep to one time, so that one reading serves them all."""
+    alike = active_watches().filter(every=Every.DAY, task__fingerprint=watch.task.fingerprint)
+    return [each for each in alike.exclude(pk=watch.pk) if _may_begin(each.task)]
 
 
 def _is_due(watch: Watch, now: datetime) -> bool:
@@ -155,7 +163,7 @@ def _is_check_due(watch: Watch, now: datetime) -> bool:
     """After a check that failed or was cancelled, a weekly watch does not wait for a week."""
     check = watch.task
     ended = check.finished_at if check.is_retryable else None
-    return watch.next_check_at <= now or bool(ended and ended + checks.renewal_step() <= now)
+    return watch.next_check_at <= now or bool(ended and ended + bases.renewal_step() <= now)
 
 
 def _may_begin(check: DownloadTask) -> bool:
@@ -178,7 +186,7 @@ def _begin_renewal(watch: Watch, now: datetime) -> None:
 
 
 def _run(watch: Watch, now: datetime, **lists: Any) -> None:
-    _update(watch, renew_at=now + checks.renewal_step())  # In case it takes longer than that.
+    _update(watch, renew_at=now + bases.renewal_step())  # In case it takes longer than that.
     checks.queue_begun_last(watch, now)
     transitions.requeue(watch.task, now, last_error="", **lists)
     wake()

@@ -1,6 +1,7 @@
 """Spares a refresh the reply pages of threads that look as they did last time."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime
 from math import ceil
 from typing import Any
@@ -10,6 +11,7 @@ from downloads.youtube import records
 from downloads.youtube.client import COMMENTS_PER_PAGE
 from downloads.youtube.prefetching import ThreadReplies
 from downloads.youtube.records import Thread, is_far_short
+from project.chunks import VALUES_PER_QUERY, in_chunks
 from project.database.index_hints import using_index
 
 
@@ -17,19 +19,13 @@ def recall(previous: Snapshot | None, threads: list[Thread]) -> dict[str, Thread
     """Return the earlier copy's replies for those threads of a page that need no request."""
     if not (previous and threads):
         return {}
-    stored = previous.comments.filter(comment_id__in=[each.comment.id for each in threads])
-    heads = {
-        each.comment_id: each
-        for each in stored.only("snapshot", "comment_id", "reply_count", "inline_key")
-    }
-    alike = [each for each in threads if _looks_the_same(each, heads.get(each.comment.id))]
-    replies = _replies(previous, [each.comment.id for each in alike])
+    stored = stored_threads(previous, [each.comment.id for each in threads])
     if not previous.is_still_stored():
         return {}
     return {
-        each.comment.id: _joined(each, replies[each.comment.id])
-        for each in alike
-        if _are_reliable(previous, each, replies[each.comment.id])
+        each.comment.id: _joined(each, old)
+        for each in threads
+        if (old := stored.get(each.comment.id)) and can_carry(previous, each, old)
     }
 
 
@@ -39,45 +35,54 @@ def source_for(snapshot: Snapshot, now: datetime) -> Snapshot | None:
     return previous if previous and not previous.is_short and now < previous.half_life_at else None
 
 
-def _looks_the_same(thread: Thread, head: Comment | None) -> bool:
+def can_carry(previous: Snapshot, new: Thread, old: Thread) -> bool:
     """A thread that an older version stored has no key."""
-    if not head or head.reply_count != thread.reply_count:
+    is_alike = old.inline_key in (None, records.key_of(new.replies))
+    if not is_alike or old.reply_count != new.reply_count:
         return False
-    return head.inline_key in (None, records.key_of(thread.replies))
-
-
-def _are_reliable(previous: Snapshot, thread: Thread, stored: dict[str, records.Comment]) -> bool:
-    """YouTube counts hidden replies too, so a few less are suspect only after a troubled fetch."""
-    is_short = previous.threads_gone and len(stored) < thread.reply_count
-    if is_short or is_far_short(thread.reply_count, len(stored)):
+    # YouTube counts hidden replies too, so a few less are suspect only after a troubled fetch.
+    if (previous.threads_gone and old.is_short) or is_far_short(old.reply_count, len(old.replies)):
         return False
-    return all(each.id in stored and stored[each.id].text == each.text for each in thread.replies)
+    texts = {each.id: each.text for each in old.replies}
+    return all(texts.get(each.id) == each.text for each in new.replies)
 
 
-def _joined(thread: Thread, stored: dict[str, records.Comment]) -> ThreadReplies:
-    replies = stored | {each.id: each for each in thread.replies}
+def stored_threads(copy: Snapshot, ids: Sequence[str]) -> dict[str, Thread]:
+    """Replies keep the order of their arrival, which decides between those of the same second."""
+    read_at = copy.read_in_full_at if copy.layers else copy.started_at
+    found = {}
+    for some in in_chunks(ids, VALUES_PER_QUERY // 2):
+        heads: list[Any] = list(
+            copy.all_comments.filter(comment_id__in=some).values_list(named=True)
+        )
+        parents = [each.comment_id for each in heads if each.reply_count]
+        with using_index(Comment, "comment_by_time"):
+            rows = sorted(copy.all_comments.filter(parent_id__in=parents).values_list(named=True))
+        replies = defaultdict(list)
+        for row in rows:
+            replies[row.parent_id].append(_record(row, read_at))
+        for row in heads:
+            parts = row.reply_count, replies[row.comment_id], row.inline_key
+            found[row.comment_id] = Thread(_record(row, read_at), *parts)
+    return found
+
+
+def _joined(new: Thread, old: Thread) -> ThreadReplies:
+    replies = {each.id: each for each in (*old.replies, *new.replies)}
     pages = max(ceil(len(replies) / COMMENTS_PER_PAGE), 1)
     return ThreadReplies(list(replies.values()), incomplete=False, units_saved=pages)
 
 
-def _replies(previous: Snapshot, thread_ids: list[str]) -> dict[str, dict[str, records.Comment]]:
-    """Replies keep the order of their arrival, which decides between those of the same second."""
-    with using_index(Comment, "comment_by_time"):
-        rows: list[Any] = list(
-            previous.comments.filter(parent_id__in=thread_ids).values_list(named=True)
-        )
-    by_thread: dict[str, dict[str, records.Comment]] = defaultdict(dict)
-    for row in sorted(rows):
-        by_thread[row.parent_id][row.comment_id] = records.Comment(
-            row.comment_id,
-            row.parent_id,
-            row.author,
-            row.author_channel_id,
-            row.text,
-            row.likes,
-            row.published_at,
-            row.updated_at,
-            row.has_image,
-            row.read_at or previous.started_at,
-        )
-    return by_thread
+def _record(row: Any, read_at: datetime) -> records.Comment:
+    return records.Comment(
+        row.comment_id,
+        row.parent_id,
+        row.author,
+        row.author_channel_id,
+        row.text,
+        row.likes,
+        row.published_at,
+        row.updated_at,
+        row.has_image,
+        row.read_at or read_at,
+    )

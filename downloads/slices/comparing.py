@@ -1,17 +1,18 @@
 """Finds how a refresh differs from the snapshot before it, a page at a time."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from downloads.models import ChangeSet, Snapshot
+from downloads.models import ChangeSet, Comment, Snapshot
 from downloads.models.conditions import Change
 from downloads.models.snapshot import retention
 from downloads.slices.removals import Ids
 from downloads.slices.storing import CommentRow
-from project.chunks import in_chunks
+from project.chunks import VALUES_PER_QUERY, in_chunks
 
 
 class Mark(NamedTuple):
@@ -23,6 +24,9 @@ class Mark(NamedTuple):
 
 
 Marked = dict[Mark, list[str]]  # The ids of comments.
+Keyed = list[tuple[Mark, list[Any]]]  # The members of ChangeSets.
+
+ROWS_PER_STEP = VALUES_PER_QUERY // 2  # The keys of a copy's layers go into the same query.
 
 
 class Comparison:
@@ -30,6 +34,8 @@ class Comparison:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
+        # Whether the earlier copy would have had the latest thread's rows, had they been there.
+        self._is_covered = False
 
     def examine(self, rows: list[CommentRow]) -> Marked:
         """Each thread's row comes before those of its replies."""
@@ -41,7 +47,23 @@ class Comparison:
 
     def record(self, marked: Marked, keys: Mapping[str, int]) -> None:
         """`keys` are those of the rows just added."""
-        self._save({mark: [keys[i] for i in ids if i in keys] for mark, ids in marked.items()})
+        self.save(_keyed(marked, keys))
+
+    def examine_layers(self) -> Keyed:
+        """Return the changes of a copy whose rows are all stored. Shared rows keep their marks."""
+        snapshot, previous, found = self.snapshot, self.snapshot.previous, []
+        if previous and set(previous.layer_ids) <= set(snapshot.layer_ids):
+            replaced = set(previous.comments_apart_from(snapshot).values_list("pk", flat=True))
+            found = [
+                (Mark(each.kind, each.noticed), [k for k in each.members if k not in replaced])
+                for each in self._earlier_sets
+                if each.kind != Change.REMOVED
+            ]
+        others = snapshot.comments_apart_from(previous).values_list("pk", flat=True)
+        for some in in_chunks(array("q", sorted(others)), ROWS_PER_STEP):
+            rows: list[Any] = sorted(Comment.objects.filter(pk__in=some).values_list(named=True))
+            found += _keyed(self.examine(rows), {each.comment_id: each.id for each in rows})
+        return found
 
     def record_removals(self, removed: list[Ids] | None) -> None:
         """The caller saves the snapshot."""
@@ -53,30 +75,31 @@ class Comparison:
         for each in self._removed_earlier():
             self.snapshot.note_data_from(each.noticed)
             sets[Mark(each.kind, each.noticed, each.new_at)] += self._not_back(each.members)
-        self._save(sets)
+        self.save(list(sets.items()))
 
-    def _save(self, sets: Mapping[Mark, list[Any]]) -> None:
+    def save(self, sets: Keyed) -> None:
         snapshot = self.snapshot
         ChangeSet.objects.bulk_create(
             ChangeSet(snapshot=snapshot, count=len(some), members=some, **mark._asdict())
-            for mark, some in sets.items()
+            for mark, some in sets
             if some
         )
 
     def _marks(self, rows: list[CommentRow]) -> Iterator[tuple[str, list[Mark]]]:
         before, previous = self._before(rows), self.snapshot.previous
-        is_covered = False  # Whether the earlier copy would have had the row, had it been there.
         for row in rows:
             if before is None or not previous:
-                is_covered = False
+                self._is_covered = False
             elif row.parent_id:
-                is_covered = is_covered and previous.replies
+                self._is_covered = self._is_covered and previous.replies
             else:
-                is_covered = self._covers(row.published_at, is_held=row.comment_id in before)
+                self._is_covered = self._covers(row.published_at, is_held=row.comment_id in before)
             if before and (earlier := before.get(row.comment_id)):
                 yield row.comment_id, self._by_text(row, *earlier)
+            elif self._is_covered:
+                yield row.comment_id, [Mark(Change.NEW)]
             else:
-                yield row.comment_id, [Mark(Change.NEW)] if is_covered else self._by_dates(row)
+                yield row.comment_id, self._by_dates(row)
 
     def _covers(self, thread_time: datetime, *, is_held: bool) -> bool:
         return bool(self._earlier_period and (is_held or self._earlier_period(thread_time)))
@@ -94,8 +117,8 @@ class Comparison:
         if not (previous := self.snapshot.previous):
             return None
         found = {}
-        for some in in_chunks([row.comment_id for row in rows]):
-            stored = previous.comments.filter(comment_id__in=some)
+        for some in in_chunks([row.comment_id for row in rows], ROWS_PER_STEP):
+            stored = previous.all_comments.filter(comment_id__in=some)
             for id_, key, text in stored.values_list("comment_id", "pk", "text"):
                 found[id_] = key, text
         return found if previous.is_still_stored() else None
@@ -134,8 +157,8 @@ class Comparison:
         if not (self.snapshot.previous and self._earlier_sets):
             return {}
         found = {}
-        for some in in_chunks([id_ for id_, _ in removed]):
-            stored = self.snapshot.previous.comments.filter(comment_id__in=some)
+        for some in in_chunks([id_ for id_, _ in removed], ROWS_PER_STEP):
+            stored = self.snapshot.previous.all_comments.filter(comment_id__in=some)
             for id_, key in stored.values_list("comment_id", "pk"):
                 marks = self._earlier_marks.get(key, [])
                 found[id_] = next((e.noticed_at for e in marks if e.kind == Change.NEW), None)
@@ -150,7 +173,11 @@ class Comparison:
 
     def _not_back(self, removed: list[Ids]) -> list[Ids]:
         back = set[str]()
-        for some in in_chunks([id_ for id_, _ in removed]):
-            stored = self.snapshot.comments.filter(comment_id__in=some)
+        for some in in_chunks([id_ for id_, _ in removed], ROWS_PER_STEP):
+            stored = self.snapshot.all_comments.filter(comment_id__in=some)
             back.update(stored.values_list("comment_id", flat=True))
         return [ids for ids in removed if ids[0] not in back]
+
+
+def _keyed(marked: Marked, keys: Mapping[str, int]) -> Keyed:
+    return [(mark, [keys[each] for each in ids if each in keys]) for mark, ids in marked.items()]

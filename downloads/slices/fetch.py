@@ -14,9 +14,10 @@ from downloads.comments.selection import Selection
 from downloads.models import DownloadTask, Excerpt, Snapshot
 from downloads.models.excerpt import so_far
 from downloads.models.task import ROWS_ON_DEMAND
-from downloads.queue import Interrupted, Lease, State
+from downloads.queue import Interrupted, Lease, State, choose_bases
 from downloads.slices import lookups, storing
 from downloads.slices.api_use import ApiUse
+from downloads.slices.layer_fetch import LayerFetch
 from downloads.slices.removals import Removals
 from downloads.slices.video_fetch import Prepared, VideoFetch
 from downloads.youtube.background import CHECK_SECONDS, in_background
@@ -41,6 +42,11 @@ def fetch(lease: Lease) -> Faults:
             for prefetcher in fetching.active.values():
                 prefetcher.close()
         return fetching.faults
+
+
+def _fetch_of(task: DownloadTask, now: datetime, has_failed_before: bool) -> VideoFetch:
+    kind = LayerFetch if task.snapshot and task.snapshot.base_id else VideoFetch
+    return kind(task, now, has_failed_before=has_failed_before)
 
 
 class Fetching:
@@ -74,9 +80,8 @@ class Fetching:
     def _add_tasks(self, tasks: list[DownloadTask], now: datetime) -> None:
         sharing = DownloadTask.objects.filter(snapshot__in=[each.snapshot_id for each in tasks])
         troubled = set(sharing.exclude(last_error="").values_list("snapshot", flat=True))
-        fetches = [
-            VideoFetch(each, now, has_failed_before=each.snapshot_id in troubled) for each in tasks
-        ]
+        choose_bases(tasks, now)
+        fetches = [_fetch_of(each, now, each.snapshot_id in troubled) for each in tasks]
         self.fetched += [each for each in fetches if each.snapshot.finished_at]
         unfinished = [each for each in fetches if not each.snapshot.finished_at]
         self.at_end += [each for each in unfinished if each.is_at_end]

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
-from downloads.models import Snapshot
+from downloads.models import ChangeSet, Snapshot
+from downloads.models.conditions import Change
 from downloads.youtube.client import IDS_PER_CALL
 from project.chunks import in_chunks
 
@@ -29,10 +30,13 @@ def find(snapshot: Snapshot, look_up: LookUp) -> Removals:
         return Removals()
     threads = {id_ for id_, parent in missing if not parent}
     doubtful = [id_ for id_, parent in missing if parent not in threads]  # Replies go with theirs.
+    if doubtful:
+        known = _known_to_be_gone(snapshot)
+        doubtful = [each for each in doubtful if each not in known]
     if not doubtful:
-        return Removals([])
+        return Removals(missing)
     # An answer that lacks a comment which was just read cannot be believed.
-    existing = list(snapshot.comments.values_list("comment_id", flat=True)[:1])
+    existing = list(snapshot.all_comments.values_list("comment_id", flat=True)[:1])
     most = MOST_LOOK_UPS * IDS_PER_LOOK_UP
     for some in in_chunks(doubtful[:most], IDS_PER_LOOK_UP):
         found = look_up([*some, *existing])
@@ -43,12 +47,19 @@ def find(snapshot: Snapshot, look_up: LookUp) -> Removals:
     return Removals(missing if len(doubtful) <= most else None)
 
 
+def _known_to_be_gone(snapshot: Snapshot) -> set[str]:
+    """Return the ids that anyone's fetch has found removed since the earlier copy began."""
+    found = ChangeSet.objects.filter(snapshot__video=snapshot.video_id, kind=Change.REMOVED)
+    lately = found.noticed_after(snapshot.compared_with)
+    return {id_ for members in lately.values_list("members", flat=True) for id_, _ in members}
+
+
 def _missing(snapshot: Snapshot) -> list[Ids] | None:
     """Return the earlier copy's comments that the snapshot lacks, although they are in scope."""
     if not (previous := snapshot.previous):
         return None
-    is_stored = Exists(snapshot.comments.filter(comment_id=OuterRef("comment_id")))
-    rows = previous.comments.filter(~is_stored)
+    is_stored = Exists(snapshot.all_comments.filter(comment_id=OuterRef("comment_id")))
+    rows = previous.comments_apart_from(snapshot).filter(~is_stored)
     rows = rows if snapshot.replies else rows.filter(parent_id="")
     gone: list[tuple[int, str, str, datetime]] = sorted(
         rows.values_list("pk", "comment_id", "parent_id", "published_at")

@@ -21,9 +21,9 @@ from downloads.youtube.paging import Cursor, ScopeFilter, ThreadPaging
 from downloads.youtube.prefetching import Checkpoint, Lookahead, OneAtATime, Prefetcher
 from downloads.youtube.records import HANDFUL, is_far_short
 
-PROGRESS = ["cursor", "advanced_at", "finished_at", "row_count", "last_comment", "thread_count"]
-GAPS = ["threads_gone", "gap", "gap_counted", "gap_given"]
-OF_A_REFRESH = ["carried_count", "carried_from", "oldest_data_at", "units_saved", "tells_removals"]
+PROGRESS = ("cursor", "advanced_at", "finished_at", "row_count", "last_comment", "thread_count")
+GAPS = ("threads_gone", "gap", "gap_counted", "gap_given")
+OF_A_REFRESH = ("carried_count", "carried_from", "oldest_data_at", "units_saved", "tells_removals")
 # So many of a video's threads, or a handful, may really be deleted just as they are fetched.
 BELIEVABLY_GONE = 1 / 100
 
@@ -37,6 +37,8 @@ class Prepared(NamedTuple):
 
 
 class VideoFetch:
+    saved_fields: tuple[str, ...] = PROGRESS + GAPS
+
     def __init__(self, task: DownloadTask, now: datetime, *, has_failed_before: bool) -> None:
         assert task.snapshot
         assert task.video
@@ -67,7 +69,7 @@ class VideoFetch:
         )
         return Prefetcher(
             paging,
-            ScopeFilter(snapshot.scope, cursor, self._stored),
+            self.page_filter(cursor),
             lookahead,
             replying,
             recall=partial(carrying.recall, self.reply_source),
@@ -75,6 +77,14 @@ class VideoFetch:
             on_thread_end=connections.close_all,
             skip_replies_on=self._reply_faults_to_skip(),
         )
+
+    def page_filter(self, cursor: Cursor) -> ScopeFilter:
+        return ScopeFilter(self.snapshot.scope, cursor, self.stored_ids)
+
+    @property
+    def has_last_step(self) -> bool:
+        """Return whether `find_removals` and `finish` follow the last page."""
+        return bool(self.snapshot.compared_with)
 
     @property
     def is_at_end(self) -> bool:
@@ -97,7 +107,7 @@ class VideoFetch:
         snapshot.advanced_at = now
         if self.comparison:
             self.comparison.record(marked, keys)
-        if self.is_at_end and not snapshot.compared_with:
+        if self.is_at_end and not self.has_last_step:
             snapshot.finished_at = now
         self._save()
 
@@ -116,10 +126,10 @@ class VideoFetch:
         return removals.find(self.snapshot, look_up)
 
     def finish(self, found: removals.Removals, now: datetime) -> None:
-        assert self.comparison
         if found.were_left_out:
             self.snapshot.gap = Reason.LEFT_OUT
-        self.comparison.record_removals(found.removed)
+        if self.comparison:
+            self.comparison.record_removals(found.removed)
         self.snapshot.finished_at = now
         self._save()
 
@@ -144,14 +154,14 @@ class VideoFetch:
 
     def _save(self) -> None:
         snapshot = self.snapshot
-        snapshot.save(update_fields=PROGRESS + GAPS + OF_A_REFRESH * snapshot.is_refresh)
+        snapshot.save(update_fields=self.saved_fields + OF_A_REFRESH * snapshot.is_refresh)
 
     def why_closed(self, error: Unavailable) -> str:
         """YouTube says the same of a stream that is not over as of comments that are off."""
         is_early = self.is_live and error.code == Reason.COMMENTS_DISABLED
         return Reason.STREAM_NOT_OVER if is_early else error.code
 
-    def _stored(self, ids: Collection[str]) -> set[str]:
+    def stored_ids(self, ids: Collection[str]) -> set[str]:
         if not self.snapshot.row_count:  # Most videos of a batch need no connection of their own.
             return set()
         comments = self.snapshot.comments.filter(comment_id__in=ids)
@@ -202,8 +212,9 @@ def _is_ranking_cut(snapshot: Snapshot, cursor: Cursor) -> bool:
 
 
 def _given(snapshot: Snapshot, cursor: Cursor) -> int:
-    """Rows count only if all comments were to be stored. YouTube counts deleted threads too."""
-    takes_all = snapshot.replies and not (snapshot.scope.has_cutoff or snapshot.threads_gone)
+    """Rows count only if they are all that was read. YouTube counts deleted threads too."""
+    has_other_rows = snapshot.scope.has_cutoff or snapshot.threads_gone or snapshot.layers
+    takes_all = snapshot.replies and not has_other_rows
     return snapshot.row_count if takes_all else _listed(snapshot, cursor)
 
 
@@ -211,7 +222,8 @@ def _listed(snapshot: Snapshot, cursor: Cursor) -> int:
     """The cursor counts one reading. Earlier ones may have stored more, which takes a query."""
     count = snapshot.youtube_count
     is_in_doubt = cursor.is_suspect or is_far_short(count, cursor.listed)
-    return max(cursor.listed, _accounted_for(snapshot)) if is_in_doubt else cursor.listed
+    stores_all = not snapshot.layers
+    return max(cursor.listed, _accounted_for(snapshot) if is_in_doubt and stores_all else 0)
 
 
 def _accounted_for(snapshot: Snapshot) -> int:

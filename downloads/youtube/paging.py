@@ -2,9 +2,9 @@
 
 from collections import deque
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from downloads.youtube.client import COMMENTS_PER_PAGE, Client
 from downloads.youtube.errors import TokenRefused, TokenStuck
@@ -46,7 +46,8 @@ class Cursor:
     page_size: int = COMMENTS_PER_PAGE  # Of the latest.
     listed: int = 0  # Their threads, and the replies that those count.
     is_second_reading: bool = False  # The first ended far below YouTube's count.
-    reached_cutoff: bool = False  # The scope ended before the video did.
+    reached_cutoff: bool = False  # What was wanted ended before the video did.
+    reading: dict[str, Any] = field(default_factory=dict)  # What a layer's filter has found.
     is_at_end: bool = False  # The last page is stored.
 
     @property
@@ -101,6 +102,7 @@ class FetchedPage(NamedTuple):
     cursor: Cursor
     last: bool = False
     gap: Gap | None = None
+    missing: tuple[str, ...] = ()  # Threads of an earlier copy that should have been on it.
 
 
 @dataclass
@@ -163,6 +165,11 @@ class ScopeFilter:
         self.counted = cursor.counted
         self.top = cursor.top
         self.recent_ids: deque[set[str]] = deque(maxlen=LOOKAHEAD)
+
+    @property
+    def may_end_early(self) -> bool:
+        """If so, only the filter can tell whether another page is needed."""
+        return self.scope.has_cutoff
 
     def apply(self, page: FetchedPage) -> FetchedPage:
         """Keep the new threads that are in scope. A page in which the scope ends is the last."""

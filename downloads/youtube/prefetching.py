@@ -84,6 +84,7 @@ class Checkpoint(NamedTuple):
     threads_gone: int = 0  # When their replies were asked for.
     units_saved: int = 0
     short_threads: tuple[Thread, ...] = ()  # Those whose replies are missing.
+    missing: tuple[str, ...] = ()
 
 
 # Given threads that are short, it tells by id the replies of those that need no request.
@@ -160,8 +161,7 @@ class Prefetcher:
 
     def _queue_pages(self) -> None:
         pages = self._follow_tokens()
-        # With a cut-off, only the filter can tell whether another page is needed.
-        pages = pages if self.paging.scope.has_cutoff else ahead(pages)
+        pages = pages if self.scope_filter.may_end_early else ahead(pages)
         try:
             for page in map(self.scope_filter.apply, pages):
                 self._pending.put(_Pending(page, self._request_replies(page.threads)))
@@ -224,7 +224,8 @@ def _assemble(pending: _Pending) -> Checkpoint:
             short += threads[-1:] * found.incomplete
             gone += found.seems_gone
             saved += found.units_saved
-    return Checkpoint(threads, page.cursor, page.last, page.gap, gone, saved, tuple(short))
+    ending = page.cursor, page.last, page.gap
+    return Checkpoint(threads, *ending, gone, saved, tuple(short), page.missing)
 
 
 def replies_of(client: Client, video_id: str, thread: Thread) -> ThreadReplies:

@@ -20,6 +20,7 @@ BENCHMARKS = [
     "summaries",
     "labels",
     "watch",
+    "busy_watch",
     "finding",
     "large_batch",
     "large_video",

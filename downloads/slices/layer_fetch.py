@@ -1,0 +1,105 @@
+"""A watch's read of a video that it has a copy of. It stores only the threads that have changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import datetime
+
+from downloads.models import DownloadTask, Replacement
+from downloads.slices import removals, storing
+from downloads.slices.api_use import ApiUse
+from downloads.slices.comparing import Keyed
+from downloads.slices.news import NewsFilter, Reading
+from downloads.slices.video_fetch import Prepared, VideoFetch
+from downloads.youtube.paging import Cursor, ScopeFilter
+from downloads.youtube.prefetching import Checkpoint
+from project.chunks import VALUES_PER_QUERY, in_chunks
+
+FROM_ITS_BASE = ("row_count", "thread_count", "last_comment", "threads_gone")
+# If nothing needs to be read, the layer is as old as its base, and was read as that was.
+READ_AS_ITS_BASE = ("started_at", "counted_at", "youtube_count")
+CARRIED = ("carried_threads", "carried_count", "carried_from")
+
+
+class LayerFetch(VideoFetch):
+    """Its changes are found at the end, since its base may have more than its watch has seen."""
+
+    saved_fields = (*VideoFetch.saved_fields, *READ_AS_ITS_BASE, *CARRIED, "layers", "base")
+
+    def __init__(self, task: DownloadTask, now: datetime, *, has_failed_before: bool) -> None:
+        super().__init__(task, now, has_failed_before=has_failed_before)
+        assert self.snapshot.base
+        self.base = self.reply_source = self.snapshot.base
+        self.changes: Keyed = []
+        if not self.snapshot.has_begun:
+            self._begin(now)
+
+    def _begin(self, now: datetime) -> None:
+        """Nothing is saved before the first page, so until then a claim can choose another base."""
+        layer, base = self.snapshot, self.base
+        is_counted_since = (
+            layer.counted_at and base.counted_at and layer.counted_at <= base.counted_at
+        )
+        is_current = is_counted_since or layer.youtube_count == base.youtube_count
+        needs_no_reading = is_current and layer.video_checked
+        layer.started_at = now
+        for name in FROM_ITS_BASE + (READ_AS_ITS_BASE + CARRIED) * bool(needs_no_reading):
+            setattr(layer, name, getattr(base, name))
+        if needs_no_reading:
+            layer.cursor = asdict(Cursor(is_at_end=True))
+
+    def page_filter(self, cursor: Cursor) -> ScopeFilter:
+        return NewsFilter(self.snapshot, cursor, self.stored_ids)
+
+    def prepare(self, page: Checkpoint) -> Prepared:
+        return Prepared(page, storing.pack(self.snapshot, page.threads), {})
+
+    def store(self, prepared: Prepared, keys: Mapping[str, int], now: datetime) -> None:
+        page, layer = prepared.page, self.snapshot
+        self._take_out([*page.missing, *(each.comment.id for each in page.threads)])
+        if keys:
+            self._add_to_layers()
+        self._note_unread(Reading(**(page.cursor or Cursor(**layer.cursor)).reading))
+        super().store(prepared, keys, now)
+
+    @property
+    def has_last_step(self) -> bool:
+        return True
+
+    def find_removals(self, use: ApiUse) -> removals.Removals:
+        if self.comparison:
+            self.changes = self.comparison.examine_layers()
+        return super().find_removals(use)
+
+    def finish(self, found: removals.Removals, now: datetime) -> None:
+        if newest := self.snapshot.newest:
+            threads = self.snapshot.all_comments.filter(parent_id="")
+            too_old = threads.order_by("-published_at", "-id")[newest:]
+            self._take_out(list(too_old.values_list("comment_id", flat=True)))
+        if self.comparison:
+            self.comparison.save(self.changes)
+        self.snapshot.base = None
+        super().finish(found, now)
+
+    def _take_out(self, thread_ids: Sequence[str]) -> None:
+        """Take the base's rows of these threads out of the copy."""
+        layer = self.snapshot
+        below = layer.all_comments.exclude(snapshot=layer)
+        for some in in_chunks(thread_ids, VALUES_PER_QUERY // 2):
+            threads = dict(below.filter(comment_id__in=some).values_list("pk", "comment_id"))
+            replies = below.filter(parent_id__in=threads.values()).values_list("pk", flat=True)
+            if keys := [*threads, *replies]:
+                Replacement.objects.bulk_create(Replacement(layer=layer, comment=e) for e in keys)
+                layer.row_count -= len(keys)
+                layer.thread_count -= len(threads)
+                self._add_to_layers()
+
+    def _add_to_layers(self) -> None:
+        """A layer that changes nothing is not one of the copy's, so it need not be kept."""
+        self.snapshot.layers = [*self.base.layer_ids, self.snapshot.pk]
+
+    def _note_unread(self, reading: Reading) -> None:
+        layer, base = self.snapshot, self.base
+        layer.carried_threads = max(base.thread_count - reading.threads_met, 0)
+        layer.carried_count = max(base.row_count - base.thread_count - reading.replies_met, 0)
+        has_unread = layer.carried_threads or layer.carried_count
+        layer.carried_from = base.read_in_full_at if has_unread else None
