@@ -121,6 +121,10 @@ class Provenance:
         return min(filter(None, (each.carried_from for each in self.snapshots)), default=None)
 
     @property
+    def read_in_full_at(self) -> datetime | None:
+        return min((each.read_in_full_at for each in self.snapshots), default=None)
+
+    @property
     def units(self) -> int:
         return sum(each.units for each in self.snapshots)
 

@@ -135,7 +135,9 @@ def _refresh(contents: Contents) -> Iterator[Fact]:
     if selection.conditions.asks_for_changes:
         for kind, count in selection.count_kinds().by_kind:
             yield str(kind.label), _("unknown") if count is None else count
-    if copies.carried_count:
+    if copies.carried_threads:
+        yield _("Threads carried over"), copies.carried_threads
+    if copies.carried_from:
         yield _("Replies carried over"), copies.carried_count
         yield _("Oldest of them read at"), copies.carried_from
 

@@ -30,6 +30,10 @@ class Caveat(TextChoices):
         "replies_carried",
         _("Some replies were carried over, so changes among them are not known."),
     )
+    THREADS_CARRIED = (
+        "threads_carried",
+        _("A watch's check read only the newest threads, so changes to the others are not known."),
+    )
     FETCHED_TOO_EARLY = (
         "fetched_too_early",
         _("The fetch began before the end of the period, so comments may be missing."),
@@ -46,6 +50,7 @@ def caveats(selection: Selection) -> list[Caveat]:
     applies = {
         Caveat.REMOVALS_UNKNOWN: conditions.asks_for_changes and selection.hides_removals,
         Caveat.REPLIES_CARRIED: selection.provenance.carried_count,
+        Caveat.THREADS_CARRIED: selection.provenance.carried_threads,
         Caveat.FETCHED_TOO_EARLY: any(began and began < end for end in ends),
         Caveat.ANSWERS_UNKNOWN: selection.may_hide_answers,
     }
@@ -79,6 +84,7 @@ def record(contents: Contents) -> dict[str, object]:
         "fetch_ended_at": _iso(fetch_end(contents)),
         "compared_with": _iso(copies.compared_with if download.has_one_comparison else None),
         "replies_carried_over": copies.carried_count,
+        "threads_carried_over": copies.carried_threads,
         "delete_or_refresh_by": _iso(deadline(contents)),
         "pseudonyms": selection.pseudonyms and {"key_id": selection.pseudonyms.key_id},
         "samples": [each._asdict() for each in selection.drawings],
@@ -154,6 +160,7 @@ def _video_row(
         rank=rank,
         tags=tags,
         description=description,
+        read_in_full_at=_to_the_second(snapshot.read_in_full_at if snapshot else None),
     )
 
 

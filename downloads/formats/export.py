@@ -91,6 +91,12 @@ class VideoRow(NamedTuple):
     ]
     tags: Annotated[str, Kind.TEXT, 30, N_("Its tags, parted by commas.")]
     description: Annotated[str, Kind.LONG_TEXT, 70, N_("What its uploader wrote about it.")]
+    read_in_full_at: Annotated[
+        datetime | None,
+        Kind.TIME,
+        18,
+        N_("No comment was read before this. Later edits, likes and removals may be missing."),
+    ]
 
 
 class ListedVideo(NamedTuple):

@@ -126,6 +126,10 @@ class Snapshot(models.Model):
         return self.carried_from or self.started_at
 
     @property
+    def threads_read(self) -> int:
+        return self.thread_count - self.carried_threads
+
+    @property
     def has_begun(self) -> bool:
         return bool(self.cursor or self.row_count)
 

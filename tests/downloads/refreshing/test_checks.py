@@ -70,7 +70,7 @@ def test_it_refreshes_only_videos_that_are_new_or_whose_count_moved(api, owner):
     assert changes_in(news) == dict.fromkeys([new.id, *true_ids(upload)], "new")
 
 
-def test_changes_add_up_until_they_are_seen_and_one_copy_is_kept(api, owner, travel):
+def test_changes_add_up_until_they_are_seen_and_renewal_leaves_one_copy(api, owner, travel):
     [video] = add_channel(api, 1)
     watch = watching(owner)
     first, second = video.post(), video.post()
@@ -83,6 +83,9 @@ def test_changes_add_up_until_they_are_seen_and_one_copy_is_kept(api, owner, tra
     tick()
     expire_tasks()
     assert unseen(watch) == (2, 1, 1)
+    travel(days=25)
+    tick()
+    expire_tasks()
     assert Comment.objects.count() == video.comment_count
     assert (Snapshot.objects.count(), watch.task.tasks.count()) == (1, 1)
 
@@ -117,7 +120,7 @@ def test_it_keeps_the_scope_that_it_was_made_with(api, owner):
 def test_the_last_copy_is_shown_until_the_next_is_whole(api, owner, video, settings):
     settings.QUEUE_SLICE_SECONDS = 0
     watch, before = watching(owner, Link(Kind.VIDEO, video.id)), video.comment_count
-    video.post()
+    video.post(), video.reply(thread_id(video, 249))
     queue.check_now(watch)
     while run_one_slice().is_batch:
         pass
@@ -129,7 +132,7 @@ def test_the_last_copy_is_shown_until_the_next_is_whole(api, owner, video, setti
     expire_tasks()
     assert (selection_of(watch).count(), reasons_of(watch)) == (before, [Reason.ENDED_EARLY])
     api.clear_faults()
-    assert unseen(checked(watch)) == (1, 0, 0)
+    assert unseen(checked(watch)) == (2, 0, 0)
 
 
 def test_a_video_that_turns_private_stops_nothing_and_may_come_back(api, owner):

@@ -5,7 +5,7 @@ import pytest
 
 from downloads import queue
 from downloads.housekeeping.expiry import expire_tasks
-from downloads.models import Snapshot, Watch
+from downloads.models import Watch
 from downloads.models.conditions import Conditions
 from tests.downloads.comments.pages import links, shown, visit
 from tests.downloads.refreshing.steps import add_channel, checked, thread_id, unseen, watching
@@ -103,7 +103,7 @@ def test_a_digest_with_a_query_tells_of_removals_that_match(
     assert "Removed comments: 1" in mail.get_content()
 
     expire_tasks()
-    assert Snapshot.objects.count() == 1
+    assert watch.videos.get().earlier is None
     page = visit(client, paths_in(mail)[0])
     [to_all] = links(page, 'id="all-removals"')
     assert (kinds_on(page)[-1], len(removed_on(visit(client, to_all)))) == ("unknown", 2)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from downloads import queue
-from downloads.models import Snapshot, Watch
+from downloads.models import Watch
 from downloads.models.watch import PausedBy
 from downloads.terminal import watching
 from tests.downloads.queue.batches import all_ids
@@ -75,7 +75,7 @@ def test_watch_adds_checks_lists_and_removes(api, owner):
     )
     videos[0].post()
     assert "1 new" in run("watch", "check").said
-    assert Snapshot.objects.count() == 3, "without a worker, it clears up after itself"
+    assert not watch.videos.exclude(earlier=None), "without a worker, it clears up after itself"
     assert run("watch", "list").said.split("\t")[:3] == [str(watch.pk), "owner", "week"]
     assert run("watch", "remove", str(watch.pk)).status == 0
     assert run("watch", "list") == (0, "There are no watches.\n")

@@ -113,7 +113,7 @@ class TestAWatchsGoodCopy:
 
     def test_it_outlasts_partial_checks_that_go_on_whatever_the_count(self, api, video, watch):
         before = video.comment_count
-        video.post(), video.post(), video.remove(thread_id(video, 2))
+        video.post(), video.post(), video.remove(thread_id(video, 202))
         api.inject(Fault.EMPTY_PAGE, "commentThreads", times=None)
         for _ in range(3):
             checked(watch)

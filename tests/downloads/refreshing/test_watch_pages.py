@@ -126,11 +126,13 @@ def test_looking_at_a_part_leaves_the_news_unseen(owner, watch, videos, signed_i
     assert "Nothing new" in visit(client, "/")
 
 
-def test_a_file_of_it_tells_of_carried_replies_and_of_no_single_comparison(owner, video, signed_in):
+def test_a_file_of_it_tells_what_was_not_read_and_of_no_single_comparison(owner, video, signed_in):
     watch = watching(owner, Link(Kind.VIDEO, video.id))
     video.post()
     address = signed_in(owner).post(f"{checked(watch).get_absolute_url()}export/").url
     work_off()
     page, about = visit(signed_in(owner), address), about_of(all_batches().latest("pk"))
-    assert ("75 replies were carried" in page, "Refreshed from" in page) == (True, False)
-    assert (about["Replies carried over"], "Compared with the copy from" in about) == (75, False)
+    assert ("read only the newest threads" in page, "Refreshed from" in page) == (True, False)
+    # The first page had 99 of the threads, and ten of those have three replies more than came.
+    assert (about["Threads carried over"], about["Replies carried over"]) == (151, 15 * 10 + 30)
+    assert "Compared with the copy from" not in about
