@@ -1,6 +1,6 @@
 """Keeps those threads of a page that differ from a stored copy, and tells when to stop reading."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -23,8 +23,8 @@ class Reading(NamedTuple):
     replies_met: int = 0
     threads_missing: int = 0
     edge: float | None = None  # The time of the last thread read.
-    # Threads that were read although they are not newer than the edge, as a pinned one is.
-    beyond_edge: tuple[str, ...] = ()
+    # The times of threads that were read although they are not newer than that, as a pinned one.
+    beyond_edge: Mapping[str, float] = {}
 
 
 class NewsFilter(ScopeFilter):
@@ -63,12 +63,12 @@ class NewsFilter(ScopeFilter):
         self, page: FetchedPage, stored: dict[str, Thread], *, reaches_end: bool
     ) -> dict[str, Thread]:
         """Add the page to the reading, and return the stored threads that it has passed by."""
-        before, times = self.reading, {each.comment.id: _time(each) for each in page.threads}
+        before = self.reading
         start = inf if before.edge is None else before.edge
         # The very first thread may be a pinned one of any age.
         in_order = page.threads[1:] if page.cursor.page == 1 else page.threads
         edge = min([start, *map(_time, in_order[-1:])])
-        read = {*times, *before.beyond_edge}
+        read = {**before.beyond_edge, **{each.comment.id: _time(each) for each in page.threads}}
         missing = self._stored_between(-inf if reaches_end else edge, start, but=read)
         met = [
             each
@@ -88,7 +88,7 @@ class NewsFilter(ScopeFilter):
             + sum(len(each.replies) for each in missing.values()),
             before.threads_missing + len(missing),
             None if edge == inf else edge,
-            tuple(sorted(each for each in read if times.get(each, edge) <= edge)),
+            {id_: time for id_, time in read.items() if time <= edge},
         )
         return missing
 
@@ -111,7 +111,9 @@ class NewsFilter(ScopeFilter):
     def _carries(self, new: Thread, old: Thread) -> bool:
         return self.scope.replies and new.is_short and carrying.can_carry(self.base, new, old)
 
-    def _stored_between(self, after: float, until: float, *, but: set[str]) -> dict[str, Thread]:
+    def _stored_between(
+        self, after: float, until: float, *, but: Container[str]
+    ) -> dict[str, Thread]:
         if after >= until:
             return {}
         bounds = {"published_at__gt": after, "published_at__lte": until}
