@@ -16,7 +16,7 @@ from downloads.links import Kind, Link
 from downloads.models import Notice, Status
 from downloads.models.conditions import ANY_CHANGE, Conditions, Filters
 from tests.faults.soak import truth
-from tests.faults.soak.changes import change
+from tests.faults.soak.changes import change, seen_by_a_check, seen_by_a_refresh
 from tests.helpers import asks_for, reloaded, submit_links
 from tests.standin import Fault
 
@@ -51,7 +51,7 @@ class Scenario:
 
     def export_changes(self, source, changes, **filters):
         conditions = self.conditions(changes=ANY_CHANGE, **filters)
-        file = queue.submit_file(self.user, source, conditions)
+        file = queue.submit_file(source.user, source, conditions)
         self.tally.update(kind for _, kind in changes)
         return self.expect("file of changes", file, truth.has_changes, changes=changes)
 
@@ -86,7 +86,7 @@ class Refreshed(Scenario):
         yield [self.expect("first copy", task, truth.has_rows, rows=rows)]
         for quick in self.dice.sample([False, True], 2):
             for video in self.videos:
-                change(video, self.dice, quick=quick)
+                change(video, self.dice, seen_by_a_refresh(quick))
             earlier, rows = rows, truth.rows_of(self.videos)
             task = queue.refresh(reloaded(task), quick=quick).download
             name = "quick refresh" if quick else "full refresh"
@@ -96,28 +96,33 @@ class Refreshed(Scenario):
 
 
 class Watched(Scenario):
-    """A playlist, whose last video is uploaded before the third check."""
+    """Two people watch a playlist, whose last video is uploaded before the third check."""
 
     rounds = CHECKS
 
     def steps(self):
         *listed, upload = self.videos
         self.api.add(playlist := FakePlaylist(f"PL{upload.id:x<32}", listed))
-        watch = queue.add_watch(self.user, [Link(Kind.PLAYLIST, playlist.id)]).watch
+        links = [Link(Kind.PLAYLIST, playlist.id)]
+        watches = [queue.add_watch(each, links).watch for each in self.dice.sample(self.people, 2)]
         rows, self._notices_read = truth.rows_of(listed), set()
-        yield from self._judge_check(watch, rows, [])
+        yield from self._judge_checks(watches, rows, [])
         for number in range(2, CHECKS + 1):
             for video in self.dice.sample(listed, max(len(listed) - 1, 0)):
-                change(video, self.dice, quick=True)
+                change(video, self.dice, seen_by_a_check)
             if number == 3:
                 listed.append(upload)
             earlier, rows = rows, truth.rows_of(listed)
-            queue.check_now(watch)
-            yield from self._judge_check(watch, rows, truth.changes_between(earlier, rows))
+            for watch in watches:
+                queue.check_now(watch)
+            yield from self._judge_checks(watches, rows, truth.changes_between(earlier, rows))
+
+    def _judge_checks(self, watches, rows, changes):
+        yield [each.task for each in watches]
+        yield [file for each in watches for file in self._judge_check(each, rows, changes)]
 
     def _judge_check(self, watch, rows, changes):
         """Its digests count each change once, and their link leads to just those."""
-        yield [watch.task]
         check, digests = reloaded(watch.task), self._new_digests(watch)
         told = Counter()
         for digest in digests:
@@ -125,13 +130,13 @@ class Watched(Scenario):
         is_right = told == Counter(kind for _, kind in changes)
         is_right &= (check.status, check.reason) == (Status.SUCCESS, "")  # The next resets these.
         self.expect("check", check, lambda task: is_right)
-        copy = queue.submit_file(self.user, check, self.conditions())
+        copy = queue.submit_file(check.user, check, self.conditions())
         files = [self.expect("watch's copy", copy, truth.has_rows, rows=rows)]
         if digests:
             [since] = parse_qs(urlsplit(digests[0]["path"]).query)["changed_after"]
             since = datetime.fromisoformat(since)
             files.append(self.export_changes(check, changes, changed_after=since))
-        yield files
+        return files
 
     def _new_digests(self, watch):
         unread = Notice.objects.exclude(pk__in=self._notices_read).order_by("pk")
