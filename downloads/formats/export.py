@@ -95,7 +95,7 @@ class VideoRow(NamedTuple):
         datetime | None,
         Kind.TIME,
         18,
-        N_("No comment was read before this. Later edits, likes and removals may be missing."),
+        N_("When it was last read in full. Later edits, likes and removals may be missing."),
     ]
 
 

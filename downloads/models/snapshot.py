@@ -13,6 +13,10 @@ from downloads.models.video import Video
 from downloads.reasons import Reason, explain
 from downloads.youtube.paging import Cursor
 from downloads.youtube.scope import Scope
+from project.chunks import VALUES_PER_QUERY
+
+# Of `Snapshot.all_comments`, which takes the other values for the keys of its layers.
+IDS_PER_QUERY = VALUES_PER_QUERY // 2
 
 
 def retention() -> timedelta:
@@ -111,6 +115,10 @@ class Snapshot(models.Model):
     @property
     def all_comments(self) -> "models.QuerySet[Comment]":
         return Comment.objects.filter(self.in_copy)
+
+    def has_rows_of(self, other: "Snapshot") -> bool:
+        """Return whether it is the other copy with more layers, or with none."""
+        return set(other.layer_ids) <= set(self.layer_ids)
 
     def comments_apart_from(self, other: "Snapshot | None") -> "models.QuerySet[Comment]":
         """Return its rows but those that the other copy shares, which are the same in both."""

@@ -88,8 +88,7 @@ def _build_on(
         if is_due or copy.scope != snapshot.scope:
             return False
         if own := related.get(snapshot.previous_id or 0):
-            goes_on_from_it = set(own.layer_ids) <= set(copy.layer_ids)
-            return goes_on_from_it or bottom(copy).started_at >= own.started_at
+            return copy.has_rows_of(own) or _is_later(bottom(copy), own)
         # Someone's old download would open comments that have since been removed.
         return vars(copy)["is_watched"] or copy.started_at > now - snapshots.reuse_time()
 
@@ -98,3 +97,8 @@ def _build_on(
         snapshot.base, snapshot.layers = base, base.layer_ids if base else []
         snapshot.oldest_data_at = bottom(base).read_in_full_at if base else None
         snapshot.save(update_fields=["base", "layers", "oldest_data_at"])
+
+
+def _is_later(fetch: Snapshot, copy: Snapshot) -> bool:
+    """A quick refresh may be later and yet have older replies, which would undo their edits."""
+    return fetch.started_at >= copy.started_at and fetch.read_in_full_at >= copy.read_in_full_at

@@ -7,11 +7,12 @@ from math import ceil
 from typing import Any
 
 from downloads.models import Comment, Snapshot
+from downloads.models.snapshot import IDS_PER_QUERY
 from downloads.youtube import records
 from downloads.youtube.client import COMMENTS_PER_PAGE
 from downloads.youtube.prefetching import ThreadReplies
 from downloads.youtube.records import Thread, is_far_short
-from project.chunks import VALUES_PER_QUERY, in_chunks
+from project.chunks import in_chunks
 from project.database.index_hints import using_index
 
 
@@ -51,13 +52,11 @@ def stored_threads(copy: Snapshot, ids: Sequence[str]) -> dict[str, Thread]:
     """Replies keep the order of their arrival, which decides between those of the same second."""
     read_at = copy.read_in_full_at if copy.layers else copy.started_at
     found = {}
-    for some in in_chunks(ids, VALUES_PER_QUERY // 2):
-        heads: list[Any] = list(
-            copy.all_comments.filter(comment_id__in=some).values_list(named=True)
-        )
+    for some in in_chunks(ids, IDS_PER_QUERY):
+        heads = _rows(copy, comment_id__in=some)
         parents = [each.comment_id for each in heads if each.reply_count]
         with using_index(Comment, "comment_by_time"):
-            rows = sorted(copy.all_comments.filter(parent_id__in=parents).values_list(named=True))
+            rows = _rows(copy, parent_id__in=parents)
         replies = defaultdict(list)
         for row in rows:
             replies[row.parent_id].append(_record(row, read_at))
@@ -65,6 +64,11 @@ def stored_threads(copy: Snapshot, ids: Sequence[str]) -> dict[str, Thread]:
             parts = row.reply_count, replies[row.comment_id], row.inline_key
             found[row.comment_id] = Thread(_record(row, read_at), *parts)
     return found
+
+
+def _rows(copy: Snapshot, **fields: list[str]) -> list[Any]:
+    rows: list[Any] = list(copy.all_comments.filter(**fields).values_list(named=True))
+    return sorted(rows)
 
 
 def _joined(new: Thread, old: Thread) -> ThreadReplies:

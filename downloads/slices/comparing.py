@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 from downloads.models import ChangeSet, Comment, Snapshot
 from downloads.models.conditions import Change
-from downloads.models.snapshot import retention
+from downloads.models.snapshot import IDS_PER_QUERY, retention
 from downloads.slices.removals import Ids
 from downloads.slices.storing import CommentRow
-from project.chunks import VALUES_PER_QUERY, in_chunks
+from project.chunks import in_chunks
 
 
 class Mark(NamedTuple):
@@ -25,8 +25,6 @@ class Mark(NamedTuple):
 
 Marked = dict[Mark, list[str]]  # The ids of comments.
 Keyed = list[tuple[Mark, list[Any]]]  # The members of ChangeSets.
-
-ROWS_PER_STEP = VALUES_PER_QUERY // 2  # The keys of a copy's layers go into the same query.
 
 
 class Comparison:
@@ -52,7 +50,7 @@ class Comparison:
     def examine_layers(self) -> Keyed:
         """Return the changes of a copy whose rows are all stored. Shared rows keep their marks."""
         snapshot, previous, found = self.snapshot, self.snapshot.previous, []
-        if previous and set(previous.layer_ids) <= set(snapshot.layer_ids):
+        if previous and snapshot.has_rows_of(previous):
             replaced = set(previous.comments_apart_from(snapshot).values_list("pk", flat=True))
             found = [
                 (Mark(each.kind, each.noticed), [k for k in each.members if k not in replaced])
@@ -60,7 +58,7 @@ class Comparison:
                 if each.kind != Change.REMOVED
             ]
         others = snapshot.comments_apart_from(previous).values_list("pk", flat=True)
-        for some in in_chunks(array("q", sorted(others)), ROWS_PER_STEP):
+        for some in in_chunks(array("q", sorted(others)), IDS_PER_QUERY):
             rows: list[Any] = sorted(Comment.objects.filter(pk__in=some).values_list(named=True))
             found += _keyed(self.examine(rows), {each.comment_id: each.id for each in rows})
         return found
@@ -117,7 +115,7 @@ class Comparison:
         if not (previous := self.snapshot.previous):
             return None
         found = {}
-        for some in in_chunks([row.comment_id for row in rows], ROWS_PER_STEP):
+        for some in in_chunks([row.comment_id for row in rows], IDS_PER_QUERY):
             stored = previous.all_comments.filter(comment_id__in=some)
             for id_, key, text in stored.values_list("comment_id", "pk", "text"):
                 found[id_] = key, text
@@ -157,7 +155,7 @@ class Comparison:
         if not (self.snapshot.previous and self._earlier_sets):
             return {}
         found = {}
-        for some in in_chunks([id_ for id_, _ in removed], ROWS_PER_STEP):
+        for some in in_chunks([id_ for id_, _ in removed], IDS_PER_QUERY):
             stored = self.snapshot.previous.all_comments.filter(comment_id__in=some)
             for id_, key in stored.values_list("comment_id", "pk"):
                 marks = self._earlier_marks.get(key, [])
@@ -173,7 +171,7 @@ class Comparison:
 
     def _not_back(self, removed: list[Ids]) -> list[Ids]:
         back = set[str]()
-        for some in in_chunks([id_ for id_, _ in removed], ROWS_PER_STEP):
+        for some in in_chunks([id_ for id_, _ in removed], IDS_PER_QUERY):
             stored = self.snapshot.all_comments.filter(comment_id__in=some)
             back.update(stored.values_list("comment_id", flat=True))
         return [ids for ids in removed if ids[0] not in back]

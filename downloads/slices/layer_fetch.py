@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
 
-from downloads.models import DownloadTask, Replacement
+from downloads.models import Comment, DownloadTask, Replacement
+from downloads.models.snapshot import IDS_PER_QUERY
 from downloads.slices import removals, storing
 from downloads.slices.api_use import ApiUse
 from downloads.slices.comparing import Keyed
@@ -12,7 +13,8 @@ from downloads.slices.news import NewsFilter, Reading
 from downloads.slices.video_fetch import Prepared, VideoFetch
 from downloads.youtube.paging import Cursor, ScopeFilter
 from downloads.youtube.prefetching import Checkpoint
-from project.chunks import VALUES_PER_QUERY, in_chunks
+from project.chunks import in_chunks
+from project.database.index_hints import using_index
 
 FROM_ITS_BASE = ("row_count", "thread_count", "last_comment", "threads_gone")
 # If nothing needs to be read, the layer is as old as its base, and was read as that was.
@@ -58,7 +60,9 @@ class LayerFetch(VideoFetch):
         self._take_out([*page.missing, *(each.comment.id for each in page.threads)])
         if keys:
             self._add_to_layers()
-        self._note_unread(Reading(**(page.cursor or Cursor(**layer.cursor)).reading))
+        reading = Reading(**(page.cursor or Cursor(**layer.cursor)).reading)
+        threads, replies = self._take_out(self._too_old() if page.last else [])
+        self._note_unread(reading.threads_met + threads, reading.replies_met + replies)
         super().store(prepared, keys, now)
 
     @property
@@ -71,35 +75,41 @@ class LayerFetch(VideoFetch):
         return super().find_removals(use)
 
     def finish(self, found: removals.Removals, now: datetime) -> None:
-        if newest := self.snapshot.newest:
-            threads = self.snapshot.all_comments.filter(parent_id="")
-            too_old = threads.order_by("-published_at", "-id")[newest:]
-            self._take_out(list(too_old.values_list("comment_id", flat=True)))
         if self.comparison:
             self.comparison.save(self.changes)
         self.snapshot.base = None
         super().finish(found, now)
 
-    def _take_out(self, thread_ids: Sequence[str]) -> None:
-        """Take the base's rows of these threads out of the copy."""
-        layer = self.snapshot
-        below = layer.all_comments.exclude(snapshot=layer)
-        for some in in_chunks(thread_ids, VALUES_PER_QUERY // 2):
-            threads = dict(below.filter(comment_id__in=some).values_list("pk", "comment_id"))
-            replies = below.filter(parent_id__in=threads.values()).values_list("pk", flat=True)
-            if keys := [*threads, *replies]:
-                Replacement.objects.bulk_create(Replacement(layer=layer, comment=e) for e in keys)
-                layer.row_count -= len(keys)
-                layer.thread_count -= len(threads)
-                self._add_to_layers()
+    def _too_old(self) -> list[str]:
+        """Return the threads that new ones have pushed out of "the newest N"."""
+        if not (newest := self.snapshot.newest):
+            return []
+        threads = self.snapshot.all_comments.filter(parent_id="").order_by("-published_at", "-id")
+        return list(threads.values_list("comment_id", flat=True)[newest:])
+
+    def _take_out(self, thread_ids: Sequence[str]) -> tuple[int, int]:
+        """Take the base's rows of these threads out of the copy, and count threads and replies."""
+        layer, threads, replies = self.snapshot, list[int](), list[int]()
+        for some in in_chunks(thread_ids, IDS_PER_QUERY):
+            below = layer.all_comments.exclude(snapshot=layer)
+            found = dict(below.filter(comment_id__in=some).values_list("pk", "comment_id"))
+            threads += found
+            with using_index(Comment, "comment_by_time"):
+                replies += below.filter(parent_id__in=found.values()).values_list("pk", flat=True)
+        if keys := threads + replies:
+            Replacement.objects.bulk_create(Replacement(layer=layer, comment=each) for each in keys)
+            layer.row_count -= len(keys)
+            layer.thread_count -= len(threads)
+            self._add_to_layers()
+        return len(threads), len(replies)
 
     def _add_to_layers(self) -> None:
         """A layer that changes nothing is not one of the copy's, so it need not be kept."""
         self.snapshot.layers = [*self.base.layer_ids, self.snapshot.pk]
 
-    def _note_unread(self, reading: Reading) -> None:
+    def _note_unread(self, threads_met: int, replies_met: int) -> None:
         layer, base = self.snapshot, self.base
-        layer.carried_threads = max(base.thread_count - reading.threads_met, 0)
-        layer.carried_count = max(base.row_count - base.thread_count - reading.replies_met, 0)
+        layer.carried_threads = max(base.thread_count - threads_met, 0)
+        layer.carried_count = max(base.row_count - base.thread_count - replies_met, 0)
         has_unread = layer.carried_threads or layer.carried_count
         layer.carried_from = base.read_in_full_at if has_unread else None

@@ -88,8 +88,8 @@ def test_a_watch_is_started_read_in_two_tabs_paused_and_removed(api, enter, owne
     assert not Watch.objects.exists()
 
 
-def test_a_check_shows_its_end_by_itself(api, enter, owner):
-    videos = add_channel(api)
+def test_a_check_shows_its_end_by_itself_and_how_far_it_read(api, enter, owner):
+    videos = add_channel(api, threads=120)
     page = enter(owner)
     page.goto(watching(owner).get_absolute_url())
     videos[0].post()
@@ -98,6 +98,11 @@ def test_a_check_shows_its_end_by_itself(api, enter, owner):
     work_off()
     expect(page.locator("[data-watch=idle]")).to_be_visible()
     expect(page.locator("#what-changed .badge")).to_have_text("1")
+    expect(page.locator("#provenance")).to_contain_text("A check looks for new comments")
+    page.locator("#videos summary").click()
+    page.get_by_role("link", name="Last read in full").click()
+    expect(page.locator("#videos td.read p")).to_have_text(["The newest 100 threads"])
+    assert faults_on(page, "watch-videos") == []
 
 
 def test_mails_are_chosen_and_turned_off_from_a_mail(api, smtp, enter, owner):

@@ -32,6 +32,19 @@ def test_a_watch_from_its_start_to_its_end(api, script):
     assert script.items("/watches") == []
 
 
+def test_it_tells_what_a_check_did_not_read(api, script, travel):
+    [video] = add_channel(api, 1, threads=120)
+    watch = script.expect(201, "post", "/watches", CHANNEL)
+    work_off()
+    [first] = script.items(f"{watch['download_url']}/videos")
+    video.post(), travel(hours=2)
+    script.expect(202, "post", f"{watch['url']}/check")
+    work_off()
+    [later] = script.items(f"{watch['download_url']}/videos")
+    assert later["read_in_full_at"] == first["fetch_began_at"] != later["fetch_began_at"]
+    assert "threads_carried" in [e["code"] for e in script.get(watch["comments_url"])["warnings"]]
+
+
 def test_a_change_leaves_the_rest_alone(script, smtp):
     url = script.expect(201, "post", "/watches", CHANNEL | {"every": "week"})["url"]
     script.expect(200, "patch", url, {"mail_query": "cat"})

@@ -188,6 +188,11 @@ def test_the_newest_threads_stay_as_many(api, owner, video, replies):
     video.remove(thread_id(video, 2))
     checked(watch)
     assert (ids_of(file_of(watch.task)), unseen(watch)) == (newest(), (2, 0, 1))
+    for _ in range(149):
+        video.post()
+    [copy] = selection_of(checked(watch)).snapshots
+    assert (ids_of(file_of(watch.task)), unseen(watch)) == (newest(), (150, 0, 1))
+    assert (copy.threads_read, copy.carried_from) == (150, None)
 
 
 def test_a_file_of_it_keeps_its_comments_through_later_checks(video, watch, travel):

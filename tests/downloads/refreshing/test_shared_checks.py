@@ -19,6 +19,7 @@ from tests.downloads.refreshing.steps import (
     checked,
     file_of,
     refreshed,
+    reply_id,
     selection_of,
     spending,
     thread_id,
@@ -131,6 +132,17 @@ def test_a_download_that_left_a_comment_out_removes_nothing(api, owner, friend, 
     video.indexes.insert(3, 2), video.post()
     checked(watch), checked(watch)
     assert (unseen(watch), ids_of(file_of(watch.task))) == ((2, 0, 0), true_ids(video))
+
+
+def test_a_quick_refresh_with_older_replies_undoes_no_edit(owner, friend, video, travel):
+    exported(friend, video)
+    travel(days=1)
+    video.edit(reply_id(video, 0, 7), "changed")
+    watch = watching(owner, Link(Kind.VIDEO, video.id))
+    travel(days=1)
+    video.post()
+    refreshed(friend, video, quick=True)
+    assert unseen(checked(watch)) == (1, 0, 0)
 
 
 def test_a_new_watch_does_not_begin_from_anothers_old_download(owner, friend, video, travel):
