@@ -36,11 +36,11 @@ def test_it_tells_what_a_check_did_not_read(api, script, travel):
     [video] = add_channel(api, 1, threads=120)
     watch = script.expect(201, "post", "/watches", CHANNEL)
     work_off()
-    [first] = script.items(f"{watch['download_url']}/videos")
+    [first] = script.get(f"{watch['download_url']}/videos")["items"]
     video.post(), travel(hours=2)
     script.expect(202, "post", f"{watch['url']}/check")
     work_off()
-    [later] = script.items(f"{watch['download_url']}/videos")
+    [later] = script.get(f"{watch['download_url']}/videos")["items"]
     assert later["read_in_full_at"] == first["fetch_began_at"] != later["fetch_began_at"]
     assert "threads_carried" in [e["code"] for e in script.get(watch["comments_url"])["warnings"]]
 
