@@ -26,10 +26,6 @@ class VideoRow(NamedTuple):
         return self.excerpt.snapshot.started_at if self.excerpt.snapshot else None
 
     @property
-    def read_in_full_at(self) -> datetime | None:
-        return self.excerpt.snapshot.read_in_full_at if self.excerpt.snapshot else None
-
-    @property
     def explanation(self) -> str:
         return (self.task or self.excerpt).explanation
 
@@ -45,8 +41,7 @@ COLUMNS = {
     "views": VIEWS,
     "comments": SortKey(_("Comments"), lambda row: row.comments),
     "matches": SortKey(_("Matches"), lambda row: row.matches),  # Only with filters.
-    "read": SortKey(_("Last read"), lambda row: row.read_at),  # These two are only a watch's.
-    "full": SortKey(_("Last read in full"), lambda row: row.read_in_full_at),
+    "read": SortKey(_("Last read"), lambda row: row.read_at),  # Only in a watch.
     "outcome": SortKey(_("Outcome"), lambda row: row.outcome, is_largest_first=False),
 }
 
@@ -91,7 +86,7 @@ class VideoList(VideoTable[VideoRow]):
 
     @property
     def columns(self) -> dict[str, SortKey]:
-        has = {"matches": self.matches} | dict.fromkeys(("read", "full"), self.batch.is_for_watch)
+        has = {"matches": self.matches, "read": self.batch.is_for_watch}
         return {name: column for name, column in COLUMNS.items() if has.get(name, True)}
 
     @cached_property

@@ -104,14 +104,12 @@ def pass_a_day():
 
 
 def report_units(watchers, daily):
-    """Whoever comes first to a video pays for it, so the second watch's cost is what both add."""
-    both = [sum(day) for day in zip(*(each.units for each in watchers), strict=True)]
-    units = [each - LIST_AND_LOOK_UPS for each in both]
+    units, second = (each.units for each in watchers)
     detail = f"{sum(units[1:]):,} against {sum(daily[1:]):,}; {min(units[1:])} to {max(units[1:])}"
     share = 100 * sum(units[1:]) / sum(daily[1:])
     report("units after the first day, in % of fetching daily", share, at_most=10, detail=detail)
     report("units on the first day", units[0], detail=f"one fetch takes {daily[0]:,}")
-    report("units of both watches on all days", sum(both))
+    report("most units of the second watch on any day", max(second), at_most=LIST_AND_LOOK_UPS)
 
 
 def report_pages(watch):

@@ -100,8 +100,8 @@ def test_a_check_shows_its_end_by_itself_and_how_far_it_read(api, enter, owner):
     expect(page.locator("#what-changed .badge")).to_have_text("1")
     expect(page.locator("#provenance")).to_contain_text("A check looks for new comments")
     page.locator("#videos summary").click()
-    page.get_by_role("link", name="Last read in full").click()
-    expect(page.locator("#videos td.read p")).to_have_text(["The newest 100 threads"])
+    told = ["The newest 100 threads", re.compile(r"^In full: \d"), "In full", "In full"]
+    expect(page.locator("#videos td.read p")).to_have_text(told)
     assert faults_on(page, "watch-videos") == []
 
 
