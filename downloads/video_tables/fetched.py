@@ -1,11 +1,11 @@
 """A batch's list of videos. Each has its own figures, and none are added up."""
 
-from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from django.db.models import Count
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
@@ -13,13 +13,15 @@ from downloads.comments.forms import VideoSearchForm
 from downloads.comments.section import Section
 from downloads.models import UNFINISHED, DownloadTask, Excerpt, Status
 from downloads.video_tables.table import DATE, TITLE, VIEWS, SortKey, VideoTable
+from project.chunks import in_chunks
+from project.paging import Page
 
 
 class VideoRow(NamedTuple):
     excerpt: Excerpt
-    task: DownloadTask | None  # A file of stored comments has no tasks.
     comments: int | None
     matches: int | None  # None where the filters were not applied.
+    task: DownloadTask | None = None  # A file of stored comments has no tasks.
 
     @property
     def read_at(self) -> datetime | None:
@@ -73,14 +75,14 @@ class VideoList(VideoTable[VideoRow]):
 
     @cached_property
     def statuses(self) -> list[tuple[Status, int]]:
-        counts = Counter(task.status for task in self._tasks.values())
-        return [(status, counts[status]) for status in Status if counts[status]]
+        counts = dict(self.batch.tasks.values_list("status").annotate(Count("pk")))
+        return [(status, counts[status]) for status in Status if status in counts]
 
     @property
     def finished_count(self) -> int:
         return sum(count for status, count in self.statuses if status not in UNFINISHED)
 
-    @property
+    @cached_property
     def with_nothing_to_give(self) -> int:
         return sum(each.has_nothing_to_give for each in self.excerpts)
 
@@ -90,10 +92,21 @@ class VideoList(VideoTable[VideoRow]):
         return {name: column for name, column in COLUMNS.items() if has.get(name, True)}
 
     @cached_property
-    def _tasks(self) -> dict[int | None, DownloadTask]:
+    def page(self) -> Page[VideoRow]:
+        page = super().page
+        return page if self._sorts_by_task else page.showing(self._with_tasks(page.items))
+
+    @property
+    def _sorts_by_task(self) -> bool:
+        """Only then are the tasks of all videos read, which is slow where there are thousands."""
+        return self.sorted_by == COLUMNS["outcome"]
+
+    def _with_tasks(self, rows: list[VideoRow]) -> list[VideoRow]:
         for_link, for_badge = ("video", "former_number"), ("lease_until", "file", "row_count")
         tasks = self.batch.tasks.only("batch", "status", "reason", *for_link, *for_badge)
-        return {task.video_id: task for task in tasks}
+        chunks = in_chunks([row.excerpt.video_id for row in rows])
+        by_video = {task.video_id: task for some in chunks for task in tasks.filter(video__in=some)}
+        return [row._replace(task=by_video.get(row.excerpt.video_id)) for row in rows]
 
     def _totals(self) -> dict[int | None, int]:
         """Count by snapshot. A file's own count will not do if the viewer can lift its filters."""
@@ -110,13 +123,9 @@ class VideoList(VideoTable[VideoRow]):
     @property
     def found(self) -> list[VideoRow]:
         query, totals, matches = self.form.query(), self._totals(), self.matches
-        return [
-            VideoRow(
-                each,
-                self._tasks.get(each.video_id),
-                totals.get(each.snapshot_id),
-                matches.get(each.snapshot_id),
-            )
+        rows = [
+            VideoRow(each, totals.get(each.snapshot_id), matches.get(each.snapshot_id))
             for each in self.excerpts
-            if query and query.matches(each.video.searched_text)
+            if query and (not query.clauses or query.matches(each.video.searched_text))
         ]
+        return self._with_tasks(rows) if self._sorts_by_task else rows

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from django.core.paginator import Paginator
@@ -70,11 +71,16 @@ class VideoTable(ABC, Generic[R]):
         previous = {"page": page.number - 1} if page.has_previous() else None
         return Page(list(page), not previous, following, previous)
 
+    @property
+    def sorted_by(self) -> SortKey | None:
+        return self.columns.get(self.params.get("video_sort", "").removeprefix("-"))
+
     def _sorted(self, rows: list[R]) -> list[R]:
         """Rows without a value go last, whichever way it sorts."""
-        sort = self.params.get("video_sort", "")
-        if not (column := self.columns.get(sort.removeprefix("-"))):
+        if not (column := self.sorted_by):
             return rows
-        known = [row for row in rows if column.key(row) is not None]
-        unknown = [row for row in rows if column.key(row) is None]
-        return sorted(known, key=column.key, reverse=sort.startswith("-")) + unknown
+        descends = self.params["video_sort"].startswith("-")
+        keyed = [(column.key(row), row) for row in rows]
+        known = [each for each in keyed if each[0] is not None]
+        unknown = [each for each in keyed if each[0] is None]
+        return [row for _key, row in sorted(known, key=itemgetter(0), reverse=descends) + unknown]
