@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import chain, groupby, islice, repeat
-from operator import add, attrgetter
+from operator import add, attrgetter, gt, itemgetter, lt
 from typing import NamedTuple, Self
 
 from downloads.models import Comment
@@ -151,14 +151,19 @@ class MatchPager:
 
     def keys_after(self, key: Key | None, size: int) -> list[Key]:
         names, descends = self._names, self._descends
+        precedes = gt if descends else lt
+        ends = (Numbers.greatest, Numbers.least)
+        first, last = ends if descends else ends[::-1]
+        # No key of a block precedes its bound, so most blocks need not be unpacked.
+        bounded = [
+            (tuple(first(hits.block, name) for name in names), hits)
+            for hits in self.matches.hits
+            if not (key and precedes(last(hits.block, names[0]), key[0]))
+        ]
         best: list[Key] = []
-        for hits in self.matches.hits:
-            # Most blocks lie wholly before the page or after it.
-            least, greatest = hits.block.least(names[0]), hits.block.greatest(names[0])
-            if key and (least > key[0] if descends else greatest < key[0]):
-                continue
-            if len(best) == size and (greatest < best[-1][0] if descends else least > best[-1][0]):
-                continue
+        for bound, hits in sorted(bounded, key=itemgetter(0), reverse=descends):
+            if len(best) == size and precedes(best[-1], bound):
+                break
             best = sorted([*best, *self._keys_in(hits, key)], reverse=descends)[:size]
         return best
 
