@@ -4,8 +4,9 @@ from array import array
 from collections.abc import Iterator
 from typing import Any
 
-from django.db import transaction
-from django.db.models import Exists, OuterRef
+import orjson
+from django.db import connection, transaction
+from django.db.models import Exists, Model, OuterRef
 
 from downloads.models import Block, Comment, Snapshot
 from downloads.models.mark import label_key
@@ -19,19 +20,27 @@ def blocks_of(snapshot_ids: list[int]) -> Iterator[tuple[int, blocks.Unpacked]]:
     """Yield each block after its snapshot's id, in short queries: mysqlclient holds a result."""
     for some in in_chunks(snapshot_ids):
         for listed in in_chunks(_listed(some), BLOCKS_PER_QUERY):
-            rows = Block.objects.filter(pk__in=[pk for _, pk in listed])
-            data = dict(rows.values_list("pk", "data"))
+            data = dict(_pairs(Block, "id", "data", [pk for _, pk in listed]))
             for snapshot_id, pk in listed:
                 if pk in data:  # Expiry may be deleting them.
-                    yield snapshot_id, blocks.unpack(bytes(data[pk]))
+                    yield snapshot_id, blocks.unpack(data[pk])
 
 
 def _listed(snapshot_ids: list[int]) -> list[tuple[int, int]]:
     """Return, in order, each snapshot's id with the key of each block of its layers."""
-    layers = Snapshot.objects.filter(pk__in=snapshot_ids).values_list("pk", "layers")
-    tops = {layer: pk for pk, own in layers for layer in own or [pk]}
-    found = (Block.objects.filter(snapshot__in=some) for some in in_chunks(list(tops)))
-    return sorted((tops[e], pk) for some in found for e, pk in some.values_list("snapshot", "pk"))
+    layers = _pairs(Snapshot, "id", "layers", snapshot_ids)
+    tops = {layer: pk for pk, own in layers for layer in orjson.loads(own) or [pk]}
+    found = _pairs(Block, "snapshot_id", "id", list(tops))
+    return sorted((tops[layer], pk) for layer, pk in found)
+
+
+def _pairs(model: type[Model], key: str, column: str, keys: list[int]) -> Iterator[tuple[int, Any]]:
+    """Yield the key and a column of the rows with these keys. The ORM is slow over so many keys."""
+    for some in in_chunks(keys):
+        table, places = model._meta.db_table, ", ".join(["%s"] * len(some))
+        with connection.cursor() as cursor:
+            cursor.execute(f"SELECT {key}, {column} FROM {table} WHERE {key} IN ({places})", some)
+            yield from cursor.fetchall()
 
 
 def pack_missing_blocks() -> None:
