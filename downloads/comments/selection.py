@@ -60,7 +60,7 @@ class Selection:
     def part(self, part: Part) -> Self:
         return replace(self, excerpts=part.of(self.excerpts), whole=self.excerpts)
 
-    @property
+    @cached_property
     def snapshots(self) -> list[Snapshot]:
         return [each.snapshot for each in self.excerpts if each.snapshot]
 
