@@ -13,6 +13,11 @@ USUAL_ROWS_PER_UNIT = 60
 CARRYING_ROWS_PER_UNIT = 150  # A refresh asks for few replies.
 UNITS_TO_TRUST_OWN_RATE = 20
 RELEVANCE_THREADS = 2000
+# Of a snapshot, by `estimate`. A batch's page estimates thousands.
+FIELDS_READ = (
+    *("relevance", "newest", "since", "replies", "carries"),
+    *("finished_at", "youtube_count", "thread_count", "row_count", "units"),
+)
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def _estimate(task: DownloadTask) -> Estimate | None:
     if task.is_for_watch:  # Its other tasks are from earlier checks.
         counts &= Q(tasks__queued_at__gte=task.queued_at) | Q(tasks__status__in=UNFINISHED)
     counted = Snapshot.objects.filter(counts)
-    return estimates.total(map(estimates.estimate, counted.defer("cursor")))
+    return estimates.total(map(estimates.estimate, counted.only(*estimates.FIELDS_READ)))
 
 
 def pause_on_task(task: DownloadTask, state: State) -> Pause | None:
