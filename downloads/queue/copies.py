@@ -15,7 +15,7 @@ from typing import NamedTuple
 from django.db.models import Case, Max, Q, When
 
 from downloads.links import Kind
-from downloads.models import DownloadTask, Purpose, Snapshot, Status, Video
+from downloads.models import DownloadTask, Excerpt, Purpose, Snapshot, Status, Video
 from downloads.models.conditions import Conditions
 from downloads.models.snapshot import retention
 from downloads.models.task import BUILT_IN_ACCOUNT
@@ -41,30 +41,42 @@ def last_of(
 
 
 def last_before(
-    asked_at: datetime, like: DownloadTask, videos: Sequence[Video], scope: Scope, now: datetime
+    asked_at: datetime,
+    like: DownloadTask,
+    videos: Sequence[Video],
+    scope: Scope,
+    now: datetime,
+    at_hand: Iterable[Snapshot] = (),
 ) -> dict[int, Snapshot]:
     """Return by video the copy that a refresh like this, asked for then, is compared with."""
     video_ids = [each.pk for each in videos]
     rank = _rank_of_tasks(like, video_ids, asked_at)
-    return _best(like.user_id, video_ids, scope, now, rank)
+    return _best(like.user_id, video_ids, scope, now, rank, at_hand)
 
 
 def _best(
-    user_id: int, video_ids: Sequence[int], scope: Scope, now: datetime, rank: Case
+    user_id: int,
+    video_ids: Sequence[int],
+    scope: Scope,
+    now: datetime,
+    rank: Case,
+    at_hand: Iterable[Snapshot] = (),
 ) -> dict[int, Snapshot]:
     """Prefer a copy that is whole and wide enough, then the highest rank, then the latest.
 
-    A file made from a share does not open its whole snapshot.
+    A file made from a share does not open its whole snapshot. Those at hand are not read again.
     """
     own = DownloadTask.objects.filter(user=user_id, status=Status.SUCCESS).dated()
     own = own.filter(Q(start__gt=now - retention())).exclude(purpose=Purpose.FILE)
     # Of copies that are alike in these, only the latest is read.
     alike = [f"snapshot__{name}" for name in ("video", "gap", *asdict(scope))]
     best: dict[int, Snapshot] = {}
+    found = {each.pk: each for each in at_hand}
     for some in in_chunks(video_ids):
         groups = own.filter(video__in=some).annotate(rank=rank).values("rank", *alike)
         candidates = list(groups.annotate(key=Max("snapshot")).values_list("rank", "key"))
-        found = Snapshot.objects.defer("cursor").in_bulk({key for _, key in candidates if key})
+        unread = {key for _, key in candidates if key and key not in found}
+        found |= Snapshot.objects.defer("cursor").in_bulk(unread)
         in_order = sorted(
             (serves(found[key], scope), place, key)
             for place, key in candidates
@@ -101,10 +113,12 @@ def _new_since(task: DownloadTask, now: datetime, previous: Snapshot | None) -> 
     return previous.new_since if previous.is_refresh and previous.is_short else previous.started_at
 
 
-def likely_cost(task: DownloadTask, videos: Sequence[Video], now: datetime) -> Cost:
+def likely_cost(task: DownloadTask, excerpts: Sequence[Excerpt], now: datetime) -> Cost:
     """Estimate what refreshing the task costs, if little has changed."""
     scope = (task.readable_conditions or Conditions()).scope
-    last = last_before(now, task, videos, scope, now)
+    videos = [each.video for each in excerpts]
+    own = filter(None, (each.snapshot for each in excerpts))
+    last = last_before(now, task, videos, scope, now, at_hand=own)
     lists = sum(each.kind != Kind.VIDEO for each in task.sources)
     overhead = ceil(len(videos) / VIDEOS_PER_CALL) * (1 + bool(lists)) + lists
     costs = [_cost(each, last.get(each.pk), scope, now) for each in videos]

@@ -80,9 +80,8 @@ def _context(request: HttpRequest, section: Section) -> dict[str, Any]:
     }
     # One of a watch's videos has this page too, and only the watch fetches it again.
     if context["is_own"] and download.status == Status.SUCCESS and not download.is_for_watch:
-        videos = [each.video for each in section.excerpts]
         context |= {
-            "refresh_cost": queue.likely_cost(download, videos, clock.now()),
+            "refresh_cost": queue.likely_cost(download, section.excerpts, clock.now()),
             "its_watch": queue.watch_like(download),
             "every_form": EveryForm(),
         }

@@ -44,7 +44,7 @@ def test_five_thousand_threads_with_a_few_changes_cost_about_their_pages(api, ow
     old_rows = rows_of(first)
     long = [each.comment.id for each in video.truth() if each.reply_count in range(6, 100)]
     video.post(), video.reply(long[0]), video.reply(long[-1])
-    cost = queue.likely_cost(first, [first.video], first.finished_at)
+    cost = queue.likely_cost(first, list(first.excerpts.all()), first.finished_at)
 
     with spending(api) as spent:
         second = refreshed(owner, video, quick=True)
