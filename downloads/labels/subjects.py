@@ -72,6 +72,8 @@ def _signer(user_id: int | None) -> signing.Signer:
 
 def count_gone(selection: Selection, memberships: Memberships) -> int:
     """Count the comments that had a label before a whole fetch of their video, which lacks them."""
+    if not memberships.marks.exists():
+        return 0
     whole = {
         label_key(each.video.youtube_id): each
         for each in selection.excerpts
