@@ -18,6 +18,9 @@ from downloads.reasons import Reason, explain
 from downloads.youtube.scope import Scope
 from project.chunks import in_chunks
 
+# These fields of a snapshot are slow to read, and nobody who reads its comments needs them.
+ONLY_FOR_FETCHING = ("cursor", "advanced_at", "counted_at")
+
 
 class Excerpt(models.Model):
     """One video's snapshot, as far as it had been fetched. A file's excerpts are saved."""
@@ -152,7 +155,8 @@ def dates_of(excerpts: list[Excerpt]) -> dict[str, datetime | None]:
 
 
 def _read(excerpts: models.QuerySet[Excerpt]) -> list[Excerpt]:
-    return list(excerpts.select_related("video", "snapshot").order_by("pk"))
+    with_related = excerpts.select_related("video", "snapshot").order_by("pk")
+    return list(with_related.defer(*(f"snapshot__{name}" for name in ONLY_FOR_FETCHING)))
 
 
 def _present(task: DownloadTask, scope: Scope, videos: models.Q) -> list[Excerpt]:
