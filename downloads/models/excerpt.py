@@ -17,12 +17,13 @@ from downloads.models.watch import WatchedVideo
 from downloads.reasons import Reason, explain
 from downloads.youtube.scope import Scope
 from project.chunks import in_chunks
+from project.database.loading import QuicklyLoaded
 
 # These fields of a snapshot are slow to read, and nobody who reads its comments needs them.
 ONLY_FOR_FETCHING = ("cursor", "advanced_at", "counted_at")
 
 
-class Excerpt(models.Model):
+class Excerpt(QuicklyLoaded):
     """One video's snapshot, as far as it had been fetched. A file's excerpts are saved."""
 
     task = models.ForeignKey(DownloadTask, models.CASCADE, related_name="excerpts")

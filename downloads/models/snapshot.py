@@ -14,6 +14,7 @@ from downloads.reasons import Reason, explain
 from downloads.youtube.paging import Cursor
 from downloads.youtube.scope import Scope
 from project.chunks import VALUES_PER_QUERY
+from project.database.loading import QuicklyLoaded
 
 # Of `Snapshot.all_comments`, which takes the other values for the keys of its layers.
 IDS_PER_QUERY = VALUES_PER_QUERY // 2
@@ -28,7 +29,7 @@ def kept_from(snapshot: str) -> Coalesce:
     return Coalesce(f"{snapshot}oldest_data_at", f"{snapshot}started_at")
 
 
-class Snapshot(models.Model):
+class Snapshot(QuicklyLoaded):
     """One fetch of one video. It only grows, and holds the comments up to `started_at`.
 
     A watch's check stores only the threads that have changed, as a layer over an earlier copy.

@@ -20,6 +20,7 @@ from downloads.models.conditions import Conditions, InvalidConditions
 from downloads.models.snapshot import Snapshot, kept_from, retention
 from downloads.models.source import Source
 from downloads.models.video import Video
+from project.database.loading import QuicklyLoaded
 
 # A batch writes no file for a video of so few comments. A web request can do that in a moment.
 ROWS_ON_DEMAND = 10_000
@@ -102,7 +103,7 @@ class TaskQuerySet(models.QuerySet["DownloadTask"]):
         return self.filter(only_writes | fetches if may_fetch else only_writes)
 
 
-class DownloadTask(Source):
+class DownloadTask(Source, QuicklyLoaded):
     """A download, or one video of a download. It is claimed, leased and fenced, and ends in a file.
 
     A download of one video fetches it by itself. Any other is a batch, which has no video and a

@@ -5,6 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from downloads.models.fields import ExactCharField
 from project.chunks import in_chunks
+from project.database.loading import QuicklyLoaded
 
 # What the API says of a video.
 DETAILS = (
@@ -19,7 +20,7 @@ DETAILS = (
 )
 
 
-class Video(models.Model):
+class Video(QuicklyLoaded):
     youtube_id = ExactCharField(_("YouTube id"), max_length=32, unique=True)
     title = models.CharField(_("title"), max_length=255, blank=True)
     channel_id = ExactCharField(_("channel id"), max_length=64, blank=True)
