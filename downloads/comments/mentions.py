@@ -15,7 +15,9 @@ from urllib.parse import unquote
 from downloads.comments import handles
 from downloads.comments.stored_blocks import blocks_of
 from downloads.models import Snapshot
+from downloads.search.blocks import Texts
 from downloads.search.folding import fold
+from downloads.search.masks import Mask
 
 LONGEST_NAME = 100
 BEGINNING = 3  # Characters.
@@ -24,6 +26,7 @@ DOWNLOADS_REMEMBERED = 4
 
 # What a name follows: an at sign, the plus that old replies begin with, or a channel's address.
 SIGN = re.compile(r"@+|%(?:25)?40|\A ?(?P<plus>\+)|youtube\.com(?:/|%2f)(?:c|user)(?:/|%2f)")
+IN_SIGNS = "@%+/"  # Each sign has one of these.
 LEADING = re.compile(r" ?[@+]")
 NUMBER = re.compile(r"\d{1,4}(?:[.-]\d+)*")
 TIME = re.compile(r"\d\d?:\d\d")
@@ -32,6 +35,7 @@ MAIL_DOMAIN = re.compile(
 )
 TWO_WORDS = re.compile(r"(\w{1,30}) (\w{1,30})")
 RUNS_REMEMBERED = 20_000
+WORDS_REMEMBERED = 50_000
 
 
 class Commenters:
@@ -42,12 +46,15 @@ class Commenters:
 
     def __init__(self, batches: Iterable[Iterable[str]] = ()) -> None:
         self.beginnings: set[str] = set()
+        self.most_spaces = 0
         lengths: set[int] = set()
         # Sorting a bucket at a time takes no room to speak of.
         buckets: dict[int, array[int]] = defaultdict(partial(array, "q"))
         for batch in batches:
             names = {each.lstrip("@") for each in batch}
             lengths.update(map(len, names))
+            spaces = [each.count(" ") for each in names if " " in each]
+            self.most_spaces = max([self.most_spaces, *spaces])
             self.beginnings.update([each[:BEGINNING] for each in names])
             for hashed in map(hash, names):
                 buckets[hashed % BUCKETS].append(hashed)
@@ -97,6 +104,7 @@ class Names:
     def __init__(self, authors: Iterable[str] = ()) -> None:
         self._read: Callable[[], Commenters] = lambda: Commenters([map(plain, authors)])
         self._handles_in = lru_cache(RUNS_REMEMBERED)(self._find_handles)
+        self._ordinary: set[str] = set()  # Words that were found to have no handle in them.
 
     @classmethod
     def read_by(cls, read: Callable[[], Commenters]) -> Self:
@@ -112,13 +120,32 @@ class Names:
     def mentions(self, text: str) -> list[Mention]:
         """List any name after a sign, and commenters' handles without one, in the text's order."""
         found = list(self._signed(text)) if has_sign(text) else []
-        if any(map(self._handles_in, handles.RUN.findall(text))):
-            return list(_without_overlaps([*found, *self._bare(text)]))
-        return found
+        words = text.split()
+        if found and found[0].start == 1 and found[0].end >= len(words[0]):
+            del words[0]  # Any handle in it lies within the mention that begins the text.
+        if self._ordinary.issuperset(words) or all(map(self._is_ordinary, words)):
+            return found
+        return list(_without_overlaps([*found, *self._bare(text)]))
+
+    def outside_mentions(self, word: str, texts: Texts) -> Mask:
+        """Tell which texts have the word by itself, and too far from any sign to be in a name."""
+        if not (word.isalnum() and self._is_ordinary(word)):
+            return 0
+        spaces = max(self._commenters.most_spaces, 1)  # See `_spelled_apart`.
+        return texts.holding_apart(word, IN_SIGNS, spaces)
 
     def leading(self, text: str) -> Mention | None:
         sign = SIGN.search(text) if LEADING.match(text) else None
         return self._after(sign) if sign else None
+
+    def _is_ordinary(self, word: str) -> bool:
+        if word not in self._ordinary:
+            if any(map(self._handles_in, handles.RUN.findall(word))):
+                return False
+            if len(self._ordinary) >= WORDS_REMEMBERED:
+                self._ordinary.clear()
+            self._ordinary.add(word)
+        return True
 
     def _signed(self, text: str) -> Iterator[Mention]:
         end = 0
@@ -138,10 +165,13 @@ class Names:
 
     def _known(self, text: str, start: int) -> Mention | None:
         """Find the longest known name, so that @ann is not found in @anna."""
-        for length in self._commenters.lengths:
-            if (end := start + length) > len(text) or not handles.WORD_EDGE.match(text, end):
+        commenters = self._commenters
+        words = text[start : start + LONGEST_NAME].split(" ")[: commenters.most_spaces + 1]
+        longest = len(" ".join(words))
+        for length in commenters.lengths:
+            if length > longest or not handles.WORD_EDGE.match(text, end := start + length):
                 continue
-            if (name := text[start:end]) not in self._commenters:
+            if (name := text[start:end]) not in commenters:
                 continue
             # A name with a space is no handle, so what follows it is not part of it.
             if " " in name or not (rest := handles.REST_OF_A_HANDLE.match(text, end)):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from copy import copy
+from functools import lru_cache
 from hashlib import blake2b
 from itertools import islice
 from string import hexdigits
@@ -31,6 +32,7 @@ def is_private(filters: Filters, conditions: Conditions) -> bool:
     return bool(conditions.pseudonyms_of or filters.pseudonyms_of)
 
 
+@lru_cache
 def outside_pseudonyms(word: str) -> str:
     """Return a part of the word, perhaps empty, that no pseudonym can have put in a text."""
     if "-" in word or any(word in label for label in LABELS):

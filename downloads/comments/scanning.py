@@ -2,7 +2,6 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from copy import copy
 from datetime import datetime
 from functools import cache, lru_cache, reduce
 from itertools import repeat
@@ -23,6 +22,8 @@ from downloads.search.query import Query, unquoted
 from downloads.search.terms import ANY_ENDING, Term
 
 term = lru_cache(Term)  # A term works out its patterns once, and every block needs them.
+# Names are replaced in so many texts in the time that another pass over their block takes.
+MANY_TEXTS = 12
 
 
 class Extent(NamedTuple):
@@ -53,22 +54,27 @@ def scan(extents: Mapping[int, Extent], filters: Filters, commenters: Names) -> 
 
 
 def matching(query: Query, texts: Texts, pseudonyms: Pseudonyms | None, names: Names) -> Mask:
-    if pseudonyms and query.clauses:
-        texts = copy(texts)  # A name that is replaced twice would get another pseudonym.
-        _replace_names(texts, query, pseudonyms, names)
-    return query.passing(texts.holding)
+    if not (pseudonyms and query.clauses):
+        return query.passing(texts.holding)
+    # Replacing names is slow, so it is done only in texts where it can change the result.
+    holding = cache(texts.holding)
+    unsure = reduce(or_, (_unsure_of(each, texts, holding, names) for each in query.terms))
+    changed = {
+        place: shown
+        for place, stored in texts.picked(unsure).items()
+        if (shown := pseudonyms.folded_text(stored, names)) != stored
+    }
+    passing = query.passing(Texts.of(list(changed.values())).holding) & masks.first(len(changed))
+    return query.passing(holding) & ~masks.at(changed) | masks.at(masks.pick(changed, passing))
 
 
-def _replace_names(texts: Texts, query: Query, key: Pseudonyms, names: Names) -> None:
-    """Replacing names is slow, so it is done only in texts where it can change the result."""
-    parts = {outside_pseudonyms(each.text.split(ANY_ENDING)[0]) for each in query.terms}
-    # The whole terms are looked for too, so that a query never matches a real name.
-    terms = {*map(term, parts), *query.terms}
-    if mask := masks.ALL if "" in parts else reduce(or_, map(texts.holding, terms)):
-        listed = texts.listed()
-        for place in masks.pick(range(len(listed)), mask & masks.first(len(listed))):
-            listed[place] = key.folded_text(listed[place], names)
-        texts.replace_with(listed)
+def _unsure_of(asked: Term, texts: Texts, holding: Callable[[Term], Mask], names: Names) -> Mask:
+    """Tell which texts may lose the term with their names, or gain it with their pseudonyms."""
+    part, held = outside_pseudonyms(asked.text.split(ANY_ENDING)[0]), holding(asked)
+    unsure = held | holding(term(part)) if part else masks.ALL
+    if held.bit_count() < MANY_TEXTS:
+        return unsure
+    return unsure & ~names.outside_mentions(asked.text, texts)
 
 
 def _stored_by_then(block: Numbers, extent: Extent) -> Mask:
@@ -124,7 +130,7 @@ def _by_author(block: Numbers, names: Texts, author: str, pseudonyms: Pseudonyms
     typed = (author if whole is None else whole).strip()
     name = fold(typed).removeprefix("@") or typed
     if pseudonyms:
-        names.replace_with(list(map(cache(pseudonyms.name), names.listed())))
+        names = Texts.of(list(map(cache(pseudonyms.name), names.listed())))
         keys = pseudonyms.keys_with(typed, block["author"])
     else:
         keys = {blocks.author_key(typed)} - {blocks.NOBODY}

@@ -16,7 +16,7 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import cache
 from itertools import accumulate, islice, repeat, tee
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 import zstandard
 
@@ -133,9 +133,15 @@ class Texts:
     def __init__(self, packed: memoryview) -> None:
         self._packed, self._joined = packed, b""
 
+    @classmethod
+    def of(cls, folded: list[str]) -> Self:
+        texts = cls(memoryview(b""))
+        texts._joined = _joined(folded)
+        return texts
+
     def holding(self, term: Term) -> Mask:
         if term.is_literal:
-            return self._holding_bytes(term.text.encode())
+            return _holding_bytes(self._unpacked(), term.text.encode())
         joined, mask = self._unpacked().decode(), 0
         for first, pattern in term.patterns.items():
             if first in joined:  # This is ten times quicker than `re`.
@@ -144,23 +150,35 @@ class Texts:
                 mask |= masks.of(b"\1".join([*map(bytes, counts), b""]))
         return mask
 
-    def _holding_bytes(self, word: bytes) -> Mask:
-        """Mark the word, and delete all but marks and ends. Splitting is slower."""
+    def holding_apart(self, word: str, signs: str, spaces: int) -> Mask:
+        """Tell which texts have the word by itself, more than so many spaces after any sign."""
         joined = self._unpacked()
-        if not word or (marked := joined.replace(word, MARK.ljust(len(word)))) == joined:
-            return 0
-        marks_and_ends = marked.translate(None, TEXT_BYTES)
-        return masks.of(marks_and_ends.replace(MARK + END, b"\1").replace(MARK, b""))
+        for sign in signs:  # `re` finds one byte far sooner than any of several.
+            joined = joined.replace(sign.encode(), MARK)
+        joined = re.sub(rb"\xff[^ \xff\0]*(?: [^ \xff\0]*){,%d}" % spaces, b"*", joined)
+        return _holding_bytes(b" " + joined.replace(END, b" \0 "), f" {word} ".encode())
 
     def listed(self) -> list[str]:
         return self._unpacked().decode().split(END.decode())[:-1]
 
-    def replace_with(self, folded: list[str]) -> None:
-        self._joined = _joined(folded)
+    def picked(self, mask: Mask) -> dict[int, str]:
+        """Return some of the texts by their places, and decode no others."""
+        every = self._unpacked().split(END)[:-1] if mask else []
+        mask &= masks.first(len(every))
+        decoded = map(bytes.decode, masks.pick(every, mask))
+        return dict(zip(masks.pick(range(len(every)), mask), decoded, strict=True))
 
     def _unpacked(self) -> bytes:
         self._joined = self._joined or _per_thread.decompress(self._packed)
         return self._joined
+
+
+def _holding_bytes(joined: bytes, word: bytes) -> Mask:
+    """Mark the word, and delete all but marks and ends. Splitting is slower."""
+    if not word or (marked := joined.replace(word, MARK.ljust(len(word)))) == joined:
+        return 0
+    marks_and_ends = marked.translate(None, TEXT_BYTES)
+    return masks.of(marks_and_ends.replace(MARK + END, b"\1").replace(MARK, b""))
 
 
 class Unpacked(NamedTuple):

@@ -6,12 +6,16 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from downloads.comments import scanning
 from downloads.comments.mentions import Names
 from downloads.comments.pseudonyms import Pseudonyms, outside_pseudonyms
 from downloads.demo.standin import FakePlaylist, FakeVideo
 from downloads.links import Kind, Link
 from downloads.models.conditions import Conditions
+from downloads.search import masks
+from downloads.search.blocks import Texts
 from downloads.search.folding import fold
+from downloads.search.query import Query
 from social import services
 from social.models import Audience
 from tests.downloads.comments.pages import all_shown, arrive, comment, stored_task, visit
@@ -98,6 +102,37 @@ def test_a_search_skips_no_text_that_has_its_word_only_with_pseudonyms():
     words = {shown[start:end] for end in range(len(shown) + 1) for start in range(end)}
     assert [each for each in words if outside_pseudonyms(each) not in folded] == []
     assert outside_pseudonyms("weekend") == "weekend"
+
+
+SIGNS = ["@", " @", " ", " ", " ", "+", "%40", "youtube.com/c/", "?lc=", "/channel/", ".", "_"]
+WORDS = ["maria", "gonzalez", "kim", "lee", "the", "great", "annalindqvist", "王小明", "bad", "ok"]
+written_texts = st.lists(st.sampled_from([*SIGNS, *(f"{each} " for each in WORDS), *WORDS]))
+
+
+def assert_the_search_reads_the_replaced_texts(typed, written, commenters):
+    """Each text comes many times, since a word that is common in a block is judged in bulk."""
+    key, names, query = Pseudonyms(1), Names(commenters), Query.parse(typed)
+    stored = [fold(each) for each in written] * scanning.MANY_TEXTS
+    found = scanning.matching(query, Texts.of(stored), key, names) & masks.first(len(stored))
+    assert found == masks.of(query.matches(key.folded_text(each, names)) for each in stored)
+
+
+@pytest.mark.parametrize("commenters", [["@kim.lee", "@annalindqvist"], ["Kim Lee the Great"]])
+@pytest.mark.parametrize("sign", ["", "@", "a @", "@a@", "@a @", "+", "%40", "youtube.com/c/"])
+def test_a_common_word_is_not_found_in_a_name(commenters, sign):
+    written = [f"{sign}kim lee the great annalindqvist ok", "ok great the lee kim annalindqvist"]
+    for word in written[1].split():
+        assert_the_search_reads_the_replaced_texts(word, written, commenters)
+
+
+@seeded
+@given(
+    st.lists(written_texts.map("".join), min_size=1, max_size=4),
+    st.lists(st.sampled_from([*WORDS, "-kim", '"lee"', "mar*", "anon-"]), min_size=1, max_size=2),
+    st.sampled_from([" ", " OR "]),
+)
+def test_a_search_finds_what_it_would_with_every_name_replaced(written, words, joint):
+    assert_the_search_reads_the_replaced_texts(joint.join(words), written, COMMENTERS)
 
 
 def test_a_commenter_who_arrives_later_is_hidden_from_then_on(download_of, owner, signed_in):
