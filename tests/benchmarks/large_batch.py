@@ -1,4 +1,4 @@
-"""Others' waits on a real `serve`, while 5,000 videos are submitted, cancelled and retried."""
+"""A batch of 5,000 videos on a real `serve`: its page, and others' waits while it is handled."""
 
 import re
 import time
@@ -11,14 +11,14 @@ from downloads.demo.standin import FakeVideo
 from downloads.models import UNFINISHED, Status
 from tests.benchmarks.api import stand_in
 from tests.benchmarks.busy_site import THINKING_SECONDS, Visitor
-from tests.benchmarks.measuring import processes, report, timed
-from tests.helpers import all_batches, exported, wait_until
+from tests.benchmarks.measuring import medians, processes, report, timed
+from tests.helpers import all_batches, exported, reloaded, wait_until
 
 VIDEOS = [FakeVideo(f"benchB{n:05}", 10) for n in range(5000)]
 
 
 def run():
-    with stand_in(VIDEOS, latency=0.05):
+    with stand_in(VIDEOS, latency=0.05) as api:
         owner, other = (exported(User.objects.create_superuser(name), VIDEOS[0]) for name in "ab")
         with processes() as started:
             server = started.start("serve", "--port", "0")
@@ -27,6 +27,7 @@ def run():
             visitor.submit(), visitor.look(other)  # Warms the server up.
             for step in (submit, look, cancel, retry, cancel_as_staff, delete):
                 report_waits(step, person, visitor)
+            report_page(api, person)
 
 
 def submit(person):
@@ -64,6 +65,21 @@ def delete(person):
 
 def post(person, path, **fields):
     assert person.http.request("POST", path, fields=fields, timeout=600).status == 302
+
+
+def report_page(api, person):
+    submit(person)
+    batch = all_batches().get()
+    fetched = batch.tasks.filter(status=Status.SUCCESS)
+    wait_until(lambda: fetched.count() >= len(VIDEOS) / 2, 600)
+    [seconds] = medians(lambda: look(person), runs=7)
+    assert fetched.count() < len(VIDEOS)
+    report("the page while half of the videos are fetched, seconds", seconds, at_most=0.5)
+    api.reset(latency=0)
+    wait_until(lambda: reloaded(batch).status == Status.SUCCESS, 600)
+    [seconds] = medians(lambda: look(person), runs=7)
+    detail = f"{reloaded(batch).row_count:,} rows"
+    report("the page once it has finished, seconds", seconds, at_most=0.5, detail=detail)
 
 
 def report_waits(step, person, visitor):
