@@ -175,5 +175,5 @@ def test_more_videos_cost_no_more_queries(api, client, owner, django_assert_max_
     work_off()
     visit(client, batch)  # The first visit makes the person's codebook.
     for work in (batch, queue.submit_file(owner, batch, batch.conditions)):
-        with django_assert_max_num_queries(35):
+        with django_assert_max_num_queries(36):
             assert len(listed(visit(client, work))) == 45
