@@ -23,7 +23,7 @@ x-threadsheet: &threadsheet
 services:
   database:
     image: mariadb:10.11
-    command: [--character-set-server=utf8mb4]
+    command: [--character-set-server=utf8mb4, --innodb-buffer-pool-size=256M]
     environment:
       MARIADB_DATABASE: threadsheet
       MARIADB_USER: threadsheet

@@ -135,6 +135,11 @@ class Snapshot(QuicklyLoaded):
         return self.carried_from or self.started_at
 
     @property
+    def all_threads_read_at(self) -> datetime:
+        """A quick refresh reads every thread, and a layer may not."""
+        return self.read_in_full_at if self.layers else self.started_at
+
+    @property
     def threads_read(self) -> int:
         return self.thread_count - self.carried_threads
 
@@ -237,9 +242,8 @@ class Replacement(models.Model):
     """A row of a lower layer that a layer takes out of its copy. A thread's rows go together."""
 
     layer = models.ForeignKey(Snapshot, models.CASCADE, related_name="replacements")
-    comment = (
-        models.BigIntegerField()
-    )  # No foreign key, or each erased comment would be looked for.
+    # With a foreign key, each comment that is erased would be looked for here.
+    comment = models.BigIntegerField()
 
     class Meta:
         default_permissions = ()

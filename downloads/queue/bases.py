@@ -4,17 +4,20 @@ Each watch builds on the latest copy that has all that its own has. So watches o
 turns on one line of layers, and the first to come pays for them all.
 """
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 from downloads.models import UNFINISHED, DownloadTask, Purpose, Snapshot, Status
 from downloads.models.snapshot import retention
 from downloads.queue import deadlines, snapshots
 
 GOLDEN_RATIO = 0.618034  # Its multiples spread evenly between 0 and 1, however many are taken.
+LONGEST_PERIOD = timedelta(weeks=1)  # Between a watch's checks.
+NO_CUT_OFF = {"newest": Value(0), "since": Value(datetime(2000, 1, 1, tzinfo=UTC))}
 
 
 def renewal_step() -> timedelta:
@@ -35,70 +38,89 @@ def choose_bases(tasks: Sequence[DownloadTask], now: datetime) -> None:
         return
     # A download that has joined a fetch must get all of it anew.
     others = DownloadTask.objects.filter(snapshot__in=unbegun).exclude(pk__in=[e.pk for e in tasks])
-    joined = set(others.values_list("snapshot", flat=True))
-    copies = _whole_copies(unbegun, now)
-    wanted = {each.layers[0] for some in copies.values() for each in some if each.layers}
-    related = Snapshot.objects.defer("cursor").in_bulk(wanted | {e.previous_id for e in unbegun})
+    joined, copies = set(others.values_list("snapshot", flat=True)), Copies(unbegun, now)
     for snapshot in unbegun:
-        found = [] if snapshot.pk in joined else copies[snapshot.video_id]
-        _build_on(snapshot, found, related, now)
+        base = None if snapshot.pk in joined else copies.base_for(snapshot)
+        if base or snapshot.layers:
+            snapshot.base, snapshot.layers = base, base.layer_ids if base else []
+            snapshot.oldest_data_at = copies.bottom_of(base).read_in_full_at if base else None
+            snapshot.save(update_fields=["base", "layers", "oldest_data_at"])
 
 
 def not_behind_another(tasks: QuerySet[DownloadTask]) -> Q:
-    """Return SQL for the tasks that need not wait for one of these to finish the same read."""
-    whole = Q(snapshot__newest=None, snapshot__since=None, purpose=Purpose.WATCH)
+    """Return SQL for the tasks that need not wait for one of these to finish the same reading."""
     reading = tasks.filter(
-        whole,
+        *(_is_the_same(f"snapshot__{name}", if_null) for name, if_null in NO_CUT_OFF.items()),
+        purpose=Purpose.WATCH,
         video=OuterRef("video"),
         status__in=UNFINISHED,
-        not_before=None,
         snapshot__replies=OuterRef("snapshot__replies"),
         snapshot__advanced_at__isnull=False,
         snapshot__finished_at=None,
     )
-    return ~Q(whole, Exists(reading), snapshot__advanced_at=None)
+    return ~Q(Exists(reading), snapshot__advanced_at=None)
 
 
-def _whole_copies(unbegun: Sequence[Snapshot], now: datetime) -> dict[int, list[Snapshot]]:
-    """Return by video the copies that tasks have, with `is_watched` if one is a watch's."""
-    holders = DownloadTask.objects.filter(snapshot=OuterRef("pk"), status=Status.SUCCESS)
-    found = Snapshot.objects.filter(
-        Q(Exists(holders)) | Q(pk__in=[each.previous_id for each in unbegun]),
-        video__in=[each.video_id for each in unbegun],
+def is_overtaken(stopped: Snapshot) -> bool:
+    """If another watch has read the video since, going on would part their layers for weeks."""
+    later = Snapshot.objects.filter(
+        video=stopped.video_id,
+        tasks__purpose=Purpose.WATCH,
+        started_at__gt=stopped.started_at,
         finished_at__isnull=False,
-        started_at__lte=now,
-        discarded=False,
         gap="",
     )
-    found = found.annotate(is_watched=Exists(holders.filter(purpose=Purpose.WATCH)))
-    copies: dict[int, list[Snapshot]] = defaultdict(list)
-    for each in found.defer("cursor"):
-        copies[each.video_id].append(each)
-    return copies
+    return bool(stopped.base_id) and any(each.scope == stopped.scope for each in later)
 
 
-def _build_on(
-    snapshot: Snapshot, copies: list[Snapshot], related: Mapping[int, Snapshot], now: datetime
-) -> None:
-    def bottom(copy: Snapshot) -> Snapshot:
-        return related[copy.layers[0]] if copy.layers else copy
+class Copies:
+    """The whole copies that anyone has of the videos that some snapshots are to read."""
 
-    def serves(copy: Snapshot) -> bool:
-        is_due = renewal_time(copy.video_id, bottom(copy).read_in_full_at) <= now
-        if is_due or copy.scope != snapshot.scope:
+    def __init__(self, unbegun: Sequence[Snapshot], now: datetime) -> None:
+        self.now = now
+        videos, own = [e.video_id for e in unbegun], [e.previous_id for e in unbegun]
+        holders = DownloadTask.objects.filter(video__in=videos, status=Status.SUCCESS)
+        whole = Snapshot.objects.filter(
+            Q(pk__in=holders.values("snapshot")) | Q(pk__in=own),
+            finished_at__isnull=False,
+            started_at__lte=now,
+            discarded=False,
+            gap="",
+        )
+        self.whole = list(whole.defer("cursor"))
+        bottoms = [each.layers[0] for each in self.whole if each.layers]
+        self.related = Snapshot.objects.defer("cursor").in_bulk({*bottoms, *own})
+        kept_current = holders.filter(
+            batch__watch__paused_by="", batch__watch__checked_at__gt=now - LONGEST_PERIOD
+        )
+        self.watched = set(kept_current.values_list("snapshot", flat=True))
+
+    def base_for(self, snapshot: Snapshot) -> Snapshot | None:
+        alike = (
+            e for e in self.whole if (e.video_id, e.scope) == (snapshot.video_id, snapshot.scope)
+        )
+        own = self.related.get(snapshot.previous_id or 0)
+        serving = (each for each in alike if self._serves(each, own))
+        return max(serving, key=lambda each: (each.started_at, each.pk), default=None)
+
+    def bottom_of(self, copy: Snapshot) -> Snapshot:
+        return self.related[copy.layers[0]] if copy.layers else copy
+
+    def _serves(self, copy: Snapshot, own: Snapshot | None) -> bool:
+        bottom = self.bottom_of(copy)
+        if renewal_time(copy.video_id, bottom.read_in_full_at) <= self.now:
             return False
-        if own := related.get(snapshot.previous_id or 0):
-            return copy.has_rows_of(own) or _is_later(bottom(copy), own)
-        # Someone's old download would open comments that have since been removed.
-        return vars(copy)["is_watched"] or copy.started_at > now - snapshots.reuse_time()
-
-    base = max(filter(serves, copies), key=lambda each: (each.started_at, each.pk), default=None)
-    if base or snapshot.layers:
-        snapshot.base, snapshot.layers = base, base.layer_ids if base else []
-        snapshot.oldest_data_at = bottom(base).read_in_full_at if base else None
-        snapshot.save(update_fields=["base", "layers", "oldest_data_at"])
+        if own:
+            return copy.has_rows_of(own) or _is_later(bottom, own)
+        # Someone's old copy would open comments that have since been removed.
+        return copy.pk in self.watched or copy.started_at > self.now - snapshots.reuse_time()
 
 
 def _is_later(fetch: Snapshot, copy: Snapshot) -> bool:
-    """A quick refresh may be later and yet have older replies, which would undo their edits."""
-    return fetch.started_at >= copy.started_at and fetch.read_in_full_at >= copy.read_in_full_at
+    """Otherwise it would undo edits. A quick refresh may be later and yet have older replies."""
+    began_after = fetch.started_at >= (copy.advanced_at or copy.started_at)
+    return began_after and fetch.read_in_full_at >= copy.read_in_full_at
+
+
+def _is_the_same(field: str, if_null: Value) -> Exact:
+    return Exact(Coalesce(field, if_null), Coalesce(OuterRef(field), if_null))

@@ -108,7 +108,7 @@ def _step(
     if not task.snapshot or _came_out_partial(row) or task.reason == Reason.VIDEO_NOT_FOUND:
         return Step.REFRESH
     if task.is_retryable and task.reason not in reasons.LASTING:
-        return Step.RESUME
+        return Step.REFRESH if bases.is_overtaken(task.snapshot) else Step.RESUME
     # Opening the comments need not move the count. Asking costs a unit, so of a list's videos
     # only those are asked whose count belies that their comments are off.
     may_be_open = is_named or (task.reason == Reason.COMMENTS_DISABLED and video.comment_count)

@@ -110,7 +110,8 @@ def _new_since(task: DownloadTask, now: datetime, previous: Snapshot | None) -> 
     """What a partial refresh missed has not been reported, so it is still new to the next."""
     if not previous:
         return None if task.is_for_watch or task.conditions.asks_for_changes else now
-    return previous.new_since if previous.is_refresh and previous.is_short else previous.started_at
+    is_behind = previous.is_refresh and previous.is_short
+    return previous.new_since if is_behind else previous.all_threads_read_at
 
 
 def likely_cost(task: DownloadTask, excerpts: Sequence[Excerpt], now: datetime) -> Cost:

@@ -16,6 +16,7 @@ from downloads.models.watch import Every, PausedBy, Weekday
 from downloads.queue import actions, bases, checks, repeats, submitting, transitions, turns
 from downloads.queue.control import locked, wake
 from downloads.refusals import Refusal, Refused
+from downloads.youtube.scope import Scope
 from project.jobs.exclusive import exclusive
 
 UNREAD_FIELDS = [f"task__{name}" for name in ("links", *BULKY_FIELDS)]
@@ -149,9 +150,14 @@ def _begin_if_due(pk: int) -> int:
 
 
 def _checked_along_with(watch: Watch) -> list[Watch]:
-    """Daily watches of the same links keep to one time, so that one reading serves them all."""
+    """Daily watches of the same comments keep to one time, so that one reading serves them."""
     alike = active_watches().filter(every=Every.DAY, task__fingerprint=watch.task.fingerprint)
-    return [each for each in alike.exclude(pk=watch.pk) if _may_begin(each.task)]
+    others = alike.exclude(pk=watch.pk) if watch.every == Every.DAY else alike.none()
+    return [each for each in others if _scope(each) == _scope(watch) and _may_begin(each.task)]
+
+
+def _scope(watch: Watch) -> Scope:
+    return (watch.task.readable_conditions or Conditions()).scope
 
 
 def _is_due(watch: Watch, now: datetime) -> bool:

@@ -50,7 +50,7 @@ def can_carry(previous: Snapshot, new: Thread, old: Thread) -> bool:
 
 def stored_threads(copy: Snapshot, ids: Sequence[str]) -> dict[str, Thread]:
     """Replies keep the order of their arrival, which decides between those of the same second."""
-    read_at = copy.read_in_full_at if copy.layers else copy.started_at
+    read_at = copy.all_threads_read_at
     found = {}
     for some in in_chunks(ids, IDS_PER_QUERY):
         heads = _rows(copy, comment_id__in=some)

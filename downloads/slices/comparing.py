@@ -30,8 +30,8 @@ Keyed = list[tuple[Mark, list[Any]]]  # The members of ChangeSets.
 class Comparison:
     """`examine` does the reading, before the queue is locked for `record`."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
-        self.snapshot = snapshot
+    def __init__(self, snapshot: Snapshot, now: datetime) -> None:
+        self.snapshot, self.now = snapshot, now
         # Whether the earlier copy would have had the latest thread's rows, had they been there.
         self._is_covered = False
 
@@ -47,7 +47,7 @@ class Comparison:
         """`keys` are those of the rows just added."""
         self.save(_keyed(marked, keys))
 
-    def examine_layers(self) -> Keyed:
+    def examine_layers(self, check: Callable[[], None]) -> Keyed:
         """Return the changes of a copy whose rows are all stored. Shared rows keep their marks."""
         snapshot, previous, found = self.snapshot, self.snapshot.previous, []
         if previous and snapshot.has_rows_of(previous):
@@ -59,6 +59,7 @@ class Comparison:
             ]
         others = snapshot.comments_apart_from(previous).values_list("pk", flat=True)
         for some in in_chunks(array("q", sorted(others)), IDS_PER_QUERY):
+            check()
             rows: list[Any] = sorted(Comment.objects.filter(pk__in=some).values_list(named=True))
             found += _keyed(self.examine(rows), {each.comment_id: each.id for each in rows})
         return found
@@ -139,7 +140,7 @@ class Comparison:
         previous, since = self.snapshot.previous, self.snapshot.unseen_since
         if not (previous and since):
             return []
-        since = min(since, self.snapshot.started_at - retention())
+        since = min(since, self.now - retention())
         return list(ChangeSet.objects.filter(snapshot=previous).noticed_after(since))
 
     @cached_property
@@ -164,7 +165,7 @@ class Comparison:
 
     def _removed_earlier(self) -> list[Any]:
         """Like replies, ids are passed on for only half the time that they may be kept."""
-        half_life_ago = self.snapshot.started_at - retention() / 2
+        half_life_ago = self.now - retention() / 2
         too_old = max(half_life_ago, self.snapshot.unseen_since or half_life_ago)
         removals = (each for each in self._earlier_sets if each.kind == Change.REMOVED)
         return [each for each in removals if each.noticed > too_old]

@@ -18,14 +18,16 @@ from project.database.index_hints import using_index
 
 FROM_ITS_BASE = ("row_count", "thread_count", "last_comment", "threads_gone")
 # If nothing needs to be read, the layer is as old as its base, and was read as that was.
-READ_AS_ITS_BASE = ("started_at", "counted_at", "youtube_count")
-CARRIED = ("carried_threads", "carried_count", "carried_from")
+READ_AS_ITS_BASE = (
+    *("started_at", "advanced_at", "counted_at", "youtube_count"),
+    *("carried_threads", "carried_count", "carried_from"),
+)
 
 
 class LayerFetch(VideoFetch):
     """Its changes are found at the end, since its base may have more than its watch has seen."""
 
-    saved_fields = (*VideoFetch.saved_fields, *READ_AS_ITS_BASE, *CARRIED, "layers", "base")
+    saved_fields = (*VideoFetch.saved_fields, *READ_AS_ITS_BASE, "layers", "base")
 
     def __init__(self, task: DownloadTask, now: datetime, *, has_failed_before: bool) -> None:
         super().__init__(task, now, has_failed_before=has_failed_before)
@@ -37,17 +39,20 @@ class LayerFetch(VideoFetch):
 
     def _begin(self, now: datetime) -> None:
         """Nothing is saved before the first page, so until then a claim can choose another base."""
+        self.snapshot.started_at = now
+        self._take_from_base(*FROM_ITS_BASE)
+        if self._is_base_current():
+            self._take_from_base(*READ_AS_ITS_BASE)
+            self.snapshot.cursor = asdict(Cursor(is_at_end=True))
+
+    def _is_base_current(self) -> bool:
         layer, base = self.snapshot, self.base
-        is_counted_since = (
-            layer.counted_at and base.counted_at and layer.counted_at <= base.counted_at
-        )
-        is_current = is_counted_since or layer.youtube_count == base.youtube_count
-        needs_no_reading = is_current and layer.video_checked
-        layer.started_at = now
-        for name in FROM_ITS_BASE + (READ_AS_ITS_BASE + CARRIED) * bool(needs_no_reading):
-            setattr(layer, name, getattr(base, name))
-        if needs_no_reading:
-            layer.cursor = asdict(Cursor(is_at_end=True))
+        is_later = layer.counted_at and base.counted_at and layer.counted_at <= base.counted_at
+        return layer.video_checked and bool(is_later or layer.youtube_count == base.youtube_count)
+
+    def _take_from_base(self, *fields: str) -> None:
+        for name in fields:
+            setattr(self.snapshot, name, getattr(self.base, name))
 
     def page_filter(self, cursor: Cursor) -> ScopeFilter:
         return NewsFilter(self.snapshot, cursor, self.stored_ids)
@@ -71,7 +76,7 @@ class LayerFetch(VideoFetch):
 
     def find_removals(self, use: ApiUse) -> removals.Removals:
         if self.comparison:
-            self.changes = self.comparison.examine_layers()
+            self.changes = self.comparison.examine_layers(use.check)
         return super().find_removals(use)
 
     def finish(self, found: removals.Removals, now: datetime) -> None:

@@ -1,11 +1,10 @@
 """Keeps those threads of a page that differ from a stored copy, and tells when to stop reading."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
-from math import inf
-from typing import NamedTuple
+from itertools import chain
 
 from downloads import clock
 from downloads.models import Comment, Snapshot
@@ -13,18 +12,30 @@ from downloads.slices import carrying
 from downloads.youtube.paging import Cursor, FetchedPage, ScopeFilter, StoredIds
 from downloads.youtube.records import Thread, is_far_short
 
+AFTER_ALL_THREADS = datetime(3000, 1, 1, tzinfo=UTC).timestamp()
 
-class Reading(NamedTuple):
+
+@dataclass
+class Reading:
     """How far a layer has been read. Its cursor stores this."""
 
-    # What the changes found have added to YouTube's count, or taken from it.
-    explained: int = 0
+    explained: int = 0  # What the changes found have added to YouTube's count, or taken from it.
     threads_met: int = 0  # These two count the base's comments that were read again, or are gone.
     replies_met: int = 0
     threads_missing: int = 0
-    edge: float | None = None  # The time of the last thread read.
+    edge: float = AFTER_ALL_THREADS  # The time of the last thread read.
     # The times of threads that were read although they are not newer than that, as a pinned one.
-    beyond_edge: Mapping[str, float] = {}
+    beyond_edge: dict[str, float] = field(default_factory=dict)
+
+    def has_passed(self, thread: Thread) -> bool:
+        return _time(thread) > self.edge or thread.comment.id in self.beyond_edge
+
+    def move_past(self, page: FetchedPage) -> None:
+        # The very first thread may be a pinned one of any age.
+        in_order = page.threads[1:] if page.cursor.page == 1 else page.threads
+        self.edge = min([self.edge, *map(_time, in_order[-1:])])
+        read = self.beyond_edge | {each.comment.id: _time(each) for each in page.threads}
+        self.beyond_edge = {id_: time for id_, time in read.items() if time <= self.edge}
 
 
 class NewsFilter(ScopeFilter):
@@ -35,93 +46,92 @@ class NewsFilter(ScopeFilter):
         assert layer.base
         self.layer, self.base = layer, layer.base
         self.reading = Reading(**cursor.reading)
+        self.old: dict[str, Thread] = {}  # What the base has of the latest page's threads.
 
     @property
     def may_end_early(self) -> bool:
         return True
 
     def apply(self, page: FetchedPage) -> FetchedPage:
+        self.old = carrying.stored_threads(self.base, [each.comment.id for each in page.threads])
         wanted = super().apply(page)
-        stored = carrying.stored_threads(self.base, [each.comment.id for each in page.threads])
-        missing = self._read(page, stored, reaches_end=self._reaches_end(wanted))
-        changed = [e for e in wanted.threads if self._differs(e, stored.get(e.comment.id))]
+        met = [each for each in page.threads if not self.reading.has_passed(each)]
+        missing = self._pass_by(page, reaches_end=self._reaches_end(wanted))
+        self._count(met, list(missing.values()))
         self._replaced.update(missing)
-        is_done = not wanted.last and self._is_explained(page, stored)
+        is_done = not wanted.last and self._is_explained(page)
         cursor = replace(
             wanted.cursor,
-            reading=self.reading._asdict(),
+            reading=asdict(self.reading),
             reached_cutoff=wanted.cursor.reached_cutoff or is_done,
         )
+        changed = list(filter(self._has_changed, wanted.threads))
         return FetchedPage(changed, cursor, wanted.last or is_done, wanted.gap, tuple(missing))
+
+    def unseen(self, threads: list[Thread]) -> list[Thread]:
+        """A layer does not store an unchanged thread, so the reading tells that it was seen."""
+        held = self.old.keys() - self._replaced
+        unseen = super().unseen(threads)
+        return [e for e in unseen if not (e.comment.id in held and self.reading.has_passed(e))]
 
     def _reaches_end(self, page: FetchedPage) -> bool:
         """Pages that end far below the count say nothing of the threads after them."""
         is_cut = page.gap or is_far_short(self.layer.youtube_count, page.cursor.listed)
         return page.last and not (page.cursor.reached_cutoff or is_cut)
 
-    def _read(
-        self, page: FetchedPage, stored: dict[str, Thread], *, reaches_end: bool
-    ) -> dict[str, Thread]:
-        """Add the page to the reading, and return the stored threads that it has passed by."""
-        before = self.reading
-        start = inf if before.edge is None else before.edge
-        # The very first thread may be a pinned one of any age.
-        in_order = page.threads[1:] if page.cursor.page == 1 else page.threads
-        edge = min([start, *map(_time, in_order[-1:])])
-        read = {**before.beyond_edge, **{each.comment.id: _time(each) for each in page.threads}}
-        missing = self._stored_between(-inf if reaches_end else edge, start, but=read)
-        met = [
-            each
-            for each in page.threads
-            if _time(each) <= start and each.comment.id not in before.beyond_edge
-        ]
-        pairs = [(each, stored[each.comment.id]) for each in met if each.comment.id in stored]
-        added = [e for e in met if e.comment.id in stored or self._period(e.comment.published_at)]
-        taken = [*(old for _, old in pairs), *missing.values()]
-        self.reading = Reading(
-            before.explained
-            + _counted(added, self.layer.counted_at, clock.now())
-            - _counted(taken, self.base.counted_at, self.base.finished_at),
-            before.threads_met + len(taken),
-            before.replies_met
-            + sum(len((new if self._carries(new, old) else old).replies) for new, old in pairs)
-            + sum(len(each.replies) for each in missing.values()),
-            before.threads_missing + len(missing),
-            None if edge == inf else edge,
-            {id_: time for id_, time in read.items() if time <= edge},
-        )
-        return missing
+    def _pass_by(self, page: FetchedPage, *, reaches_end: bool) -> dict[str, Thread]:
+        """Move the edge past the page, and return the base's threads that it should have had."""
+        reading = self.reading
+        due = self.base.all_comments.filter(parent_id="", published_at__lte=_moment(reading.edge))
+        read = {*reading.beyond_edge, *self.old}
+        reading.move_past(page)
+        due = due if reaches_end else due.filter(published_at__gt=_moment(reading.edge))
+        ids = due.values_list("comment_id", flat=True)
+        return carrying.stored_threads(self.base, [each for each in ids if each not in read])
 
-    def _is_explained(self, page: FetchedPage, stored: dict[str, Thread]) -> bool:
+    def _count(self, met: list[Thread], missing: list[Thread]) -> None:
+        reading = self.reading
+        pairs = [(each, self.old[each.comment.id]) for each in met if each.comment.id in self.old]
+        before = [*(old for _, old in pairs), *missing]
+        now = filter(self._is_in_period, met)
+        reading.explained += _counted(now, self.layer.counted_at, clock.now())
+        reading.explained -= _counted(before, self.base.counted_at, self.base.finished_at)
+        read = (new if self._carries(new, old) else old for new, old in pairs)
+        reading.replies_met += sum(len(each.replies) for each in chain(read, missing))
+        reading.threads_met += len(before)
+        reading.threads_missing += len(missing)
+
+    def _is_explained(self, page: FetchedPage) -> bool:
         count, earlier, cursor = self.layer.youtube_count, self.base.youtube_count, page.cursor
         if count is None or earlier is None or cursor.restarts or cursor.is_suspect:
             return False
-        if self.scope.newest and self.reading.threads_missing:  # Older ones take their places.
-            return False
-        is_past_new_threads = any(each.comment.id in stored for each in page.threads[1:][-1:])
-        return is_past_new_threads and self.reading.explained == count - earlier
+        is_past_new_threads = len(page.threads) > 1 and page.threads[-1].comment.id in self.old
+        is_explained = is_past_new_threads and self.reading.explained == count - earlier
+        return is_explained and not self._needs_older_threads
 
-    def _differs(self, new: Thread, old: Thread | None) -> bool:
-        if not old or new.comment.id in self._replaced:
+    @property
+    def _needs_older_threads(self) -> bool:
+        """Among "the newest N", older threads take the places of those that are gone."""
+        return bool(self.scope.newest and self.reading.threads_missing)
+
+    def _has_changed(self, new: Thread) -> bool:
+        if not (old := self.old.get(new.comment.id)):
+            return self._is_in_period(new) or self._needs_older_threads
+        if new.comment.id in self._replaced:
             return True
-        if self._carries(new, old):  # Its unread replies are not stored again for a like.
+        if not (self.scope.replies and new.is_short):
+            return _as_given(new) != _as_given(old)
+        if not self._carries(new, old):
+            return True
+        if len(old.replies) > len(new.replies):  # Unread replies are not stored again for a like.
             return new.comment.text != old.comment.text
-        return (self.scope.replies and new.is_short) or _as_given(new) != _as_given(old)
+        return _as_given(new) != _as_given(old)
 
     def _carries(self, new: Thread, old: Thread) -> bool:
         return self.scope.replies and new.is_short and carrying.can_carry(self.base, new, old)
 
-    def _stored_between(
-        self, after: float, until: float, *, but: Container[str]
-    ) -> dict[str, Thread]:
-        if after >= until:
-            return {}
-        bounds = {"published_at__gt": after, "published_at__lte": until}
-        period = {
-            name: datetime.fromtimestamp(t, UTC) for name, t in bounds.items() if abs(t) < inf
-        }
-        ids = self.base.all_comments.filter(parent_id="", **period).values_list("comment_id")
-        return carrying.stored_threads(self.base, [each for (each,) in ids if each not in but])
+    def _is_in_period(self, thread: Thread) -> bool:
+        return thread.comment.id in self.old or self._period(thread.comment.published_at)
 
     @cached_property
     def _period(self) -> Callable[[datetime], bool]:
@@ -134,11 +144,18 @@ class NewsFilter(ScopeFilter):
         return set(rows.filter(parent_id="").values_list("comment_id", flat=True))
 
 
-def _counted(threads: Sequence[Thread], at: datetime | None, read_by: datetime | None) -> int:
-    """Return the threads' part in a count, less what was posted between that and their reading."""
-    counts = (1 + max(each.reply_count, len(each.replies)) for each in threads)
-    times = (each.published_at for thread in threads for each in (thread.comment, *thread.replies))
-    return sum(counts) - sum(bool(at and read_by and at < each <= read_by) for each in times)
+def _counted(threads: Iterable[Thread], at: datetime | None, read_by: datetime | None) -> int:
+    """Return the threads' part in a count, less what was posted between that and their reading.
+
+    A page does not date a long thread's replies, so they count whenever they were posted.
+    """
+    total = 0
+    for thread in threads:
+        is_long = thread.is_short or thread.inline_key is not None
+        dated = [thread.comment] if is_long else [thread.comment, *thread.replies]
+        late = [each for each in dated if at and read_by and at < each.published_at <= read_by]
+        total += 1 + max(thread.reply_count, len(thread.replies)) - len(late)
+    return total
 
 
 def _as_given(thread: Thread) -> tuple[object, ...]:
@@ -148,3 +165,7 @@ def _as_given(thread: Thread) -> tuple[object, ...]:
 
 def _time(thread: Thread) -> float:
     return thread.comment.published_at.timestamp()
+
+
+def _moment(time: float) -> datetime:
+    return datetime.fromtimestamp(time, UTC)

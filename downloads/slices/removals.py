@@ -58,7 +58,9 @@ def _missing(snapshot: Snapshot) -> list[Ids] | None:
     """Return the earlier copy's comments that the snapshot lacks, although they are in scope."""
     if not (previous := snapshot.previous):
         return None
-    is_stored = Exists(snapshot.all_comments.filter(comment_id=OuterRef("comment_id")))
+    is_stored = Exists(
+        snapshot.comments_apart_from(previous).filter(comment_id=OuterRef("comment_id"))
+    )
     rows = previous.comments_apart_from(snapshot).filter(~is_stored)
     rows = rows if snapshot.replies else rows.filter(parent_id="")
     gone: list[tuple[int, str, str, datetime]] = sorted(

@@ -48,7 +48,7 @@ class VideoFetch:
         self.has_failed_before = has_failed_before
         self.needs_look_up = lookups.is_due(self.snapshot, now)
         self.is_live = False
-        self.comparison = Comparison(self.snapshot) if self.snapshot.is_refresh else None
+        self.comparison = Comparison(self.snapshot, now) if self.snapshot.is_refresh else None
         self.reply_source = carrying.source_for(self.snapshot, now)
 
     def prefetcher(

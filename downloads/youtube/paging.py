@@ -173,7 +173,7 @@ class ScopeFilter:
 
     def apply(self, page: FetchedPage) -> FetchedPage:
         """Keep the new threads that are in scope. A page in which the scope ends is the last."""
-        threads, enough = self._unseen(page.threads), False
+        threads, enough = self.unseen(page.threads), False
         # The very first thread may be a pinned one of any age, so it proves nothing.
         in_order = page.threads[1:] if page.cursor.page == 1 else page.threads
         if since := self.scope.since:
@@ -185,7 +185,7 @@ class ScopeFilter:
         cursor = replace(page.cursor, counted=self.counted, top=self.top, reached_cutoff=enough)
         return FetchedPage(threads, cursor, page.last or enough, None if enough else page.gap)
 
-    def _unseen(self, threads: list[Thread]) -> list[Thread]:
+    def unseen(self, threads: list[Thread]) -> list[Thread]:
         by_id = {thread.comment.id: thread for thread in threads}
         new = by_id.keys() - self.stored(by_id).union(*self.recent_ids)
         self.recent_ids.append(new)

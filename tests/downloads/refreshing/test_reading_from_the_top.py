@@ -132,6 +132,35 @@ def test_a_comment_posted_after_the_count_does_not_make_it_read_on(api, video, w
     assert cost_of_check(api, watch) == (1, 0)
 
 
+def test_a_late_reply_in_a_long_thread_hides_no_other_for_long(video, watch, travel):
+    video.reply(thread_id(video, 242))
+    queue.check_now(watch)
+    run_one_slice()
+    travel(minutes=2)
+    video.reply(thread_id(video, 0), at=clock.now() - timedelta(minutes=1))
+    work_off()
+    assert unseen(checked(watch)) == (2, 0, 0)
+
+
+def test_a_failed_look_up_loses_no_news(api, video, watch, travel):
+    travel(days=1)
+    video.reply(thread_id(video, 242), at=clock.now() - timedelta(hours=1))
+    video.remove(thread_id(video, 243)), video.remove(thread_id(video, 2))
+    api.inject(Fault.UNKNOWN_REASON, "comments", times=None, when=lambda each: "id" in each.params)
+    tick()
+    api.clear_faults()
+    travel(days=25), tick()
+    assert unseen(watch) == (1, 0, 1)
+
+
+def test_a_like_is_stored_where_no_reply_is_left_unread(api, owner):
+    api.add(video := ChangingVideo("testVideo01", 20, replies=lambda _: 4, withheld_replies=1))
+    watch = watching(owner, Link(Kind.VIDEO, video.id))
+    video.like(liked := thread_id(video, 3), 777), video.post()
+    assert cost_of_check(api, watch) == (1, 1 + 5)
+    assert ids_of(file_of(watch.task, least_likes=777)).count(liked) == 1
+
+
 def test_a_comment_that_is_back_is_no_longer_removed(video, watch):
     video.indexes.remove(2), video.post(), video.post()
     checked(watch)
@@ -195,6 +224,25 @@ def test_the_newest_threads_stay_as_many(api, owner, video, replies):
     assert (copy.threads_read, copy.carried_from) == (150, None)
 
 
+def test_a_refused_token_counts_none_of_the_newest_twice(api, owner, settings):
+    api.add(video := ChangingVideo("testVideo01", 400, replies=lambda _: 0))
+    watch = watching(owner, Link(Kind.VIDEO, video.id), like=Conditions(newest=300))
+    settings.QUEUE_SLICE_SECONDS = 0
+    video.remove(thread_id(video, 5))
+    video.reply(thread_id(video, 250)), video.reply(thread_id(video, 251))
+    api.inject(Fault.INVALID_TOKEN, "commentThreads", after=1)
+    assert (unseen(checked(watch)), selection_of(watch).count()) == ((2, 0, 1), 302)
+
+
+def test_a_pinned_thread_older_than_the_newest_is_not_fetched_again(api, owner):
+    video = ChangingVideo("testVideo01", 400, replies=lambda index: 9 * (index > 200), pinned=True)
+    api.add(video)
+    watch = watching(owner, Link(Kind.VIDEO, video.id), like=Conditions(newest=150))
+    for _ in range(3):
+        video.post()
+        assert cost_of_check(api, watch) == (1, 1)
+
+
 def test_a_file_of_it_keeps_its_comments_through_later_checks(video, watch, travel):
     video.reply(thread_id(video, 1))
     before, made = true_ids(video), file_of(checked(watch).task)
@@ -203,6 +251,16 @@ def test_a_file_of_it_keeps_its_comments_through_later_checks(video, watch, trav
     travel(days=26)
     tick(), expire_tasks()
     assert ids_of(file_of(made, least_likes=0)) == before
+
+
+def test_an_unseen_removal_does_not_let_a_quiet_copy_expire(video, watch, travel):
+    [first] = selection_of(watch).snapshots
+    renewal = queue.bases.renewal_time(first.video_id, first.started_at)
+    travel(to=renewal - timedelta(days=14))
+    video.remove(thread_id(video, 2)), video.post(), video.post()
+    for _ in range(16):
+        tick(), travel(days=2), expire_tasks()
+        assert unseen(watch)[0] == 2
 
 
 def test_unseen_removals_bring_no_renewal_nearer_and_do_not_outlive_their_time(

@@ -10,8 +10,8 @@ from downloads import queue
 from downloads.demo.standin import ChangingVideo
 from downloads.housekeeping.expiry import expire_tasks
 from downloads.links import Kind, Link
-from downloads.models import Comment, Replacement
-from downloads.models.conditions import Order
+from downloads.models import Comment, Replacement, Snapshot, Watch
+from downloads.models.conditions import Conditions, Order
 from downloads.models.watch import PausedBy
 from tests.downloads.comments.pages import all_shown, shown, visit
 from tests.downloads.refreshing.steps import (
@@ -27,7 +27,7 @@ from tests.downloads.refreshing.steps import (
     unseen,
     watching,
 )
-from tests.helpers import exported, ids_of, reloaded, rows_of, true_ids, work_off
+from tests.helpers import exported, ids_of, reloaded, rows_of, run_one_slice, true_ids, work_off
 
 LISTS = 3  # The channel, its uploads and their counts.
 
@@ -79,14 +79,54 @@ def test_daily_watches_of_the_same_links_come_to_be_checked_together(
     assert unseen(first) == unseen(second) == (5, 0, 0)
 
 
-def test_a_long_reading_is_not_begun_twice(api, owner, friend, videos, settings, travel):
-    watches = [watching(owner), watching(friend)]
+@pytest.mark.parametrize("other", [{"every": "week"}, {"like": Conditions(replies=False)}])
+def test_no_other_kind_of_watch_moves_a_daily_one(owner, friend, videos, travel, other):
+    watching(friend, **other)
+    travel(days=7, hours=-1)
+    checked_at = watching(owner).checked_at
+    travel(hours=2), tick()
+    assert Watch.objects.get(task__user=owner).checked_at == checked_at
+
+
+@pytest.mark.parametrize("newest", [None, 150])
+def test_a_long_reading_is_not_begun_twice(api, owner, friend, videos, settings, travel, newest):
+    watches = [watching(each, like=Conditions(newest=newest)) for each in (owner, friend)]
     settings.QUEUE_SLICE_SECONDS = 0
     travel(days=26)
     with spending(api) as spent:
         tick()
     assert spent.units == 2 * LISTS + sum(each.fewest_units() - 1 for each in videos)
     assert [reloaded(each).outcome for each in watches] == ["ok", "ok"]
+
+
+def paused_in_a_reading(owner, video, settings):
+    watch = watching(owner, Link(Kind.VIDEO, video.id))
+    settings.QUEUE_SLICE_SECONDS = 0
+    video.post(), video.reply(thread_id(video, 242))
+    queue.check_now(watch)
+    while not Snapshot.objects.exclude(base=None).exclude(advanced_at=None):
+        run_one_slice()
+    queue.pause_watch(watch, PausedBy.OWNER)
+    return watch
+
+
+def test_a_pause_in_a_reading_does_not_part_two_watches(owner, friend, video, settings):
+    second = watching(friend, Link(Kind.VIDEO, video.id))
+    first = paused_in_a_reading(owner, video, settings)
+    checked(second)
+    queue.resume_watch(first, PausedBy.OWNER), work_off()
+    video.post()
+    assert [checked(each).last_units for each in (first, second)] == [2, 1]
+    assert unseen(first) == unseen(second) == (3, 0, 0)
+
+
+def test_a_download_made_during_a_reading_undoes_no_edit(owner, friend, video, settings):
+    watch = paused_in_a_reading(owner, video, settings)
+    exported(friend, video, refresh=True)
+    video.edit(far := thread_id(video, 202), "redacted")
+    queue.resume_watch(watch, PausedBy.OWNER), work_off()
+    video.post()
+    assert ids_of(file_of(checked(watch).task, query="redacted")) == [far]
 
 
 def test_a_download_that_was_just_made_serves_a_check(api, owner, friend, video, travel):
@@ -145,8 +185,9 @@ def test_a_quick_refresh_with_older_replies_undoes_no_edit(owner, friend, video,
     assert unseen(checked(watch)) == (1, 0, 0)
 
 
-def test_a_new_watch_does_not_begin_from_anothers_old_download(owner, friend, video, travel):
+def test_a_new_watch_does_not_begin_from_anothers_old_copy(owner, friend, video, travel):
     exported(friend, video)
+    queue.pause_watch(watching(friend, Link(Kind.VIDEO, video.id)), PausedBy.OWNER)
     travel(days=2)
     video.remove(thread_id(video, 202)), video.post()
     watch = watching(owner, Link(Kind.VIDEO, video.id))
