@@ -112,6 +112,7 @@ class MySQL(Server):
             f"--port={self.port}",
             f"--socket={self.folder}/socket",
             "--max-connections=500",
+            "--innodb-buffer-pool-size=256M",  # As the manual advises.
             *(["--mysqlx=OFF", "--skip-log-bin"] if self.mysqld else []),
         ]
 
