@@ -24,6 +24,7 @@ BENCHMARKS = [
     "finding",
     "large_batch",
     "large_video",
+    "busy_site",
     "start_delay",
     "many_tasks",
     "social",
