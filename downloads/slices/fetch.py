@@ -27,6 +27,8 @@ from downloads.youtube.prefetching import Checkpoint, Lookahead, OneAtATime, Pre
 
 # Tasks are claimed ahead, so many at a time, since a claim costs as much as a small video.
 CLAIMED_AT_ONCE = 16
+# A commit takes no further page once it has so many, since every submit waits for its lock.
+THREADS_PER_COMMIT = 100
 
 Faults = dict[DownloadTask, BaseException]
 News = tuple[VideoFetch, Checkpoint | BaseException | None]  # None: no more pages will come.
@@ -47,6 +49,10 @@ def fetch(lease: Lease) -> Faults:
 def _fetch_of(task: DownloadTask, now: datetime, has_failed_before: bool) -> VideoFetch:
     kind = LayerFetch if task.snapshot and task.snapshot.base_id else VideoFetch
     return kind(task, now, has_failed_before=has_failed_before)
+
+
+def _threads_in(news: list[News]) -> int:
+    return sum(len(page.threads) for _, page in news if isinstance(page, Checkpoint))
 
 
 class Fetching:
@@ -71,8 +77,10 @@ class Fetching:
         while self._start_more() or self.fetched or self.at_end:
             if self._should_exchange_tasks():
                 self._exchange_tasks()
-            if self._start_more() or self.at_end:
-                self._commit(self._wait_for_news())
+                self._start_more()
+            removals = self._find_removals()  # They commit with the next page.
+            if (news := self._wait_for_news()) or self.at_end or self._lost():
+                self._commit(news, removals)
 
     def _should_wind_up(self) -> bool:
         return bool(self.faults) or self.use.should_wind_up()
@@ -160,11 +168,12 @@ class Fetching:
     def _wait_for_news(self) -> list[News]:
         """Return early if there is something else to commit."""
         news: list[News] = []
-        while not (news or self._should_exchange_tasks() or self.at_end or self._lost()):
+        while self.active and not (news or self._should_exchange_tasks() or self._lost()):
             self.use.check()
             with suppress(Empty):
                 arrived = [self.inbox.get(timeout=CHECK_SECONDS)]
-                arrived += [self.inbox.get() for _ in range(self.inbox.qsize())]
+                while not self.inbox.empty() and _threads_in(arrived) < THREADS_PER_COMMIT:
+                    arrived.append(self.inbox.get())
                 news = [each for each in arrived if each[0] in self.active]
         return news
 
@@ -172,13 +181,10 @@ class Fetching:
         videos = (*self.active, *self.waiting, *self.at_end)
         return [each for each in videos if not self.lease.holds(each.task)]
 
-    def _commit(self, news: list[News]) -> None:
-        if not (news or self.at_end or self._lost()):
-            return
+    def _commit(self, news: list[News], removals: dict[VideoFetch, Removals]) -> None:
         pages = [
             (video, video.prepare(page)) for video, page in news if isinstance(page, Checkpoint)
         ]
-        removals = self._find_removals()
         with self.use.checkpoint() as state:
             self._release_lost()
             for video in self.at_end:

@@ -12,9 +12,22 @@ GAP_SECONDS = 0.05
 M = TypeVar("M", bound=Model)
 
 
-def newest_keys(model: type[Model], count: int) -> list[int]:
-    """Return the keys of the rows just inserted. The caller holds every inserter's lock."""
-    return list(model._default_manager.order_by("-pk").values_list("pk", flat=True)[:count])[::-1]
+def newest_keys(model: type[Model], count: int) -> Sequence[int]:
+    """Return the keys of the rows just inserted. The caller holds every inserter's lock.
+
+    They are read singly only if they have gaps, since SQLite waits for the GIL after every row.
+    """
+    if not count:
+        return []
+    table, key = model._meta.db_table, model._meta.pk.column
+    newest = f"SELECT {key} FROM {table} ORDER BY {key} DESC LIMIT {count}"
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT MIN({key}), MAX({key}) FROM ({newest}) AS newest")
+        first, last = cursor.fetchone()
+        if last - first + 1 == count:
+            return range(first, last + 1)
+        cursor.execute(newest)
+        return sorted(each for (each,) in cursor.fetchall())
 
 
 def create_all(rows: Sequence[M]) -> None:
