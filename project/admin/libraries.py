@@ -44,7 +44,8 @@ def _name_permissions(**signal: Any) -> None:
     for each in Permission.objects.select_related("content_type"):
         if model := each.content_type.model_class():
             name = f"Can {each.codename.partition('_')[0]} {model._meta.verbose_name_raw}"
-            Permission.objects.filter(pk=each.pk).exclude(name=name).update(name=name)
+            if each.name != name:
+                Permission.objects.filter(pk=each.pk).update(name=name)
 
 
 @admin.register(Failure)
