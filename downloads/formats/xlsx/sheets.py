@@ -1,9 +1,10 @@
 """What openpyxl authors: the styles, the headers, and the sheets that are short."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+from weakref import WeakKeyDictionary
 from zoneinfo import ZoneInfo
 
 from openpyxl import Workbook
@@ -11,6 +12,7 @@ from openpyxl.cell.cell import Cell as SheetCell
 from openpyxl.cell.rich_text import CellRichText
 from openpyxl.styles import Alignment, Border, Font, PatternFill
 from openpyxl.styles.borders import DEFAULT_BORDER
+from openpyxl.styles.cell_style import StyleArray
 from openpyxl.styles.fonts import DEFAULT_FONT
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
@@ -33,16 +35,25 @@ class Style:
     font: Font = DEFAULT_FONT
     fill: PatternFill = NO_FILL
     border: Border = DEFAULT_BORDER
+    # openpyxl takes longer to look a style up than to write a cell, so it is asked once a sheet.
+    _numbers: WeakKeyDictionary[Worksheet, StyleArray] = field(
+        default_factory=WeakKeyDictionary, init=False, compare=False, repr=False
+    )
 
     def new_cell(self, sheet: Worksheet) -> SheetCell:
         """Make an empty cell, which gets its place when it is appended to the sheet."""
+        if sheet not in self._numbers:
+            self._numbers[sheet] = self._numbered_in(sheet)
+        return SheetCell(sheet, row=1, column=1, style_array=self._numbers[sheet])
+
+    def _numbered_in(self, sheet: Worksheet) -> StyleArray:
         cell = SheetCell(sheet, row=1, column=1)
         cell.alignment = self.alignment
         cell.number_format = self.number_format
         cell.font = self.font
         cell.fill = self.fill
         cell.border = self.border
-        return cell
+        return cell._style  # type: ignore[attr-defined, no-any-return]
 
     def id_in(self, sheet: Worksheet) -> int:
         """Have openpyxl number the style, for the streamed rows to refer to."""
