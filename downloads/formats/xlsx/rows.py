@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 from itertools import islice, pairwise, repeat
 from typing import IO, Any
@@ -11,6 +13,7 @@ from downloads.formats.export import Kind, Row
 from downloads.formats.values import well_formed
 
 ROWS_AT_ONCE = 250
+PIECES_BEHIND = 16
 SHEET_ROWS = 1_048_576  # Excel's limit, header included
 # Python needs zip64 for a part of 2 GiB, and Excel and LibreOffice may offer to "repair" that.
 SHEET_BYTES = 2_000_000_000
@@ -34,14 +37,32 @@ KEEPING_BLANKS = '<t xml:space="preserve">'
 def stream(rows: Iterator[Row], part: IO[bytes], elements: Elements) -> int:
     """Write rows under the header until they end or the sheet is full; return the last number."""
     last, size = 1, 0
-    while size < SHEET_BYTES:
-        chunk = list(islice(rows, min(ROWS_AT_ONCE, SHEET_ROWS - last)))
-        if not chunk:
-            break
-        # Each row is encoded by itself, since one emoji widens the whole string that holds it.
-        size += part.write(b"".join(map(str.encode, elements(chunk, last + 1))))
-        last += len(chunk)
+    with _writing_behind(part) as write:
+        while size < SHEET_BYTES:
+            chunk = list(islice(rows, min(ROWS_AT_ONCE, SHEET_ROWS - last)))
+            if not chunk:
+                break
+            # Each row is encoded by itself, since one emoji widens the whole string that holds it.
+            size += write(b"".join(map(str.encode, elements(chunk, last + 1))))
+            last += len(chunk)
     return last
+
+
+@contextmanager
+def _writing_behind(part: IO[bytes]) -> Iterator[Callable[[bytes], int]]:
+    """Compressing needs no GIL, so a thread writes each piece while the next is being made."""
+    under_way: list[Future[int]] = []
+
+    def write(data: bytes) -> int:
+        if len(under_way) >= PIECES_BEHIND:
+            under_way.pop(0).result()
+        under_way.append(writer.submit(part.write, data))
+        return len(data)
+
+    with ThreadPoolExecutor(max_workers=1) as writer:
+        yield write
+        for each in under_way:
+            each.result()
 
 
 class CellFormatter:
