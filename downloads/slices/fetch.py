@@ -112,8 +112,10 @@ class Fetching:
         return should_end or self._should_claim()
 
     def _exchange_tasks(self) -> None:
-        results, self.fetched = self._results(self.fetched), []
+        results = self._results(self.fetched)
         with self.use.checkpoint() as state:
+            self._release_lost()
+            self.fetched = []
             # More are claimed before any is released, or the slot would be free for a moment.
             self._claim_more(state)
             self.lease.succeed_unwritten(state, results)
@@ -178,7 +180,7 @@ class Fetching:
         return news
 
     def _lost(self) -> list[VideoFetch]:
-        videos = (*self.active, *self.waiting, *self.at_end)
+        videos = (*self.active, *self.waiting, *self.at_end, *self.fetched)
         return [each for each in videos if not self.lease.holds(each.task)]
 
     def _commit(self, news: list[News], removals: dict[VideoFetch, Removals]) -> None:
@@ -257,6 +259,6 @@ class Fetching:
     def _stop(self, video: VideoFetch) -> None:
         if prefetcher := self.active.pop(video, None):
             prefetcher.close()
-        for videos in (self.waiting, self.at_end):
+        for videos in (self.waiting, self.at_end, self.fetched):
             with suppress(ValueError):
                 videos.remove(video)

@@ -198,6 +198,23 @@ def test_a_cancelled_video_stores_nothing_more_while_the_others_go_on(api, owner
     )
 
 
+def test_a_video_that_is_cancelled_once_it_is_fetched_leaves_the_slot(api, owner, before_storing):
+    batch, cancelled, leases = expanded(api, owner, make_videos(45)), [], []
+
+    def cancel_a_fetched_one(page):
+        fetched = batch.tasks.filter(status="DOING", snapshot__finished_at__isnull=False)
+        if cancelled:
+            leases.append(reloaded(cancelled[0]).lease_until)
+        elif task := fetched.first():
+            queue.cancel(task)
+            cancelled.append(task)
+
+    before_storing(cancel_a_fetched_one)
+    run_one_slice()
+    assert leases[-1] is None
+    assert sorted(statuses(batch)) == ["CANCEL", *["SUCCESS"] * 44]
+
+
 def test_a_cancelled_video_asks_for_no_more_replies(api, owner, before_storing):
     busy = FakeVideo("busyVideo01", 1, replies=lambda t: 1900)
     batch = expanded(api, owner, [busy, FakeVideo("longVideo01", 1900, replies=lambda t: 0)])
@@ -211,6 +228,13 @@ def queries_of(action):
     with CaptureQueriesContext(connection) as made:
         action()
     return len(made)
+
+
+def test_fetched_videos_end_many_at_a_time(api, owner):
+    batch = expanded(api, owner, make_videos(4 * CLAIMED_AT_ONCE))
+    run_one_slice()
+    assert set(statuses(batch)) == {"SUCCESS"}
+    assert len(set(batch.tasks.values_list("finished_at"))) < batch.tasks.count() / 2
 
 
 def test_submit_cancel_and_retry_take_no_query_for_each_video(api, owner):
