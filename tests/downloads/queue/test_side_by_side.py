@@ -199,7 +199,7 @@ def test_a_cancelled_video_stores_nothing_more_while_the_others_go_on(api, owner
 
 
 def test_a_video_that_is_cancelled_once_it_is_fetched_leaves_the_slot(api, owner, before_storing):
-    batch, cancelled, leases = expanded(api, owner, make_videos(45)), [], []
+    batch, cancelled, leases = expanded(api, owner, make_videos(45, threads=50)), [], []
 
     def cancel_a_fetched_one(page):
         fetched = batch.tasks.filter(status="DOING", snapshot__finished_at__isnull=False)
