@@ -27,6 +27,7 @@ from downloads.youtube.prefetching import Checkpoint, Lookahead, OneAtATime, Pre
 
 # Tasks are claimed ahead, so many at a time, since a claim costs as much as a small video.
 CLAIMED_AT_ONCE = 16
+FEWEST_WAITING = 5  # These keep the network busy during the next claim.
 # A commit takes no further page once it has so many, since every submit waits for its lock.
 THREADS_PER_COMMIT = 100
 
@@ -101,7 +102,7 @@ class Fetching:
             snapshot.started_at = now
 
     def _runs_short(self) -> bool:
-        return len(self.waiting) < LOOKAHEAD
+        return len(self.waiting) < FEWEST_WAITING
 
     def _should_claim(self) -> bool:
         return self.has_turn and self._runs_short() and not self.lease.should_wind_up()

@@ -13,7 +13,7 @@ from downloads.formats.export import Kind, Row
 from downloads.formats.values import well_formed
 
 ROWS_AT_ONCE = 250
-PIECES_BEHIND = 16
+PIECES_BEHIND = 16  # Rows are read in bursts, and these keep the compressor busy in between.
 SHEET_ROWS = 1_048_576  # Excel's limit, header included
 # Python needs zip64 for a part of 2 GiB, and Excel and LibreOffice may offer to "repair" that.
 SHEET_BYTES = 2_000_000_000
