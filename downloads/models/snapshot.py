@@ -177,9 +177,10 @@ class Snapshot(QuicklyLoaded):
 
     def period(self) -> Callable[[datetime], bool]:
         """Return a test of whether the finished snapshot reaches back to a thread of some time."""
-        times = self.all_comments.filter(parent_id="").values_list("published_at", flat=True)
-        # Of threads from the same second as the last of "the newest N", some may be beyond it.
-        edge = times.order_by("-published_at")[self.newest - 1 :].first() if self.newest else None
+        edge = None
+        if self.newest:  # Of threads from the same second as the last, some may be beyond it.
+            times = self.all_comments.filter(parent_id="").values_list("published_at", flat=True)
+            edge = times.order_by("-published_at")[self.newest - 1 :].first()
         return lambda time: not (edge and time <= edge) and not (self.since and time < self.since)
 
     def is_still_stored(self) -> bool:

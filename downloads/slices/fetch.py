@@ -22,8 +22,13 @@ from downloads.slices.removals import Removals
 from downloads.slices.video_fetch import Prepared, VideoFetch
 from downloads.youtube.background import CHECK_SECONDS, in_background
 from downloads.youtube.errors import ApiError, OverBudget, Unavailable, VideoNotFound
-from downloads.youtube.paging import LOOKAHEAD
-from downloads.youtube.prefetching import Checkpoint, Lookahead, OneAtATime, Prefetcher
+from downloads.youtube.prefetching import (
+    PAGES_PER_SLOT,
+    Checkpoint,
+    Lookahead,
+    OneAtATime,
+    Prefetcher,
+)
 
 # Tasks are claimed ahead, so many at a time, since a claim costs as much as a small video.
 CLAIMED_AT_ONCE = 16
@@ -132,7 +137,7 @@ class Fetching:
 
     def _start_more(self) -> bool:
         """Return whether any video is under way."""
-        while self.waiting and len(self.active) < LOOKAHEAD and not self._should_wind_up():
+        while self.waiting and len(self.active) < PAGES_PER_SLOT and not self._should_wind_up():
             self._start_next()
         return bool(self.active)
 

@@ -17,12 +17,14 @@ from downloads.youtube.transport import CONNECTIONS
 
 PARALLEL_REPLIES = CONNECTIONS - 1  # The next page of threads need not wait for them.
 REPLY_BACKLOG = 32
+# A small video's only page waits for its replies and its commit, so fewer leave connections idle.
+PAGES_PER_SLOT = 12
 
 REPLY_TRIES = 2
 
 
 class Lookahead:
-    """Bounds the pages that are asked for and not yet stored, over all of a slice's videos.
+    """Bounds the pages that are asked for and not yet stored, for each video and for a slice.
 
     Those are what a kill makes the next slice pay for again.
     """
@@ -33,11 +35,14 @@ class Lookahead:
 
     def take(self, taker: object, halted: threading.Event) -> bool:
         with self._changed:
-            self._changed.wait_for(lambda: halted.is_set() or self._taken.total() < LOOKAHEAD)
+            self._changed.wait_for(lambda: halted.is_set() or self._has_room_for(taker))
             if halted.is_set():
                 return False
             self._taken[taker] += 1
             return True
+
+    def _has_room_for(self, taker: object) -> bool:
+        return self._taken[taker] < LOOKAHEAD and self._taken.total() < PAGES_PER_SLOT
 
     def give_back(self, taker: object, pages: int) -> None:
         """Give back at most the pages that the taker has, and wake any taker that was halted."""

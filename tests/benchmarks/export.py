@@ -7,7 +7,7 @@ from django.db import connection
 
 from downloads.demo.standin import FakeVideo
 from tests.benchmarks.api import stand_in
-from tests.benchmarks.measuring import report, run_export
+from tests.benchmarks.measuring import forget_downloads, report, run_export
 from tests.benchmarks.peer import export_with_minet, install_minet
 from tests.helpers import sheets_of, true_ids
 
@@ -50,6 +50,7 @@ def report_over_floor(video, seconds, at_most):
 
 def export_with_threadsheet(video, expected):
     output = settings.DATA_DIR / "ours.xlsx"
-    usage = run_export(video, output, "--fresh")
+    forget_downloads()
+    usage = run_export(video, output)
     assert [row[0] for row in sheets_of(output.read_bytes())["Comments"][1:]] == expected
     return usage.seconds

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from django.conf import settings
 from django.test import Client
 
+from downloads import queue
+from downloads.housekeeping.expiry import expire_tasks
+from downloads.models import DownloadTask
 from tests.faults.processes import MANAGE, Processes, this_installation
 
 
@@ -65,6 +68,13 @@ def run_process(*command):
     assert result.returncode == 0, result.stderr
     seconds, peak, cpu = map(float, result.stdout.split()[-3:])
     return Usage(seconds, peak / (1024**2 if sys.platform == "darwin" else 1024), cpu)
+
+
+def forget_downloads():
+    """Otherwise the next export would be a refresh, which also finds what has changed."""
+    for each in DownloadTask.objects.downloads():
+        queue.delete(each)
+    expire_tasks()
 
 
 def run_export(video, output, *options):

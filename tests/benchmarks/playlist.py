@@ -13,7 +13,7 @@ from django.test.utils import CaptureQueriesContext
 
 from downloads.demo.standin import FakePlaylist, FakeVideo
 from tests.benchmarks.api import stand_in
-from tests.benchmarks.measuring import report, run_process
+from tests.benchmarks.measuring import forget_downloads, report, run_process
 from tests.benchmarks.peer import export_with_minet, install_minet
 from tests.faults.processes import MANAGE
 from tests.helpers import sheets_of, true_ids
@@ -51,12 +51,12 @@ def run():
     report("SQL statements a video, on the main thread", statements / len(VIDEOS))
     report("requests", our_requests, at_most=FEWEST_REQUESTS)
     files = len(list(settings.MEDIA_ROOT.rglob("*.xlsx")))
-    report("files written", files / (1 + RUNS), at_most=1)
+    report("files written", files, at_most=1)
 
 
 def statements_of_an_export():
     """This run is not timed, since noting the statements slows it."""
-    options = ("-o", settings.DATA_DIR / "counted.xlsx", "--fresh", LINK)
+    options = ("-o", settings.DATA_DIR / "counted.xlsx", LINK)
     with CaptureQueriesContext(connection) as statements:
         call_command("export", *options, stdout=io.StringIO(), stderr=io.StringIO())
     return len(statements)
@@ -64,6 +64,7 @@ def statements_of_an_export():
 
 def export_with_threadsheet(expected):
     output = settings.DATA_DIR / "ours.xlsx"
-    usage = run_process(sys.executable, MANAGE, "export", "-o", output, "--fresh", LINK)
+    forget_downloads()
+    usage = run_process(sys.executable, MANAGE, "export", "-o", output, LINK)
     assert [row[0] for row in sheets_of(output.read_bytes())["Comments"][1:]] == expected
     return usage

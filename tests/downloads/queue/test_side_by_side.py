@@ -11,7 +11,7 @@ from downloads.models.conditions import Conditions
 from downloads.queue import turns
 from downloads.slices import fetch, storing
 from downloads.slices.fetch import CLAIMED_AT_ONCE
-from downloads.youtube.paging import LOOKAHEAD
+from downloads.youtube.prefetching import PAGES_PER_SLOT
 from tests.downloads.queue.batches import PLAYLIST, all_ids, links_to, make_videos, submit_batch
 from tests.faults import evidence
 from tests.helpers import (
@@ -73,7 +73,7 @@ def test_one_slice_fetches_them_all_within_its_bounds(api, owner, before_storing
     before_storing(note)
     run_one_slice()
     assert (set(statuses(batch)), slots) == ({"SUCCESS"}, {1})
-    assert 1 < max(unstored) <= LOOKAHEAD
+    assert 1 < max(unstored) <= PAGES_PER_SLOT
     assert 1 < max(evidence.requests_at_once(api)) <= 8
     work_off()
     assert ids_of(batch) == all_ids(videos)
@@ -118,7 +118,7 @@ def test_it_stops_at_the_reserve(api, owner, friend, settings, morning):
         api, owner, [FakeVideo(f"video{n:06}", 1, replies=lambda t: 0) for n in range(45)]
     )
     work_off()
-    assert 16 <= api.count() == QuotaUse.objects.get().units <= 16 + 2 * LOOKAHEAD
+    assert 16 <= api.count() == QuotaUse.objects.get().units <= 16 + 2 * PAGES_PER_SLOT
     assert set(statuses(batch)) == {"SUCCESS", "WAITING"}
 
 
@@ -132,7 +132,7 @@ def test_the_end_of_quota_costs_no_video_an_attempt_or_a_page(api, owner):
     work_off()
     assert (ids_of(batch), reloaded(batch).is_partial) == (all_ids(videos), False)
     again = QuotaUse.objects.get().units - sum(video.fewest_units() - 1 for video in videos) - 1
-    assert again <= LOOKAHEAD
+    assert again <= PAGES_PER_SLOT
 
 
 @pytest.mark.parametrize("scope", [{"newest": 100}, {"order": "relevance"}], ids=str)
