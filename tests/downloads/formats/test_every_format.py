@@ -46,7 +46,7 @@ def test_rows_are_written_as_they_come(name):
     out, sizes = BytesIO(), []
 
     def rows():
-        for number in range(4000):
+        for number in range(12_000):  # A workbook's compression may be 4,000 rows behind.
             sizes.append(out.tell())
             yield ROW._replace(likes=number, text=sha256(b"%d" % number).hexdigest())
 
