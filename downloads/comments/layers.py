@@ -8,8 +8,9 @@ from project.chunks import in_chunks
 
 
 def by_layer(excerpts: Iterable[Excerpt]) -> dict[int, Excerpt]:
-    """Return each excerpt under every key that the `snapshot_id` of one of its rows may have."""
-    return {pk: each for each in excerpts if each.snapshot for pk in each.snapshot.layer_ids}
+    """Return each excerpt under every `snapshot_id` that its rows and its removals may have."""
+    stored = ((each, each.snapshot) for each in excerpts if each.snapshot)
+    return {pk: each for each, snapshot in stored for pk in (snapshot.pk, *snapshot.layers)}
 
 
 def replaced_in(snapshots: Iterable[Snapshot]) -> dict[int, list[int]]:

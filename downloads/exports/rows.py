@@ -60,8 +60,7 @@ class RowMaker:
         self._tells_changes = conditions.asks_for_changes
         self._tells_answers = formats.Need.REPLYING_TO in conditions.file_format.needs
         self._names_videos = conditions.video_columns
-        self._excerpts = {each.snapshot_id: each for each in selection.excerpts}
-        self._by_layer = by_layer(selection.excerpts)
+        self._excerpts = by_layer(selection.excerpts)
 
     @property
     def columns(self) -> tuple[formats.Column, ...]:
@@ -105,7 +104,7 @@ class RowMaker:
                 records[record[-1]].append(record[:-1])
         rows: dict[int, Any] = {}
         for snapshot_id, found in records.items():
-            made = self.stored(self._by_layer[snapshot_id], found)
+            made = self.stored(self._excerpts[snapshot_id], found)
             rows.update(zip(map(itemgetter(ID), found), made, strict=True))
         if len(rows) < len(keys):  # They are being deleted.
             raise Moved

@@ -64,6 +64,13 @@ def test_each_keeps_their_own_news(owner, friend, videos, signed_in):
     assert shown(visit(signed_in(friend), second)) == [late.id, early.id]
 
 
+def test_each_is_shown_a_removal_that_one_of_them_found(owner, friend, videos, signed_in):
+    watches = [watching(owner), watching(friend)]
+    videos[0].remove(gone := thread_id(videos[0], 2))
+    for each in watches:
+        assert f'data-removed="{gone}"' in visit(signed_in(each.task.user), checked(each))
+
+
 def test_daily_watches_of_the_same_links_come_to_be_checked_together(
     api, owner, friend, videos, travel
 ):
