@@ -9,7 +9,7 @@ from downloads.models.snapshot import IDS_PER_QUERY
 from downloads.slices import removals, storing
 from downloads.slices.api_use import ApiUse
 from downloads.slices.comparing import Keyed
-from downloads.slices.news import NewsFilter, Reading
+from downloads.slices.news import NewsFilter, Reading, reading_of
 from downloads.slices.video_fetch import Prepared, VideoFetch
 from downloads.youtube.paging import Cursor, ScopeFilter
 from downloads.youtube.prefetching import Checkpoint
@@ -43,7 +43,8 @@ class LayerFetch(VideoFetch):
         self._take_from_base(*FROM_ITS_BASE)
         if self._is_base_current():
             self._take_from_base(*READ_AS_ITS_BASE)
-            self.snapshot.cursor = asdict(Cursor(is_at_end=True))
+            reading = asdict(reading_of(self.base))
+            self.snapshot.cursor = asdict(Cursor(is_at_end=True, reading=reading))
 
     def _is_base_current(self) -> bool:
         layer, base = self.snapshot, self.base
@@ -65,7 +66,7 @@ class LayerFetch(VideoFetch):
         self._take_out([*page.missing, *(each.comment.id for each in page.threads)])
         if keys:
             self._add_to_layers()
-        reading = Reading(**(page.cursor or Cursor(**layer.cursor)).reading)
+        reading = Reading(**page.cursor.reading) if page.cursor else reading_of(layer)
         threads, replies = self._take_out(self._too_old() if page.last else [])
         self._note_unread(reading.threads_met + threads, reading.replies_met + replies)
         super().store(prepared, keys, now)

@@ -1,6 +1,6 @@
 """Keeps those threads of a page that differ from a stored copy, and tells when to stop reading."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -20,6 +20,7 @@ class Reading:
     """How far a layer has been read. Its cursor stores this."""
 
     explained: int = 0  # What the changes found have added to YouTube's count, or taken from it.
+    uncounted: int = 0  # Posted between that count and their reading, so they explain the next.
     threads_met: int = 0  # These two count the base's comments that were read again, or are gone.
     replies_met: int = 0
     threads_missing: int = 0
@@ -38,6 +39,10 @@ class Reading:
         self.beyond_edge = {id_: time for id_, time in read.items() if time <= self.edge}
 
 
+def reading_of(snapshot: Snapshot) -> Reading:
+    return Reading(**Cursor(**snapshot.cursor).reading)
+
+
 class NewsFilter(ScopeFilter):
     """Threads come newest first, so a stored one that the pages have passed by is missing."""
 
@@ -45,7 +50,7 @@ class NewsFilter(ScopeFilter):
         super().__init__(layer.scope, cursor, stored)
         assert layer.base
         self.layer, self.base = layer, layer.base
-        self.reading = Reading(**cursor.reading)
+        self.reading = Reading(**cursor.reading or {"explained": reading_of(self.base).uncounted})
         self.old: dict[str, Thread] = {}  # What the base has of the latest page's threads.
 
     @property
@@ -59,7 +64,9 @@ class NewsFilter(ScopeFilter):
         missing = self._pass_by(page, reaches_end=self._reaches_end(wanted))
         self._count(met, list(missing.values()))
         self._replaced.update(missing)
-        is_done = not wanted.last and self._is_explained(page)
+        is_done = not wanted.last and self._may_stop(page)
+        if wanted.last and not self._is_explained:  # A slow clock makes comments look uncounted.
+            self.reading.uncounted = 0
         cursor = replace(
             wanted.cursor,
             reading=asdict(self.reading),
@@ -93,21 +100,30 @@ class NewsFilter(ScopeFilter):
         reading = self.reading
         pairs = [(each, self.old[each.comment.id]) for each in met if each.comment.id in self.old]
         before = [*(old for _, old in pairs), *missing]
-        now = filter(self._is_in_period, met)
-        reading.explained += _counted(now, self.layer.counted_at, clock.now())
-        reading.explained -= _counted(before, self.base.counted_at, self.base.finished_at)
+        after = list(filter(self._is_in_period, met))
+        uncounted = self._posted_since_count(after)
+        reading.explained += sum(map(_counted, after)) - sum(map(_counted, before)) - uncounted
+        reading.uncounted += uncounted
         read = (new if self._carries(new, old) else old for new, old in pairs)
         reading.replies_met += sum(len(each.replies) for each in chain(read, missing))
         reading.threads_met += len(before)
         reading.threads_missing += len(missing)
 
-    def _is_explained(self, page: FetchedPage) -> bool:
-        count, earlier, cursor = self.layer.youtube_count, self.base.youtube_count, page.cursor
-        if count is None or earlier is None or cursor.restarts or cursor.is_suspect:
+    def _posted_since_count(self, threads: list[Thread]) -> int:
+        now = clock.now()
+        times = (e.published_at for thread in threads for e in (thread.comment, *thread.replies))
+        return sum((self.layer.counted_at or now) < each <= now for each in times)
+
+    def _may_stop(self, page: FetchedPage) -> bool:
+        if page.cursor.restarts or page.cursor.is_suspect or self._needs_older_threads:
             return False
         is_past_new_threads = len(page.threads) > 1 and page.threads[-1].comment.id in self.old
-        is_explained = is_past_new_threads and self.reading.explained == count - earlier
-        return is_explained and not self._needs_older_threads
+        return is_past_new_threads and self._is_explained
+
+    @property
+    def _is_explained(self) -> bool:
+        count, earlier = self.layer.youtube_count, self.base.youtube_count
+        return count is not None and earlier == count - self.reading.explained
 
     @property
     def _needs_older_threads(self) -> bool:
@@ -144,23 +160,13 @@ class NewsFilter(ScopeFilter):
         return set(rows.filter(parent_id="").values_list("comment_id", flat=True))
 
 
-def _counted(threads: Iterable[Thread], at: datetime | None, read_by: datetime | None) -> int:
-    """Return the threads' part in a count, less what was posted between that and their reading.
-
-    A page does not date a long thread's replies, so they count whenever they were posted.
-    """
-    total = 0
-    for thread in threads:
-        is_long = thread.is_short or thread.inline_key is not None
-        dated = [thread.comment] if is_long else [thread.comment, *thread.replies]
-        late = [each for each in dated if at and read_by and at < each.published_at <= read_by]
-        total += 1 + max(thread.reply_count, len(thread.replies)) - len(late)
-    return total
+def _counted(thread: Thread) -> int:
+    return 1 + max(thread.reply_count, len(thread.replies))
 
 
 def _as_given(thread: Thread) -> tuple[object, ...]:
     comments = {each._replace(read_at=None) for each in (thread.comment, *thread.replies)}
-    return comments, max(thread.reply_count, len(thread.replies))
+    return comments, _counted(thread)
 
 
 def _time(thread: Thread) -> float:

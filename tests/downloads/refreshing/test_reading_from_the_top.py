@@ -120,6 +120,16 @@ def test_a_count_that_is_off_for_good_costs_one_reading_of_the_threads(api, vide
     assert cost_of_check(api, watch) == (1, 1)
 
 
+def test_a_slow_clock_hides_no_reply(video, watch, travel):
+    video.post(at=clock.now() + timedelta(minutes=1))
+    queue.check_now(watch)
+    run_one_slice()
+    travel(minutes=2)
+    work_off()
+    video.reply(thread_id(video, 242))
+    assert unseen(checked(watch)) == (2, 0, 0)
+
+
 def test_a_comment_posted_after_the_count_does_not_make_it_read_on(api, video, watch, travel):
     video.post()
     queue.check_now(watch)

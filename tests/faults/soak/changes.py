@@ -7,7 +7,7 @@ MOST_CHANGES = 20
 # A quick refresh sees no change among the replies that it carries over, so it is given none.
 SEEN_BY_A_QUICK_REFRESH = ("post", "reply", "like", "edit", "remove", "remove a reply")
 ALL = (*SEEN_BY_A_QUICK_REFRESH, "like a reply", "edit a reply")
-TOP_THREADS = 70  # They are on the first page, whatever is posted above them.
+TOP_THREADS = 55  # They are on the first page, whatever is posted above them.
 
 
 def seen_by_a_refresh(quick):
