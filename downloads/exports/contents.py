@@ -41,6 +41,8 @@ THREADS_PER_CHUNK = 2000
 REPLIES_PER_CHUNK = 5000
 ROWS_PER_CHUNK = 5000
 VIDEO_ID = COLUMNS.index("video_id")
+# Django takes longer to set these fields up than to read a small video.
+RECORDS = Comment.objects.values_list(*FIELDS)
 
 
 @dataclass
@@ -168,13 +170,12 @@ def _scanned_threads(selection: Selection) -> Iterator[list[Record]]:
     pager = MatchPager(selection.threads_only().matches, ORDERINGS[selection.conditions.order])
     ids = (pk for _, pk in pager.all_after(None))
     while some := list(islice(ids, VALUES_PER_QUERY)):
-        found = {e[ID]: e for e in Comment.objects.filter(pk__in=some).values_list(*FIELDS)}
+        found = {e[ID]: e for e in RECORDS.filter(pk__in=some)}
         yield [found[each] for each in some if each in found]
 
 
 def _indexed_threads(selection: Selection) -> Iterator[list[Record]]:
-    pager, key = selection.thread_pager(), None
-    pager = replace(pager, rows=pager.rows.values_list(*FIELDS))
+    pager, key = replace(selection.thread_pager(), rows=RECORDS), None
     while threads := pager.after(key, THREADS_PER_CHUNK):
         yield threads
         if len(threads) < THREADS_PER_CHUNK:
@@ -208,8 +209,7 @@ def _groups(threads: list[Record]) -> Iterator[list[Record]]:
 
 def _replies(snapshot: Snapshot, thread_ids: list[str]) -> dict[str, list[Record]]:
     by_thread = defaultdict(list)
-    replies = snapshot.all_comments.filter(parent_id__in=thread_ids)
     with using_index(Comment, "comment_by_time"):
-        for reply in replies.values_list(*FIELDS):
+        for reply in RECORDS.filter(snapshot.in_copy, parent_id__in=thread_ids):
             by_thread[reply[PARENT_ID]].append(reply)
     return by_thread
