@@ -23,10 +23,10 @@ def run():
         with processes() as started:
             server = started.start("serve", "--port", "0")
             address = wait_until(lambda: re.search(r"http://\S+", server.output))[0]
-            person, visitor = Visitor(address, owner), Visitor(address, other)
+            person, visitor = Visitor(address, owner.user), Visitor(address, other.user)
             visitor.submit(), visitor.look(other)  # Warms the server up.
             for step in (submit, look, cancel, retry, cancel_as_staff, delete):
-                report_waits(step, person, visitor)
+                report_waits(step, person, visitor, other)
             report_page(api, person)
 
 
@@ -82,12 +82,12 @@ def report_page(api, person):
     report("the page once it has finished, seconds", seconds, at_most=0.5, detail=detail)
 
 
-def report_waits(step, person, visitor):
+def report_waits(step, person, visitor, task):
     over, waits = Event(), []
 
     def visit():
         while not over.is_set() or not waits:
-            waits.extend([timed(visitor.submit), timed(lambda: visitor.look(visitor.task))])
+            waits.extend([timed(visitor.submit), timed(lambda: visitor.look(task))])
             time.sleep(THINKING_SECONDS)
 
     with ThreadPoolExecutor() as pool:

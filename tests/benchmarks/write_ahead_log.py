@@ -51,13 +51,15 @@ def serve_beside_searches(api, searched):
     with processes(QUEUE_SLICE_SECONDS=3600) as started:
         server = started.start("serve", "--port", "0")
         address = wait_until(lambda: re.search(r"http://\S+", server.output))[0]
-        searches = [partial(search, Visitor(address, searched)) for _ in range(SEARCHERS)]
+        searches = [
+            partial(search, Visitor(address, searched.user), searched) for _ in range(SEARCHERS)
+        ]
         api.reset(LATENCY)
         task = submit_video(searched.user, FETCHED.id, Conditions(format="csv"), refresh=True)
         wait_until(lambda: reloaded(task).status == Status.DOING)
         with (
             repeating(searches, pause=0) as search_times,
-            repeating([Visitor(address, searched).submit], pause=1) as submit_times,
+            repeating([Visitor(address, searched.user).submit], pause=1) as submit_times,
             watching_the_fetch(api, "serve beside searches"),
         ):
             wait_until(lambda: reloaded(task).snapshot.finished_at, 900)
@@ -96,8 +98,8 @@ def stored(video):
     return task
 
 
-def search(visitor):
-    page = visitor.http.request("GET", f"/tasks/{visitor.task.pk}/?q=the")
+def search(visitor, task):
+    page = visitor.http.request("GET", f"/tasks/{task.pk}/?q=the")
     assert b"comments match" in page.data
 
 
